@@ -1,0 +1,78 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { WebSocket } from 'ws';
+import type { Disposable } from '../model';
+
+export type Protection = 'none' | 'confirm' | 'readOnly';
+
+/** An array repeats the parameter, and `undefined` leaves it out. */
+export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;
+
+export interface Request {
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Below the server's URL, with its segments already escaped. */
+  readonly path: string;
+  readonly query?: Query;
+  readonly headers?: Record<string, string>;
+  readonly body?: string;
+  readonly signal: AbortSignal;
+}
+
+export interface Response {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  /** The texts of the server's `Warning` headers. */
+  readonly warnings: readonly string[];
+  readonly text: string;
+}
+
+/**
+ * Authenticated access to one API server. Every failure is an `OpsError`, and so is an answer of
+ * 400 or above, which carries the server's `status`.
+ */
+export interface Transport {
+  request(request: Request): Promise<Response>;
+  /** Resolves once the headers arrive. With `idleSeconds`, that much silence is an error. */
+  stream(request: Request & { readonly idleSeconds?: number }): Promise<AsyncIterable<Buffer>>;
+  /** Resolves with an open socket that is paused, so that no early message is missed. */
+  socket(request: Request & { readonly protocols: readonly string[] }): Promise<WebSocket>;
+}
+
+/** What is known of an alias without opening a connection or running a plugin. */
+export interface AliasInfo {
+  readonly alias: string;
+  readonly origin: 'default' | 'settings' | 'context';
+  /** The normalised URL. It is absent when the alias does not resolve. */
+  readonly server?: string;
+  readonly context?: string;
+  readonly protection: Protection;
+  readonly verifySsl: boolean;
+}
+
+export interface Connection {
+  readonly alias: string;
+  /** The normalised URL, which is what makes two aliases the same server. */
+  readonly server: string;
+  /** The alias's namespace, else its context's. */
+  readonly namespace?: string;
+  /** The namespaces to show. Empty means all. */
+  readonly namespaces: readonly string[];
+  readonly transport: Transport;
+  /** Aborts when the alias comes to mean something else, or the extension stops. */
+  readonly closed: AbortSignal;
+  /** The strictest level that any alias of this server has now. */
+  protection(): Promise<Protection>;
+}
+
+export interface ConnectionSource {
+  /** `default` comes first, and is left out when nothing at all configures it. */
+  aliases(): Promise<readonly AliasInfo[]>;
+  /**
+   * Gives the same object for as long as the alias and `overlay` (a call's `connection` argument,
+   * which is validated here) resolve to the same thing. Sends nothing.
+   */
+  open(alias: string, overlay?: unknown): Promise<Connection>;
+  /** Lets a failed login be tried again. Call it only for something that the user just did. */
+  allowLogin(alias: string): void;
+  /** Fires after settings or a kubeconfig changed. */
+  onDidChange(listener: () => void): Disposable;
+}

@@ -1,0 +1,61 @@
+import { isRecord } from './object';
+
+/**
+ * JSON that keeps 64-bit integers exact, as `bigint`s. They are rare, so they are smuggled through
+ * the engine's own fast parser and printer as marked strings.
+ */
+const MARK = `int64:${Math.random().toString(36).slice(2)}:`;
+const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, 'g');
+const MAY_HOLD_INT64 = /(?:^|[:,[])\s*-?\d{16}/;
+const QUOTE_OR_NUMBER = /"|-?\d[\d.eE+-]*/g;
+
+export function parseJson(text: string): unknown {
+  if (!MAY_HOLD_INT64.test(text)) return JSON.parse(text);
+  return JSON.parse(markInt64s(text), (_key, value: unknown) =>
+    typeof value === 'string' && value.startsWith(MARK) ? BigInt(value.slice(MARK.length)) : value,
+  );
+}
+
+function markInt64s(text: string): string {
+  const tokens = new RegExp(QUOTE_OR_NUMBER);
+  let marked = '';
+  let copied = 0;
+  for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
+    const [token] = match;
+    if (token === '"') {
+      tokens.lastIndex = endOfString(text, match.index);
+    } else if (/^-?[1-9]\d{15,19}$/.test(token) && !Number.isSafeInteger(Number(token))) {
+      marked += `${text.slice(copied, match.index)}"${MARK}${token}"`;
+      copied = tokens.lastIndex;
+    }
+  }
+  return marked + text.slice(copied);
+}
+
+function endOfString(text: string, openingQuote: number): number {
+  let at = openingQuote + 1;
+  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at + 1;
+}
+
+export function stringifyJson(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    const mark = (_key: string, item: unknown) =>
+      typeof item === 'bigint' ? MARK + item.toString() : item;
+    return JSON.stringify(value, mark, indent).replace(MARKED, '$1');
+  }
+}
+
+/** Plain JSON for callers outside the extension: a `bigint` becomes a string, `undefined` goes. */
+export function toPlainJson(value: unknown): unknown {
+  if (typeof value === 'bigint') return value.toString();
+  if (Array.isArray(value)) return value.map(toPlainJson);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([, item]) => item !== undefined)
+      .map(([key, item]) => [key, toPlainJson(item)]),
+  );
+}
