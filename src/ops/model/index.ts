@@ -6,4 +6,6 @@ export * from './object';
 export type * from './outcome';
 export * from './ref';
 export * from './secrets';
+export * from './selectors';
+export * from './types';
 export * from './words';

@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import type { Connection, ConnectionSource } from '../connection';
+import { OpsError } from '../model';
+import { Discovery } from './discovery';
+import { DEFAULT_TIMING, Store } from './store';
+
+export interface Cluster {
+  readonly alias: string;
+  /**
+   * What a URI or a panel keeps in order to `reopen` this cluster: the alias, with a suffix if the
+   * call brought a `connection` of its own.
+   */
+  readonly key: string;
+  readonly connection: Connection;
+  readonly discovery: Discovery;
+  readonly store: Store;
+}
+
+const OVERLAY_SUFFIX = /~call-[0-9a-f]{8}$/;
+
+/** Gives each connection one discovery and one store. There is no current cluster. */
+export class Clusters {
+  readonly #byConnection = new WeakMap<Connection, Cluster>();
+  readonly #overlays = new Map<string, { alias: string; overlay: unknown }>();
+
+  constructor(
+    readonly connections: ConnectionSource,
+    private readonly timing = DEFAULT_TIMING,
+  ) {}
+
+  async open(alias: string, overlay?: unknown): Promise<Cluster> {
+    const connection = await this.connections.open(alias, overlay);
+    const known = this.#byConnection.get(connection);
+    if (known) return known;
+
+    const key = overlay === undefined ? alias : `${alias}~call-${randomUUID().slice(0, 8)}`;
+    if (overlay !== undefined) this.#overlays.set(key, { alias, overlay });
+    setMaxListeners(0, connection.closed);
+    const discovery = new Discovery(connection);
+    const cluster = {
+      alias,
+      key,
+      connection,
+      discovery,
+      store: new Store(connection, discovery, this.timing),
+    };
+    this.#byConnection.set(connection, cluster);
+    return cluster;
+  }
+
+  async reopen(key: string): Promise<Cluster> {
+    const call = this.#overlays.get(key);
+    if (call) return this.open(call.alias, call.overlay);
+    if (!OVERLAY_SUFFIX.test(key)) return this.open(key);
+    throw new OpsError('InvalidConfig', 'The connection that this was opened with is gone.', {
+      hint: 'A connection given in a call lasts until the window closes. Run that call again.',
+    });
+  }
+
+  /** The cluster of an alias, only if the user has already used it in this window. */
+  async connected(alias: string): Promise<Cluster | undefined> {
+    const connection = await this.connections.open(alias).catch(() => undefined);
+    const cluster = connection && this.#byConnection.get(connection);
+    return cluster?.discovery.loaded ? cluster : undefined;
+  }
+}

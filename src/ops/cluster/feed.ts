@@ -1,0 +1,98 @@
+import {
+  backoffMs,
+  delay,
+  Emitter,
+  hasCode,
+  qualifiedName,
+  toOpsError,
+  type OpsError,
+} from '../model';
+import type { Item } from './view';
+import type { Update, Watcher } from './watcher';
+
+/** `stale` still has the last known items. `loading` has those of the pages read so far. */
+export type FeedState = 'loading' | 'live' | 'stale' | 'failed';
+
+export interface Feed<T> {
+  readonly state: FeedState;
+  /** Why it is stale or failed. */
+  readonly error?: OpsError;
+  /** By `namespace/name`. An item is replaced, never changed. */
+  readonly items: ReadonlyMap<string, T>;
+}
+
+/** A server that is starting refuses for a moment, so a feed that once worked tries a few times. */
+const REFUSALS_TOLERATED = 8;
+const LONGEST_PAUSE_MS = 5000;
+
+/** Keeps the items of one watcher, and restarts it with backoff when it fails. */
+export class LiveFeed<T extends Item> implements Feed<T> {
+  state: FeedState = 'loading';
+  error?: OpsError;
+  items = new Map<string, T>();
+  /** It has given up, and only a new feed tries again. */
+  ended = false;
+
+  readonly #changed = new Emitter();
+  readonly onDidChange = this.#changed.event;
+  #incoming = this.items;
+  #loaded = false;
+  #liveSince = 0;
+
+  async run(open: () => Promise<Watcher<T>>, signal: AbortSignal): Promise<void> {
+    let watcher: Watcher<T> | undefined;
+    let failures = 0;
+    let refusals = 0;
+    while (!this.ended) {
+      try {
+        if (this.error) await delay(backoffMs(failures++, 250, LONGEST_PAUSE_MS), signal);
+        watcher ??= await open();
+        for await (const update of watcher.updates(signal)) this.#accept(update);
+      } catch (error) {
+        if (this.state === 'live' && Date.now() - this.#liveSince > LONGEST_PAUSE_MS)
+          failures = refusals = 0;
+        const hopeless = isRefusal(error) && (!this.#loaded || ++refusals > REFUSALS_TOLERATED);
+        this.ended = signal.aborted || hopeless;
+        this.#publish(this.#loaded && !this.ended ? 'stale' : 'failed', toOpsError(error));
+      }
+    }
+  }
+
+  #accept(update: Update<T>): void {
+    if (update.type === 'changes') {
+      for (const { item, deleted } of update.changes) {
+        if (deleted) this.items.delete(qualifiedName(item.metadata));
+        else this.items.set(qualifiedName(item.metadata), item);
+      }
+      if (update.changes.length > 0 || this.state !== 'live') this.#publish('live');
+      return;
+    }
+    if (update.first) this.#incoming = new Map();
+    for (const item of update.items) this.#incoming.set(qualifiedName(item.metadata), item);
+    // The first list shows page by page. A later one is swapped in whole, so nothing blinks.
+    if (this.#loaded && !update.last) return;
+    this.items = this.#incoming;
+    this.#loaded = update.last;
+    this.#publish(update.last ? 'live' : 'loading');
+  }
+
+  #publish(state: FeedState, error?: OpsError): void {
+    if (state === 'live' && this.state !== 'live') this.#liveSince = Date.now();
+    this.state = state;
+    this.error = error;
+    this.#changed.fire();
+  }
+}
+
+function isRefusal(error: unknown): boolean {
+  return hasCode(
+    error,
+    'Unauthorized',
+    'Forbidden',
+    'NotFound',
+    'Rejected',
+    'InvalidConfig',
+    'InvalidArgument',
+    'Cancelled',
+  );
+}

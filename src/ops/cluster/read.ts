@@ -1,0 +1,158 @@
+import pLimit from 'p-limit';
+import {
+  describeRef,
+  hasCode,
+  hasHttpStatus,
+  OpsError,
+  type KubeObject,
+  type Ref,
+  type Type,
+} from '../model';
+import type { Cluster } from './clusters';
+import { requestJson } from './json-request';
+import { listPages } from './list';
+import { resourcePath } from './resource';
+import { objectView, type Item, type Selection, type View } from './view';
+
+/** A `Ref`, or `{ ...POD, namespace, name }` for a typed answer. */
+export type Address<T extends KubeObject = KubeObject> = Type<T> & Pick<Ref, 'namespace' | 'name'>;
+
+const READ_CONCURRENCY = 16;
+/** From this many objects of one kind in one namespace, one list is cheaper than a read of each. */
+const WORTH_A_LIST = 20;
+
+export async function objectPath(
+  cluster: Cluster,
+  address: Address,
+  signal: AbortSignal,
+  subresource?: string,
+): Promise<string> {
+  const resource = await cluster.discovery.require(address, signal);
+  return resourcePath(resource, { namespace: address.namespace, name: address.name, subresource });
+}
+
+/** Null when there is no such object. */
+export async function getObject<T extends KubeObject>(
+  cluster: Cluster,
+  address: Address<T>,
+  signal: AbortSignal,
+  subresource?: string,
+): Promise<T | null> {
+  const path = await objectPath(cluster, address, signal, subresource);
+  try {
+    return (await requestJson(cluster.connection.transport, { path, signal })).body as T;
+  } catch (error) {
+    if (hasHttpStatus(error, 404)) return null;
+    throw error;
+  }
+}
+
+export async function requireObject<T extends KubeObject>(
+  cluster: Cluster,
+  address: Address<T>,
+  signal: AbortSignal,
+): Promise<T> {
+  const object = await getObject(cluster, address, signal);
+  if (object) return object;
+  const { apiVersion, kind, namespace, name } = address;
+  const ref = { cluster: cluster.alias, apiVersion, kind, namespace, name };
+  throw new OpsError('NotFound', `${describeRef(ref)} does not exist on ${cluster.alias}.`, {
+    cluster: cluster.alias,
+    ref,
+  });
+}
+
+export function listObjects<T extends KubeObject>(
+  cluster: Cluster,
+  selection: Selection<T>,
+  signal: AbortSignal,
+): Promise<T[]> {
+  return listAs(objectView<T>(), cluster, selection, signal);
+}
+
+export async function listAs<T extends Item>(
+  view: View<T>,
+  cluster: Cluster,
+  selection: Selection,
+  signal: AbortSignal,
+): Promise<T[]> {
+  const items: T[] = [];
+  for await (const page of await pagesOf(view, cluster, selection, signal)) {
+    if (page.first) items.length = 0;
+    for (const item of page.items) items.push(item);
+  }
+  return items;
+}
+
+async function pagesOf<T extends Item>(
+  view: View<T>,
+  cluster: Cluster,
+  selection: Selection,
+  signal: AbortSignal,
+) {
+  const resource = await cluster.discovery.require(selection.type, signal);
+  const { transport } = cluster.connection;
+  return listPages({ transport, resource, selection, reader: view.reader(resource) }, signal);
+}
+
+/** The live state of each of `refs`, in order. Null if the object, or its whole kind, is absent. */
+export async function getObjects(
+  cluster: Cluster,
+  refs: readonly Ref[],
+  signal: AbortSignal,
+): Promise<(KubeObject | null)[]> {
+  const collections = new Map<string, Ref[]>();
+  for (const ref of refs) {
+    const key = `${ref.apiVersion} ${ref.kind} ${ref.namespace ?? ''}`;
+    const members = collections.get(key) ?? [];
+    members.push(ref);
+    collections.set(key, members);
+  }
+  const limit = pLimit(READ_CONCURRENCY);
+  const found = new Map<Ref, KubeObject | null>();
+  const readCollection = async (members: readonly Ref[]) => {
+    const [first] = members;
+    if (!first || !(await cluster.discovery.find(first, signal))) return;
+    const listed =
+      members.length < WORTH_A_LIST
+        ? undefined
+        : await limit(listAmong, cluster, first, members, signal);
+    await Promise.all(
+      members.map(async (ref) => {
+        found.set(
+          ref,
+          listed
+            ? (listed.get(ref.name) ?? null)
+            : await limit(() => getObject(cluster, ref, signal)),
+        );
+      }),
+    );
+  };
+  await Promise.all([...collections.values()].map(readCollection));
+  return refs.map((ref) => found.get(ref) ?? null);
+}
+
+/** Undefined if the user may not list, or the collection is far larger than what is wanted of it. */
+async function listAmong(
+  cluster: Cluster,
+  collection: Ref,
+  wanted: readonly Ref[],
+  signal: AbortSignal,
+) {
+  const names = new Set(wanted.map(({ name }) => name));
+  const selection = { type: collection, namespace: collection.namespace };
+  const objects = new Map<string, KubeObject>();
+  let seen = 0;
+  try {
+    for await (const { items, last } of await pagesOf(objectView(), cluster, selection, signal)) {
+      for (const item of items)
+        if (names.has(item.metadata.name)) objects.set(item.metadata.name, item);
+      seen += items.length;
+      if (!last && seen > names.size * WORTH_A_LIST) return undefined;
+    }
+    return objects;
+  } catch (error) {
+    if (hasCode(error, 'Forbidden')) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,136 @@
+import type { Connection } from '../connection';
+import {
+  fieldEquals,
+  onAbort,
+  toOpsError,
+  type Disposable,
+  type KubeObject,
+  type Ref,
+  type Type,
+} from '../model';
+import type { Discovery } from './discovery';
+import { LiveFeed, type Feed } from './feed';
+import { objectView, type Item, type Selection, type View } from './view';
+import { Watcher, type WatchTiming } from './watcher';
+
+export interface Subscription<T> extends Disposable {
+  readonly feed: Feed<T>;
+}
+
+interface Shared {
+  readonly feed: LiveFeed<Item>;
+  readonly stop: AbortController;
+  subscribers: number;
+}
+
+export const DEFAULT_TIMING: WatchTiming = { watchSeconds: 40, pollSeconds: 10 };
+
+/** The selection that holds one object, or nothing while it does not exist. */
+export function selectionOf<T extends KubeObject>(
+  ref: Omit<Ref, 'cluster'> & Type<T>,
+): Selection<T> {
+  return {
+    type: ref,
+    namespace: ref.namespace,
+    fieldSelector: fieldEquals('metadata.name', ref.name),
+  };
+}
+
+/** One cluster's live data. Equal selections share one watch, which ends with its last subscriber. */
+export class Store {
+  readonly #shared = new Map<string, Shared>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly discovery: Discovery,
+    private readonly timing: WatchTiming,
+  ) {}
+
+  /** `listener` is called after each change, and soon after subscribing if there is data already. */
+  subscribe<T extends KubeObject>(
+    selection: Selection<T>,
+    listener: (feed: Feed<T>) => void,
+  ): Subscription<T> {
+    return this.subscribeAs(objectView<T>(), selection, listener);
+  }
+
+  subscribeAs<T extends Item>(
+    view: View<T>,
+    selection: Selection,
+    listener: (feed: Feed<T>) => void,
+  ): Subscription<T> {
+    const { type, namespace, labelSelector, fieldSelector } = selection;
+    const key = JSON.stringify([
+      view.id,
+      type.apiVersion,
+      type.kind,
+      namespace,
+      labelSelector,
+      fieldSelector,
+    ]);
+    const existing = this.#shared.get(key);
+    const shared = existing && !existing.feed.ended ? existing : this.#start(view, selection);
+    this.#shared.set(key, shared);
+    shared.subscribers++;
+
+    const feed = shared.feed as LiveFeed<T>;
+    const listening = feed.onDidChange(() => listener(feed));
+    let active = true;
+    if (feed.state !== 'loading') queueMicrotask(() => active && listener(feed));
+    const dispose = () => {
+      if (!active) return;
+      active = false;
+      listening.dispose();
+      if (--shared.subscribers > 0) return;
+      shared.stop.abort();
+      if (this.#shared.get(key) === shared) this.#shared.delete(key);
+    };
+    return { feed, dispose };
+  }
+
+  /**
+   * Waits until `check` gives something other than undefined, or throws. It is asked only while the
+   * feed is live. A shared feed can be a moment behind a write that was just made, so `check` should
+   * look at the UID or generation that it expects.
+   */
+  async until<T extends KubeObject, R>(
+    selection: Selection<T>,
+    check: (items: ReadonlyMap<string, T>) => R | undefined,
+    signal: AbortSignal,
+  ): Promise<R> {
+    const held: Disposable[] = [];
+    try {
+      return await new Promise<R>((resolve, reject) => {
+        const consider = ({ state, items, error }: Feed<T>) => {
+          try {
+            if (state === 'failed') reject(toOpsError(error));
+            const result = state === 'live' ? check(items) : undefined;
+            if (result !== undefined) resolve(result);
+          } catch (thrown) {
+            reject(toOpsError(thrown));
+          }
+        };
+        held.push(onAbort(signal, () => reject(toOpsError(signal.reason))));
+        held.push(this.subscribe(selection, consider));
+      });
+    } finally {
+      for (const each of held) each.dispose();
+    }
+  }
+
+  #start(view: View<Item>, selection: Selection): Shared {
+    const stop = new AbortController();
+    const { transport, closed } = this.connection;
+    const closing = onAbort(closed, () => stop.abort(closed.reason));
+    const feed = new LiveFeed();
+    const open = async () => {
+      const resource = await this.discovery.require(selection.type, stop.signal);
+      return new Watcher(
+        { transport, resource, selection, reader: view.reader(resource) },
+        this.timing,
+      );
+    };
+    void feed.run(open, stop.signal).finally(() => closing.dispose());
+    return { feed, stop, subscribers: 0 };
+  }
+}

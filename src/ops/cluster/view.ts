@@ -1,0 +1,89 @@
+import type { Query } from '../connection';
+import type { KubeObject, ObjectMeta, Type } from '../model';
+import type { Resource } from './resource';
+
+/** Which objects. Without a namespace, those of all namespaces. */
+export interface Selection<T extends KubeObject = KubeObject> {
+  readonly type: Type<T>;
+  readonly namespace?: string;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+}
+
+export interface Item {
+  readonly metadata: Pick<ObjectMeta, 'name' | 'namespace'>;
+}
+
+/** The form in which objects are fetched and kept. Subscribers share a watch by its `id`. */
+export interface View<T extends Item> {
+  readonly id: string;
+  reader(resource: Resource): Reader<T>;
+}
+
+export interface Reader<T extends Item> {
+  readonly accept: string;
+  readonly query?: Query;
+  page(list: unknown): T[];
+  event(object: unknown): T[];
+}
+
+/** Whole objects. The items of a built-in list lack their kind, so it is put back. */
+export function objectView<T extends KubeObject>(): View<T> {
+  return {
+    id: 'objects',
+    reader: ({ apiVersion, kind }) => ({
+      accept: 'application/json',
+      page: (list) =>
+        ((list as { items?: object[] | null }).items ?? []).map(
+          (item) => ({ apiVersion, kind, ...item }) as T,
+        ),
+      event: (object) => [object as T],
+    }),
+  };
+}
+
+export interface Column {
+  readonly name: string;
+  readonly type: string;
+  readonly format?: string;
+  /** Above 0 for the columns that `kubectl get` shows only with `-o wide`. */
+  readonly priority?: number;
+}
+
+/** One line of `kubectl get`. `object` is whole or only its metadata, as the view asked. */
+export interface TableRow {
+  readonly columns: readonly Column[];
+  readonly cells: readonly unknown[];
+  readonly object: KubeObject;
+}
+
+interface Table {
+  columnDefinitions?: Column[] | null;
+  rows?: { cells: unknown[]; object: KubeObject }[] | null;
+}
+
+/** Reads the server's Tables, keeping only what `keep` makes of each row. */
+export function tableReader<T extends Item>(
+  resource: Resource,
+  includeObject: 'Metadata' | 'Object',
+  keep: (row: TableRow) => T,
+): Reader<T> {
+  // Of a watch's events, only the first defines the columns.
+  let columns: readonly Column[] = [];
+  const objects = objectView().reader(resource);
+  const read = (payload: unknown, asObjects: (payload: unknown) => KubeObject[]) => {
+    const table = payload as Table;
+    // An aggregated API need not serve Tables.
+    if (!('rows' in table)) {
+      return asObjects(payload).map((object) => keep({ columns: [], cells: [], object }));
+    }
+    if (table.columnDefinitions?.length) columns = table.columnDefinitions;
+    return (table.rows ?? []).map(({ cells, object }) => keep({ columns, cells, object }));
+  };
+  return {
+    accept: 'application/json;as=Table;v=v1;g=meta.k8s.io,application/json',
+    query: { includeObject },
+    page: (list) => read(list, (payload) => objects.page(payload)),
+    event: (object) => read(object, (payload) => objects.event(payload)),
+  };
+}

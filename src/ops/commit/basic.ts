@@ -1,0 +1,97 @@
+import { objectPath, requireObject, resourcePath } from '../cluster';
+import { hasHttpStatus, type KubeObject } from '../model';
+import {
+  FIELD_MANAGER,
+  type CreateChange,
+  type DeleteChange,
+  type PatchChange,
+  type PatchType,
+  type ReplaceChange,
+} from '../plan';
+import { resultOf, write, type Execution, type Result, type Written } from './write';
+
+const PATCH_CONTENT_TYPES: Record<PatchType, string> = {
+  strategic: 'application/strategic-merge-patch+json',
+  merge: 'application/merge-patch+json',
+  json: 'application/json-patch+json',
+};
+
+const MOST_REBASES = 10;
+
+export async function executeCreate(
+  { ref, object }: CreateChange,
+  execution: Execution,
+): Promise<Result> {
+  const resource = await execution.cluster.discovery.require(ref, execution.signal);
+  const written = await write(execution, {
+    method: 'POST',
+    path: resourcePath(resource, { namespace: ref.namespace }),
+    query: { fieldManager: FIELD_MANAGER, fieldValidation: 'Strict' },
+    body: object,
+  });
+  // Some kinds, such as Binding, answer with a Status.
+  return resultOf(null, {
+    ...written,
+    created: true,
+    object: written.object.kind === 'Status' ? object : written.object,
+  });
+}
+
+export async function executeReplace(change: ReplaceChange, execution: Execution): Promise<Result> {
+  const path = await objectPath(execution.cluster, change.ref, execution.signal);
+  const query = { fieldManager: FIELD_MANAGER, fieldValidation: 'Strict' };
+  return rebasing(change, change.object, execution, (body) =>
+    write(execution, { method: 'PUT', path, query, body }),
+  );
+}
+
+export async function executePatch(change: PatchChange, execution: Execution): Promise<Result> {
+  const path = await objectPath(execution.cluster, change.ref, execution.signal);
+  const query = { fieldManager: change.fieldManager ?? FIELD_MANAGER };
+  const headers = { 'content-type': PATCH_CONTENT_TYPES[change.patchType] };
+  return rebasing(change, change.patch, execution, (body) =>
+    write(execution, { method: 'PATCH', path, query, headers, body }),
+  );
+}
+
+async function rebasing(
+  { ref, before, rebase }: ReplaceChange | PatchChange,
+  firstBody: unknown,
+  { cluster, signal }: Execution,
+  send: (body: unknown) => Promise<Written>,
+): Promise<Result> {
+  let base: KubeObject | null = before;
+  let body = firstBody;
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return resultOf(base, await send(body));
+    } catch (error) {
+      if (!rebase || !hasHttpStatus(error, 409) || attempt === MOST_REBASES) throw error;
+      base = await requireObject(cluster, ref, signal);
+      body = rebase(base);
+    }
+  }
+}
+
+export async function executeDelete(change: DeleteChange, execution: Execution): Promise<Result> {
+  const { ref, before, propagationPolicy, gracePeriodSeconds } = change;
+  const absent: Result = { action: 'absent', object: null, warnings: [] };
+  if (!before) return absent;
+  try {
+    const { warnings } = await write(execution, {
+      method: 'DELETE',
+      path: await objectPath(execution.cluster, ref, execution.signal),
+      body: {
+        propagationPolicy,
+        gracePeriodSeconds,
+        preconditions: { uid: before.metadata.uid },
+        // The server ignores the query's options when a DELETE has a body.
+        dryRun: execution.dryRun ? ['All'] : undefined,
+      },
+    });
+    return { action: 'deleted', object: before, warnings };
+  } catch (error) {
+    if (hasHttpStatus(error, 404)) return absent;
+    throw error;
+  }
+}

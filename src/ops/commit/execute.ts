@@ -1,0 +1,19 @@
+import type { Change } from '../plan';
+import { executeApply } from './apply';
+import { executeCreate, executeDelete, executePatch, executeReplace } from './basic';
+import type { Execution, Result } from './write';
+
+export function execute(change: Change, execution: Execution): Promise<Result> {
+  switch (change.type) {
+    case 'apply':
+      return executeApply(change, execution);
+    case 'create':
+      return executeCreate(change, execution);
+    case 'replace':
+      return executeReplace(change, execution);
+    case 'patch':
+      return executePatch(change, execution);
+    case 'delete':
+      return executeDelete(change, execution);
+  }
+}

@@ -1,0 +1,3 @@
+export * from './committer';
+export * from './policy';
+export type { Progress } from './run';

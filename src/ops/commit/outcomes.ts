@@ -1,0 +1,69 @@
+import { count, describeRef, maskSecret, OpsError, type Outcome } from '../model';
+import type { Change } from '../plan';
+import type { Result } from './write';
+
+/** What became of one change, with all that an `Outcome` leaves out. */
+export type Attempt =
+  | { readonly change: Change; readonly result: Result }
+  | { readonly change: Change; readonly error: OpsError; readonly skipped?: true };
+
+export function toOutcome(attempt: Attempt): Outcome {
+  const { ref, warnings = [] } = attempt.change;
+  if ('error' in attempt) {
+    const { code, message, status, answerLost } = attempt.error;
+    const action = attempt.skipped ? 'skipped' : answerLost ? 'unknown' : 'failed';
+    return {
+      action,
+      ref,
+      object: null,
+      warnings,
+      error: { code, message, causes: status?.details?.causes },
+    };
+  }
+  const { action, object } = attempt.result;
+  return {
+    action,
+    // The server chooses the name when the manifest has `generateName`.
+    ref: ref.name || !object ? ref : { ...ref, name: object.metadata.name },
+    object: object && maskSecret(object, beforeOf(attempt)),
+    warnings: [...warnings, ...attempt.result.warnings],
+  };
+}
+
+export function toDryRunOutcome(attempt: Attempt): Outcome {
+  const before = beforeOf(attempt);
+  return { ...toOutcome(attempt), before: before && maskSecret(before) };
+}
+
+export function beforeOf(attempt: Attempt) {
+  const written = 'result' in attempt ? attempt.result.before : undefined;
+  return written === undefined ? attempt.change.before : written;
+}
+
+/** The error of a batch in which something went wrong. It takes the code of the first failure. */
+export function batchError(
+  attempts: readonly Attempt[],
+  outcomes: readonly Outcome[],
+): OpsError | undefined {
+  const errors = attempts.filter((attempt) => 'error' in attempt);
+  const failures = errors.filter(({ skipped }) => !skipped);
+  const [first] = failures;
+  if (!first) return errors[0]?.error.with({ outcomes });
+
+  const { error, change } = first;
+  const subject = `${describeRef(change.ref)} on ${change.ref.cluster}`;
+  const cause = error.answerLost
+    ? `It is unknown whether the change to ${subject} was made. ${error.message}`
+    : `${subject}: ${error.message}`;
+  const tally =
+    attempts.length > 1 ? `${failures.length} of ${count(attempts.length, 'change')} failed. ` : '';
+  return error.with({ cluster: change.ref.cluster, ref: change.ref, outcomes }, tally + cause);
+}
+
+export function skip(changes: readonly Change[], error: OpsError): Attempt[] {
+  return changes.map((change) => ({ change, error, skipped: true }));
+}
+
+export function notAttempted(reason: string): OpsError {
+  return new OpsError('Blocked', `Not attempted: ${reason}.`);
+}

@@ -1,0 +1,80 @@
+import type { Cluster } from '../cluster';
+import { describeRef, OpsError, type Ref } from '../model';
+import type { Plan } from '../plan';
+
+/** A way into a pod, through which anything could be changed. */
+export type Access = 'exec' | 'copy' | 'files' | 'debug' | 'portForward';
+
+export type ApprovalRequest =
+  | { readonly type: 'plan'; readonly plan: Plan }
+  | {
+      readonly type: 'access';
+      readonly cluster: Cluster;
+      readonly access: Access;
+      readonly ref: Ref;
+    };
+
+/** Asks the user, on a cluster whose protection is `confirm`. */
+export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promise<boolean>;
+
+declare const granted: unique symbol;
+
+/** Proof that the policy allowed access to `ref`. Streams into pods cannot be opened without one. */
+export interface Permit {
+  readonly [granted]: true;
+  readonly cluster: Cluster;
+  readonly ref: Ref;
+}
+
+export const ACCESS_PHRASES: Record<Access, string> = {
+  exec: 'Run commands in',
+  copy: 'Copy files to or from',
+  files: 'Open the files of',
+  debug: 'Debug',
+  portForward: 'Forward a port to',
+};
+
+export function describeRequest(request: ApprovalRequest): string {
+  return request.type === 'plan'
+    ? request.plan.title
+    : `${ACCESS_PHRASES[request.access]} ${describeRef(request.ref)}`;
+}
+
+/** Enforces a cluster's `protection`. */
+export class Policy {
+  constructor(private readonly approver: Approver) {}
+
+  async admit(plan: Plan, signal: AbortSignal): Promise<void> {
+    await this.#check(plan.cluster, { type: 'plan', plan }, signal);
+  }
+
+  async permit(cluster: Cluster, access: Access, ref: Ref, signal: AbortSignal): Promise<Permit> {
+    await this.#check(cluster, { type: 'access', cluster, access, ref }, signal);
+    return { cluster, ref } as Permit;
+  }
+
+  async #check(cluster: Cluster, request: ApprovalRequest, signal: AbortSignal): Promise<void> {
+    const action = describeRequest(request);
+    if ((await refuseIfReadOnly(cluster, action)) === 'none') return;
+    if (!(await this.approver(request, signal))) {
+      throw new OpsError('Cancelled', `Not confirmed: ${action} on ${cluster.alias}.`, {
+        cluster: cluster.alias,
+      });
+    }
+    // The level can change while the question is open.
+    await refuseIfReadOnly(cluster, action);
+  }
+}
+
+/** Also for refusing early, before the user has answered prompts that would lead nowhere. */
+export async function refuseIfReadOnly(
+  cluster: Cluster,
+  action: string,
+): Promise<'none' | 'confirm'> {
+  const level = await cluster.connection.protection();
+  if (level !== 'readOnly') return level;
+  throw new OpsError('Protected', `Cluster ${cluster.alias} is read-only. Refused: ${action}.`, {
+    cluster: cluster.alias,
+    hint: 'Its "protection" setting, or that of another alias of the same server, is "readOnly".',
+  });
+}

@@ -1,0 +1,104 @@
+import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
+import { toOpsError, type Outcome, type Ref } from '../model';
+import { changesOf, type Change, type Plan, type Stage } from '../plan';
+import { execute } from './execute';
+import { notAttempted, skip, toOutcome, type Attempt } from './outcomes';
+import type { Result } from './write';
+
+const CONCURRENCY = 32;
+
+export type Progress =
+  | { readonly type: 'waiting'; readonly ref: Ref; readonly message: string }
+  | { readonly type: 'done'; readonly outcome: Outcome };
+
+export interface RunOptions {
+  readonly signal: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+const failed = (attempt: Attempt) => 'error' in attempt;
+
+export function dryRunPlan(plan: Plan, options: RunOptions): Promise<Attempt[]> {
+  return attemptAll(plan, { changes: changesOf(plan) }, true, options);
+}
+
+/** Makes the changes and says what became of each. It does not throw. */
+export async function runPlan(plan: Plan, options: RunOptions): Promise<Attempt[]> {
+  if (plan.validate) {
+    const refused = await validate(plan, changesOf(plan), options.signal);
+    if (refused) return refused;
+  }
+  let attempts: Attempt[] = [];
+  for (const [index, stage] of plan.stages.entries()) {
+    const later = plan.stages.slice(index + 1).flatMap(({ changes }) => changes);
+    let pending = [...stage.changes, ...later];
+    try {
+      const changes = (await stage.revise?.(options.signal)) ?? stage.changes;
+      const refused = plan.validate && (await validateDeferred(plan, changes, options.signal));
+      const made = refused || (await attemptAll(plan, { ...stage, changes }, false, options));
+      attempts = attempts.concat(made);
+      pending = later;
+      if (refused || (stage.required && made.some(failed))) {
+        return attempts.concat(skip(later, notAttempted('an earlier change failed')));
+      }
+      await stage.settle?.(made.map(toOutcome), options.signal);
+    } catch (error) {
+      return attempts.concat(skip(pending, toOpsError(error)));
+    }
+  }
+  return attempts;
+}
+
+/** If the server would refuse any of `changes`: those refusals, with the rest skipped. */
+async function validate(plan: Plan, changes: readonly Change[], signal: AbortSignal) {
+  const trials = await attemptAll(plan, { changes }, true, { signal });
+  if (!trials.some(failed)) return undefined;
+  const error = notAttempted('another object did not pass validation');
+  return trials.map((trial): Attempt =>
+    failed(trial) ? trial : { change: trial.change, error, skipped: true },
+  );
+}
+
+/** What these changes needed exists by now, so they can be checked at last. */
+async function validateDeferred(plan: Plan, changes: readonly Change[], signal: AbortSignal) {
+  if (!changes.some(({ needs }) => needs)) return undefined;
+  return validate(
+    plan,
+    changes.map((change) => ({ ...change, needs: undefined })),
+    signal,
+  );
+}
+
+function attemptAll(
+  { cluster }: Plan,
+  stage: Stage,
+  dryRun: boolean,
+  { signal, onProgress }: RunOptions,
+): Promise<Attempt[]> {
+  setMaxListeners(0, signal);
+  const attempt = async (change: Change): Promise<Attempt> => {
+    if (signal.aborted) return { change, error: toOpsError(signal.reason), skipped: true };
+    if (dryRun && change.needs) return { change, result: unchecked(change, change.needs) };
+    const report = (message: string) => onProgress?.({ type: 'waiting', ref: change.ref, message });
+    try {
+      return { change, result: await execute(change, { cluster, dryRun, signal, report }) };
+    } catch (thrown) {
+      const error = toOpsError(thrown);
+      return { change, error: dryRun ? error.with({ answerLost: false }) : error };
+    }
+  };
+  return pLimit(stage.concurrency ?? CONCURRENCY).map(stage.changes, async (change) => {
+    const made = await attempt(change);
+    onProgress?.({ type: 'done', outcome: toOutcome(made) });
+    return made;
+  });
+}
+
+function unchecked(change: Change, needs: string): Result {
+  return {
+    action: change.before ? 'configured' : 'created',
+    object: 'object' in change ? change.object : change.before,
+    warnings: [`Not checked by the server yet: it needs ${needs}, which this batch creates.`],
+  };
+}

@@ -1,0 +1,48 @@
+import type * as api from './api-types';
+import type { KubeObject } from './object';
+import { groupKind, type TypeRef } from './ref';
+
+/** A `TypeRef` that also tells the compiler what its objects look like. */
+export interface Type<T extends KubeObject = KubeObject> extends TypeRef {
+  readonly shape?: T;
+}
+
+const type = <T extends KubeObject>(apiVersion: string, kind: string): Type<T> => ({
+  apiVersion,
+  kind,
+});
+
+export const CONFIG_MAP = type<api.ConfigMap>('v1', 'ConfigMap');
+export const CONTROLLER_REVISION = type<api.ControllerRevision>('apps/v1', 'ControllerRevision');
+export const CRD = type<api.CustomResourceDefinition>(
+  'apiextensions.k8s.io/v1',
+  'CustomResourceDefinition',
+);
+export const CRON_JOB = type<api.CronJob>('batch/v1', 'CronJob');
+export const DAEMON_SET = type<api.DaemonSet>('apps/v1', 'DaemonSet');
+export const DEPLOYMENT = type<api.Deployment>('apps/v1', 'Deployment');
+export const ENDPOINT_SLICE = type<api.EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice');
+export const EVENT = type<api.KubeEvent>('v1', 'Event');
+export const HPA = type<api.HorizontalPodAutoscaler>('autoscaling/v2', 'HorizontalPodAutoscaler');
+export const INGRESS = type<api.Ingress>('networking.k8s.io/v1', 'Ingress');
+export const JOB = type<api.Job>('batch/v1', 'Job');
+export const NAMESPACE = type<api.Namespace>('v1', 'Namespace');
+export const NODE = type<api.KubeNode>('v1', 'Node');
+export const PDB = type<api.PodDisruptionBudget>('policy/v1', 'PodDisruptionBudget');
+export const PERSISTENT_VOLUME = type<api.PersistentVolume>('v1', 'PersistentVolume');
+export const POD = type<api.Pod>('v1', 'Pod');
+export const PVC = type<api.PersistentVolumeClaim>('v1', 'PersistentVolumeClaim');
+export const REPLICA_SET = type<api.ReplicaSet>('apps/v1', 'ReplicaSet');
+export const REPLICATION_CONTROLLER = type('v1', 'ReplicationController');
+export const SECRET = type<api.Secret>('v1', 'Secret');
+export const SERVICE = type<api.Service>('v1', 'Service');
+export const STATEFUL_SET = type<api.StatefulSet>('apps/v1', 'StatefulSet');
+export const STORAGE_CLASS = type<api.StorageClass>('storage.k8s.io/v1', 'StorageClass');
+
+export function isKind<T extends KubeObject>(object: KubeObject, type: Type<T>): object is T {
+  return sameKind(object, type);
+}
+
+export function sameKind(a: TypeRef, b: TypeRef): boolean {
+  return groupKind(a) === groupKind(b);
+}
