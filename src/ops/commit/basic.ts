@@ -46,7 +46,8 @@ export async function executeReplace(change: ReplaceChange, execution: Execution
 }
 
 export async function executePatch(change: PatchChange, execution: Execution): Promise<Result> {
-  const path = await objectPath(execution.cluster, change.ref, execution.signal);
+  const { cluster, signal } = execution;
+  const path = await objectPath(cluster, change.ref, signal, change.subresource);
   const query = { fieldManager: change.fieldManager ?? FIELD_MANAGER };
   const headers = { 'content-type': PATCH_CONTENT_TYPES[change.patchType] };
   return rebasing(change, change.patch, execution, (body) =>

@@ -28,6 +28,8 @@ export interface PatchChange extends ChangeBase, Rebasable<unknown> {
   readonly patchType: PatchType;
   readonly patch: unknown;
   readonly fieldManager?: string;
+  /** One that answers with the whole object. `scale` does not, and has its own type of change. */
+  readonly subresource?: 'ephemeralcontainers' | 'resize' | 'status';
 }
 
 export type PropagationPolicy = 'Background' | 'Foreground' | 'Orphan';
