@@ -1,5 +1,6 @@
 export * from './cluster';
 export * from './commit';
 export * from './connection';
+export * from './health';
 export * from './model';
 export * from './plan';

@@ -1,0 +1,42 @@
+import type { Cluster } from '../cluster';
+import { sameKind, type Action, type KubeObject, type Outcome } from '../model';
+import { goneGoal, readyGoal, statusPromiseOf, type Goal, type StatusPromise } from './goals';
+import { pursue, type WaitOptions } from './pursue';
+import { isReadyByExisting } from './rules';
+
+const SKIP_ANNOTATIONS = ['kubeops/skip-wait', 'pulumi.com/skipAwait'];
+const WRITTEN: readonly Action[] = ['created', 'configured', 'unchanged'];
+
+/** Whether anything is left to wait for after this outcome. */
+export function needsWait({ action, ref, object }: Outcome): boolean {
+  if (SKIP_ANNOTATIONS.some((key) => object?.metadata.annotations?.[key] === 'true')) return false;
+  return action === 'deleted' || (WRITTEN.includes(action) && !isReadyByExisting(ref));
+}
+
+/** Waits until each written object is ready and each deleted one is gone. */
+export async function awaitOutcomes(
+  cluster: Cluster,
+  outcomes: readonly Outcome[],
+  options: WaitOptions,
+): Promise<void> {
+  const promises = new Map<string, StatusPromise>();
+  const goals: Goal[] = [];
+  for (const { action, ref, object } of outcomes.filter(needsWait)) {
+    // A write to a subresource answers with another kind, such as a Scale.
+    const known: KubeObject =
+      object && sameKind(object, ref) ? object : { ...ref, metadata: { name: ref.name } };
+    // Taking the last finalizer off an object is a write that ends in its deletion.
+    if (
+      action === 'deleted' ||
+      (known.metadata.deletionTimestamp && !known.metadata.finalizers?.length)
+    ) {
+      goals.push(goneGoal(ref, known.metadata.uid));
+      continue;
+    }
+    const kind = `${ref.apiVersion} ${ref.kind}`;
+    const promise = promises.get(kind) ?? (await statusPromiseOf(cluster, ref, options.signal));
+    promises.set(kind, promise);
+    goals.push(readyGoal(ref, known, promise));
+  }
+  await pursue(cluster, goals, options);
+}

@@ -1,0 +1,99 @@
+import { getObject, type Cluster } from '../cluster';
+import { CRD, DEPLOYMENT, sameKind, type KubeObject, type Ref } from '../model';
+import {
+  conditionOf,
+  failed,
+  NOT_OBSERVED,
+  progressing,
+  ready,
+  terminating,
+  type Health,
+} from './health';
+import type { Look } from './observe';
+import { readinessOf } from './readiness';
+import { isCustom } from './rules';
+
+/** What one object is waited for. */
+export interface Goal {
+  readonly ref: Ref;
+  /** Completes "waiting for Pod shop/web …", as in `to be ready`. */
+  readonly aim: string;
+  /** Whether a diagnosis can say why the goal was missed. */
+  readonly diagnosable: boolean;
+  /** `ready` ends the wait, and so does a failure with no hope. Undefined means no verdict yet. */
+  judge(object: KubeObject | undefined, look: Look): Health | undefined;
+}
+
+/** How long a controller gets to react before its silence, or its old verdict, is believed. */
+const REACTION_MS = 5000;
+
+export const DELETED_MEANWHILE = failed('It was deleted');
+
+export function goneGoal(ref: Ref, uid: string | undefined): Goal {
+  let expected = uid;
+  return {
+    ref,
+    aim: 'to be deleted',
+    diagnosable: true,
+    judge(object) {
+      expected ??= object?.metadata.uid;
+      if (!object || object.metadata.uid !== expected) return ready('Deleted');
+      return object.metadata.deletionTimestamp
+        ? terminating(object)
+        : progressing('It still exists');
+    },
+  };
+}
+
+/** `known` is the object as it was written or last read. No earlier state of it counts. */
+export function readyGoal(ref: Ref, known: KubeObject, promise: StatusPromise): Goal {
+  const { uid, generation = 0 } = known.metadata;
+  const patientUntil = Date.now() + REACTION_MS;
+  return {
+    ref,
+    aim: 'to be ready',
+    diagnosable: true,
+    judge(object, look) {
+      if (!object || (uid && object.metadata.uid !== uid)) return DELETED_MEANWHILE;
+      if ((object.metadata.generation ?? 0) < generation) return NOT_OBSERVED;
+      const health = readinessOf(object, look);
+      const patient = Date.now() < patientUntil;
+      if (health?.state === 'failed' && patient && keepsOldVerdict(object, known))
+        return NOT_OBSERVED;
+      if (health?.state !== 'unknown' || promise === 'ready') return health;
+      return promise === 'some' && patient ? health : ready(health.reason);
+    },
+  };
+}
+
+/** After a rollback, a Deployment goes on saying for a moment that its deadline has passed. */
+function keepsOldVerdict(object: KubeObject, known: KubeObject): boolean {
+  const verdict = (each: KubeObject) => conditionOf(each, 'Progressing')?.lastUpdateTime;
+  return sameKind(object, DEPLOYMENT) && verdict(object) === verdict(known);
+}
+
+/** What an object with no `Ready` condition will report later: that condition, some status, or none. */
+export type StatusPromise = 'ready' | 'some' | 'none';
+
+export async function statusPromiseOf(
+  cluster: Cluster,
+  ref: Ref,
+  signal: AbortSignal,
+): Promise<StatusPromise> {
+  if (!isCustom(ref)) return 'ready';
+  const { plural, group, subresources } = await cluster.discovery.require(ref, signal);
+  // Many who may write a custom resource may not read its definition.
+  const definition = await getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal).catch(
+    () => null,
+  );
+  const version = definition?.spec.versions.find(
+    ({ name }) => ref.apiVersion === `${group}/${name}`,
+  );
+  if (
+    version?.additionalPrinterColumns?.some(({ jsonPath }) =>
+      /conditions.*["']Ready["']/.test(jsonPath),
+    )
+  )
+    return 'ready';
+  return subresources.includes('status') ? 'some' : 'none';
+}

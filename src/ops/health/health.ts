@@ -1,0 +1,80 @@
+import { isRecord, valueAt, type KubeObject } from '../model';
+
+export type HealthState = 'ready' | 'progressing' | 'failed' | 'terminating' | 'unknown';
+
+export interface Health {
+  readonly state: HealthState;
+  /** A phrase with no full stop, such as `1 of 3 replicas available`. */
+  readonly reason: string;
+  /** The cluster keeps trying, as after a crash, so a wait outlasts this failure. */
+  readonly mayRecover?: true;
+}
+
+export const ready = (reason: string): Health => ({ state: 'ready', reason });
+export const progressing = (reason: string): Health => ({ state: 'progressing', reason });
+export const failed = (reason: string): Health => ({ state: 'failed', reason });
+export const failing = (reason: string): Health => ({ state: 'failed', reason, mayRecover: true });
+export const unknown = (reason: string): Health => ({ state: 'unknown', reason });
+
+export interface Condition {
+  readonly type: string;
+  readonly status: string;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly observedGeneration?: number;
+  readonly lastTransitionTime?: string;
+  readonly lastUpdateTime?: string;
+}
+
+/** A custom resource may keep anything under `conditions`, so only what has the usual shape counts. */
+export function conditionsOf(object: KubeObject): Condition[] {
+  const conditions = valueAt(object, ['status', 'conditions']);
+  if (!Array.isArray(conditions)) return [];
+  const text = (value: unknown) => (typeof value === 'string' && value ? value : undefined);
+  return conditions.filter(isRecord).flatMap((entry) => {
+    const { type, status, observedGeneration } = entry;
+    if (typeof type !== 'string') return [];
+    return {
+      type,
+      status:
+        typeof status === 'boolean' ? (status ? 'True' : 'False') : (text(status) ?? 'Unknown'),
+      reason: text(entry.reason),
+      message: text(entry.message),
+      observedGeneration: typeof observedGeneration === 'number' ? observedGeneration : undefined,
+      lastTransitionTime: text(entry.lastTransitionTime),
+      lastUpdateTime: text(entry.lastUpdateTime),
+    };
+  });
+}
+
+export function conditionOf(object: KubeObject, type: string): Condition | undefined {
+  return conditionsOf(object).find((each) => each.type.toLowerCase() === type.toLowerCase());
+}
+
+export function isTrue(
+  condition: Condition | undefined,
+): condition is Condition & { status: 'True' } {
+  return condition?.status.toLowerCase() === 'true';
+}
+
+/** `BackoffLimitExceeded: Job has reached the specified backoff limit` */
+export function explain(
+  { reason, message }: { reason?: string; message?: string },
+  otherwise: string,
+): string {
+  return [reason, message?.trim().replace(/\.$/, '')].filter(Boolean).join(': ') || otherwise;
+}
+
+/** Whether the status, or this one condition of it, was written for an earlier spec. */
+export function isOutdated(object: KubeObject, condition?: Condition): boolean {
+  const observed =
+    condition?.observedGeneration ?? valueAt(object, ['status', 'observedGeneration']);
+  return typeof observed === 'number' && observed < (object.metadata.generation ?? 0);
+}
+
+export const NOT_OBSERVED = progressing('Its controller has not seen the latest change yet');
+
+export function terminating({ metadata: { finalizers = [] } }: KubeObject): Health {
+  const held = finalizers.length > 0 ? `, held by the finalizers ${finalizers.join(', ')}` : '';
+  return { state: 'terminating', reason: `Being deleted${held}` };
+}

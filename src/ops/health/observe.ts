@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { objectView, type Cluster, type Feed, type Selection, type Subscription } from '../cluster';
+import { delay, onAbort, throwIfAborted, type KubeObject } from '../model';
+
+/** Gives what is known of a selection now, and watches it from then on. */
+export type Look = <T extends KubeObject>(selection: Selection<T>) => Feed<T>;
+
+/** Changes that come faster than this are judged together. */
+const SHORTEST_ROUND_MS = 20;
+/** A verdict can also change with time alone. */
+const LONGEST_ROUND_MS = 1000;
+
+/**
+ * Calls `check` whenever something that it has looked at changes, until it gives a result or throws.
+ * The watches are this call's own: one that others share can lag behind a write just made, and
+ * would then show a new object as missing, or a changed one as still ready.
+ */
+export async function observe<R>(
+  cluster: Cluster,
+  signal: AbortSignal,
+  check: (look: Look) => R | undefined,
+): Promise<R> {
+  const view = { ...objectView(), id: randomUUID() };
+  const subscriptions = new Map<string, Subscription<KubeObject>>();
+  let wake: () => void = () => undefined;
+  const look: Look = <T extends KubeObject>(selection: Selection<T>) => {
+    const { type, namespace, labelSelector, fieldSelector } = selection;
+    const key = [type.apiVersion, type.kind, namespace, labelSelector, fieldSelector].join('\n');
+    const subscription =
+      subscriptions.get(key) ?? cluster.store.subscribeAs(view, selection, () => wake());
+    subscriptions.set(key, subscription);
+    return subscription.feed as Feed<T>;
+  };
+  const held = onAbort(signal, () => wake());
+  const clock = setInterval(() => wake(), LONGEST_ROUND_MS);
+  try {
+    for (;;) {
+      throwIfAborted(signal);
+      const changed = new Promise<void>((resolve) => (wake = resolve));
+      const result = check(look);
+      if (result !== undefined) return result;
+      await Promise.all([changed, delay(SHORTEST_ROUND_MS, signal)]);
+    }
+  } finally {
+    clearInterval(clock);
+    held.dispose();
+    for (const subscription of subscriptions.values()) subscription.dispose();
+  }
+}

@@ -1,0 +1,105 @@
+import { selectionOf, type Feed } from '../cluster';
+import {
+  count,
+  DEPLOYMENT,
+  ENDPOINT_SLICE,
+  EVENT,
+  fieldEquals,
+  isKind,
+  matchesSelector,
+  PVC,
+  REPLICA_SET,
+  REPLICATION_CONTROLLER,
+  SERVICE,
+  STATEFUL_SET,
+  STORAGE_CLASS,
+  toOpsError,
+  type KubeObject,
+  type PersistentVolumeClaim,
+  type ReplicaSet,
+  type Service,
+  type Type,
+} from '../model';
+import { progressing, ready, type Health } from './health';
+import type { Look } from './observe';
+import { healthOf } from './rules';
+
+const SCALABLE = [
+  DEPLOYMENT,
+  STATEFUL_SET,
+  REPLICA_SET,
+  REPLICATION_CONTROLLER,
+] as Type<ReplicaSet>[];
+const SERVICE_NAME = 'kubernetes.io/service-name';
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+
+/** `healthOf`, completed by the other objects that it depends on. Undefined while those load. */
+export function readinessOf(object: KubeObject, look: Look): Health | undefined {
+  const own = healthOf(object);
+  if (isKind(object, SERVICE) && own.state === 'unknown') return endpointsHealth(object, look);
+  if (isKind(object, PVC) && own.state === 'progressing') {
+    const idle = awaitsConsumer(object, look);
+    if (idle === undefined) return undefined;
+    if (idle) return ready('It binds when a pod first uses it');
+  }
+  return own;
+}
+
+function endpointsHealth(service: Service, look: Look): Health | undefined {
+  const { name, namespace } = service.metadata;
+  const feed = look({ type: ENDPOINT_SLICE, namespace });
+  if (feed.state === 'failed') throw toOpsError(feed.error);
+  if (feed.state !== 'live') return undefined;
+  const slices = [...feed.items.values()].filter(
+    ({ metadata }) => metadata.labels?.[SERVICE_NAME] === name,
+  );
+  // The server sends null for a slice with no endpoints.
+  const endpoints = slices.flatMap(
+    (slice) => (slice.endpoints as typeof slice.endpoints | null) ?? [],
+  );
+  const serving = endpoints.filter(({ conditions }) => conditions?.ready !== false).length;
+  const reason = `${serving} of ${count(endpoints.length, 'endpoint')} ready`;
+  if (serving > 0) return ready(reason);
+  if (endpoints.length > 0) return progressing(reason);
+  // Until its first slice is written, a Service that has pods looks empty too.
+  if (service.spec?.clusterIP === 'None' && slices.length > 0)
+    return ready('Headless, with no endpoints');
+  const idle = isScaledToZero(service, look);
+  if (idle === undefined) return undefined;
+  return idle ? ready('Its workload is scaled to zero') : progressing('No endpoints');
+}
+
+function isScaledToZero(
+  { metadata: { namespace }, spec }: Service,
+  look: Look,
+): boolean | undefined {
+  const feeds = SCALABLE.map((type) => look({ type, namespace }));
+  if (feeds.some(isLoading)) return undefined;
+  const selector = { matchLabels: spec?.selector };
+  const workloads = feeds
+    .flatMap(({ items }) => [...items.values()])
+    // A Deployment's old ReplicaSets are at zero, and may carry labels that it no longer has.
+    .filter(
+      ({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === DEPLOYMENT.kind),
+    )
+    .filter(({ spec }) => matchesSelector(selector, spec?.template?.metadata?.labels));
+  return workloads.length > 0 && workloads.every(({ spec }) => spec?.replicas === 0);
+}
+
+function awaitsConsumer(
+  { metadata, spec }: PersistentVolumeClaim,
+  look: Look,
+): boolean | undefined {
+  const name = spec?.storageClassName;
+  if (!name || spec.volumeName || metadata.annotations?.[SELECTED_NODE]) return false;
+  const classes = look(selectionOf({ ...STORAGE_CLASS, name }));
+  if (isLoading(classes)) return undefined;
+  if (classes.state !== 'failed')
+    return classes.items.get(name)?.volumeBindingMode === 'WaitForFirstConsumer';
+  // Someone confined to a namespace may not read the class, but the claim's events tell as well.
+  const fieldSelector = fieldEquals('reason', 'WaitForFirstConsumer');
+  const { items } = look({ type: EVENT, namespace: metadata.namespace, fieldSelector });
+  return [...items.values()].some(({ involvedObject }) => involvedObject.uid === metadata.uid);
+}
+
+const isLoading = ({ state }: Feed<unknown>) => state === 'loading';

@@ -1,0 +1,85 @@
+import type {
+  Ingress,
+  KubeNode,
+  KubeObject,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Service,
+} from '../../model';
+import {
+  conditionOf,
+  explain,
+  failed,
+  failing,
+  isOutdated,
+  isTrue,
+  NOT_OBSERVED,
+  progressing,
+  ready,
+  unknown,
+  type Health,
+} from '../health';
+
+export function loadBalancerHealth({ status }: Service | Ingress): Health {
+  const [entry] = status?.loadBalancer?.ingress ?? [];
+  return entry
+    ? ready(`Served at ${entry.hostname ?? entry.ip ?? 'its load balancer'}`)
+    : progressing('No load balancer address yet');
+}
+
+/** All that a Service says by itself. The rest is in its EndpointSlices. */
+export function serviceHealth(service: Service): Health {
+  const { type, selector = {}, externalName = '' } = service.spec ?? {};
+  if (type === 'ExternalName') return ready(`An alias of ${externalName}`);
+  const balancer = type === 'LoadBalancer' ? loadBalancerHealth(service) : undefined;
+  if (balancer?.state === 'progressing') return balancer;
+  if (Object.keys(selector).length === 0) return ready('It has no selector');
+  return unknown('It depends on its endpoints');
+}
+
+export function claimHealth({ spec, status }: PersistentVolumeClaim): Health {
+  if (status?.phase === 'Bound') return ready(`Bound to ${spec?.volumeName ?? 'a volume'}`);
+  return status?.phase === 'Lost'
+    ? failed('Its volume is lost')
+    : progressing('Not bound to a volume yet');
+}
+
+export function volumeHealth({ status = {} }: PersistentVolume): Health {
+  const { phase = 'Pending' } = status;
+  if (phase === 'Failed') return failed(explain(status, 'It could not be reclaimed'));
+  if (phase === 'Released') return progressing('Released by its claim, and not reclaimed yet');
+  return phase === 'Pending' ? progressing(phase) : ready(phase);
+}
+
+export function nodeHealth(node: KubeNode): Health {
+  const condition = conditionOf(node, 'Ready');
+  if (!condition) return progressing('Its kubelet has not reported yet');
+  if (isTrue(condition)) return ready(node.spec?.unschedulable ? 'Ready, and cordoned' : 'Ready');
+  return failing(explain(condition, 'Not ready'));
+}
+
+export function definitionHealth(definition: KubeObject): Health {
+  const names = conditionOf(definition, 'NamesAccepted');
+  if (names?.status === 'False') return failed(explain(names, 'Its names are taken'));
+  return isTrue(conditionOf(definition, 'Established'))
+    ? ready('Established')
+    : progressing('Not established yet');
+}
+
+export function apiServiceHealth(service: KubeObject): Health {
+  const available = conditionOf(service, 'Available');
+  if (!available) return progressing('Not checked yet');
+  return isTrue(available) ? ready('Available') : failing(explain(available, 'Not available'));
+}
+
+/** The convention for custom resources. `Stalled` is how a controller says that it has given up. */
+export function readyConditionHealth(object: KubeObject): Health {
+  const stalled = conditionOf(object, 'Stalled');
+  if (isTrue(stalled) && !isOutdated(object, stalled)) return failed(explain(stalled, 'Stalled'));
+  const condition = conditionOf(object, 'Ready');
+  if (!condition) return unknown('It reports no Ready condition');
+  if (isOutdated(object, condition)) return NOT_OBSERVED;
+  return isTrue(condition)
+    ? ready('Ready')
+    : progressing(explain(condition, `Ready is ${condition.status}`));
+}

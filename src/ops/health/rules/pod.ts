@@ -1,0 +1,88 @@
+import type { TableRow } from '../../cluster';
+import { controllerOf, count, type ContainerStatus, type Pod } from '../../model';
+import {
+  conditionOf,
+  explain,
+  failed,
+  failing,
+  isTrue,
+  progressing,
+  ready,
+  terminating,
+  unknown,
+  type Health,
+} from '../health';
+
+/** The reasons for which a container waits when nothing is wrong. */
+const STARTING = new Set(['ContainerCreating', 'PodInitializing']);
+const UNDER_WAY = /^(Pending|Running|NotReady|SchedulingGated|Init:\d+\/\d+)$/;
+const KEEPS_PODS_RUNNING = new Set([
+  'ReplicaSet',
+  'ReplicationController',
+  'StatefulSet',
+  'DaemonSet',
+]);
+
+export function isFinished({ status }: Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
+export function podHealth(pod: Pod): Health {
+  const { phase, containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};
+  if (phase === 'Succeeded') return ready('Completed');
+  if (phase === 'Unknown') return unknown('Its node does not report');
+  const trouble = [
+    ...initContainerStatuses.map((status) => troubleOf(status, false)),
+    ...containerStatuses.map((status) => troubleOf(status, pod.spec?.restartPolicy === 'Always')),
+  ].find(Boolean);
+  if (phase === 'Failed') return failed(explain(pod.status ?? {}, trouble ?? 'Failed'));
+  if (trouble) return failing(trouble);
+  if (isTrue(conditionOf(pod, 'Ready'))) return ready('Running');
+
+  if (!pod.spec?.nodeName) {
+    return progressing(explain(conditionOf(pod, 'PodScheduled') ?? {}, 'Not scheduled yet'));
+  }
+  if (containerStatuses.length === 0) return progressing('Starting');
+  if (!isTrue(conditionOf(pod, 'Initialized'))) return progressing('Running its init containers');
+  const readyCount = containerStatuses.filter((status) => status.ready).length;
+  return progressing(
+    readyCount < containerStatuses.length
+      ? `${readyCount} of ${count(containerStatuses.length, 'container')} ready`
+      : explain(conditionOf(pod, 'Ready') ?? {}, 'Not marked ready'),
+  );
+}
+
+function troubleOf({ name, state }: ContainerStatus, mustKeepRunning: boolean): string | undefined {
+  const { waiting, terminated } = state ?? {};
+  if (waiting?.reason && !STARTING.has(waiting.reason))
+    return `${waiting.reason} in container ${name}`;
+  if (!terminated || (terminated.exitCode === 0 && !mustKeepRunning)) return undefined;
+  return `${terminated.reason ?? 'Error'} in container ${name}, with exit code ${terminated.exitCode}`;
+}
+
+/** The state that `podHealth` gives, from a line of `kubectl get pods` and the pod's metadata. */
+export function podHealthFromRow({ columns, cells, object }: TableRow): Health {
+  const cell = (name: string) => {
+    const value = cells[columns.findIndex((column) => column.name === name)];
+    return typeof value === 'string' ? value : '';
+  };
+  if (object.metadata.deletionTimestamp) return terminating(object);
+  const status = cell('Status');
+  if (status === '' || status === 'Unknown') return unknown('Its state is not reported');
+  if (status === 'Completed' || status === 'Succeeded') {
+    const restarts = KEEPS_PODS_RUNNING.has(controllerOf(object.metadata)?.kind ?? '');
+    return restarts ? failing('Its container has exited') : ready('Completed');
+  }
+  if (!UNDER_WAY.test(status) && !STARTING.has(status.replace(/^Init:/, ''))) return failed(status);
+  if (status !== 'Running') return progressing(status);
+  if (isShort(cell('Ready'))) return progressing(`${cell('Ready')} containers ready`);
+  if (isShort(cell('Readiness Gates')))
+    return progressing(`${cell('Readiness Gates')} readiness gates passed`);
+  return ready('Running');
+}
+
+/** `1/2`, but neither `2/2` nor `<none>` */
+function isShort(fraction: string): boolean {
+  const [some, all] = fraction.split('/');
+  return Number(some) < Number(all);
+}
