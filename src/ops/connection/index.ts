@@ -1,1 +1,3 @@
 export type * from './connection';
+export { Connections } from './connections';
+export type * from './host';

@@ -1,0 +1,75 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+import type { ConnectionHost, EditorProxy, LoginDisplay, Settings } from '../../ops';
+import { showLogin } from './login-display';
+import { readSecret } from './stored-secrets';
+
+/** Gives connections the editor's settings, secret storage and notifications. */
+export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
+  readonly env = process.env;
+  readonly home = homedir();
+  readonly serviceAccountFolder = '/var/run/secrets/kubernetes.io/serviceaccount';
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly #listening: vscode.Disposable;
+
+  readonly onDidChange = this.#changed.event;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly channel: vscode.LogOutputChannel,
+  ) {
+    const fire = () => this.#changed.fire();
+    this.#listening = vscode.Disposable.from(
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration('kubeops') || event.affectsConfiguration('http')) fire();
+      }),
+      vscode.workspace.onDidGrantWorkspaceTrust(fire),
+      vscode.workspace.onDidChangeWorkspaceFolders(fire),
+      context.secrets.onDidChange(fire),
+    );
+  }
+
+  /** A kubeconfig can run programs, so an untrusted workspace has no say. */
+  settings(): { user: Settings; workspace?: Settings } {
+    const scopes = vscode.workspace.getConfiguration().inspect<Settings>('kubeops');
+    const workspace = vscode.workspace.isTrusted ? scopes?.workspaceValue : undefined;
+    return { user: scopes?.globalValue ?? {}, workspace };
+  }
+
+  /** Nor does it get a say through a path in the user's own settings. */
+  workspaceFolder(): string | undefined {
+    return vscode.workspace.isTrusted
+      ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath
+      : undefined;
+  }
+
+  editorProxy(): EditorProxy {
+    const http = vscode.workspace.getConfiguration('http');
+    const read = <T>(key: string) =>
+      vscode.workspace.isTrusted ? http.get<T>(key) : http.inspect<T>(key)?.globalValue;
+    return {
+      url: read<string>('proxy'),
+      noProxy: read<string[]>('noProxy'),
+      authorization: read<string | null>('proxyAuthorization') ?? undefined,
+      strictSsl: read<boolean>('proxyStrictSSL'),
+    };
+  }
+
+  storedSecret(alias: string, server: string): Promise<string | undefined> {
+    return readSecret(this.context.secrets, alias, server);
+  }
+
+  showLogin({ alias, command, cancel }: Parameters<ConnectionHost['showLogin']>[0]): LoginDisplay {
+    this.channel.info(`${alias}: running the credential plugin ${command}`);
+    return showLogin(alias, command, cancel);
+  }
+
+  log(line: string): void {
+    this.channel.debug(line);
+  }
+
+  dispose(): void {
+    this.#listening.dispose();
+    this.#changed.dispose();
+  }
+}

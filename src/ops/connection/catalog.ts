@@ -1,0 +1,221 @@
+import { delimiter, join } from 'node:path';
+import { isRecord, listSome, OpsError } from '../model';
+import type { AliasInfo, Protection } from './connection';
+import { decodeBase64 } from './content';
+import { strictest } from './fields';
+import type { ConnectionHost, Settings } from './host';
+import { mergeKubeconfigs, parseKubeconfig } from './kubeconfig';
+import type { KubeconfigFiles } from './kubeconfig-files';
+import {
+  aliasLayer,
+  callLayer,
+  environmentLayer,
+  mergeFields,
+  onlyFields,
+  settingsLayer,
+  splitPaths,
+  type Fields,
+  type Layer,
+} from './layers';
+import { invalidConfig, type Profile, type Sourced } from './profile';
+import { resolveProfile } from './resolve';
+import { findTarget, isInPod, type LoadedKubeconfig, type Target } from './target';
+
+export const DEFAULT_ALIAS = 'default';
+const PROXY_FIELDS = ['proxy', 'noProxy', 'proxyHeaders'];
+const KUBECONFIG_FIELDS = ['kubeconfig', 'kubeconfigData'];
+/** These say how to treat a cluster, and not which one it is. */
+const PRESENTATION_FIELDS = ['protection', 'namespace', 'namespaces'];
+
+/** One look at the settings, the environment and the kubeconfigs. Make a new one for each question. */
+export class Catalog {
+  readonly #scopes: readonly { readonly name: string; readonly settings: Settings }[];
+  readonly #environment: Layer;
+  readonly #settings: readonly Layer[];
+  readonly #loaded = new Map<unknown, Promise<LoadedKubeconfig | undefined>>();
+
+  constructor(
+    private readonly host: ConnectionHost,
+    private readonly files: KubeconfigFiles,
+    { user, workspace } = host.settings(),
+  ) {
+    this.#scopes = [
+      { name: 'workspace', settings: workspace ?? {} },
+      { name: 'user', settings: user },
+    ];
+    this.#environment = environmentLayer(host);
+    this.#settings = this.#scopes.map(({ name, settings }) => settingsLayer(settings, name, host));
+  }
+
+  async names(): Promise<Map<string, AliasInfo['origin']>> {
+    const names = new Map<string, AliasInfo['origin']>();
+    if (await this.#hasDefault()) names.set(DEFAULT_ALIAS, 'default');
+    for (const name of this.configuredNames()) if (!names.has(name)) names.set(name, 'settings');
+    for (const name of await this.#shownContexts())
+      if (!names.has(name)) names.set(name, 'context');
+    return names;
+  }
+
+  configuredNames(): string[] {
+    return this.#scopes.toReversed().flatMap(({ settings }) => Object.keys(clustersOf(settings)));
+  }
+
+  /** The strictest level that any scope gives this alias itself. */
+  level(alias: string): Protection {
+    const layers = [...this.#own(alias), ...(alias === DEFAULT_ALIAS ? this.#settings : [])];
+    return strictest(...layers.map(({ fields }) => fields.protection?.value));
+  }
+
+  async target(alias: string): Promise<Target> {
+    return findTarget(await this.#layers(alias), this.#load, this.host);
+  }
+
+  /** `level` is the one that the call itself asks for. */
+  async resolve(
+    alias: string,
+    overlay: unknown,
+  ): Promise<{ profile: Profile; level?: Protection }> {
+    const call = overlay === undefined || overlay === null ? [] : [callLayer(overlay, this.host)];
+    const layers = [...call, ...(await this.#layers(alias))];
+    throwFirstFault(layers);
+    await this.#requireKnown(alias);
+    const target = await findTarget(layers, this.#load, this.host);
+    const profile = await resolveProfile(alias, layers, target, this.host);
+    return { profile, level: call[0]?.fields.protection?.value };
+  }
+
+  async #requireKnown(alias: string): Promise<void> {
+    if (alias === DEFAULT_ALIAS || this.#own(alias).length > 0) return;
+    const names = await this.names();
+    if (names.has(alias)) return;
+    // A kubeconfig that does not parse is the likelier cause, so let it speak first.
+    await this.#load(this.#sharedKubeconfig());
+    throw new OpsError(
+      'InvalidConfig',
+      `There is no cluster "${alias}" in kubeops.clusters or among the kubeconfig's contexts.`,
+      {
+        hint: names.size
+          ? `The clusters are ${listSome([...names.keys()], 10)}.`
+          : 'Run "Kube Ops: Add Cluster".',
+      },
+    );
+  }
+
+  #own(alias: string): Layer[] {
+    return this.#scopes
+      .filter(({ settings }) => Object.hasOwn(clustersOf(settings), alias))
+      .map(({ name, settings }) => aliasLayer(alias, clustersOf(settings)[alias], name, this.host));
+  }
+
+  async #layers(alias: string): Promise<Layer[]> {
+    const own = this.#own(alias);
+    if (alias === DEFAULT_ALIAS) return [this.#environment, ...own, ...this.#settings];
+    const proxies = [this.#environment, ...this.#settings].map((layer) =>
+      onlyFields(layer, PROXY_FIELDS),
+    );
+    const fields = mergeFields(own);
+    if (fields.host ?? fields.kubeconfig ?? fields.kubeconfigData ?? fields.inCluster?.value)
+      return [...own, ...proxies];
+    const context = { value: alias, source: `the cluster name "${alias}"` };
+    const shared = (await this.#isEnvironmentContext(alias, own))
+      ? [this.#environment]
+      : this.#settings;
+    const kubeconfigs = shared.map((layer) => onlyFields(layer, KUBECONFIG_FIELDS));
+    return [...own, ...proxies, ...kubeconfigs, { fields: { context }, faults: [] }];
+  }
+
+  /** `K8S_AUTH_KUBECONFIG` adds its contexts as aliases, but never changes what a name means. */
+  async #isEnvironmentContext(alias: string, own: readonly Layer[]): Promise<boolean> {
+    const given = Object.keys(mergeFields(own));
+    const isContext =
+      own.length === 0 ||
+      (given.length > 0 && given.every((name) => PRESENTATION_FIELDS.includes(name)));
+    if (!isContext || !this.#environment.fields.kubeconfig) return false;
+    const has = async (fields: Fields) =>
+      (await this.#tryLoad(fields))?.contexts.has(alias) ?? false;
+    return !(await has(this.#sharedKubeconfig())) && has(this.#environment.fields);
+  }
+
+  #sharedKubeconfig(): Fields {
+    return (
+      this.#settings.find(({ fields }) => fields.kubeconfig ?? fields.kubeconfigData)?.fields ?? {}
+    );
+  }
+
+  async #shownContexts(): Promise<string[]> {
+    const shown = this.#scopes
+      .map(({ settings }) => settings.showContexts)
+      .find((value) => value !== undefined);
+    if (shown === false) return [];
+    const { fields } = this.#environment;
+    const sources = [this.#sharedKubeconfig(), ...(fields.kubeconfig ? [fields] : [])];
+    const configs = await Promise.all(sources.map((source) => this.#tryLoad(source)));
+    return configs
+      .flatMap((config) => [...(config?.contexts.keys() ?? [])])
+      .filter((name) => name && name !== DEFAULT_ALIAS);
+  }
+
+  async #hasDefault(): Promise<boolean> {
+    const layers = await this.#layers(DEFAULT_ALIAS);
+    const { host, kubeconfig, kubeconfigData, context, inCluster } = mergeFields(layers);
+    if (host ?? kubeconfig ?? kubeconfigData ?? context ?? inCluster?.value) return true;
+    if (layers.some(({ faults }) => faults.length > 0)) return true;
+    if (!inCluster && isInPod(this.host)) return true;
+    // A broken kubeconfig is listed, so that there is somewhere to say what is wrong with it.
+    return this.#load({}).then(
+      (config) => Boolean(config?.contexts.size),
+      () => true,
+    );
+  }
+
+  #tryLoad(fields: Fields): Promise<LoadedKubeconfig | undefined> {
+    return this.#load(fields).catch(() => undefined);
+  }
+
+  readonly #load = ({
+    kubeconfig,
+    kubeconfigData,
+  }: Fields): Promise<LoadedKubeconfig | undefined> => {
+    const key = kubeconfig ?? kubeconfigData;
+    const loading =
+      this.#loaded.get(key) ??
+      (!kubeconfig && kubeconfigData
+        ? this.#loadData(kubeconfigData)
+        : this.#loadFiles(kubeconfig));
+    this.#loaded.set(key, loading);
+    return loading;
+  };
+
+  async #loadData({ value, source }: Sourced<string>): Promise<LoadedKubeconfig> {
+    const folder = this.host.workspaceFolder() ?? this.host.home;
+    const config = await parseKubeconfig(decodeBase64(value, source), source, folder);
+    return { ...config, name: { value: 'the inline kubeconfig', source } };
+  }
+
+  async #loadFiles(
+    named: Sourced<readonly string[]> | undefined,
+  ): Promise<LoadedKubeconfig | undefined> {
+    const { value: paths, source } = named ?? usualLocations(this.host);
+    const read = await Promise.all(paths.map((path) => this.files.read(path, source)));
+    const configs = read.filter((config) => config !== undefined);
+    const value = paths.join(delimiter);
+    if (configs.length > 0) return { ...mergeKubeconfigs(configs), name: { value, source } };
+    if (named) throw invalidConfig(source, `names ${value}, which does not exist`);
+    return undefined;
+  }
+}
+
+function clustersOf(settings: Settings): Settings {
+  return isRecord(settings.clusters) ? settings.clusters : {};
+}
+
+function usualLocations(host: ConnectionHost): Sourced<readonly string[]> {
+  const source = ['KUBE_CONFIG_PATH', 'KUBECONFIG'].find((name) => host.env[name]);
+  if (source) return { value: splitPaths(host.env[source] ?? '', host), source };
+  return { value: [join(host.home, '.kube', 'config')], source: 'the default location' };
+}
+
+function throwFirstFault(layers: readonly Layer[]): void {
+  const [fault] = layers.flatMap(({ faults }) => faults);
+  if (fault) throw fault.error;
+}

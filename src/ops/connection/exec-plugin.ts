@@ -1,0 +1,178 @@
+import { once } from 'node:events';
+import { basename } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { abortable, cancelled, isRecord, OpsError, SECRET_MASK, withDeadline } from '../model';
+import { jsonObject, nonEmptyText, systemCode } from './content';
+import type { ConnectionHost, Environment } from './host';
+import type { Credential } from './login';
+import type { ExecPlugin, Route } from './profile';
+import { hideValues } from './redact';
+import { readAuthority, readKeyPair } from './tls-material';
+
+/** Long enough to find a phone and approve a login. */
+const LOGIN_SECONDS = 300;
+const MAX_STDOUT = 2 ** 20;
+const QUOTED_STDERR = 600;
+const SECRET_NAME = /secret|token|password|key/i;
+
+export async function runPlugin(
+  plugin: ExecPlugin,
+  route: Route,
+  alias: string,
+  host: ConnectionHost,
+  signal: AbortSignal,
+): Promise<Credential> {
+  if (plugin.needsTerminal) {
+    throw failure(
+      plugin,
+      'needs a terminal (interactiveMode: Always)',
+      'Log in with kubectl in a terminal, and set interactiveMode to IfAvailable.',
+    );
+  }
+  const env = { ...host.env, ...plugin.env, KUBERNETES_EXEC_INFO: await execInfo(plugin, route) };
+  const user = new AbortController();
+  const display = host.showLogin({
+    alias,
+    command: basename(plugin.command),
+    cancel: () => user.abort(cancelled()),
+  });
+  const tooLong = () => failure(plugin, `did not finish in ${LOGIN_SECONDS / 60} minutes`);
+  try {
+    const stdout = await withDeadline(
+      LOGIN_SECONDS,
+      tooLong,
+      AbortSignal.any([signal, user.signal]),
+      (signal) => run(plugin, env, (text) => display.print(text), signal),
+    );
+    return await readCredential(plugin, stdout);
+  } finally {
+    display.dispose();
+  }
+}
+
+function failure(
+  plugin: ExecPlugin,
+  problem: string,
+  hint = 'Log in with your provider, then refresh the cluster.',
+): OpsError {
+  return new OpsError(
+    'Unauthorized',
+    `The credential plugin ${plugin.command} ${problem.replace(/\.$/, '')}.`,
+    { hint },
+  );
+}
+
+async function execInfo({ apiVersion, clusterInfo }: ExecPlugin, route: Route): Promise<string> {
+  const ca = clusterInfo && (await readAuthority(route.ca));
+  const cluster = clusterInfo && {
+    server: route.server.value,
+    'tls-server-name': route.tlsServerName?.value,
+    'insecure-skip-tls-verify': route.verifySsl?.value === false || undefined,
+    'certificate-authority-data': ca && Buffer.from(ca).toString('base64'),
+    'proxy-url': route.proxy?.value.url,
+    config: clusterInfo.config ?? null,
+  };
+  return JSON.stringify({
+    kind: 'ExecCredential',
+    apiVersion,
+    spec: { cluster, interactive: false },
+  });
+}
+
+async function run(
+  plugin: ExecPlugin,
+  env: Environment,
+  print: (text: string) => void,
+  signal: AbortSignal,
+): Promise<string> {
+  // On Windows many plugins are .cmd files, which Node's own spawn will not start.
+  const { default: spawn } = await import('cross-spawn');
+  const child = spawn(plugin.command, plugin.args, {
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    windowsHide: true,
+  });
+  let stdout = '';
+  let stderr = '';
+  child.stdout?.setEncoding('utf8').on('data', (text: string) => {
+    if (stdout.length < MAX_STDOUT) stdout += text;
+  });
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-MAX_STDOUT);
+    print(hideValues(stripVTControlCharacters(text), givenSecrets(plugin)));
+  });
+  // A browser that the plugin opened may keep stderr open long after the plugin is done.
+  const ended = once(child, 'exit').then(async ([code]: unknown[]) => {
+    if (child.stderr?.closed && child.stdout?.closed) return code;
+    await once(child, 'close', { signal: AbortSignal.timeout(1000) }).catch(() => undefined);
+    return code;
+  });
+  try {
+    const code = await abortable(ended, signal);
+    if (code === 0) return stdout;
+    const how = typeof code === 'number' ? `exited with ${code}` : 'was killed';
+    throw failure(plugin, [how, quotable(stderr, plugin)].filter(Boolean).join(': '));
+  } catch (error) {
+    throw error instanceof OpsError ? error : notStarted(plugin, env, systemCode(error));
+  } finally {
+    child.kill('SIGKILL');
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  }
+}
+
+function notStarted(plugin: ExecPlugin, env: Environment, code: string): OpsError {
+  const searched =
+    basename(plugin.command) === plugin.command ? ` on the PATH ${env.PATH ?? env.Path ?? ''}` : '';
+  const problem = code === 'ENOENT' ? `was not found${searched}` : `could not be started (${code})`;
+  const hint = plugin.installHint?.trim() ?? 'Install it, or give its full path in the kubeconfig.';
+  return new OpsError('InvalidConfig', `The credential plugin ${plugin.command} ${problem}.`, {
+    hint,
+  });
+}
+
+/** The values of the plugin's variables and flags whose names suggest a secret. */
+function givenSecrets({ env, args }: ExecPlugin): string[] {
+  const flags = args.map((arg, index) => {
+    const [, name, value] = /^(--[^=]+)(?:=(.*))?$/.exec(arg) ?? [];
+    return [name ?? '', value ?? args[index + 1] ?? ''] as const;
+  });
+  return [...Object.entries(env), ...flags]
+    .filter(([name]) => SECRET_NAME.test(name))
+    .map(([, value]) => value);
+}
+
+/** The end of stderr says what went wrong. An error gets logged, so whatever looks like a token goes. */
+function quotable(stderr: string, plugin: ExecPlugin): string {
+  return hideValues(stripVTControlCharacters(stderr), givenSecrets(plugin))
+    .replace(/[\w+=.~-]{40,}/g, SECRET_MASK)
+    .replace(/\s+/g, ' ')
+    .trim()
+    .slice(-QUOTED_STDERR);
+}
+
+async function readCredential(plugin: ExecPlugin, stdout: string): Promise<Credential> {
+  const { apiVersion, status } = jsonObject(stdout.trim()) ?? {};
+  if (!isRecord(status)) throw failure(plugin, 'did not print an ExecCredential');
+  if (apiVersion !== plugin.apiVersion) {
+    throw failure(
+      plugin,
+      `did not answer in ${plugin.apiVersion}`,
+      'Update the plugin, or the apiVersion in the kubeconfig.',
+    );
+  }
+  const token = nonEmptyText(status.token)?.trim();
+  const part = (field: string) => ({
+    value: { text: nonEmptyText(status[field]) ?? '' },
+    source: `the ${field} that ${plugin.command} printed`,
+  });
+  const hasCertificate = nonEmptyText(status.clientCertificateData) !== undefined;
+  if (!token && !hasCertificate) throw failure(plugin, 'printed neither a token nor a certificate');
+  return {
+    authorization: token && `Bearer ${token}`,
+    keyPair: hasCertificate
+      ? await readKeyPair({ cert: part('clientCertificateData'), key: part('clientKeyData') })
+      : undefined,
+    expires: Date.parse(nonEmptyText(status.expirationTimestamp) ?? '') || undefined,
+  };
+}

@@ -1,0 +1,151 @@
+import { resolve } from 'node:path';
+import { isRecord, OpsError } from '../model';
+import { decodeBase64, nonEmptyText } from './content';
+import { parseFlag } from './fields';
+import { invalidConfig, sourced, type Content, type Sourced } from './profile';
+
+/** A named cluster, user or context, or a map inside one. */
+export interface Entry {
+  readonly values: Readonly<Record<string, unknown>>;
+  /** `user "admin" in /home/me/.kube/config` */
+  readonly label: string;
+  /** What its relative paths start from. */
+  readonly folder: string;
+}
+
+export interface Kubeconfig {
+  readonly currentContext?: Sourced<string>;
+  readonly clusters: ReadonlyMap<string, Entry>;
+  readonly users: ReadonlyMap<string, Entry>;
+  readonly contexts: ReadonlyMap<string, Entry>;
+}
+
+export async function parseKubeconfig(
+  text: string,
+  name: string,
+  folder: string,
+): Promise<Kubeconfig> {
+  const root = (await parseYaml(text, name)) ?? {};
+  if (!isRecord(root) || (root.kind ?? 'Config') !== 'Config') {
+    throw invalidConfig(name, 'is not a kubeconfig');
+  }
+  const entries = (type: string) => {
+    const items = root[`${type}s`] ?? [];
+    if (!Array.isArray(items) || !items.every(isRecord)) {
+      throw invalidConfig(`"${type}s" in ${name}`, 'must be a list of named entries');
+    }
+    return new Map(
+      items.map((item) => {
+        const own = nonEmptyText(item.name) ?? '';
+        const values = isRecord(item[type]) ? item[type] : {};
+        return [own, { values, label: `${type} "${own}" in ${name}`, folder }];
+      }),
+    );
+  };
+  return {
+    currentContext: sourced(nonEmptyText(root['current-context']), `current-context in ${name}`),
+    clusters: entries('cluster'),
+    users: entries('user'),
+    contexts: entries('context'),
+  };
+}
+
+async function parseYaml(text: string, name: string): Promise<unknown> {
+  const { LineCounter, parseAllDocuments } = await import('yaml');
+  const lineCounter = new LineCounter();
+  // Scalars stay strings, so that a name such as 1.10 or a token of digits is kept as written.
+  const [document] = parseAllDocuments(text, {
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+    lineCounter,
+  });
+  const [error] = document?.errors ?? [];
+  if (error) {
+    const { line, col: column } = lineCounter.linePos(error.pos[0]);
+    // What follows a colon is a piece of the file, which may be a credential.
+    const cause = error.message.replace(/: .*/s, '');
+    throw new OpsError(
+      'InvalidConfig',
+      `${name} does not parse at line ${line}, column ${column}: ${cause}.`,
+    );
+  }
+  try {
+    return document?.toJS();
+  } catch {
+    throw invalidConfig(name, 'has a YAML alias that cannot be expanded');
+  }
+}
+
+/** As in kubectl, the first file to define a name or a current context wins. */
+export function mergeKubeconfigs(configs: readonly Kubeconfig[]): Kubeconfig {
+  const merge = (list: 'clusters' | 'users' | 'contexts') => {
+    const merged = new Map<string, Entry>();
+    for (const [name, entry] of configs.flatMap((config) => [...config[list]])) {
+      if (!merged.has(name)) merged.set(name, entry);
+    }
+    return merged;
+  };
+  return {
+    currentContext: configs.find((config) => config.currentContext)?.currentContext,
+    clusters: merge('clusters'),
+    users: merge('users'),
+    contexts: merge('contexts'),
+  };
+}
+
+function read<T>(
+  entry: Entry | undefined,
+  key: string,
+  expected: string,
+  parse: (value: unknown) => T | undefined,
+): Sourced<T> | undefined {
+  const raw = entry?.values[key] ?? '';
+  if (!entry || raw === '') return undefined;
+  const source = `"${key}" of ${entry.label}`;
+  const value = parse(raw);
+  if (value === undefined) throw invalidConfig(source, `must be ${expected}`);
+  return { value, source };
+}
+
+export function textOf(entry: Entry | undefined, key: string): Sourced<string> | undefined {
+  return read(entry, key, 'a string', nonEmptyText);
+}
+
+export function flagOf(entry: Entry | undefined, key: string): Sourced<boolean> | undefined {
+  return read(entry, key, 'true or false', parseFlag);
+}
+
+export function textsOf(entry: Entry | undefined, key: string): Sourced<string[]> | undefined {
+  return read(entry, key, 'a list of strings', (value) =>
+    Array.isArray(value) && value.every((item) => typeof item === 'string') ? value : undefined,
+  );
+}
+
+export function mapOf(entry: Entry | undefined, key: string): Entry | undefined {
+  const map = read(entry, key, 'a map', (value) => (isRecord(value) ? value : undefined));
+  return entry && map && { values: map.value, label: map.source, folder: entry.folder };
+}
+
+export function mapsOf(entry: Entry, key: string): Entry[] {
+  const maps = read(entry, key, 'a list of maps', (value) =>
+    Array.isArray(value) && value.every(isRecord) ? value : undefined,
+  );
+  return maps?.value.map((values) => ({ values, label: maps.source, folder: entry.folder })) ?? [];
+}
+
+export function fileOf(entry: Entry | undefined, key: string): Content | undefined {
+  const path = textOf(entry, key);
+  return (
+    entry && path && { value: { file: resolve(entry.folder, path.value) }, source: path.source }
+  );
+}
+
+/** `key-data`, else the file that `key` names. */
+export function contentOf(entry: Entry | undefined, key: string): Content | undefined {
+  const data = textOf(entry, `${key}-data`);
+  if (!data) return fileOf(entry, key);
+  return { value: { text: decodeBase64(data.value, data.source) }, source: data.source };
+}

@@ -1,0 +1,167 @@
+import { delimiter, join, resolve } from 'node:path';
+import { isRecord, toOpsError, type OpsError } from '../model';
+import { FIELD_NAMES, FIELDS, type FieldName, type FieldValue } from './fields';
+import type { ConnectionHost, Environment, Settings } from './host';
+import { invalidConfig, type Sourced } from './profile';
+import { basicAuthorization } from './server-url';
+
+export type Fields = { readonly [Name in FieldName]?: Sourced<FieldValue<Name>> };
+
+/**
+ * The fields that one place gives. Its faults are kept beside them and not thrown, so that an alias
+ * with one bad field still protects its server.
+ */
+export interface Layer {
+  readonly fields: Fields;
+  readonly faults: readonly { readonly field: string; readonly error: OpsError }[];
+  readonly isCall?: boolean;
+}
+
+type Given = readonly [name: string, value: unknown, source: string];
+type Place = Pick<ConnectionHost, 'env' | 'home' | 'workspaceFolder'>;
+
+export function settingsLayer(settings: Settings, scope: string, place: Place): Layer {
+  const source = (name: string) => `kubeops.${name} in ${scope} settings`;
+  return readLayer(
+    FIELD_NAMES.map((name) => [name, settings[name], source(name)]),
+    place,
+    true,
+  );
+}
+
+export function aliasLayer(alias: string, entry: unknown, scope: string, place: Place): Layer {
+  return objectLayer(
+    entry,
+    (name) => `kubeops.clusters["${alias}"]${name} in ${scope} settings`,
+    place,
+  );
+}
+
+export function callLayer(connection: unknown, place: Place): Layer {
+  const layer = objectLayer(connection, (name) => `the argument connection${name}`, place);
+  return { ...layer, isCall: true };
+}
+
+export function environmentLayer(place: Place): Layer {
+  const given = FIELD_NAMES.flatMap((name): Given[] => {
+    const variable = FIELDS[name].env.map((end) => `K8S_AUTH_${end}`).find((key) => place.env[key]);
+    return variable ? [[name, place.env[variable], variable]] : [];
+  });
+  given.push(['proxyHeaders', proxyHeaders(place.env), 'K8S_AUTH_PROXY_HEADERS_*']);
+  // The shell has expanded these already, and a password may well hold "${".
+  return readLayer(given, place, false);
+}
+
+function proxyHeaders(env: Environment): Record<string, string> {
+  const {
+    K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH: proxyUser,
+    K8S_AUTH_PROXY_HEADERS_BASIC_AUTH: user,
+    K8S_AUTH_PROXY_HEADERS_USER_AGENT: agent,
+  } = env;
+  return {
+    ...(proxyUser && { 'Proxy-Authorization': basicAuthorization(proxyUser) }),
+    ...(user && { Authorization: basicAuthorization(user) }),
+    ...(agent && { 'User-Agent': agent }),
+  };
+}
+
+export function onlyFields(layer: Layer, names: readonly string[]): Layer {
+  return {
+    fields: Object.fromEntries(
+      Object.entries(layer.fields).filter(([name]) => names.includes(name)),
+    ),
+    faults: layer.faults.filter(({ field }) => names.includes(field)),
+  };
+}
+
+/** Field by field, the first layer wins. */
+export function mergeFields(layers: readonly Layer[]): Fields {
+  return layers.reduceRight<Fields>((merged, layer) => ({ ...merged, ...layer.fields }), {});
+}
+
+function objectLayer(entry: unknown, source: (suffix: string) => string, place: Place): Layer {
+  if (!isRecord(entry)) {
+    const error = invalidConfig(source(''), 'must be an object of connection fields');
+    return { fields: {}, faults: [{ field: '', error }] };
+  }
+  const given = Object.entries(entry).map(([name, value]): Given => [
+    name,
+    value,
+    source(`.${name}`),
+  ]);
+  return readLayer(given, place, true);
+}
+
+function readLayer(given: readonly Given[], place: Place, expands: boolean): Layer {
+  const fields: Record<string, Sourced<unknown>> = {};
+  const faults = [];
+  for (const [field, raw, source] of given) {
+    if (isUnset(raw)) continue;
+    try {
+      const value = expands ? expand(raw, source, place) : raw;
+      fields[field] = { value: readField(field, value, source, place), source };
+    } catch (error) {
+      faults.push({ field, error: toOpsError(error) });
+      // A misspelt level must not leave the server open to other aliases.
+      if (field === 'protection') fields[field] = { value: 'readOnly', source };
+    }
+  }
+  return { fields, faults };
+}
+
+function isUnset(value: unknown): boolean {
+  if (typeof value === 'object' && value !== null) return Object.keys(value).length === 0;
+  return value === undefined || value === null || value === '';
+}
+
+function readField(name: string, raw: unknown, source: string, place: Place): unknown {
+  const field = FIELD_NAMES.find((known) => known === name);
+  if (!field) {
+    throw invalidConfig(
+      source,
+      'is not a connection field',
+      `The fields are ${FIELD_NAMES.join(', ')}.`,
+    );
+  }
+  const { parse, expected } = FIELDS[field];
+  const value = parse(raw);
+  if (value === undefined) {
+    const quotable =
+      typeof raw === 'string' && ['verifySsl', 'inCluster', 'protection'].includes(field);
+    throw invalidConfig(source, `must be ${expected}${quotable ? `, not "${raw}"` : ''}`);
+  }
+  if (field === 'kubeconfig') return (value as string[]).flatMap((list) => splitPaths(list, place));
+  const isPath = ['clientCert', 'clientKey', 'caCert'].includes(field);
+  return isPath ? absolutePath(value as string, place) : value;
+}
+
+export function splitPaths(list: string, place: Place): string[] {
+  return list
+    .split(delimiter)
+    .filter(Boolean)
+    .map((path) => absolutePath(path, place));
+}
+
+function absolutePath(path: string, place: Place): string {
+  if (/^~($|[\\/])/.test(path)) return join(place.home, path.slice(1));
+  return resolve(place.workspaceFolder() ?? place.home, path);
+}
+
+function expand(value: unknown, source: string, place: Place): unknown {
+  if (Array.isArray(value)) return value.map((item) => expand(item, source, place));
+  if (isRecord(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, expand(item, source, place)]),
+    );
+  }
+  if (typeof value !== 'string') return value;
+  return value.replace(
+    /\$\{(?:env:([^}]{1,256})|workspaceFolder)\}/g,
+    (variable, name?: string) => {
+      const found = name === undefined ? place.workspaceFolder() : place.env[name];
+      // Treating it as empty would fall through to some other cluster or identity.
+      if (!found) throw invalidConfig(source, `uses ${variable}, which is not set`);
+      return found;
+    },
+  );
+}

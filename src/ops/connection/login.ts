@@ -1,0 +1,79 @@
+import { abortable, cancelled, OpsError, toOpsError, type Disposable } from '../model';
+import type { KeyPair } from './tls-material';
+
+/** What goes with one request. */
+export interface Credential {
+  readonly authorization?: string;
+  readonly keyPair?: KeyPair;
+  /** In milliseconds since the epoch. Without it, the credential lasts until a server refuses it. */
+  readonly expires?: number;
+}
+
+export type Obtain = (alias: string, signal: AbortSignal) => Promise<Credential>;
+
+interface Run {
+  readonly result: Promise<Credential>;
+  readonly controller: AbortController;
+  waiters: number;
+}
+
+/**
+ * A credential that takes work to get, shared by all who use one identity. It is fetched once at a
+ * time. A failure stands until `allow()`, since each attempt may open a browser.
+ */
+export class Login implements Disposable {
+  #credential?: Credential;
+  #failure?: OpsError;
+  #run?: Run;
+
+  constructor(private readonly obtain: Obtain) {}
+
+  async credential(alias: string, signal: AbortSignal): Promise<Credential> {
+    if (this.#credential && (this.#credential.expires ?? Infinity) > Date.now())
+      return this.#credential;
+    if (this.#failure) throw this.#failure;
+    const run = (this.#run ??= this.#start(alias));
+    run.waiters++;
+    try {
+      return await abortable(run.result, signal);
+    } finally {
+      if (--run.waiters === 0) {
+        this.#run = undefined;
+        run.controller.abort(cancelled());
+      }
+    }
+  }
+
+  /** Many requests may be refused at once, and only the first of them causes a new login. */
+  discard(refused: Credential): void {
+    if (this.#credential === refused) this.#credential = undefined;
+  }
+
+  allow(): void {
+    this.#failure = undefined;
+  }
+
+  dispose(): void {
+    this.#run?.controller.abort(cancelled());
+  }
+
+  #start(alias: string): Run {
+    const controller = new AbortController();
+    const result = this.obtain(alias, controller.signal).then(
+      (credential) => (this.#credential = credential),
+      (thrown: unknown) => {
+        const error = toOpsError(thrown);
+        if (!controller.signal.aborted) this.#failure = standingFailure(error);
+        throw error;
+      },
+    );
+    return { result, controller, waiters: 0 };
+  }
+}
+
+function standingFailure(error: OpsError): OpsError {
+  if (error.code !== 'Cancelled') return error;
+  return new OpsError('Unauthorized', 'The login was cancelled.', {
+    hint: 'Refresh the cluster to log in.',
+  });
+}

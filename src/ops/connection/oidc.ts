@@ -1,0 +1,85 @@
+import { OpsError, toOpsError } from '../model';
+import type { Request } from './connection';
+import { jsonObject, nonEmptyText } from './content';
+import type { Credential, Obtain } from './login';
+import type { Content, OidcProvider } from './profile';
+import { hideValues } from './redact';
+import { basicAuthorization } from './server-url';
+
+/** Sends one request to a URL that is not the cluster's, and gives the answer's text. */
+export type Fetch = (
+  url: string,
+  ca: Content | undefined,
+  request: Omit<Request, 'path'>,
+) => Promise<string>;
+
+const LOG_IN_AGAIN = 'Log in again with the tool that wrote this kubeconfig.';
+
+/** kubectl's `oidc` auth provider. New tokens are kept in memory, as kubeconfigs are never written. */
+export function oidcLogin(provider: OidcProvider, fetch: Fetch): Obtain {
+  let { idToken: unused, refreshToken } = provider;
+  return async (_alias, signal) => {
+    const first = unused === undefined ? undefined : credentialOf(unused);
+    unused = undefined;
+    if (first && (first.expires ?? Infinity) > Date.now()) return first;
+    const tokens = await refresh({ ...provider, refreshToken }, fetch, signal);
+    refreshToken = tokens.refreshToken ?? refreshToken;
+    return credentialOf(tokens.idToken);
+  };
+}
+
+function credentialOf(idToken: string): Credential {
+  const expiry = jsonObject(Buffer.from(idToken.split('.')[1] ?? '', 'base64url').toString())?.exp;
+  return {
+    authorization: `Bearer ${idToken}`,
+    expires: typeof expiry === 'number' ? expiry * 1000 : undefined,
+  };
+}
+
+async function refresh(
+  provider: OidcProvider,
+  fetch: Fetch,
+  signal: AbortSignal,
+): Promise<{ idToken: string; refreshToken?: string }> {
+  const { issuer, clientId = '', clientSecret, refreshToken, ca } = provider;
+  if (!issuer || !refreshToken) {
+    throw new OpsError(
+      'Unauthorized',
+      'The OIDC id-token has expired or was refused, and the kubeconfig has no refresh-token and idp-issuer-url to renew it.',
+      { hint: LOG_IN_AGAIN },
+    );
+  }
+  try {
+    const discovery = jsonObject(
+      await fetch(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`, ca, { signal }),
+    );
+    const endpoint = nonEmptyText(discovery?.token_endpoint);
+    if (!endpoint) throw new Error('it names no token endpoint');
+    const methods = discovery?.token_endpoint_auth_methods_supported;
+    const inBody = Array.isArray(methods) && !methods.includes('client_secret_basic');
+    const form = new URLSearchParams({
+      grant_type: 'refresh_token',
+      refresh_token: refreshToken,
+      client_id: clientId,
+    });
+    const headers: Record<string, string> = { 'Content-Type': 'application/x-www-form-urlencoded' };
+    if (clientSecret && inBody) form.set('client_secret', clientSecret);
+    else if (clientSecret)
+      headers.Authorization = basicAuthorization(
+        [clientId, clientSecret].map(encodeURIComponent).join(':'),
+      );
+    const tokens = jsonObject(
+      await fetch(endpoint, ca, { method: 'POST', headers, body: form.toString(), signal }),
+    );
+    const idToken = nonEmptyText(tokens?.id_token);
+    if (!idToken) throw new Error('it gave no id_token');
+    return { idToken, refreshToken: nonEmptyText(tokens?.refresh_token) };
+  } catch (error) {
+    const cause = hideValues(toOpsError(error).message, [refreshToken, clientSecret]);
+    throw new OpsError(
+      'Unauthorized',
+      `The OIDC provider ${issuer} did not renew the token: ${cause}`,
+      { hint: LOG_IN_AGAIN },
+    );
+  }
+}

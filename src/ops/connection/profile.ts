@@ -1,0 +1,97 @@
+import { OpsError } from '../model';
+
+/** A value, and words that say where it was set: `K8S_AUTH_HOST`. */
+export interface Sourced<T> {
+  readonly value: T;
+  readonly source: string;
+}
+
+/** A file is read each time that it is needed, since its content may rotate. */
+export type Content = Sourced<{ readonly file: string } | { readonly text: string }>;
+
+export interface ExecPlugin {
+  readonly apiVersion: string;
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly installHint?: string;
+  readonly needsTerminal: boolean;
+  /** Present when the plugin asks to be told about the cluster. */
+  readonly clusterInfo?: { readonly config?: unknown };
+}
+
+export interface OidcProvider {
+  readonly issuer?: string;
+  readonly clientId?: string;
+  readonly clientSecret?: string;
+  readonly idToken?: string;
+  readonly refreshToken?: string;
+  readonly ca?: Content;
+}
+
+export type Authorization =
+  | { readonly type: 'token'; readonly token: Content; readonly prefix: string }
+  | { readonly type: 'basic'; readonly username: string; readonly password: string }
+  | { readonly type: 'exec'; readonly plugin: ExecPlugin }
+  | { readonly type: 'oidc'; readonly provider: OidcProvider };
+
+export interface ClientCertificate {
+  readonly cert: Content;
+  readonly key: Content;
+}
+
+export interface Identity {
+  readonly authorization?: Sourced<Authorization>;
+  readonly certificate?: ClientCertificate;
+}
+
+export interface Impersonation {
+  readonly user?: Sourced<string>;
+  readonly uid?: Sourced<string>;
+  readonly groups?: Sourced<readonly string[]>;
+  readonly extra?: Sourced<Readonly<Record<string, readonly string[]>>>;
+}
+
+export interface Proxy {
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly verifySsl: boolean;
+}
+
+/** How to reach a server and know that it is the right one. */
+export interface Route {
+  /** The normalised URL. */
+  readonly server: Sourced<string>;
+  readonly ca?: Content;
+  readonly verifySsl?: Sourced<boolean>;
+  readonly tlsServerName?: Sourced<string>;
+  readonly proxy?: Sourced<Proxy>;
+}
+
+/** All that an alias resolves to, as plain data. */
+export interface Profile extends Route, Identity {
+  readonly alias: string;
+  readonly kubeconfig?: Sourced<string>;
+  readonly context?: Sourced<string>;
+  readonly impersonation: Impersonation;
+  readonly namespace?: Sourced<string>;
+  readonly namespaces?: Sourced<readonly string[]>;
+}
+
+export function sourced<T>(value: T | undefined, source: string): Sourced<T> | undefined {
+  return value === undefined ? undefined : { value, source };
+}
+
+/** `problem` continues a sentence whose subject is the source. */
+export function invalidConfig(source: string, problem: string, hint?: string): OpsError {
+  const subject = source.replace(
+    /^(the|context) /,
+    (word) => word.charAt(0).toUpperCase() + word.slice(1),
+  );
+  return new OpsError('InvalidConfig', `${subject} ${problem}.`, { hint });
+}
+
+/** Equal for two values that differ only in where their parts were set. */
+export function fingerprint(value: unknown): string {
+  return JSON.stringify(value, (key, item: unknown) => (key === 'source' ? undefined : item));
+}

@@ -1,0 +1,171 @@
+import { join } from 'node:path';
+import { readContent } from './content';
+import type { ConnectionHost } from './host';
+import { contentOf, flagOf, textOf } from './kubeconfig';
+import { identityOf, impersonationOf } from './kubeconfig-user';
+import { mergeFields, type Fields, type Layer } from './layers';
+import {
+  invalidConfig,
+  sourced,
+  type Content,
+  type Identity,
+  type Impersonation,
+  type Profile,
+  type Route,
+  type Sourced,
+} from './profile';
+import { chooseProxy } from './proxy';
+import { parseUrl, userOf } from './server-url';
+import { credentialLayer, SERVICE_ACCOUNT, serverOf, trustedLayers, type Target } from './target';
+
+/** Lays the fields over what the kubeconfig or the pod gives. */
+export async function resolveProfile(
+  alias: string,
+  layers: readonly Layer[],
+  target: Target,
+  host: ConnectionHost,
+): Promise<Profile> {
+  const { fields, entries } = target;
+  return {
+    alias,
+    kubeconfig: target.kubeconfig,
+    context: target.context,
+    ...routeOf(target, host),
+    ...((await givenIdentity(alias, layers, target, host)) ??
+      inheritedIdentity(layers, target, host)),
+    impersonation: impersonation(target),
+    namespace:
+      fields.namespace ??
+      textOf(entries?.context, 'namespace') ??
+      (await podNamespace(target, host)),
+    namespaces: fields.namespaces,
+  };
+}
+
+function fileContent(path: Sourced<string>): Content {
+  return { value: { file: path.value }, source: path.source };
+}
+
+function podFile(name: string, host: ConnectionHost): Content {
+  return { value: { file: join(host.serviceAccountFolder, name) }, source: SERVICE_ACCOUNT };
+}
+
+async function podNamespace(
+  target: Target,
+  host: ConnectionHost,
+): Promise<Sourced<string> | undefined> {
+  if (!target.inCluster) return undefined;
+  const text = await readContent(podFile('namespace', host)).catch(() => undefined);
+  return sourced(text?.trim(), SERVICE_ACCOUNT);
+}
+
+export function verifySslOf({ fields, entries }: Target): Sourced<boolean> | undefined {
+  // As with kubectl's flags, naming an authority turns the kubeconfig's opt-out off.
+  if (fields.verifySsl ?? fields.caCert) return fields.verifySsl;
+  const skip = flagOf(entries?.cluster, 'insecure-skip-tls-verify');
+  return skip && { value: !skip.value, source: skip.source };
+}
+
+function routeOf(target: Target, host: ConnectionHost): Route {
+  const { fields, entries, server } = target;
+  const cluster = entries?.cluster;
+  const inheritedCa = () =>
+    target.inCluster ? podFile('ca.crt', host) : contentOf(cluster, 'certificate-authority');
+  const serverName = textOf(cluster, 'tls-server-name');
+  const sameServer =
+    serverName && cluster && serverOf(cluster, entries.user).value === server.value;
+  return {
+    server,
+    ca: fields.caCert ? fileContent(fields.caCert) : inheritedCa(),
+    verifySsl: verifySslOf(target),
+    tlsServerName: sameServer ? serverName : undefined,
+    proxy: chooseProxy(server.value, fields, textOf(cluster, 'proxy-url'), host),
+  };
+}
+
+async function givenIdentity(
+  alias: string,
+  layers: readonly Layer[],
+  target: Target,
+  host: ConnectionHost,
+): Promise<Identity | undefined> {
+  const layer = credentialLayer(layers);
+  if (!layer) return undefined;
+  const { apiKey, username, password, clientCert, clientKey } = await withStoredSecret(
+    alias,
+    layer.fields,
+    target.server.value,
+    host,
+  );
+  if (apiKey) {
+    const prefix =
+      mergeFields(layers.slice(0, layers.indexOf(layer) + 1)).apiKeyPrefix?.value ?? 'Bearer';
+    const token = { value: { text: apiKey.value }, source: apiKey.source };
+    return { authorization: { value: { type: 'token', token, prefix }, source: apiKey.source } };
+  }
+  if (username && password) {
+    const value = { type: 'basic', username: username.value, password: password.value } as const;
+    return { authorization: { value, source: username.source } };
+  }
+  if (clientCert) {
+    return {
+      certificate: { cert: fileContent(clientCert), key: fileContent(clientKey ?? clientCert) },
+    };
+  }
+  const missing = username ? 'password' : password ? 'username' : 'clientCert';
+  throw invalidConfig(
+    (username ?? password ?? clientKey)?.source ?? alias,
+    `needs a ${missing} beside it`,
+    'A credential is taken whole from one place.',
+  );
+}
+
+async function withStoredSecret(
+  alias: string,
+  fields: Fields,
+  server: string,
+  host: ConnectionHost,
+): Promise<Fields> {
+  if (!fields.storedCredential?.value || (fields.apiKey ?? fields.password)) return fields;
+  const secret = sourced(await host.storedSecret(alias, server), "VS Code's secret storage");
+  if (secret) return { ...fields, [fields.username ? 'password' : 'apiKey']: secret };
+  throw invalidConfig(
+    fields.storedCredential.source,
+    `is set, but no credential was entered for ${server} on this machine`,
+    `Run "Kube Ops: Add Cluster" with the name "${alias}" to enter it.`,
+  );
+}
+
+function inheritedIdentity(
+  layers: readonly Layer[],
+  target: Target,
+  host: ConnectionHost,
+): Identity {
+  const { entries, server } = target;
+  const trusted = trustedLayers(layers);
+  const own = mergeFields(trusted);
+  const inherits =
+    trusted === layers ||
+    (target.inCluster ? own.inCluster : (own.kubeconfig ?? own.kubeconfigData));
+  if (inherits && target.inCluster) {
+    const value = { type: 'token', token: podFile('token', host), prefix: 'Bearer' } as const;
+    return { authorization: { value, source: SERVICE_ACCOUNT } };
+  }
+  // kubectl keeps a kubeconfig's credentials off plain HTTP.
+  if (inherits && entries?.user && server.value.startsWith('https:')) {
+    const identity = identityOf(entries.user, entries.cluster);
+    if (identity.authorization ?? identity.certificate) return identity;
+  }
+  const written = own.host ?? textOf(entries?.cluster, 'server');
+  const user = written && userOf(parseUrl(written, ['https', 'http']));
+  return { authorization: sourced(user && { type: 'basic', ...user }, server.source) };
+}
+
+function impersonation({ fields, entries }: Target): Impersonation {
+  const inherited = fields.impersonateUser ? {} : impersonationOf(entries?.user);
+  const user = fields.impersonateUser ?? inherited.user;
+  const groups = fields.impersonateGroups ?? inherited.groups;
+  if (groups?.value.length && !user)
+    throw invalidConfig(groups.source, 'needs a user to impersonate as well');
+  return { ...inherited, user, groups };
+}
