@@ -1,0 +1,70 @@
+import { isRecord, OpsError, stringifyJson, valueAt, type FieldPath } from '../model';
+
+export interface ResolvedField {
+  /** The longest start of the spelling that the object has. */
+  readonly path: FieldPath;
+  readonly exact: boolean;
+}
+
+const BRACKETS = /^\[((?:"(?:[^"\\]|\\.)*"|[^\]"])*)\]/;
+const LIST_KEY = /([^=,]*)=("(?:[^"\\]|\\.)*"|[^,]*)/g;
+
+/**
+ * Follows one of the server's spellings of a field through an object: `spec.containers[0].image`,
+ * `.spec.containers[name="c"].image`, `data[a.txt]`, `.data.a.txt` or `spec.containers.image`.
+ * Keys may hold dots, so only the object can tell where one ends.
+ */
+export function resolveField(root: unknown, spelling: string): ResolvedField {
+  const rest = spelling.replace(/^\.(?!$)/, '');
+  if (rest === '') return { path: [], exact: true };
+  let best: ResolvedField = { path: [], exact: false };
+  for (const [step, remainder] of nextSteps(root, rest)) {
+    const { path, exact } = resolveField(valueAt(root, [step]), remainder);
+    if (exact) return { path: [step, ...path], exact };
+    if (path.length >= best.path.length) best = { path: [step, ...path], exact };
+  }
+  return best;
+}
+
+function nextSteps(value: unknown, rest: string): [step: string | number, remainder: string][] {
+  const [brackets, inside = ''] = BRACKETS.exec(rest) ?? [];
+  if (Array.isArray(value)) {
+    if (!brackets) return value.map((_, index) => [index, rest]);
+    const index = /^\d+$/.test(inside) ? Number(inside) : indexByKeys(value, inside);
+    return index in value ? [[index, rest.slice(brackets.length)]] : [];
+  }
+  if (!isRecord(value)) return [];
+  if (brackets) return Object.hasOwn(value, inside) ? [[inside, rest.slice(brackets.length)]] : [];
+  return [...rest.matchAll(/[.[]|$/g)]
+    .filter(({ index }) => Object.hasOwn(value, rest.slice(0, index)))
+    .map(({ index }) => [rest.slice(0, index), rest.slice(index)]);
+}
+
+/** `name="c"`, `port=80,protocol="TCP"`, or `="x"` in a list of plain values. */
+function indexByKeys(items: readonly unknown[], keys: string): number {
+  const wanted = [...keys.matchAll(LIST_KEY)];
+  const verdicts = items.map((item) =>
+    wanted.map(([, key, json]) => {
+      const value = key ? valueAt(item, [key]) : item;
+      return value === undefined ? undefined : stringifyJson(value) === json;
+    }),
+  );
+  const full = verdicts.findIndex((each) => each.every(Boolean));
+  // A manifest may leave a key, such as a port's protocol, to its default.
+  return full >= 0
+    ? full
+    : verdicts.findIndex((each) => each.includes(true) && !each.includes(false));
+}
+
+/** The keys of a JSON pointer (RFC 6901). An index stays text. */
+export function parsePointer(pointer: string): string[] {
+  if (!pointer.startsWith('/') || /~(?![01])/.test(pointer)) {
+    throw new OpsError('InvalidArgument', `"${pointer}" is not a JSON pointer.`, {
+      hint: 'Write it as /spec/replicas, with ~1 for a slash and ~0 for a tilde in a key.',
+    });
+  }
+  return pointer
+    .slice(1)
+    .split('/')
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}

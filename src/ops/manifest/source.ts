@@ -1,0 +1,67 @@
+import { OpsError, type SourceLocation } from '../model';
+
+export const MAX_SOURCE_BYTES = 64 * 1024 * 1024;
+export const MAX_DEPTH = 200;
+
+/** A text, and the name that errors give it. */
+export interface Source {
+  readonly text: string;
+  readonly file?: string;
+}
+
+/** Offsets into a source's text. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface SourceWarning {
+  readonly message: string;
+  readonly location: SourceLocation;
+}
+
+const lineStarts = new WeakMap<Source, number[]>();
+
+export function locationAt(source: Source, offset: number): SourceLocation {
+  const starts = lineStarts.get(source) ?? findLineStarts(source.text);
+  lineStarts.set(source, starts);
+  let [low, high] = [0, starts.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if ((starts[middle] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return { file: source.file, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+}
+
+function findLineStarts(text: string): number[] {
+  const starts = [0];
+  for (const { index, 0: ending } of text.matchAll(/\r\n?|\n/g)) starts.push(index + ending.length);
+  return starts;
+}
+
+/** `k8s/web.yaml:3:7`, or `line 3, column 7` in a text without a name. */
+export function describeLocation({ file, line, column }: SourceLocation): string {
+  return file ? `${file}:${line}:${column}` : `line ${line}, column ${column}`;
+}
+
+export function invalidAt(location: SourceLocation, reason: string, hint?: string): OpsError {
+  return new OpsError('InvalidManifest', `${describeLocation(location)}: ${reason}`, {
+    location,
+    hint,
+  });
+}
+
+/** An error's message without the place that it starts with, for showing at that place. */
+export function reasonOf({ message, location }: OpsError): string {
+  return location ? message.replace(`${describeLocation(location)}: `, '') : message;
+}
+
+export function refuseIfTooLarge(size: number, file: string | undefined): void {
+  if (size <= MAX_SOURCE_BYTES) return;
+  throw new OpsError(
+    'InvalidManifest',
+    `${file ?? 'The manifest'} is larger than the limit of ${MAX_SOURCE_BYTES / 2 ** 20} MB.`,
+    { hint: 'Split it into several files.' },
+  );
+}

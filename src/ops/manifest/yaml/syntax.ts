@@ -1,0 +1,74 @@
+import { Composer, Parser, type CST, type ParsedNode, type YAMLError } from 'yaml';
+import { invalidAt, locationAt, MAX_DEPTH, type Source, type Span } from '../source';
+import { lex } from './lexer';
+
+/** One document of a source. Offsets in its syntax tree count from `start`. */
+export interface DocumentText extends Span {
+  readonly source: Source;
+}
+
+export interface Syntax {
+  readonly root: ParsedNode | null;
+  /** Where text starts that follows an end marker (`...`). kubectl does not read it. */
+  readonly ignoredFrom?: number;
+}
+
+/** Scalars stay text here: `scalars.ts` gives them their meaning. `yaml`'s key check is quadratic. */
+const OPTIONS = { schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false } as const;
+
+const FORBIDDEN_CHARACTER = /[^\t\n\r\x20-\x7e\x85\xa0-\ufffd]/;
+
+export function invalidIn(document: DocumentText, offset: number, reason: string, hint?: string) {
+  const at = Math.min(document.start + offset, document.end);
+  return invalidAt(locationAt(document.source, at), reason, hint);
+}
+
+export function tooDeep(document: DocumentText, offset: number) {
+  return invalidIn(document, offset, `Nested deeper than the limit of ${MAX_DEPTH} levels.`);
+}
+
+export function refuseControlCharacters(document: DocumentText): void {
+  const match = FORBIDDEN_CHARACTER.exec(document.source.text.slice(document.start, document.end));
+  if (!match) return;
+  const code = match[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  throw invalidIn(
+    document,
+    match.index,
+    `The control character U+${code} is not allowed.`,
+    'Save the file as UTF-8, or write the character as an escape in double quotes.',
+  );
+}
+
+export function parseSyntax(document: DocumentText): Syntax {
+  const [first, second] = new Composer(OPTIONS).compose(tokensOf(document));
+  const error = first?.errors.find((each) => !isTolerated(each));
+  if (error) throw invalidIn(document, error.pos[0], explain(error));
+  return { root: first?.contents ?? null, ignoredFrom: second?.contents?.range[0] };
+}
+
+function* tokensOf(document: DocumentText): Generator<CST.Token> {
+  const text = document.source.text.slice(document.start, document.end).replace(/\r(?!\n)/g, '\n');
+  const parser = new Parser();
+  // kubectl ends the last line, which shows in a block scalar at the end of a file.
+  for (const lexeme of lex(text.endsWith('\n') ? text : `${text}\n`)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(document, parser.offset - 1);
+  }
+  yield* parser.end();
+}
+
+function isTolerated({ message }: YAMLError): boolean {
+  return message.startsWith('Comments must be separated');
+}
+
+function explain({ code, message }: YAMLError): string {
+  switch (code) {
+    case 'BLOCK_AS_IMPLICIT_KEY':
+      return 'A key cannot start here. Check the indentation, or quote a value that holds ": ".';
+    case 'MULTILINE_IMPLICIT_KEY':
+      return 'A key must fit on one line. Check the indentation, and that a colon and a space follow the key.';
+    default:
+      // What follows a colon is a quote from the text, which may be a Secret's value.
+      return `${message.replace(/(?<=\w): .*/s, '')}.`;
+  }
+}
