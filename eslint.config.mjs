@@ -12,7 +12,7 @@ const LAYERS = [
   ['src/editor'],
   ['src/ops/index.ts'],
   ['src/ops/commit', 'src/ops/stream'],
-  ['src/ops/plan'],
+  ['src/ops/plan', 'src/ops/browse'],
   ['src/ops/health', 'src/ops/manifest'],
   ['src/ops/cluster'],
   ['src/ops/connection'],

@@ -1,3 +1,4 @@
+export * from './browse';
 export * from './cluster';
 export * from './commit';
 export * from './connection';

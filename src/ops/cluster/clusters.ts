@@ -6,6 +6,8 @@ import { Discovery } from './discovery';
 import { DEFAULT_TIMING, Store } from './store';
 
 export interface Cluster {
+  /** New each time the alias comes to mean something else. */
+  readonly id: string;
   readonly alias: string;
   /**
    * What a URI or a panel keeps in order to `reopen` this cluster: the alias, with a suffix if the
@@ -34,11 +36,13 @@ export class Clusters {
     const known = this.#byConnection.get(connection);
     if (known) return known;
 
-    const key = overlay === undefined ? alias : `${alias}~call-${randomUUID().slice(0, 8)}`;
+    const id = randomUUID().slice(0, 8);
+    const key = overlay === undefined ? alias : `${alias}~call-${id}`;
     if (overlay !== undefined) this.#overlays.set(key, { alias, overlay });
     setMaxListeners(0, connection.closed);
     const discovery = new Discovery(connection);
     const cluster = {
+      id,
       alias,
       key,
       connection,
@@ -62,6 +66,6 @@ export class Clusters {
   async connected(alias: string): Promise<Cluster | undefined> {
     const connection = await this.connections.open(alias).catch(() => undefined);
     const cluster = connection && this.#byConnection.get(connection);
-    return cluster?.discovery.loaded ? cluster : undefined;
+    return cluster?.discovery.known.length ? cluster : undefined;
   }
 }

@@ -31,8 +31,9 @@ export class Discovery {
     return (this.#snapshot ?? (await this.#read(signal))).preferred;
   }
 
-  get loaded(): boolean {
-    return this.#snapshot !== undefined;
+  /** What `resources` last gave. Empty until then. */
+  get known(): readonly Resource[] {
+    return this.#snapshot?.preferred ?? [];
   }
 
   /** API versions that did not answer when discovery was last read. */

@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { describeRef, listSome, OpsError, withDeadline, type Outcome } from '../model';
+import { awaitOutcomes } from '../health';
+import {
+  describeRef,
+  listSome,
+  OpsError,
+  toOpsError,
+  withDeadline,
+  type Outcome,
+  type Ref,
+} from '../model';
 import type { Plan } from '../plan';
 import { batchError, toDryRunOutcome, toOutcome } from './outcomes';
 import type { Policy } from './policy';
@@ -47,7 +56,21 @@ export class Committer {
     const outcomes = attempts.map((attempt) => ({ ...toOutcome(attempt), changeId }));
     const error = batchError(attempts, outcomes);
     if (error) throw error;
+    if (options.wait) await wait(plan, outcomes, options);
     return outcomes;
+  }
+}
+
+async function wait(
+  { cluster }: Plan,
+  outcomes: Outcome[],
+  { signal, onProgress }: RunOptions,
+): Promise<void> {
+  const report = (ref: Ref, message: string) => onProgress?.({ type: 'waiting', ref, message });
+  try {
+    await awaitOutcomes(cluster, outcomes, { signal, report });
+  } catch (error) {
+    throw toOpsError(error).with({ outcomes });
   }
 }
 

@@ -1,0 +1,89 @@
+import type { Area, Command } from '../../src/commands/framework';
+
+const ROW_MENUS = ['view/item/context', 'kubeops.more'];
+const NOT_READ_ONLY = '!(viewItem =~ /;state=readOnly;/)';
+
+const fullId = ({ id }: Command) => `kubeops.${id}`;
+
+/** The fields of `package.json` that follow from the declarations. */
+export function manifestFields(areas: readonly Area[]): object {
+  const commands = areas.flatMap((area) => area.commands);
+  const settings = areas.flatMap((area) => Object.entries(area.settings ?? {}));
+  return {
+    activationEvents: [...new Set(areas.flatMap((area) => area.activationEvents ?? []))],
+    capabilities: {
+      virtualWorkspaces: {
+        supported: 'limited',
+        description: 'Folders of manifests and kustomize need files on disk.',
+      },
+      untrustedWorkspaces: {
+        supported: 'limited',
+        description:
+          "A kubeconfig can run programs, so an untrusted workspace's connection settings are ignored. Apply-on-save and kustomize are off.",
+        restrictedConfigurations: settings
+          .filter(([, { restricted }]) => restricted)
+          .map(([name]) => name),
+      },
+    },
+    contributes: {
+      viewsContainers: {
+        activitybar: [{ id: 'kubeops', title: 'Kube Ops', icon: 'media/kubeops.svg' }],
+      },
+      views: {
+        kubeops: areas.flatMap(({ views = [] }) =>
+          views.map((view) => ({ ...view, icon: 'media/kubeops.svg' })),
+        ),
+      },
+      configuration: areas.flatMap(configurationOf),
+      commands: commands.map((command) => ({
+        command: fullId(command),
+        category: 'Kube Ops',
+        title: command.title,
+        icon: command.icon && `$(${command.icon})`,
+      })),
+      keybindings: commands.flatMap((command) =>
+        command.keybinding ? { command: fullId(command), ...command.keybinding } : [],
+      ),
+      menus: menusOf(commands),
+      ...otherContributions(areas),
+    },
+  };
+}
+
+function configurationOf({ title, settings }: Area): object[] {
+  if (!settings) return [];
+  const properties = Object.entries(settings).map(
+    ([name, { restricted, ...schema }], order) => [name, { ...schema, order }] as const,
+  );
+  return [{ title, properties: Object.fromEntries(properties) }];
+}
+
+function menusOf(commands: readonly Command[]): Record<string, object[]> {
+  const menus: Record<string, object[]> = {
+    commandPalette: commands
+      .filter(({ palette }) => palette !== undefined)
+      .map((command) => ({ command: fullId(command), when: String(command.palette) })),
+    'view/item/context': [
+      { submenu: 'kubeops.more', when: 'view == kubeops.clusters', group: '4_edit@9' },
+    ],
+  };
+  for (const command of commands) {
+    for (const { menu, when, group } of command.menus ?? []) {
+      const guarded = command.effect !== 'read' && ROW_MENUS.includes(menu);
+      (menus[menu] ??= []).push({
+        command: fullId(command),
+        when: guarded ? `${when} && ${NOT_READ_ONLY}` : when,
+        group,
+      });
+    }
+  }
+  return menus;
+}
+
+function otherContributions(areas: readonly Area[]): Record<string, unknown[]> {
+  const merged: Record<string, unknown[]> = { submenus: [{ id: 'kubeops.more', label: 'More' }] };
+  for (const [point, entries] of areas.flatMap((area) => Object.entries(area.contributes ?? {}))) {
+    (merged[point] ??= []).push(...entries);
+  }
+  return merged;
+}

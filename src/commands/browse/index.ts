@@ -1,0 +1,36 @@
+import { CLUSTERS_VIEW, ClustersView } from '../../tree/clusters-view';
+import type { Area } from '../framework';
+import { addFavourite, removeFavourite } from './favourites';
+import { clearFilter, filter } from './filter';
+import { goToResource, reveal } from './navigate';
+import { activateRow, copyName, refresh, showLog } from './view';
+
+export const browse: Area = {
+  title: 'The tree',
+  commands: [
+    goToResource,
+    reveal,
+    refresh,
+    filter,
+    clearFilter,
+    addFavourite,
+    removeFavourite,
+    copyName,
+    showLog,
+    activateRow,
+  ],
+  features: [ClustersView],
+  views: [{ id: CLUSTERS_VIEW, name: 'Clusters' }],
+  contributes: {
+    viewsWelcome: [
+      {
+        view: CLUSTERS_VIEW,
+        contents: [
+          'No cluster is set up. Kube Ops looked for a kubeconfig, for its own settings and for K8S_AUTH_* variables.',
+          '[Add Cluster](command:kubeops.addCluster)',
+          'Or [name a kubeconfig in Settings](command:workbench.action.openSettings?%22kubeops.kubeconfig%22).',
+        ].join('\n'),
+      },
+    ],
+  },
+};

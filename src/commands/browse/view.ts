@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+import { announce } from '../../editor/notify';
+import { count } from '../../ops';
+import { CLUSTERS_VIEW, ClustersView } from '../../tree/clusters-view';
+import { command, onRows, onViewTitle } from '../framework';
+
+export const refresh = command({
+  id: 'refresh',
+  title: 'Refresh',
+  icon: 'refresh',
+  summary: 'Lists everything in the tree again, and tries failed logins again.',
+  effect: 'read',
+  menus: [
+    ...onViewTitle(CLUSTERS_VIEW, 3),
+    ...onRows({ on: ['cluster'], section: 'view', order: 9 }),
+  ],
+  params: {},
+  run: async (_values, { services, signal }) => {
+    const { clusters } = services;
+    const aliases = (await clusters.connections.aliases()).map(({ alias }) => alias);
+    for (const alias of aliases) clusters.connections.allowLogin(alias);
+    services.use(ClustersView).tree.reload();
+    // A cluster that fails here shows why in its own rows.
+    void Promise.allSettled(
+      aliases.map(async (alias) => (await clusters.connected(alias))?.discovery.refresh(signal)),
+    );
+  },
+});
+
+export const copyName = command({
+  id: 'copyName',
+  title: 'Copy Name',
+  effect: 'read',
+  palette: false,
+  menus: onRows({ on: ['cluster', 'object', 'container'], section: 'view', order: 8, multi: true }),
+  keybinding: {
+    key: 'ctrl+c',
+    mac: 'cmd+c',
+    when: `focusedView == ${CLUSTERS_VIEW} && !inputFocus`,
+  },
+  params: {},
+  run: async (_values, { rows, services }) => {
+    const selected = rows.length > 0 ? rows : services.use(ClustersView).tree.view.selection;
+    await vscode.env.clipboard.writeText(selected.map(({ node }) => node.label).join('\n'));
+    announce(`Copied ${count(selected.length, 'name')}`);
+  },
+});
+
+export const showLog = command({
+  id: 'showLog',
+  title: "Show the Extension's Log",
+  summary: 'Opens the Kube Ops output channel.',
+  effect: 'read',
+  menus: onViewTitle(CLUSTERS_VIEW),
+  params: {},
+  run: (_values, { services }) => services.log.show(),
+});
+
+export const activateRow = command({
+  id: 'activateRow',
+  title: 'Activate Row',
+  effect: 'read',
+  palette: false,
+  params: {},
+  run: async (_values, { rows }) => {
+    await rows[0]?.node.activate?.();
+  },
+});

@@ -1,0 +1,3 @@
+import type { Area } from '../framework';
+
+export const connection: Area = { title: 'Connections', commands: [] };

@@ -1,0 +1,3 @@
+import type { Area } from '../framework';
+
+export const create: Area = { title: 'Creating', commands: [] };

@@ -1,0 +1,8 @@
+export type { Call, Param } from './call';
+export * from './cluster-param';
+export * from './declaration';
+export * from './menus';
+export * from './params';
+export * from './perform';
+export * from './pick-target';
+export * from './target-param';

@@ -1,0 +1,58 @@
+import { CLUSTERS_VIEW } from '../../tree/clusters-view';
+import { whenClause, type RowFilter } from '../../tree/traits';
+
+export interface Menu {
+  /** VS Code's id of the menu: `editor/title`. */
+  readonly menu: string;
+  readonly when: string;
+  readonly group?: string;
+}
+
+/** The sections of a row's context menu, from top to bottom. */
+const SECTIONS = ['inspect', 'access', 'change', 'edit', 'view', 'danger'] as const;
+
+interface Placement {
+  readonly section: (typeof SECTIONS)[number];
+  readonly order?: number;
+  /** Also a button on the row. Keep it to the two or three commonest actions of a kind. */
+  readonly inline?: boolean;
+  /** It works on several selected rows. */
+  readonly multi?: boolean;
+  /** In the "More" submenu, which keeps the main one short. */
+  readonly more?: boolean;
+}
+
+export const ROW_MENU = 'view/item/context';
+export const MORE_MENU = 'kubeops.more';
+
+/** Puts a command on the rows of the Clusters view that pass the filter. */
+export function onRows({
+  section,
+  order = 5,
+  inline,
+  multi,
+  more,
+  ...filter
+}: RowFilter & Placement): Menu[] {
+  const when = `view == ${CLUSTERS_VIEW} && ${whenClause(filter)}`;
+  const rank = SECTIONS.indexOf(section) + 1;
+  return [
+    {
+      menu: more ? MORE_MENU : ROW_MENU,
+      when: multi ? when : `${when} && !listMultiSelection`,
+      group: `${rank}_${section}@${order}`,
+    },
+    ...(inline ? [{ menu: ROW_MENU, when, group: `inline@${rank}${order}` }] : []),
+  ];
+}
+
+/** Puts a command in a view's title bar: as a button, or with `order` left out, under "…". */
+export function onViewTitle(view: string, order?: number): Menu[] {
+  return [
+    {
+      menu: 'view/title',
+      when: `view == ${view}`,
+      group: order === undefined ? undefined : `navigation@${order}`,
+    },
+  ];
+}

@@ -1,0 +1,114 @@
+import { followRollout } from '../../editor/health/follow';
+import { showDiff } from '../../editor/diffs';
+import { announce, notify } from '../../editor/notify';
+import { confirm } from '../../editor/prompts';
+import { comparisonsOf, confirmOverDiff } from '../../editor/review';
+import {
+  changesOf,
+  count,
+  describeRef,
+  listSome,
+  type Origin,
+  type Outcome,
+  type Plan,
+  type Progress,
+} from '../../ops';
+import type { Call } from './call';
+import type { WriteOptions } from './params';
+
+/** How an interactive call asks before it writes. `action` is the label of the way forward. */
+export type Review = { readonly by: 'diff' | 'dialog'; readonly action: string };
+
+export interface PerformOptions extends WriteOptions {
+  readonly review?: Review;
+  /** After an interactive write, follow it until it is healthy. */
+  readonly follow?: boolean;
+  readonly origin?: Origin;
+}
+
+/** Commits a plan for a command. An interactive call also reviews it and shows how it went. */
+export async function perform(call: Call, plan: Plan, options: PerformOptions): Promise<Outcome[]> {
+  const { dryRun, review, follow } = options;
+  if (!call.interactive) return commit(call, plan, options);
+
+  // On a protected cluster the policy shows the plan itself, and one question is enough.
+  const asked = review && !dryRun && (await plan.cluster.connection.protection()) === 'none';
+  if (asked) await askFirst(call, plan, review, options);
+  const outcomes = await commit(call, plan, options);
+  if (dryRun)
+    await showDiff(
+      call.services,
+      `Dry run: ${plan.title} on ${plan.cluster.alias}`,
+      comparisonsOf(outcomes),
+    );
+
+  announce(`${summaryOf(outcomes)} on ${plan.cluster.alias}${dryRun ? ' (dry run)' : ''}`);
+  const unseen = asked && review.by === 'diff' ? [] : outcomes.flatMap(({ warnings }) => warnings);
+  if (unseen.length > 0) notify('warning', listSome([...new Set(unseen)], 3));
+  if (follow && !dryRun) void followRollout(call.services, plan.cluster, outcomes);
+  return outcomes;
+}
+
+/** `perform` for a plan of one change, whose caller gets one outcome. */
+export async function performOne(
+  call: Call,
+  plan: Plan,
+  options: PerformOptions,
+): Promise<Outcome | undefined> {
+  const [outcome] = await perform(call, plan, options);
+  return outcome;
+}
+
+async function askFirst(
+  call: Call,
+  plan: Plan,
+  { by, action }: Review,
+  options: PerformOptions,
+): Promise<void> {
+  if (by === 'dialog') {
+    await confirm(`${plan.title} on ${plan.cluster.alias}?`, action, plan.warnings);
+    return;
+  }
+  const outcomes = await commit(call, plan, { ...options, dryRun: true });
+  if (comparisonsOf(outcomes).length > 0)
+    await confirmOverDiff(call.services, plan, outcomes, action);
+}
+
+function commit(
+  call: Call,
+  plan: Plan,
+  { dryRun, wait, timeout, origin }: PerformOptions,
+): Promise<Outcome[]> {
+  const total = changesOf(plan).length;
+  let done = 0;
+  return call.work(
+    `${dryRun ? 'Previewing: ' : ''}${plan.title} on ${plan.cluster.alias}`,
+    (signal, report) => {
+      const onProgress = (progress: Progress) => {
+        if (progress.type === 'waiting')
+          report(`${describeRef(progress.ref)}: ${progress.message}`);
+        else if (total > 1) report(`${++done} of ${total}`, 100 / total);
+      };
+      const options = {
+        dryRun,
+        wait,
+        timeout,
+        signal,
+        onProgress,
+        origin: origin ?? (call.interactive ? 'command' : 'call'),
+      };
+      return call.services.committer.commit(plan, options);
+    },
+  );
+}
+
+/** `Deployment shop/web configured`, or `5 objects: 2 created, 3 unchanged` */
+export function summaryOf(outcomes: readonly Outcome[]): string {
+  const [only] = outcomes;
+  if (only && outcomes.length === 1) return `${describeRef(only.ref)} ${only.action}`;
+  const actions = outcomes.map(({ action }) => action);
+  const counts = [...new Set(actions)].map(
+    (action) => `${actions.filter((each) => each === action).length} ${action}`,
+  );
+  return `${count(outcomes.length, 'object')}: ${counts.join(', ')}`;
+}

@@ -1,0 +1,66 @@
+import { setMaxListeners } from 'node:events';
+import * as vscode from 'vscode';
+import { showError } from '../../editor/notify';
+import type { Services } from '../../editor/services';
+import { OpsError, toOpsError, toPlainJson } from '../../ops';
+import { Call } from './call';
+import type { Command } from './declaration';
+
+/** Harmless where a command has no use for them, so that any `Ref` is a valid argument. */
+const ALWAYS_ACCEPTED = [
+  'interactive',
+  'cluster',
+  'connection',
+  'apiVersion',
+  'kind',
+  'namespace',
+  'wait',
+  'timeout',
+];
+
+export function registerCommands(
+  services: Services,
+  commands: readonly Command[],
+): vscode.Disposable {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const registrations = commands.map((command) =>
+    vscode.commands.registerCommand(`kubeops.${command.id}`, (...args: unknown[]) =>
+      run(command, new Call(services, command, args, stopping.signal)),
+    ),
+  );
+  return vscode.Disposable.from(...registrations, { dispose: () => stopping.abort() });
+}
+
+async function run(command: Command, call: Call): Promise<unknown> {
+  const { log } = call.services;
+  log.debug(`Running ${command.id}`);
+  try {
+    refuseUnknownArguments(command, call);
+    return toPlainJson(await command.execute(call));
+  } catch (thrown) {
+    const error = toOpsError(thrown);
+    if (!(thrown instanceof OpsError) && thrown instanceof Error) log.debug(thrown.stack ?? '');
+    if (call.interactive) return showError(call.services, error);
+    log.warn(`${command.id}: ${error.code}: ${error.message}`);
+    throw withPlainDetails(error);
+  }
+}
+
+/** A misspelt `dryRun` must not become a real write. */
+function refuseUnknownArguments({ id, params }: Command, { args }: Call): void {
+  const declared = [...new Set(params.flatMap(({ docs }) => Object.keys(docs)))];
+  const unknown = Object.keys(args).find(
+    (key) => args[key] !== undefined && ![...declared, ...ALWAYS_ACCEPTED].includes(key),
+  );
+  if (unknown === undefined) return;
+  throw new OpsError(
+    'InvalidArgument',
+    `kubeops.${id} has no argument "${unknown}". It takes: ${declared.join(', ') || 'none'}.`,
+  );
+}
+
+function withPlainDetails(error: OpsError): OpsError {
+  const { outcomes, result } = error;
+  return error.with(toPlainJson({ outcomes, result }) as Pick<OpsError, 'outcomes' | 'result'>);
+}

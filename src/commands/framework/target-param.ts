@@ -1,0 +1,182 @@
+import * as vscode from 'vscode';
+import { pick } from '../../editor/prompts';
+import { subjectOfUri, type Subject } from '../../editor/subject';
+import {
+  describeRef,
+  listSome,
+  OpsError,
+  qualifiedName,
+  refKey,
+  sameKind,
+  type Cluster,
+  type Ref,
+  type Resource,
+  type TypeRef,
+} from '../../ops';
+import { acceptsKind, type KindFilter } from '../../tree/traits';
+import type { Call, Param } from './call';
+import { clusterParam, defaultNamespace, openCluster } from './cluster-param';
+import { missing, readArg, text } from './params';
+import { kindsFor, pickObject, type Picked } from './pick-target';
+
+export interface Target {
+  readonly cluster: Cluster;
+  readonly resource: Resource;
+  readonly ref: Ref;
+  /** Set when a container's row was clicked. */
+  readonly container?: string;
+}
+
+export interface TargetOptions extends KindFilter {
+  /** For a call that names no kind. If only one kind is accepted, that is the default. */
+  readonly defaultKind?: TypeRef;
+}
+
+/** One object: the clicked one, the one that the arguments name, or one that the user picks. */
+export function targetParam(options: TargetOptions = {}): Param<Target> {
+  return {
+    docs: docsFor(options),
+    resolve: async (call) => {
+      const subject = call.subjects[0] ?? (await offerActiveDocument(call, options));
+      return subject?.name && subject.type
+        ? fromSubject(call, options, subject)
+        : fromArguments(call, options);
+    },
+  };
+}
+
+/** Like `targetParam`, but all selected rows, which must be on one cluster. */
+export function targetsParam(options: TargetOptions = {}): Param<readonly [Target, ...Target[]]> {
+  const single = targetParam(options);
+  return {
+    docs: single.docs,
+    resolve: async (call) => {
+      const [, ...others] = call.subjects;
+      const first = await call.value(single);
+      if (others.some(({ cluster }) => cluster !== first.cluster.key)) {
+        throw new OpsError('InvalidArgument', 'The selected rows are on several clusters.', {
+          hint: 'Select rows of one cluster.',
+        });
+      }
+      // A pod can be selected twice: under its workload and under Pods.
+      const rest = await Promise.all(others.map((subject) => fromSubject(call, options, subject)));
+      const unique = new Map(rest.map((target) => [refKey(target.ref), target]));
+      unique.delete(refKey(first.ref));
+      return [first, ...unique.values()];
+    },
+  };
+}
+
+function defaultKindOf({ defaultKind, kinds }: TargetOptions): TypeRef | undefined {
+  return defaultKind ?? (kinds?.length === 1 ? kinds[0] : undefined);
+}
+
+function docsFor(options: TargetOptions): Param<unknown>['docs'] {
+  const fallback = defaultKindOf(options);
+  return {
+    ...clusterParam.docs,
+    kind: fallback ? `Default: \`${fallback.kind}\`.` : 'A kind, a plural or a short name.',
+    apiVersion: "Default: the server's preferred version.",
+    name: 'The name, or `namespace/name`.',
+    namespace: "Default: the alias's, else the context's, else `default`.",
+  };
+}
+
+/** From the palette, the live document in front is the likeliest target, but is never assumed. */
+async function offerActiveDocument(
+  call: Call,
+  options: TargetOptions,
+): Promise<Subject | undefined> {
+  const subject = subjectOfUri(vscode.window.activeTextEditor?.document.uri);
+  const { type, name } = subject ?? {};
+  if (!call.interactive || Object.keys(call.args).length > 1 || !subject || !type || !name)
+    return undefined;
+  const cluster = await call.services.clusters.connected(subject.cluster);
+  if (!cluster?.discovery.known.some((each) => sameKind(each, type) && acceptsKind(options, each)))
+    return undefined;
+  const label = `${type.kind} ${qualifiedName({ namespace: subject.namespace, name })}`;
+  const choices = [
+    { label, description: `on ${cluster.alias}, open in the editor`, value: subject },
+    { label: 'Another Object…', value: undefined },
+  ];
+  return pick(choices, { title: call.title });
+}
+
+async function fromSubject(call: Call, options: TargetOptions, subject: Subject): Promise<Target> {
+  const { type, name, namespace, container } = subject;
+  if (!type || !name)
+    throw new OpsError('InvalidArgument', 'One of the selected rows is not an object.');
+  const cluster = await openCluster(call, subject.cluster);
+  const resource = await cluster.discovery.require(type, call.signal);
+  return { ...toTarget(call, options, cluster, { resource, namespace, name }), container };
+}
+
+async function fromArguments(call: Call, options: TargetOptions): Promise<Target> {
+  const kind = readArg(call, 'kind', text);
+  const apiVersion = readArg(call, 'apiVersion', text);
+  const { name, namespace } = readName(call);
+  const fallback = defaultKindOf(options);
+  if (!call.interactive && !kind && !fallback) throw missing('kind');
+  if (!call.interactive && !name) throw missing('name');
+
+  const cluster = await call.value(clusterParam);
+  const type = call.subjects[0]?.type ?? (name ? fallback : undefined);
+  const resource = await call.work(`Connecting to ${cluster.alias}`, async (signal) =>
+    kind
+      ? cluster.discovery.resolve(kind, apiVersion, signal)
+      : type && cluster.discovery.require(type, signal),
+  );
+  if (resource && name) {
+    return toTarget(call, options, cluster, {
+      resource,
+      name,
+      namespace: namespace ?? defaultNamespace(cluster),
+    });
+  }
+  const kinds = resource ? [resource] : await kindsFor(call, cluster, options);
+  return toTarget(
+    call,
+    options,
+    cluster,
+    await pickObject(call, cluster, kinds, namespace ?? call.subjects[0]?.namespace),
+  );
+}
+
+function readName(call: Call): { name?: string; namespace?: string } {
+  const namespace = readArg(call, 'namespace', text);
+  const given = readArg(call, 'name', text);
+  const [, prefix, name] = /^([^/]+)\/(.+)$/.exec(given ?? '') ?? [];
+  if (!prefix) return { name: given, namespace };
+  if (namespace && namespace !== prefix) {
+    throw new OpsError(
+      'InvalidArgument',
+      `"name" is in namespace ${prefix}, but "namespace" is ${namespace}.`,
+    );
+  }
+  return { name, namespace: prefix };
+}
+
+function toTarget(
+  call: Call,
+  options: TargetOptions,
+  cluster: Cluster,
+  { resource, namespace, name }: Picked,
+): Target {
+  const { apiVersion, kind, namespaced } = resource;
+  const ref = { cluster: cluster.alias, apiVersion, kind, ...(namespaced && { namespace }), name };
+  if (!acceptsKind(options, resource)) {
+    const { kinds, subresource, verb = '' } = options;
+    const need = kinds
+      ? listSome(
+          kinds.map((each) => each.kind),
+          10,
+        )
+      : `kinds that support ${subresource ? `/${subresource}` : verb}`;
+    throw new OpsError(
+      'InvalidArgument',
+      `${call.title} does not apply to ${describeRef(ref)}. It works on ${need}.`,
+      { ref },
+    );
+  }
+  return { cluster, resource, ref };
+}

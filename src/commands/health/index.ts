@@ -1,0 +1,3 @@
+import type { Area } from '../framework';
+
+export const health: Area = { title: 'Health', commands: [] };

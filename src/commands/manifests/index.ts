@@ -1,0 +1,3 @@
+import type { Area } from '../framework';
+
+export const manifests: Area = { title: 'Manifests', commands: [] };

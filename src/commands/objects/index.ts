@@ -1,0 +1,3 @@
+import type { Area } from '../framework';
+
+export const objects: Area = { title: 'Objects', commands: [] };

@@ -1,0 +1,3 @@
+import type { Area } from '../framework';
+
+export const pods: Area = { title: 'Inside pods', commands: [] };

@@ -1,0 +1,3 @@
+import type { Area } from '../framework';
+
+export const safety: Area = { title: 'Safety', commands: [] };

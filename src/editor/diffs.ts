@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import { describeRef, printYaml, withoutServerFields, type KubeObject, type Ref } from '../ops';
+import { ReadOnlyDocuments, tabsShowing } from './read-only-documents';
+import type { Services } from './services';
+
+/** Two versions of one object, with Secret values already masked. Null is "does not exist". */
+export interface Comparison {
+  readonly ref: Ref;
+  readonly before?: KubeObject | null;
+  readonly object: KubeObject | null;
+}
+
+export interface OpenDiff {
+  /** Aborts when the user closes the tab. */
+  readonly closed: AbortSignal;
+  close(): Promise<void>;
+}
+
+/** Shows one comparison in the diff editor, or several in the multi-file one. */
+export async function showDiff(
+  services: Services,
+  title: string,
+  comparisons: readonly Comparison[],
+): Promise<OpenDiff> {
+  const documents = services.use(ReadOnlyDocuments);
+  const side = (ref: Ref, object?: KubeObject | null) =>
+    documents.add(`${describeRef(ref)}.yaml`, object ? printYaml(withoutServerFields(object)) : '');
+  const pairs = comparisons.map(
+    ({ ref, before, object }) => [side(ref, before), side(ref, object)] as const,
+  );
+  const [first] = pairs;
+  const closed = new AbortController();
+  if (!first) return { closed: closed.signal, close: () => Promise.resolve() };
+
+  if (pairs.length === 1) {
+    await vscode.commands.executeCommand('vscode.diff', ...first, title, { preview: false });
+  } else {
+    await vscode.commands.executeCommand(
+      'vscode.changes',
+      title,
+      pairs.map(([left, right]) => [right, left, right]),
+    );
+  }
+  const tabs = () => [
+    ...new Set([
+      ...tabsShowing(first[1]),
+      ...vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isMultiDiff),
+    ]),
+  ];
+  const isMultiDiff = ({ label }: vscode.Tab) => pairs.length > 1 && label.startsWith(title);
+  const listening = vscode.window.tabGroups.onDidChangeTabs((event) => {
+    if (event.closed.length === 0 || tabs().length > 0) return;
+    listening.dispose();
+    for (const uri of pairs.flat()) documents.release(uri);
+    closed.abort();
+  });
+  return {
+    closed: closed.signal,
+    close: async () => {
+      await vscode.window.tabGroups.close(tabs());
+    },
+  };
+}

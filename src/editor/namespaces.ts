@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import { hasCode, listAs, NAMESPACE, rowView, type Cluster } from '../ops';
+import { pick } from './prompts';
+import type { Services } from './services';
+
+const STORAGE_KEY = 'favouriteNamespaces.v1';
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+
+/** By alias. They are listed first, and shown even to a user who may not list namespaces. */
+export class FavouriteNamespaces implements vscode.Disposable {
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.#changed.event;
+
+  constructor(private readonly services: Services) {}
+
+  of(alias: string): readonly string[] {
+    return this.#stored().get(alias) ?? [];
+  }
+
+  async set(alias: string, namespace: string, favourite: boolean): Promise<void> {
+    const others = this.of(alias).filter((name) => name !== namespace);
+    const all = this.#stored().set(alias, favourite ? [...others, namespace] : others);
+    await this.services.context.globalState.update(STORAGE_KEY, Object.fromEntries(all));
+    this.#changed.fire();
+  }
+
+  #stored(): Map<string, string[]> {
+    return new Map(
+      Object.entries(
+        this.services.context.globalState.get<Record<string, string[]>>(STORAGE_KEY, {}),
+      ),
+    );
+  }
+
+  dispose(): void {
+    this.#changed.dispose();
+  }
+}
+
+/** The namespaces that are known without asking the server. */
+export function namedNamespaces(services: Services, { alias, connection }: Cluster): string[] {
+  const own = connection.namespace ? [connection.namespace] : [];
+  return [
+    ...new Set([...services.use(FavouriteNamespaces).of(alias), ...own, ...connection.namespaces]),
+  ];
+}
+
+export function isNamespaceName(text: string): boolean {
+  return DNS_LABEL.test(text);
+}
+
+/** Offers the cluster's namespaces, or takes the name of another. */
+export function pickNamespace(
+  services: Services,
+  cluster: Cluster,
+  title: string,
+): Promise<string> {
+  const load = async (signal: AbortSignal) => {
+    const rows = await listAs(rowView, cluster, { type: NAMESPACE }, signal).catch(
+      (error: unknown) => {
+        if (hasCode(error, 'Forbidden')) return [];
+        throw error;
+      },
+    );
+    const names = new Set([
+      ...namedNamespaces(services, cluster),
+      ...rows.map(({ metadata }) => metadata.name),
+    ]);
+    return [...names].map((name) => ({ label: name, value: name }));
+  };
+  return pick(load, {
+    title,
+    placeholder: `Namespace on ${cluster.alias}`,
+    typed: (name) =>
+      isNamespaceName(name) ? { label: name, description: 'as typed', value: name } : undefined,
+  });
+}

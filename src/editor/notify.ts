@@ -1,0 +1,80 @@
+import { isAbsolute } from 'node:path';
+import * as vscode from 'vscode';
+import { describeRef, toOpsError, type OpsError, type Outcome } from '../ops';
+import { ReadOnlyDocuments } from './read-only-documents';
+import type { Services } from './services';
+import { withoutIcons, withoutLinks } from './text';
+
+const ANNOUNCE_MS = 6000;
+
+/** Buttons by their label. */
+export type Actions = Record<string, () => unknown>;
+
+/** Success is quiet: a line in the status bar. */
+export function announce(message: string): void {
+  vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(message)}`, ANNOUNCE_MS);
+}
+
+const SHOW = {
+  info: (text: string, labels: string[]) => vscode.window.showInformationMessage(text, ...labels),
+  warning: (text: string, labels: string[]) => vscode.window.showWarningMessage(text, ...labels),
+  error: (text: string, labels: string[]) => vscode.window.showErrorMessage(text, ...labels),
+};
+
+/** Returns at once: nothing waits for a notification to be dismissed. */
+export function notify(severity: keyof typeof SHOW, message: string, actions: Actions = {}): void {
+  void SHOW[severity](withoutLinks(message), Object.keys(actions)).then(async (label) => {
+    try {
+      if (label) await actions[label]?.();
+    } catch (thrown) {
+      const error = toOpsError(thrown);
+      if (error.code !== 'Cancelled') notify('error', explain(error));
+    }
+  });
+}
+
+/** The cause, then the next step. */
+export function explain({ message, hint }: OpsError): string {
+  if (!hint) return message;
+  return `${message}${/[.!?]$/.test(message) ? '' : '.'} ${hint}`;
+}
+
+/** Where an error becomes a notification. A cancellation that left nothing half done is silent. */
+export function showError(services: Services, thrown: unknown, actions: Actions = {}): void {
+  const error = toOpsError(thrown);
+  const { code, cluster, outcomes = [], location } = error;
+  if (code === 'Cancelled' && outcomes.every(({ action }) => action === 'skipped')) return;
+  services.log.error(`${code}: ${error.message}`);
+
+  const offers = { ...actions };
+  if (outcomes.length > 1) offers['Show Each Object'] = () => showOutcomes(services, outcomes);
+  if (cluster && ['Unreachable', 'Unauthorized', 'InvalidConfig'].includes(code)) {
+    offers['Check Connection'] = () => runInteractively('checkConnection', { cluster });
+  }
+  if (location?.file) {
+    const { file, line, column } = location;
+    const selection = new vscode.Range(line - 1, column - 1, line - 1, column - 1);
+    if (isAbsolute(file))
+      offers['Go to Line'] = () =>
+        vscode.window.showTextDocument(vscode.Uri.file(file), { selection });
+  }
+  notify(code === 'Cancelled' ? 'warning' : 'error', explain(error), offers);
+}
+
+export async function showOutcomes(
+  services: Services,
+  outcomes: readonly Outcome[],
+): Promise<void> {
+  const lines = outcomes.flatMap(({ action, ref, error, warnings }) => [
+    `${action.padEnd(11)} ${describeRef(ref)}`,
+    ...[...(error ? [error.message] : []), ...warnings].map((note) => `${' '.repeat(14)}${note}`),
+  ]);
+  await services
+    .use(ReadOnlyDocuments)
+    .show(`Results on ${outcomes[0]?.ref.cluster ?? ''}.txt`, `${lines.join('\n')}\n`);
+}
+
+/** Runs one of our commands as a click would, asking for whatever `args` lack. */
+export async function runInteractively(id: string, args: object = {}): Promise<void> {
+  await vscode.commands.executeCommand(`kubeops.${id}`, { ...args, interactive: true });
+}

@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import { OpsError } from '../ops';
+import { pick } from './prompts';
+import type { Services } from './services';
+import { PROTECTION_WORDS } from './text';
+
+/** Asks for an alias, unless they all mean the same. */
+export async function pickCluster({ clusters }: Services, title: string): Promise<string> {
+  const aliases = await clusters.connections.aliases();
+  const [first] = aliases;
+  if (!first) {
+    throw new OpsError('InvalidConfig', 'No cluster is set up.', {
+      hint: 'Run "Kube Ops: Add Cluster", or create a kubeconfig.',
+    });
+  }
+  const isFirstAgain = ({ origin, context }: (typeof aliases)[number]) =>
+    first.origin === 'default' && origin === 'context' && context === first.context;
+  if (aliases.slice(1).every((info) => isFirstAgain(info) && info.server === first.server))
+    return first.alias;
+
+  const choices = aliases.map(({ alias, server, protection }) => ({
+    label: alias,
+    description: [PROTECTION_WORDS[protection], server].filter(Boolean).join(' · '),
+    iconPath: new vscode.ThemeIcon(protection === 'none' ? 'server-environment' : 'lock'),
+    value: alias,
+  }));
+  return pick(choices, { title, placeholder: 'Cluster' });
+}

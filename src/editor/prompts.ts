@@ -1,0 +1,149 @@
+import * as vscode from 'vscode';
+import { cancelled, onAbort, toOpsError } from '../ops';
+import { withoutIcons, withoutLinks } from './text';
+
+// Each prompt rejects with `Cancelled` when it is dismissed, so a command reads as its happy path.
+
+export interface Choice<T> extends vscode.QuickPickItem {
+  readonly value: T;
+}
+
+/** A line that cannot be chosen. */
+export type Remark = vscode.QuickPickItem & { readonly value?: never };
+
+export type Choices<T> = readonly (Choice<T> | Remark)[];
+
+export interface PickOptions<T> {
+  readonly title: string;
+  readonly placeholder?: string;
+  /** Offers what was typed as a choice too. */
+  readonly typed?: (text: string) => Choice<T> | undefined;
+  /** Stays open while the user scrolls or clicks elsewhere. */
+  readonly sticky?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export function separator(label: string): Remark {
+  return { label, kind: vscode.QuickPickItemKind.Separator };
+}
+
+/** Opens at once, and is busy while `choices` load. Their texts are literal: use `iconPath`. */
+export async function pick<T>(
+  choices: Choices<T> | ((signal: AbortSignal) => Promise<Choices<T>>),
+  { title, placeholder, typed, sticky = false, signal }: PickOptions<T>,
+): Promise<T> {
+  const box = vscode.window.createQuickPick<Choices<T>[number]>();
+  const closed = new AbortController();
+  const listening = signal && onAbort(signal, () => box.hide());
+  Object.assign(box, {
+    title,
+    placeholder,
+    ignoreFocusOut: sticky,
+    matchOnDescription: true,
+    busy: true,
+  });
+  let loaded: Choices<T> = [];
+  const render = () => {
+    const isNew = box.value && !loaded.some(({ label }) => label === box.value);
+    const own = isNew ? typed?.(box.value) : undefined;
+    box.items = own ? [...loaded, { ...literal(own), alwaysShow: true }] : loaded;
+  };
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      box.onDidAccept(() => {
+        const [item] = box.selectedItems;
+        if (item && 'value' in item) resolve(item.value as T);
+      });
+      box.onDidHide(() => reject(cancelled()));
+      if (typed) box.onDidChangeValue(render);
+      box.show();
+      Promise.resolve(typeof choices === 'function' ? choices(closed.signal) : choices).then(
+        (items) => {
+          if (closed.signal.aborted) return;
+          loaded = items.map(literal);
+          box.busy = false;
+          render();
+        },
+        (error: unknown) => reject(toOpsError(error)),
+      );
+    });
+  } finally {
+    closed.abort();
+    listening?.dispose();
+    box.dispose();
+  }
+}
+
+export function literal<T extends vscode.QuickPickItem>(item: T): T {
+  const { label, description, detail } = item;
+  return {
+    ...item,
+    label: withoutIcons(label),
+    description: description && withoutIcons(description),
+    detail: detail && withoutIcons(detail),
+  };
+}
+
+export interface AskOptions extends Omit<vscode.InputBoxOptions, 'validateInput'> {
+  /** Says what is wrong with the text, if anything. */
+  readonly check?: (text: string) => string | vscode.InputBoxValidationMessage | undefined;
+}
+
+export async function ask({ check, prompt, ...options }: AskOptions): Promise<string> {
+  const text = await vscode.window.showInputBox({
+    ignoreFocusOut: true,
+    ...options,
+    prompt: prompt && withoutLinks(prompt),
+    validateInput: (value) => {
+      const problem = check?.(value);
+      return typeof problem === 'string' ? withoutLinks(problem) : problem;
+    },
+  });
+  if (text === undefined) throw cancelled();
+  return text;
+}
+
+/** A modal question whose one button is `action`. */
+export async function confirm(
+  question: string,
+  action: string,
+  details: readonly string[] = [],
+): Promise<void> {
+  const detail = details.join('\n\n');
+  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, action);
+  if (answer !== action) throw cancelled();
+}
+
+const QUIET_MS = 300;
+
+export type Report = (message: string, increment?: number) => void;
+
+/** Shows cancellable progress for `work`. Work that ends at once shows nothing. */
+export async function withProgress<T>(
+  title: string,
+  work: (signal: AbortSignal, report: Report) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  let shown: vscode.Progress<{ message?: string; increment?: number }> | undefined;
+  let latest = '';
+  let done = 0;
+  const result = work(controller.signal, (message, increment = 0) => {
+    latest = withoutLinks(message);
+    done += increment;
+    shown?.report({ message: latest, increment: increment || undefined });
+  });
+  const timer = setTimeout(() => {
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title: withoutLinks(title),
+      cancellable: true,
+    };
+    void vscode.window.withProgress(options, (progress, token) => {
+      token.onCancellationRequested(() => controller.abort(cancelled()));
+      shown = progress;
+      progress.report({ message: latest, increment: done || undefined });
+      return result.catch(() => undefined);
+    });
+  }, QUIET_MS);
+  return result.finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,15 @@
+import type * as vscode from 'vscode';
+import type { Clusters, Committer, Policy } from '../ops';
+
+/** Something of which a window has one: a view, a provider, a set of panels. */
+export type Feature<T extends object = object> = new (services: Services) => T & vscode.Disposable;
+
+export interface Services {
+  readonly context: vscode.ExtensionContext;
+  readonly log: vscode.LogOutputChannel;
+  readonly clusters: Clusters;
+  readonly policy: Policy;
+  readonly committer: Committer;
+  /** The one instance of a feature. It is made on first use and disposed with the extension. */
+  use<T extends object>(feature: Feature<T>): T;
+}

@@ -1,0 +1,73 @@
+import type { Health } from '../health';
+import type { ContainerStatus, Pod } from '../model';
+
+export interface ContainerSummary {
+  readonly name: string;
+  readonly image?: string;
+  /** Absent for an ordinary container. */
+  readonly role?: 'init' | 'sidecar' | 'ephemeral';
+  readonly health: Health;
+  readonly message?: string;
+  readonly running: boolean;
+  readonly restarts: number;
+}
+
+const STARTING = ['ContainerCreating', 'PodInitializing'];
+
+/** All of a pod's containers, in the order in which they start. */
+export function containersOf({ spec, status }: Pod): ContainerSummary[] {
+  const statuses = [
+    status?.initContainerStatuses,
+    status?.containerStatuses,
+    status?.ephemeralContainerStatuses,
+  ].flatMap((list) => list ?? []);
+  const summary = (
+    { name, image }: { name: string; image?: string },
+    role?: ContainerSummary['role'],
+  ) => {
+    const own = statuses.find((each) => each.name === name);
+    const { waiting, terminated, running } = own?.state ?? {};
+    const message = (waiting ?? terminated)?.message;
+    return {
+      name,
+      image,
+      role,
+      health: healthOfContainer(own, role),
+      message,
+      running: !!running,
+      restarts: own?.restartCount ?? 0,
+    };
+  };
+  return [
+    ...(spec?.initContainers ?? []).map((each) =>
+      summary(each, each.restartPolicy === 'Always' ? 'sidecar' : 'init'),
+    ),
+    ...(spec?.containers ?? []).map((each) => summary(each)),
+    ...(spec?.ephemeralContainers ?? []).map((each) => summary(each, 'ephemeral')),
+  ];
+}
+
+function healthOfContainer(
+  status: ContainerStatus | undefined,
+  role: ContainerSummary['role'],
+): Health {
+  const { waiting, running, terminated } = status?.state ?? {};
+  if (running) {
+    // An ephemeral container has no probes, and is never marked ready.
+    const ready = status?.ready || role === 'ephemeral';
+    return ready
+      ? { state: 'ready', reason: 'Running' }
+      : { state: 'progressing', reason: 'Running, not ready' };
+  }
+  if (terminated) {
+    const { exitCode, reason = 'Terminated' } = terminated;
+    return exitCode === 0
+      ? { state: 'ready', reason }
+      : { state: 'failed', reason: `${reason}, exit code ${exitCode}` };
+  }
+  const reason = waiting?.reason;
+  return {
+    state: !reason || STARTING.includes(reason) ? 'progressing' : 'failed',
+    reason: reason ?? 'Waiting',
+  };
+}

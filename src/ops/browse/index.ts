@@ -1,0 +1,6 @@
+export * from './containers';
+export * from './follow-discovery';
+export * from './kinds';
+export * from './rows';
+export * from './search';
+export * from './summary';

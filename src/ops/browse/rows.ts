@@ -1,0 +1,75 @@
+import { tableReader, type Column, type Resource, type TableRow, type View } from '../cluster';
+import { healthOf, healthSource, podHealthFromRow, type Health } from '../health';
+import { controllerOf, groupKind, valueAt, type KubeNode, type KubeObject } from '../model';
+
+/** A state that decides which commands apply. */
+export type ObjectState = 'cordoned' | 'tainted' | 'paused' | 'suspended';
+
+/** What a list keeps of one object: a small part of it, so that 10,000 of them stay cheap. */
+export interface Row {
+  readonly metadata: { readonly name: string; readonly namespace?: string };
+  readonly created?: string;
+  readonly controller?: { readonly kind: string; readonly name: string };
+  readonly columns: readonly Column[];
+  readonly cells: readonly unknown[];
+  /** Absent for kinds that have no status. */
+  readonly health?: Health;
+  readonly states: readonly ObjectState[];
+  /** What matters and is in no column, such as a node's taints. */
+  readonly remarks: readonly string[];
+}
+
+type Extras = Pick<Row, 'states' | 'remarks'>;
+
+const NO_EXTRAS: Extras = { states: [], remarks: [] };
+
+const EXTRAS: Record<string, (object: KubeObject) => Extras> = {
+  Node: nodeExtras,
+  'Deployment.apps': (object) =>
+    valueAt(object, ['spec', 'paused']) ? { states: ['paused'], remarks: ['paused'] } : NO_EXTRAS,
+  'CronJob.batch': (object) =>
+    valueAt(object, ['spec', 'suspend']) ? { states: ['suspended'], remarks: [] } : NO_EXTRAS,
+};
+
+function nodeExtras({ spec, status }: KubeNode): Extras {
+  const pressures = (status?.conditions ?? [])
+    .filter(({ type, status }) => type.endsWith('Pressure') && status === 'True')
+    .map(({ type }) => type);
+  // The Status column already says SchedulingDisabled.
+  const taints = (spec?.taints ?? [])
+    .filter(({ key }) => key !== 'node.kubernetes.io/unschedulable')
+    .map(({ key, value, effect }) => `${key}${value ? `=${value}` : ''}:${effect}`);
+  const states: ObjectState[] = [];
+  if (spec?.unschedulable) states.push('cordoned');
+  if (taints.length > 0) states.push('tainted');
+  return { states, remarks: [...pressures, ...taints] };
+}
+
+export const rowView: View<Row> = {
+  id: 'rows',
+  reader: (resource) => {
+    const source = healthSource(resource);
+    const extras = EXTRAS[groupKind(resource)];
+    const healthOfRow = (row: TableRow) => {
+      if (source === 'none') return undefined;
+      return source === 'cells' ? podHealthFromRow(row) : healthOf(typed(row.object, resource));
+    };
+    return tableReader(resource, source === 'object' || extras ? 'Object' : 'Metadata', (row) => {
+      const { metadata } = row.object;
+      const controller = controllerOf(metadata);
+      return {
+        metadata: { name: metadata.name, namespace: metadata.namespace },
+        created: metadata.creationTimestamp,
+        controller: controller && { kind: controller.kind, name: controller.name },
+        columns: row.columns,
+        cells: row.cells,
+        health: healthOfRow(row),
+        ...(extras?.(row.object) ?? NO_EXTRAS),
+      };
+    });
+  },
+};
+
+function typed(object: KubeObject, { apiVersion, kind }: Resource): KubeObject {
+  return { ...object, apiVersion, kind };
+}

@@ -1,0 +1,49 @@
+import type { Column } from '../cluster';
+import { stringifyJson } from '../model';
+import type { Row } from './rows';
+
+/** The name is the row's label, and a printed age would soon be wrong. */
+const LEFT_OUT = new Set(['Name', 'Age', 'Created At']);
+const EMPTY = new Set(['', '<none>', '<unset>', '<nil>']);
+/** Columns whose values say what they are. */
+const SELF_EVIDENT = new Set([
+  'Status',
+  'Phase',
+  'Type',
+  'Reason',
+  'Message',
+  'Object',
+  'Port(s)',
+  'Cluster-IP',
+  'Schedule',
+  'Hosts',
+]);
+
+export interface Cell {
+  readonly column: Column;
+  readonly text: string;
+}
+
+/** The cells that say something, those of `kubectl get -o wide` included. */
+export function filledCells({ columns, cells }: Row): Cell[] {
+  return columns
+    .map((column, index) => ({ column, text: cellText(cells[index]) }))
+    .filter(({ column, text }) => !LEFT_OUT.has(column.name) && !EMPTY.has(text));
+}
+
+function cellText(cell: unknown): string {
+  if (cell === null || cell === undefined) return '';
+  return typeof cell === 'string' ? cell : stringifyJson(cell);
+}
+
+/** The status of `kubectl get` on one line: `1/1 · Running · restarts 2`. */
+export function summarise(row: Row): string {
+  const parts = filledCells(row)
+    .filter(({ column }) => !column.priority)
+    .flatMap(({ column: { name }, text }) => {
+      if (name === 'Restarts') return text === '0' ? [] : `restarts ${text.replace(/ \(.*/, '')}`;
+      const isRatio = name === 'Ready' && text.includes('/');
+      return isRatio || SELF_EVIDENT.has(name) ? text : `${name.toLowerCase()} ${text}`;
+    });
+  return [...parts, ...row.remarks].join(' · ');
+}

@@ -1,0 +1,120 @@
+import * as vscode from 'vscode';
+import { explain, runInteractively } from '../editor/notify';
+import { toOpsError, type Disposable, type Feed, type OpsError } from '../ops';
+import type { Branch, TreeNode } from './node';
+import { tooltip } from './tooltip';
+
+const FIRST_PAGE = 200;
+const NEXT_PAGE = 500;
+
+/** A branch that must read something before it can follow it. A failure is shown in its place. */
+export function loadingBranch(
+  changed: () => void,
+  load: (signal: AbortSignal) => Promise<Branch>,
+): Branch {
+  const disposed = new AbortController();
+  let branch: Branch | undefined;
+  const settle = (loaded: Branch) => {
+    if (disposed.signal.aborted) return loaded.dispose();
+    branch = loaded;
+    changed();
+  };
+  load(disposed.signal).then(settle, (error: unknown) =>
+    settle(fixedBranch([errorNode(toOpsError(error))])),
+  );
+  return {
+    children: () => branch?.children(),
+    dispose: () => {
+      disposed.abort();
+      branch?.dispose();
+    },
+  };
+}
+
+export function fixedBranch(nodes: readonly TreeNode[]): Branch {
+  return branchOf(() => nodes);
+}
+
+export function branchOf(children: Branch['children'], ...held: Disposable[]): Branch {
+  return {
+    children,
+    dispose: () => {
+      for (const each of held) each.dispose();
+    },
+  };
+}
+
+/** The rows of a feed, below a row that says so if it is not live. */
+export function withFeedState(feed: Feed<unknown>, rows: () => TreeNode[]): TreeNode[] | undefined {
+  const { state, error } = feed;
+  if (state === 'loading' && feed.items.size === 0) return undefined;
+  if (!error) return rows();
+  return state === 'failed' ? [errorNode(error)] : [staleNode(error), ...rows()];
+}
+
+const HEADLINES: Partial<Record<OpsError['code'], string>> = {
+  Forbidden: 'Forbidden',
+  Unauthorized: 'Not signed in',
+  Unreachable: 'Unreachable',
+  InvalidConfig: 'Not set up right',
+  Timeout: 'No answer',
+};
+
+export function errorNode(error: OpsError): TreeNode {
+  const { code, cluster } = error;
+  const isForbidden = code === 'Forbidden';
+  const canCheck = cluster && !isForbidden && code in HEADLINES;
+  return {
+    key: '!error',
+    label: HEADLINES[code] ?? 'Failed',
+    description: error.message,
+    icon: isForbidden
+      ? new vscode.ThemeIcon('lock')
+      : new vscode.ThemeIcon('error', new vscode.ThemeColor('list.errorForeground')),
+    tooltip: () =>
+      tooltip(explain(error), canCheck ? [['Click', 'Check the connection step by step']] : []),
+    activate: canCheck ? () => runInteractively('checkConnection', { cluster }) : undefined,
+  };
+}
+
+function staleNode(error: OpsError): TreeNode {
+  return {
+    key: '!stale',
+    label: 'Stale, reconnecting…',
+    description: error.message,
+    icon: new vscode.ThemeIcon('debug-disconnect', new vscode.ThemeColor('list.warningForeground')),
+    tooltip: () => tooltip(`These rows are the last known state. ${explain(error)}`),
+  };
+}
+
+export function noteNode(label: string): TreeNode {
+  return { key: '!note', label: '', description: label };
+}
+
+/** Shows the start of a long list, and a row that says how much more there is. */
+export class Pager {
+  #shown = FIRST_PAGE;
+
+  constructor(private readonly changed: () => void) {}
+
+  /** `wanted` picks an item that is shown even if it lies beyond the last page. */
+  page<T>(
+    items: readonly T[],
+    toNode: (item: T) => TreeNode,
+    wanted?: (item: T) => boolean,
+  ): TreeNode[] {
+    const nodes = items.filter((item, index) => index < this.#shown || wanted?.(item)).map(toNode);
+    if (nodes.length === items.length) return nodes;
+    const more: TreeNode = {
+      key: '!more',
+      label: 'Show More',
+      description: `${nodes.length.toLocaleString('en-US')} of ${items.length.toLocaleString('en-US')} shown`,
+      icon: new vscode.ThemeIcon('ellipsis'),
+      activate: () => {
+        this.#shown += NEXT_PAGE;
+        this.changed();
+      },
+    };
+    return [...nodes, more];
+  }
+}

@@ -1,0 +1,40 @@
+import type * as vscode from 'vscode';
+import type { Services } from '../editor/services';
+import { qualifiedName, type Cluster, type Ref } from '../ops';
+import { aliasesBranch } from './clusters';
+import { Filters } from './filters';
+import { pathToKind } from './kinds';
+import { LiveTree } from './live-tree';
+import { namespaceKey } from './namespaces';
+
+export const CLUSTERS_VIEW = 'kubeops.clusters';
+
+export class ClustersView implements vscode.Disposable {
+  readonly filters = new Filters();
+  readonly tree: LiveTree;
+
+  constructor(services: Services) {
+    this.tree = new LiveTree(CLUSTERS_VIEW, (changed) =>
+      aliasesBranch(services, this.filters, changed),
+    );
+  }
+
+  /** False if the object has no row. */
+  async reveal(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<boolean> {
+    const resource = await cluster.discovery.require(ref, signal);
+    const { namespace, name } = ref;
+    this.filters.reveal({ cluster: cluster.key, namespace, name });
+    const path = [
+      cluster.alias,
+      ...(namespace ? [namespaceKey(namespace)] : []),
+      ...pathToKind(resource),
+      qualifiedName(ref),
+    ];
+    return this.tree.reveal(path, signal);
+  }
+
+  dispose(): void {
+    this.tree.dispose();
+    this.filters.dispose();
+  }
+}

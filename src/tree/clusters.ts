@@ -1,0 +1,166 @@
+import * as vscode from 'vscode';
+import type { Services } from '../editor/services';
+import { PROTECTION_WORDS } from '../editor/text';
+import {
+  backoffMs,
+  delay,
+  followDiscovery,
+  hasCode,
+  onAbort,
+  toOpsError,
+  type AliasInfo,
+} from '../ops';
+import { branchOf, errorNode, fixedBranch } from './branches';
+import type { Filters } from './filters';
+import { clusterScopedNodes } from './kinds';
+import { namespacesBranch } from './namespaces';
+import type { Branch, TreeNode } from './node';
+import type { Scope } from './scope';
+import { tooltip } from './tooltip';
+import { traitsOf, type RowState } from './traits';
+
+/** The aliases. Listing them opens no connection. */
+export function aliasesBranch(services: Services, filters: Filters, changed: () => void): Branch {
+  const { connections } = services.clusters;
+  let nodes: (() => TreeNode[]) | undefined;
+  let latest = 0;
+  const read = async () => {
+    const reading = ++latest;
+    const result = await connections.aliases().catch(toOpsError);
+    if (reading !== latest) return;
+    nodes = () =>
+      result instanceof Error
+        ? [errorNode(result)]
+        : result.map((info) => clusterNode(services, filters, info));
+    changed();
+  };
+  void read();
+  return branchOf(
+    () => nodes?.(),
+    connections.onDidChange(() => void read()),
+    filters.onDidChange(changed),
+  );
+}
+
+function clusterNode(services: Services, filters: Filters, info: AliasInfo): TreeNode {
+  const { alias, server, context, protection, verifySsl, origin } = info;
+  const subject = { cluster: alias };
+  const filter = filters.get(subject);
+  const states: RowState[] = [protection];
+  if (origin === 'settings') states.push('configured');
+  if (filter) states.push('filtered');
+  const notes = [
+    PROTECTION_WORDS[protection],
+    !verifySsl && 'TLS not verified',
+    filter && `filter: ${filter}`,
+    context && context !== alias ? context : server?.replace(/^https:\/\//, ''),
+  ];
+  return {
+    key: alias,
+    label: alias,
+    description: notes.filter(Boolean).join(' · '),
+    icon: clusterIcon(info),
+    spoken: 'cluster',
+    traits: traitsOf(['cluster'], states),
+    subject,
+    tooltip: () =>
+      tooltip(`Cluster ${alias}`, [
+        ['Server', server],
+        ['Context', context],
+        ['Protection', PROTECTION_WORDS[protection]],
+        ['TLS', verifySsl ? undefined : "The server's certificate is not verified"],
+      ]),
+    expand: (changed) => new ClusterBranch({ services, filters, protection }, alias, changed),
+    branchVersion: `${protection} ${filter ?? ''}`,
+  };
+}
+
+function clusterIcon({ protection, verifySsl }: AliasInfo): vscode.ThemeIcon {
+  if (protection === 'readOnly')
+    return new vscode.ThemeIcon('lock', new vscode.ThemeColor('charts.red'));
+  if (protection === 'confirm')
+    return new vscode.ThemeIcon('shield', new vscode.ThemeColor('charts.orange'));
+  return verifySsl
+    ? new vscode.ThemeIcon('server-environment')
+    : new vscode.ThemeIcon('workspace-untrusted', new vscode.ThemeColor('list.warningForeground'));
+}
+
+/** Connects, and does so again when the alias changes or an unreachable server returns. */
+class ClusterBranch implements Branch {
+  #branch?: Branch;
+  #attempt = new AbortController();
+  #connected = false;
+  readonly #listening;
+
+  constructor(
+    private readonly base: Omit<Scope, 'cluster'>,
+    private readonly alias: string,
+    private readonly changed: () => void,
+  ) {
+    const { connections } = base.services.clusters;
+    this.#listening = connections.onDidChange(() => this.#connected || this.#restart());
+    void this.#connect(this.#attempt.signal);
+  }
+
+  children(): readonly TreeNode[] | undefined {
+    return this.#branch?.children();
+  }
+
+  async #connect(signal: AbortSignal): Promise<void> {
+    for (let failures = 0; ; failures++) {
+      try {
+        const cluster = await this.base.services.clusters.open(this.alias);
+        await cluster.discovery.resources(signal);
+        if (!signal.aborted) this.#show(this.#contents({ ...this.base, cluster }), true);
+        return;
+      } catch (error) {
+        if (signal.aborted) return;
+        this.#show(fixedBranch([errorNode(toOpsError(error))]), false);
+        if (!hasCode(error, 'Unreachable', 'Timeout', 'Failed')) return;
+        await delay(backoffMs(failures, 1000, 15_000), signal).catch(() => undefined);
+      }
+    }
+  }
+
+  #contents(scope: Scope): Branch {
+    const { cluster, filters } = scope;
+    const namespaces = namespacesBranch(scope, this.changed);
+    const children = () => {
+      const rows = namespaces.children();
+      // Rows of an earlier connection must not keep its watches.
+      const own = (node: TreeNode) => ({
+        ...node,
+        branchVersion: `${cluster.id} ${node.branchVersion ?? ''}`,
+      });
+      return rows && [...clusterScopedNodes(scope), ...rows].map(own);
+    };
+    const closing = onAbort(cluster.connection.closed, () => queueMicrotask(() => this.#restart()));
+    return branchOf(
+      children,
+      namespaces,
+      closing,
+      followDiscovery(cluster),
+      filters.onDidChange(this.changed),
+    );
+  }
+
+  #show(branch: Branch, connected: boolean): void {
+    this.#branch?.dispose();
+    this.#branch = branch;
+    this.#connected = connected;
+    this.changed();
+  }
+
+  #restart(): void {
+    if (this.#attempt.signal.aborted) return;
+    this.#attempt.abort();
+    this.#attempt = new AbortController();
+    void this.#connect(this.#attempt.signal);
+  }
+
+  dispose(): void {
+    this.#attempt.abort();
+    this.#listening.dispose();
+    this.#branch?.dispose();
+  }
+}

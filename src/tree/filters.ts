@@ -1,0 +1,54 @@
+import * as vscode from 'vscode';
+import type { Subject } from '../editor/subject';
+import { groupKind, type Row } from '../ops';
+
+/** Text with an operator in it is a label selector. Any other is part of a name. */
+export function isLabelSelector(text: string): boolean {
+  return /[=!(,/]/.test(text);
+}
+
+export function matchesName(filter: string | undefined, name: string): boolean {
+  return !filter || isLabelSelector(filter) || name.toLowerCase().includes(filter.toLowerCase());
+}
+
+export function labelSelectorOf(filter: string | undefined): string | undefined {
+  return filter && isLabelSelector(filter) ? filter : undefined;
+}
+
+const keyOf = ({ cluster, namespace, type }: Subject) =>
+  JSON.stringify([cluster, namespace, type && groupKind(type)]);
+
+/** The filter of each kind's row, and of each cluster's namespaces. They last for the window. */
+export class Filters implements vscode.Disposable {
+  readonly #texts = new Map<string, string>();
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.#changed.event;
+  /** The object last revealed. Its row is shown whatever the filter and the page. */
+  #revealed?: Subject;
+
+  get(subject: Subject): string | undefined {
+    return this.#texts.get(keyOf(subject));
+  }
+
+  set(subject: Subject, text: string): void {
+    if (text) this.#texts.set(keyOf(subject), text);
+    else this.#texts.delete(keyOf(subject));
+    this.#changed.fire();
+  }
+
+  reveal(subject: Subject): void {
+    this.#revealed = subject;
+  }
+
+  isRevealed({ name, namespace }: Row['metadata']): boolean {
+    return this.#revealed?.name === name && this.#revealed.namespace === namespace;
+  }
+
+  isRevealedNamespace(name: string): boolean {
+    return this.#revealed?.namespace === name;
+  }
+
+  dispose(): void {
+    this.#changed.dispose();
+  }
+}

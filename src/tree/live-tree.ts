@@ -1,0 +1,181 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as vscode from 'vscode';
+import { TreeEntry, type Branch, type TreeNode } from './node';
+
+/** VS Code debounces tree changes by 200 ms, so events that came faster would never be drawn. */
+const REDRAW_MS = 220;
+/** Watches outlive a collapse by this long, in case the row is opened again. */
+const LINGER_MS = 10_000;
+/** After this long, an expanding row says "Loading…", so that it holds up no other row. */
+const PATIENCE_MS = 1000;
+
+const LOADING: TreeNode = {
+  key: '…',
+  label: 'Loading…',
+  icon: new vscode.ThemeIcon('loading~spin'),
+};
+
+/** A view over `TreeNode`s that follows only what can be seen, and redraws only what changed. */
+export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disposable {
+  readonly #redraw = new vscode.EventEmitter<TreeEntry[] | undefined>();
+  readonly onDidChangeTreeData = this.#redraw.event;
+  readonly view: vscode.TreeView<TreeEntry>;
+
+  readonly #root: TreeEntry;
+  readonly #expanded = new Set<string>();
+  readonly #dirty = new Set<TreeEntry>();
+  readonly #waiting = new Map<TreeEntry, () => void>();
+  readonly #releases = new Map<TreeEntry, NodeJS.Timeout>();
+  #throttle?: NodeJS.Timeout;
+
+  constructor(viewId: string, expand: (changed: () => void) => Branch) {
+    this.#root = new TreeEntry({ key: viewId, label: '', expand });
+    this.view = vscode.window.createTreeView(viewId, {
+      treeDataProvider: this,
+      canSelectMany: true,
+      showCollapseAll: true,
+    });
+    this.view.onDidExpandElement(({ element }) => this.#setInSight(element, true));
+    this.view.onDidCollapseElement(({ element }) => this.#setInSight(element, false));
+    this.view.onDidChangeVisibility(({ visible }) => this.#setInSight(this.#root, visible));
+  }
+
+  getTreeItem(entry: TreeEntry): vscode.TreeItem {
+    const { label, description, icon, traits, spoken, expand, activate, command } = entry.node;
+    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    const clicked = activate ? 'kubeops.activateRow' : command;
+    return {
+      id: entry.id,
+      label,
+      description,
+      iconPath: icon,
+      contextValue: traits,
+      collapsibleState: !expand ? None : this.#expanded.has(entry.id) ? Expanded : Collapsed,
+      command: clicked ? { command: clicked, title: label, arguments: [entry] } : undefined,
+      accessibilityInformation: { label: [label, spoken, description].filter(Boolean).join(', ') },
+    };
+  }
+
+  resolveTreeItem(item: vscode.TreeItem, entry: TreeEntry): vscode.TreeItem {
+    return Object.assign(item, { tooltip: entry.node.tooltip?.() });
+  }
+
+  getParent({ parent }: TreeEntry): TreeEntry | undefined {
+    return parent === this.#root ? undefined : parent;
+  }
+
+  async getChildren(entry = this.#root): Promise<TreeEntry[]> {
+    if (!entry.branch && this.#isAttached(entry)) {
+      entry.branch = entry.node.expand?.(() => this.#changed(entry));
+      if (entry.branch && !entry.branch.children()) await this.#firstChildren(entry);
+    }
+    this.#reconcile(entry);
+    return [...entry.children.values()];
+  }
+
+  /** Starts again below `entry`, or everywhere, with new lists and watches. */
+  reload(entry = this.#root): void {
+    entry.release();
+    this.#redraw.fire(entry === this.#root ? undefined : [entry]);
+  }
+
+  /** Selects the row at the end of a path of keys. False if there is none. */
+  async reveal(keys: readonly string[], signal: AbortSignal): Promise<boolean> {
+    let entry = this.#root;
+    for (const key of keys) {
+      await this.getChildren(entry);
+      while (entry.children.has(LOADING.key) && !signal.aborted) {
+        await this.#firstChildren(entry);
+        this.#reconcile(entry);
+      }
+      const child = entry.children.get(key);
+      if (!child) return false;
+      entry = child;
+    }
+    await this.view.reveal(entry, { select: true, focus: true });
+    return true;
+  }
+
+  #isAttached(entry: TreeEntry): boolean {
+    return !entry.parent || entry.parent.children.get(entry.node.key) === entry;
+  }
+
+  #firstChildren(entry: TreeEntry): Promise<void> {
+    return new Promise((resolve) => {
+      const earlier = this.#waiting.get(entry);
+      const done = () => {
+        clearTimeout(timer);
+        this.#waiting.delete(entry);
+        earlier?.();
+        resolve();
+      };
+      const timer = setTimeout(done, PATIENCE_MS);
+      this.#waiting.set(entry, done);
+    });
+  }
+
+  #changed(entry: TreeEntry): void {
+    const waiting = this.#waiting.get(entry);
+    if (waiting && entry.branch?.children()) waiting();
+    this.#dirty.add(entry);
+    this.#throttle ??= setTimeout(() => this.#flush());
+  }
+
+  #flush(): void {
+    const dirty = [...this.#dirty].filter((entry) => entry.branch && !this.#waiting.has(entry));
+    this.#dirty.clear();
+    const stale = dirty.flatMap((entry) => this.#reconcile(entry));
+    this.#throttle = stale.length > 0 ? setTimeout(() => this.#flush(), REDRAW_MS) : undefined;
+    if (stale.length > 0) this.#redraw.fire(stale.includes(this.#root) ? undefined : stale);
+  }
+
+  /** Brings the children of `entry` up to date, and gives the rows that must be drawn again. */
+  #reconcile(entry: TreeEntry): TreeEntry[] {
+    const nodes = entry.branch ? (entry.branch.children() ?? [LOADING]) : [];
+    const previous = entry.children;
+    const changed: TreeEntry[] = [];
+    entry.children = new Map();
+    for (const node of nodes) {
+      const child = previous.get(node.key) ?? new TreeEntry(node, entry);
+      if (child.node.branchVersion !== node.branchVersion) child.release();
+      if (!looksTheSame(child.node, node)) changed.push(child);
+      child.node = node;
+      entry.children.set(node.key, child);
+    }
+    for (const [key, child] of previous) if (!entry.children.has(key)) child.release();
+    return isDeepStrictEqual([...previous.keys()], [...entry.children.keys()]) ? changed : [entry];
+  }
+
+  #setInSight(entry: TreeEntry, inSight: boolean): void {
+    clearTimeout(this.#releases.get(entry));
+    this.#releases.delete(entry);
+    if (inSight) {
+      this.#expanded.add(entry.id);
+      return;
+    }
+    this.#expanded.delete(entry.id);
+    const release = () => {
+      this.#releases.delete(entry);
+      if (this.#isAttached(entry)) this.reload(entry);
+    };
+    this.#releases.set(entry, setTimeout(release, LINGER_MS));
+  }
+
+  dispose(): void {
+    for (const timer of [this.#throttle, ...this.#releases.values()]) clearTimeout(timer);
+    this.#root.release();
+    this.view.dispose();
+    this.#redraw.dispose();
+  }
+}
+
+function looksTheSame(a: TreeNode, b: TreeNode): boolean {
+  return (
+    a.label === b.label &&
+    a.description === b.description &&
+    a.traits === b.traits &&
+    a.spoken === b.spoken &&
+    a.branchVersion === b.branchVersion &&
+    isDeepStrictEqual(a.icon, b.icon)
+  );
+}

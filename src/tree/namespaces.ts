@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import { FavouriteNamespaces, namedNamespaces } from '../editor/namespaces';
+import { runInteractively } from '../editor/notify';
+import { NAMESPACE, rowView, sameKind, type Row } from '../ops';
+import { branchOf, Pager, withFeedState } from './branches';
+import { labelSelectorOf, matchesName } from './filters';
+import { kindIcon } from './icons';
+import { namespaceBranch } from './kinds';
+import type { Branch, TreeNode } from './node';
+import type { Scope } from './scope';
+import { tooltip } from './tooltip';
+import { traitsOf } from './traits';
+
+export const namespaceKey = (name: string) => `namespace:${name}`;
+
+/** A cluster's namespaces, favourites first. Where they cannot be listed, those known by name. */
+export function namespacesBranch(scope: Scope, changed: () => void): Branch {
+  const { cluster, services, filters } = scope;
+  const favourites = services.use(FavouriteNamespaces);
+  const filter = filters.get({ cluster: cluster.key });
+  const pager = new Pager(changed);
+  const toNodes = (names: Iterable<string>, rows?: ReadonlyMap<string, Row>) => {
+    const starred = new Set(favourites.of(cluster.alias));
+    const isRevealed = (name: string) => filters.isRevealedNamespace(name);
+    const sorted = [...names]
+      .filter((name) => matchesName(filter, name) || isRevealed(name))
+      .sort((a, b) => Number(starred.has(b)) - Number(starred.has(a)) || (a < b ? -1 : 1));
+    return pager.page(
+      sorted,
+      (name) => namespaceNode(scope, name, starred.has(name), rows?.get(name)),
+      isRevealed,
+    );
+  };
+  const named = () => toNodes(namedNamespaces(services, cluster));
+  if (cluster.connection.namespaces.length > 0)
+    return branchOf(named, favourites.onDidChange(changed));
+
+  const selection = { type: NAMESPACE, labelSelector: labelSelectorOf(filter) };
+  const subscription = cluster.store.subscribeAs(rowView, selection, changed);
+  const { feed } = subscription;
+  const children = () =>
+    feed.state === 'failed' && feed.error?.code === 'Forbidden'
+      ? [...named(), addNamespaceNode(scope)]
+      : withFeedState(feed, () => toNodes(feed.items.keys(), feed.items));
+  return branchOf(children, subscription, favourites.onDidChange(changed));
+}
+
+function namespaceNode(scope: Scope, name: string, favourite: boolean, row?: Row): TreeNode {
+  const { cluster, protection } = scope;
+  const resource = cluster.discovery.known.find((each) => sameKind(each, NAMESPACE));
+  const trouble = row?.health && row.health.state !== 'ready' ? row.health : undefined;
+  return {
+    key: namespaceKey(name),
+    label: name,
+    description: trouble?.state,
+    icon: favourite ? new vscode.ThemeIcon('star-full') : kindIcon(NAMESPACE),
+    spoken: favourite ? 'favourite namespace' : 'namespace',
+    traits: traitsOf(
+      ['namespace', 'object'],
+      favourite ? [protection, 'favourite'] : [protection],
+      resource,
+    ),
+    subject: { cluster: cluster.key, type: NAMESPACE, namespace: name, name },
+    tooltip: () => tooltip(`Namespace ${name} on ${cluster.alias}`, [['Health', trouble?.reason]]),
+    expand: (changed) => namespaceBranch(scope, name, changed),
+  };
+}
+
+function addNamespaceNode({ cluster }: Scope): TreeNode {
+  return {
+    key: '!add',
+    label: 'Add Namespace…',
+    description: 'you may not list them',
+    icon: new vscode.ThemeIcon('add'),
+    activate: () => runInteractively('addFavourite', { cluster: cluster.key }),
+  };
+}

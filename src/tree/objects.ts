@@ -1,0 +1,135 @@
+import type * as vscode from 'vscode';
+import { healthIcon } from '../editor/health-icon';
+import {
+  age,
+  CRON_JOB,
+  describeRef,
+  fieldEquals,
+  filledCells,
+  JOB,
+  NODE,
+  pluralTitle,
+  POD,
+  POD_SELECTING_KINDS,
+  podSelectorOf,
+  qualifiedName,
+  requireObject,
+  rowView,
+  sameKind,
+  summarise,
+  type Ref,
+  type Resource,
+  type Row,
+  type TypeRef,
+} from '../ops';
+import { branchOf, fixedBranch, loadingBranch, noteNode, Pager, withFeedState } from './branches';
+import { containersBranch } from './containers';
+import { kindIcon } from './icons';
+import type { Branch, TreeNode } from './node';
+import type { Listing, Scope } from './scope';
+import { tooltip, type Fact } from './tooltip';
+import { traitsOf } from './traits';
+
+export interface Narrowing {
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+  readonly keep?: (row: Row) => boolean;
+  readonly whenEmpty?: string;
+}
+
+/** The live rows of one kind, in the order of `kubectl get`. */
+export function objectsBranch(
+  scope: Scope,
+  listing: Listing,
+  narrowing: Narrowing,
+  changed: () => void,
+): Branch {
+  const { resource, namespace } = listing;
+  const {
+    labelSelector,
+    fieldSelector,
+    keep,
+    whenEmpty = `No ${pluralTitle(resource)}`,
+  } = narrowing;
+  const selection = { type: resource, namespace, labelSelector, fieldSelector };
+  const subscription = scope.cluster.store.subscribeAs(rowView, selection, changed);
+  const { feed } = subscription;
+  const pager = new Pager(changed);
+  const isRevealed = (row: Row) => scope.filters.isRevealed(row.metadata);
+  const rows = () => {
+    const kept = [...feed.items]
+      .filter(([, row]) => !keep || keep(row) || isRevealed(row))
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([, row]) => row);
+    if (kept.length === 0) return [noteNode(feed.state === 'loading' ? 'Searching…' : whenEmpty)];
+    return pager.page(kept, (row) => objectNode(scope, listing, row), isRevealed);
+  };
+  return branchOf(() => withFeedState(feed, rows), subscription);
+}
+
+function objectNode(scope: Scope, { resource, namespace: listed }: Listing, row: Row): TreeNode {
+  const { name, namespace } = row.metadata;
+  const { apiVersion, kind } = resource;
+  const ref = { cluster: scope.cluster.alias, apiVersion, kind, namespace, name };
+  const expand = childrenOf(resource);
+  return {
+    key: qualifiedName(ref),
+    label: name,
+    description: [namespace !== listed && namespace, summarise(row)].filter(Boolean).join(' · '),
+    icon: row.health ? healthIcon(row.health.state) : kindIcon(resource),
+    spoken: row.health?.state,
+    traits: traitsOf(['object'], [scope.protection, ...row.states], resource),
+    subject: { cluster: scope.cluster.key, type: resource, namespace, name },
+    command: resource.verbs.includes('get') ? 'kubeops.open' : undefined,
+    tooltip: () => rowTooltip(ref, row),
+    expand: expand && ((changed) => expand(scope, ref, changed)),
+  };
+}
+
+function rowTooltip(ref: Ref, row: Row): vscode.MarkdownString {
+  const { health, controller, created, remarks } = row;
+  return tooltip(`${describeRef(ref)} on ${ref.cluster}`, [
+    ['Health', health && `${health.state}: ${health.reason}`],
+    ...filledCells(row).map(({ column, text }): Fact => [column.name, text]),
+    ['Also', remarks.join(', ')],
+    ['Controlled by', controller && `${controller.kind} ${controller.name}`],
+    ['Age', created && age(created)],
+  ]);
+}
+
+type Expander = (scope: Scope, ref: Ref, changed: () => void) => Branch;
+
+function childrenOf(resource: Resource): Expander | undefined {
+  if (sameKind(resource, POD)) return containersBranch;
+  if (sameKind(resource, NODE)) return podsOfNode;
+  if (sameKind(resource, CRON_JOB)) return jobsOfCronJob;
+  return POD_SELECTING_KINDS.some((type) => sameKind(type, resource)) ? selectedPods : undefined;
+}
+
+const podsOfNode: Expander = (scope, { name }, changed) =>
+  related(scope, POD, undefined, { fieldSelector: fieldEquals('spec.nodeName', name) }, changed);
+
+const jobsOfCronJob: Expander = (scope, { kind, name, namespace }, changed) => {
+  const keep = ({ controller }: Row) => controller?.kind === kind && controller.name === name;
+  return related(scope, JOB, namespace, { keep }, changed);
+};
+
+const selectedPods: Expander = (scope, ref, changed) =>
+  loadingBranch(changed, async (signal) => {
+    const labelSelector = podSelectorOf(await requireObject(scope.cluster, ref, signal));
+    if (!labelSelector) return fixedBranch([noteNode('It has no selector')]);
+    return related(scope, POD, ref.namespace, { labelSelector }, changed);
+  });
+
+function related(
+  scope: Scope,
+  type: TypeRef,
+  namespace: string | undefined,
+  narrowing: Narrowing,
+  changed: () => void,
+): Branch {
+  return loadingBranch(changed, async (signal) => {
+    const resource = await scope.cluster.discovery.require(type, signal);
+    return objectsBranch(scope, { resource, namespace }, narrowing, changed);
+  });
+}

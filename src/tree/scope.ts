@@ -1,0 +1,17 @@
+import type { Services } from '../editor/services';
+import type { Cluster, Protection, Resource } from '../ops';
+import type { Filters } from './filters';
+
+/** What every row below one cluster knows. */
+export interface Scope {
+  readonly services: Services;
+  readonly filters: Filters;
+  readonly cluster: Cluster;
+  readonly protection: Protection;
+}
+
+/** One kind in one namespace, or a cluster-scoped kind. */
+export interface Listing {
+  readonly resource: Resource;
+  readonly namespace?: string;
+}

@@ -1,0 +1,82 @@
+import { describe, expect, it } from 'vitest';
+import { matchResource, parseSearch, pluralTitle, rankMatches, resourcePath } from '../../src/ops';
+
+const resource = (apiVersion, kind, plural, shortNames = []) => ({
+  apiVersion,
+  group: apiVersion.includes('/') ? apiVersion.split('/')[0] : '',
+  kind,
+  plural,
+  singular: kind.toLowerCase(),
+  shortNames,
+  namespaced: true,
+  verbs: [],
+  subresources: [],
+});
+const statefulSets = resource('apps/v1', 'StatefulSet', 'statefulsets', ['sts']);
+const custom = resource('example.com/v1', 'StatefulSet', 'statefulsets');
+const kinds = [statefulSets, custom];
+
+describe('kinds', () => {
+  it.each([
+    'StatefulSet',
+    'statefulsets',
+    'stateful_set',
+    'sts',
+    'statefulsets.apps',
+    'statefulsets.v1.apps',
+  ])('%s is a StatefulSet', (text) => {
+    expect(matchResource(kinds, text)).toBe(statefulSets);
+  });
+
+  it('a group tells namesakes apart', () => {
+    expect(matchResource(kinds, 'statefulsets.example.com')).toBe(custom);
+    expect(matchResource(kinds, 'statefulsets.batch')).toBeUndefined();
+  });
+
+  it.each([
+    ['NetworkPolicy', 'networkpolicies', 'NetworkPolicies'],
+    ['Ingress', 'ingresses', 'Ingresses'],
+    ['Endpoints', 'endpoints', 'Endpoints'],
+    ['CSIDriver', 'csidrivers', 'CSIDrivers'],
+    ['PodMetrics', 'pods', 'PodMetrics'],
+  ])('%s is titled by its plural', (kind, plural, title) => {
+    expect(pluralTitle({ kind, plural })).toBe(title);
+  });
+});
+
+describe('paths', () => {
+  it('keep a name as one segment', () => {
+    expect(resourcePath(statefulSets, { namespace: 'shop', name: 'a b?c#d' })).toBe(
+      '/apis/apps/v1/namespaces/shop/statefulsets/a%20b%3Fc%23d',
+    );
+  });
+
+  it.each(['', '.', '..', 'a/b', '%2e%2e'])(
+    'refuse the name %j, which would address something else',
+    (name) => {
+      expect(() => resourcePath(statefulSets, { namespace: 'shop', name })).toThrow(
+        /not a valid name/,
+      );
+    },
+  );
+});
+
+describe('searching', () => {
+  it.each([
+    ['web', { name: 'web' }],
+    ['sts/web', { resource: statefulSets, name: 'web' }],
+    ['shop/web', { namespace: 'shop', name: 'web' }],
+    ['sts/shop/', { resource: statefulSets, namespace: 'shop', name: '' }],
+  ])('reads %s', (text, search) => {
+    expect(parseSearch(text, kinds)).toEqual(search);
+  });
+
+  it('puts the exact name first', () => {
+    const names = ['old-web', 'db', 'web-2', 'web'];
+    expect(rankMatches(names, (name) => ({ name }), { name: 'web' })).toEqual([
+      'web',
+      'web-2',
+      'old-web',
+    ]);
+  });
+});
