@@ -15,9 +15,9 @@ export function loadingBranch(
   const disposed = new AbortController();
   let branch: Branch | undefined;
   const settle = (loaded: Branch) => {
-    if (disposed.signal.aborted) return loaded.dispose();
     branch = loaded;
-    changed();
+    if (disposed.signal.aborted) loaded.dispose();
+    else changed();
   };
   load(disposed.signal).then(settle, (error: unknown) =>
     settle(fixedBranch([errorNode(toOpsError(error))])),

@@ -44,16 +44,15 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
     const { label, description, icon, traits, spoken, expand, activate, command } = entry.node;
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const clicked = activate ? 'kubeops.activateRow' : command;
-    return {
+    const state = !expand ? None : this.#expanded.has(entry.id) ? Expanded : Collapsed;
+    return Object.assign(new vscode.TreeItem(label, state), {
       id: entry.id,
-      label,
       description,
       iconPath: icon,
       contextValue: traits,
-      collapsibleState: !expand ? None : this.#expanded.has(entry.id) ? Expanded : Collapsed,
       command: clicked ? { command: clicked, title: label, arguments: [entry] } : undefined,
       accessibilityInformation: { label: [label, spoken, description].filter(Boolean).join(', ') },
-    };
+    });
   }
 
   resolveTreeItem(item: vscode.TreeItem, entry: TreeEntry): vscode.TreeItem {

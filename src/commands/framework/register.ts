@@ -41,7 +41,10 @@ async function run(command: Command, call: Call): Promise<unknown> {
   } catch (thrown) {
     const error = toOpsError(thrown);
     if (!(thrown instanceof OpsError) && thrown instanceof Error) log.debug(thrown.stack ?? '');
-    if (call.interactive) return showError(call.services, error);
+    if (call.interactive) {
+      showError(call.services, error);
+      return undefined;
+    }
     log.warn(`${command.id}: ${error.code}: ${error.message}`);
     throw withPlainDetails(error);
   }
