@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { CACHE } from './paths';
+import { findOnPath, output, run } from './processes';
+
+/** Pinned conda-forge packages, installed together into one folder of the cache. */
+export interface CondaBundle {
+  name: string;
+  version: string;
+  packages: string[];
+  programs: string[];
+}
+
+export const KUBERNETES: CondaBundle = {
+  name: 'kubernetes',
+  version: '1.34.3',
+  packages: ['kubernetes-server', 'kubernetes-node', 'kubernetes-client'],
+  programs: ['kube-apiserver', 'kubelet', 'kubectl'],
+};
+
+export const CODE_SERVER: CondaBundle = {
+  name: 'code-server',
+  version: '4.114.0',
+  packages: ['code-server'],
+  programs: ['code-server'],
+};
+
+export function prefixOf({ name, version }: CondaBundle): string {
+  return join(CACHE, `${name}-${version}`);
+}
+
+export function programOf(bundle: CondaBundle, program: string): string {
+  return join(prefixOf(bundle), 'bin', program);
+}
+
+export function isInstalled(bundle: CondaBundle): boolean {
+  return bundle.programs.every((program) => existsSync(programOf(bundle, program)));
+}
+
+/** What stands in the way of `installBundle`, in words. */
+export function bundleObstacles(bundle: CondaBundle): string[] {
+  if (isInstalled(bundle) || findOnPath('micromamba')) return [];
+  return [`micromamba is not on PATH, and it is needed to install ${bundle.name}`];
+}
+
+export async function installBundle(bundle: CondaBundle): Promise<void> {
+  if (isInstalled(bundle)) return;
+  const prefix = prefixOf(bundle);
+  const pins = bundle.packages.map((name) => `${name}=${bundle.version}`);
+  console.log(`Installing ${pins.join(', ')} from conda-forge into ${prefix}`);
+  // micromamba refuses a folder that an interrupted installation has left.
+  await rm(prefix, { recursive: true, force: true });
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  await run('micromamba', ['create', '--yes', '--prefix', prefix, ...channel, ...pins]);
+}
+
+async function absentDebianPackages(names: string[]): Promise<string[]> {
+  const states = await Promise.all(
+    names.map((name) =>
+      output('dpkg-query', ['--show', '--showformat=${db:Status-Status}', name]).catch(() => ''),
+    ),
+  );
+  return names.filter((_, index) => states[index] !== 'installed');
+}
+
+/** What stands in the way of `installDebianPackages`, in words. */
+export async function debianObstacles(names: string[]): Promise<string[]> {
+  const absent = (await absentDebianPackages(names)).join(', ');
+  if (!absent) return [];
+  if (!findOnPath('apt-get')) return [`there is no apt-get to install ${absent}`];
+  return process.getuid?.() === 0 ? [] : [`installing ${absent} with apt-get needs root`];
+}
+
+export async function installDebianPackages(names: string[]): Promise<void> {
+  const absent = await absentDebianPackages(names);
+  if (absent.length === 0) return;
+  console.log(`Installing ${absent.join(', ')} with apt-get`);
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  await run('apt-get', ['update', '--quiet'], { env });
+  await run('apt-get', ['install', '--yes', '--quiet', '--no-install-recommends', ...absent], {
+    env,
+  });
+}

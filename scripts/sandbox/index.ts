@@ -1,0 +1,138 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { get, type IncomingMessage } from 'node:http';
+import { createServer } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { build } from 'esbuild';
+import { ROOT } from '../machine/paths';
+import { ended, output } from '../machine/processes';
+import {
+  bundleObstacles,
+  debianObstacles,
+  installBundle,
+  installDebianPackages,
+  KUBERNETES,
+  prefixOf,
+} from '../machine/programs';
+import { addressesOf, filesOf } from './layout';
+
+const DEBIAN_PACKAGES = [
+  'busybox-static',
+  'containerd',
+  'containernetworking-plugins',
+  'etcd-server',
+  'iptables',
+  'openssl',
+];
+
+// The shell stays behind as process 1 to reap orphans, which Node does not do.
+const IN_NAMESPACES = [
+  '--pid',
+  '--fork',
+  '--mount-proc',
+  '--kill-child',
+  'sh',
+  '-c',
+  '"$@"; exit',
+  'sh',
+];
+
+export interface Sandbox {
+  folder: string;
+  kubeconfig: string;
+  /** Ends every process of the cluster and removes its files. */
+  stop: () => Promise<void>;
+}
+
+/** Why this machine cannot run a sandbox. Empty if it can. */
+export async function sandboxObstacles(): Promise<string[]> {
+  if (process.platform !== 'linux') return ['the sandbox cluster runs only on Linux'];
+  const obstacles = [...bundleObstacles(KUBERNETES), ...(await debianObstacles(DEBIAN_PACKAGES))];
+  if (process.getuid?.() !== 0)
+    return ['the sandbox cluster needs root for its kubelets', ...obstacles];
+  await output('unshare', [...IN_NAMESPACES, 'true']).catch(() => {
+    obstacles.push('unshare cannot make PID and mount namespaces (a container must be privileged)');
+  });
+  return obstacles;
+}
+
+/** Installs what is missing and starts a two-node cluster that lives no longer than this process. */
+export async function startSandbox(): Promise<Sandbox> {
+  const obstacles = await sandboxObstacles();
+  if (obstacles.length > 0) throw new Error(`No sandbox cluster: ${obstacles.join('; ')}.`);
+  await installBundle(KUBERNETES);
+  await installDebianPackages(DEBIAN_PACKAGES);
+
+  console.log(`Starting a sandbox cluster (Kubernetes ${KUBERNETES.version}, two nodes)`);
+  const slot = await freeSlot();
+  // Not os.tmpdir(): the folder holds Unix sockets, whose paths must be short.
+  const folder = await mkdtemp('/tmp/kubeops-sandbox-');
+  const supervisor = await spawnSupervisor(folder, slot);
+  const complaints = text(supervisor.stderr);
+  const stop = async () => {
+    supervisor.stdin.destroy();
+    await ended(supervisor);
+    await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  };
+
+  const failure = await Promise.race([once(supervisor.stdout, 'data'), complaints]);
+  if (typeof failure === 'string') {
+    const logs = await lastLogLines(folder);
+    await stop();
+    throw new Error(`The sandbox cluster did not start. ${failure}\n${logs}`);
+  }
+  return { folder, kubeconfig: filesOf(folder).kubeconfig, stop };
+}
+
+/** Kills the API server of the sandbox in `folder`, or starts it again and waits until it is ready. */
+export async function controlApiServer(folder: string, action: 'stop' | 'start'): Promise<void> {
+  const request = get({
+    socketPath: filesOf(folder).controlSocket,
+    path: `/${action}`,
+    agent: false,
+  });
+  const [response] = (await once(request, 'response')) as [IncomingMessage];
+  const complaint = await text(response);
+  if (response.statusCode !== 200)
+    throw new Error(`The API server did not ${action}: ${complaint}`);
+}
+
+async function spawnSupervisor(folder: string, slot: number) {
+  const script = join(folder, 'supervisor.cjs');
+  await mkdir(filesOf(folder).logs);
+  await build({
+    entryPoints: [join(ROOT, 'scripts/sandbox/supervisor.ts')],
+    outfile: script,
+    bundle: true,
+    platform: 'node',
+  });
+  const path = [join(prefixOf(KUBERNETES), 'bin'), process.env.PATH, '/usr/sbin', '/sbin'];
+  return spawn('unshare', [...IN_NAMESPACES, process.execPath, script, String(slot)], {
+    cwd: folder,
+    // No proxy variables, kubeconfig or ETCD_* settings of the user's.
+    env: { PATH: path.join(delimiter), HOME: folder },
+    // Out of reach of Ctrl-C, so that it is always stop() that ends it.
+    detached: true,
+  });
+}
+
+async function freeSlot(): Promise<number> {
+  for (let slot = 1; slot <= 9; slot++) {
+    const probe = createServer().listen(addressesOf(slot).etcdPort, '127.0.0.1');
+    const listening = await once(probe, 'listening').catch(() => undefined);
+    await once(probe.close(), 'close');
+    if (listening) return slot;
+  }
+  throw new Error('Nine sandbox clusters are running already.');
+}
+
+async function lastLogLines(folder: string): Promise<string> {
+  const { logs } = filesOf(folder);
+  const tails = (await readdir(logs)).map(async (name) => {
+    const lines = (await readFile(join(logs, name), 'utf8')).trimEnd().split('\n');
+    return [`${name}:`, ...lines.slice(-3)].join('\n  ');
+  });
+  return (await Promise.all(tails)).join('\n');
+}

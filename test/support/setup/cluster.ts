@@ -1,0 +1,9 @@
+import { startSandbox } from '../../../scripts/sandbox/index';
+
+/** Starts a sandbox for this run, unless the environment names a cluster to use. */
+export default async function setup() {
+  if (process.env.KUBEOPS_SANDBOX || process.env.KUBEOPS_TEST_KUBECONFIG) return;
+  const sandbox = await startSandbox();
+  process.env.KUBEOPS_SANDBOX = sandbox.folder;
+  return sandbox.stop;
+}
