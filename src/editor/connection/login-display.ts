@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { LoginDisplay } from '../../ops';
+import { withoutLinks } from '../text';
 
 /** Most runs only fetch a cached token, and are over before this. */
 const QUIET_MS = 1500;
@@ -10,10 +11,9 @@ export function showLogin(alias: string, command: string, cancel: () => void): L
   let printed = '';
   let progress: vscode.Progress<{ message: string }> | undefined;
   let close: (() => void) | undefined;
-  const literal = (text: string) => text.replaceAll('](', ']\u200b(');
-  const render = () => progress?.report({ message: literal(printed.replace(/\s+/g, ' ').trim()) });
+  const render = () => progress?.report({ message: withWebLinks(printed) });
   const timer = setTimeout(() => {
-    const title = literal(`Logging in to ${alias} with ${command}`);
+    const title = withoutLinks(`Logging in to ${alias} with ${command}`);
     const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
     void vscode.window.withProgress(options, (shown, token) => {
       token.onCancellationRequested(cancel);
@@ -32,4 +32,12 @@ export function showLogin(alias: string, command: string, cancel: () => void): L
       close?.();
     },
   };
+}
+
+/** The page to log in on can be clicked, and shows where it leads. Nothing else becomes a link. */
+function withWebLinks(text: string): string {
+  return withoutLinks(text.replace(/\s+/g, ' ').trim()).replace(
+    /https?:\/\/[^\s()[\]<>"]*[^\s()[\]<>".,]/g,
+    (url) => `[${url.replace(/\?.*/, '')}](${url})`,
+  );
 }

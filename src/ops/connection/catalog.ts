@@ -1,11 +1,9 @@
-import { delimiter, join } from 'node:path';
 import { isRecord, listSome, OpsError } from '../model';
 import type { AliasInfo, Protection } from './connection';
-import { decodeBase64 } from './content';
 import { strictest } from './fields';
 import type { ConnectionHost, Settings } from './host';
-import { mergeKubeconfigs, parseKubeconfig } from './kubeconfig';
 import type { KubeconfigFiles } from './kubeconfig-files';
+import { KubeconfigLoader } from './kubeconfig-loader';
 import {
   aliasLayer,
   callLayer,
@@ -13,13 +11,12 @@ import {
   mergeFields,
   onlyFields,
   settingsLayer,
-  splitPaths,
   type Fields,
   type Layer,
 } from './layers';
-import { invalidConfig, type Profile, type Sourced } from './profile';
-import { resolveProfile } from './resolve';
-import { findTarget, isInPod, type LoadedKubeconfig, type Target } from './target';
+import type { Profile } from './profile';
+import { resolveProfile, verifySslOf } from './resolve';
+import { findTarget, isInPod, type Target } from './target';
 
 export const DEFAULT_ALIAS = 'default';
 const PROXY_FIELDS = ['proxy', 'noProxy', 'proxyHeaders'];
@@ -32,19 +29,34 @@ export class Catalog {
   readonly #scopes: readonly { readonly name: string; readonly settings: Settings }[];
   readonly #environment: Layer;
   readonly #settings: readonly Layer[];
-  readonly #loaded = new Map<unknown, Promise<LoadedKubeconfig | undefined>>();
+  readonly #kubeconfigs: KubeconfigLoader;
 
   constructor(
     private readonly host: ConnectionHost,
     private readonly files: KubeconfigFiles,
-    { user, workspace } = host.settings(),
+    private readonly given: ReturnType<ConnectionHost['settings']>,
   ) {
+    const { user, workspace } = given;
+    this.#kubeconfigs = new KubeconfigLoader(host, files);
     this.#scopes = [
       { name: 'workspace', settings: workspace ?? {} },
       { name: 'user', settings: user },
     ];
     this.#environment = environmentLayer(host);
     this.#settings = this.#scopes.map(({ name, settings }) => settingsLayer(settings, name, host));
+  }
+
+  withoutWorkspace(): Catalog {
+    return new Catalog(this.host, this.files, { user: this.given.user });
+  }
+
+  /** As it would be if these were the only alias and its fields. */
+  withDraft(alias: string, fields: Settings): Catalog {
+    const { user, workspace } = this.given;
+    return new Catalog(this.host, this.files, {
+      user: { ...user, clusters: { [alias]: fields } },
+      workspace: { ...workspace, clusters: {} },
+    });
   }
 
   async names(): Promise<Map<string, AliasInfo['origin']>> {
@@ -67,7 +79,21 @@ export class Catalog {
   }
 
   async target(alias: string): Promise<Target> {
-    return findTarget(await this.#layers(alias), this.#load, this.host);
+    return findTarget(await this.#layers(alias), this.#kubeconfigs.load, this.host);
+  }
+
+  async describe(alias: string): Promise<Pick<AliasInfo, 'server' | 'context' | 'verifySsl'>> {
+    try {
+      const target = await this.target(alias);
+      return {
+        server: target.server.value,
+        context: target.context?.value,
+        verifySsl: verifySslOf(target)?.value ?? true,
+      };
+    } catch {
+      // Opening the alias says what is wrong with it.
+      return { verifySsl: true };
+    }
   }
 
   /** `level` is the one that the call itself asks for. */
@@ -79,7 +105,7 @@ export class Catalog {
     const layers = [...call, ...(await this.#layers(alias))];
     throwFirstFault(layers);
     await this.#requireKnown(alias);
-    const target = await findTarget(layers, this.#load, this.host);
+    const target = await findTarget(layers, this.#kubeconfigs.load, this.host);
     const profile = await resolveProfile(alias, layers, target, this.host);
     return { profile, level: call[0]?.fields.protection?.value };
   }
@@ -89,7 +115,7 @@ export class Catalog {
     const names = await this.names();
     if (names.has(alias)) return;
     // A kubeconfig that does not parse is the likelier cause, so let it speak first.
-    await this.#load(this.#sharedKubeconfig());
+    await this.#kubeconfigs.load(this.#sharedKubeconfig());
     throw new OpsError(
       'InvalidConfig',
       `There is no cluster "${alias}" in kubeops.clusters or among the kubeconfig's contexts.`,
@@ -132,7 +158,7 @@ export class Catalog {
       (given.length > 0 && given.every((name) => PRESENTATION_FIELDS.includes(name)));
     if (!isContext || !this.#environment.fields.kubeconfig) return false;
     const has = async (fields: Fields) =>
-      (await this.#tryLoad(fields))?.contexts.has(alias) ?? false;
+      (await this.#kubeconfigs.tryLoad(fields))?.contexts.has(alias) ?? false;
     return !(await has(this.#sharedKubeconfig())) && has(this.#environment.fields);
   }
 
@@ -149,7 +175,7 @@ export class Catalog {
     if (shown === false) return [];
     const { fields } = this.#environment;
     const sources = [this.#sharedKubeconfig(), ...(fields.kubeconfig ? [fields] : [])];
-    const configs = await Promise.all(sources.map((source) => this.#tryLoad(source)));
+    const configs = await Promise.all(sources.map((source) => this.#kubeconfigs.tryLoad(source)));
     return configs
       .flatMap((config) => [...(config?.contexts.keys() ?? [])])
       .filter((name) => name && name !== DEFAULT_ALIAS);
@@ -162,57 +188,15 @@ export class Catalog {
     if (layers.some(({ faults }) => faults.length > 0)) return true;
     if (!inCluster && isInPod(this.host)) return true;
     // A broken kubeconfig is listed, so that there is somewhere to say what is wrong with it.
-    return this.#load({}).then(
+    return this.#kubeconfigs.load({}).then(
       (config) => Boolean(config?.contexts.size),
       () => true,
     );
-  }
-
-  #tryLoad(fields: Fields): Promise<LoadedKubeconfig | undefined> {
-    return this.#load(fields).catch(() => undefined);
-  }
-
-  readonly #load = ({
-    kubeconfig,
-    kubeconfigData,
-  }: Fields): Promise<LoadedKubeconfig | undefined> => {
-    const key = kubeconfig ?? kubeconfigData;
-    const loading =
-      this.#loaded.get(key) ??
-      (!kubeconfig && kubeconfigData
-        ? this.#loadData(kubeconfigData)
-        : this.#loadFiles(kubeconfig));
-    this.#loaded.set(key, loading);
-    return loading;
-  };
-
-  async #loadData({ value, source }: Sourced<string>): Promise<LoadedKubeconfig> {
-    const folder = this.host.workspaceFolder() ?? this.host.home;
-    const config = await parseKubeconfig(decodeBase64(value, source), source, folder);
-    return { ...config, name: { value: 'the inline kubeconfig', source } };
-  }
-
-  async #loadFiles(
-    named: Sourced<readonly string[]> | undefined,
-  ): Promise<LoadedKubeconfig | undefined> {
-    const { value: paths, source } = named ?? usualLocations(this.host);
-    const read = await Promise.all(paths.map((path) => this.files.read(path, source)));
-    const configs = read.filter((config) => config !== undefined);
-    const value = paths.join(delimiter);
-    if (configs.length > 0) return { ...mergeKubeconfigs(configs), name: { value, source } };
-    if (named) throw invalidConfig(source, `names ${value}, which does not exist`);
-    return undefined;
   }
 }
 
 function clustersOf(settings: Settings): Settings {
   return isRecord(settings.clusters) ? settings.clusters : {};
-}
-
-function usualLocations(host: ConnectionHost): Sourced<readonly string[]> {
-  const source = ['KUBE_CONFIG_PATH', 'KUBECONFIG'].find((name) => host.env[name]);
-  if (source) return { value: splitPaths(host.env[source] ?? '', host), source };
-  return { value: [join(host.home, '.kube', 'config')], source: 'the default location' };
 }
 
 function throwFirstFault(layers: readonly Layer[]): void {

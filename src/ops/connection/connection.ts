@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { WebSocket } from 'ws';
 import type { Disposable } from '../model';
+import type { ConnectionReport } from './report';
 
 export type Protection = 'none' | 'confirm' | 'readOnly';
 
@@ -63,6 +64,14 @@ export interface Connection {
   protection(): Promise<Protection>;
 }
 
+export interface CheckOptions {
+  readonly overlay?: unknown;
+  /** Fields to try as the alias's own, before they are saved. */
+  readonly draft?: Readonly<Record<string, unknown>>;
+  readonly signal: AbortSignal;
+  readonly onProgress?: (report: ConnectionReport) => void;
+}
+
 export interface ConnectionSource {
   /** `default` comes first, and is left out when nothing at all configures it. */
   aliases(): Promise<readonly AliasInfo[]>;
@@ -71,6 +80,8 @@ export interface ConnectionSource {
    * which is validated here) resolve to the same thing. Sends nothing.
    */
   open(alias: string, overlay?: unknown): Promise<Connection>;
+  /** Says where each field comes from and how far a request gets. It may run a login. */
+  check(alias: string, options: CheckOptions): Promise<ConnectionReport>;
   /** Lets a failed login be tried again. Call it only for something that the user just did. */
   allowLogin(alias: string): void;
   /** Fires after settings or a kubeconfig changed. */

@@ -1,22 +1,26 @@
 import { setMaxListeners } from 'node:events';
 import { Emitter, OpsError, toOpsError, type Disposable } from '../model';
-import type { Authenticator } from './authenticator';
-import { Catalog, DEFAULT_ALIAS } from './catalog';
-import type { AliasInfo, Connection, ConnectionSource, Protection } from './connection';
+import { Catalog } from './catalog';
+import { checkSteps, failedStep, validateFiles, type Checked } from './check';
+import type {
+  AliasInfo,
+  CheckOptions,
+  Connection,
+  ConnectionSource,
+  Protection,
+} from './connection';
 import { strictest } from './fields';
 import type { ConnectionHost } from './host';
 import { KubeconfigFiles } from './kubeconfig-files';
 import { Logins } from './logins';
 import { fingerprint, type Profile } from './profile';
-import { verifySslOf } from './resolve';
-import { readAuthority } from './tls-material';
+import { ProtectedServers } from './protection';
+import { describeFields, type ConnectionReport } from './report';
 import { HttpTransport } from './transport';
 
-interface Opened {
+interface Opened extends Checked {
   readonly connection: Connection;
   readonly overlay: unknown;
-  readonly fingerprint: string;
-  readonly authenticator: Authenticator;
   readonly controller: AbortController;
 }
 
@@ -25,8 +29,7 @@ export class Connections implements ConnectionSource, Disposable {
   readonly #changed = new Emitter();
   readonly #files = new KubeconfigFiles(() => void this.#refresh());
   readonly #opened = new Map<string, Opened>();
-  /** Lets a protected alias go on protecting its server while its kubeconfig is broken. */
-  readonly #lastServers = new Map<string, string>();
+  readonly #protected = new ProtectedServers();
   readonly #logins: Logins;
   readonly #listening: Disposable;
   #disposed = false;
@@ -40,10 +43,10 @@ export class Connections implements ConnectionSource, Disposable {
 
   async aliases(): Promise<readonly AliasInfo[]> {
     const catalog = this.#catalog();
-    const [names, levels] = await Promise.all([catalog.names(), this.#protectedServers()]);
+    const [names, levels] = await Promise.all([catalog.names(), this.#protected.levels(catalog)]);
     return Promise.all(
       [...names].map(async ([alias, origin]) => {
-        const found = await describe(catalog, alias);
+        const found = await catalog.describe(alias);
         const protection = strictest(catalog.level(alias), levels.get(found.server ?? ''));
         return { alias, origin, ...found, protection };
       }),
@@ -55,21 +58,48 @@ export class Connections implements ConnectionSource, Disposable {
       const { profile, level } = await this.#catalog().resolve(alias, overlay);
       if (this.#disposed) throw new OpsError('Cancelled', 'Kube Ops has stopped.');
       const key = JSON.stringify([alias, overlay ?? {}]);
-      if (this.#opened.get(key)?.fingerprint !== fingerprint(profile)) this.#close(key);
-      const known = this.#opened.get(key);
-      const opened = known ?? this.#connect(profile, overlay, level);
+      this.#closeUnless(key, profile);
+      const opened = this.#opened.get(key) ?? this.#connect(profile, overlay, level);
       this.#opened.set(key, opened);
-      await opened.authenticator.stored();
-      if (!known && profile.verifySsl?.value !== false) await readAuthority(profile.ca);
+      await validateFiles(opened);
       return opened.connection;
     } catch (error) {
       throw toOpsError(error).with({ cluster: alias });
     }
   }
 
+  async check(
+    alias: string,
+    { overlay, draft, signal, onProgress }: CheckOptions,
+  ): Promise<ConnectionReport> {
+    let report: ConnectionReport = { cluster: alias, fields: [], steps: [] };
+    let opened: Opened | undefined;
+    try {
+      const catalog = draft ? this.#catalog().withDraft(alias, draft) : this.#catalog();
+      const { profile, level } = await catalog.resolve(alias, overlay);
+      report = { ...report, server: profile.server.value, fields: describeFields(profile) };
+      // A connection of its own, so that no pooled socket hides a fault.
+      opened = this.#connect(profile, overlay, level);
+      opened.authenticator.allowLogin();
+      this.allowLogin(alias);
+      for await (const step of checkSteps(opened, await opened.connection.protection(), signal)) {
+        report = { ...report, steps: [...report.steps, step] };
+        onProgress?.(report);
+      }
+    } catch (error) {
+      report = { ...report, steps: [failedStep('Settings', error, signal)] };
+    } finally {
+      opened?.controller.abort();
+    }
+    const ok = report.steps.every((step) => step.ok);
+    // Whatever gave up on this cluster can try again now.
+    if (ok) this.#changed.fire();
+    return { ...report, ok };
+  }
+
   allowLogin(alias: string): void {
-    for (const { connection, authenticator } of this.#opened.values()) {
-      if (connection.alias === alias) authenticator.allowLogin();
+    for (const { profile, authenticator } of this.#opened.values()) {
+      if (profile.alias === alias) authenticator.allowLogin();
     }
   }
 
@@ -82,8 +112,8 @@ export class Connections implements ConnectionSource, Disposable {
     this.#opened.clear();
   }
 
-  #catalog(settings = this.host.settings()): Catalog {
-    return new Catalog(this.host, this.#files, settings);
+  #catalog(): Catalog {
+    return new Catalog(this.host, this.#files, this.host.settings());
   }
 
   #connect(profile: Profile, overlay: unknown, callLevel: Protection | undefined): Opened {
@@ -92,48 +122,26 @@ export class Connections implements ConnectionSource, Disposable {
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
     const authenticator = this.#logins.authenticator(profile);
+    const transport = new HttpTransport(profile, authenticator, controller.signal, (line) =>
+      this.host.log(line),
+    );
     const connection: Connection = {
       alias,
       server,
       namespace: profile.namespace?.value,
       namespaces: profile.namespaces?.value ?? [],
-      transport: new HttpTransport(profile, authenticator, controller.signal, (line) =>
-        this.host.log(line),
-      ),
+      transport,
       closed: controller.signal,
-      protection: async () =>
-        strictest(
+      protection: async () => {
+        const catalog = this.#catalog();
+        return strictest(
           callLevel,
-          this.#catalog().level(alias),
-          (await this.#protectedServers()).get(server),
-        ),
-    };
-    return { connection, overlay, fingerprint: fingerprint(profile), authenticator, controller };
-  }
-
-  /** User settings are also read alone, or a workspace could free a server by pointing its alias away. */
-  async #protectedServers(): Promise<Map<string, Protection>> {
-    const { user, workspace } = this.host.settings();
-    const views = {
-      user: this.#catalog({ user }),
-      ...(workspace && { merged: this.#catalog({ user, workspace }) }),
-    };
-    const levels = new Map<string, Protection>();
-    for (const [view, catalog] of Object.entries(views)) {
-      for (const alias of [DEFAULT_ALIAS, ...catalog.configuredNames()]) {
-        const level = catalog.level(alias);
-        if (level === 'none') continue;
-        const key = `${view} ${alias}`;
-        const server = await catalog.target(alias).then(
-          ({ server }) => server.value,
-          () => this.#lastServers.get(key),
+          catalog.level(alias),
+          (await this.#protected.levels(catalog)).get(server),
         );
-        if (server === undefined) continue;
-        this.#lastServers.set(key, server);
-        levels.set(server, strictest(level, levels.get(server)));
-      }
-    }
-    return levels;
+      },
+    };
+    return { profile, authenticator, transport, connection, overlay, controller };
   }
 
   async #refresh(): Promise<void> {
@@ -141,37 +149,20 @@ export class Connections implements ConnectionSource, Disposable {
     await Promise.all(
       [...this.#opened].map(async ([key, opened]) => {
         const now = await catalog
-          .resolve(opened.connection.alias, opened.overlay)
+          .resolve(opened.profile.alias, opened.overlay)
           .catch(() => undefined);
-        const changed = !now || fingerprint(now.profile) !== opened.fingerprint;
-        if (changed && this.#opened.get(key) === opened) this.#close(key);
+        if (this.#opened.get(key) === opened) this.#closeUnless(key, now?.profile);
       }),
     );
     this.#changed.fire();
   }
 
-  #close(key: string): void {
+  #closeUnless(key: string, profile: Profile | undefined): void {
     const opened = this.#opened.get(key);
+    if (!opened || fingerprint(opened.profile) === fingerprint(profile)) return;
     this.#opened.delete(key);
-    opened?.controller.abort(
-      new OpsError('Cancelled', `The connection settings of "${opened.connection.alias}" changed.`),
+    opened.controller.abort(
+      new OpsError('Cancelled', `The connection settings of "${opened.profile.alias}" changed.`),
     );
-  }
-}
-
-async function describe(
-  catalog: Catalog,
-  alias: string,
-): Promise<Pick<AliasInfo, 'server' | 'context' | 'verifySsl'>> {
-  try {
-    const target = await catalog.target(alias);
-    return {
-      server: target.server.value,
-      context: target.context?.value,
-      verifySsl: verifySslOf(target)?.value ?? true,
-    };
-  } catch {
-    // Opening the alias says what is wrong with it.
-    return { verifySsl: true };
   }
 }

@@ -93,3 +93,7 @@ export type FieldValue<Name extends FieldName> = NonNullable<
 >;
 
 export const FIELD_NAMES = Object.keys(FIELDS) as FieldName[];
+
+export function environmentVariables(name: FieldName): string[] {
+  return FIELDS[name].env.map((end) => `K8S_AUTH_${end}`);
+}

@@ -51,3 +51,10 @@ export class KubeconfigFiles implements Disposable {
 async function load(file: string, source: string): Promise<Kubeconfig> {
   return parseKubeconfig(await readContent({ value: { file }, source }), file, dirname(file));
 }
+
+/** The names of a file's contexts, the current one first. */
+export async function contextsInFile(file: string): Promise<string[]> {
+  const { contexts, currentContext } = await load(file, 'the chosen kubeconfig');
+  const isCurrent = (name: string) => Number(name === currentContext?.value);
+  return [...contexts.keys()].sort((a, b) => isCurrent(b) - isCurrent(a));
+}

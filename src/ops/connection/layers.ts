@@ -1,6 +1,12 @@
 import { delimiter, join, resolve } from 'node:path';
 import { isRecord, toOpsError, type OpsError } from '../model';
-import { FIELD_NAMES, FIELDS, type FieldName, type FieldValue } from './fields';
+import {
+  environmentVariables,
+  FIELD_NAMES,
+  FIELDS,
+  type FieldName,
+  type FieldValue,
+} from './fields';
 import type { ConnectionHost, Environment, Settings } from './host';
 import { invalidConfig, type Sourced } from './profile';
 import { basicAuthorization } from './server-url';
@@ -44,7 +50,7 @@ export function callLayer(connection: unknown, place: Place): Layer {
 
 export function environmentLayer(place: Place): Layer {
   const given = FIELD_NAMES.flatMap((name): Given[] => {
-    const variable = FIELDS[name].env.map((end) => `K8S_AUTH_${end}`).find((key) => place.env[key]);
+    const variable = environmentVariables(name).find((key) => place.env[key]);
     return variable ? [[name, place.env[variable], variable]] : [];
   });
   given.push(['proxyHeaders', proxyHeaders(place.env), 'K8S_AUTH_PROXY_HEADERS_*']);

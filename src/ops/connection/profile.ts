@@ -74,6 +74,11 @@ export interface Profile extends Route, Identity {
   readonly kubeconfig?: Sourced<string>;
   readonly context?: Sourced<string>;
   readonly impersonation: Impersonation;
+  /** They have had their effect on `proxy`, and are kept for the report. */
+  readonly proxyFields?: {
+    readonly noProxy?: Sourced<readonly string[]>;
+    readonly proxyHeaders?: Sourced<Readonly<Record<string, string>>>;
+  };
   readonly namespace?: Sourced<string>;
   readonly namespaces?: Sourced<readonly string[]>;
 }

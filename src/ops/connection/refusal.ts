@@ -64,7 +64,7 @@ function hintFor(code: number, message: string, fromKubernetes: boolean): string
   if (code < 400)
     return 'Redirects are not followed. Check the server URL: it may lead to a login page.';
   if (code === 403 && message.includes('"system:anonymous"'))
-    return 'The server saw no credential. Run "Kube Ops: Check Connection".';
+    return 'The server saw no credential of a kind that it takes. Give it a token or a client certificate.';
   if (code === 403 && message.includes(' cannot '))
     return "Ask the cluster's administrator for this permission.";
   if (code > 500 && !fromKubernetes)

@@ -34,6 +34,7 @@ export async function resolveProfile(
     ...((await givenIdentity(alias, layers, target, host)) ??
       inheritedIdentity(layers, target, host)),
     impersonation: impersonation(target),
+    proxyFields: { noProxy: fields.noProxy, proxyHeaders: fields.proxyHeaders },
     namespace:
       fields.namespace ??
       textOf(entries?.context, 'namespace') ??

@@ -4,19 +4,12 @@ import { join } from 'node:path';
 import { listSome, OpsError } from '../model';
 import type { ConnectionHost } from './host';
 import { flagOf, textOf, type Entry, type Kubeconfig } from './kubeconfig';
+import type { KubeconfigLoader, LoadedKubeconfig } from './kubeconfig-loader';
 import { mergeFields, type Fields, type Layer } from './layers';
 import { invalidConfig, type Sourced } from './profile';
 import { normaliseServer } from './server-url';
 
 export const SERVICE_ACCOUNT = "the pod's ServiceAccount";
-
-export interface LoadedKubeconfig extends Kubeconfig {
-  /** Its files, or words for inline data. */
-  readonly name: Sourced<string>;
-}
-
-/** Loads what the fields name, else the usual locations, where it is no error to find nothing. */
-export type LoadKubeconfig = (fields: Fields) => Promise<LoadedKubeconfig | undefined>;
 
 /** Which server some layers lead to, and by which road. Finding it touches no credential. */
 export interface Target {
@@ -44,7 +37,7 @@ export function trustedLayers(layers: readonly Layer[]): readonly Layer[] {
 
 export async function findTarget(
   layers: readonly Layer[],
-  load: LoadKubeconfig,
+  load: KubeconfigLoader['load'],
   host: ConnectionHost,
 ): Promise<Target> {
   const fields = mergeFields(layers);
