@@ -19,6 +19,9 @@ const SELF_EVIDENT = new Set([
   'Hosts',
 ]);
 
+/** These add nothing to `3/3` while they are 3 too. */
+const REPLICA_COUNTS = new Set(['Up-to-date', 'Available']);
+
 export interface Cell {
   readonly column: Column;
   readonly text: string;
@@ -38,8 +41,10 @@ function cellText(cell: unknown): string {
 
 /** The status of `kubectl get` on one line: `1/1 · Running · restarts 2`. */
 export function summarise(row: Row): string {
-  const parts = filledCells(row)
-    .filter(({ column }) => !column.priority)
+  const cells = filledCells(row).filter(({ column }) => !column.priority);
+  const [, wanted] = cells.find(({ column }) => column.name === 'Ready')?.text.split('/') ?? [];
+  const parts = cells
+    .filter(({ column, text }) => !(REPLICA_COUNTS.has(column.name) && text === wanted))
     .flatMap(({ column: { name }, text }) => {
       if (name === 'Restarts') return text === '0' ? [] : `restarts ${text.replace(/ \(.*/, '')}`;
       const isRatio = name === 'Ready' && text.includes('/');

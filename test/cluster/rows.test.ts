@@ -1,0 +1,81 @@
+import { afterAll, describe, expect, test } from 'vitest';
+import {
+  Clusters,
+  DEPLOYMENT,
+  filledCells,
+  followDiscovery,
+  listAs,
+  POD,
+  rowView,
+  summarise,
+} from '../../src/ops';
+import { adminKubeconfig, deployment, eventually, uniqueName, useNamespace } from '../support';
+import { connect } from '../support/connect';
+
+const { name: namespace, kubectl } = useNamespace('rows');
+const connections = connect({ kubeconfig: adminKubeconfig() });
+const opening = new Clusters(connections).open('default');
+const signal = new AbortController().signal;
+afterAll(() => connections.dispose());
+
+describe.concurrent('rows', () => {
+  test('say what kubectl get says', async () => {
+    await kubectl.create(deployment('web'));
+    await kubectl.ready('deployment/web');
+    const [web] = await listAs(rowView, await opening, { type: DEPLOYMENT, namespace }, signal);
+    const [pod] = await listAs(rowView, await opening, { type: POD, namespace }, signal);
+    const [name, ready, status] = (await kubectl('get', 'pods', '--no-headers')).split(/\s+/);
+    expect([pod.metadata.name, summarise(pod), pod.health.state]).toEqual([
+      name,
+      `${ready} · ${status}`,
+      'ready',
+    ]);
+    expect([summarise(web), web.health.state]).toEqual(['1/1', 'ready']);
+  });
+
+  test('a new CRD is discovered unasked, and its rows have its printer columns', async ({
+    onTestFinished,
+  }) => {
+    const cluster = await opening;
+    const group = `${uniqueName('rows')}.example.com`;
+    await cluster.discovery.resources(signal);
+    const following = followDiscovery(cluster);
+    onTestFinished(async () => {
+      following.dispose();
+      await kubectl('delete', 'crd', `kettles.${group}`, '--wait=false');
+    });
+    const schema = {
+      openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
+    };
+    const additionalPrinterColumns = [
+      { name: 'Litres', type: 'integer', jsonPath: '.spec.litres' },
+      { name: 'Maker', type: 'string', jsonPath: '.spec.maker', priority: 1 },
+    ];
+    await kubectl.create({
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata: { name: `kettles.${group}` },
+      spec: {
+        group,
+        scope: 'Namespaced',
+        names: { kind: 'Kettle', plural: 'kettles' },
+        versions: [{ name: 'v1', served: true, storage: true, schema, additionalPrinterColumns }],
+      },
+    });
+    const type = await eventually(
+      () => cluster.discovery.known.find((each) => each.group === group) ?? false,
+    );
+    const { feed } = cluster.store.subscribeAs(rowView, { type, namespace }, () => {});
+    await eventually(() => feed.state === 'live');
+    const kettle = (name) => ({
+      apiVersion: `${group}/v1`,
+      kind: 'Kettle',
+      metadata: { name },
+      spec: { litres: 2, maker: 'acme' },
+    });
+    await eventually(() => kubectl.apply([kettle('first'), kettle('second')]));
+    const row = await eventually(() => feed.items.get(`${namespace}/second`) ?? false);
+    expect(summarise(row)).toBe('litres 2');
+    expect(filledCells(row).map(({ text }) => text)).toEqual(['2', 'acme']);
+  });
+});

@@ -1,0 +1,287 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import {
+  Clusters,
+  Committer,
+  CONFIG_MAP,
+  getObjects,
+  listObjects,
+  Policy,
+  refOf,
+  rowView,
+} from '../../src/ops';
+import {
+  configMap,
+  eventually,
+  freshNamespace,
+  limitedUser,
+  startRelay,
+  statusBody,
+} from '../support';
+import { connect } from '../support/connect';
+
+const signal = new AbortController().signal;
+const QUICK = { watchSeconds: 3, pollSeconds: 0.3 };
+
+function open(context, kubeconfig) {
+  const connections = connect({ kubeconfig });
+  context.onTestFinished(() => connections.dispose());
+  return new Clusters(connections, QUICK).open('default');
+}
+
+/** A feed of a fresh namespace's labelled ConfigMaps, behind a relay. */
+async function setUp(context, count = 1) {
+  const [namespace, relay] = await Promise.all([freshNamespace(context, 'store'), startRelay()]);
+  context.onTestFinished(() => relay.close());
+  const cluster = await open(context, relay.kubeconfig);
+  const selection = {
+    type: CONFIG_MAP,
+    namespace: namespace.name,
+    fieldSelector: 'metadata.name!=kube-root-ca.crt',
+  };
+  await namespace.kubectl.create(
+    Array.from({ length: count }, (_, index) => configMap(`map-${index}`)),
+  );
+  const versions = (objects) =>
+    Object.fromEntries(objects.map(({ metadata }) => [metadata.name, metadata.resourceVersion]));
+  const seen = [];
+  const subscribe = () => {
+    const { feed, dispose } = cluster.store.subscribe(selection, ({ state, items }) =>
+      seen.push({ state, size: items.size }),
+    );
+    const agrees = async () => {
+      const truth = versions(
+        await namespace.kubectl.list('configmaps', `--field-selector=${selection.fieldSelector}`),
+      );
+      await eventually(() =>
+        expect({ state: feed.state, items: versions([...feed.items.values()]) }).toEqual({
+          state: 'live',
+          items: truth,
+        }),
+      );
+    };
+    return { feed, dispose, agrees };
+  };
+  return { ...namespace, relay, cluster, selection, seen, subscribe };
+}
+
+const WATCH = { url: 'watch=true' };
+
+describe.concurrent('the store', () => {
+  test('shares one watch, and ends it with the last subscriber', async (context) => {
+    const { subscribe, relay, kubectl } = await setUp(context);
+    const [first, second] = [subscribe(), subscribe()];
+    await kubectl.create(configMap('later'));
+    await second.agrees();
+    expect(relay.requests({ url: /configmaps.*limit=/ })).toHaveLength(1);
+    first.dispose();
+    await kubectl('delete', 'configmap', 'map-0');
+    await second.agrees();
+    second.dispose();
+    await eventually(() => relay.openRequests(WATCH).length === 0);
+  });
+
+  test.for([
+    ['a refused connection', (relay) => relay.refuse(), /refused/i],
+    ['a connection that goes silent', (relay) => relay.goSilent(), /sent nothing/],
+    [
+      'a 500',
+      (relay) => (
+        relay.inject({ status: 500, body: statusBody(500, 'InternalError', 'etcd is away') }),
+        relay.cut()
+      ),
+      /etcd is away/,
+    ],
+    [
+      "a proxy's HTML page",
+      (relay) => (
+        relay.inject({
+          status: 502,
+          headers: { 'content-type': 'text/html' },
+          body: '<html><title>Bad Gateway</title></html>',
+        }),
+        relay.cut()
+      ),
+      /Bad Gateway/,
+    ],
+    [
+      'a 200 that is not JSON',
+      (relay) => (relay.inject({ status: 200, body: '<html>Sign in</html>\n' }), relay.cut()),
+      /not JSON/,
+    ],
+  ])('is stale through %s, and then true again', async ([, fault, message], context) => {
+    const { subscribe, relay, kubectl } = await setUp(context);
+    const { feed, agrees } = subscribe();
+    await agrees();
+    await fault(relay);
+    await eventually(() =>
+      expect([feed.state, feed.error?.message]).toEqual(['stale', expect.stringMatching(message)]),
+    );
+    expect(feed.items.size).toBe(1);
+    await kubectl.create(configMap('meanwhile'));
+    await relay.heal();
+    await agrees();
+  });
+
+  test('lists again after an expired version, without showing a part of the list', async (context) => {
+    const { subscribe, relay, kubectl, seen } = await setUp(context, 520);
+    const { agrees } = subscribe();
+    await agrees();
+    expect(seen[0]).toEqual({ state: 'loading', size: 500 });
+    seen.length = 0;
+    relay.inject(
+      {
+        status: 200,
+        body: `${JSON.stringify({ type: 'ERROR', object: statusBody(410, 'Expired') })}\n`,
+      },
+      { ...WATCH, times: 1 },
+    );
+    relay.inject({ status: 410, body: statusBody(410, 'Expired') }, { url: 'continue=', times: 1 });
+    relay.cut();
+    await kubectl('delete', 'configmap', 'map-7');
+    await eventually(() => relay.requests({ url: 'continue=' }).length === 3);
+    await agrees();
+    expect(Math.min(...seen.map(({ size }) => size))).toBe(519);
+  });
+
+  test('survives a reset in mid-response, and waits as Retry-After says', async (context) => {
+    const { subscribe, relay } = await setUp(context);
+    const lists = { url: /configmaps.*limit=/ };
+    relay.inject('reset-mid-response', { ...lists, times: 1 });
+    relay.inject(
+      { status: 429, headers: { 'retry-after': '2' }, body: statusBody(429, 'TooManyRequests') },
+      { ...lists, times: 1 },
+    );
+    await subscribe().agrees();
+    const [, throttled, next] = relay.requests(lists);
+    expect(next.time - throttled.time).toBeGreaterThanOrEqual(1900);
+  });
+
+  test('backs off between reconnects', async (context) => {
+    const { subscribe, relay } = await setUp(context);
+    await subscribe().agrees();
+    await eventually(() => relay.openRequests(WATCH).length === 1);
+    const before = relay.requests(WATCH).length;
+    relay.inject({ status: 503, body: statusBody(503, 'ServiceUnavailable') }, WATCH);
+    relay.cut();
+    await eventually(() => relay.requests(WATCH).length >= before + 5);
+    const times = relay
+      .requests(WATCH)
+      .slice(before)
+      .map(({ time }) => time);
+    expect(times[4] - times[3]).toBeGreaterThanOrEqual(950);
+  });
+
+  test('keeps listing for someone who may not watch, and names a refusal', async (context) => {
+    const { name: namespace, kubectl } = await freshNamespace(context, 'store');
+    const user = await limitedUser(namespace, [{ resources: ['configmaps'], verbs: ['list'] }]);
+    const { store } = await open(context, user.kubeconfig);
+    const allowed = store.subscribeAs(rowView, { type: CONFIG_MAP, namespace }, () => {}).feed;
+    const refused = store.subscribe(
+      { type: { apiVersion: 'v1', kind: 'Secret' }, namespace },
+      () => {},
+    ).feed;
+    await eventually(() => allowed.state === 'live');
+    await kubectl.create(configMap('later'));
+    await eventually(() => allowed.items.has(`${namespace}/later`));
+    expect([allowed.state, refused.state, refused.error.code]).toEqual([
+      'live',
+      'failed',
+      'Forbidden',
+    ]);
+  });
+
+  test('equals a fresh list after random changes and faults', async (context) => {
+    const { subscribe, relay, kubectl } = await setUp(context);
+    const { agrees } = subscribe();
+    const steps = {
+      put: (n) => kubectl.apply(configMap(`map-${n % 4}`, { n: String(n) })),
+      remove: (n) => kubectl('delete', 'configmap', `map-${n % 4}`, '--ignore-not-found'),
+      cut: () => relay.cut(),
+      halve: () => relay.inject('reset-mid-response', { times: 1 }),
+      expire: () => (
+        relay.inject({ status: 410, body: statusBody(410, 'Expired') }, { ...WATCH, times: 1 }),
+        relay.cut()
+      ),
+      fail: () =>
+        relay.inject({ status: 500, body: statusBody(500, 'InternalError') }, { times: 1 }),
+    };
+    const step = fc.tuple(fc.constantFrom('put', 'put', ...Object.keys(steps)), fc.nat(1000));
+    for (const run of fc.sample(fc.array(step, { minLength: 10, maxLength: 10 }), {
+      seed: 7,
+      numRuns: 3,
+    })) {
+      for (const [name, n] of run) await steps[name](n);
+      await relay.heal();
+      await agrees();
+    }
+  });
+});
+
+describe.concurrent('reading and writing', () => {
+  test('many objects of one kind are read with one list', async (context) => {
+    const { cluster, relay, selection, name } = await setUp(context, 30);
+    const refs = (await listObjects(cluster, selection, signal)).map((object) =>
+      refOf('default', object),
+    );
+    const absent = { ...refs[0], name: 'absent' };
+    const unserved = {
+      cluster: 'default',
+      apiVersion: 'example.com/v1',
+      kind: 'Nothing',
+      namespace: name,
+      name: 'x',
+    };
+    const objects = await getObjects(cluster, [absent, ...refs, unserved], signal);
+    expect(objects.map((object) => object?.metadata.name)).toEqual([
+      undefined,
+      ...refs.map((ref) => ref.name),
+      undefined,
+    ]);
+    expect(relay.requests({ url: '/configmaps' })).toHaveLength(2);
+  });
+
+  test('a write whose answer is lost is unknown, and is not sent again', async (context) => {
+    const { cluster, relay, kubectl, name } = await setUp(context);
+    const object = configMap('once', {}, name);
+    const changes = [{ type: 'create', ref: refOf('default', object), before: null, object }];
+    relay.inject('drop-answer', { method: 'POST' });
+    const commit = new Committer(new Policy(async () => false)).commit(
+      { cluster, verb: 'create', title: 'Create', stages: [{ changes }] },
+      { origin: 'call', signal },
+    );
+    await expect(commit).rejects.toMatchObject({
+      message: expect.stringContaining('unknown whether'),
+      outcomes: [{ action: 'unknown' }],
+    });
+    expect(relay.requests({ method: 'POST' })).toHaveLength(1);
+    expect(await kubectl.get('configmap', 'once')).not.toBeNull();
+  });
+
+  test('discovery finds the same kinds on a server without the aggregated form', async (context) => {
+    const { cluster, relay, kubectl } = await setUp(context);
+    const summary = (resources) =>
+      resources
+        .filter(({ group }) => ['', 'apps', 'autoscaling'].includes(group))
+        .map(({ apiVersion, kind, namespaced, subresources }) =>
+          [apiVersion, kind, namespaced, subresources.toSorted()].join(),
+        )
+        .sort();
+    const aggregated = summary(await cluster.discovery.resources(signal));
+    for (const path of ['/api', '/apis']) {
+      relay.inject(
+        { status: 200, body: JSON.parse(await kubectl('get', `--raw=${path}`)) },
+        { url: new RegExp(`^${path}$`) },
+      );
+    }
+    relay.inject(
+      { status: 503, body: statusBody(503, 'ServiceUnavailable') },
+      { url: /^\/apis\/batch\/v1$/ },
+    );
+    const { discovery } = await open(context, relay.kubeconfig);
+    expect(summary(await discovery.resources(signal))).toEqual(aggregated);
+    await expect(discovery.resolve('Job', 'batch/v1', signal)).rejects.toMatchObject({
+      code: 'Unreachable',
+    });
+  });
+});
