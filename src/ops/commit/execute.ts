@@ -1,6 +1,9 @@
 import type { Change } from '../plan';
 import { executeApply } from './apply';
 import { executeCreate, executeDelete, executePatch, executeReplace } from './basic';
+import { executeEvict } from './evict';
+import { executeRollback } from './rollback';
+import { executeScale } from './scale';
 import type { Execution, Result } from './write';
 
 export function execute(change: Change, execution: Execution): Promise<Result> {
@@ -15,5 +18,11 @@ export function execute(change: Change, execution: Execution): Promise<Result> {
       return executePatch(change, execution);
     case 'delete':
       return executeDelete(change, execution);
+    case 'evict':
+      return executeEvict(change, execution);
+    case 'scale':
+      return executeScale(change, execution);
+    case 'rollback':
+      return executeRollback(change, execution);
   }
 }

@@ -1,3 +1,4 @@
 export * from './committer';
+export * from './drain';
 export * from './policy';
 export type { Progress } from './run';

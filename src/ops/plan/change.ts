@@ -1,9 +1,19 @@
 import type { KubeObject } from '../model';
 import type { ApplyChange } from './apply';
 import type { ChangeBase } from './change-base';
+import type { EvictChange } from './nodes/change';
+import type { RollbackChange, ScaleChange } from './workloads/change';
 
 /** One write, as data. `commit/execute.ts` has the executor of each type. */
-export type Change = ApplyChange | CreateChange | ReplaceChange | PatchChange | DeleteChange;
+export type Change =
+  | ApplyChange
+  | CreateChange
+  | ReplaceChange
+  | PatchChange
+  | DeleteChange
+  | EvictChange
+  | ScaleChange
+  | RollbackChange;
 
 export interface CreateChange extends ChangeBase {
   readonly type: 'create';

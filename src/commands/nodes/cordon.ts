@@ -1,0 +1,59 @@
+import { NODE, planCordon, planEach, planUncordon } from '../../ops';
+import {
+  command,
+  onRows,
+  performOne,
+  targetsParam,
+  writeOptions,
+  type Call,
+  type Target,
+  type WriteOptions,
+} from '../framework';
+
+const params = { targets: targetsParam({ kinds: [NODE] }), options: writeOptions };
+const placement = {
+  kinds: [NODE],
+  section: 'change',
+  order: 1,
+  inline: true,
+  multi: true,
+} as const;
+
+function running(planner: typeof planCordon) {
+  return async (
+    { targets, options }: { targets: readonly [Target, ...Target[]]; options: WriteOptions },
+    call: Call,
+  ) => {
+    const plan = await call.work(call.title, (signal) =>
+      planEach(targets, ({ cluster, ref }) => planner(cluster, ref.name, signal), [
+        call.title,
+        'node',
+      ]),
+    );
+    return performOne(call, plan, options);
+  };
+}
+
+export const cordon = command({
+  id: 'cordon',
+  title: 'Cordon',
+  icon: 'circle-slash',
+  summary: 'Keeps new pods off a node. Those that it has stay.',
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: onRows({ ...placement, notState: 'cordoned' }),
+  params,
+  run: running(planCordon),
+});
+
+export const uncordon = command({
+  id: 'uncordon',
+  title: 'Uncordon',
+  icon: 'pass',
+  summary: 'Lets a node take new pods again.',
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: onRows({ ...placement, state: 'cordoned' }),
+  params,
+  run: running(planUncordon),
+});

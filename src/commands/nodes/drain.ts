@@ -1,0 +1,68 @@
+import type { DrainSettings } from '../../editor/nodes/drain-items';
+import { previewDrain } from '../../editor/nodes/drain-preview';
+import { runDrain } from '../../editor/nodes/drain-run';
+import { drain, DRAIN_TIMEOUT_SECONDS, NODE, surveyNodes } from '../../ops';
+import {
+  command,
+  flag,
+  group,
+  onRows,
+  optional,
+  seconds,
+  targetsParam,
+  wholeNumber,
+  withDefault,
+} from '../framework';
+
+const drainSettings = group<DrainSettings>({
+  ignoreDaemonsets: flag(
+    'ignoreDaemonsets',
+    'Skip the pods of DaemonSets, which otherwise block.',
+    true,
+  ),
+  deleteEmptydirData: flag(
+    'deleteEmptydirData',
+    'Evict pods with an emptyDir, whose data is lost.',
+  ),
+  force: flag('force', 'Evict pods that no controller replaces.'),
+  disableEviction: flag(
+    'disableEviction',
+    'Delete the pods, whatever their disruption budgets say.',
+  ),
+  gracePeriodSeconds: optional(
+    'gracePeriodSeconds',
+    wholeNumber(-1),
+    "Seconds that each pod gets to stop. Default, or -1: each pod's own.",
+  ),
+  timeout: withDefault('timeout', seconds, DRAIN_TIMEOUT_SECONDS, 'Seconds for the whole drain.'),
+});
+
+export const drainNodes = command({
+  id: 'drain',
+  title: 'Drain…',
+  icon: 'sign-out',
+  summary: 'Cordons a node and evicts its pods. If any pod blocks, nothing changes.',
+  returns:
+    "`{ node, cordoned, evicted, skipped, errors, verdicts }`, which on failure is the error's `result`",
+  effect: 'write',
+  menus: onRows({ kinds: [NODE], section: 'danger', order: 1, multi: true }),
+  params: {
+    targets: targetsParam({ kinds: [NODE] }),
+    settings: drainSettings,
+    dryRun: flag('dryRun', "Only give each pod's verdict."),
+  },
+  run: async ({ targets, settings, dryRun }, call) => {
+    const names = targets.map(({ ref }) => ref.name);
+    const survey = await call.work('Looking at the pods', (signal) =>
+      surveyNodes(targets[0].cluster, names, signal),
+    );
+    if (call.interactive) {
+      const chosen = dryRun ? settings : await previewDrain(survey, settings);
+      return (await runDrain(call.services, survey, chosen, dryRun)).results[0];
+    }
+    const run = { origin: 'call', dryRun, timeout: settings.timeout, signal: call.signal } as const;
+    const { results, error } = await drain(call.services.committer, survey, settings, run);
+    if (error) throw error.with({ result: results[0] });
+    return results[0];
+  },
+});

@@ -1,0 +1,89 @@
+import { ask, pick } from '../../editor/prompts';
+import { labelOf } from '../../editor/text';
+import {
+  chooseContainer,
+  DEPLOYMENT,
+  describeRef,
+  KINDS_WITH_IMAGES,
+  planSetImage,
+  readImages,
+} from '../../ops';
+import {
+  command,
+  missing,
+  onRows,
+  performOne,
+  readArg,
+  targetParam,
+  text,
+  writeOptions,
+  type Call,
+  type Param,
+} from '../framework';
+
+const workload = targetParam({ kinds: KINDS_WITH_IMAGES, defaultKind: DEPLOYMENT });
+
+interface NewImage {
+  readonly container?: string;
+  readonly image: string;
+}
+
+const newImage: Param<NewImage> = {
+  docs: {
+    container: 'Needed if there are several, or for an init container.',
+    image: 'The new image.',
+  },
+  resolve: (call) => {
+    const container = readArg(call, 'container', text);
+    const image = readArg(call, 'image', text);
+    if (call.interactive) return askImage(call, { container, image });
+    if (!image) throw missing('image');
+    return { container, image };
+  },
+};
+
+async function askImage(call: Call, given: Partial<NewImage>): Promise<NewImage> {
+  const { cluster, ref } = await call.value(workload);
+  const title = `Set an Image of ${describeRef(ref)} on ${await labelOf(cluster)}`;
+  const containers = await call.work(`Reading ${describeRef(ref)}`, (signal) =>
+    readImages(cluster, ref, signal),
+  );
+  const choices = containers.map((value) => ({
+    label: value.name,
+    description: value.init ? `${value.image} (init container)` : value.image,
+    value,
+  }));
+  const { name, image } =
+    given.container || containers.length === 1
+      ? chooseContainer(ref, containers, given.container)
+      : await pick(choices, { title, placeholder: 'Container' });
+  if (given.image) return { container: name, image: given.image };
+  // The tag is what usually changes, so typing replaces just that.
+  const tag = /:([^:/]+)$/.exec(image)?.[1] ?? image;
+  const typed = await ask({
+    title,
+    prompt: `The image of container ${name}.`,
+    value: image,
+    valueSelection: [image.length - tag.length, image.length],
+    check: (typed) =>
+      /^\S+$/.test(typed.trim()) ? undefined : 'Give an image, with no spaces in it.',
+  });
+  return { container: name, image: typed.trim() };
+}
+
+export const setImage = command({
+  id: 'setImage',
+  title: 'Set Image…',
+  icon: 'package',
+  summary: "Changes the image of one of a workload's containers.",
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: onRows({ kinds: KINDS_WITH_IMAGES, section: 'change', order: 4, more: true }),
+  params: { target: workload, image: newImage, options: writeOptions },
+  run: async ({ target: { cluster, ref }, image, options }, call) => {
+    const plan = await call.work(`Reading ${describeRef(ref)}`, (signal) =>
+      planSetImage(cluster, ref, image, signal),
+    );
+    return performOne(call, plan, { ...options, follow: true });
+  },
+});

@@ -1,0 +1,28 @@
+import { CRON_JOB, JOB, planRunAgain, planRunNow } from '../../ops';
+import { command, onRows, targetParam, writeOptions } from '../framework';
+import { oneStep } from './one-step';
+
+export const runNow = command({
+  id: 'runNow',
+  title: 'Run Now',
+  icon: 'play',
+  summary: "Starts a Job from a CronJob's template. With `wait` it waits for the Job to complete.",
+  returns: 'the Outcome of the new Job',
+  effect: 'write',
+  menus: onRows({ kinds: [CRON_JOB], section: 'change', order: 1 }),
+  params: { target: targetParam({ kinds: [CRON_JOB] }), options: writeOptions },
+  run: oneStep(planRunNow, { follow: true }),
+});
+
+export const runAgain = command({
+  id: 'runAgain',
+  title: 'Run Again',
+  icon: 'debug-rerun',
+  summary:
+    'Starts a copy of a Job under a new name. With `wait` it waits for the copy to complete.',
+  returns: 'the Outcome of the new Job',
+  effect: 'write',
+  menus: onRows({ kinds: [JOB], section: 'change', order: 1 }),
+  params: { target: targetParam({ kinds: [JOB] }), options: writeOptions },
+  run: oneStep(planRunAgain, { follow: true }),
+});

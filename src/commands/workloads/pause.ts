@@ -1,0 +1,48 @@
+import { CRON_JOB, DEPLOYMENT, JOB, PAUSABLE_KINDS, planPause, planResume } from '../../ops';
+import { command, onRows, targetParam, writeOptions } from '../framework';
+import { oneStep } from './one-step';
+
+const placement = { section: 'change', order: 6 } as const;
+const pausable = targetParam({ kinds: PAUSABLE_KINDS, defaultKind: DEPLOYMENT });
+
+export const pause = command({
+  id: 'pause',
+  title: 'Pause Rollout',
+  icon: 'debug-pause',
+  summary: "Holds back changes to a Deployment's pods. It suspends a CronJob or a Job.",
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: onRows({ ...placement, kinds: [DEPLOYMENT], notState: 'paused', more: true }),
+  params: { target: pausable, options: writeOptions },
+  run: oneStep(planPause),
+});
+
+export const suspend = command({
+  id: 'suspend',
+  title: 'Suspend',
+  icon: 'debug-pause',
+  summary: 'Stops a CronJob from starting Jobs, or a Job from running pods.',
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: onRows({ ...placement, kinds: [CRON_JOB, JOB], notState: 'suspended' }),
+  params: {
+    target: targetParam({ kinds: [CRON_JOB, JOB], defaultKind: CRON_JOB }),
+    options: writeOptions,
+  },
+  run: oneStep(planPause),
+});
+
+export const resume = command({
+  id: 'resume',
+  title: 'Resume',
+  icon: 'debug-continue',
+  summary: 'Resumes a paused Deployment, or a suspended CronJob or Job.',
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: [
+    ...onRows({ ...placement, kinds: [DEPLOYMENT], state: 'paused' }),
+    ...onRows({ ...placement, kinds: [CRON_JOB, JOB], state: 'suspended' }),
+  ],
+  params: { target: pausable, options: writeOptions },
+  run: oneStep(planResume, { follow: true }),
+});

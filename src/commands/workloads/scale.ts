@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import { ask } from '../../editor/prompts';
+import { labelOf } from '../../editor/text';
+import { count, DEPLOYMENT, describeRef, planScale, readScalable, scaleWarnings } from '../../ops';
+import {
+  command,
+  onRows,
+  performOne,
+  required,
+  targetParam,
+  wholeNumber,
+  writeOptions,
+  type Call,
+} from '../framework';
+
+const workload = targetParam({ subresource: 'scale', defaultKind: DEPLOYMENT });
+const replicaCount = wholeNumber();
+
+async function askReplicas(call: Call): Promise<number> {
+  const { cluster, ref } = await call.value(workload);
+  const scalable = await call.work(`Reading ${describeRef(ref)}`, (signal) =>
+    readScalable(cluster, ref, signal),
+  );
+  const typed = await ask({
+    title: `Scale ${describeRef(ref)} on ${await labelOf(cluster)}`,
+    prompt: `It is set to ${count(scalable.replicas, 'replica')}.`,
+    value: String(scalable.replicas),
+    check: (text) => {
+      const replicas = /^\d+$/.test(text.trim()) ? replicaCount.parse(Number(text)) : undefined;
+      if (replicas === undefined) return `Give ${replicaCount.expected}.`;
+      const message = scaleWarnings(scalable, replicas).join(' ');
+      return message ? { message, severity: vscode.InputBoxValidationSeverity.Warning } : undefined;
+    },
+  });
+  return Number(typed);
+}
+
+export const scale = command({
+  id: 'scale',
+  title: 'Scale…',
+  icon: 'arrow-both',
+  summary: 'Sets the number of replicas of anything that has a `scale` subresource.',
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: onRows({ subresource: 'scale', section: 'change', order: 1, inline: true }),
+  params: {
+    target: workload,
+    replicas: required('replicas', replicaCount, 'A whole number from 0.', askReplicas),
+    options: writeOptions,
+  },
+  run: async ({ target: { cluster, ref }, replicas, options }, call) => {
+    const plan = await call.work(`Reading ${describeRef(ref)}`, (signal) =>
+      planScale(cluster, ref, replicas, signal),
+    );
+    if (replicas > 0) return performOne(call, plan, { ...options, follow: true });
+    const warnings = ['All of its pods stop.', ...(plan.warnings ?? [])];
+    return performOne(
+      call,
+      { ...plan, warnings },
+      { ...options, follow: true, review: { by: 'dialog', action: 'Scale to 0' } },
+    );
+  },
+});

@@ -1,0 +1,91 @@
+import * as vscode from 'vscode';
+import {
+  count,
+  describeNodes,
+  EVICTIONS_ARE_FINAL,
+  judgePods,
+  type DrainOptions,
+  type DrainSurvey,
+  type DrainSwitch,
+  type Verdict,
+} from '../../ops';
+import { literal, separator } from '../prompts';
+import { byStanding, sentenceOf, standingOf, SWITCHES, type Standing } from './drain-words';
+
+export interface DrainSettings extends DrainOptions {
+  readonly timeout: number;
+}
+
+export interface DrainItem extends vscode.QuickPickItem {
+  readonly action?: 'drain' | DrainSwitch;
+}
+
+const LOOKS: Record<Standing, { heading: string; icon: string }> = {
+  blocking: { heading: 'Blocking', icon: 'error' },
+  held: { heading: 'Held by a budget', icon: 'watch' },
+  'last ready': { heading: 'Causes an outage', icon: 'warning' },
+  'to evict': { heading: 'To evict', icon: 'sign-out' },
+  skipped: { heading: 'Skipped', icon: 'debug-step-over' },
+};
+
+/** The way forward, then the options, then every pod. */
+export function drainItems(survey: DrainSurvey, settings: DrainSettings): DrainItem[] {
+  const verdicts = judgePods(survey, settings);
+  const options = Object.keys(SWITCHES) as DrainSwitch[];
+  const items: DrainItem[] = [
+    headline(survey, settings, verdicts),
+    ...survey.warnings.map((label) => ({ label, iconPath: new vscode.ThemeIcon('warning') })),
+    separator('Options'),
+    ...options.map((action) => ({
+      action,
+      label: `${SWITCHES[action].label}: ${settings[action] ? 'on' : 'off'}`,
+      description: SWITCHES[action].description,
+      iconPath: new vscode.ThemeIcon(settings[action] ? 'pass-filled' : 'circle-large-outline'),
+      alwaysShow: true,
+    })),
+    ...podItems(verdicts, survey.nodes.length > 1),
+  ];
+  return items.map(literal);
+}
+
+function headline(
+  survey: DrainSurvey,
+  settings: DrainSettings,
+  verdicts: readonly Verdict[],
+): DrainItem {
+  const amount = (kind: Verdict['verdict']) =>
+    verdicts.filter(({ verdict }) => verdict === kind).length;
+  if (amount('block') > 0) {
+    return {
+      label: `Blocked by ${count(amount('block'), 'pod')}`,
+      detail: 'Nothing has changed. Switch on the options that they need, or press Escape.',
+      iconPath: new vscode.ThemeIcon('circle-slash'),
+    };
+  }
+  const { gracePeriodSeconds = -1, timeout } = settings;
+  const grace = gracePeriodSeconds < 0 ? "each pod's own" : `${gracePeriodSeconds} s`;
+  return {
+    action: 'drain',
+    label: `Drain ${describeNodes(survey)}`,
+    description: `cordon, evict ${count(amount('evict'), 'pod')} and skip ${amount('skip')}`,
+    detail: `${EVICTIONS_ARE_FINAL} Grace period: ${grace}. Time limit: ${timeout} s.`,
+    iconPath: new vscode.ThemeIcon('play'),
+  };
+}
+
+function podItems(verdicts: readonly Verdict[], withNode: boolean): DrainItem[] {
+  let previous: Standing | undefined;
+  return byStanding(verdicts).flatMap((verdict) => {
+    const standing = standingOf(verdict);
+    const { heading, icon } = LOOKS[standing];
+    const opening = standing === previous ? [] : [separator(heading)];
+    previous = standing;
+    const item = {
+      label: verdict.pod,
+      description: withNode ? `${standing}, on ${verdict.node}` : standing,
+      detail: sentenceOf(verdict),
+      iconPath: new vscode.ThemeIcon(icon),
+    };
+    return [...opening, item];
+  });
+}

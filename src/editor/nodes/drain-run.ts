@@ -1,0 +1,82 @@
+import {
+  count,
+  describeNodes,
+  drain,
+  EVICTIONS_ARE_FINAL,
+  judgePods,
+  type DrainReport,
+  type DrainSurvey,
+} from '../../ops';
+import { announce, explain, notify, runInteractively, showError } from '../notify';
+import { withProgress } from '../prompts';
+import { ReadOnlyDocuments } from '../read-only-documents';
+import type { Services } from '../services';
+import { labelOf } from '../text';
+import { DrainBoard } from './drain-board';
+import type { DrainSettings } from './drain-items';
+
+/** Drains with progress, beside a page that follows each pod and stays as the report. */
+export async function runDrain(
+  services: Services,
+  survey: DrainSurvey,
+  { timeout, ...options }: DrainSettings,
+  dryRun: boolean,
+): Promise<DrainReport> {
+  const subject = `${describeNodes(survey)} on ${await labelOf(survey.cluster)}`;
+  const status = dryRun ? 'A dry run: nothing changes.' : `In progress. ${EVICTIONS_ARE_FINAL}`;
+  const board = new DrainBoard(`Drain ${subject}`, judgePods(survey, options), status);
+  let shown: Promise<unknown> | undefined;
+  const show = () =>
+    (shown ??= services.use(ReadOnlyDocuments).show(`Drain ${subject}.txt`, board.page));
+
+  const result = await withProgress(`Draining ${subject}`, (signal, report) => {
+    let percent = 0;
+    return drain(services.committer, survey, options, {
+      origin: 'command',
+      dryRun,
+      timeout,
+      signal,
+      onRelisted: (node, verdicts) => board.relist(node, verdicts),
+      onProgress: (progress) => {
+        if (dryRun) return;
+        // Only now, as a protected cluster asks its own question first.
+        show().catch((error: unknown) => showError(services, error));
+        board.advance(progress);
+        report(board.summary, Math.max(0, board.percent - percent));
+        percent = Math.max(percent, board.percent);
+      },
+    });
+  });
+  if (dryRun && !result.error) await show();
+  else board.end(conclude(services, survey, subject, result));
+  return result;
+}
+
+/** Tells the user how it ended, and gives the same words for the page. */
+function conclude(
+  services: Services,
+  { cluster }: DrainSurvey,
+  subject: string,
+  { results, error }: DrainReport,
+): string {
+  if (!error) {
+    const evicted = count(results.flatMap((result) => result.evicted).length, 'pod');
+    const message = `Drained ${subject}: ${evicted} evicted.`;
+    announce(message);
+    return `${message} Uncordon to let pods back.`;
+  }
+  const cordoned = results.filter((result) => result.cordoned).map(({ node }) => node);
+  if (cordoned.length === 0 || (error.code === 'Cancelled' && !error.outcomes)) {
+    showError(services, error);
+    return explain(error);
+  }
+  const message = `${explain(error)} Still cordoned: ${cordoned.join(', ')}.`;
+  services.log.error(`${error.code}: ${message}`);
+  notify(error.code === 'Cancelled' ? 'warning' : 'error', message, {
+    Uncordon: async () => {
+      for (const name of cordoned)
+        await runInteractively('uncordon', { cluster: cluster.key, name });
+    },
+  });
+  return message;
+}

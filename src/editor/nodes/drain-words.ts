@@ -1,0 +1,37 @@
+import type { DrainSwitch, Verdict } from '../../ops';
+
+export const SWITCHES: Record<DrainSwitch, { label: string; description: string }> = {
+  ignoreDaemonsets: { label: 'Ignore DaemonSets', description: 'Leave their pods running' },
+  deleteEmptydirData: {
+    label: 'Delete emptyDir Data',
+    description: 'Evict pods that have local data',
+  },
+  force: { label: 'Force', description: 'Evict pods that nothing replaces' },
+  disableEviction: {
+    label: 'Disable Eviction',
+    description: 'Delete pods in spite of their budgets',
+  },
+};
+
+/** From what needs the most attention to what needs none. */
+export const STANDINGS = ['blocking', 'held', 'last ready', 'to evict', 'skipped'] as const;
+
+export type Standing = (typeof STANDINGS)[number];
+
+export function standingOf({ verdict, heldBy, lastReadyOf }: Verdict): Standing {
+  if (verdict !== 'evict') return verdict === 'block' ? 'blocking' : 'skipped';
+  if (heldBy) return 'held';
+  return lastReadyOf ? 'last ready' : 'to evict';
+}
+
+export function byStanding(verdicts: readonly Verdict[]): Verdict[] {
+  const rank = (verdict: Verdict) => STANDINGS.indexOf(standingOf(verdict));
+  return verdicts.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** The reason as a sentence, with the way round it in the preview's own words. */
+export function sentenceOf({ reason, allowedBy }: Verdict): string {
+  const remedy = allowedBy?.map((option) => SWITCHES[option].label).join(' and ');
+  const sentence = `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
+  return remedy ? `${sentence} Needs ${remedy}.` : sentence;
+}

@@ -1,0 +1,97 @@
+import * as vscode from 'vscode';
+import {
+  age,
+  describeRef,
+  findRevision,
+  printYaml,
+  type Cluster,
+  type History,
+  type Revision,
+} from '../../ops';
+import { runInteractively } from '../notify';
+import { pick, separator, type Choice } from '../prompts';
+import { ReadOnlyDocuments } from '../read-only-documents';
+import type { Services } from '../services';
+import { labelOf } from '../text';
+
+function choiceOf(each: Revision): Choice<Revision> {
+  const { revision, current, created, images, changeCause } = each;
+  return {
+    label: `Revision ${revision}`,
+    description: [current && 'current', created && `${age(created)} old`, changeCause]
+      .filter(Boolean)
+      .join(' · '),
+    detail: images.join(', '),
+    iconPath: new vscode.ThemeIcon(current ? 'circle-filled' : 'git-commit'),
+    value: each,
+  };
+}
+
+/** The one before the current revision comes first, so that Enter takes it. */
+export async function pickRollbackTarget(cluster: Cluster, history: History): Promise<Revision> {
+  const previous = findRevision(history);
+  const others = history.revisions.filter((each) => !each.current && each !== previous).reverse();
+  const current = history.revisions.filter((each) => each.current).map(choiceOf);
+  return pick(
+    [
+      ...[previous, ...others].map(choiceOf),
+      separator('Now'),
+      ...current.map(({ value, ...remark }) => remark),
+    ],
+    {
+      title: `Roll Back ${describeRef(history.ref)} on ${await labelOf(cluster)}`,
+      placeholder: 'The revision to restore. You will see its diff first.',
+    },
+  );
+}
+
+/** Lists the revisions, and then offers what can be done with the chosen one. */
+export async function browseHistory(
+  services: Services,
+  cluster: Cluster,
+  history: History,
+): Promise<void> {
+  const { ref } = history;
+  const subject = `${describeRef(ref)} on ${await labelOf(cluster)}`;
+  const revisions = history.revisions.toReversed();
+  const chosen = await pick(revisions.map(choiceOf), {
+    title: `History of ${subject}`,
+    placeholder:
+      revisions.length > 0 ? 'A revision to compare, read or restore' : 'No revisions yet',
+  });
+
+  const documents = services.use(ReadOnlyDocuments);
+  const fileOf = ({ revision, template }: Revision) =>
+    [`${describeRef(ref)} revision ${revision}.yaml`, printYaml(template)] as const;
+  const compare = (other: Revision) => {
+    const [older, newer] = other.revision < chosen.revision ? [other, chosen] : [chosen, other];
+    const title = `${subject}: revision ${older.revision} ↔ ${newer.revision}`;
+    const sides = [older, newer].map((each) => documents.add(...fileOf(each)));
+    return vscode.commands.executeCommand('vscode.diff', ...sides, title);
+  };
+  const comparisons = revisions
+    .filter((other) => other !== chosen)
+    .map((other) => ({
+      ...choiceOf(other),
+      label: `Compare with Revision ${other.revision}`,
+      iconPath: new vscode.ThemeIcon('diff'),
+      value: () => compare(other),
+    }));
+  const open = {
+    label: 'Open Its Pod Template',
+    iconPath: new vscode.ThemeIcon('file-code'),
+    value: () => documents.show(...fileOf(chosen)),
+  };
+  const restore = {
+    label: `Roll Back to Revision ${chosen.revision}…`,
+    iconPath: new vscode.ThemeIcon('discard'),
+    value: () =>
+      runInteractively('rollback', { ...ref, cluster: cluster.key, toRevision: chosen.revision }),
+  };
+  const restorable = !chosen.current && (await cluster.connection.protection()) !== 'readOnly';
+  const action = await pick<() => Thenable<unknown>>(
+    [open, ...(restorable ? [restore] : []), separator('Compare'), ...comparisons],
+    { title: `Revision ${chosen.revision} of ${subject}` },
+  );
+  await action();
+}

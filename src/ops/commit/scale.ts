@@ -1,0 +1,41 @@
+import { getObject, objectPath, type Cluster } from '../cluster';
+import { CRD, isRecord, type KubeObject, type Ref } from '../model';
+import { FIELD_MANAGER, ifReadable, type ScaleChange } from '../plan';
+import { resultOf, write, type Execution, type Result } from './write';
+
+export async function executeScale(
+  { ref, before, replicas }: ScaleChange,
+  execution: Execution,
+): Promise<Result> {
+  const { cluster, signal, dryRun } = execution;
+  const written = await write(execution, {
+    method: 'PATCH',
+    path: await objectPath(cluster, ref, signal, 'scale'),
+    query: { fieldManager: FIELD_MANAGER },
+    headers: { 'content-type': 'application/merge-patch+json' },
+    body: { spec: { replicas } },
+  });
+  // The answer is only a Scale. The write is made by now, so a failed read must not fail it.
+  const live = dryRun ? null : await getObject(cluster, ref, signal).catch(() => null);
+  const object =
+    live ?? (withValue(before, await replicasPath(cluster, ref, signal), replicas) as KubeObject);
+  return resultOf(before, { ...written, object });
+}
+
+/** Where the kind keeps its count. A custom resource's definition chooses that. */
+async function replicasPath(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<string[]> {
+  const { plural, group } = await cluster.discovery.require(ref, signal);
+  const definition = group.includes('.')
+    ? await ifReadable(getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal))
+    : undefined;
+  const version = definition?.spec.versions.find(
+    ({ name }) => `${group}/${name}` === ref.apiVersion,
+  );
+  return (version?.subresources?.scale?.specReplicasPath ?? '.spec.replicas').split('.').slice(1);
+}
+
+function withValue(root: unknown, [key, ...rest]: readonly string[], value: number): unknown {
+  if (key === undefined) return value;
+  const fields = isRecord(root) ? root : {};
+  return { ...fields, [key]: withValue(fields[key], rest, value) };
+}

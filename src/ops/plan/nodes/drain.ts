@@ -1,0 +1,98 @@
+import { listSome, OpsError, qualifiedName, refOf, type Pod } from '../../model';
+import type { Plan, Stage } from '../plan';
+import type { EvictChange } from './change';
+import { cordonChange } from './cordon';
+import { surveyNodes, type DrainSurvey } from './survey';
+import { judgePods, type DrainOptions, type Verdict } from './verdicts';
+
+export const EVICTIONS_ARE_FINAL = 'Evictions cannot be undone.';
+
+/** Told the verdicts of a node when its pods are listed again, after the cordon. */
+type OnRelisted = (node: string, verdicts: readonly Verdict[]) => void;
+
+/** Cordons every node, so that no pod moves to one that comes later, and then empties each in turn. */
+export function planDrain(
+  survey: DrainSurvey,
+  options: DrainOptions,
+  onRelisted: OnRelisted,
+): Plan {
+  const { cluster, nodes } = survey;
+  const names = nodes.map(({ metadata }) => metadata.name);
+  const judged = judgedPods(survey, options);
+  const emptying = (node: string): Stage => ({
+    changes: evictions(
+      survey,
+      judged.filter((each) => each.node === node),
+      options,
+    ),
+    required: true,
+    concurrency: Infinity,
+    revise: async (signal) => {
+      const now = await surveyNodes(cluster, [node], signal);
+      onRelisted(node, judgePods(now, options));
+      const judgedNow = judgedPods(now, options);
+      refuseLateBlockers(node, judgedNow);
+      return evictions(now, judgedNow, options);
+    },
+  });
+  return {
+    cluster,
+    verb: 'drain',
+    title: `Drain ${describeNodes(survey)}`,
+    warnings: [EVICTIONS_ARE_FINAL, ...survey.warnings],
+    blockers: judged
+      .filter(({ verdict }) => verdict === 'block')
+      .map((each) => ({ ref: refOf(cluster.alias, each.object), reason: explainBlock(each) })),
+    stages: [
+      { changes: nodes.map((node) => cordonChange(cluster, node, true)), required: true },
+      ...names.map(emptying),
+    ],
+  };
+}
+
+/** `Node a`, or `Nodes a, b` */
+export function describeNodes({ nodes }: DrainSurvey): string {
+  const names = nodes.map(({ metadata }) => metadata.name);
+  return `${names.length === 1 ? 'Node' : 'Nodes'} ${listSome(names)}`;
+}
+
+export function explainBlock({ reason, allowedBy = [] }: Verdict): string {
+  return `${reason}; allow it with ${allowedBy.join(' and ')}`;
+}
+
+export function refuseLateBlockers(node: string, verdicts: readonly Verdict[]): void {
+  const blocking = verdicts.filter(({ verdict }) => verdict === 'block');
+  if (blocking.length === 0) return;
+  const reasons = listSome(blocking.map((each) => `Pod ${each.pod} (${explainBlock(each)})`));
+  throw new OpsError(
+    'Blocked',
+    `Nothing was evicted from Node ${node}, because of what arrived after the preview: ${reasons}.`,
+  );
+}
+
+type JudgedPod = Verdict & { readonly object: Pod };
+
+function judgedPods(survey: DrainSurvey, options: DrainOptions): JudgedPod[] {
+  const pods = new Map(survey.pods.map((pod) => [qualifiedName(pod.metadata), pod]));
+  return judgePods(survey, options).flatMap((verdict) => {
+    const object = pods.get(verdict.pod);
+    return object ? { ...verdict, object } : [];
+  });
+}
+
+function evictions(
+  { cluster }: DrainSurvey,
+  judged: readonly JudgedPod[],
+  { disableEviction, gracePeriodSeconds = -1 }: DrainOptions,
+): EvictChange[] {
+  return judged
+    .filter(({ verdict }) => verdict === 'evict')
+    .map(({ object, reason }) => ({
+      type: 'evict',
+      ref: refOf(cluster.alias, object),
+      before: object,
+      summary: `${disableEviction ? 'delete' : 'evict'} (${reason})`,
+      disableEviction,
+      gracePeriodSeconds: gracePeriodSeconds < 0 ? undefined : gracePeriodSeconds,
+    }));
+}

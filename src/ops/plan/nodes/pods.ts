@@ -1,0 +1,20 @@
+import type { Selection } from '../../cluster';
+import { fieldEquals, POD, type Pod } from '../../model';
+
+export function podsOn(node: string): Selection<Pod> {
+  return { type: POD, fieldSelector: fieldEquals('spec.nodeName', node) };
+}
+
+/** The API's copy of a pod that a kubelet runs from a file. Deleting it stops nothing. */
+export function isMirror({ metadata }: Pod): boolean {
+  return metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
+}
+
+export function isFinished({ status }: Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
+}
+
+export function isServing({ metadata, status }: Pod): boolean {
+  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  return !metadata.deletionTimestamp && ready?.status === 'True';
+}

@@ -1,0 +1,25 @@
+import type { Cluster } from '../cluster';
+import { count } from '../model';
+import type { Change } from './change';
+import { changesOf, type Plan } from './plan';
+
+/** The plan of a verb that makes one change. */
+export function planOne(cluster: Cluster, verb: string, title: string, change: Change): Plan {
+  return { cluster, verb, title, warnings: change.warnings, stages: [{ changes: [change] }] };
+}
+
+/** One plan for the same verb on each of several selected objects: `Cordon 3 nodes`. */
+export async function planEach<T>(
+  [first, ...others]: readonly [T, ...T[]],
+  plan: (item: T) => Promise<Plan>,
+  [action, noun]: readonly [string, string],
+): Promise<Plan> {
+  const plans = await Promise.all([plan(first), ...others.map(plan)]);
+  if (others.length === 0) return plans[0];
+  return {
+    ...plans[0],
+    title: `${action} ${count(plans.length, noun)}`,
+    warnings: plans.flatMap(({ title, warnings = [] }) => [title, ...warnings].join('. ')),
+    stages: [{ changes: plans.flatMap(changesOf) }],
+  };
+}

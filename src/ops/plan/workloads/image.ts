@@ -1,0 +1,117 @@
+import { requireObject, type Cluster } from '../../cluster';
+import {
+  CRON_JOB,
+  DAEMON_SET,
+  DEPLOYMENT,
+  describeRef,
+  OpsError,
+  POD,
+  REPLICA_SET,
+  REPLICATION_CONTROLLER,
+  sameKind,
+  STATEFUL_SET,
+  valueAt,
+  type Container,
+  type KubeObject,
+  type Ref,
+} from '../../model';
+import type { Plan } from '../plan';
+import { planOne } from '../single';
+import { requireKind } from './kinds';
+import { templateWarnings } from './template';
+
+/** A Job is not among them, as its template is immutable. */
+export const KINDS_WITH_IMAGES = [
+  DEPLOYMENT,
+  STATEFUL_SET,
+  DAEMON_SET,
+  REPLICA_SET,
+  REPLICATION_CONTROLLER,
+  CRON_JOB,
+  POD,
+];
+
+export interface ContainerImage {
+  readonly name: string;
+  readonly image: string;
+  readonly init: boolean;
+  /** The JSON pointer of the container. */
+  readonly pointer: string;
+}
+
+export async function readImages(
+  cluster: Cluster,
+  ref: Ref,
+  signal: AbortSignal,
+): Promise<ContainerImage[]> {
+  return imagesOf(await readOwner(cluster, ref, signal));
+}
+
+/** `container` may be left out when there is only one, init containers aside. */
+export async function planSetImage(
+  cluster: Cluster,
+  ref: Ref,
+  { container, image }: { readonly container?: string; readonly image: string },
+  signal: AbortSignal,
+): Promise<Plan> {
+  // The server takes such an image in a template, and then refuses every pod made from it.
+  if (!/^\S+$/.test(image)) {
+    throw new OpsError('InvalidArgument', `${JSON.stringify(image)} is not a valid image.`);
+  }
+  const before = await readOwner(cluster, ref, signal);
+  const { name, pointer, image: old } = chooseContainer(ref, imagesOf(before), container);
+  return planOne(cluster, 'setImage', `Set the image of ${describeRef(ref)} to ${image}`, {
+    type: 'patch',
+    ref,
+    before,
+    summary: `change the image of ${name} from ${old} to ${image}`,
+    warnings: templateWarnings(before),
+    patchType: 'json',
+    patch: [
+      { op: 'test', path: `${pointer}/name`, value: name },
+      { op: 'add', path: `${pointer}/image`, value: image },
+    ],
+  });
+}
+
+function readOwner(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<KubeObject> {
+  requireKind(ref, KINDS_WITH_IMAGES, 'has images that can be set');
+  return requireObject(cluster, ref, signal);
+}
+
+function imagesOf(object: KubeObject): ContainerImage[] {
+  return ['containers', 'initContainers'].flatMap((list) => {
+    const path = [...podSpecPath(object), list];
+    const containers = (valueAt(object, path) ?? []) as Container[];
+    return containers.map(({ name, image = '' }, index) => ({
+      name,
+      image,
+      init: list === 'initContainers',
+      pointer: `/${path.join('/')}/${index}`,
+    }));
+  });
+}
+
+function podSpecPath(object: KubeObject): string[] {
+  if (sameKind(object, POD)) return ['spec'];
+  const inTemplate = ['spec', 'template', 'spec'];
+  return sameKind(object, CRON_JOB) ? ['spec', 'jobTemplate', ...inTemplate] : inTemplate;
+}
+
+export function chooseContainer(
+  ref: Ref,
+  containers: readonly ContainerImage[],
+  wanted?: string,
+): ContainerImage {
+  const [chosen, another] = containers.filter(({ name, init }) =>
+    wanted ? name === wanted : !init,
+  );
+  if (chosen && !another) return chosen;
+  const problem = wanted ? `has no container "${wanted}"` : 'needs "container" to say which';
+  const names = containers.map(({ name }) => name).join(', ');
+  throw new OpsError(
+    wanted ? 'NotFound' : 'InvalidArgument',
+    `${describeRef(ref)} ${problem}. Its containers are ${names}.`,
+    { cluster: ref.cluster, ref },
+  );
+}

@@ -1,0 +1,32 @@
+import { requireObject, type Cluster } from '../../cluster';
+import {
+  DAEMON_SET,
+  DEPLOYMENT,
+  describeRef,
+  REPLICA_SET,
+  STATEFUL_SET,
+  type Ref,
+} from '../../model';
+import type { Plan } from '../plan';
+import { planOne } from '../single';
+import { refuseIfPaused, requireKind } from './kinds';
+import { templateWarnings } from './template';
+
+export const RESTARTABLE_KINDS = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET];
+
+export async function planRestart(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Plan> {
+  requireKind(ref, RESTARTABLE_KINDS, 'can be restarted');
+  const before = await requireObject(cluster, ref, signal);
+  refuseIfPaused(ref, before, 'restarted');
+  // With milliseconds, so that two restarts in one second are two restarts.
+  const annotations = { 'kubectl.kubernetes.io/restartedAt': new Date().toISOString() };
+  return planOne(cluster, 'restart', `Restart ${describeRef(ref)}`, {
+    type: 'patch',
+    ref,
+    before,
+    summary: 'restart',
+    warnings: templateWarnings(before),
+    patchType: 'merge',
+    patch: { spec: { template: { metadata: { annotations } } } },
+  });
+}

@@ -1,0 +1,84 @@
+import { getObject, listObjects, requireObject, type Address, type Cluster } from '../../cluster';
+import {
+  controllerOf,
+  describeRef,
+  HPA,
+  OpsError,
+  sameKind,
+  type HorizontalPodAutoscaler,
+  type KubeObject,
+  type Ref,
+  type Scale,
+} from '../../model';
+import { ifReadable } from '../optional';
+import type { Plan } from '../plan';
+import { planOne } from '../single';
+
+export interface Scalable {
+  readonly ref: Ref;
+  readonly object: KubeObject;
+  readonly replicas: number;
+  readonly autoscaler?: HorizontalPodAutoscaler;
+}
+
+export async function readScalable(
+  cluster: Cluster,
+  ref: Ref,
+  signal: AbortSignal,
+): Promise<Scalable> {
+  const { subresources } = await cluster.discovery.require(ref, signal);
+  if (!subresources.includes('scale')) {
+    throw new OpsError(
+      'InvalidArgument',
+      `${describeRef(ref)} cannot be scaled: its kind has no scale subresource.`,
+      { cluster: cluster.alias, ref },
+    );
+  }
+  const [object, scale, autoscalers] = await Promise.all([
+    requireObject(cluster, ref, signal),
+    getObject(cluster, ref as Address<Scale>, signal, 'scale'),
+    ifReadable(listObjects(cluster, { type: HPA, namespace: ref.namespace }, signal)),
+  ]);
+  const autoscaler = autoscalers?.find(({ metadata, spec }) => {
+    const { apiVersion = ref.apiVersion, kind = '', name } = spec?.scaleTargetRef ?? {};
+    return (
+      metadata.namespace === ref.namespace &&
+      name === ref.name &&
+      sameKind({ apiVersion, kind }, ref)
+    );
+  });
+  return { ref, object, replicas: scale?.spec?.replicas ?? 0, autoscaler };
+}
+
+export async function planScale(
+  cluster: Cluster,
+  ref: Ref,
+  replicas: number,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const scalable = await readScalable(cluster, ref, signal);
+  return planOne(cluster, 'scale', `Scale ${describeRef(ref)} to ${replicas}`, {
+    type: 'scale',
+    ref,
+    before: scalable.object,
+    summary: `scale from ${scalable.replicas} to ${replicas}`,
+    warnings: scaleWarnings(scalable, replicas),
+    replicas,
+  });
+}
+
+/** Who will set the count back. */
+export function scaleWarnings({ object, autoscaler }: Scalable, replicas: number): string[] {
+  const owner = controllerOf(object.metadata);
+  return [
+    ...(autoscaler ? [autoscalerWarning(autoscaler, replicas)] : []),
+    ...(owner ? [`${owner.kind} ${owner.name} controls it, and may set the count back.`] : []),
+  ];
+}
+
+function autoscalerWarning({ metadata, spec }: HorizontalPodAutoscaler, replicas: number): string {
+  const named = `HorizontalPodAutoscaler ${metadata.name}`;
+  const { minReplicas = 1, maxReplicas = minReplicas } = spec ?? {};
+  if (replicas === 0 && minReplicas > 0) return `${named} stops scaling it while it is at 0.`;
+  return `${named} will undo this: it keeps the count between ${minReplicas} and ${maxReplicas}, by load.`;
+}
