@@ -1,5 +1,14 @@
+export * from './complaints';
 export * from './field-path';
+export { decodeText, readTextFile } from './files';
+export * from './input';
+export * from './jinja';
+export { isKustomization } from './kustomize';
+export * from './migrate';
 export * from './parse';
+export { holdsManifests, mayHoldManifests } from './recognise';
+export { describeRemoval } from './removed-apis';
+export * from './resolve';
 export * from './source';
 export { parseValue } from './yaml/documents';
 export type { FieldPlace } from './yaml/locate';

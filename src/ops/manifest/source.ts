@@ -7,6 +7,8 @@ export const MAX_DEPTH = 200;
 export interface Source {
   readonly text: string;
   readonly file?: string;
+  /** The text was rendered or built from `file`, so its lines are not that file's. */
+  readonly generated?: boolean;
 }
 
 /** Offsets into a source's text. */
@@ -31,7 +33,8 @@ export function locationAt(source: Source, offset: number): SourceLocation {
     if ((starts[middle] ?? 0) <= offset) low = middle;
     else high = middle - 1;
   }
-  return { file: source.file, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  const file = source.generated ? `${source.file ?? 'template'} (rendered)` : source.file;
+  return { file, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
 }
 
 function findLineStarts(text: string): number[] {

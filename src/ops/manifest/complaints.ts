@@ -1,0 +1,116 @@
+import { isSecret, valueAt, type FieldPath, type Outcome, type OutcomeError } from '../model';
+import { resolveField } from './field-path';
+import { placeOf, type Manifest, type WrittenObject } from './parse';
+import type { Span } from './source';
+
+/** Something that the server said about an object, and the text that it is about. */
+export interface Complaint extends Span {
+  readonly severity: 'error' | 'warning';
+  readonly message: string;
+}
+
+interface Remark {
+  readonly message: string;
+  readonly field?: string;
+}
+
+/** The lines of a failed server-side apply: `.spec.x: field not declared in schema`. */
+const SCHEMA_FAULT = /(?:^|\): |^ +)(\.(?:"[^"\n]*"|[^\s"])+): (.*)$/gm;
+const UNKNOWN_FIELD = /unknown field "([^"]+)"/g;
+const FIELD_MENTION = /[a-z]\w*(?:\.[\w/-]+|\[[^\]]+\])+|\b[a-z]+[A-Z]\w*/gi;
+const QUANTITY = /^[-+]?[\d.]+(?:[numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/;
+
+export function complaintsOf(
+  manifest: Manifest,
+  { error, warnings }: Pick<Outcome, 'error' | 'warnings'>,
+): Complaint[] {
+  const place = (severity: Complaint['severity']) => (remark: Remark) => ({
+    ...headOf(manifest, pathOf(manifest.object, remark)),
+    severity,
+    message: remark.message,
+  });
+  return [
+    ...(error ? remarksOf(error) : []).map(place('error')),
+    ...warnings.flatMap((message) => remarksOf({ message })).map(place('warning')),
+  ];
+}
+
+/** A field's key with its value, as far as that is on one line. */
+export function headOf(manifest: Manifest, path: FieldPath): Span {
+  const { key, value, style } = placeOf(manifest, path);
+  const { start } = key ?? value;
+  const end = key && style === 'block' ? key.end : value.end;
+  return { start, end: start + manifest.document.source.text.slice(start, end).search(/[\r\n]|$/) };
+}
+
+function remarksOf({ message, causes = [] }: Pick<OutcomeError, 'message' | 'causes'>): Remark[] {
+  const named = causes.flatMap(({ field, message = '' }) =>
+    field && field !== '<nil>'
+      ? [{ field, message: `${field.replace(/^\./, '')}: ${message}` }]
+      : [],
+  );
+  if (named.length > 0) return named;
+  const parsed = [
+    ...[...message.matchAll(SCHEMA_FAULT)].map(([, field = '', fault = '']) => ({
+      field,
+      message: `${field.slice(1)}: ${inPlainWords(fault)}`,
+    })),
+    ...[...message.matchAll(UNKNOWN_FIELD)].map(([text, field]) => ({ field, message: text })),
+  ];
+  return parsed.length > 0 ? parsed : [{ message }];
+}
+
+function inPlainWords(fault: string): string {
+  return fault
+    .replace('field not declared in schema', 'unknown field ($&)')
+    .replace(/^(expected string), got &.*/, '$1. Put the value in quotes.')
+    .replace(/, got &.*/, '');
+}
+
+function pathOf(object: WrittenObject, { field, message }: Remark): FieldPath {
+  const path = field ? namedPath(object, field, message) : mentionedPath(object, message);
+  return path?.length ? path : ['metadata', 'name'];
+}
+
+function namedPath(object: WrittenObject, field: string, message: string): FieldPath {
+  const found = resolveField(object, field);
+  if (!found.exact && isSecret(object)) {
+    const plain = resolveField(object, field.replace(/^\.?data/, 'stringData'));
+    if (plain.exact) return plain.path;
+  }
+  // For a bad label the server names only the map, and quotes the key or the value.
+  const [, quoted] = /Invalid value: "([^"]*)"/.exec(message) ?? [];
+  const culprit = fieldsIn(valueAt(object, found.path), found.path).find(
+    ({ path, value }) => quoted && (value === quoted || path.at(-1) === quoted),
+  );
+  return culprit?.path ?? found.path;
+}
+
+/** An admission denial names no field in a set way, but its words often do. */
+function mentionedPath(object: WrittenObject, message: string): FieldPath | undefined {
+  const fields = fieldsIn(object, []);
+  if (message.includes('quantities must match')) {
+    return fields.find(
+      ({ path, value }) =>
+        /^(?:limits|requests|hard|capacity)$/.test(String(path.at(-2))) &&
+        !QUANTITY.test(String(value)),
+    )?.path;
+  }
+  if (message.includes('is deprecated in v')) return ['apiVersion'];
+  for (const [mention] of message.matchAll(FIELD_MENTION)) {
+    const spelling = mention.replace(/^(?:object|[A-Z]\w*)\./, '');
+    const found = resolveField(object, spelling);
+    if (found.exact) return found.path;
+    const tail = fields.find(({ path }) => `.${path.join('.')}`.endsWith(`.${spelling}`));
+    if (tail) return tail.path;
+  }
+  return undefined;
+}
+
+function fieldsIn(root: unknown, at: FieldPath): { path: FieldPath; value: unknown }[] {
+  if (typeof root !== 'object' || root === null) return [];
+  return Object.entries(root).flatMap(([key, value]: [string, unknown]) => {
+    const path = [...at, Array.isArray(root) ? Number(key) : key];
+    return [{ path, value }, ...fieldsIn(value, path)];
+  });
+}

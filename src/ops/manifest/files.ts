@@ -1,0 +1,54 @@
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, OpsError } from '../model';
+import { isTemplateFile } from './jinja';
+import { isKustomization } from './kustomize';
+import { refuseIfTooLarge } from './source';
+
+export interface FolderEntry {
+  readonly type: 'file' | 'kustomization' | 'chart';
+  readonly path: string;
+}
+
+/** UTF-8, or UTF-16 if a byte order mark says so, which is kubectl's rule. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
+  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark]).decode(bytes);
+}
+
+export async function readTextFile(path: string): Promise<string> {
+  const stats = await stat(path).catch(unreadable(path));
+  if (!stats.isFile()) throw new OpsError('InvalidArgument', `${path} is not a file.`);
+  refuseIfTooLarge(stats.size, path);
+  return decodeText(await readFile(path).catch(unreadable(path)));
+}
+
+export async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(unreadable(path))).isDirectory();
+}
+
+/** What a folder offers, in the order of names. A link to a folder is not followed. */
+export async function* walk(folder: string, recursive: boolean): AsyncGenerator<FolderEntry> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(unreadable(folder));
+  if (entries.some(({ name }) => isKustomization(name))) {
+    yield { type: 'kustomization', path: folder };
+  } else if (entries.some(({ name }) => name === 'Chart.yaml')) {
+    yield { type: 'chart', path: folder };
+  } else {
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const path = join(folder, entry.name);
+      if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
+      if (entry.isDirectory()) yield* recursive ? walk(path, true) : [];
+      else if (/\.(?:ya?ml|json)$/i.test(path) || isTemplateFile(path))
+        yield { type: 'file', path };
+    }
+  }
+}
+
+function unreadable(path: string) {
+  return (error: unknown): never => {
+    throw (error as NodeJS.ErrnoException).code === 'ENOENT'
+      ? new OpsError('NotFound', `There is no file or folder ${path}.`)
+      : new OpsError('InvalidArgument', `Cannot read ${path}: ${messageOf(error)}`);
+  };
+}

@@ -1,0 +1,99 @@
+import { dirname } from 'node:path';
+import { OpsError, stringifyJson, throwIfAborted } from '../model';
+import { isFolder, readTextFile, walk, type FolderEntry } from './files';
+import { isTemplateFile, renderTemplate, type TemplateContext } from './jinja';
+import { buildKustomization, isKustomization } from './kustomize';
+import { scanManifests, type Manifest, type ParsedManifests } from './parse';
+import { isForeign } from './recognise';
+import type { Source, SourceWarning } from './source';
+import { readDocuments } from './yaml/documents';
+
+/** Where manifests come from. */
+export interface ManifestInput {
+  /** Texts that are already at hand. */
+  readonly texts?: readonly Source[];
+  /** Files and folders. */
+  readonly paths?: readonly string[];
+  readonly recursive?: boolean;
+  /** Render every text as Jinja. A file named like `*.yaml.j2` is rendered in any case. */
+  readonly jinja?: boolean;
+  readonly variablesFor?: (file: string | undefined) => Promise<TemplateContext>;
+  /** What an editor holds of a file, which then stands in for what is on disk. */
+  readonly openText?: (file: string) => string | undefined;
+  /** Whether kustomize may be run. */
+  readonly trusted?: boolean;
+}
+
+/** The texts of a call's `manifest`: YAML or JSON, an object, or a list of those. */
+export function textsOf(manifest: unknown): Source[] {
+  const textOf = (item: unknown) => (typeof item === 'string' ? item : stringifyJson(item, 2));
+  return Array.isArray(manifest)
+    ? manifest.map((item, index) => ({ text: textOf(item ?? null), file: `manifest[${index}]` }))
+    : [{ text: textOf(manifest) }];
+}
+
+/** Every object of an input. It throws at the first fault, so that nothing is half applied. */
+export async function readInput(
+  input: ManifestInput,
+  signal: AbortSignal,
+): Promise<ParsedManifests> {
+  const manifests: Manifest[][] = [];
+  const warnings: SourceWarning[][] = [];
+  const skip = (file: string, message: string) =>
+    warnings.push([{ message, location: { file, line: 1, column: 1 } }]);
+  const add = async (source: Source) => {
+    const scanned = await scanManifests(source, signal, 1);
+    if (scanned.errors[0]) throw scanned.errors[0];
+    manifests.push(scanned.manifests);
+    warnings.push(scanned.warnings);
+  };
+
+  for (const text of input.texts ?? []) await add(await rendered(text, input));
+  for await (const { type, path, named } of entriesOf(input)) {
+    throwIfAborted(signal);
+    if (type === 'chart') {
+      skip(path, 'Skipped: this is a Helm chart.');
+    } else if (type === 'kustomization') {
+      await add(await kustomized(path, input, signal));
+    } else {
+      const text = input.openText?.(path) ?? (await readTextFile(path));
+      const source = await rendered({ text, file: path }, input);
+      if (!named && holdsOtherData(source)) skip(path, 'Skipped: this is not a manifest.');
+      else await add(source);
+    }
+  }
+  return { manifests: manifests.flat(), warnings: warnings.flat() };
+}
+
+async function* entriesOf(input: ManifestInput): AsyncGenerator<FolderEntry & { named?: true }> {
+  for (const path of input.paths ?? []) {
+    if (await isFolder(path)) yield* walk(path, input.recursive ?? true);
+    else if (isKustomization(path)) yield { type: 'kustomization', path: dirname(path) };
+    else yield { type: 'file', path, named: true };
+  }
+}
+
+async function rendered(source: Source, { jinja, variablesFor }: ManifestInput): Promise<Source> {
+  if (source.generated || !(jinja || isTemplateFile(source.file ?? ''))) return source;
+  return renderTemplate(source, (await variablesFor?.(source.file)) ?? {});
+}
+
+function kustomized(folder: string, { trusted }: ManifestInput, signal: AbortSignal) {
+  if (trusted) return buildKustomization(folder, signal);
+  throw new OpsError(
+    'Blocked',
+    `${folder} needs kustomize, which is run only in a trusted workspace.`,
+    {
+      hint: 'Trust the workspace with "Workspaces: Manage Workspace Trust".',
+    },
+  );
+}
+
+function holdsOtherData(source: Source): boolean {
+  let documents = 0;
+  for (const read of readDocuments(source, [])) {
+    if ('error' in read || !isForeign(read.value)) return false;
+    documents++;
+  }
+  return documents > 0;
+}

@@ -1,0 +1,43 @@
+import { execFile } from 'node:child_process';
+import { tmpdir } from 'node:os';
+import { basename, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { OpsError, throwIfAborted } from '../model';
+import { MAX_SOURCE_BYTES, type Source } from './source';
+
+const BUILDERS = [
+  ['kustomize', 'build'],
+  ['kubectl', 'kustomize'],
+] as const;
+const LONGEST_BUILD_SECONDS = 120;
+
+export function isKustomization(file: string): boolean {
+  return /^(?:kustomization\.ya?ml|Kustomization)$/.test(basename(file));
+}
+
+export async function buildKustomization(folder: string, signal: AbortSignal): Promise<Source> {
+  for (const [program, verb] of BUILDERS) {
+    try {
+      const { stdout } = await promisify(execFile)(program, [verb, resolve(folder)], {
+        // Windows looks for a program in the working folder first, so that must not be the project.
+        cwd: tmpdir(),
+        maxBuffer: MAX_SOURCE_BYTES,
+        timeout: LONGEST_BUILD_SECONDS * 1000,
+        signal,
+      });
+      return { text: stdout, file: folder, generated: true };
+    } catch (error) {
+      throwIfAborted(signal);
+      const { code, killed, stderr, message } = error as Error & Record<string, unknown>;
+      if (code === 'ENOENT') continue;
+      const said = typeof stderr === 'string' ? stderr.trim() : '';
+      const cause = killed ? `it took more than ${LONGEST_BUILD_SECONDS} s.` : said || message;
+      throw new OpsError('InvalidManifest', `${program} ${verb} failed for ${folder}: ${cause}`);
+    }
+  }
+  throw new OpsError(
+    'InvalidConfig',
+    `${folder} has a kustomization, but neither kustomize nor kubectl is on the PATH.`,
+    { hint: 'Install one of them, then restart the editor.' },
+  );
+}

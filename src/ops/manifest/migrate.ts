@@ -1,0 +1,78 @@
+import { isRecord, stringifyJson, valueAt } from '../model';
+import { placeOf, type Manifest, type WrittenObject } from './parse';
+import { removedApi } from './removed-apis';
+import { locationAt, type Span } from './source';
+import { printYaml } from './yaml/print';
+
+export interface TextEdit extends Span {
+  readonly text: string;
+}
+
+export interface Migration {
+  readonly successor: string;
+  readonly edits: readonly TextEdit[];
+}
+
+const WORKLOADS = ['Deployment', 'DaemonSet', 'ReplicaSet', 'StatefulSet'];
+/** These replaced no pod by themselves, which `apps/v1` would start to do. */
+const UPDATED_ON_DELETE = ['extensions/v1beta1 DaemonSet', 'apps/v1beta1 StatefulSet'];
+
+/** The edits that move an object off a removed API version, if they keep its meaning. */
+export function migrationOf(manifest: Manifest): Migration | undefined {
+  const { successor, reshaped } = removedApi(manifest.object) ?? {};
+  const additions = successor && !reshaped && additionsToSpec(manifest.object);
+  if (!additions) return undefined;
+  const version = placeOf(manifest, ['apiVersion']);
+  if (!version.exact || version.style !== 'scalar') return undefined;
+  const written = manifest.document.source.text.slice(version.value.start, version.value.end);
+  const edits = [{ ...version.value, text: written.replace(/[^"']+/, successor) }];
+  if (Object.keys(additions).length === 0) return { successor, edits };
+  const insertion = insertIntoSpec(manifest, additions);
+  return insertion && { successor, edits: [...edits, insertion] };
+}
+
+/** What the successor needs spelled out. Undefined if no addition makes it mean the same. */
+function additionsToSpec(object: WrittenObject): Record<string, unknown> | undefined {
+  const spec = isRecord(object.spec) ? object.spec : {};
+  if (object.kind === 'PodDisruptionBudget') {
+    // An empty selector chose no pod, and now chooses all.
+    return isRecord(spec.selector) && Object.values(spec.selector).every(isEmpty) ? undefined : {};
+  }
+  if (!WORKLOADS.includes(object.kind)) return {};
+  if ('rollbackTo' in spec || 'templateGeneration' in spec) return undefined;
+  const additions: Record<string, unknown> = {};
+  if (!spec.selector) {
+    const matchLabels = valueAt(spec, ['template', 'metadata', 'labels']);
+    if ('selector' in spec || isEmpty(matchLabels)) return undefined;
+    additions.selector = { matchLabels };
+  }
+  if (
+    UPDATED_ON_DELETE.includes(`${object.apiVersion} ${object.kind}`) &&
+    !('updateStrategy' in spec)
+  ) {
+    additions.updateStrategy = { type: 'OnDelete' };
+  }
+  return additions;
+}
+
+function isEmpty(value: unknown): boolean {
+  return Object.keys(value ?? {}).length === 0;
+}
+
+function insertIntoSpec(manifest: Manifest, fields: Record<string, unknown>): TextEdit | undefined {
+  const { source } = manifest.document;
+  const { exact, style, key, value } = placeOf(manifest, ['spec']);
+  if (!exact || !key || style === 'alias') return undefined;
+  if (style === 'flow') {
+    const inside = value.start + 1;
+    return { start: inside, end: inside, text: `${stringifyJson(fields).slice(1, -1)},` };
+  }
+  // Straight below `spec:`, so that each comment stays with its own line.
+  const lineEnd = /\r?\n/g;
+  lineEnd.lastIndex = key.end;
+  const { index = key.end, 0: newline = '\n' } =
+    lineEnd.exec(source.text) ?? ({} as RegExpExecArray);
+  const indent = ' '.repeat(locationAt(source, value.start).column - 1);
+  const lines = printYaml(fields).trimEnd().split('\n');
+  return { start: index, end: index, text: lines.map((line) => newline + indent + line).join('') };
+}

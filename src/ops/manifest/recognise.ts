@@ -1,0 +1,46 @@
+import { isRecord, type TypeRef } from '../model';
+import type { ScannedManifests } from './parse';
+import type { Source } from './source';
+
+/** Files of tools that borrow `apiVersion` and `kind`. No cluster serves these. */
+const TOOL_GROUP =
+  /^(?:[\w.]+\.config\.k8s\.io|(?:kubeadm|audit|apiserver)\.k8s\.io|kind\.x-k8s\.io|k3d\.io|eksctl\.io|backstage\.io|skaffold)\//;
+
+const HELM_ACTION = /\{\{[^{}]*(?:\.(?:Values|Release|Chart|Capabilities|Files)\b|\binclude ")/;
+
+const topLevelKey = (key: string) =>
+  new RegExp(String.raw`^\uFEFF?["']?${key}["']?[ \t]*:|[{,]\s*["']?${key}["']?\s*:`, 'm');
+const [API_VERSION, KIND] = [topLevelKey('apiVersion'), topLevelKey('kind')];
+
+export function isToolConfig({ apiVersion, kind }: TypeRef): boolean {
+  return TOOL_GROUP.test(apiVersion) || (apiVersion === 'v1' && kind === 'Config');
+}
+
+/** A quick test, which spares parsing most of the YAML and JSON that is something else. */
+export function mayHoldManifests(text: string): boolean {
+  return API_VERSION.test(text) && KIND.test(text) && !HELM_ACTION.test(text);
+}
+
+/** Whether a text is meant as manifests, even if it has faults just now. */
+export function holdsManifests({ text }: Source, { manifests, errors }: ScannedManifests): boolean {
+  if (errors.length > 0) {
+    const lines = text.split(/\r\n?|\n/);
+    const templated = errors.some(({ location }) =>
+      /\{[{%]/.test(lines[(location?.line ?? 0) - 1] ?? ''),
+    );
+    if (templated) return false;
+  }
+  if (manifests.length > 0) return manifests.some(({ object }) => !isToolConfig(object));
+  return /^\uFEFF?apiVersion:/m.test(text) && /^\uFEFF?kind:/m.test(text);
+}
+
+/** Whether a document is something else, and not a manifest that lacks a field. */
+export function isForeign(value: unknown): boolean {
+  if (Array.isArray(value)) return value.every(isForeign);
+  if (!isRecord(value)) return true;
+  const { apiVersion, kind, metadata } = value;
+  if (typeof apiVersion === 'string' && typeof kind === 'string') {
+    return isToolConfig({ apiVersion, kind });
+  }
+  return metadata === undefined;
+}
