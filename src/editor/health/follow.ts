@@ -1,22 +1,103 @@
-import { awaitOutcomes, describeRef, type Cluster, type Outcome } from '../../ops';
-import { showError } from '../notify';
+import {
+  awaitOutcomes,
+  cancelled,
+  count,
+  DEPLOYMENT,
+  describeRef,
+  diagnosisOf,
+  isKind,
+  JOB,
+  needsWait,
+  onAbort,
+  refKey,
+  toOpsError,
+  type Cluster,
+  type OpsError,
+  type Outcome,
+  type Ref,
+} from '../../ops';
+import { announce, notify, showError } from '../notify';
 import { withProgress } from '../prompts';
 import type { Services } from '../services';
+import { labelOf } from '../text';
+import { remediesFor, runOn } from './remedies';
+
+/** The rollouts being followed. A later write to the same objects takes over from an earlier one. */
+class Followers {
+  readonly #active = new Map<AbortController, readonly string[]>();
+
+  async run(
+    keys: readonly string[],
+    follow: (stop: AbortController) => Promise<void>,
+  ): Promise<void> {
+    const covered = new Set(keys);
+    for (const [earlier, theirs] of this.#active)
+      if (theirs.every((key) => covered.has(key))) earlier.abort(cancelled());
+    const stop = new AbortController();
+    this.#active.set(stop, keys);
+    await follow(stop).finally(() => this.#active.delete(stop));
+  }
+
+  dispose(): void {
+    for (const stop of this.#active.keys()) stop.abort(cancelled());
+  }
+}
 
 /** Follows what was written until it is ready. It reports its own failures, and never rejects. */
 export async function followRollout(
   services: Services,
   cluster: Cluster,
-  outcomes: readonly Outcome[],
+  written: readonly Outcome[],
 ): Promise<void> {
+  const outcomes = written.filter((outcome) => needsWait(outcome) && !isHeld(outcome));
+  const [first] = outcomes;
+  if (!first) return;
+  const isOne = outcomes.length === 1;
+  const keys = outcomes.map(({ ref }) => `${cluster.key} ${refKey(ref)}`);
   try {
-    await withProgress(`Rolling out on ${cluster.alias}`, (signal, report) =>
-      awaitOutcomes(cluster, outcomes, {
-        signal,
-        report: (ref, message) => report(`${describeRef(ref)}: ${message}`),
+    const subject = `${isOne ? describeRef(first.ref) : count(outcomes.length, 'object')} on ${await labelOf(cluster)}`;
+    await services.use(Followers).run(keys, (stop) =>
+      withProgress(`Waiting for ${subject}`, (cancel, progress) => {
+        onAbort(cancel, () => stop.abort(cancelled()));
+        const report = (ref: Ref, message: string) =>
+          progress(isOne ? message : `${describeRef(ref)}: ${message}`);
+        return awaitOutcomes(cluster, outcomes, { signal: stop.signal, report, stopAtStall: true });
       }),
     );
-  } catch (error) {
-    showError(services, error);
+    announce(
+      `${subject} ${isOne ? 'is' : 'are'} ${outcomes.every(({ action }) => action === 'deleted') ? 'gone' : 'ready'}`,
+    );
+  } catch (thrown) {
+    const error = toOpsError(thrown);
+    // A failure with nothing left to diagnose means that someone deleted it, which needs no alarm.
+    if (error.code === 'Failed' && error.ref && !diagnosisOf(error))
+      return services.log.info(error.message);
+    const isNew = outcomes.some(({ action, ref }) => action === 'created' && ref === error.ref);
+    showWaitError(services, cluster, error, isNew);
   }
+}
+
+/** A paused Deployment or a suspended Job is not meant to get anywhere. */
+function isHeld({ action, object }: Outcome): boolean {
+  if (action === 'deleted' || !object) return false;
+  return (
+    (isKind(object, DEPLOYMENT) && object.spec?.paused === true) ||
+    (isKind(object, JOB) && object.spec?.suspend === true)
+  );
+}
+
+/** Shows why a wait ended badly, with buttons for what to do about it. */
+export function showWaitError(
+  services: Services,
+  cluster: Cluster,
+  error: OpsError,
+  isNew = false,
+): void {
+  const diagnosis = diagnosisOf(error);
+  if (!diagnosis || !error.ref) return showError(services, error);
+  services.log.warn(error.message);
+  notify(error.code === 'Failed' ? 'error' : 'warning', error.message, {
+    ...remediesFor(cluster, error.ref, diagnosis, isNew),
+    'Show Evidence': runOn('diagnose', cluster, error.ref),
+  });
 }

@@ -18,8 +18,6 @@ export interface Goal {
   readonly ref: Ref;
   /** Completes "waiting for Pod shop/web …", as in `to be ready`. */
   readonly aim: string;
-  /** Whether a diagnosis can say why the goal was missed. */
-  readonly diagnosable: boolean;
   /** `ready` ends the wait, and so does a failure with no hope. Undefined means no verdict yet. */
   judge(object: KubeObject | undefined, look: Look): Health | undefined;
 }
@@ -34,7 +32,6 @@ export function goneGoal(ref: Ref, uid: string | undefined): Goal {
   return {
     ref,
     aim: 'to be deleted',
-    diagnosable: true,
     judge(object) {
       expected ??= object?.metadata.uid;
       if (!object || object.metadata.uid !== expected) return ready('Deleted');
@@ -52,7 +49,6 @@ export function readyGoal(ref: Ref, known: KubeObject, promise: StatusPromise): 
   return {
     ref,
     aim: 'to be ready',
-    diagnosable: true,
     judge(object, look) {
       if (!object || (uid && object.metadata.uid !== uid)) return DELETED_MEANWHILE;
       if ((object.metadata.generation ?? 0) < generation) return NOT_OBSERVED;

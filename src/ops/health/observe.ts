@@ -5,10 +5,14 @@ import { delay, onAbort, throwIfAborted, type KubeObject } from '../model';
 /** Gives what is known of a selection now, and watches it from then on. */
 export type Look = <T extends KubeObject>(selection: Selection<T>) => Feed<T>;
 
-/** Changes that come faster than this are judged together. */
-const SHORTEST_ROUND_MS = 20;
-/** A verdict can also change with time alone. */
-const LONGEST_ROUND_MS = 1000;
+export interface Pace {
+  /** Changes that come faster than this are taken together. */
+  readonly shortestMs: number;
+  /** What `check` makes of things can also change with time alone. */
+  readonly longestMs: number;
+}
+
+const PROMPT: Pace = { shortestMs: 20, longestMs: 1000 };
 
 /**
  * Calls `check` whenever something that it has looked at changes, until it gives a result or throws.
@@ -18,7 +22,8 @@ const LONGEST_ROUND_MS = 1000;
 export async function observe<R>(
   cluster: Cluster,
   signal: AbortSignal,
-  check: (look: Look) => R | undefined,
+  check: (look: Look) => R | undefined | Promise<R | undefined>,
+  pace = PROMPT,
 ): Promise<R> {
   const view = { ...objectView(), id: randomUUID() };
   const subscriptions = new Map<string, Subscription<KubeObject>>();
@@ -32,14 +37,16 @@ export async function observe<R>(
     return subscription.feed as Feed<T>;
   };
   const held = onAbort(signal, () => wake());
-  const clock = setInterval(() => wake(), LONGEST_ROUND_MS);
+  const clock = setInterval(() => wake(), pace.longestMs);
   try {
     for (;;) {
       throwIfAborted(signal);
       const changed = new Promise<void>((resolve) => (wake = resolve));
-      const result = check(look);
+      const result = await check(look);
       if (result !== undefined) return result;
-      await Promise.all([changed, delay(SHORTEST_ROUND_MS, signal)]);
+      // The pause comes after a round that had something to go on, so the first answer is not delayed.
+      const loading = [...subscriptions.values()].every(({ feed }) => feed.state === 'loading');
+      await Promise.all([changed, delay(loading ? 0 : pace.shortestMs, signal)]);
     }
   } finally {
     clearInterval(clock);

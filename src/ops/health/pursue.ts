@@ -1,68 +1,130 @@
 import { selectionOf, type Cluster, type Selection } from '../cluster';
-import { count, describeRef, hasCode, OpsError, qualifiedName, type Ref } from '../model';
+import {
+  count,
+  describeRef,
+  hasCode,
+  INGRESS,
+  OpsError,
+  qualifiedName,
+  sameKind,
+  SERVICE,
+  type Ref,
+} from '../model';
+import { sentence, type Diagnosis } from './diagnosis/finding';
 import type { Goal } from './goals';
-import type { Health } from './health';
+import { unknown, type Health } from './health';
 import { observe, type Look } from './observe';
+import { StallDetector, tryDiagnose } from './stall';
 
 export interface WaitOptions {
   /** To set a time limit, abort it with a `Timeout` error. */
   readonly signal: AbortSignal;
   /** Called when what is seen of an object changes. */
   readonly report?: (ref: Ref, message: string) => void;
+  /** Gives up with `Blocked` on a lasting fault, such as a missing image, that the cluster would retry for ever. */
+  readonly stopAtStall?: boolean;
 }
 
 /** From this many objects of one kind in one namespace, one watch serves them all. */
 const WORTH_ONE_WATCH = 4;
 
-/** Waits until every goal is met, or one cannot be. */
+/** Waits until every goal is met, or one cannot be. The error's `result` is then the diagnosis. */
 export async function pursue(
   cluster: Cluster,
   goals: readonly Goal[],
-  { signal, report }: WaitOptions,
+  options: WaitOptions,
 ): Promise<void> {
-  const pending = selectionsOf(goals);
+  const { signal, report, stopAtStall } = options;
+  const pending = selectionsOf(goals.toSorted(causesFirst));
   const lastSeen = new Map<Goal, string>();
-  const round = (look: Look) => {
+  const stalls = stopAtStall ? new StallDetector(cluster) : undefined;
+
+  const round = async (look: Look) => {
     for (const [goal, selection] of pending) {
       const health = judge(goal, selection, look);
-      if (!health) continue;
-      if (health.state === 'ready') {
-        pending.delete(goal);
-        continue;
-      }
+      if (health?.state === 'ready') pending.delete(goal);
+      if (!health || health.state === 'ready') continue;
       if (lastSeen.get(goal) !== health.reason) report?.(goal.ref, health.reason);
       lastSeen.set(goal, health.reason);
-      if (health.state === 'failed' && !health.mayRecover) return goal;
+      if (health.state === 'failed' && !health.mayRecover) {
+        throw await missed(
+          cluster,
+          goal,
+          'Failed',
+          `${subject(goal.ref)} failed. ${health.reason}`,
+        );
+      }
     }
-    return pending.size === 0 ? 'met' : undefined;
+    if (pending.size === 0) return true;
+    const stall = await stalls?.check([...pending.keys()].map(({ ref }) => ref));
+    if (stall)
+      throw waitError('Blocked', stall.ref, `${subject(stall.ref)} is stuck`, stall.diagnosis);
+    return undefined;
   };
 
-  const ending = await observe(cluster, signal, round).catch((error: unknown) => {
+  await observe(cluster, signal, round).catch(async (error: unknown) => {
     const [late] = pending.keys();
     if (!late || !signal.aborted || !hasCode(error, 'Timeout')) throw error;
     const others = pending.size > 1 ? `, and for ${count(pending.size - 1, 'other object')}` : '';
-    const seen = lastSeen.get(late) ?? 'no answer from the server';
-    const message = `${error.message.replace(/\.$/, '')} waiting for ${subject(late)} ${late.aim}${others}. Last seen: ${seen}.`;
-    throw new OpsError('Timeout', message, { cluster: cluster.alias, ref: late.ref });
-  });
-  if (ending === 'met') return;
-  throw new OpsError('Failed', `${subject(ending)} failed. ${lastSeen.get(ending) ?? ''}.`, {
-    cluster: cluster.alias,
-    ref: ending.ref,
+    const waiting = `${error.message.replace(/\.$/, '')} waiting for ${subject(late.ref)} ${late.aim}${others}`;
+    throw await missed(
+      cluster,
+      late,
+      'Timeout',
+      `${waiting}. Last seen: ${lastSeen.get(late) ?? 'no answer from the server'}`,
+    );
   });
 }
 
-const subject = ({ ref }: Goal) => `${describeRef(ref)} on ${ref.cluster}`;
+/** The diagnosis that a failed, stalled or timed-out wait came with. */
+export function diagnosisOf({ result }: OpsError): Diagnosis | undefined {
+  return typeof result === 'object' && result && 'findings' in result
+    ? (result as Diagnosis)
+    : undefined;
+}
+
+async function missed(
+  cluster: Cluster,
+  { ref }: Goal,
+  code: 'Failed' | 'Timeout',
+  message: string,
+): Promise<OpsError> {
+  return waitError(code, ref, message, await tryDiagnose(cluster, ref));
+}
+
+function waitError(
+  code: OpsError['code'],
+  ref: Ref,
+  message: string,
+  diagnosis: Diagnosis | undefined,
+): OpsError {
+  const [finding] = diagnosis && diagnosis.health !== 'ready' ? diagnosis.findings : [];
+  // A finding drawn from the object's own condition would only say the same again.
+  const adds = finding && !(finding.cause === 'Condition' && sameKind(finding.ref, ref));
+  return new OpsError(code, `${sentence(message)}${adds ? ` ${finding.message}` : ''}`, {
+    cluster: ref.cluster,
+    ref,
+    result: diagnosis,
+  });
+}
+
+const subject = (ref: Ref) => `${describeRef(ref)} on ${ref.cluster}`;
+
+/** When a workload and its Service are both late, the workload is the one to name. */
+function causesFirst(a: Goal, b: Goal): number {
+  const rank = ({ ref }: Goal) => Number(sameKind(ref, SERVICE) || sameKind(ref, INGRESS));
+  return rank(a) - rank(b);
+}
 
 function judge(goal: Goal, selection: Selection, look: Look): Health | undefined {
   const { state, items, error } = look(selection);
-  // When a definition is deleted, its whole kind goes with it.
-  if (state === 'failed' && error?.code === 'NotFound') return goal.judge(undefined, look);
-  if (state === 'failed' && error && error.code !== 'Unreachable') {
-    throw error.with({ ref: goal.ref }, `Cannot wait for ${subject(goal)}. ${error.message}`);
-  }
   if (state === 'live') return goal.judge(items.get(qualifiedName(goal.ref)), look);
-  return error && { state: 'unknown', reason: error.message.replace(/\.$/, '') };
+  if (!error) return undefined;
+  // When a definition is deleted, its whole kind goes with it.
+  if (error.code === 'NotFound') return goal.judge(undefined, look);
+  if (state === 'stale' || error.code === 'Unreachable' || error.code === 'Failed')
+    return unknown(error.message);
+  throw error.with({ ref: goal.ref }, `Cannot wait for ${subject(goal.ref)}. ${error.message}`);
 }
 
 function selectionsOf(goals: readonly Goal[]): Map<Goal, Selection> {

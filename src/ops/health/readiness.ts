@@ -13,14 +13,13 @@ import {
   SERVICE,
   STATEFUL_SET,
   STORAGE_CLASS,
-  toOpsError,
   type KubeObject,
   type PersistentVolumeClaim,
   type ReplicaSet,
   type Service,
   type Type,
 } from '../model';
-import { progressing, ready, type Health } from './health';
+import { progressing, ready, unknown, type Health } from './health';
 import type { Look } from './observe';
 import { healthOf } from './rules';
 
@@ -48,8 +47,8 @@ export function readinessOf(object: KubeObject, look: Look): Health | undefined 
 function endpointsHealth(service: Service, look: Look): Health | undefined {
   const { name, namespace } = service.metadata;
   const feed = look({ type: ENDPOINT_SLICE, namespace });
-  if (feed.state === 'failed') throw toOpsError(feed.error);
-  if (feed.state !== 'live') return undefined;
+  if (feed.error) return unknown(`Its endpoints cannot be read. ${feed.error.message}`);
+  if (isLoading(feed)) return undefined;
   const slices = [...feed.items.values()].filter(
     ({ metadata }) => metadata.labels?.[SERVICE_NAME] === name,
   );

@@ -14,7 +14,9 @@ import {
 } from '../health';
 
 /** The reasons for which a container waits when nothing is wrong. */
-const STARTING = new Set(['ContainerCreating', 'PodInitializing']);
+export const isStarting = (reason: string) =>
+  reason === 'ContainerCreating' || reason === 'PodInitializing';
+
 const UNDER_WAY = /^(Pending|Running|NotReady|SchedulingGated|Init:\d+\/\d+)$/;
 const KEEPS_PODS_RUNNING = new Set([
   'ReplicaSet',
@@ -54,7 +56,7 @@ export function podHealth(pod: Pod): Health {
 
 function troubleOf({ name, state }: ContainerStatus, mustKeepRunning: boolean): string | undefined {
   const { waiting, terminated } = state ?? {};
-  if (waiting?.reason && !STARTING.has(waiting.reason))
+  if (waiting?.reason && !isStarting(waiting.reason))
     return `${waiting.reason} in container ${name}`;
   if (!terminated || (terminated.exitCode === 0 && !mustKeepRunning)) return undefined;
   return `${terminated.reason ?? 'Error'} in container ${name}, with exit code ${terminated.exitCode}`;
@@ -73,7 +75,7 @@ export function podHealthFromRow({ columns, cells, object }: TableRow): Health {
     const restarts = KEEPS_PODS_RUNNING.has(controllerOf(object.metadata)?.kind ?? '');
     return restarts ? failing('Its container has exited') : ready('Completed');
   }
-  if (!UNDER_WAY.test(status) && !STARTING.has(status.replace(/^Init:/, ''))) return failed(status);
+  if (!UNDER_WAY.test(status) && !isStarting(status.replace(/^Init:/, ''))) return failed(status);
   if (status !== 'Running') return progressing(status);
   if (isShort(cell('Ready'))) return progressing(`${cell('Ready')} containers ready`);
   if (isShort(cell('Readiness Gates')))

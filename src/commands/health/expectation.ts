@@ -1,0 +1,110 @@
+import { ask, pick, separator } from '../../editor/prompts';
+import { conditionsOf, describeRef, OpsError, requireObject, type Expectation } from '../../ops';
+import {
+  boolean,
+  readArg,
+  text,
+  type ArgType,
+  type Call,
+  type Param,
+  type Target,
+} from '../framework';
+
+const scalar: ArgType<string> = {
+  expected: 'a string, a number or a boolean',
+  parse: (value) =>
+    typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean'
+      ? String(value)
+      : undefined,
+};
+
+export function expectationParam(target: Param<Target>): Param<Expectation> {
+  return {
+    docs: {
+      deleted: 'Wait until it is gone.',
+      condition: 'Wait for this condition, such as `Available`.',
+      status: 'The status that `condition` must have. Default: `True`.',
+      jsonpath: 'Wait for a value at this path, written as for kubectl.',
+      value: 'The value that `jsonpath` must have.',
+      regex: 'A pattern that the value at `jsonpath` must match.',
+    },
+    resolve: async (call) =>
+      fromArguments(call) ??
+      (call.interactive ? askExpectation(call, await call.value(target)) : { type: 'ready' }),
+  };
+}
+
+function fromArguments(call: Call): Expectation | undefined {
+  const deleted = readArg(call, 'deleted', boolean);
+  const [condition, jsonpath, regex] = ['condition', 'jsonpath', 'regex'].map((key) =>
+    readArg(call, key, text),
+  );
+  const [status, value] = ['status', 'value'].map((key) => readArg(call, key, scalar));
+  const refuse = (problem: string) => new OpsError('InvalidArgument', problem);
+  if ([deleted, condition, jsonpath].filter(Boolean).length > 1)
+    throw refuse('Give only one of "deleted", "condition" and "jsonpath".');
+  if (status !== undefined && !condition) throw refuse('"status" needs "condition".');
+  if ((value ?? regex) !== undefined && !jsonpath)
+    throw refuse('"value" and "regex" need "jsonpath".');
+  if (value !== undefined && regex) throw refuse('Give only one of "value" and "regex".');
+
+  if (condition) return { type: 'condition', condition, status: status ?? 'True' };
+  if (jsonpath) return { type: 'jsonpath', jsonpath, value, regex };
+  return deleted ? { type: 'deleted' } : undefined;
+}
+
+async function askExpectation(call: Call, { cluster, ref }: Target): Promise<Expectation> {
+  const title = `${call.title} ${describeRef(ref)} on ${cluster.alias}`;
+  const choice = (
+    label: string,
+    value: Expectation | (() => Promise<Expectation>),
+    description?: string,
+  ) => ({ label, value, description });
+  const load = async (signal: AbortSignal) => [
+    choice('Is Ready', { type: 'ready' }),
+    choice('Is Deleted', { type: 'deleted' }),
+    choice('Has a Value…', () => askValue(title), 'at a JSONPath'),
+    separator('Conditions'),
+    ...conditionsOf(await requireObject(cluster, ref, signal)).map(({ type, status: now }) => {
+      const status = now === 'True' ? 'False' : 'True';
+      return choice(
+        `${type} Is ${status}`,
+        { type: 'condition', condition: type, status },
+        `now ${now}`,
+      );
+    }),
+    choice('Has Another Condition…', () => askCondition(title)),
+  ];
+  const chosen = await pick(load, { title });
+  return typeof chosen === 'function' ? chosen() : chosen;
+}
+
+async function askCondition(title: string): Promise<Expectation> {
+  const check = (typed: string) =>
+    /^\s*[^=\s]+\s*(=\s*\S+\s*)?$/.test(typed)
+      ? undefined
+      : 'Type a condition, or a condition, = and a status.';
+  const answer = await ask({
+    title,
+    prompt: 'Condition',
+    placeHolder: 'Complete, or Available=False',
+    check,
+  });
+  const [condition = '', status = 'True'] = answer.split('=').map((part) => part.trim());
+  return { type: 'condition', condition, status };
+}
+
+async function askValue(title: string): Promise<Expectation> {
+  const jsonpath = await ask({
+    title,
+    prompt: 'JSONPath',
+    placeHolder: '{.status.phase}',
+    check: (typed) => (typed.trim() ? undefined : 'Type a path.'),
+  });
+  const answer = await ask({
+    title,
+    prompt: `The value of ${jsonpath}, or a /regular expression/. Leave it empty for any value.`,
+  });
+  const [, regex] = /^\/(.+)\/$/.exec(answer) ?? [];
+  return { type: 'jsonpath', jsonpath, regex, value: regex || !answer ? undefined : answer };
+}

@@ -1,0 +1,70 @@
+import { Reports } from '../../editor/health/reports';
+import { diagnose, INGRESS, NODE, POD, POD_SELECTING_KINDS, PVC, requireObject } from '../../ops';
+import {
+  clusterParam,
+  command,
+  flag,
+  namespaceParam,
+  onRows,
+  targetParam,
+  type Param,
+} from '../framework';
+
+const target = targetParam({ verb: 'list' });
+
+export const describeCommand = command({
+  id: 'describe',
+  title: 'Describe',
+  icon: 'info',
+  summary: 'Opens a live summary of an object, with its owners, conditions and events.',
+  effect: 'read',
+  menus: onRows({ verb: 'list', section: 'inspect', order: 1 }),
+  params: { target },
+  run: async ({ target: { cluster, ref } }, call) => {
+    await call.work(`Reading ${ref.name}`, (signal) => requireObject(cluster, ref, signal));
+    await call.services.use(Reports).describe(cluster, ref);
+  },
+});
+
+export const diagnoseCommand = command({
+  id: 'diagnose',
+  title: 'Why Is This Not Ready?',
+  icon: 'question',
+  summary: 'Finds why an object is not ready, and gives the evidence.',
+  returns: '`{ health, reason, findings }`',
+  effect: 'read',
+  menus: onRows({
+    kinds: [POD, ...POD_SELECTING_KINDS, INGRESS, PVC, NODE],
+    section: 'inspect',
+    order: 2,
+  }),
+  params: { target },
+  run: ({ target: { cluster, ref } }, call) =>
+    call.interactive
+      ? call.services.use(Reports).diagnose(cluster, ref)
+      : diagnose(cluster, ref, call.signal),
+});
+
+const allNamespaces = flag('allNamespaces', 'Show the events of every namespace.');
+
+/** Undefined for all namespaces, which is also what a cluster's row means. */
+const eventScope: Param<string | undefined> = {
+  docs: { ...namespaceParam.docs, ...allNamespaces.docs },
+  resolve: async (call) => {
+    const isClusterRow = call.rows.length > 0 && !call.subjects[0]?.namespace;
+    return isClusterRow || (await call.value(allNamespaces))
+      ? undefined
+      : call.value(namespaceParam);
+  },
+};
+
+export const showEventsCommand = command({
+  id: 'showEvents',
+  title: 'Show Events',
+  icon: 'pulse',
+  summary: "Opens a live list of a namespace's events, newest first.",
+  effect: 'read',
+  menus: onRows({ on: ['cluster', 'namespace'], section: 'inspect', order: 3 }),
+  params: { cluster: clusterParam, namespace: eventScope },
+  run: ({ cluster, namespace }, call) => call.services.use(Reports).events(cluster, namespace),
+});

@@ -1,0 +1,64 @@
+import { showWaitError } from '../../editor/health/follow';
+import { runOn } from '../../editor/health/remedies';
+import { notify } from '../../editor/notify';
+import { labelOf } from '../../editor/text';
+import { aimOf, describeRef, toOpsError, waitFor, type Expectation } from '../../ops';
+import { command, onRows, optional, seconds, targetParam } from '../framework';
+import { expectationParam } from './expectation';
+
+const DEFAULT_SECONDS = 60;
+
+const target = targetParam({ verb: 'list' });
+
+export const waitForCommand = command({
+  id: 'waitFor',
+  title: 'Notify Me When…',
+  icon: 'bell',
+  summary: 'Waits until an object is ready, is gone, or has a condition or a value.',
+  returns: '`true`',
+  effect: 'read',
+  menus: onRows({ section: 'inspect', order: 8, more: true }),
+  params: {
+    target,
+    expectation: expectationParam(target),
+    timeout: optional(
+      'timeout',
+      seconds,
+      `Seconds. Default: \`${DEFAULT_SECONDS}\`, or no limit when run from a menu. \`0\` looks once.`,
+    ),
+  },
+  run: async ({ target: { cluster, ref }, expectation, timeout }, call) => {
+    if (!call.interactive) {
+      await waitFor(cluster, ref, expectation, {
+        signal: call.signal,
+        timeout: timeout ?? DEFAULT_SECONDS,
+      });
+      return true;
+    }
+    const subject = `${describeRef(ref)} on ${await labelOf(cluster)}`;
+    try {
+      await call.work(`Waiting for ${subject} ${aimOf(expectation)}`, (signal, progress) =>
+        waitFor(cluster, ref, expectation, {
+          signal,
+          timeout: timeout ?? Infinity,
+          report: (_ref, message) => progress(message),
+        }),
+      );
+    } catch (error) {
+      showWaitError(call.services, cluster, toOpsError(error));
+      return undefined;
+    }
+    notify(
+      'info',
+      `${subject} ${newsOf(expectation)}.`,
+      expectation.type === 'deleted' ? {} : { Describe: runOn('describe', cluster, ref) },
+    );
+    return true;
+  },
+});
+
+function newsOf(expectation: Expectation): string {
+  return aimOf(expectation)
+    .replace(/^to be/, 'is')
+    .replace(/^to have/, 'has');
+}

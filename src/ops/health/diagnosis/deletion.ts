@@ -1,0 +1,39 @@
+import { isKind, listSome, NAMESPACE, POD, PVC, type KubeObject } from '../../model';
+import { conditionsOf, explain, isTrue } from '../health';
+import { claimNamesOf } from './claims';
+import type { Finding, Inquiry } from './finding';
+
+export async function deletionFindings(inquiry: Inquiry, object: KubeObject): Promise<Finding[]> {
+  const obstacle = await obstacleOf(inquiry, object);
+  if (!obstacle) return [];
+  const { name, deletionTimestamp = '' } = object.metadata;
+  return [
+    inquiry.finding(
+      'Finalizers',
+      object,
+      `${object.kind} ${name} is being deleted, but ${obstacle}`,
+      [`Due to be deleted at ${deletionTimestamp}`],
+    ),
+  ];
+}
+
+async function obstacleOf(inquiry: Inquiry, object: KubeObject): Promise<string | undefined> {
+  const { name, namespace, finalizers = [] } = object.metadata;
+  if (isKind(object, NAMESPACE)) {
+    const remaining = conditionsOf(object).filter(isTrue);
+    if (remaining.length > 0)
+      return `is not empty yet. ${remaining.map(({ message }) => explain({ message }, '')).join('. ')}`;
+  }
+  if (isKind(object, PVC)) {
+    const users = ((await inquiry.list({ type: POD, namespace })) ?? []).filter((pod) =>
+      claimNamesOf(pod).includes(name),
+    );
+    if (users.length > 0)
+      return `is kept while these pods use it: ${listSome(users.map(({ metadata }) => metadata.name))}`;
+  }
+  if (finalizers.length > 0)
+    return `waits for these finalizers to be removed: ${finalizers.join(', ')}`;
+  return isKind(object, POD)
+    ? `the node ${object.spec?.nodeName ?? ''} has not reported its containers stopped`
+    : undefined;
+}

@@ -1,0 +1,116 @@
+import { count, type KubeEvent, type Pod } from '../../model';
+import { conditionOf, explain, isTrue } from '../health';
+import { healthOf } from '../rules';
+import { podClaimFindings } from './claims';
+import { containerFindings, crashedLately, missingConfig, statusesOf } from './containers';
+import { isWarning, quoteEvent, type Finding, type Inquiry } from './finding';
+
+/** Pods that fail alike are examined once, so a diagnosis costs the same for 3 replicas or 3,000. */
+const MOST_PODS_EXAMINED = 3;
+
+export async function findingsAmong(inquiry: Inquiry, pods: readonly Pod[]): Promise<Finding[]> {
+  const living = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
+  const unready = living.filter((pod) => healthOf(pod).state !== 'ready');
+  const suspects =
+    unready.length > 0 ? unready : living.filter((pod) => statusesOf(pod).some(crashedLately));
+  const alike = new Map<string, { pod: Pod; amount: number }>();
+  for (const pod of suspects.toSorted(failedFirst)) {
+    const { reason } = healthOf(pod);
+    const group = alike.get(reason) ?? { pod, amount: 0 };
+    group.amount++;
+    alike.set(reason, group);
+  }
+  const examined = [...alike.values()].slice(0, MOST_PODS_EXAMINED).map(async ({ pod, amount }) => {
+    const others = amount > 1 ? [`In the same state: ${count(amount - 1, 'other pod')}`] : [];
+    return (await podFindings(inquiry, pod)).map((finding) => ({
+      ...finding,
+      evidence: [...others, ...finding.evidence],
+    }));
+  });
+  return (await Promise.all(examined)).flat();
+}
+
+function failedFirst(a: Pod, b: Pod): number {
+  const rank = (pod: Pod) => Number(healthOf(pod).state !== 'failed');
+  return rank(a) - rank(b);
+}
+
+export async function podFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
+  if (pod.status?.phase === 'Succeeded') return [];
+  if (pod.status?.reason) {
+    return [
+      inquiry.finding(
+        'Condition',
+        pod,
+        `Pod ${pod.metadata.name} was stopped: ${explain(pod.status, '')}`,
+      ),
+    ];
+  }
+  if (!pod.spec?.nodeName) return schedulingFindings(inquiry, pod);
+  const events = await inquiry.events(pod);
+  const findings = await containerFindings(inquiry, pod, events);
+  if (findings.length > 0 || healthOf(pod).state === 'ready') return findings;
+  return [...setUpFindings(inquiry, pod, events), ...gateFindings(inquiry, pod)];
+}
+
+async function schedulingFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
+  const { schedulingGates = [], schedulerName = 'default-scheduler' } = pod.spec ?? {};
+  const finding = (why: string, evidence?: string[]) =>
+    inquiry.finding('Unschedulable', pod, `Pod ${pod.metadata.name} ${why}`, evidence);
+  if (schedulingGates.length > 0) {
+    return [
+      finding(
+        `is held back by the scheduling gates ${schedulingGates.map(({ name }) => name).join(', ')}`,
+      ),
+    ];
+  }
+  const scheduled = conditionOf(pod, 'PodScheduled');
+  if (!scheduled) return [finding(`has not been picked up by its scheduler, ${schedulerName}`)];
+  const { message = 'no reason is given' } = scheduled;
+  // What follows says that evicting other pods would not help, which is rarely the question.
+  const why = message.replace(/\s*(no new claims to deallocate, )?preemption:.*/s, '');
+  return [
+    ...(await podClaimFindings(inquiry, pod)),
+    finding(`cannot be scheduled: ${why}`, [`PodScheduled: ${explain(scheduled, '')}`]),
+  ];
+}
+
+/** Volumes and the sandbox come before any container, and only events tell of their failure. */
+function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[]): Finding[] {
+  const who = `Pod ${pod.metadata.name}`;
+  const lost = events.find(({ reason }) => reason === 'NodeNotReady');
+  if (lost && lost === events[0]) {
+    return [
+      inquiry.finding(
+        'Condition',
+        pod,
+        `${who} is on the node ${pod.spec?.nodeName ?? ''}, which is not ready`,
+        [quoteEvent(lost)],
+      ),
+    ];
+  }
+  if (statusesOf(pod).some(({ state }) => !state?.waiting)) return [];
+  return events
+    .filter((event) => isWarning(event) && event.reason !== 'FailedScheduling')
+    .slice(0, 3)
+    .map((event) => {
+      const absent = missingConfig(event.message ?? '');
+      return absent
+        ? inquiry.finding('MissingConfig', pod, `${who} mounts ${absent}`, [quoteEvent(event)])
+        : inquiry.finding('Warning', pod, `${who} cannot be set up: ${explain(event, '')}`, [
+            quoteEvent(event),
+          ]);
+    });
+}
+
+function gateFindings(inquiry: Inquiry, pod: Pod): Finding[] {
+  return (pod.spec?.readinessGates ?? [])
+    .filter(({ conditionType }) => !isTrue(conditionOf(pod, conditionType)))
+    .map(({ conditionType }) =>
+      inquiry.finding(
+        'Condition',
+        pod,
+        `Pod ${pod.metadata.name} waits for its readiness gate ${conditionType}`,
+      ),
+    );
+}

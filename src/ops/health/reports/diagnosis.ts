@@ -1,0 +1,77 @@
+import type { Cluster } from '../../cluster';
+import {
+  describeRef,
+  EVENT,
+  fieldEquals,
+  messageOf,
+  POD,
+  podSelectorOf,
+  throwIfAborted,
+  type Ref,
+} from '../../model';
+import { diagnose } from '../diagnosis';
+import type { Diagnosis } from '../diagnosis/finding';
+import type { Pace } from '../observe';
+import { readinessOf } from '../readiness';
+import { fields, indent, section, wrap } from './layout';
+import { aboutObject, keepCurrent, type ReportOptions } from './live';
+
+/** Each round makes several requests. */
+const PACE: Pace = { shortestMs: 2000, longestMs: 30_000 };
+
+/** Diagnoses again whenever the object, its pods or the warnings around it change. */
+export function reportDiagnosis(
+  cluster: Cluster,
+  ref: Ref,
+  options: ReportOptions & { readonly onDiagnosis: (diagnosis: Diagnosis) => void },
+): Promise<never> {
+  const { namespace } = ref;
+  const current = async (summary: string | undefined) => {
+    try {
+      const diagnosis = await diagnose(cluster, ref, options.signal);
+      options.onDiagnosis(diagnosis);
+      return linesOf(diagnosis, summary);
+    } catch (error) {
+      throwIfAborted(options.signal);
+      return ['', ...wrap(`Not available. ${messageOf(error)}`)];
+    }
+  };
+  return keepCurrent(cluster, `Diagnosis of ${describeRef(ref)}`, options, PACE, (look) =>
+    aboutObject(ref, look, (object) => {
+      const labelSelector = podSelectorOf(object);
+      if (labelSelector) look({ type: POD, namespace, labelSelector });
+      if (namespace)
+        look({ type: EVENT, namespace, fieldSelector: fieldEquals('type', 'Warning') });
+      return current(readinessOf(object, look)?.reason);
+    }),
+  );
+}
+
+function linesOf(
+  { health, findings, reason }: Diagnosis,
+  summary = findings.length > 0 ? '' : reason,
+): string[] {
+  const sections = findings.flatMap(({ cause, message, evidence }) =>
+    section(
+      cause.replace(/(?<=.)[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
+      [
+        ...wrap(message),
+        ...(evidence.length > 0
+          ? ['', 'Evidence:', ...indent(evidence.flatMap(evidenceLines))]
+          : []),
+      ],
+    ),
+  );
+  const nothing =
+    health === 'ready' ? 'Nothing is wrong.' : 'No fault was found. It may only need more time.';
+  return [
+    '',
+    ...fields([['Health', summary ? `${health}: ${summary}` : health]]),
+    ...(sections.length > 0 ? sections : ['', nothing]),
+  ];
+}
+
+function evidenceLines(evidence: string): string[] {
+  const [first = '', ...rest] = wrap(evidence);
+  return [first, ...indent(rest)];
+}

@@ -1,0 +1,143 @@
+import { getObject, requireObject, type Cluster } from '../cluster';
+import {
+  describeRef,
+  isSecret,
+  messageOf,
+  OpsError,
+  withDeadline,
+  type KubeObject,
+  type Ref,
+} from '../model';
+import { DELETED_MEANWHILE, goneGoal, readyGoal, statusPromiseOf, type Goal } from './goals';
+import {
+  conditionOf,
+  conditionsOf,
+  explain,
+  isOutdated,
+  NOT_OBSERVED,
+  progressing,
+  ready,
+  type Health,
+} from './health';
+import { compileJsonPath } from './json-path';
+import { pursue, type WaitOptions } from './pursue';
+
+export type Expectation =
+  | { readonly type: 'ready' }
+  | { readonly type: 'deleted' }
+  | { readonly type: 'condition'; readonly condition: string; readonly status: string }
+  /** With neither `value` nor `regex`, any value will do. */
+  | {
+      readonly type: 'jsonpath';
+      readonly jsonpath: string;
+      readonly value?: string;
+      readonly regex?: string;
+    };
+
+const LONGEST_VALUE_SHOWN = 200;
+const MET = ready('Met');
+
+/** `to be ready`, `to have Available=True` */
+export function aimOf(expectation: Expectation): string {
+  switch (expectation.type) {
+    case 'ready':
+    case 'deleted':
+      return `to be ${expectation.type}`;
+    case 'condition':
+      return `to have the condition ${expectation.condition}=${expectation.status}`;
+    case 'jsonpath':
+      return `to have the expected value at ${expectation.jsonpath}`;
+  }
+}
+
+/** Waits as `kubectl wait` does: the object must exist, and a `timeout` of 0 looks once. */
+export async function waitFor(
+  cluster: Cluster,
+  ref: Ref,
+  expectation: Expectation,
+  options: WaitOptions & { readonly timeout: number },
+): Promise<void> {
+  const { timeout } = options;
+  const late = () =>
+    new OpsError('Timeout', `Timed out after ${timeout} s.`, { cluster: cluster.alias, ref });
+  const looked = new AbortController();
+  const report: WaitOptions['report'] = timeout === 0 ? () => looked.abort(late()) : options.report;
+  await withDeadline(timeout || Infinity, late, options.signal, async (deadline) => {
+    const signal = AbortSignal.any([deadline, looked.signal]);
+    await pursue(cluster, [await goalOf(cluster, ref, expectation, signal)], { signal, report });
+  });
+}
+
+async function goalOf(
+  cluster: Cluster,
+  ref: Ref,
+  expectation: Expectation,
+  signal: AbortSignal,
+): Promise<Goal> {
+  if (expectation.type === 'deleted')
+    return goneGoal(ref, (await getObject(cluster, ref, signal))?.metadata.uid);
+  if (expectation.type === 'ready') {
+    return readyGoal(
+      ref,
+      await requireObject(cluster, ref, signal),
+      await statusPromiseOf(cluster, ref, signal),
+    );
+  }
+  const test =
+    expectation.type === 'condition'
+      ? conditionTest(expectation)
+      : await valueTest(ref, expectation);
+  await requireObject(cluster, ref, signal);
+  return {
+    ref,
+    aim: aimOf(expectation),
+    judge: (object) => (object ? test(object) : DELETED_MEANWHILE),
+  };
+}
+
+function conditionTest({ condition: type, status }: Expectation & { type: 'condition' }) {
+  return (object: KubeObject): Health => {
+    const condition = conditionOf(object, type);
+    if (!condition) {
+      const others = conditionsOf(object)
+        .map((each) => each.type)
+        .join(', ');
+      return progressing(`No condition ${type}${others && `, only ${others}`}`);
+    }
+    if (isOutdated(object, condition)) return NOT_OBSERVED;
+    if (condition.status.toLowerCase() === status.toLowerCase()) return MET;
+    return progressing(
+      `${condition.type} is ${condition.status} (${explain(condition, 'no reason given')})`,
+    );
+  };
+}
+
+async function valueTest(ref: Ref, { jsonpath, value, regex }: Expectation & { type: 'jsonpath' }) {
+  const valuesOf = await compileJsonPath(jsonpath);
+  const pattern = regex === undefined ? undefined : compileRegex(regex);
+  const refuse = (problem: string) =>
+    new OpsError('InvalidArgument', `In ${describeRef(ref)}, ${jsonpath} ${problem}.`, { ref });
+  return (object: KubeObject): Health => {
+    const values = valuesOf(object).filter((each) => each !== null);
+    const [found] = values;
+    if (values.length === 0) return progressing(`Nothing at ${jsonpath}`);
+    if (value === undefined && !pattern) return MET;
+    if (values.length > 1)
+      throw refuse(`matches ${values.length} values, and only one can be compared`);
+    if (typeof found === 'object')
+      throw refuse('is a list or a map, which cannot be compared with a value');
+    const text = (typeof found === 'string' ? found : JSON.stringify(found)).trim();
+    if (pattern ? pattern.test(text) : text === value?.trim()) return MET;
+    return progressing(
+      `${jsonpath} is ${isSecret(ref) ? 'something else' : JSON.stringify(text.slice(0, LONGEST_VALUE_SHOWN))}`,
+    );
+  };
+}
+
+function compileRegex(regex: string): RegExp {
+  try {
+    return new RegExp(regex);
+  } catch (error) {
+    throw new OpsError('InvalidArgument', `"regex" is not valid. ${messageOf(error)}.`);
+  }
+}

@@ -1,0 +1,399 @@
+import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { awaitOutcomes, healthOf, refOf } from '../../src/ops';
+import {
+  configMap,
+  deployment,
+  eventually,
+  kubectl,
+  limitedUser,
+  NEXT_IMAGE,
+  NODES,
+  pod,
+  podTemplate,
+  startRelay,
+  uniqueName,
+  useNamespace,
+} from '../support';
+import {
+  claim,
+  created,
+  deadline,
+  definition,
+  ingress,
+  job,
+  never,
+  service,
+  useClusters,
+  workload,
+} from '../support/health';
+
+vi.setConfig({ maxConcurrency: 10 });
+
+const ns = useNamespace('ready');
+const open = useClusters();
+let cluster;
+beforeAll(async () => {
+  cluster = await open();
+});
+
+const outcomeOf = (object, action = 'created') => ({
+  action,
+  ref: refOf('default', object),
+  object,
+  warnings: [],
+});
+const create = async (manifest) =>
+  outcomeOf(JSON.parse(await ns.kubectl.create(manifest, '--output=json')));
+const patch = async (target, body, ...flags) =>
+  outcomeOf(
+    await ns.kubectl.json('patch', target, `--patch=${JSON.stringify(body)}`, ...flags),
+    'configured',
+  );
+const setStatus = (target, status) =>
+  patch(target, { status }, '--subresource=status', '--type=merge');
+const setImage = (target, image, spec = {}) =>
+  patch(target, {
+    spec: { ...spec, template: { spec: { containers: [{ name: 'main', image }] } } },
+  });
+const wait = (...outcomes) => awaitOutcomes(cluster, outcomes, { signal: never });
+
+/** Starts a wait, and returns once it has said `pattern`, which shows that it did not end early. */
+async function waitingWith(pattern, outcomes, on = cluster) {
+  const { signal, pass } = deadline();
+  const said = [];
+  const done = awaitOutcomes(on, outcomes, {
+    signal,
+    report: (_ref, message) => said.push(message),
+  });
+  done.catch(() => {});
+  await eventually(() => expect(said).toContainEqual(expect.stringMatching(pattern)));
+  return { done, said, timeOut: () => (pass(), done.catch((error) => error)) };
+}
+
+describe.concurrent('workloads', () => {
+  test('a Deployment is ready only when its new revision has replaced the old', async () => {
+    await wait(await create(deployment('web')));
+    await wait(await setImage('deployment/web', NEXT_IMAGE));
+    expect((await ns.kubectl.get('deployment', 'web')).status).toMatchObject({
+      observedGeneration: 2,
+      replicas: 1,
+      updatedReplicas: 1,
+      availableReplicas: 1,
+    });
+  });
+
+  test('a missed deadline fails with the cause, and does not fail the rollback after it', async () => {
+    await wait(await create(deployment('late')));
+    const broken = await setImage('deployment/late', 'localhost/absent:1', {
+      progressDeadlineSeconds: 12,
+    });
+    await expect(wait(broken)).rejects.toMatchObject({
+      code: 'Failed',
+      message: expect.stringMatching(
+        /ProgressDeadlineExceeded.*needs the image localhost\/absent:1/,
+      ),
+      result: { health: 'failed', findings: [{ cause: 'MissingImage' }] },
+    });
+    await wait(await setImage('deployment/late', pod('x').spec.containers[0].image));
+    expect((await ns.kubectl.get('deployment', 'late')).status.replicas).toBe(1);
+  });
+
+  test('a lasting fault ends a wait that stops at a stall', async () => {
+    const stuck = await create(deployment('stuck', { image: 'localhost/absent:1' }));
+    const outcomes = [await create(service('stuck')), stuck];
+    await expect(
+      awaitOutcomes(cluster, outcomes, { signal: never, stopAtStall: true }),
+    ).rejects.toMatchObject({
+      code: 'Blocked',
+      ref: stuck.ref,
+      message: expect.stringMatching(/is stuck\. .*localhost\/absent:1/),
+    });
+  });
+
+  test('a StatefulSet updates only down to its partition', async () => {
+    await wait(await create(workload('StatefulSet', 'db', {}, { replicas: 2 })));
+    await wait(
+      await setImage('statefulset/db', NEXT_IMAGE, {
+        updateStrategy: { rollingUpdate: { partition: 1 } },
+      }),
+    );
+    const partitioned = await ns.kubectl.get('statefulset', 'db');
+    expect(partitioned.status).toMatchObject({ readyReplicas: 2, updatedReplicas: 1 });
+    expect(healthOf(partitioned).reason).toBe('2 of 2 replicas ready, 1 kept at an older revision');
+
+    await wait(
+      await patch('statefulset/db', {
+        spec: { updateStrategy: { rollingUpdate: { partition: 0 } } },
+      }),
+    );
+    const { status } = await ns.kubectl.get('statefulset', 'db');
+    expect(status).toMatchObject({
+      readyReplicas: 2,
+      updatedReplicas: 2,
+      currentRevision: status.updateRevision,
+    });
+  });
+
+  test('a DaemonSet, a ReplicaSet and a ReplicationController', async () => {
+    const controller = {
+      apiVersion: 'v1',
+      kind: 'ReplicationController',
+      metadata: { name: 'rc' },
+      spec: { template: podTemplate('rc') },
+    };
+    const agent = workload('DaemonSet', 'agent', {
+      spec: { nodeSelector: { 'kubernetes.io/hostname': NODES[0] } },
+    });
+    await wait(
+      ...(await Promise.all([agent, workload('ReplicaSet', 'rs'), controller].map(create))),
+    );
+    expect((await ns.kubectl.get('daemonset', 'agent')).status.numberAvailable).toBe(1);
+    expect((await ns.kubectl.get('replicaset', 'rs')).status.availableReplicas).toBe(1);
+    expect((await ns.kubectl.get('rc', 'rc')).status.availableReplicas).toBe(1);
+  });
+
+  test('a Job completes, or fails with its reason', async () => {
+    const [good, bad] = await Promise.all([
+      create(job('good', 'true')),
+      create(job('bad', 'exit 3')),
+    ]);
+    await wait(good);
+    expect((await ns.kubectl.get('job', 'good')).status.succeeded).toBe(1);
+    await expect(wait(bad)).rejects.toMatchObject({
+      code: 'Failed',
+      message: expect.stringMatching(/BackoffLimitExceeded.*exit code 3/),
+    });
+  });
+
+  test('a pod that crashes once is waited for, and one that has failed is not', async () => {
+    const volume = {
+      spec: { volumes: [{ name: 'v', emptyDir: {} }] },
+      container: {
+        volumeMounts: [{ name: 'v', mountPath: '/v' }],
+        readinessProbe: { exec: { command: ['ls', '/v/up'] }, periodSeconds: 1 },
+      },
+    };
+    const flaky = await create(
+      pod('flaky', { ...volume, script: 'mkdir /v/once && exit 1; touch /v/up; exec sleep 999' }),
+    );
+    const dead = await create(pod('dead', { script: 'exit 7', spec: { restartPolicy: 'Never' } }));
+    await wait(flaky);
+    expect((await ns.kubectl.get('pod', 'flaky')).status.containerStatuses[0]).toMatchObject({
+      ready: true,
+      restartCount: 1,
+    });
+    await expect(wait(dead)).rejects.toMatchObject({
+      code: 'Failed',
+      message: expect.stringContaining('exit code 7'),
+    });
+  });
+});
+
+describe.concurrent('other kinds', () => {
+  test('a Service needs a ready endpoint, and a LoadBalancer its address too', async () => {
+    const { done, said } = await waitingWith(/No load balancer address/, [
+      await create(service('lb', { type: 'LoadBalancer' })),
+    ]);
+    await setStatus('service/lb', { loadBalancer: { ingress: [{ ip: '127.0.0.9' }] } });
+    await expect.poll(() => said).toContain('No endpoints');
+    await create(pod('lb'));
+    await done;
+    const [slice] = await ns.kubectl.list(
+      'endpointslices',
+      '--selector=kubernetes.io/service-name=lb',
+    );
+    expect(slice.endpoints[0].conditions.ready).toBe(true);
+  });
+
+  test.for([
+    ['alias', { type: 'ExternalName', externalName: 'db.invalid', selector: undefined }],
+    ['manual', { selector: undefined }],
+    ['headless', { clusterIP: 'None' }],
+  ])('the %s Service needs no endpoint', async ([name, spec]) => {
+    await expect(wait(await create(service(name, spec)))).resolves.toBeUndefined();
+  });
+
+  test('a Service is ready once its workload is scaled to zero', async () => {
+    await create(deployment('idle', { unscheduled: true }));
+    const { done } = await waitingWith(/No endpoints/, [await create(service('idle'))]);
+    await ns.kubectl('scale', 'deployment/idle', '--replicas=0');
+    await done;
+  });
+
+  test('an Ingress needs its address', async () => {
+    const { done } = await waitingWith(/No load balancer address/, [
+      await create(ingress('door', 'web')),
+    ]);
+    await setStatus('ingress/door', { loadBalancer: { ingress: [{ hostname: 'door.invalid' }] } });
+    await done;
+  });
+
+  test('a claim is ready when bound, or while it waits for its first consumer', async ({
+    onTestFinished,
+  }) => {
+    const name = uniqueName('storage');
+    onTestFinished(() => kubectl('delete', `pv/${name}`, `storageclass/${name}`, '--wait=false'));
+    const { done } = await waitingWith(/Not bound/, [
+      await create(claim('data', { storageClassName: `${name}-static` })),
+    ]);
+    const spec = {
+      storageClassName: `${name}-static`,
+      capacity: { storage: '1Mi' },
+      accessModes: ['ReadWriteOnce'],
+      hostPath: { path: '/unused' },
+    };
+    await wait(
+      await create({ apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name }, spec }),
+    );
+
+    await create({
+      apiVersion: 'storage.k8s.io/v1',
+      kind: 'StorageClass',
+      metadata: { name },
+      provisioner: 'kubernetes.io/no-provisioner',
+      volumeBindingMode: 'WaitForFirstConsumer',
+    });
+    const lazy = await create(claim('lazy', { storageClassName: name }));
+    await wait(lazy);
+    const user = await limitedUser(ns.name, [
+      { resources: ['*'], verbs: ['get', 'list', 'watch'] },
+    ]);
+    await awaitOutcomes(await open(user.kubeconfig), [lazy], { signal: never });
+
+    await done;
+    expect((await ns.kubectl.get('pvc', 'data')).status.phase).toBe('Bound');
+    expect((await ns.kubectl.get('pvc', 'lazy')).status.phase).toBe('Pending');
+  });
+
+  test('a Namespace and a Node', async () => {
+    const [namespace, node] = [
+      await kubectl.get('namespace', ns.name),
+      await kubectl.get('node', NODES[0]),
+    ];
+    await wait(outcomeOf(namespace), outcomeOf(node));
+    expect([namespace, node].map((object) => healthOf(object).state)).toEqual(['ready', 'ready']);
+  });
+
+  test('a custom resource goes by a Ready condition of its own generation', async ({
+    onTestFinished,
+  }) => {
+    const group = `${uniqueName('health')}.test`;
+    onTestFinished(() =>
+      kubectl('delete', 'crd', `widgets.${group}`, `notes.${group}`, '--wait=false'),
+    );
+    const column = {
+      name: 'Ready',
+      type: 'string',
+      jsonPath: '.status.conditions[?(@.type=="Ready")].status',
+    };
+    await wait(
+      await create(
+        definition(group, 'Widget', {
+          subresources: { status: {} },
+          additionalPrinterColumns: [column],
+        }),
+      ),
+      await create(definition(group, 'Note')),
+    );
+    const make = (kind) =>
+      eventually(() =>
+        create({ apiVersion: `${group}/v1`, kind, metadata: { name: 'one' }, spec: { size: 1 } }),
+      );
+    await wait(await make('Note'));
+
+    const widget = `widgets.${group}/one`;
+    const first = await waitingWith(/no Ready condition/, [await make('Widget')]);
+    await setStatus(widget, {
+      conditions: [{ type: 'Ready', status: 'True', observedGeneration: 1 }],
+    });
+    await first.done;
+
+    const second = await waitingWith(/has not seen the latest change/, [
+      await patch(widget, { spec: { size: 2 } }, '--type=merge'),
+    ]);
+    await setStatus(widget, {
+      conditions: [{ type: 'Stalled', status: 'True', reason: 'TooBig', observedGeneration: 2 }],
+    });
+    await expect(second.done).rejects.toMatchObject({
+      code: 'Failed',
+      message: expect.stringMatching(/failed\. TooBig\.$/),
+    });
+  });
+});
+
+describe.concurrent('waiting', () => {
+  test.for(['kubeops/skip-wait', 'pulumi.com/skipAwait'])('%s skips it', async (key) => {
+    const manifest = pod(uniqueName('skip'), { unscheduled: true });
+    manifest.metadata.annotations = { [key]: 'true' };
+    await expect(wait(await create(manifest))).resolves.toBeUndefined();
+  });
+
+  test('a time-out says what was last seen, and why', async () => {
+    const { timeOut } = await waitingWith(/0 of 1 replica available/, [
+      await create(deployment('slow', { unscheduled: true })),
+    ]);
+    const error = await timeOut();
+    expect(error.code).toBe('Timeout');
+    expect(error.message).toMatch(
+      /^Timed out after 1 s waiting for Deployment .*\/slow on default to be ready\. Last seen: 0 of 1 replica available\. Pod slow-.* scheduler, none\.$/,
+    );
+  });
+
+  test('another object of the same name does not count', async () => {
+    const original = await create(service('twin', { selector: undefined }));
+    await ns.kubectl('delete', 'service/twin');
+    await create(service('twin', { selector: undefined }));
+    await expect(wait(original)).rejects.toMatchObject({
+      code: 'Failed',
+      message: expect.stringContaining('It was deleted'),
+    });
+    await wait({ ...original, action: 'deleted' });
+  });
+
+  test('a stuck deletion names its finalizers', async () => {
+    const manifest = configMap('held');
+    manifest.metadata.finalizers = ['example.test/hold'];
+    const deleted = { ...(await create(manifest)), action: 'deleted' };
+    await ns.kubectl('delete', 'configmap/held', '--wait=false');
+    expect((await (await waitingWith(/hold/, [deleted])).timeOut()).message).toMatch(
+      /to be deleted.*example\.test\/hold/,
+    );
+    const { done } = await waitingWith(/hold/, [deleted]);
+    await patch('configmap/held', { metadata: { finalizers: null } }, '--type=merge');
+    await done;
+  });
+
+  test('many objects share one watch, which outlives a cut and ends with the wait', async ({
+    onTestFinished,
+  }) => {
+    const relay = await startRelay();
+    onTestFinished(() => relay.close());
+    await created(
+      ns.kubectl,
+      ...Array.from({ length: 20 }, (_, index) =>
+        pod(`many-${index}`, { unscheduled: true, labels: { set: 'many' } }),
+      ),
+    );
+    const outcomes = (await ns.kubectl.list('pods', '--selector=set=many')).map((object) =>
+      outcomeOf(object, 'deleted'),
+    );
+    const { done } = await waitingWith(/still exists/, outcomes, await open(relay.kubeconfig));
+    const watches = () => relay.openRequests().filter(({ url }) => url.includes('watch=true'));
+    await expect.poll(watches).toHaveLength(1);
+    relay.cut();
+    await ns.kubectl('delete', 'pods', '--selector=set=many', '--wait=false');
+    await done;
+    await expect.poll(watches).toEqual([]);
+  });
+
+  test('someone who may not list is told so at once', async () => {
+    const user = await limitedUser(ns.name, [{ resources: ['pods'], verbs: ['get'] }]);
+    const outcome = await create(pod('hidden', { unscheduled: true }));
+    await expect(
+      awaitOutcomes(await open(user.kubeconfig), [outcome], { signal: never }),
+    ).rejects.toMatchObject({
+      code: 'Forbidden',
+      message: expect.stringMatching(/^Cannot wait for Pod/),
+    });
+  });
+});

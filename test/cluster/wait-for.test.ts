@@ -1,0 +1,116 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { waitFor } from '../../src/ops';
+import { configMap, deployment, useNamespace } from '../support';
+import { created, never, useClusters } from '../support/health';
+
+const ns = useNamespace('wait');
+const open = useClusters();
+let cluster, idle;
+
+beforeAll(async () => {
+  cluster = await open();
+  idle = await created(
+    ns.kubectl,
+    deployment('idle', { replicas: 0, labels: { 'app.kubernetes.io/part-of': 'shop' } }),
+  );
+  await ns.kubectl('wait', 'deployment/idle', '--for=condition=Available');
+});
+
+const once = (expectation, ref = idle) =>
+  waitFor(cluster, ref, expectation, { signal: never, timeout: 0 });
+const verdict = (promise) =>
+  promise.then(
+    () => 'met',
+    () => 'not met',
+  );
+
+describe.concurrent('waitFor', () => {
+  test.for([
+    ['{.spec.replicas}', '0', 'met'],
+    ['.spec.replicas', '1', 'not met'],
+    ['spec.replicas', undefined, 'met'],
+    ['{.status.readyReplicas}', undefined, 'not met'],
+    ['{.metadata.labels.app\\.kubernetes\\.io/part-of}', 'shop', 'met'],
+    ['{.status.conditions[?(@.type=="Available")].status}', 'True', 'met'],
+    ['{.status.conditions[?(@.type=="Available")].status}', 'true', 'not met'],
+    ['{.spec.template.spec.containers[-1].name}', 'main', 'met'],
+    ['{.spec.template.spec.containers[*].name}', 'main', 'met'],
+    ['{.spec.template.spec.automountServiceAccountToken}', 'false', 'met'],
+    ['{.status.conditions[*].type}', 'Available', 'not met'],
+    ['{.spec.selector}', 'x', 'not met'],
+  ])('%s = %s is %s, as for kubectl', async ([jsonpath, value, expected]) => {
+    const flag = `--for=jsonpath=${jsonpath}${value === undefined ? '' : `=${value}`}`;
+    expect(await verdict(ns.kubectl('wait', 'deployment/idle', flag, '--timeout=0'))).toBe(
+      expected,
+    );
+    expect(await verdict(once({ type: 'jsonpath', jsonpath, value }))).toBe(expected);
+  });
+
+  test('compares conditions without regard to case, and says what it saw', async () => {
+    await once({ type: 'condition', condition: 'available', status: 'true' });
+    await expect(
+      once({ type: 'condition', condition: 'Available', status: 'False' }),
+    ).rejects.toMatchObject({
+      code: 'Timeout',
+      message: expect.stringContaining('Last seen: Available is True (MinimumReplicasAvailable'),
+    });
+    await expect(once({ type: 'condition', condition: 'Ready', status: 'True' })).rejects.toThrow(
+      /No condition Ready, only .*Available/,
+    );
+  });
+
+  test('follows a value until it matches, and then a deletion', async () => {
+    const ref = await created(ns.kubectl, configMap('job', { state: 'running' }));
+    const act = (...args) => ({
+      signal: never,
+      timeout: 60,
+      report: () => void ns.kubectl(...args),
+    });
+    const regex = { type: 'jsonpath', jsonpath: '{.data.state}', regex: '^done-\\d+$' };
+    await waitFor(
+      cluster,
+      ref,
+      regex,
+      act('patch', 'configmap/job', '--patch={"data":{"state":"done-42"}}'),
+    );
+    expect((await ns.kubectl.get('configmap', 'job')).data.state).toBe('done-42');
+    await waitFor(cluster, ref, { type: 'deleted' }, act('delete', 'configmap/job'));
+    expect(await ns.kubectl.get('configmap', 'job')).toBeNull();
+  });
+
+  test('a missing object is deleted, and nothing else', async () => {
+    await once({ type: 'deleted' }, { ...idle, name: 'absent' });
+    await expect(once({ type: 'ready' }, { ...idle, name: 'absent' })).rejects.toMatchObject({
+      code: 'NotFound',
+    });
+  });
+
+  test("a time-out does not show a Secret's value", async () => {
+    const ref = await created(ns.kubectl, {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 'key' },
+      stringData: { key: 'hunter2' },
+    });
+    const error = await waitFor(
+      cluster,
+      ref,
+      { type: 'jsonpath', jsonpath: '.data.key', value: 'x' },
+      { signal: never, timeout: 2 },
+    ).catch((each) => each);
+    expect(error.code).toBe('Timeout');
+    expect(JSON.stringify([error, error.message])).not.toContain(btoa('hunter2'));
+  });
+
+  test.for([
+    [{ jsonpath: '{.status[}' }, /not a valid JSONPath/],
+    [{ jsonpath: '{.spec[?(@.a.toString())]}' }, /not a valid JSONPath/],
+    [{ jsonpath: '.kind', regex: '(' }, /"regex" is not valid/],
+    [{ jsonpath: '.spec', value: 'x' }, /is a list or a map/],
+  ])('refuses %j', async ([fields, message]) => {
+    await expect(once({ type: 'jsonpath', ...fields })).rejects.toMatchObject({
+      code: 'InvalidArgument',
+      message: expect.stringMatching(message),
+    });
+  });
+});
