@@ -6,3 +6,4 @@ export * from './optional';
 export * from './plan';
 export * from './single';
 export * from './workloads';
+export * from './undo';
