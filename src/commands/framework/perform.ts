@@ -43,8 +43,10 @@ export async function perform(call: Call, plan: Plan, options: PerformOptions): 
     );
 
   announce(`${summaryOf(outcomes)} on ${plan.cluster.alias}${dryRun ? ' (dry run)' : ''}`);
-  const unseen = asked && review.by === 'diff' ? [] : outcomes.flatMap(({ warnings }) => warnings);
-  if (unseen.length > 0) notify('warning', listSome([...new Set(unseen)], 3));
+  const warnings = outcomes.flatMap((outcome) => outcome.warnings);
+  const seen = new Set(asked ? (review.by === 'diff' ? warnings : plan.warnings) : []);
+  const unseen = new Set(warnings.filter((warning) => !seen.has(warning)));
+  if (unseen.size > 0) notify('warning', listSome([...unseen], 3));
   if (follow && !dryRun) void followRollout(call.services, plan.cluster, outcomes);
   return outcomes;
 }
