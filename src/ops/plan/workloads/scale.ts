@@ -2,6 +2,7 @@ import { getObject, listObjects, requireObject, type Address, type Cluster } fro
 import {
   controllerOf,
   describeRef,
+  hasHttpStatus,
   HPA,
   OpsError,
   sameKind,
@@ -34,9 +35,9 @@ export async function readScalable(
       { cluster: cluster.alias, ref },
     );
   }
-  const [object, scale, autoscalers] = await Promise.all([
+  const [object, replicas, autoscalers] = await Promise.all([
     requireObject(cluster, ref, signal),
-    getObject(cluster, ref as Address<Scale>, signal, 'scale'),
+    readReplicas(cluster, ref, signal),
     ifReadable(listObjects(cluster, { type: HPA, namespace: ref.namespace }, signal)),
   ]);
   const autoscaler = autoscalers?.find(({ metadata, spec }) => {
@@ -47,7 +48,17 @@ export async function readScalable(
       sameKind({ apiVersion, kind }, ref)
     );
   });
-  return { ref, object, replicas: scale?.spec?.replicas ?? 0, autoscaler };
+  return { ref, object, replicas, autoscaler };
+}
+
+async function readReplicas(cluster: Cluster, address: Address<Scale>, signal: AbortSignal) {
+  try {
+    return (await getObject(cluster, address, signal, 'scale'))?.spec?.replicas ?? 0;
+  } catch (error) {
+    // A custom resource that has no count yet cannot give its scale, but can be scaled.
+    if (hasHttpStatus(error, 500) && error.message.includes('does not exist')) return 0;
+    throw error;
+  }
 }
 
 export async function planScale(

@@ -1,0 +1,121 @@
+import { describe, expect, test } from 'vitest';
+import { DrainBoard } from '../../src/editor/nodes/drain-board';
+import { judgePods } from '../../src/ops';
+
+const DEFAULTS = {
+  ignoreDaemonsets: true,
+  deleteEmptydirData: false,
+  force: false,
+  disableEviction: false,
+};
+
+function pod(name, { owner = 'ReplicaSet', phase = 'Running', ready = true, ...spec } = {}) {
+  const ownerReferences = owner
+    ? [{ kind: owner, name: 'web', uid: 'owner', controller: true }]
+    : [];
+  return {
+    metadata: { name, namespace: 'shop', labels: { app: 'web' }, ownerReferences },
+    spec: { nodeName: 'n1', ...spec },
+    status: { phase, conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] },
+  };
+}
+
+function budget(name, { status, namespace = 'shop', ...spec } = {}) {
+  return {
+    metadata: { name, namespace, uid: name },
+    spec: { selector: {}, ...spec },
+    status: { disruptionsAllowed: 0, currentHealthy: 1, desiredHealthy: 2, ...status },
+  };
+}
+
+const withReady = (readyReplicas) => ({
+  kind: 'Deployment',
+  metadata: { name: 'web', uid: 'web' },
+  status: { readyReplicas },
+});
+
+function judge(pods, { budgets = [], workloads = [['owner', withReady(9)]], ...options } = {}) {
+  return judgePods({ pods, budgets, workloads: new Map(workloads) }, { ...DEFAULTS, ...options });
+}
+
+describe('verdicts', () => {
+  test('a pod names every option that it needs, and still says what is lost once they are on', () => {
+    const pods = [pod('a', { owner: null, volumes: [{ name: 'tmp', emptyDir: {} }] })];
+    expect(judge(pods)).toMatchObject([
+      { verdict: 'block', allowedBy: ['deleteEmptydirData', 'force'] },
+    ]);
+    expect(judge(pods, { force: true })).toMatchObject([{ allowedBy: ['deleteEmptydirData'] }]);
+    expect(judge(pods, { force: true, deleteEmptydirData: true })).toMatchObject([
+      { verdict: 'evict', reason: expect.stringMatching(/emptyDir tmp is lost.*no controller/) },
+    ]);
+  });
+
+  test("a DaemonSet's pod needs force if the DaemonSet is gone, but not if it is only unreadable", () => {
+    const pods = [pod('a', { owner: 'DaemonSet' })];
+    expect(judge(pods, { workloads: [['owner', null]] })).toMatchObject([{ allowedBy: ['force'] }]);
+    expect(judge(pods, { workloads: [] })).toMatchObject([{ verdict: 'skip' }]);
+    expect(judge([pod('a', { owner: 'DaemonSet', phase: 'Failed' })])).toMatchObject([
+      { verdict: 'evict' },
+    ]);
+  });
+
+  test.for([
+    ['no room', {}, [budget('b')], ['b']],
+    ['room', {}, [budget('b', { status: { disruptionsAllowed: 1 } })], undefined],
+    ['another namespace', {}, [budget('b', { namespace: 'other' })], undefined],
+    ['no selector', {}, [budget('b', { selector: undefined })], undefined],
+    ['a pending pod', { phase: 'Pending', ready: false }, [budget('b')], undefined],
+    ['an unready pod of a sick workload', { ready: false }, [budget('b')], ['b']],
+    [
+      'an unready pod of a healthy one',
+      { ready: false },
+      [budget('b', { status: { currentHealthy: 2 } })],
+      undefined,
+    ],
+    [
+      'AlwaysAllow',
+      { ready: false },
+      [budget('b', { unhealthyPodEvictionPolicy: 'AlwaysAllow' })],
+      undefined,
+    ],
+    [
+      'two budgets',
+      {},
+      ['b', 'c'].map((name) => budget(name, { status: { disruptionsAllowed: 5 } })),
+      ['b', 'c'],
+    ],
+  ])('who holds a pod, with %s', ([, options, budgets, heldBy]) => {
+    expect(judge([pod('a', options)], { budgets })[0].heldBy).toEqual(heldBy);
+  });
+
+  test('without eviction no budget holds, and the verdict says which is broken', () => {
+    const [verdict] = judge([pod('a')], { budgets: [budget('b')], disableEviction: true });
+    expect(verdict).not.toHaveProperty('heldBy');
+    expect(verdict.reason).toBe('deleted in spite of PodDisruptionBudget b');
+  });
+
+  test('an outage is when no ready replica is left elsewhere', () => {
+    const pods = [pod('a'), pod('b'), pod('c', { ready: false })];
+    const lastReady = (ready) =>
+      judge(pods, { workloads: [['owner', withReady(ready)]] }).map(
+        ({ lastReadyOf }) => lastReadyOf,
+      );
+    expect(lastReady(2)).toEqual(['Deployment web', 'Deployment web', undefined]);
+    expect(lastReady(3)).toEqual([undefined, undefined, undefined]);
+  });
+});
+
+test('the progress of a drain counts what is gone and names the budget', () => {
+  const board = new DrainBoard('Drain', judge([pod('a'), pod('b'), pod('c')]), 'In progress.');
+  const ref = (name) => ({ apiVersion: 'v1', kind: 'Pod', namespace: 'shop', name });
+  board.advance({ type: 'done', outcome: { ref: { apiVersion: 'v1', kind: 'Node', name: 'n1' } } });
+  board.advance({ type: 'done', outcome: { ref: ref('a') } });
+  board.advance({ type: 'waiting', ref: ref('b'), message: 'terminating' });
+  board.advance({ type: 'waiting', ref: ref('c'), message: 'waiting for PodDisruptionBudget web' });
+  expect(board.summary).toBe('1 of 3 pods gone. shop/c is waiting for PodDisruptionBudget web.');
+  let page;
+  board.page((text) => (page = text)).dispose();
+  expect(page).toMatch(
+    /gone +shop\/a\n +terminating +shop\/b\n +waiting +shop\/c +for PodDisruptionBudget web\n/,
+  );
+});
