@@ -1,3 +1,30 @@
+import { LiveDocuments } from '../../editor/documents/live-documents';
+import { DocumentMarkers } from '../../editor/documents/markers';
+import { OBJECT_SCHEME } from '../../editor/subject';
 import type { Area } from '../framework';
+import { deleteObjects } from './delete';
+import { applyDraft, discardDraft, hideSecret, open, openKey, revealSecret } from './documents';
+import { annotate, label } from './metadata';
+import { patch, sendPatch } from './patch';
+import { get, list } from './read';
 
-export const objects: Area = { title: 'Objects', commands: [] };
+export const objects: Area = {
+  title: 'Objects',
+  commands: [
+    list,
+    get,
+    open,
+    openKey,
+    revealSecret,
+    hideSecret,
+    applyDraft,
+    discardDraft,
+    patch,
+    sendPatch,
+    label,
+    annotate,
+    deleteObjects,
+  ],
+  features: [LiveDocuments, DocumentMarkers],
+  activationEvents: [`onFileSystem:${OBJECT_SCHEME}`],
+};

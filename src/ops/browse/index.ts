@@ -4,3 +4,4 @@ export * from './kinds';
 export * from './rows';
 export * from './search';
 export * from './summary';
+export * from './table';

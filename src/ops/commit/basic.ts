@@ -8,6 +8,7 @@ import {
   type PatchType,
   type ReplaceChange,
 } from '../plan';
+import { explainRefusal } from './refusals';
 import { resultOf, write, type Execution, type Result, type Written } from './write';
 
 const PATCH_CONTENT_TYPES: Record<PatchType, string> = {
@@ -17,6 +18,7 @@ const PATCH_CONTENT_TYPES: Record<PatchType, string> = {
 };
 
 const MOST_REBASES = 10;
+const OWN_FINALIZER = /^(orphan|foregroundDeletion)$|(^|\.)(kubernetes|k8s)\.io(\/|$)/;
 
 export async function executeCreate(
   { ref, object }: CreateChange,
@@ -28,6 +30,8 @@ export async function executeCreate(
     path: resourcePath(resource, { namespace: ref.namespace }),
     query: { fieldManager: FIELD_MANAGER, fieldValidation: 'Strict' },
     body: object,
+  }).catch((error: unknown) => {
+    throw explainRefusal(error, { ref, before: null }, object);
   });
   // Some kinds, such as Binding, answer with a Status.
   return resultOf(null, {
@@ -67,7 +71,9 @@ async function rebasing(
     try {
       return resultOf(base, await send(body));
     } catch (error) {
-      if (!rebase || !hasHttpStatus(error, 409) || attempt === MOST_REBASES) throw error;
+      if (!rebase || !hasHttpStatus(error, 409) || attempt === MOST_REBASES) {
+        throw explainRefusal(error, { ref, before: base }, body);
+      }
       base = await requireObject(cluster, ref, signal);
       body = rebase(base);
     }
@@ -79,7 +85,7 @@ export async function executeDelete(change: DeleteChange, execution: Execution):
   const absent: Result = { action: 'absent', object: null, warnings: [] };
   if (!before) return absent;
   try {
-    const { warnings } = await write(execution, {
+    const { object, warnings } = await write(execution, {
       method: 'DELETE',
       path: await objectPath(execution.cluster, ref, execution.signal),
       body: {
@@ -90,9 +96,25 @@ export async function executeDelete(change: DeleteChange, execution: Execution):
         dryRun: execution.dryRun ? ['All'] : undefined,
       },
     });
-    return { action: 'deleted', object: before, warnings };
+    return {
+      action: 'deleted',
+      object: before,
+      warnings: [...warnings, ...heldBy(object, before)],
+    };
   } catch (error) {
     if (hasHttpStatus(error, 404)) return absent;
-    throw error;
+    if (!hasHttpStatus(error, 409) || !error.status?.message?.includes('UID')) throw error;
+    throw error.with({}, 'Another object has taken its name since, and that one was not deleted.');
   }
+}
+
+/** Kubernetes' own finalizers come and go with most deletions, so they are news only when they linger. */
+function heldBy(answer: KubeObject, before: KubeObject): string[] {
+  const finalizers = answer.kind === 'Status' ? [] : (answer.metadata.finalizers ?? []);
+  const routine =
+    !before.metadata.deletionTimestamp && finalizers.every((name) => OWN_FINALIZER.test(name));
+  if (routine || finalizers.length === 0) return [];
+  return [
+    `${before.kind} ${before.metadata.name} stays until its finalizers are done: ${finalizers.join(', ')}.`,
+  ];
 }

@@ -7,3 +7,4 @@ export * from './plan';
 export * from './single';
 export * from './workloads';
 export * from './undo';
+export * from './objects';

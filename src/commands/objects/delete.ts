@@ -1,0 +1,125 @@
+import * as vscode from 'vscode';
+import { ask } from '../../editor/prompts';
+import { labelOf } from '../../editor/text';
+import {
+  cancelled,
+  changesOf,
+  describeRef,
+  hasContents,
+  listSome,
+  planDelete,
+  POD,
+  POD_SELECTING_KINDS,
+  sameKind,
+  SERVICE,
+  type DeleteOptions,
+  type Plan,
+} from '../../ops';
+import {
+  command,
+  group,
+  oneOf,
+  onRows,
+  optional,
+  perform,
+  targetsParam,
+  wholeNumber,
+  withDefault,
+  writeOptions,
+} from '../framework';
+
+const NAMES_SHOWN = 15;
+
+export const deletionOptions = group<DeleteOptions>({
+  propagationPolicy: withDefault(
+    'propagationPolicy',
+    oneOf('Background', 'Foreground', 'Orphan'),
+    'Background',
+    'What becomes of the objects that it owns: `Background`, `Foreground` or `Orphan`.',
+  ),
+  gracePeriodSeconds: optional('gracePeriodSeconds', wholeNumber(), "Default: the object's own."),
+});
+
+export const deleteObjects = command({
+  id: 'delete',
+  title: 'Delete…',
+  icon: 'trash',
+  summary: 'Deletes an object. One that does not exist is `absent`, which is no error.',
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: onRows({ verb: 'delete', section: 'danger', order: 9, multi: true }),
+  params: {
+    targets: targetsParam({ verb: 'delete' }),
+    how: deletionOptions,
+    options: writeOptions,
+  },
+  run: async ({ targets, how, options }, call) => {
+    const [{ cluster }] = targets;
+    const refs = targets.map(({ ref }) => ref);
+    const unprotected = (await cluster.connection.protection()) === 'none';
+    const countContents = call.interactive || !unprotected;
+    const plan = await call.work(`Reading from ${cluster.alias}`, (signal) =>
+      planDelete(cluster, refs, { ...how, countContents }, signal),
+    );
+    const asks =
+      call.interactive && !options.dryRun && changesOf(plan).some(({ before }) => before);
+    const chosen = asks ? await confirmDeletion(plan, unprotected) : plan;
+    const [outcome] = await perform(call, chosen, { ...options, follow: true });
+    return outcome;
+  },
+});
+
+/** Gives the plan that the user chose. A protected cluster asks a plain "are you sure" by itself. */
+async function confirmDeletion(plan: Plan, unprotected: boolean): Promise<Plan> {
+  const refs = changesOf(plan).map(({ ref }) => ref);
+  const collections = refs.filter(hasContents);
+  const ways = waysToDelete(plan);
+  const question = `${plan.title} on ${await labelOf(plan.cluster)}`;
+  let chosen: Plan | undefined = plan;
+  if (unprotected || ways.size > 1 || collections.length > 0) {
+    const names = refs.length > 1 ? [listSome(refs.map(describeRef), NAMES_SHOWN)] : [];
+    const detail = [...names, ...(plan.warnings ?? []).slice(0, NAMES_SHOWN)].join('\n\n');
+    chosen = ways.get(
+      (await vscode.window.showWarningMessage(
+        `${question}?`,
+        { modal: true, detail },
+        ...ways.keys(),
+      )) ?? '',
+    );
+  }
+  if (!chosen) throw cancelled();
+  for (const { kind, name } of collections) {
+    await ask({
+      title: question,
+      prompt: `Type ${name} to delete this ${kind} and all that it holds.`,
+      check: (typed) =>
+        typed === name ? undefined : `Type ${name} to delete this ${kind} and all that it holds.`,
+    });
+  }
+  return chosen;
+}
+
+/** The dialog's buttons. */
+function waysToDelete(plan: Plan): Map<string, Plan> {
+  const changes = changesOf(plan);
+  const variant = (suffix: string, how: Partial<DeleteOptions>): Plan => ({
+    ...plan,
+    title: `${plan.title} ${suffix}`,
+    stages: [{ changes: changes.map((change) => ({ ...change, ...how })) }],
+  });
+  const ways = new Map([['Delete', plan]]);
+  if (
+    changes.every(
+      ({ ref }) =>
+        !sameKind(ref, SERVICE) && POD_SELECTING_KINDS.some((kind) => sameKind(kind, ref)),
+    )
+  ) {
+    ways.set('Delete, Keep Its Pods', variant('without its pods', { propagationPolicy: 'Orphan' }));
+  }
+  if (
+    changes.every(({ ref, before }) => sameKind(ref, POD) && before?.metadata.deletionTimestamp)
+  ) {
+    ways.set('Delete Without Waiting for Its Node', variant('at once', { gracePeriodSeconds: 0 }));
+  }
+  return ways;
+}

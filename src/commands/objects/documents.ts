@@ -1,0 +1,167 @@
+import * as vscode from 'vscode';
+import type { LiveDocument } from '../../editor/documents/live-document';
+import { LiveDocuments, showDocument } from '../../editor/documents/live-documents';
+import { discardEdits } from '../../editor/documents/save';
+import { confirm, pick } from '../../editor/prompts';
+import { OBJECT_SCHEME } from '../../editor/subject';
+import {
+  abortable,
+  count,
+  DATA_KINDS,
+  describeRef,
+  entriesOf,
+  listSome,
+  OpsError,
+  requireObject,
+  SECRET,
+} from '../../ops';
+import {
+  command,
+  onRows,
+  required,
+  targetParam,
+  text,
+  type Call,
+  type Param,
+  type Target,
+} from '../framework';
+
+const IN_A_DOCUMENT = `resourceScheme == ${OBJECT_SCHEME}`;
+
+export function loadDocument(
+  call: Call,
+  { cluster, ref }: Target,
+  key?: string,
+): Promise<LiveDocument> {
+  return call.work(`Opening ${describeRef(ref)}`, (signal) =>
+    abortable(call.services.use(LiveDocuments).load(cluster, ref, key), signal),
+  );
+}
+
+const activeDocument: Param<LiveDocument> = {
+  docs: {},
+  resolve: ({ services, uris }) => {
+    const document = services
+      .use(LiveDocuments)
+      .find(uris[0] ?? vscode.window.activeTextEditor?.document.uri);
+    if (!document)
+      throw new OpsError('InvalidArgument', 'The active editor is not a live document.');
+    return document;
+  },
+};
+
+export const open = command({
+  id: 'open',
+  title: 'Open YAML',
+  icon: 'go-to-file',
+  summary: 'Opens an object as a live document.',
+  effect: 'read',
+  menus: onRows({ verb: 'get', section: 'inspect', order: 0 }),
+  params: { target: targetParam({ verb: 'get' }) },
+  run: async ({ target }, call) => showDocument(await loadDocument(call, target)),
+});
+
+const holder = targetParam({ kinds: DATA_KINDS });
+
+async function readEntries(call: Call) {
+  const { cluster, ref } = await call.value(holder);
+  return entriesOf(
+    await call.work(`Reading ${describeRef(ref)}`, (signal) => requireObject(cluster, ref, signal)),
+  );
+}
+
+async function pickKey(call: Call): Promise<string> {
+  const { ref } = await call.value(holder);
+  const choices = [...(await readEntries(call))].map(([key, value]) => ({
+    label: key,
+    description: count(value.length, 'byte'),
+    value: key,
+  }));
+  return pick(choices, {
+    title: `Open a Key of ${describeRef(ref)}`,
+    placeholder: 'A key, or the name of a new one',
+    typed: (key) =>
+      /^[-.\w]+$/.test(key) ? { label: key, description: 'new key', value: key } : undefined,
+  });
+}
+
+export const openKey = command({
+  id: 'openKey',
+  title: 'Open a Key…',
+  icon: 'symbol-key',
+  summary: 'Opens one value of a Secret or ConfigMap as a plain file, decoded.',
+  effect: 'read',
+  menus: onRows({ kinds: DATA_KINDS, section: 'inspect', order: 1, inline: true }),
+  params: { target: holder, key: required('key', text, 'The key.', pickKey) },
+  run: async ({ target, key }, call) => {
+    const keys = call.interactive ? undefined : [...(await readEntries(call)).keys()];
+    if (keys?.includes(key) === false) {
+      throw new OpsError(
+        'NotFound',
+        `${describeRef(target.ref)} has no key "${key}". It has: ${listSome(keys, 10) || 'none'}.`,
+      );
+    }
+    await showDocument(await loadDocument(call, target, key));
+  },
+});
+
+function setRevealed(document: LiveDocument, revealed: boolean): void {
+  if (document.edited) {
+    throw new OpsError(
+      'Blocked',
+      `Save or discard your edits before you ${revealed ? 'reveal' : 'hide'} the values.`,
+    );
+  }
+  document.revealed = revealed;
+  document.refresh();
+}
+
+export const revealSecret = command({
+  id: 'revealSecret',
+  title: 'Reveal Secret Values',
+  icon: 'eye',
+  summary: "Shows a Secret's values in its live document, decoded, until it is closed.",
+  effect: 'read',
+  menus: onRows({ kinds: [SECRET], section: 'inspect', order: 2 }),
+  params: { target: targetParam({ kinds: [SECRET] }) },
+  run: async ({ target }, call) => {
+    const document = await loadDocument(call, target);
+    setRevealed(document, true);
+    await showDocument(document);
+  },
+});
+
+export const hideSecret = command({
+  id: 'hideSecret',
+  title: 'Hide Secret Values',
+  icon: 'eye-closed',
+  effect: 'read',
+  palette: `${IN_A_DOCUMENT} && resourceFilename =~ / Secret /`,
+  params: { document: activeDocument },
+  run: ({ document }) => setRevealed(document, false),
+});
+
+export const applyDraft = command({
+  id: 'applyDraft',
+  title: 'Apply Draft',
+  effect: 'write',
+  palette: IN_A_DOCUMENT,
+  params: { document: activeDocument },
+  run: async ({ document }) => {
+    await vscode.workspace.save(document.uri);
+  },
+});
+
+export const discardDraft = command({
+  id: 'discardDraft',
+  title: 'Discard Draft',
+  effect: 'read',
+  palette: IN_A_DOCUMENT,
+  params: { document: activeDocument },
+  run: async ({ document }, { interactive }) => {
+    const { kind, name } = document.address.object;
+    if (interactive && document.edited)
+      await confirm(`Discard your edits to ${kind} ${name}?`, 'Discard');
+    await discardEdits(document);
+  },
+});

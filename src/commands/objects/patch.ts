@@ -1,0 +1,139 @@
+import * as vscode from 'vscode';
+import { PatchEditors } from '../../editor/documents/patch-editors';
+import { runInteractively } from '../../editor/notify';
+import { ask } from '../../editor/prompts';
+import { labelOf } from '../../editor/text';
+import {
+  checkPatch,
+  defaultPatchType,
+  describeRef,
+  messageOf,
+  OpsError,
+  parseValue,
+  planPatch,
+  type PatchType,
+} from '../../ops';
+import {
+  anything,
+  command,
+  missing,
+  onRows,
+  optional,
+  performOne,
+  readArg,
+  targetParam,
+  text,
+  writeOptions,
+  type ArgType,
+  type Call,
+  type Param,
+} from '../framework';
+
+const PATCH_TYPES = new Map<unknown, PatchType>([
+  ['strategic', 'strategic'],
+  ['merge', 'merge'],
+  ['json-merge', 'merge'],
+  ['json', 'json'],
+  ['json-patch', 'json'],
+]);
+
+const patchTypeArg: ArgType<PatchType> = {
+  expected: `one of ${[...PATCH_TYPES.keys()].join(', ')}`,
+  parse: (value) => PATCH_TYPES.get(value),
+};
+
+const patchable = targetParam({ verb: 'patch' });
+const patchTypeParam = optional(
+  'patchType',
+  patchTypeArg,
+  '`strategic`, `merge` (`json-merge`) or `json` (`json-patch`). Default: `json` for a list, `merge` for a custom resource, else `strategic`.',
+);
+
+/** The patch. It is absent when the user wants to write it in an editor. */
+const patchParam: Param<{ readonly value: unknown } | undefined> = {
+  docs: { patch: 'An object or a list, or YAML or JSON text.' },
+  resolve: async (call) => {
+    const given = readArg(call, 'patch', anything);
+    if (given !== undefined)
+      return { value: typeof given === 'string' ? parseValue(given) : given };
+    if (!call.interactive) throw missing('patch');
+    const line = await askForPatch(call);
+    return line.trim() ? { value: parseValue(line) } : undefined;
+  },
+};
+
+async function askForPatch(call: Call): Promise<string> {
+  const { cluster, ref } = await call.value(patchable);
+  const patchType = await call.value(patchTypeParam);
+  return ask({
+    title: `Patch ${describeRef(ref)} on ${await labelOf(cluster)}`,
+    placeHolder: 'metadata: {labels: {tier: web}}',
+    prompt: 'One line of YAML or JSON. Leave it empty to write a longer patch in an editor.',
+    check: (line) => {
+      try {
+        const value = line.trim() ? parseValue(line) : undefined;
+        if (value !== undefined) checkPatch(value, patchType ?? defaultPatchType(ref, value));
+        return undefined;
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+  });
+}
+
+export const patch = command({
+  id: 'patch',
+  title: 'Patch…',
+  icon: 'diff-modified',
+  summary: 'Changes some fields of an object.',
+  returns: 'an Outcome',
+  effect: 'write',
+  menus: onRows({ verb: 'patch', section: 'edit', order: 1 }),
+  params: {
+    target: patchable,
+    patchType: patchTypeParam,
+    fieldManager: optional('fieldManager', text, 'Default: `kubeops`.'),
+    options: writeOptions,
+    body: patchParam,
+  },
+  run: async ({ target: { cluster, ref }, body, patchType, fieldManager, options }, call) => {
+    if (!body) return call.services.use(PatchEditors).open(cluster, ref, patchType);
+    const plan = await call.work(`Reading ${describeRef(ref)}`, (signal) =>
+      planPatch(cluster, ref, { patch: body.value, patchType, fieldManager }, signal),
+    );
+    return performOne(call, plan, {
+      ...options,
+      follow: true,
+      review: { by: 'diff', action: `Patch on ${cluster.alias}` },
+    });
+  },
+});
+
+const IN_A_PATCH_EDITOR = 'resourceScheme == untitled && resourcePath in kubeops.patchEditors';
+
+export const sendPatch = command({
+  id: 'sendPatch',
+  title: 'Preview and Send Patch',
+  icon: 'play',
+  effect: 'write',
+  palette: IN_A_PATCH_EDITOR,
+  menus: [{ menu: 'editor/title', when: IN_A_PATCH_EDITOR, group: 'navigation' }],
+  keybinding: {
+    key: 'ctrl+enter',
+    mac: 'cmd+enter',
+    when: `editorTextFocus && ${IN_A_PATCH_EDITOR}`,
+  },
+  params: {},
+  run: async (_values, { services, uris }) => {
+    const editor = services
+      .use(PatchEditors)
+      .find(uris[0] ?? vscode.window.activeTextEditor?.document.uri);
+    if (!editor)
+      throw new OpsError('InvalidArgument', 'The active editor was not opened by "Patch…".');
+    await runInteractively('patch', {
+      ...editor.target,
+      patchType: editor.patchType,
+      patch: editor.document.getText(),
+    });
+  },
+});

@@ -1,0 +1,74 @@
+import * as vscode from 'vscode';
+import { defaultPatchType, describeRef, type Cluster, type PatchType, type Ref } from '../../ops';
+import { labelOf, withoutIcons } from '../text';
+
+const TOP = new vscode.Range(0, 0, 0, 0);
+
+export interface PatchEditor {
+  readonly document: vscode.TextDocument;
+  /** The target, with the cluster's `key`. */
+  readonly target: Ref;
+  readonly title: string;
+  readonly patchType?: PatchType;
+}
+
+/** Untitled documents in which a longer patch is written. Each belongs to one object. */
+export class PatchEditors implements vscode.Disposable {
+  readonly #editors = new Map<string, PatchEditor>();
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly #registrations = vscode.Disposable.from(
+    this.#changed,
+    vscode.languages.registerCodeLensProvider(
+      { scheme: 'untitled' },
+      {
+        onDidChangeCodeLenses: this.#changed.event,
+        provideCodeLenses: ({ uri }) => this.#lenses(uri),
+      },
+    ),
+    vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
+      // A change of language is reported as a close too. The name of a closed one is used again.
+      if (isClosed && this.#editors.delete(uri.toString())) this.#publish();
+    }),
+  );
+
+  async open(cluster: Cluster, ref: Ref, patchType?: PatchType): Promise<void> {
+    const title = `Patch ${describeRef(ref)} on ${await labelOf(cluster)}`;
+    const content = [
+      `# ${title}`,
+      `# Write the fields to change, as a ${patchType ?? defaultPatchType(ref, {})} patch. null removes a field.`,
+      '# A list of operations, such as "- {op: remove, path: /spec/paused}", is a JSON patch.',
+      '',
+    ].join('\n');
+    const document = await vscode.workspace.openTextDocument({ language: 'yaml', content });
+    this.#editors.set(document.uri.toString(), {
+      document,
+      target: { ...ref, cluster: cluster.key },
+      title,
+      patchType,
+    });
+    this.#publish();
+    const end = document.positionAt(content.length);
+    await vscode.window.showTextDocument(document, { selection: new vscode.Range(end, end) });
+  }
+
+  find(uri: vscode.Uri | undefined): PatchEditor | undefined {
+    return uri && this.#editors.get(uri.toString());
+  }
+
+  #lenses(uri: vscode.Uri): vscode.CodeLens[] {
+    const editor = this.find(uri);
+    if (!editor) return [];
+    const title = `$(play) Preview and ${withoutIcons(editor.title)}`;
+    return [new vscode.CodeLens(TOP, { title, command: 'kubeops.sendPatch', arguments: [uri] })];
+  }
+
+  #publish(): void {
+    const paths = [...this.#editors.values()].map(({ document }) => document.uri.path);
+    void vscode.commands.executeCommand('setContext', 'kubeops.patchEditors', paths);
+    this.#changed.fire();
+  }
+
+  dispose(): void {
+    this.#registrations.dispose();
+  }
+}

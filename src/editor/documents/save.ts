@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import {
+  decodeText,
+  describeRef,
+  hasCode,
+  parseValue,
+  planEdit,
+  planKeyEdit,
+  type Cluster,
+  type EditPlan,
+  type OpsError,
+} from '../../ops';
+import { followRollout } from '../health/follow';
+import { announce, notify } from '../notify';
+import { withProgress } from '../prompts';
+import { ReadOnlyDocuments, tabsShowing } from '../read-only-documents';
+import type { Services } from '../services';
+import { labelOf } from '../text';
+import { contentOf } from './content';
+import type { LiveDocument } from './live-document';
+
+/** Writes a document's text to its cluster. If it rejects, the editor keeps the text as unsaved. */
+export async function applyDocument(
+  services: Services,
+  document: LiveDocument,
+  content: Buffer,
+): Promise<void> {
+  const cluster = await document.object.cluster();
+  services.clusters.connections.allowLogin(cluster.alias);
+  try {
+    await withProgress(`Saving to ${cluster.alias}`, async (signal) => {
+      const { plan, mine } = await planSave(cluster, document, content, signal);
+      const outcomes = await services.committer.commit(plan, { origin: 'document', signal });
+      await document.noticeApplied(content, mine);
+      for (const { ref, action, object, warnings } of outcomes) {
+        announce(`${describeRef(ref)} ${action} on ${cluster.alias}`);
+        if (warnings.length > 0) notify('warning', warnings.join(' '));
+        const specChanged =
+          action === 'configured' && object?.metadata.generation !== mine.metadata.generation;
+        if (specChanged) void followRollout(services, cluster, outcomes);
+      }
+    });
+  } catch (error) {
+    if (hasCode(error, 'Conflict')) await showClash(services, cluster, document, error);
+    throw error;
+  }
+}
+
+function planSave(
+  cluster: Cluster,
+  document: LiveDocument,
+  content: Buffer,
+  signal: AbortSignal,
+): Promise<EditPlan> {
+  const { address, base, overruled } = document;
+  document.overruled = undefined;
+  const ref = { cluster: cluster.alias, ...address.object };
+  return address.key === undefined
+    ? planEdit(cluster, ref, parseValue(decodeText(content)), { base, overruled }, signal)
+    : planKeyEdit(cluster, ref, address.key, content, { base, overruled }, signal);
+}
+
+/** The right side of the diff is the document itself, so the clash can be settled in it. */
+async function showClash(
+  services: Services,
+  cluster: Cluster,
+  document: LiveDocument,
+  error: OpsError,
+): Promise<void> {
+  const { uri, address, revealed, base } = document;
+  const theirs = await document.object.fetch();
+  const text = contentOf(theirs, { key: address.key, revealed, since: base }).toString();
+  const name = address.key ?? `${address.object.kind} ${address.object.name}`;
+  const left = services.use(ReadOnlyDocuments).add(address.key ?? `${name}.yaml`, text);
+  const title = `${name}: on ${await labelOf(cluster)} now ↔ yours`;
+  await vscode.commands.executeCommand('vscode.diff', left, uri, title, { preview: false });
+
+  const thenClose = (settle: () => Thenable<unknown>) => async () => {
+    await settle();
+    if (!document.edited) await vscode.window.tabGroups.close(tabsShowing(left));
+  };
+  notify('warning', `${error.message} Nothing was written.`, {
+    'Save Mine': thenClose(() => {
+      document.overruled = theirs;
+      return vscode.workspace.save(uri);
+    }),
+    'Discard Mine': thenClose(() => discardEdits(document)),
+  });
+}
+
+export async function discardEdits(document: LiveDocument): Promise<void> {
+  await document.dropDraft();
+  // The command acts on the active editor, and there is no other way to revert a document.
+  await vscode.window.showTextDocument(document.uri);
+  await vscode.commands.executeCommand('workbench.action.files.revert', document.uri);
+}

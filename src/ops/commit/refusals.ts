@@ -1,0 +1,94 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  isRecord,
+  isSecret,
+  listSome,
+  OpsError,
+  valueAt,
+  type KubeObject,
+  type Ref,
+} from '../model';
+
+const IMMUTABLE =
+  /immutable|cannot change|may not (be )?change|may not be updated|updates to .* are forbidden/i;
+/** A refused patch comes back as `Invalid value: "<the whole patched object>": <the reason>`. */
+const ECHOED_OBJECT = /Invalid value: "(?:\{|map\[)[^"\\]*(?:\\.[^"\\]*)*": /g;
+const ECHOED_VALUE = /Invalid value: "[^"\\]*(?:\\.[^"\\]*)*": /g;
+
+interface Attempted {
+  readonly ref: Ref;
+  readonly before: KubeObject | null;
+}
+
+/** Rewords the server's refusal of a write whose body was `sent`, where that is of no use as it is. */
+export function explainRefusal(
+  thrown: unknown,
+  { ref, before }: Attempted,
+  sent: unknown,
+): unknown {
+  if (!(thrown instanceof OpsError) || !thrown.status) return thrown;
+  if (thrown.status.code === 415) {
+    return new OpsError(
+      'Rejected',
+      `${ref.kind} does not take this type of patch. A custom resource takes "merge" or "json".`,
+      { status: thrown.status },
+    );
+  }
+  const error = without(isSecret(ref) ? ECHOED_VALUE : ECHOED_OBJECT, thrown);
+  const causes =
+    error.status?.details?.causes?.filter(({ message = '' }) =>
+      IMMUTABLE.test(firstLine(message)),
+    ) ?? [];
+  if (!before || causes.length === 0) return error;
+
+  const fields = new Set(
+    causes.flatMap(({ field = '', message = '' }) =>
+      narrow(field, firstLine(message), before, sent),
+    ),
+  );
+  const reasons = new Set(causes.map(({ message = '' }) => reasonIn(message)));
+  const message = `${listSome([...fields])} is immutable, so this change needs delete and recreate. The server says: ${[...reasons].join('; ')}`;
+  return error.with({}, message);
+}
+
+function without(echo: RegExp, error: OpsError): OpsError {
+  const { status } = error;
+  const clean = (text = '') => text.replace(echo, '');
+  const causes = status?.details?.causes?.map((cause) => ({
+    ...cause,
+    message: clean(cause.message),
+  }));
+  const details = status?.details && { ...status.details, causes };
+  return error.with(
+    { status: { ...status, message: clean(status?.message), details } },
+    clean(error.message),
+  );
+}
+
+function firstLine(text: string): string {
+  return text.split('\n', 1).join('');
+}
+
+/** A cause is `<type>: <the whole value>: <reason>`, and may end in a diff of Go structures. */
+function reasonIn(message: string): string {
+  return firstLine(message).split(': ').at(-1) ?? '';
+}
+
+/** Pods, claims and StatefulSets blame all of `spec`, and list the fields of it that may change. */
+function narrow(field: string, reason: string, before: KubeObject, sent: unknown): string[] {
+  if (field !== 'spec') return [field];
+  const changed = Array.isArray(sent)
+    ? sent.flatMap(
+        (operation) => /^\/spec\/([^/]+)/.exec(String(valueAt(operation, ['path'])))?.[1] ?? [],
+      )
+    : changedKeys(before.spec, valueAt(sent, ['spec']));
+  const frozen = changed.filter((key) => !reason.includes(key));
+  const blamed = frozen.length > 0 ? frozen : changed;
+  return blamed.length > 0 ? blamed.map((key) => `spec.${key}`) : [field];
+}
+
+function changedKeys(before: unknown, after: unknown): string[] {
+  return isRecord(after)
+    ? Object.keys(after).filter((key) => !isDeepStrictEqual(after[key], valueAt(before, [key])))
+    : [];
+}

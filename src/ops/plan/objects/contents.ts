@@ -1,0 +1,98 @@
+import pLimit from 'p-limit';
+import { requestJson, resourcePath, type Cluster, type Resource } from '../../cluster';
+import {
+  count,
+  CRD,
+  isKind,
+  listSome,
+  NAMESPACE,
+  sameKind,
+  throwIfAborted,
+  type CustomResourceDefinition,
+  type KubeObject,
+  type TypeRef,
+} from '../../model';
+
+const METADATA_ONLY =
+  'application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json';
+const COUNT_CONCURRENCY = 16;
+const KINDS_NAMED = 12;
+
+/** Whether deleting one object of this kind deletes a whole collection of others. */
+export function hasContents(type: TypeRef): boolean {
+  return sameKind(type, NAMESPACE) || sameKind(type, CRD);
+}
+
+export async function describeContents(
+  cluster: Cluster,
+  object: KubeObject,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  if (isKind(object, CRD)) return describeInstances(cluster, object, signal);
+  return sameKind(object, NAMESPACE)
+    ? describeNamespace(cluster, object.metadata.name, signal)
+    : undefined;
+}
+
+async function describeNamespace(
+  cluster: Cluster,
+  namespace: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const kinds = (await cluster.discovery.resources(signal)).filter(
+    ({ namespaced, verbs, plural }) =>
+      namespaced && verbs.includes('list') && verbs.includes('delete') && plural !== 'events',
+  );
+  const amounts = await pLimit(COUNT_CONCURRENCY).map(kinds, (kind) =>
+    countObjects(cluster, kind, namespace, signal),
+  );
+  const found = kinds.flatMap(({ kind, plural }, index) => {
+    const amount = amounts[index];
+    return amount ? [count(amount, kind.toLowerCase(), plural)] : [];
+  });
+  const unread = amounts.filter((amount) => amount === undefined).length;
+  return [
+    `Everything in ${namespace} goes with it${found.length > 0 ? `: ${listSome(found, KINDS_NAMED)}` : ''}.`,
+    ...(unread > 0 ? [`${count(unread, 'kind')} could not be counted.`] : []),
+  ].join(' ');
+}
+
+async function describeInstances(
+  cluster: Cluster,
+  { spec }: CustomResourceDefinition,
+  signal: AbortSignal,
+): Promise<string> {
+  const { kind } = spec.names;
+  const version = spec.versions.find(({ served }) => served)?.name ?? '';
+  const resource = await cluster.discovery.find(
+    { apiVersion: `${spec.group}/${version}`, kind },
+    signal,
+  );
+  const amount = resource && (await countObjects(cluster, resource, undefined, signal));
+  return `Every ${kind} in the cluster goes with it${amount === undefined ? '' : `: ${count(amount, 'object')}`}.`;
+}
+
+/** Undefined when the list is refused or fails, which is no reason to refuse the deletion. */
+async function countObjects(
+  cluster: Cluster,
+  resource: Resource,
+  namespace: string | undefined,
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  try {
+    const { body } = await requestJson(cluster.connection.transport, {
+      path: resourcePath(resource, { namespace }),
+      query: { limit: 1 },
+      headers: { accept: METADATA_ONLY },
+      signal,
+    });
+    const { items, metadata } = body as {
+      items?: unknown[] | null;
+      metadata?: { remainingItemCount?: number };
+    };
+    return (items?.length ?? 0) + (metadata?.remainingItemCount ?? 0);
+  } catch {
+    throwIfAborted(signal);
+    return undefined;
+  }
+}

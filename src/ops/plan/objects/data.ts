@@ -1,0 +1,119 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  CONFIG_MAP,
+  isRecord,
+  isSecret,
+  LAST_APPLIED,
+  maskSecret,
+  OpsError,
+  SECRET,
+  SECRET_MASK,
+  valueAt,
+  type KubeObject,
+} from '../../model';
+
+/** The kinds that hold values by key. */
+export const DATA_KINDS = [CONFIG_MAP, SECRET];
+
+export type Entries = ReadonlyMap<string, Buffer>;
+
+function stringsOf(object: KubeObject, field: string): [string, string][] {
+  const map = object[field] ?? {};
+  if (!isRecord(map))
+    throw new OpsError('InvalidManifest', `${field} must be a map of keys to strings.`);
+  return Object.entries(map).map(([key, value]) => {
+    if (typeof value === 'string') return [key, value];
+    throw new OpsError('InvalidManifest', `${field}.${key} must be a string.`, {
+      hint: 'Put its value in quotes.',
+    });
+  });
+}
+
+/** Node's decoder skips what is not base64, which would store another value than was meant. */
+export function decodeBase64(text: string, what: string): Buffer {
+  const compact = text.replace(/[\r\n]/g, '');
+  if (compact.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(compact))
+    return Buffer.from(compact, 'base64');
+  throw new OpsError('InvalidArgument', `${what} is not base64.`);
+}
+
+/** The values of a Secret or ConfigMap as bytes. The field that holds a value says how it is encoded. */
+export function entriesOf(object: KubeObject): Entries {
+  const [encoded, plain] = isSecret(object) ? ['data', 'stringData'] : ['binaryData', 'data'];
+  return new Map([
+    ...stringsOf(object, encoded).map(
+      ([key, value]) => [key, decodeBase64(value, `${encoded}.${key}`)] as const,
+    ),
+    ...stringsOf(object, plain).map(([key, value]) => [key, Buffer.from(value)] as const),
+  ]);
+}
+
+/** Puts text under the field `plain`, if there is one, and all else under `encoded` as base64. */
+function withFields(
+  object: KubeObject,
+  entries: Entries,
+  encoded: string,
+  plain?: string,
+): KubeObject {
+  const { data, stringData, binaryData, ...rest } = object;
+  const fields = new Map<string, [string, string][]>();
+  for (const [key, bytes] of entries) {
+    const field = plain && isUtf8(bytes) ? plain : encoded;
+    const values = fields.get(field) ?? [];
+    values.push([key, bytes.toString(field === plain ? 'utf8' : 'base64')]);
+    fields.set(field, values);
+  }
+  return {
+    ...rest,
+    ...Object.fromEntries(
+      [...fields].map(([field, values]) => [field, Object.fromEntries(values)]),
+    ),
+  };
+}
+
+/** The object with exactly these values, in the form that the server stores. */
+export function withEntries(object: KubeObject, entries: Entries): KubeObject {
+  return isSecret(object)
+    ? withFields(object, entries, 'data')
+    : withFields(object, entries, 'binaryData', 'data');
+}
+
+/** A Secret laid out like a ConfigMap: text in `data`, and what is not text in `binaryData`. */
+export function decodeSecret(object: KubeObject): KubeObject {
+  return isSecret(object) ? withFields(object, entriesOf(object), 'binaryData', 'data') : object;
+}
+
+/** A Secret that is readable and still a valid manifest: its text values are in `stringData`. */
+export function revealSecret(secret: KubeObject): KubeObject {
+  return withFields(maskSecret(secret), entriesOf(secret), 'data', 'stringData');
+}
+
+/** Undoes `maskSecret` and `revealSecret` in an edited Secret. A mask stands for `source`'s value. */
+export function restoreSecret(edited: KubeObject, source: KubeObject): KubeObject {
+  const plain = new Map(stringsOf(edited, 'stringData'));
+  const data = stringsOf(edited, 'data')
+    .filter(([key]) => !plain.has(key))
+    .map(([key, value]) => {
+      const restored = value === SECRET_MASK ? valueAt(source, ['data', key]) : value;
+      if (restored !== undefined) return [key, restored] as const;
+      throw new OpsError(
+        'InvalidManifest',
+        `data.${key} is a mask, but the Secret has no value of that name to keep.`,
+        {
+          hint: 'Give it a value, or reveal the values before you rename a key.',
+        },
+      );
+    });
+  const restored = withEntries(edited, entriesOf({ ...edited, data: Object.fromEntries(data) }));
+  const { annotations } = edited.metadata;
+  if (annotations?.[LAST_APPLIED] !== SECRET_MASK) return restored;
+  const { [LAST_APPLIED]: mask, ...others } = annotations;
+  const applied = source.metadata.annotations?.[LAST_APPLIED];
+  return {
+    ...restored,
+    metadata: {
+      ...edited.metadata,
+      annotations: { ...others, ...(applied && { [LAST_APPLIED]: applied }) },
+    },
+  };
+}

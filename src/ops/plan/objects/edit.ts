@@ -1,0 +1,173 @@
+import { isDeepStrictEqual } from 'node:util';
+import { requireObject, type Cluster } from '../../cluster';
+import {
+  describeRef,
+  isRecord,
+  isSecret,
+  listSome,
+  OpsError,
+  withoutServerFields,
+  type KubeObject,
+  type Ref,
+} from '../../model';
+import type { Plan } from '../plan';
+import { entriesOf, restoreSecret, withEntries } from './data';
+import { mergeThreeWay } from './merge';
+
+/** The versions that an edit is judged against. */
+export interface EditBase {
+  /** The version that was edited. It is unknown for text that the editor restored at start-up. */
+  readonly base?: KubeObject;
+  /** A version that the user has compared with theirs, and chose to write over where they clash. */
+  readonly overruled?: KubeObject;
+}
+
+export interface EditPlan {
+  readonly plan: Plan;
+  /** The user's version, which is the base of any further edit to the same text. */
+  readonly mine: KubeObject;
+}
+
+/** Writes an edited object. Changes that others made since stay, and a clash is a `Conflict`. */
+export async function planEdit(
+  cluster: Cluster,
+  ref: Ref,
+  edited: unknown,
+  versions: EditBase,
+  signal: AbortSignal,
+): Promise<EditPlan> {
+  const object = requireSameObject(ref, edited);
+  const live = await requireObject(cluster, ref, signal);
+  const current = object.metadata.resourceVersion === live.metadata.resourceVersion;
+  const base = versions.base ?? versions.overruled ?? (current ? live : undefined);
+  if (!base) throw unknownBase(ref);
+  const mine = isSecret(ref) ? restoreSecret(object, base) : object;
+  return planMerge(
+    cluster,
+    ref,
+    { ...versions, base, mine, live },
+    { title: `Save ${describeRef(ref)}`, warnings: [] },
+    signal,
+  );
+}
+
+/** Writes one key of a Secret or ConfigMap. */
+export async function planKeyEdit(
+  cluster: Cluster,
+  ref: Ref,
+  key: string,
+  value: Buffer,
+  versions: EditBase,
+  signal: AbortSignal,
+): Promise<EditPlan> {
+  const live = await requireObject(cluster, ref, signal);
+  const base = versions.base ?? versions.overruled;
+  if (!base) throw unknownBase(ref);
+  const entries = entriesOf(base);
+  const mine = withEntries(base, new Map(entries).set(key, value));
+  // An editor that ends every file with a line break would change a password without a word.
+  const gainedBreak =
+    entries.get(key)?.includes('\n') === false &&
+    value.indexOf('\n') === value.length - 1 &&
+    value.length > 0;
+  const warnings = gainedBreak ? [`${key} now ends in a line break, which it did not before.`] : [];
+  return planMerge(
+    cluster,
+    ref,
+    { ...versions, base, mine, live },
+    { title: `Save ${key} of ${describeRef(ref)}`, warnings },
+    signal,
+  );
+}
+
+interface Versions extends EditBase {
+  readonly base: KubeObject;
+  readonly mine: KubeObject;
+  readonly live: KubeObject;
+}
+
+async function planMerge(
+  cluster: Cluster,
+  ref: Ref,
+  { base, mine, live, overruled }: Versions,
+  { title, warnings }: { title: string; warnings: string[] },
+  signal: AbortSignal,
+): Promise<EditPlan> {
+  // Without a subresource of its own, `status` is a field like any other.
+  const statusIsApart = (await cluster.discovery.require(ref, signal)).subresources.includes(
+    'status',
+  );
+  const content = (object: KubeObject) => ({
+    ...withoutServerFields(object),
+    ...(!statusIsApart && object.status !== undefined && { status: object.status }),
+  });
+  const from = overruled ?? base;
+  const wanted = mergeThreeWay(content(base), content(mine), content(from)).value;
+
+  const rebase = (theirs: KubeObject): KubeObject => {
+    const { uid, resourceVersion } = theirs.metadata;
+    if (uid !== from.metadata.uid) throw clash(ref, 'was deleted and created again');
+    const { value, clashes } = mergeThreeWay(content(from), wanted, content(theirs));
+    if (clashes.length > 0) throw clash(ref, `had ${listSome(clashes)} changed by someone else`);
+    const merged = value as KubeObject;
+    return { ...merged, metadata: { ...merged.metadata, uid, resourceVersion } };
+  };
+  const editedStatus =
+    statusIsApart &&
+    mine.status !== undefined &&
+    mine.metadata.resourceVersion === base.metadata.resourceVersion &&
+    !isDeepStrictEqual(mine.status, base.status);
+  const ignored = editedStatus
+    ? ['The change to status was left out: its controller writes that.']
+    : [];
+  const change = {
+    type: 'replace',
+    ref,
+    before: live,
+    object: rebase(live),
+    rebase,
+    warnings: [...warnings, ...ignored],
+  } as const;
+  return {
+    plan: { cluster, verb: 'edit', title, stages: [{ changes: [change] }] },
+    mine: { ...mine, metadata: { ...mine.metadata, uid: from.metadata.uid } },
+  };
+}
+
+function requireSameObject(ref: Ref, edited: unknown): KubeObject {
+  if (!isRecord(edited) || !isRecord(edited.metadata)) {
+    throw new OpsError(
+      'InvalidManifest',
+      `The text must be one object with metadata: ${describeRef(ref)}.`,
+    );
+  }
+  const { name, namespace } = edited.metadata;
+  const identity = [
+    ['apiVersion', edited.apiVersion, ref.apiVersion],
+    ['kind', edited.kind, ref.kind],
+    ['metadata.name', name, ref.name],
+    ['metadata.namespace', namespace, ref.namespace],
+  ] as const;
+  for (const [field, given, expected] of identity) {
+    if (given === expected) continue;
+    throw new OpsError(
+      'InvalidManifest',
+      `${field} must stay ${expected ?? 'absent'}: this document is ${describeRef(ref)}.`,
+      {
+        hint: 'To make another object, copy the text into a new file and apply that.',
+      },
+    );
+  }
+  return edited as KubeObject;
+}
+
+function clash(ref: Ref, what: string): OpsError {
+  return new OpsError('Conflict', `${describeRef(ref)} ${what} while you were editing it.`, {
+    cluster: ref.cluster,
+    ref,
+  });
+}
+
+function unknownBase(ref: Ref): OpsError {
+  return clash(ref, 'may have been changed by someone else');
+}
