@@ -2,6 +2,7 @@ import type { Change } from '../plan';
 import { executeApply } from './apply';
 import { executeCreate, executeDelete, executePatch, executeReplace } from './basic';
 import { executeEvict } from './evict';
+import { executeRestore } from './journal/restore';
 import { executeRollback } from './rollback';
 import { executeScale } from './scale';
 import type { Execution, Result } from './write';
@@ -24,5 +25,7 @@ export function execute(change: Change, execution: Execution): Promise<Result> {
       return executeScale(change, execution);
     case 'rollback':
       return executeRollback(change, execution);
+    case 'restore':
+      return executeRestore(change, execution);
   }
 }

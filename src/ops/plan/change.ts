@@ -2,6 +2,7 @@ import type { KubeObject } from '../model';
 import type { ApplyChange } from './apply';
 import type { ChangeBase } from './change-base';
 import type { EvictChange } from './nodes/change';
+import type { RestoreChange } from './undo/change';
 import type { RollbackChange, ScaleChange } from './workloads/change';
 
 /** One write, as data. `commit/execute.ts` has the executor of each type. */
@@ -13,7 +14,8 @@ export type Change =
   | DeleteChange
   | EvictChange
   | ScaleChange
-  | RollbackChange;
+  | RollbackChange
+  | RestoreChange;
 
 export interface CreateChange extends ChangeBase {
   readonly type: 'create';
