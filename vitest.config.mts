@@ -1,9 +1,10 @@
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
+const TEMP = 'test/support/setup/temp.ts';
 const SERIAL = 'test/cluster/**/*.serial.test.ts';
 
 const onCluster = {
-  globalSetup: ['test/support/setup/cluster.ts'],
+  globalSetup: [TEMP, 'test/support/setup/cluster.ts'],
   testTimeout: 120_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 60_000, interval: 200 } },
@@ -11,7 +12,7 @@ const onCluster = {
 
 /** They run one after another, in this order. */
 const projects: NonNullable<TestProjectInlineConfiguration['test']>[] = [
-  { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 },
+  { name: 'unit', globalSetup: [TEMP], include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 },
   // These tests mostly wait for the cluster, so more of them than there are cores run at once.
   {
     ...onCluster,
@@ -21,12 +22,17 @@ const projects: NonNullable<TestProjectInlineConfiguration['test']>[] = [
     maxWorkers: 3,
   },
   { ...onCluster, name: 'cluster-serial', include: [SERIAL], fileParallelism: false },
-  { ...onCluster, name: 'editor', include: ['test/editor/**/*.test.ts'], fileParallelism: false },
+  {
+    ...onCluster,
+    name: 'editor',
+    globalSetup: [...onCluster.globalSetup, 'test/support/setup/editor.ts'],
+    include: ['test/editor/**/*.test.ts'],
+    fileParallelism: false,
+  },
 ];
 
 export default defineConfig({
   test: {
-    globalSetup: ['test/support/setup/temp.ts'],
     projects: projects.map((project, groupOrder) => ({
       test: {
         ...project,

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir, mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
-import { get, type IncomingMessage } from 'node:http';
 import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -84,19 +83,6 @@ export async function startSandbox(): Promise<Sandbox> {
     throw new Error(`The sandbox cluster did not start. ${failure}\n${logs}`);
   }
   return { folder, kubeconfig: filesOf(folder).kubeconfig, stop };
-}
-
-/** Kills the API server of the sandbox in `folder`, or starts it again and waits until it is ready. */
-export async function controlApiServer(folder: string, action: 'stop' | 'start'): Promise<void> {
-  const request = get({
-    socketPath: filesOf(folder).controlSocket,
-    path: `/${action}`,
-    agent: false,
-  });
-  const [response] = (await once(request, 'response')) as [IncomingMessage];
-  const complaint = await text(response);
-  if (response.statusCode !== 200)
-    throw new Error(`The API server did not ${action}: ${complaint}`);
 }
 
 async function spawnSupervisor(folder: string, slot: number) {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse } from 'yaml';
-import { controlApiServer } from '../../scripts/sandbox/index';
+import { controlApiServer } from '../../scripts/sandbox/control';
 import { filesOf } from '../../scripts/sandbox/layout';
 
 export { issueCertificate, kubeconfigText } from '../../scripts/sandbox/credentials';

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 export type Files = Record<string, string | Uint8Array>;
 
 export function writeFiles(folder: string, files: Files): void {
+  mkdirSync(folder, { recursive: true });
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), content);

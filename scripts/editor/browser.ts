@@ -1,0 +1,45 @@
+import { chromium, type Browser } from 'playwright-core';
+import { findOnPath } from '../machine/processes';
+import {
+  bundleObstacles,
+  CODE_SERVER,
+  debianObstacles,
+  installBundle,
+  installDebianPackages,
+} from '../machine/programs';
+
+const DEBIAN_PACKAGES = ['chromium', 'fonts-dejavu-core'];
+
+function findBrowser(): string | undefined {
+  return process.env.KUBEOPS_TEST_BROWSER ?? findOnPath('chromium');
+}
+
+/** Why this machine cannot drive code-server in a browser. Empty if it can. */
+export async function editorObstacles(): Promise<string[]> {
+  if (process.platform === 'win32') return ['code-server does not run on Windows'];
+  const browser = findBrowser() ? [] : await debianObstacles(DEBIAN_PACKAGES);
+  return [
+    ...bundleObstacles(CODE_SERVER),
+    ...browser.map((obstacle) => `${obstacle} (or name a Chrome in KUBEOPS_TEST_BROWSER)`),
+  ];
+}
+
+export async function installEditor(): Promise<void> {
+  const obstacles = await editorObstacles();
+  if (obstacles.length > 0) throw new Error(`No editor: ${obstacles.join('; ')}.`);
+  await installBundle(CODE_SERVER);
+  if (!findBrowser()) await installDebianPackages(DEBIAN_PACKAGES);
+}
+
+/** A headless browser that can reach only loopback. */
+export function launchBrowser(): Promise<Browser> {
+  return chromium.launch({
+    executablePath: findBrowser(),
+    args: [
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+      '--no-proxy-server',
+      '--disable-gpu',
+      '--disable-software-rasterizer',
+    ],
+  });
+}

@@ -1,0 +1,98 @@
+import { spawn } from 'node:child_process';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { ended, output } from '../machine/processes';
+import { CODE_SERVER, prefixOf, programOf } from '../machine/programs';
+
+// Not bin/code-server: that wrapper splits arguments at spaces.
+const NODE = programOf(CODE_SERVER, 'node');
+const ENTRY = join(prefixOf(CODE_SERVER), 'share/code-server/out/node/entry.js');
+
+/** Keeps a throwaway editor off the network, and its own first-run pages out of the way. */
+export const QUIET_SETTINGS = {
+  'chat.disableAIFeatures': true,
+  'extensions.autoCheckUpdates': false,
+  'extensions.ignoreRecommendations': true,
+  'files.autoSave': 'off',
+  'git.openRepositoryInParentFolders': 'never',
+  'remote.autoForwardPorts': false,
+  'telemetry.telemetryLevel': 'off',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.startupEditor': 'none',
+};
+
+/** The two folders that hold everything an editor keeps. */
+export interface Profile {
+  userData: string;
+  extensions: string;
+}
+
+export interface CodeServer {
+  /** `localhost:<port>`. Webviews need a secure context, which that name is. */
+  authority: string;
+  stop: () => Promise<void>;
+}
+
+export function profileFlags({ userData, extensions }: Profile): string[] {
+  return [`--user-data-dir=${userData}`, `--extensions-dir=${extensions}`];
+}
+
+export async function writeSettings({ userData }: Profile, settings: object): Promise<void> {
+  // A browser's window reads settings of machine scope from the second file only.
+  for (const scope of ['User', 'Machine']) {
+    await mkdir(join(userData, scope), { recursive: true });
+    await writeFile(join(userData, scope, 'settings.json'), JSON.stringify(settings, null, 2));
+  }
+}
+
+function argumentsFor(profile: Profile): string[] {
+  return [
+    ENTRY,
+    ...profileFlags(profile),
+    `--config=${join(profile.userData, 'code-server.yaml')}`,
+  ];
+}
+
+export async function installExtension(profile: Profile, vsix: string): Promise<void> {
+  await output(NODE, [...argumentsFor(profile), `--install-extension=${vsix}`]);
+}
+
+/** Serves VS Code on a free port of loopback. */
+export async function startCodeServer(
+  profile: Profile,
+  { env, workspaceTrust = false }: { env: NodeJS.ProcessEnv; workspaceTrust?: boolean },
+): Promise<CodeServer> {
+  const flags = [
+    '--bind-addr=127.0.0.1:0',
+    '--auth=none',
+    `--session-socket=${join(profile.userData, 'session.sock')}`,
+    ...['telemetry', 'update-check', 'proxy'].map((feature) => `--disable-${feature}`),
+    ...(workspaceTrust ? [] : ['--disable-workspace-trust']),
+  ];
+  const server = spawn(NODE, [...argumentsFor(profile), ...flags], {
+    env: { ...env, EXTENSIONS_GALLERY: '{}' },
+    stdio: ['ignore', 'pipe', 'ignore'],
+    // Its own process group, so that its extension hosts can be ended with it.
+    detached: true,
+  });
+  const kill = () => {
+    if (server.pid && server.exitCode === null) process.kill(-server.pid, 'SIGKILL');
+  };
+  process.once('exit', kill);
+  const stop = async () => {
+    process.off('exit', kill);
+    kill();
+    await ended(server);
+  };
+
+  const said: string[] = [];
+  for await (const line of createInterface(server.stdout)) {
+    said.push(line);
+    const port = /listening on http:\/\/[\d.]+:(\d+)/.exec(line)?.[1];
+    if (!port) continue;
+    setImmediate(() => server.stdout.resume());
+    return { authority: `localhost:${port}`, stop };
+  }
+  throw new Error(`code-server did not start.\n${said.join('\n')}`);
+}

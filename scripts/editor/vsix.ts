@@ -1,0 +1,24 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+import { ROOT } from '../machine/paths';
+import { run } from '../machine/processes';
+
+/** Builds the extension, writes `kubeops-<version>.vsix` into `folder`, and returns its path. */
+export async function packageExtension(folder: string): Promise<string> {
+  await run(process.execPath, [join(ROOT, 'esbuild.mjs')]);
+  const { name, version } = JSON.parse(await readFile(join(ROOT, 'package.json'), 'utf8')) as {
+    name: string;
+    version: string;
+  };
+  const packagePath = join(folder, `${name}-${version}.vsix`);
+  await createVSIX({
+    cwd: ROOT,
+    packagePath,
+    // They are all in the bundle.
+    dependencies: false,
+    allowMissingRepository: true,
+    rewriteRelativeLinks: false,
+  });
+  return packagePath;
+}
