@@ -1,9 +1,10 @@
 import type { OutgoingHttpHeaders } from 'node:http';
+import type { OpsError } from '../model';
 import { readContent } from './content';
 import type { Credential, Login } from './login';
-import { invalidConfig, type Identity, type Impersonation } from './profile';
+import { invalidConfig, type Identity, type Impersonation, type Profile } from './profile';
 import { basicAuthorization } from './server-url';
-import { readKeyPair } from './tls-material';
+import { expiryOf, readKeyPair } from './tls-material';
 
 /** Files are read again this often, and at once when the server refuses what they held. */
 const REREAD_MS = 10_000;
@@ -15,19 +16,19 @@ export class Authenticator {
   #exhausted = false;
 
   constructor(
-    private readonly identity: Identity & { readonly alias: string },
+    private readonly profile: Profile,
     private readonly login?: Login,
   ) {}
 
-  get source(): string | undefined {
-    return this.identity.authorization?.source ?? this.identity.certificate?.cert.source;
+  get #source(): string | undefined {
+    return this.profile.authorization?.source ?? this.profile.certificate?.cert.source;
   }
 
   async credential(signal: AbortSignal): Promise<Credential> {
-    const credential = await (this.login?.credential(this.identity.alias, signal) ?? this.stored());
+    const credential = await (this.login?.credential(this.profile.alias, signal) ?? this.stored());
     if (/[^\t -~]/.test(credential.authorization ?? '')) {
       throw invalidConfig(
-        this.source ?? '',
+        this.#source ?? '',
         'gives a token with a line break or another character that no token has',
       );
     }
@@ -37,7 +38,7 @@ export class Authenticator {
   /** The part of the credential that needs no login. */
   stored(): Promise<Credential> {
     if (!this.#read || Date.now() - this.#read.at > REREAD_MS) {
-      const credential = readCredential(this.identity);
+      const credential = readCredential(this.profile);
       this.#read = { credential, at: Date.now() };
       credential.catch(() => (this.#read = undefined));
     }
@@ -54,6 +55,24 @@ export class Authenticator {
     return !this.#exhausted;
   }
 
+  /** The server says only "Unauthorized". This says which credential it was, and where it is set. */
+  explain(error: OpsError, { keyPair }: Credential): OpsError {
+    const server = this.profile.server.value;
+    if (!this.#source) {
+      const hint = server.startsWith('http:')
+        ? "As in kubectl, a kubeconfig's credentials are not sent over http://."
+        : 'Give the cluster a credential.';
+      return error.with({ hint }, `${server} needs a credential, and none was sent.`);
+    }
+    const expiry = keyPair && expiryOf(keyPair.cert);
+    const expired =
+      expiry &&
+      expiry < new Date() &&
+      `the client certificate expired on ${expiry.toISOString().slice(0, 10)}`;
+    const message = `${server} did not accept the credential from ${this.#source}: ${expired || error.message}.`;
+    return error.with({ hint: 'Log in again, or replace the credential.' }, message);
+  }
+
   accepted(): void {
     this.#exhausted = false;
   }
@@ -65,7 +84,7 @@ export class Authenticator {
 
   /** What must not be repeated from an answer. */
   secrets({ authorization }: Credential): string[] {
-    const given = this.identity.authorization?.value;
+    const given = this.profile.authorization?.value;
     return [
       authorization?.replace(/^\S+ /, '') ?? '',
       given?.type === 'basic' ? given.password : '',

@@ -16,6 +16,7 @@ import {
 } from './layers';
 import type { Profile } from './profile';
 import { resolveProfile, verifySslOf } from './resolve';
+import { normaliseServer } from './server-url';
 import { findTarget, isInPod, type Target } from './target';
 
 export const DEFAULT_ALIAS = 'default';
@@ -78,13 +79,19 @@ export class Catalog {
     return strictest(...layers.map(({ fields }) => fields.protection?.value));
   }
 
-  async target(alias: string): Promise<Target> {
+  /** A `host` counts even when the rest of its alias does not resolve. */
+  async server(alias: string): Promise<string> {
+    const { host } = mergeFields(await this.#layers(alias));
+    return host ? normaliseServer(host) : (await this.#target(alias)).server.value;
+  }
+
+  async #target(alias: string): Promise<Target> {
     return findTarget(await this.#layers(alias), this.#kubeconfigs.load, this.host);
   }
 
   async describe(alias: string): Promise<Pick<AliasInfo, 'server' | 'context' | 'verifySsl'>> {
     try {
-      const target = await this.target(alias);
+      const target = await this.#target(alias);
       return {
         server: target.server.value,
         context: target.context?.value,

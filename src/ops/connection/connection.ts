@@ -53,7 +53,7 @@ export interface Connection {
   readonly alias: string;
   /** The normalised URL, which is what makes two aliases the same server. */
   readonly server: string;
-  /** The alias's namespace, else its context's. */
+  /** The alias's namespace, else its context's. It changes without the connection closing. */
   readonly namespace?: string;
   /** The namespaces to show. Empty means all. */
   readonly namespaces: readonly string[];

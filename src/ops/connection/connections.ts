@@ -19,6 +19,8 @@ import { describeFields, type ConnectionReport } from './report';
 import { HttpTransport } from './transport';
 
 interface Opened extends Checked {
+  /** The latest that the alias resolved to. */
+  profile: Profile;
   readonly connection: Connection;
   readonly overlay: unknown;
   readonly controller: AbortController;
@@ -58,7 +60,7 @@ export class Connections implements ConnectionSource, Disposable {
       const { profile, level } = await this.#catalog().resolve(alias, overlay);
       if (this.#disposed) throw new OpsError('Cancelled', 'Kube Ops has stopped.');
       const key = JSON.stringify([alias, overlay ?? {}]);
-      this.#closeUnless(key, profile);
+      this.#updateOrClose(key, profile);
       const opened = this.#opened.get(key) ?? this.#connect(profile, overlay, level);
       this.#opened.set(key, opened);
       await validateFiles(opened);
@@ -128,7 +130,9 @@ export class Connections implements ConnectionSource, Disposable {
     const connection: Connection = {
       alias,
       server,
-      namespace: profile.namespace?.value,
+      get namespace() {
+        return opened.profile.namespace?.value;
+      },
       namespaces: profile.namespaces?.value ?? [],
       transport,
       closed: controller.signal,
@@ -141,7 +145,8 @@ export class Connections implements ConnectionSource, Disposable {
         );
       },
     };
-    return { profile, authenticator, transport, connection, overlay, controller };
+    const opened: Opened = { profile, authenticator, transport, connection, overlay, controller };
+    return opened;
   }
 
   async #refresh(): Promise<void> {
@@ -151,18 +156,27 @@ export class Connections implements ConnectionSource, Disposable {
         const now = await catalog
           .resolve(opened.profile.alias, opened.overlay)
           .catch(() => undefined);
-        if (this.#opened.get(key) === opened) this.#closeUnless(key, now?.profile);
+        if (this.#opened.get(key) === opened) this.#updateOrClose(key, now?.profile);
       }),
     );
     this.#changed.fire();
   }
 
-  #closeUnless(key: string, profile: Profile | undefined): void {
+  #updateOrClose(key: string, profile: Profile | undefined): void {
     const opened = this.#opened.get(key);
-    if (!opened || fingerprint(opened.profile) === fingerprint(profile)) return;
+    if (!opened) return;
+    if (profile && access(profile) === access(opened.profile)) {
+      opened.profile = profile;
+      return;
+    }
     this.#opened.delete(key);
     opened.controller.abort(
       new OpsError('Cancelled', `The connection settings of "${opened.profile.alias}" changed.`),
     );
   }
+}
+
+/** Where a profile leads and as whom. Switching namespace must not end a terminal or a drain. */
+function access({ kubeconfig, context, namespace, proxyFields, ...rest }: Profile): string {
+  return fingerprint(rest);
 }

@@ -111,7 +111,7 @@ async function run(
     const code = await abortable(ended, signal);
     if (code === 0) return stdout;
     const how = typeof code === 'number' ? `exited with ${code}` : 'was killed';
-    throw failure(plugin, [how, quotable(stderr, plugin)].filter(Boolean).join(': '));
+    throw failure(plugin, [how, quotable(stderr, stdout, plugin)].filter(Boolean).join(': '));
   } catch (error) {
     throw error instanceof OpsError ? error : notStarted(plugin, env, systemCode(error));
   } finally {
@@ -143,8 +143,10 @@ function givenSecrets({ env, args }: ExecPlugin): string[] {
 }
 
 /** The end of stderr says what went wrong. An error gets logged, so whatever looks like a token goes. */
-function quotable(stderr: string, plugin: ExecPlugin): string {
-  return hideValues(stripVTControlCharacters(stderr), givenSecrets(plugin))
+function quotable(stderr: string, stdout: string, plugin: ExecPlugin): string {
+  const { status } = jsonObject(stdout) ?? {};
+  const token = isRecord(status) ? nonEmptyText(status.token) : undefined;
+  return hideValues(stripVTControlCharacters(stderr), [token, ...givenSecrets(plugin)])
     .replace(/[\w+=.~-]{40,}/g, SECRET_MASK)
     .replace(/\s+/g, ' ')
     .trim()

@@ -51,15 +51,13 @@ export async function parseKubeconfig(
 }
 
 async function parseYaml(text: string, name: string): Promise<unknown> {
-  const { LineCounter, parseAllDocuments } = await import('yaml');
+  const { isScalar, LineCounter, parseAllDocuments, visit } = await import('yaml');
   const lineCounter = new LineCounter();
-  // Scalars stay strings, so that a name such as 1.10 or a token of digits is kept as written.
   const [document] = parseAllDocuments(text, {
-    schema: 'failsafe',
-    customTags: ['null'],
     merge: true,
     uniqueKeys: false,
     prettyErrors: false,
+    logLevel: 'error',
     lineCounter,
   });
   const [error] = document?.errors ?? [];
@@ -72,6 +70,13 @@ async function parseYaml(text: string, name: string): Promise<unknown> {
       `${name} does not parse at line ${line}, column ${column}: ${cause}.`,
     );
   }
+  // A name such as 1.10 or a token of digits is kept as written. Only extensions hold other types.
+  visit(document ?? null, {
+    Pair: (_key, { key }) => (isScalar(key) && key.value === 'extension' ? visit.SKIP : undefined),
+    Scalar(_key, node) {
+      if (['number', 'boolean'].includes(typeof node.value)) node.value = node.source;
+    },
+  });
   try {
     return document?.toJS();
   } catch {

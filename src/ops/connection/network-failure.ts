@@ -16,11 +16,6 @@ const CAUSES: readonly { code: RegExp; words?: string; hint: string }[] = [
   },
   { code: /^E(HOST|NET)UNREACH$/, words: 'there is no route to it', hint: CHECK_NETWORK },
   {
-    code: /^(ECONNRESET|EPIPE|ERR_STREAM_PREMATURE_CLOSE)$/,
-    words: 'the connection was closed',
-    hint: CHECK_NETWORK,
-  },
-  {
     code: /^CERT_HAS_EXPIRED$/,
     words: 'its certificate has expired',
     hint: "Have its certificate renewed, or check this machine's clock.",
@@ -56,6 +51,11 @@ const CAUSES: readonly { code: RegExp; words?: string; hint: string }[] = [
 export function networkFailure(error: unknown, peer: string): OpsError {
   if (error instanceof OpsError) return error;
   const code = systemCode(error);
+  if (['ECONNRESET', 'EPIPE', 'ERR_STREAM_PREMATURE_CLOSE'].includes(code)) {
+    return new OpsError('Unreachable', `The connection to ${peer} was lost (${code}).`, {
+      hint: CHECK_NETWORK,
+    });
+  }
   const cause = CAUSES.find((known) => known.code.test(code));
   const words = cause?.words ?? messageOf(error).trim().replace(/\.$/, '');
   return new OpsError('Unreachable', `Cannot reach ${peer}: ${words}${code && ` (${code})`}.`, {

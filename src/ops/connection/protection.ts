@@ -25,8 +25,8 @@ export class ProtectedServers {
   }
 
   async #serverOf(catalog: Catalog, alias: string, key: string): Promise<string | undefined> {
-    const target = await catalog.target(alias).catch(() => undefined);
-    if (target) this.#lastServers.set(key, target.server.value);
+    const server = await catalog.server(alias).catch(() => undefined);
+    if (server) this.#lastServers.set(key, server);
     return this.#lastServers.get(key);
   }
 }

@@ -73,8 +73,7 @@ function routeOf(target: Target, host: ConnectionHost): Route {
   const inheritedCa = () =>
     target.inCluster ? podFile('ca.crt', host) : contentOf(cluster, 'certificate-authority');
   const serverName = textOf(cluster, 'tls-server-name');
-  const sameServer =
-    serverName && cluster && serverOf(cluster, entries.user).value === server.value;
+  const sameServer = serverName && cluster && serverOf(cluster).value === server.value;
   return {
     server,
     ca: fields.caCert ? fileContent(fields.caCert) : inheritedCa(),

@@ -3,7 +3,7 @@ import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
 import { listSome, OpsError } from '../model';
 import type { ConnectionHost } from './host';
-import { flagOf, textOf, type Entry, type Kubeconfig } from './kubeconfig';
+import { textOf, type Entry, type Kubeconfig } from './kubeconfig';
 import type { KubeconfigLoader, LoadedKubeconfig } from './kubeconfig-loader';
 import { mergeFields, type Fields, type Layer } from './layers';
 import { invalidConfig, type Sourced } from './profile';
@@ -104,7 +104,7 @@ function contextTarget(
   );
   // kubectl takes a user that is not defined as one with no credential.
   const user = config.users.get(textOf(context, 'user')?.value ?? '');
-  const server = given ?? serverOf(cluster, user);
+  const server = given ?? serverOf(cluster);
   return {
     fields,
     server,
@@ -114,15 +114,11 @@ function contextTarget(
   };
 }
 
-export function serverOf(cluster: Entry, user: Entry | undefined): Sourced<string> {
+export function serverOf(cluster: Entry): Sourced<string> {
   const server = textOf(cluster, 'server');
   if (!server) throw invalidConfig(`the ${cluster.label}`, 'has no server');
-  // With no scheme, kubectl speaks TLS only when something about TLS is set.
-  const keys = Object.keys({ ...cluster.values, ...user?.values });
-  const usesTls =
-    keys.some((key) => key.includes('certificate')) ||
-    flagOf(cluster, 'insecure-skip-tls-verify')?.value;
-  return { ...server, value: normaliseServer(server, usesTls ? 'https' : 'http') };
+  // With no scheme, kubectl speaks plain HTTP.
+  return { ...server, value: normaliseServer(server, 'http') };
 }
 
 export function isInPod({ env, serviceAccountFolder }: ConnectionHost): boolean {

@@ -1,6 +1,5 @@
 import { Agent, ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import type { Duplex, Readable } from 'node:stream';
-import { pipeline } from 'node:stream';
+import { pipeline, type Duplex, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { WebSocket } from 'ws';
 import { abortable, onAbort, OpsError, throwIfAborted, toOpsError } from '../model';
@@ -34,31 +33,26 @@ export class Pool extends Agent {
   }
 }
 
-/** One try at a request. */
-export interface Attempt {
+export interface Message {
   readonly pool: Pool;
   readonly method: string;
   readonly path: string;
   readonly headers: OutgoingHttpHeaders;
   readonly body?: string;
-  readonly signal: AbortSignal;
-  /** Called once there is a socket, from when the server may get the request. */
-  readonly onSent: (reusedSocket: boolean) => void;
 }
+
+/** Called once there is a socket, from when the server may get the request. */
+type OnSocket = (reused: boolean) => void;
 
 /**
  * VS Code replaces `http.request` with one that drops the agent, and with it the client certificate
  * and the proxy. It leaves the class alone.
  */
-export function sendRequest({
-  pool,
-  method,
-  path,
-  headers,
-  body,
-  signal,
-  onSent,
-}: Attempt): Promise<IncomingMessage> {
+export function sendRequest(
+  { pool, method, path, headers, body }: Message,
+  signal: AbortSignal,
+  onSocket: OnSocket,
+): Promise<IncomingMessage> {
   throwIfAborted(signal);
   const request = new ClientRequest({ agent: pool, method, path, headers });
   const answer = new Promise<IncomingMessage>((resolve, reject) => {
@@ -66,7 +60,7 @@ export function sendRequest({
   });
   const listening = onAbort(signal, () => request.destroy(toOpsError(signal.reason)));
   request
-    .once('socket', () => onSent(request.reusedSocket))
+    .once('socket', () => onSocket(request.reusedSocket))
     .once('close', () => listening.dispose());
   // With a string for a body, Node would write the headers in its encoding too.
   request.end(body === undefined ? undefined : Buffer.from(body));
@@ -78,8 +72,10 @@ export function sendRequest({
  * The pool ignores the socket's name, and if the pool were ever dropped nothing would be sent at all.
  */
 export async function openSocket(
-  { pool, path, headers, signal }: Attempt,
+  { pool, path, headers }: Message,
   protocols: readonly string[],
+  signal: AbortSignal,
+  onSocket: OnSocket,
 ): Promise<WebSocket | IncomingMessage> {
   const { WebSocket } = await import('ws');
   throwIfAborted(signal);
@@ -90,6 +86,8 @@ export async function openSocket(
       agent: pool,
       headers,
       perMessageDeflate: false,
+      finishRequest: (request) =>
+        request.once('socket', () => onSocket(request.reusedSocket)).end(),
     },
   );
   const answer = new Promise<WebSocket | IncomingMessage>((resolve, reject) => {
@@ -109,7 +107,7 @@ export async function openSocket(
 /** Silence counts only while the reader waits, so a slow reader is not taken for a dead server. */
 export async function* readBody(
   response: IncomingMessage,
-  idleSeconds: number | undefined,
+  idleSeconds: number,
   silence: () => Error,
 ): AsyncGenerator<Buffer> {
   const body: Readable =

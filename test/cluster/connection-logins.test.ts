@@ -1,0 +1,303 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import https from 'node:https';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { inspect } from 'node:util';
+import { describe, expect, test } from 'vitest';
+import { eventually, issueCertificate, onSandbox, sandbox, tempFile, tempFolder } from '../support';
+import { connectFor, failureOf, kubeconfigFor, plugin, signal } from '../support/identity';
+import { listen, serverIdentity, startFront, startProxy } from '../support/proxies';
+
+const adminPlugin = (more = '') => plugin(`answer({ token: '${sandbox().token}', ${more} })`);
+
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+describe.runIf(onSandbox).concurrent('exec plugins', () => {
+  test('runs only when asked, once for many requests and aliases, and is told of the cluster', async (context) => {
+    const seen = tempFile('seen', '');
+    const script = `fs.writeFileSync(process.env.SEEN, process.env.KUBERNETES_EXEC_INFO); answer({ token: '${sandbox().token}' })`;
+    const user = plugin(script, { env: [{ name: 'SEEN', value: seen }], provideClusterInfo: true });
+    const extensions = [
+      {
+        name: 'client.authentication.k8s.io/exec',
+        extension: { audience: 'x', port: 8, strict: true },
+      },
+    ];
+    const { whoAmI, connections, host } = connectFor(context, {
+      kubeconfig: kubeconfigFor(user, { extensions }),
+    });
+    await connections.aliases();
+    await (await connections.open('test')).protection();
+    expect(host.logins).toEqual([]);
+
+    await Promise.all(
+      ['default', 'test', 'default', 'test', 'default'].map((alias) => whoAmI(alias)),
+    );
+    expect((await whoAmI()).username).toBe('admin');
+    expect(host.logins).toHaveLength(1);
+    expect(JSON.parse(readFileSync(seen, 'utf8'))).toEqual({
+      kind: 'ExecCredential',
+      apiVersion: user.exec.apiVersion,
+      spec: {
+        interactive: false,
+        cluster: {
+          server: sandbox().server,
+          'certificate-authority-data': readFileSync(sandbox().caCert, 'base64'),
+          config: extensions[0].extension,
+        },
+      },
+    });
+  });
+
+  test('runs again once its credential has expired', async (context) => {
+    const kubeconfig = kubeconfigFor(
+      adminPlugin('expirationTimestamp: new Date(Date.now() + 1500)'),
+    );
+    const { whoAmI, host } = connectFor(context, { kubeconfig });
+    await eventually(async () => (await whoAmI()).username === 'admin' && host.logins.length === 2);
+    expect(host.logins).toHaveLength(2);
+  });
+
+  test('may give a client certificate, and be named relative to the kubeconfig', async (context) => {
+    const { cert, key } = await issueCertificate(join(tempFolder(), 'erin'), {
+      subject: '/CN=erin',
+      issuer: sandbox(),
+    });
+    const status = {
+      clientCertificateData: readFileSync(cert, 'utf8'),
+      clientKeyData: readFileSync(key, 'utf8'),
+    };
+    const kubeconfig = kubeconfigFor(
+      plugin(`answer(${JSON.stringify(status)})`, { command: './login' }),
+    );
+    writeFileSync(
+      join(dirname(kubeconfig), 'login'),
+      `#!/bin/sh\nexec "${process.execPath}" "$@"`,
+      { mode: 0o755 },
+    );
+    expect((await connectFor(context, { kubeconfig }).whoAmI()).username).toBe('erin');
+  });
+
+  test('is renewed once on a 401, however many requests get one', async (context) => {
+    const tokens = tempFile('tokens', `revoked ${sandbox().token}`);
+    const script = `const [token, ...rest] = fs.readFileSync('${tokens}', 'utf8').split(' '); fs.writeFileSync('${tokens}', rest.join(' ')); answer({ token })`;
+    const { whoAmI, host } = connectFor(context, { kubeconfig: kubeconfigFor(plugin(script)) });
+    const users = await Promise.all([whoAmI(), whoAmI(), whoAmI()]);
+    expect(users.map(({ username }) => username)).toEqual(['admin', 'admin', 'admin']);
+    expect(host.logins).toHaveLength(2);
+  });
+
+  test.for([
+    [
+      'fails',
+      `console.error('Your session has expired'); process.exit(3)`,
+      'exited with 3: Your session has expired',
+      1,
+    ],
+    ['prints nonsense', `console.log('hello')`, 'did not print an ExecCredential', 1],
+    [
+      'gives a token that is refused',
+      `answer({ token: 'revoked' })`,
+      'did not accept the credential from user "test"',
+      2,
+    ],
+  ])(
+    'one that %s is not run again until the user asks',
+    async ([, script, words, runs], context) => {
+      const { whoAmI, host, connections } = connectFor(context, {
+        kubeconfig: kubeconfigFor(plugin(script)),
+      });
+      for (let i = 0; i < 3; i++) {
+        expect(await failureOf(whoAmI())).toMatchObject({
+          code: 'Unauthorized',
+          cluster: 'default',
+          message: expect.stringContaining(words),
+        });
+      }
+      expect(host.logins).toHaveLength(runs);
+      connections.allowLogin('default');
+      await failureOf(whoAmI());
+      expect(host.logins).toHaveLength(runs + 1);
+    },
+  );
+
+  test.for(['its display', 'its last waiter'])(
+    'shows stderr while it runs, holds up no other cluster, and is ended by %s',
+    async (how, context) => {
+      const kubeconfig = kubeconfigFor(
+        plugin(`console.error('Enter code', process.pid); setInterval(() => {}, 1000)`),
+      );
+      const { whoAmI, host } = connectFor(context, {
+        kubeconfig,
+        clusters: { other: { kubeconfig: sandbox().kubeconfig } },
+      });
+      const waiter = new AbortController();
+      const failure = failureOf(whoAmI('default', undefined, waiter.signal));
+      const pid = Number(await eventually(() => /Enter code (\d+)/.exec(host.logins[0].text)[1]));
+      expect((await whoAmI('other')).username).toBe('admin');
+      expect(isRunning(pid)).toBe(true);
+
+      if (how === 'its display') host.logins[0].cancel();
+      else waiter.abort();
+      expect((await failure).code).toBe('Cancelled');
+      await eventually(() => host.logins[0].ended && !isRunning(pid));
+    },
+  );
+
+  test('a missing one shows its installHint and the PATH', async (context) => {
+    const PATH = tempFolder();
+    const kubeconfig = kubeconfigFor(
+      plugin('', { command: 'acme-login', installHint: 'Run: brew install acme\n' }),
+    );
+    expect(
+      await failureOf(connectFor(context, { kubeconfig }, { env: { PATH } }).whoAmI()),
+    ).toMatchObject({
+      message: `The credential plugin acme-login was not found on the PATH ${PATH}.`,
+      hint: 'Run: brew install acme',
+    });
+  });
+});
+
+describe.runIf(onSandbox).concurrent('OIDC', () => {
+  const expiredToken = `e30.${Buffer.from('{"exp":1}').toString('base64url')}.signature`;
+
+  /** Its first id_token is one that the server refuses, and each refresh token works once. */
+  async function startIssuer(context) {
+    const grants = [];
+    const issuer = await listen(
+      https.createServer(serverIdentity(), async (request, response) => {
+        if (request.method === 'GET')
+          return response.end(JSON.stringify({ token_endpoint: `${issuer.url}/token` }));
+        const form = Object.fromEntries(new URLSearchParams(await text(request)));
+        if (form.refresh_token !== `refresh-${grants.length}`) {
+          return response.writeHead(400).end(`{"error":"invalid_grant ${form.refresh_token}"}`);
+        }
+        grants.push({ ...form, authorization: request.headers.authorization });
+        const id_token = grants.length === 1 ? 'revoked' : sandbox().token;
+        response.end(JSON.stringify({ id_token, refresh_token: `refresh-${grants.length}` }));
+      }),
+      'https',
+    );
+    context.onTestFinished(issuer.close);
+    const config = {
+      'idp-issuer-url': issuer.url,
+      'idp-certificate-authority': sandbox().caCert,
+      'client-id': 'kube',
+      'client-secret': 'hush',
+      'id-token': expiredToken,
+      'refresh-token': 'refresh-0',
+    };
+    const kubeconfigWith = (more = {}) =>
+      kubeconfigFor({ 'auth-provider': { name: 'oidc', config: { ...config, ...more } } });
+    return { grants, kubeconfigWith };
+  }
+
+  test('uses a valid id-token as it is', async (context) => {
+    const { grants, kubeconfigWith } = await startIssuer(context);
+    const kubeconfig = kubeconfigWith({ 'id-token': sandbox().token });
+    expect((await connectFor(context, { kubeconfig }).whoAmI()).username).toBe('admin');
+    expect(grants).toEqual([]);
+  });
+
+  test('refreshes when it has expired and on a 401, and leaves the kubeconfig alone', async (context) => {
+    const { grants, kubeconfigWith } = await startIssuer(context);
+    const kubeconfig = kubeconfigWith();
+    const before = readFileSync(kubeconfig, 'utf8');
+    expect((await connectFor(context, { kubeconfig }).whoAmI()).username).toBe('admin');
+    const grant = {
+      grant_type: 'refresh_token',
+      client_id: 'kube',
+      authorization: `Basic ${btoa('kube:hush')}`,
+    };
+    expect(grants).toEqual([0, 1].map((n) => ({ ...grant, refresh_token: `refresh-${n}` })));
+    expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
+  });
+
+  test('says why the provider refused, without the token', async (context) => {
+    const kubeconfig = (await startIssuer(context)).kubeconfigWith({
+      'refresh-token': 'stale-token',
+    });
+    const error = await failureOf(connectFor(context, { kubeconfig }).whoAmI());
+    expect(error).toMatchObject({
+      code: 'Unauthorized',
+      message: expect.stringContaining('invalid_grant ***'),
+    });
+  });
+});
+
+test.runIf(onSandbox)('no credential reaches a log, an error or a report', async (context) => {
+  const secret = 'c4n4ry-s3cret';
+  const { server, caCert, clientCert } = sandbox();
+  const [front, proxy] = await Promise.all([
+    startFront(() => false),
+    startProxy('http', 'someone:else'),
+  ]);
+  context.onTestFinished(() => [front, proxy].forEach(({ close }) => close()));
+  const inline = (content) => ({ kubeconfigData: btoa(content) });
+  const clusters = {
+    refusedToken: { host: server, caCert, apiKey: secret },
+    echoedToken: { host: front.url, apiKey: secret },
+    echoedPassword: { host: front.url, username: 'ann', password: secret },
+    passwordInUrl: { host: front.url.replace('//', `//ann:${secret}@`) },
+    badUrl: { host: `https://ann:${secret}@[`, apiKey: secret },
+    twoLineToken: { host: server, caCert, apiKey: `${secret}\n${secret}` },
+    wrongType: { host: server, apiKey: [secret] },
+    proxyLogin: {
+      host: server,
+      apiKey: secret,
+      proxy: proxy.url.replace('//', `//ann:${secret}@`),
+    },
+    proxyHeader: {
+      host: server,
+      apiKey: secret,
+      proxy: proxy.url,
+      proxyHeaders: { 'Proxy-Authorization': secret },
+    },
+    badProxyHeader: { host: server, apiKey: secret, proxyHeaders: { X: `${secret}\n` } },
+    keyAsPath: { host: server, clientCert, clientKey: `-----BEGIN PRIVATE KEY-----\n${secret}` },
+    badKey: { host: server, clientCert, clientKey: tempFile('key', secret) },
+    badBase64: { kubeconfigData: `${secret}!` },
+    unclosedQuote: inline(`users:\n- user:\n    token: "${secret}`),
+    strayToken: inline(`users: []\n] ${secret}`),
+    tokenAsAlias: inline(`users:\n- user:\n    token: *${secret}`),
+    tokenAsTag: inline(`users:\n- user:\n    token: !x!${secret} a`),
+    tokenAsBlock: inline(`users:\n- user:\n    token: |${secret}`),
+    pluginOutput: { kubeconfig: kubeconfigFor(plugin(`console.log('{"token": ${secret}')`)) },
+    pluginToken: { kubeconfig: kubeconfigFor(plugin(`answer({ token: '${secret}' })`)) },
+    pluginVariable: {
+      kubeconfig: kubeconfigFor(
+        plugin('console.error(process.env.AWS_SECRET); process.exit(1)', {
+          env: [{ name: 'AWS_SECRET', value: secret }],
+        }),
+      ),
+    },
+    pluginPrintsAndFails: {
+      kubeconfig: kubeconfigFor(
+        plugin(`answer({ token: '${secret}' }); console.error('got ${secret}'); process.exit(1)`),
+      ),
+    },
+  };
+  const { whoAmI, connections, host } = connectFor(context, { clusters });
+  const said = await Promise.all(
+    Object.keys(clusters).map(async (alias) => [
+      await failureOf(whoAmI(alias)),
+      await connections.check(alias, { signal }),
+    ]),
+  );
+  expect(host.logged.length).toBeGreaterThan(5);
+  const everything = inspect([said, host.logged, await connections.aliases()], {
+    depth: null,
+    maxArrayLength: null,
+    showHidden: true,
+  });
+  const leaks = everything
+    .split('\n')
+    .filter((line) => [secret, btoa(`ann:${secret}`)].some((form) => line.includes(form)));
+  expect(leaks).toEqual([]);
+});
