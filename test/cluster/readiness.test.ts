@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { awaitOutcomes, healthOf, refOf } from '../../src/ops';
+import { awaitOutcomes, guardAgainstRelapse, healthOf, refOf } from '../../src/ops';
 import {
   configMap,
   deployment,
@@ -110,6 +110,14 @@ describe.concurrent('workloads', () => {
     });
   });
 
+  test('a rollout that completes and then crashes is caught', async () => {
+    const outcome = await create(deployment('brittle', { script: 'sleep 4; exit 9' }));
+    await wait(outcome);
+    await expect(guardAgainstRelapse(cluster, [outcome], never)).rejects.toThrow(
+      /became ready, but did not stay so.*exit code 9/,
+    );
+  });
+
   test('a StatefulSet updates only down to its partition', async () => {
     await wait(await create(workload('StatefulSet', 'db', {}, { replicas: 2 })));
     await wait(
@@ -195,7 +203,7 @@ describe.concurrent('other kinds', () => {
       await create(service('lb', { type: 'LoadBalancer' })),
     ]);
     await setStatus('service/lb', { loadBalancer: { ingress: [{ ip: '127.0.0.9' }] } });
-    await expect.poll(() => said).toContain('No endpoints');
+    await eventually(() => expect(said).toContain('No endpoints'));
     await create(pod('lb'));
     await done;
     const [slice] = await ns.kubectl.list(
@@ -379,11 +387,11 @@ describe.concurrent('waiting', () => {
     );
     const { done } = await waitingWith(/still exists/, outcomes, await open(relay.kubeconfig));
     const watches = () => relay.openRequests().filter(({ url }) => url.includes('watch=true'));
-    await expect.poll(watches).toHaveLength(1);
+    await eventually(() => expect(watches()).toHaveLength(1));
     relay.cut();
     await ns.kubectl('delete', 'pods', '--selector=set=many', '--wait=false');
     await done;
-    await expect.poll(watches).toEqual([]);
+    await eventually(() => expect(watches()).toEqual([]));
   });
 
   test('someone who may not list is told so at once', async () => {

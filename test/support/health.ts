@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { afterAll } from 'vitest';
 import { Clusters, OpsError, refOf } from '../../src/ops';
 import { adminKubeconfig } from './cluster';
@@ -5,6 +6,7 @@ import { connect } from './connect';
 import { podTemplate } from './workloads';
 
 export const never = new AbortController().signal;
+setMaxListeners(0, never);
 
 /** Gives a function that opens clusters, which are all closed after the file's tests. */
 export function useClusters() {

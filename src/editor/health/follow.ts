@@ -5,6 +5,7 @@ import {
   DEPLOYMENT,
   describeRef,
   diagnosisOf,
+  guardAgainstRelapse,
   isKind,
   JOB,
   needsWait,
@@ -50,31 +51,37 @@ export async function followRollout(
   written: readonly Outcome[],
 ): Promise<void> {
   const outcomes = written.filter((outcome) => needsWait(outcome) && !isHeld(outcome));
-  const [first] = outcomes;
-  if (!first) return;
-  const isOne = outcomes.length === 1;
+  if (outcomes.length === 0) return;
   const keys = outcomes.map(({ ref }) => `${cluster.key} ${refKey(ref)}`);
   try {
-    const subject = `${isOne ? describeRef(first.ref) : count(outcomes.length, 'object')} on ${await labelOf(cluster)}`;
-    await services.use(Followers).run(keys, (stop) =>
-      withProgress(`Waiting for ${subject}`, (cancel, progress) => {
-        onAbort(cancel, () => stop.abort(cancelled()));
-        const report = (ref: Ref, message: string) =>
-          progress(isOne ? message : `${describeRef(ref)}: ${message}`);
-        return awaitOutcomes(cluster, outcomes, { signal: stop.signal, report, stopAtStall: true });
-      }),
-    );
-    announce(
-      `${subject} ${isOne ? 'is' : 'are'} ${outcomes.every(({ action }) => action === 'deleted') ? 'gone' : 'ready'}`,
-    );
+    await services.use(Followers).run(keys, async (stop) => {
+      await awaitWithProgress(cluster, outcomes, stop);
+      await guardAgainstRelapse(cluster, outcomes, stop.signal);
+    });
   } catch (thrown) {
     const error = toOpsError(thrown);
     // A failure with nothing left to diagnose means that someone deleted it, which needs no alarm.
-    if (error.code === 'Failed' && error.ref && !diagnosisOf(error))
-      return services.log.info(error.message);
+    if (error.code === 'Failed' && error.ref && !diagnosisOf(error)) return;
     const isNew = outcomes.some(({ action, ref }) => action === 'created' && ref === error.ref);
     showWaitError(services, cluster, error, isNew);
   }
+}
+
+async function awaitWithProgress(
+  cluster: Cluster,
+  outcomes: readonly Outcome[],
+  stop: AbortController,
+): Promise<void> {
+  const only = outcomes.length === 1 ? outcomes[0] : undefined;
+  const subject = `${only ? describeRef(only.ref) : count(outcomes.length, 'object')} on ${await labelOf(cluster)}`;
+  await withProgress(`Waiting for ${subject}`, (cancel, progress) => {
+    onAbort(cancel, () => stop.abort(cancelled()));
+    const report = (ref: Ref, message: string) =>
+      progress(only ? message : `${describeRef(ref)}: ${message}`);
+    return awaitOutcomes(cluster, outcomes, { signal: stop.signal, report, stopAtStall: true });
+  });
+  const state = outcomes.every(({ action }) => action === 'deleted') ? 'gone' : 'ready';
+  announce(`${subject} ${only ? 'is' : 'are'} ${state}`);
 }
 
 /** A paused Deployment or a suspended Job is not meant to get anywhere. */
@@ -94,7 +101,10 @@ export function showWaitError(
   isNew = false,
 ): void {
   const diagnosis = diagnosisOf(error);
-  if (!diagnosis || !error.ref) return showError(services, error);
+  if (!diagnosis || !error.ref) {
+    showError(services, error);
+    return;
+  }
   services.log.warn(error.message);
   notify(error.code === 'Failed' ? 'error' : 'warning', error.message, {
     ...remediesFor(cluster, error.ref, diagnosis, isNew),

@@ -1,20 +1,19 @@
 import { selectionOf, type Cluster, type Selection } from '../cluster';
 import {
   count,
-  describeRef,
   hasCode,
   INGRESS,
-  OpsError,
+  type OpsError,
   qualifiedName,
   sameKind,
   SERVICE,
   type Ref,
 } from '../model';
-import { sentence, type Diagnosis } from './diagnosis/finding';
 import type { Goal } from './goals';
 import { unknown, type Health } from './health';
 import { observe, type Look } from './observe';
 import { StallDetector, tryDiagnose } from './stall';
+import { subject, waitError } from './wait-error';
 
 export interface WaitOptions {
   /** To set a time limit, abort it with a `Timeout` error. */
@@ -76,13 +75,6 @@ export async function pursue(
   });
 }
 
-/** The diagnosis that a failed, stalled or timed-out wait came with. */
-export function diagnosisOf({ result }: OpsError): Diagnosis | undefined {
-  return typeof result === 'object' && result && 'findings' in result
-    ? (result as Diagnosis)
-    : undefined;
-}
-
 async function missed(
   cluster: Cluster,
   { ref }: Goal,
@@ -91,24 +83,6 @@ async function missed(
 ): Promise<OpsError> {
   return waitError(code, ref, message, await tryDiagnose(cluster, ref));
 }
-
-function waitError(
-  code: OpsError['code'],
-  ref: Ref,
-  message: string,
-  diagnosis: Diagnosis | undefined,
-): OpsError {
-  const [finding] = diagnosis && diagnosis.health !== 'ready' ? diagnosis.findings : [];
-  // A finding drawn from the object's own condition would only say the same again.
-  const adds = finding && !(finding.cause === 'Condition' && sameKind(finding.ref, ref));
-  return new OpsError(code, `${sentence(message)}${adds ? ` ${finding.message}` : ''}`, {
-    cluster: ref.cluster,
-    ref,
-    result: diagnosis,
-  });
-}
-
-const subject = (ref: Ref) => `${describeRef(ref)} on ${ref.cluster}`;
 
 /** When a workload and its Service are both late, the workload is the one to name. */
 function causesFirst(a: Goal, b: Goal): number {

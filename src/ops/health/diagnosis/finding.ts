@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { getObject, listObjects, type Address, type Cluster, type Selection } from '../../cluster';
 import { age, hasCode, refOf, type KubeEvent, type KubeObject, type Ref } from '../../model';
 import { eventsAbout, eventSelection, lastSeenAt, timesSeen } from '../events';
@@ -51,7 +52,9 @@ export class Inquiry {
   constructor(
     readonly cluster: Cluster,
     readonly signal: AbortSignal,
-  ) {}
+  ) {
+    setMaxListeners(0, signal);
+  }
 
   /** Null if it does not exist, and undefined if that cannot be known. */
   get<T extends KubeObject>(address: Address<T>): Promise<T | null | undefined> {

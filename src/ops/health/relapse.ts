@@ -1,0 +1,44 @@
+import type { Cluster } from '../cluster';
+import { delay, podSelectorOf, POD, sameKind, SERVICE, type Outcome } from '../model';
+import { subject, waitError } from './wait-error';
+import { tryDiagnose } from './stall';
+
+const CHECKS = 4;
+const CHECK_EVERY_MS = 7000;
+const MOST_CHECKED = 5;
+
+/**
+ * A container with no readiness probe counts as ready from the moment it starts, so a rollout can
+ * complete and then crash. This looks again for half a minute, and rejects if that happens.
+ */
+export async function guardAgainstRelapse(
+  cluster: Cluster,
+  outcomes: readonly Outcome[],
+  signal: AbortSignal,
+): Promise<void> {
+  const refs = outcomes
+    .filter(startsPods)
+    .slice(0, MOST_CHECKED)
+    .map(({ ref }) => ref);
+  for (let check = 0; check < CHECKS && refs.length > 0; check++) {
+    await delay(CHECK_EVERY_MS, signal);
+    for (const ref of refs) {
+      const diagnosis = await tryDiagnose(cluster, ref);
+      const crashed = diagnosis?.findings.some(
+        ({ cause }) => cause === 'CrashLoop' || cause === 'OutOfMemory',
+      );
+      if (crashed && !signal.aborted)
+        throw waitError(
+          'Failed',
+          ref,
+          `${subject(ref)} became ready, but did not stay so`,
+          diagnosis,
+        );
+    }
+  }
+}
+
+function startsPods({ action, ref, object }: Outcome): boolean {
+  if (!object || (action !== 'created' && action !== 'configured')) return false;
+  return sameKind(ref, POD) || (!sameKind(ref, SERVICE) && podSelectorOf(object) !== undefined);
+}

@@ -1,0 +1,193 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { NODE, reportDescription, reportDiagnosis, reportEvents } from '../../src/ops';
+import {
+  configMap,
+  deployment,
+  kubectl,
+  limitedUser,
+  pod,
+  startRelay,
+  uniqueName,
+  useNamespace,
+} from '../support';
+import { claim, created, ingress, job, service, useClusters } from '../support/health';
+
+const ns = useNamespace('reports');
+const open = useClusters();
+let cluster;
+beforeAll(async () => {
+  cluster = await open();
+});
+
+/** Keeps a report open for the rest of the test. `shows` waits for its text to match. */
+function opened({ onTestFinished, expect }, report, subject, on = cluster) {
+  const stop = new AbortController();
+  const view = { text: '', shows: (pattern) => expect.poll(() => view.text).toMatch(pattern) };
+  const ended = report(on, subject, {
+    signal: stop.signal,
+    show: (text) => (view.text = text),
+    onDiagnosis() {},
+  }).catch((error) => error);
+  onTestFinished(async () => {
+    stop.abort();
+    expect((await ended).code).toBe('Cancelled');
+  });
+  return view;
+}
+
+describe.concurrent('Describe', () => {
+  test('follows a workload, its pods and its events, until it is deleted', async (context) => {
+    const ref = await created(ns.kubectl, deployment('web', { unscheduled: true }));
+    const view = opened(context, reportDescription, ref);
+    await view.shows(/Health: +progressing: 0 of 1 replica available/);
+    await view.shows(/Pods\n.*\n +web-\S+ .*Not scheduled yet/);
+    await view.shows(/Available +False .*MinimumReplicasUnavailable/);
+    const [set] = await ns.kubectl.list('replicasets', '--selector=app=web');
+    await opened(context, reportDescription, {
+      ...ref,
+      kind: 'ReplicaSet',
+      name: set.metadata.name,
+    }).shows(/Owners: +Deployment web \(controller\)/);
+
+    await ns.kubectl('scale', 'deployment/web', '--replicas=0');
+    await view.shows(/ready: Scaled to zero[^]*Scaled down[^]*Scaled up/);
+    await ns.kubectl('delete', 'deployment/web');
+    await view.shows(/web does not exist/);
+  });
+
+  const schedule = { schedule: '0 0 1 1 *', jobTemplate: { spec: job('x', 'true').spec } };
+  test.for([
+    ['a Pod', pod('solo', { unscheduled: true }), /Container main\n +Image: +localhost/],
+    ['a Service', service('front', { ports: [{ port: 80, targetPort: 8080 }] }), /80\/TCP +8080/],
+    ['an Ingress', ingress('door', 'front'), /Default backend: +front:80/],
+    ['a ConfigMap', configMap('settings', { greeting: 'héllo' }), /greeting +6 bytes/],
+    ['any other kind', claim('data'), /Spec\n[^]*storage: 1Mi[^]*Status\n +phase: Pending/],
+    [
+      'a CronJob',
+      { apiVersion: 'batch/v1', kind: 'CronJob', metadata: { name: 'yearly' }, spec: schedule },
+      /Last run: +never/,
+    ],
+  ])('of %s', async ([, manifest, pattern], context) => {
+    await opened(context, reportDescription, await created(ns.kubectl, manifest)).shows(pattern);
+  });
+
+  test("shows a Secret's keys and none of its values", async (context) => {
+    const metadata = { name: 'key', annotations: { 'example.test/copy': 'hunter2' } };
+    await ns.kubectl.apply({
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata,
+      stringData: { password: 'hunter2' },
+    });
+    const view = opened(context, reportDescription, {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      namespace: ns.name,
+      name: 'key',
+    });
+    await view.shows(/password +7 bytes/);
+    expect(view.text).not.toMatch(/hunter2|aHVudGVyMg/);
+  });
+
+  test("adds up a node's requests as kubectl does", async (context) => {
+    const name = uniqueName('described');
+    const allocatable = { cpu: '4', memory: '8Gi', pods: '10' };
+    context.onTestFinished(() => kubectl('delete', 'node', name));
+    await kubectl.create({
+      ...NODE,
+      metadata: { name },
+      spec: { taints: [{ key: 'test', effect: 'NoSchedule' }] },
+      status: { allocatable, capacity: allocatable },
+    });
+    const on = (requests) => ({
+      spec: { nodeName: name },
+      container: { resources: { requests, limits: { memory: '2Gi' } } },
+    });
+    await ns.kubectl.create([
+      pod('big', on({ cpu: '1', memory: '1Gi' })),
+      pod('small', on({ cpu: '500m', memory: '512Mi' })),
+    ]);
+
+    const view = opened(context, reportDescription, { ...NODE, name });
+    await view.shows(
+      /cpu +1500m \(37%\) +0 \(0%\) +4\n +memory +1\.5Gi \(18%\) +4Gi \(50%\) +8Gi\n +pods +2 \(20%\) +10/,
+    );
+    expect(await kubectl('describe', 'node', name)).toMatch(
+      /cpu +1500m \(37%\) +0 \(0%\)\n +memory +1536Mi \(18%\) +4Gi \(50%\)/,
+    );
+  });
+
+  test('does not show forbidden events as none', async (context) => {
+    const user = await limitedUser(ns.name, [
+      { resources: ['configmaps'], verbs: ['list', 'watch'] },
+    ]);
+    const ref = await created(ns.kubectl, configMap('limited'));
+    await opened(context, reportDescription, ref, await open(user.kubeconfig)).shows(
+      /Events\n +Not available/,
+    );
+  });
+
+  test('says when it is not live, and recovers', async (context) => {
+    const relay = await startRelay();
+    context.onTestFinished(() => relay.close());
+    const view = opened(
+      context,
+      reportDescription,
+      await created(ns.kubectl, configMap('far', { a: '1' })),
+      await open(relay.kubeconfig),
+    );
+    await view.shows(/a +1 byte/);
+    await relay.refuse();
+    await view.shows(/Not live: [^]*a +1 byte/);
+    await relay.heal();
+    await view.shows(/^(?![^]*Not live)/);
+  });
+});
+
+test.concurrent('a diagnosis follows the cure', async (context) => {
+  const view = opened(
+    context,
+    reportDiagnosis,
+    await created(
+      ns.kubectl,
+      pod('needy', { container: { envFrom: [{ configMapRef: { name: 'late' } }] } }),
+    ),
+  );
+  await view.shows(/Missing config\n.*needs the ConfigMap late[^]*Evidence:/);
+  await ns.kubectl.create(configMap('late'));
+  await view.shows(/Health: +ready[^]*Nothing is wrong/);
+});
+
+test.concurrent(
+  "a namespace's events come newest first, whichever API wrote them",
+  async (context) => {
+    const view = opened(context, reportEvents, ns.name);
+    const regarding = { kind: 'Pod', name: 'p', namespace: ns.name };
+    await ns.kubectl.create([
+      {
+        apiVersion: 'v1',
+        kind: 'Event',
+        metadata: { name: 'old' },
+        involvedObject: regarding,
+        type: 'Normal',
+        reason: 'Old',
+        count: 3,
+        lastTimestamp: new Date(Date.now() - 300_000).toISOString(),
+      },
+      {
+        apiVersion: 'events.k8s.io/v1',
+        kind: 'Event',
+        metadata: { name: 'new' },
+        regarding,
+        type: 'Warning',
+        reason: 'New',
+        note: 'two\nlines',
+        action: 'a',
+        reportingController: 'example.test/c',
+        reportingInstance: 'i',
+        eventTime: new Date().toISOString().replace('Z', '000Z'),
+      },
+    ]);
+    await view.shows(/Warning +New +Pod p +two lines\n[^]*\dm \(×3\) +Normal +Old/);
+  },
+);
