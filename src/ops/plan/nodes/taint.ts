@@ -109,5 +109,5 @@ function toleratedSeconds({ spec }: Pod, taint: Taint): number {
       (!key || key === taint.key) &&
       (operator === 'Exists' || value === (taint.value ?? '')),
   );
-  return toleration ? Number(toleration.tolerationSeconds ?? Infinity) : 0;
+  return toleration ? (toleration.tolerationSeconds ?? Infinity) : 0;
 }
