@@ -6,3 +6,4 @@ export * from './health';
 export * from './manifest';
 export * from './model';
 export * from './plan';
+export * from './stream';

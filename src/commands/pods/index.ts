@@ -1,3 +1,38 @@
+import { POD_DEFAULTS } from '../../editor/pods/settings';
 import type { Area } from '../framework';
+import { debug } from './debug';
+import { exec, terminal } from './exec';
+import { logs, showLogs, showLogsByLabel } from './logs';
 
-export const pods: Area = { title: 'Inside pods', commands: [] };
+export const pods: Area = {
+  title: 'Inside pods',
+  commands: [showLogs, showLogsByLabel, logs, terminal, exec, debug],
+  settings: {
+    'kubeops.logs.tailLines': {
+      type: 'integer',
+      minimum: 0,
+      default: POD_DEFAULTS['logs.tailLines'],
+      markdownDescription: 'How many past lines of each container a log view starts with.',
+    },
+    'kubeops.logs.maxLines': {
+      type: 'integer',
+      minimum: 100,
+      default: POD_DEFAULTS['logs.maxLines'],
+      markdownDescription:
+        'The most lines that a log view keeps. Older ones are dropped and counted.',
+    },
+    'kubeops.logs.maxMegabytes': {
+      type: 'number',
+      minimum: 1,
+      default: POD_DEFAULTS['logs.maxMegabytes'],
+      markdownDescription: 'The most text that a log view keeps.',
+    },
+    'kubeops.debug.image': {
+      type: 'string',
+      default: POD_DEFAULTS['debug.image'],
+      restricted: true,
+      markdownDescription:
+        'The image of the ephemeral container that **Debug** adds. It must have `sh`.',
+    },
+  },
+};

@@ -8,3 +8,4 @@ export * from './single';
 export * from './workloads';
 export * from './undo';
 export * from './objects';
+export * from './pods';

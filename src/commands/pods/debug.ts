@@ -1,0 +1,56 @@
+import { podSetting } from '../../editor/pods/settings';
+import { PodTerminals } from '../../editor/pods/terminal';
+import { attachShell, awaitExit, awaitRunning, planDebug, POD } from '../../ops';
+import { command, onRows, optional, performOne, text, writeOptions } from '../framework';
+import { containerParam, podParam } from './params';
+
+export const debug = command({
+  id: 'debug',
+  title: 'Debug with Ephemeral Container…',
+  icon: 'debug',
+  summary:
+    'Adds an ephemeral container that shares the processes of `container`, and opens a terminal in it.',
+  returns: "an Outcome, with the new container's name as `container`",
+  effect: 'access',
+  menus: onRows({
+    on: ['object', 'container'],
+    kinds: [POD],
+    section: 'access',
+    order: 6,
+    more: true,
+  }),
+  params: {
+    target: podParam,
+    container: containerParam,
+    image: optional('image', text, 'Default: the setting `kubeops.debug.image`.'),
+    options: writeOptions,
+  },
+  run: async (
+    { target: { cluster, ref }, container, image = podSetting('debug.image'), options },
+    call,
+  ) => {
+    const { plan, name } = await call.work(`Reading ${ref.name}`, (signal) =>
+      planDebug(cluster, ref, { target: container, image }, signal),
+    );
+    const permit = options.dryRun
+      ? undefined
+      : await call.services.policy.permit(cluster, 'debug', ref, call.signal);
+    const outcome = await performOne(call, plan, {
+      ...options,
+      wait: false,
+      review: { by: 'dialog', action: 'Add Container' },
+    });
+    if (permit) {
+      const entry = { permit, container: name };
+      await call.work(`Starting ${name} in ${ref.name}`, (signal, report) =>
+        awaitRunning(entry, options.timeout, report, signal),
+      );
+      await call.services.use(PodTerminals).open(entry, {
+        start: (signal) => attachShell(entry, signal),
+        exitCode: (signal) => awaitExit(entry, signal),
+        repeatable: false,
+      });
+    }
+    return { ...outcome, container: name };
+  },
+});

@@ -1,0 +1,158 @@
+import { LogPanels, type LogRequest } from '../../editor/pods/log-panel';
+import { podSetting } from '../../editor/pods/settings';
+import { ask } from '../../editor/prompts';
+import { ReadOnlyDocuments } from '../../editor/read-only-documents';
+import {
+  describeRef,
+  logSubjectOf,
+  OpsError,
+  POD,
+  POD_SELECTING_KINDS,
+  readLog,
+  SERVICE,
+  type LogWindow,
+} from '../../ops';
+import {
+  boolean,
+  clusterParam,
+  command,
+  flag,
+  group,
+  namespaceParam,
+  onRows,
+  optional,
+  readArg,
+  required,
+  targetParam,
+  text,
+  wholeNumber,
+  type Call,
+  type Param,
+} from '../framework';
+import { containerParam, podParam } from './params';
+
+const KINDS = [POD, ...POD_SELECTING_KINDS];
+
+const window = group<LogWindow>({
+  previous: flag('previous', 'The instance before the last restart.'),
+  sinceSeconds: optional('sinceSeconds', wholeNumber(1), 'Only what is newer than this.'),
+  tailLines: optional('tailLines', wholeNumber(), 'Only this many of the last lines.'),
+});
+const timestamps = optional('timestamps', boolean, 'Start each line with its time.');
+
+export const logs = command({
+  id: 'logs',
+  title: 'Open Logs as Text…',
+  summary: "Reads one container's log.",
+  returns: 'the text',
+  effect: 'read',
+  params: { target: podParam, container: containerParam, window, timestamps },
+  run: async ({ target: { cluster, ref }, window, ...options }, call) => {
+    const log = await call.work(`Reading the log of ${ref.name}`, (signal) =>
+      readLog(cluster, ref, { ...window, ...options }, signal),
+    );
+    if (call.interactive)
+      await call.services.use(ReadOnlyDocuments).show(`${ref.name} · ${cluster.alias}.log`, log);
+    return log;
+  },
+});
+
+type Whose = Omit<LogRequest, 'window' | 'timestamps'>;
+
+const target = targetParam({ kinds: KINDS, defaultKind: POD });
+const onlyContainer = optional('container', text, 'Only this container. Default: all.');
+const labelSelector = required(
+  'labelSelector',
+  text,
+  'The pods that match, in place of a `name`.',
+  (call) =>
+    ask({
+      title: call.title,
+      prompt: 'Label selector',
+      placeHolder: 'app=web,tier in (front,edge)',
+      check: (value) => (value.trim() ? undefined : 'Give at least one label.'),
+    }),
+);
+
+async function ofTarget(call: Call): Promise<Whose> {
+  const { cluster, ref, container: clicked } = await call.value(target);
+  const container = (await call.value(onlyContainer)) ?? clicked;
+  const subject = await call.work(`Reading ${describeRef(ref)}`, (signal) =>
+    logSubjectOf(cluster, ref, container, signal),
+  );
+  return withContainer({ cluster, subject, name: ref.name, description: describeRef(ref) });
+}
+
+const ofSelector: Param<Whose> = {
+  docs: { ...namespaceParam.docs, ...labelSelector.docs, ...onlyContainer.docs },
+  resolve: async (call) => {
+    const cluster = await call.value(clusterParam);
+    const namespace = await call.value(namespaceParam);
+    const selector = await call.value(labelSelector);
+    const selection = { type: POD, namespace, labelSelector: selector };
+    const subject = { selection, container: await call.value(onlyContainer) };
+    return withContainer({
+      cluster,
+      subject,
+      name: selector,
+      description: `Pods with ${selector} in ${namespace}`,
+    });
+  },
+};
+
+function withContainer(whose: Whose): Whose {
+  const { container } = whose.subject;
+  if (!container) return whose;
+  return {
+    ...whose,
+    name: `${whose.name}/${container}`,
+    description: `${whose.description}, container ${container}`,
+  };
+}
+
+const ofTargetOrSelector: Param<Whose> = {
+  docs: { ...ofSelector.docs, ...target.docs },
+  resolve: (call) => {
+    if (readArg(call, 'labelSelector', text) === undefined) return ofTarget(call);
+    if (call.args.name === undefined) return call.value(ofSelector);
+    throw new OpsError('InvalidArgument', 'Give "name" or "labelSelector", not both.');
+  },
+};
+
+function show(values: { whose: Whose; window: LogWindow; timestamps?: boolean }, call: Call): void {
+  const { whose, window, timestamps } = values;
+  const tailLines =
+    window.tailLines ?? (window.sinceSeconds ? undefined : podSetting('logs.tailLines'));
+  call.services.use(LogPanels).show({ ...whose, window: { ...window, tailLines }, timestamps });
+}
+
+export const showLogs = command({
+  id: 'showLogs',
+  title: 'Show Logs',
+  icon: 'output',
+  summary:
+    'Follows the logs of a container, a pod, a workload, a Service or a label selector in one view.',
+  effect: 'read',
+  menus: [
+    ...onRows({
+      on: ['object', 'container'],
+      kinds: KINDS.filter((kind) => kind !== SERVICE),
+      section: 'inspect',
+      order: 3,
+      inline: true,
+    }),
+    ...onRows({ kinds: [SERVICE], section: 'inspect', order: 3 }),
+  ],
+  params: { whose: ofTargetOrSelector, window, timestamps },
+  run: show,
+});
+
+export const showLogsByLabel = command({
+  id: 'showLogsByLabel',
+  title: 'Show Logs by Label…',
+  summary: 'Asks for a label selector, and follows the logs of the pods that match.',
+  effect: 'read',
+  menus: onRows({ on: ['namespace'], section: 'inspect', order: 3, more: true }),
+  params: { whose: ofSelector, window, timestamps },
+  run: show,
+});

@@ -1,0 +1,47 @@
+import { healthIcon } from '../../editor/health-icon';
+import { pick } from '../../editor/prompts';
+import {
+  resolveContainer,
+  containersOf,
+  enter,
+  POD,
+  requirePod,
+  type Access,
+  type Entry,
+} from '../../ops';
+import { readArg, targetParam, text, type Call, type Param } from '../framework';
+
+export const podParam = targetParam({ kinds: [POD] });
+
+/** The one named or clicked. Otherwise an interactive call chooses among the running ones. */
+export const containerParam: Param<string | undefined> = {
+  docs: { ...podParam.docs, container: 'Default: as kubectl chooses it.' },
+  resolve: async (call) => {
+    const { cluster, ref, container } = await call.value(podParam);
+    const given = readArg(call, 'container', text) ?? container;
+    if (given || !call.interactive) return given;
+    const pod = await call.work(`Reading ${ref.name}`, (signal) =>
+      requirePod(cluster, ref, signal),
+    );
+    const usual = resolveContainer(cluster, pod);
+    const running = containersOf(pod).filter((each) => each.running);
+    if (running.length < 2) return running[0]?.name;
+    const choices = running
+      .toSorted((a, b) => Number(b.name === usual) - Number(a.name === usual))
+      .map(({ name, role, image, health }) => ({
+        label: name,
+        description: [name === usual && 'default', role, image].filter(Boolean).join(' · '),
+        iconPath: healthIcon(health.state),
+        value: name,
+      }));
+    return pick(choices, { title: call.title, placeholder: `Container of ${ref.name}` });
+  },
+};
+
+/** Asks the policy for access to the call's container, and checks that it runs. */
+export async function enterContainer(call: Call, access: Access): Promise<Entry> {
+  const { cluster, ref } = await call.value(podParam);
+  const container = await call.value(containerParam);
+  const permit = await call.services.policy.permit(cluster, access, ref, call.signal);
+  return call.work(`Reading ${ref.name}`, (signal) => enter(permit, container, signal));
+}

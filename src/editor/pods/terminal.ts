@@ -1,0 +1,127 @@
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { qualifiedName, toOpsError, type Entry, type RemoteProcess } from '../../ops';
+import { explain } from '../notify';
+import { clusterLabel } from '../text';
+
+/** The terminal API has no back-pressure, so output is paced to what a terminal can draw. */
+const BYTES_PER_MS = 4096;
+
+export interface TerminalSession {
+  start(signal: AbortSignal): Promise<RemoteProcess>;
+  /** Where the stream itself does not carry the exit code. */
+  exitCode?(signal: AbortSignal): Promise<number>;
+  /** Whether it can be started again after it has ended. */
+  readonly repeatable: boolean;
+}
+
+/** The terminals that are open in containers. */
+export class PodTerminals implements vscode.Disposable {
+  readonly #open = new Set<PodTerminal>();
+
+  async open(
+    { permit: { cluster, ref }, container }: Entry,
+    session: TerminalSession,
+  ): Promise<void> {
+    const protection = await cluster.connection.protection();
+    const label = clusterLabel(cluster.alias, protection);
+    const pty = new PodTerminal(`${label} · ${qualifiedName(ref)} · ${container}`, session, () =>
+      this.#open.delete(pty),
+    );
+    this.#open.add(pty);
+    const color = protection === 'none' ? undefined : new vscode.ThemeColor('terminal.ansiYellow');
+    const name = `${label} · ${ref.name} · ${container}`;
+    vscode.window
+      .createTerminal({
+        name,
+        pty,
+        color,
+        iconPath: new vscode.ThemeIcon('package'),
+        isTransient: true,
+      })
+      .show();
+  }
+
+  dispose(): void {
+    for (const pty of [...this.#open]) pty.close();
+  }
+}
+
+class PodTerminal implements vscode.Pseudoterminal {
+  readonly #write = new vscode.EventEmitter<string>();
+  readonly #close = new vscode.EventEmitter<void>();
+  readonly onDidWrite = this.#write.event;
+  readonly onDidClose = this.#close.event;
+  readonly #closed = new AbortController();
+  #process?: RemoteProcess;
+  #ended = false;
+  #typedAhead = '';
+  #size?: vscode.TerminalDimensions;
+
+  constructor(
+    private readonly heading: string,
+    private readonly session: TerminalSession,
+    private readonly onClosed: () => void,
+  ) {}
+
+  open(size: vscode.TerminalDimensions | undefined): void {
+    this.#size = size;
+    void this.#run();
+  }
+
+  close(): void {
+    this.#closed.abort();
+    this.onClosed();
+  }
+
+  setDimensions(size: vscode.TerminalDimensions): void {
+    this.#size = size;
+    this.#process?.resize(size.columns, size.rows);
+  }
+
+  handleInput(data: string): void {
+    if (this.#process) this.#process.stdin.write(data);
+    else if (!this.#ended) this.#typedAhead += data;
+    else if (data === '\r' && this.session.repeatable) void this.#run();
+    else if (data === '\r' || data === '\x04') this.#close.fire();
+  }
+
+  async #run(): Promise<void> {
+    const { signal } = this.#closed;
+    this.#ended = false;
+    this.#say(this.heading);
+    let ending: string;
+    try {
+      const process = await this.session.start(signal);
+      this.#process = process;
+      if (this.#size) this.setDimensions(this.#size);
+      if (this.#typedAhead) process.stdin.write(this.#typedAhead);
+      await this.#show(process);
+      const streamed = await process.exitCode;
+      ending = `Exited with code ${(await this.session.exitCode?.(signal)) ?? streamed}.`;
+    } catch (error) {
+      ending = explain(toOpsError(error));
+    }
+    this.#process = undefined;
+    this.#typedAhead = '';
+    this.#ended = true;
+    this.#write.fire('\r\n');
+    this.#say(
+      `${ending} ${this.session.repeatable ? 'Enter starts again, Ctrl+D closes.' : 'Enter closes.'}`,
+    );
+  }
+
+  async #show({ stdout }: RemoteProcess): Promise<void> {
+    const decoder = new StringDecoder();
+    for await (const chunk of stdout as AsyncIterable<Buffer>) {
+      this.#write.fire(decoder.write(chunk));
+      if (chunk.length > BYTES_PER_MS) await sleep(chunk.length / BYTES_PER_MS);
+    }
+  }
+
+  /** Our own words, dimmed. Control characters in a server's message must not drive the terminal. */
+  #say(text: string): void {
+    this.#write.fire(`\x1b[0;2m${text.replace(/\p{Cc}/gu, ' ')}\x1b[0m\r\n`);
+  }
+}

@@ -1,0 +1,71 @@
+import { randomBytes } from 'node:crypto';
+import type { Cluster } from '../../cluster';
+import { describeRef, type Container, type Ref } from '../../model';
+import type { Plan } from '../plan';
+import { resolveContainer, containerStatus, hasFinished, requirePod } from './containers';
+
+export interface DebugOptions {
+  readonly image: string;
+  /** The container whose processes the new one shares. */
+  readonly target?: string;
+}
+
+/** Gives the plan, and the name of the container that it adds. */
+export async function planDebug(
+  cluster: Cluster,
+  ref: Ref,
+  options: DebugOptions,
+  signal: AbortSignal,
+): Promise<{ plan: Plan; name: string }> {
+  const pod = await requirePod(cluster, ref, signal);
+  const targetName = resolveContainer(cluster, pod, options.target);
+  const { containers = [], initContainers = [] } = pod.spec ?? {};
+  const target = [...containers, ...initContainers].find(({ name }) => name === targetName);
+  const name = `debugger-${randomBytes(3).toString('hex')}`;
+  const container = {
+    name,
+    image: options.image,
+    command: ['sh'],
+    // The shell gets the end of its input, and so exits, when its terminal closes.
+    stdin: true,
+    stdinOnce: true,
+    tty: true,
+    // A container that keeps crashing has no processes to share.
+    targetContainerName: containerStatus(pod, targetName)?.state?.running && target?.name,
+    securityContext: restrictionsOf(target),
+  };
+  const summary = `add ephemeral container ${name} (${options.image})`;
+  const plan: Plan = {
+    cluster,
+    verb: 'debug',
+    title: `Add a debug container (${options.image}) to ${describeRef(ref)}`,
+    warnings: [
+      'An ephemeral container cannot be removed. It stays listed until the pod is replaced.',
+    ],
+    blockers: hasFinished(pod) ? [{ ref, reason: 'it has finished' }] : [],
+    stages: [
+      {
+        changes: [
+          {
+            type: 'patch',
+            ref,
+            before: pod,
+            summary,
+            subresource: 'ephemeralcontainers',
+            patchType: 'strategic',
+            patch: { spec: { ephemeralContainers: [container] } },
+          },
+        ],
+      },
+    ],
+  };
+  return { plan, name };
+}
+
+/** The target's user and limits, without its privileges: Pod Security then admits the one as the other. */
+function restrictionsOf(target: Container | undefined): Container['securityContext'] {
+  if (!target?.securityContext) return undefined;
+  const { privileged, readOnlyRootFilesystem, procMount, capabilities, ...kept } =
+    target.securityContext;
+  return { ...kept, capabilities: capabilities?.drop && { drop: capabilities.drop } };
+}

@@ -1,0 +1,156 @@
+import { Readable, Writable } from 'node:stream';
+import type { WebSocket } from 'ws';
+import type { Permit } from '../../commit';
+import {
+  describeRef,
+  hasHttpStatus,
+  OpsError,
+  qualifiedName,
+  toOpsError,
+  type Status,
+} from '../../model';
+import { onFrame, openChannels, sendFrame, V4, V5 } from '../channels';
+import { resolveContainer, requirePod, whyNotRunning } from '../../plan';
+
+const CHANNEL = { stdin: 0, stdout: 1, stderr: 2, status: 3, resize: 4, close: 255 } as const;
+const BUFFERED_BYTES = 1024 * 1024;
+const MISSING_PROGRAM = /executable file .*not found|no such file or directory/i;
+
+/** A running container that the policy allows access to. */
+export interface Entry {
+  readonly permit: Permit;
+  readonly container: string;
+}
+
+export interface ProcessOptions {
+  /** Without one, this attaches to the container's own process. */
+  readonly command?: readonly string[];
+  /** `finite` input is ended by the caller, which older servers cannot pass on. */
+  readonly stdin?: 'finite' | 'interactive';
+  readonly tty?: boolean;
+}
+
+export async function enter(
+  permit: Permit,
+  asked: string | undefined,
+  signal: AbortSignal,
+): Promise<Entry> {
+  const pod = await requirePod(permit.cluster, permit.ref, signal);
+  const entry = { permit, container: resolveContainer(permit.cluster, pod, asked) };
+  const reason = whyNotRunning(pod, entry.container);
+  if (reason) throw entryError(entry, 'Failed', `is not running: ${reason}.`);
+  return entry;
+}
+
+/** An error whose message starts with the container's name and goes on with `predicate`. */
+export function entryError(
+  { permit: { ref }, container }: Entry,
+  code: OpsError['code'],
+  predicate: string,
+  hint?: string,
+): OpsError {
+  const message = `Container ${container} of ${qualifiedName(ref)} ${predicate}`;
+  return new OpsError(code, message, { cluster: ref.cluster, ref, hint });
+}
+
+export function isMissingProgram(error: unknown): error is OpsError {
+  return error instanceof OpsError && MISSING_PROGRAM.test(error.status?.message ?? '');
+}
+
+export async function startProcess(
+  entry: Entry,
+  { command, stdin, tty = false }: ProcessOptions,
+  signal: AbortSignal,
+): Promise<RemoteProcess> {
+  const { permit, container } = entry;
+  const request = {
+    pod: permit.ref.name,
+    subresource: command ? 'exec' : 'attach',
+    query: { container, command, stdin: stdin !== undefined, stdout: true, stderr: !tty, tty },
+    protocols: stdin === 'finite' ? [V5] : [V5, V4],
+  } as const;
+  try {
+    return new RemoteProcess(await openChannels(permit, request, signal), entry, signal);
+  } catch (error) {
+    const refusedProtocol = hasHttpStatus(error, 400, 403) && !error.status?.details;
+    if (stdin !== 'finite' || !refusedProtocol) throw error;
+    throw error.with({ hint: 'Sending input to a command needs Kubernetes 1.30 or later.' });
+  }
+}
+
+/** A process in a container. Both outputs must be read, or it stalls as it would on a full pipe. */
+export class RemoteProcess {
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Rejects if the process could not start, or the connection ended before it did. */
+  readonly exitCode: Promise<number>;
+
+  constructor(
+    private readonly socket: WebSocket,
+    entry: Entry,
+    signal: AbortSignal,
+  ) {
+    const output = () =>
+      new Readable({ highWaterMark: BUFFERED_BYTES, read: () => socket.resume() });
+    this.stdout = output();
+    this.stderr = output();
+    this.stdin = new Writable({
+      highWaterMark: BUFFERED_BYTES,
+      write: (chunk: Buffer, _encoding, done) => sendFrame(socket, CHANNEL.stdin, chunk, done),
+      final: (done) => sendFrame(socket, CHANNEL.close, Buffer.of(CHANNEL.stdin), done),
+    });
+    this.exitCode = this.#receive().then((status) => {
+      if (status) return exitCodeOf(JSON.parse(status) as Status, entry);
+      throw signal.aborted ? toOpsError(signal.reason) : connectionLost(entry);
+    });
+    // Callers read the output first, and a failure must wait for them.
+    this.exitCode.catch(() => undefined);
+    socket.resume();
+  }
+
+  resize(columns: number, rows: number): void {
+    const size = JSON.stringify({ Width: columns, Height: rows });
+    sendFrame(this.socket, CHANNEL.resize, Buffer.from(size));
+  }
+
+  close(): void {
+    this.socket.terminate();
+  }
+
+  /** Resolves, once the socket has closed, with the server's last word on the process. */
+  #receive(): Promise<string> {
+    let status = '';
+    onFrame(this.socket, (channel, data) => {
+      if (channel === CHANNEL.status) status += data.toString();
+      if (channel !== CHANNEL.stdout && channel !== CHANNEL.stderr) return;
+      const output = channel === CHANNEL.stdout ? this.stdout : this.stderr;
+      if (!output.destroyed && !output.push(data)) this.socket.pause();
+    });
+    return new Promise((resolve) => {
+      this.socket.once('close', () => {
+        this.stdout.push(null);
+        this.stderr.push(null);
+        resolve(status);
+      });
+    });
+  }
+}
+
+function exitCodeOf(status: Status, entry: Entry): number {
+  if (status.status === 'Success') return 0;
+  const code = status.details?.causes?.find(({ reason }) => reason === 'ExitCode')?.message;
+  if (code !== undefined) return Number(code);
+  const words = status.message ?? 'no reason given';
+  // The runtime wraps its one useful clause in several layers of ids.
+  const cause = /exec: ".*/.exec(words)?.[0].replace(/: unknown$/, '') ?? words;
+  throw entryError(entry, 'Failed', `could not run the command: ${cause}`).with({ status });
+}
+
+function connectionLost({ permit: { ref } }: Entry): OpsError {
+  return new OpsError('Unreachable', `The connection to ${describeRef(ref)} was lost.`, {
+    cluster: ref.cluster,
+    ref,
+    answerLost: true,
+  });
+}

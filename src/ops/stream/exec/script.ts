@@ -1,0 +1,94 @@
+import type { OpsError } from '../../model';
+import {
+  entryError,
+  isMissingProgram,
+  startProcess,
+  type Entry,
+  type RemoteProcess,
+} from './process';
+
+const KEPT_STDERR = 2000;
+
+/** Exit codes by which a script says what is wrong. No common tool uses them. */
+export const EXIT = { noProgram: 90, notFound: 91 } as const;
+
+export interface Script {
+  /** What it does, to follow "could not": `read /etc/hosts`. */
+  readonly purpose: string;
+  /** Fixed text. Whatever varies comes in `args`, where the shell does not interpret it. */
+  readonly source: string;
+  readonly args: readonly string[];
+  /** The program that it cannot do without. */
+  readonly needs: string;
+  readonly takesInput?: boolean;
+}
+
+/** Runs a shell script while `converse` feeds and reads it, and fails unless both succeed. */
+export async function runScript<T>(
+  entry: Entry,
+  script: Script,
+  signal: AbortSignal,
+  converse: (process: RemoteProcess) => Promise<T>,
+): Promise<T> {
+  const source = `command -v ${script.needs} >/dev/null || exit ${EXIT.noProgram}\n${script.source}`;
+  const process = await startProcess(
+    entry,
+    {
+      command: ['/bin/sh', '-c', source, 'sh', ...script.args],
+      stdin: script.takesInput ? 'finite' : undefined,
+    },
+    signal,
+  );
+  let stderr = '';
+  process.stderr.setEncoding('utf8').on('data', (text: string) => {
+    if (stderr.length < KEPT_STDERR) stderr += text;
+  });
+  const succeeded = process.exitCode.then(
+    (code) => {
+      if (code !== 0) throw scriptError(entry, script, code, stderr.slice(0, KEPT_STDERR).trim());
+    },
+    (error: unknown) => {
+      throw isMissingProgram(error)
+        ? lacks(entry, script, `no shell to run ${script.needs} with`)
+        : error;
+    },
+  );
+  const conversation = converse(process);
+  try {
+    // When the script fails, the conversation breaks too, and the script's reason is the real one.
+    await Promise.race([succeeded, conversation]).catch(async (error: unknown) => {
+      if (process.stdout.readableEnded) await succeeded;
+      throw error;
+    });
+    process.stdout.resume();
+    await succeeded;
+    return await conversation;
+  } finally {
+    process.close();
+    process.stdin.destroy();
+    await conversation.catch(() => undefined);
+  }
+}
+
+function scriptError(entry: Entry, script: Script, code: number, stderr: string): OpsError {
+  const failure = (kind: OpsError['code'], cause: string) =>
+    entryError(entry, kind, `could not ${script.purpose}: ${cause}`);
+  if (code === EXIT.noProgram) return lacks(entry, script, `no ${script.needs}`);
+  if (code === EXIT.notFound) return failure('NotFound', 'there is no such file or folder.');
+  const denied = /permission denied|read-only file system/i.test(stderr);
+  return failure(denied ? 'Forbidden' : 'Failed', stderr || `exit code ${code}.`);
+}
+
+function lacks(entry: Entry, { purpose }: Script, what: string): OpsError {
+  return entryError(
+    entry,
+    'Failed',
+    `could not ${purpose}: it has ${what}.`,
+    'Debug adds a container with tools, in which these files are under /proc/1/root.',
+  );
+}
+
+/** A relative path starts with `./`, so that no program takes it for an option. */
+export function asOperand(path: string): string {
+  return path.startsWith('/') ? path : `./${path}`;
+}

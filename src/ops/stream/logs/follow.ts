@@ -1,0 +1,116 @@
+import { setMaxListeners } from 'node:events';
+import { requireObject, selectionOf, type Cluster, type Feed, type Selection } from '../../cluster';
+import { count, onAbort, POD, sameKind, type Pod, type Ref } from '../../model';
+import { resolveContainer, containerNames, podsOf, requirePod } from '../../plan';
+import type { LogSink } from './events';
+import type { LogWindow } from './read';
+import { ContainerTail, type TailContext } from './tail';
+
+const MOST_STREAMS = 100;
+
+/** Whose logs: a set of pods, and one or all of their containers. */
+export interface LogSubject {
+  readonly selection: Selection<Pod>;
+  readonly container?: string;
+  /** The one pod, if that is what was asked for. It can be read without the right to list pods. */
+  readonly pod?: Ref;
+}
+
+export async function logSubjectOf(
+  cluster: Cluster,
+  ref: Ref,
+  container: string | undefined,
+  signal: AbortSignal,
+): Promise<LogSubject> {
+  if (!sameKind(ref, POD))
+    return { selection: podsOf(cluster, await requireObject(cluster, ref, signal)), container };
+  resolveContainer(cluster, await requirePod(cluster, ref, signal), container);
+  return { selection: selectionOf<Pod>(ref), container, pod: ref };
+}
+
+/** Feeds `sink` with the logs of all that matches, now and later, until `signal` aborts. */
+export async function followLogs(
+  cluster: Cluster,
+  subject: LogSubject,
+  window: LogWindow,
+  sink: LogSink,
+  signal: AbortSignal,
+): Promise<void> {
+  const stop = AbortSignal.any([signal, cluster.connection.closed]);
+  setMaxListeners(0, stop);
+  const tails = new Tails({ cluster, sink, signal: stop }, subject.container, window);
+  // A pod that is gone may come back under its name, and the watch reports any other failure.
+  const pod = subject.pod && (await requirePod(cluster, subject.pod, stop).catch(() => undefined));
+  if (pod) tails.update([pod]);
+
+  const subscription = cluster.store.subscribe(subject.selection, (feed: Feed<Pod>) => {
+    if (feed.state === 'live') tails.update([...feed.items.values()]);
+    else if (feed.error && !(pod && feed.state === 'failed')) {
+      void sink({ type: 'pods', problem: feed.error.message });
+    }
+  });
+  await new Promise<void>((resolve) => onAbort(stop, resolve));
+  subscription.dispose();
+}
+
+interface Followed {
+  readonly tail: ContainerTail;
+  pod: Pod;
+}
+
+/** Keeps one tail for each container of a changing set of pods. */
+class Tails {
+  /** By pod UID and container. A tail that has ended stays for as long as its pod does. */
+  readonly #followed = new Map<string, Followed>();
+  #pods?: readonly Pod[];
+  /** The pods that were there at first, whose history is limited by the window. */
+  #original?: ReadonlySet<string | undefined>;
+  #running = 0;
+  #nextId = 0;
+
+  constructor(
+    private readonly context: TailContext,
+    private readonly container: string | undefined,
+    private readonly window: LogWindow,
+  ) {}
+
+  update(pods: readonly Pod[]): void {
+    this.#pods = pods;
+    this.#original ??= new Set(pods.map(({ metadata }) => metadata.uid));
+    const wanted = new Map<string, { pod: Pod; name: string }>(
+      pods.flatMap((pod) =>
+        containerNames(pod)
+          .filter((name) => name === (this.container ?? name))
+          .map((name) => [`${pod.metadata.uid ?? ''}/${name}`, { pod, name }] as const),
+      ),
+    );
+    for (const [key, followed] of this.#followed) {
+      const now = wanted.get(key)?.pod;
+      if (now?.metadata.resourceVersion !== followed.pod.metadata.resourceVersion)
+        followed.tail.wake();
+      if (now) followed.pod = now;
+      else this.#followed.delete(key);
+    }
+    const fresh = [...wanted].filter(([key]) => !this.#followed.has(key));
+    const admitted = fresh.splice(0, MOST_STREAMS - this.#running);
+    for (const [key, { pod, name }] of admitted) this.#start(key, pod, name);
+
+    const left = `${count(fresh.length, 'more container')} not shown: one view follows ${MOST_STREAMS}.`;
+    void this.context.sink({ type: 'pods', problem: fresh.length > 0 ? left : undefined });
+  }
+
+  #start(key: string, pod: Pod, container: string): void {
+    const source = { id: this.#nextId++, pod: pod.metadata.name, container };
+    // A pod can also join by being relabelled, with a long history behind it.
+    const isNew = !this.#original?.has(pod.metadata.uid) && pod.status?.phase === 'Pending';
+    const window = isNew && !this.window.previous ? undefined : this.window;
+    const tail = new ContainerTail(this.context, source, pod, window);
+    this.#followed.set(key, { tail, pod });
+    this.#running++;
+    void this.context.sink({ type: 'source', source, state: 'waiting' });
+    void tail.run().then(() => {
+      const wasFull = this.#running-- === MOST_STREAMS;
+      if (wasFull && !this.context.signal.aborted) this.update(this.#pods ?? []);
+    });
+  }
+}

@@ -1,0 +1,45 @@
+import type { ContainerStatus, Pod } from '../../model';
+import { containerStatus, hasFinished } from '../../plan';
+
+type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
+
+/** One life of a container, from a start to an exit. */
+export interface Run {
+  readonly id: string;
+  readonly startedAt?: string;
+  readonly ended?: Termination;
+}
+
+/** The runs that the kubelet serves without and with `previous`. Between restarts they are one. */
+export function runsOf(pod: Pod, container: string): { latest?: Run; previous?: Run } {
+  const { state, lastState, containerID } = containerStatus(pod, container) ?? {};
+  const previous = endedRun(lastState?.terminated);
+  const running =
+    state?.running && containerID
+      ? { id: containerID, startedAt: state.running.startedAt }
+      : undefined;
+  return { latest: running ?? endedRun(state?.terminated) ?? previous, previous };
+}
+
+function endedRun(ended: Termination | undefined): Run | undefined {
+  return ended?.containerID
+    ? { id: ended.containerID, startedAt: ended.startedAt, ended }
+    : undefined;
+}
+
+export function mayRunAgain(pod: Pod, container: string): boolean {
+  if (hasFinished(pod)) return false;
+  const ended = containerStatus(pod, container)?.state?.terminated;
+  if (!ended) return true;
+  const { initContainers, ephemeralContainers, restartPolicy } = pod.spec ?? {};
+  if (ephemeralContainers?.some(({ name }) => name === container)) return false;
+  const init = initContainers?.find(({ name }) => name === container);
+  if (init?.restartPolicy === 'Always') return true;
+  if (restartPolicy === 'Never') return false;
+  return ended.exitCode !== 0 || (!init && restartPolicy !== 'OnFailure');
+}
+
+export function describeEnd({ exitCode, reason }: Termination): string {
+  const telling = reason && reason !== 'Completed' && reason !== 'Error';
+  return `Exited with code ${exitCode}${telling ? ` (${reason})` : ''}`;
+}

@@ -1,0 +1,152 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import {
+  attachShell,
+  awaitExit,
+  awaitRunning,
+  Clusters,
+  Committer,
+  Connections,
+  exec,
+  findShell,
+  planDebug,
+  startProcess,
+} from '../../src/ops';
+import { adminKubeconfig, container, eventually, IMAGE, pod, useNamespace } from '../support';
+import { testHost } from '../support/connect';
+import { clusterFor, entryOf, never, podRef, policy, relayedClusterFor } from '../support/streams';
+
+const ns = useNamespace('exec');
+const ref = podRef(ns.name, 'box');
+
+beforeAll(async () => {
+  const containers = [container('main'), container('bare', 'rm /bin/sh; exec sleep 86399')];
+  await ns.kubectl.create([
+    pod('box', { spec: { containers } }),
+    pod('pending', { unscheduled: true }),
+  ]);
+  await ns.kubectl.ready('pod/box');
+});
+
+async function run(context, options) {
+  return exec(await entryOf(await clusterFor(context), ref), { timeout: 60, ...options }, never);
+}
+
+/** Gives what the process has written so far. */
+function screenOf(process) {
+  let text = '';
+  process.stdout.setEncoding('utf8').on('data', (more) => (text += more));
+  return () => text;
+}
+
+describe.concurrent('exec', () => {
+  test('gives both outputs and the exit code', async (context) => {
+    expect(await run(context, { command: 'echo é世界; echo oops >&2; exit 7' })).toEqual({
+      stdout: 'é世界\n',
+      stderr: 'oops\n',
+      exitCode: 7,
+      timedOut: false,
+    });
+  });
+
+  test('passes arguments as they are', async (context) => {
+    const args = ['a b', '$(id)', '', 'x&y=z:1+%20', '\'"\n'];
+    const { stdout } = await run(context, { command: ['printf', '<%s>', ...args] });
+    expect(stdout).toBe(args.map((arg) => `<${arg}>`).join(''));
+  });
+
+  test.for([
+    ['no', ''],
+    ['a lot of', 'ü'.repeat(3_000_000)],
+  ])('ends %s input, so that cat ends', async ([, stdin], context) => {
+    const { stdout, exitCode } = await run(context, { command: ['cat'], stdin });
+    expect([stdout === stdin, exitCode]).toEqual([true, 0]);
+  });
+
+  test('ends the input of a terminal too', async (context) => {
+    const { stdout, exitCode } = await run(context, { command: 'wc -c', stdin: 'abc', tty: true });
+    expect([stdout.trim().at(-1), exitCode]).toEqual(['3', 0]);
+  });
+
+  test('gives what it has after a time-out', async (context) => {
+    expect(await run(context, { command: 'echo so far; sleep 600', timeout: 8 })).toEqual({
+      stdout: 'so far\n',
+      stderr: '',
+      exitCode: -1,
+      timedOut: true,
+    });
+  });
+
+  test('names a missing program, and a container that does not run', async (context) => {
+    await expect(run(context, { command: ['nonesuch'] })).rejects.toThrow(
+      /"nonesuch": executable file not found/,
+    );
+    await expect(entryOf(await clusterFor(context), podRef(ns.name, 'pending'))).rejects.toThrow(
+      /not running: the pod is Pending/,
+    );
+  });
+
+  test('takes a cut for an error and not for an exit', async (context) => {
+    const { relay, cluster } = await relayedClusterFor(context);
+    const process = await startProcess(
+      await entryOf(cluster, ref),
+      { command: ['sleep', '600'] },
+      never,
+    );
+    relay.cut();
+    await expect(process.exitCode).rejects.toMatchObject({ code: 'Unreachable' });
+  });
+
+  test('refuses an old permit once the cluster is read-only', async ({ onTestFinished }) => {
+    const host = testHost({ kubeconfig: adminKubeconfig() });
+    const connections = new Connections(host);
+    onTestFinished(() => connections.dispose());
+    const entry = await entryOf(await new Clusters(connections).open('default'), ref);
+    host.change({ ...host.user, protection: 'readOnly' });
+    await expect(exec(entry, { command: 'true', timeout: 60 }, never)).rejects.toMatchObject({
+      code: 'Protected',
+    });
+  });
+
+  test('a shell follows resizes and takes Ctrl-C', async (context) => {
+    const entry = await entryOf(await clusterFor(context), ref);
+    const shell = await startProcess(
+      entry,
+      { command: await findShell(entry, never), stdin: 'interactive', tty: true },
+      never,
+    );
+    const screen = screenOf(shell);
+    shell.resize(123, 45);
+    await eventually(() => {
+      shell.stdin.write('stty size\r');
+      expect(screen()).toContain('45 123');
+    });
+    shell.stdin.write("sh -c 'echo $((6 * 7))zzz; exec sleep 600'\r");
+    await eventually(() => expect(screen()).toContain('42zzz'));
+    shell.stdin.write('\x03');
+    await eventually(() => expect(screen()).toMatch(/\^C[^]*[#$] /));
+    shell.stdin.write('exit 5\r');
+    expect(await shell.exitCode).toBe(5);
+  });
+
+  test('a container without a shell can be debugged from an ephemeral one', async (context) => {
+    const cluster = await clusterFor(context);
+    const bare = await entryOf(cluster, ref, 'bare');
+    await eventually(async () => expect(await findShell(bare, never)).toBeUndefined());
+
+    const { plan, name } = await planDebug(cluster, ref, { image: IMAGE, target: 'bare' }, never);
+    await new Committer(policy).commit(plan, { origin: 'call', signal: never });
+    const entry = { permit: bare.permit, container: name };
+    await awaitRunning(entry, 60, () => {}, never);
+    expect((await ns.kubectl.get('pod', 'box')).spec.ephemeralContainers).toMatchObject([
+      { name, image: IMAGE, targetContainerName: 'bare' },
+    ]);
+
+    const shell = await attachShell(entry, never);
+    const screen = screenOf(shell);
+    shell.stdin.write('ps\r');
+    await eventually(() => expect(screen()).toContain('sleep 86399'));
+    shell.stdin.write('exit 4\r');
+    await shell.exitCode;
+    expect(await awaitExit(entry, never)).toBe(4);
+  });
+});

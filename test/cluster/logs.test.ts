@@ -1,0 +1,150 @@
+import { describe, expect, test } from 'vitest';
+import { DEPLOYMENT, logSubjectOf, readLog } from '../../src/ops';
+import { container, deployment, eventually, limitedUser, pod, useNamespace } from '../support';
+import { clusterFor, never, podRef, recordLogs, relayedClusterFor } from '../support/streams';
+
+const ns = useNamespace('logs');
+const ref = (name) => podRef(ns.name, name);
+const STAY = 'exec sleep 86400';
+/** Runs, as process 1, whatever `say` sends, so that a test decides when output comes. */
+const OBEDIENT = 'mkfifo /tmp/orders; echo listening; while :; do . /tmp/orders; done';
+const say = (name, script) =>
+  ns.kubectl('exec', name, '--', 'sh', '-c', 'echo "$0" > /tmp/orders', script);
+const numbers = (first, last) =>
+  Array.from({ length: last - first + 1 }, (_, index) => String(first + index));
+
+async function start(manifest) {
+  await ns.kubectl.create(manifest);
+  await ns.kubectl.ready(`${manifest.kind.toLowerCase()}/${manifest.metadata.name}`);
+}
+
+async function follow(context, cluster, target, window = {}) {
+  return recordLogs(
+    context,
+    cluster,
+    await logSubjectOf(cluster, target, undefined, never),
+    window,
+  );
+}
+
+describe.concurrent('logs', () => {
+  test('of a pod with several containers', async (context) => {
+    const manifest = pod('many', {
+      spec: {
+        initContainers: [
+          container('setup', 'printf "no line feed"'),
+          { ...container('sidecar', `echo beside; ${STAY}`), restartPolicy: 'Always' },
+        ],
+        containers: [
+          container('first', `echo one; ${STAY}`),
+          container('second', `seq 5; echo 'é 世界'; ${STAY}`),
+        ],
+      },
+    });
+    manifest.metadata.annotations = { 'kubectl.kubernetes.io/default-container': 'second' };
+    await start(manifest);
+    const cluster = await clusterFor(context);
+    const read = (options) => readLog(cluster, ref('many'), options, never);
+
+    await eventually(async () => expect(await read({})).toBe('1\n2\n3\n4\n5\né 世界\n'));
+    expect(await read({ tailLines: 2, timestamps: true })).toBe(
+      await ns.kubectl('logs', 'many', '--tail=2', '--timestamps'),
+    );
+    await expect(read({ container: 'third' })).rejects.toMatchObject({
+      code: 'NotFound',
+      message: expect.stringContaining('It has setup, sidecar, first, second.'),
+    });
+
+    // This user may neither list nor watch pods.
+    const { kubeconfig } = await limitedUser(ns.name, [
+      { resources: ['pods', 'pods/log'], verbs: ['get'] },
+    ]);
+    const logs = await follow(context, await clusterFor(context, { kubeconfig }), ref('many'), {
+      tailLines: 1,
+    });
+    await eventually(() =>
+      expect(['setup', 'sidecar', 'first', 'second'].map(logs.seen)).toEqual([
+        ['no line feed', '[Exited with code 0]'],
+        ['beside'],
+        ['one'],
+        ['é 世界'],
+      ]),
+    );
+  });
+
+  test('of a workload pick up a new pod and mark the end of the old one', async (context) => {
+    await start(deployment('web', { script: `hostname; ${STAY}` }));
+    const [{ metadata: old }] = await ns.kubectl.list('pods', '--selector=app=web');
+    const logs = await follow(context, await clusterFor(context), { ...ref('web'), ...DEPLOYMENT });
+    await eventually(() => expect(logs.seen()).toEqual([old.name]));
+
+    await ns.kubectl('delete', 'pod', old.name);
+    await eventually(() => {
+      const { pod } = logs.sources()[1];
+      expect(logs.seen(pod).at(-1)).toBe(pod);
+      expect(logs.seen(old.name).at(-1)).toBe('[Pod deleted]');
+    });
+  });
+
+  test('lose and repeat no line through cuts and an unseen restart', async (context) => {
+    await start(pod('counter', { script: OBEDIENT }));
+    const { relay, cluster } = await relayedClusterFor(context);
+    const logs = await follow(context, cluster, ref('counter'));
+    await eventually(() => expect(logs.seen()).toEqual(['listening']));
+
+    const counting = say(
+      'counter',
+      'for i in $(seq 0 29); do seq ${i}001 $((i + 1))000; usleep 50000; done',
+    );
+    for (const reached of [1000, 8000, 16_000]) {
+      await eventually(() => logs.seen().length > reached);
+      relay.cut();
+    }
+    await counting;
+    await eventually(() => logs.seen().at(-1) === '30000');
+
+    await relay.refuse();
+    await eventually(() => logs.sources()[0].state === 'reconnecting');
+    await say('counter', 'echo last words; sleep 0.5; exit 3');
+    await eventually(
+      async () =>
+        (await ns.kubectl.get('pod', 'counter')).status.containerStatuses[0].restartCount === 1,
+    );
+    await relay.heal();
+    await eventually(() => logs.seen().at(-1) === 'listening');
+    expect(logs.seen()).toEqual([
+      'listening',
+      ...numbers(1, 30_000),
+      'last words',
+      '[Exited with code 3]',
+      '[Restarted]',
+      'listening',
+    ]);
+    expect(await readLog(cluster, ref('counter'), { previous: true, tailLines: 1 }, never)).toBe(
+      'last words\n',
+    );
+
+    await logs.close();
+    await eventually(() => expect(relay.openRequests()).toEqual([]));
+  });
+
+  test('mark a gap where the log was rotated while the connection was down', async (context) => {
+    await start(pod('rotating', { script: OBEDIENT }));
+    const { relay, cluster } = await relayedClusterFor(context);
+    const logs = await follow(context, cluster, ref('rotating'));
+    await eventually(() => expect(logs.seen()).toEqual(['listening']));
+
+    await relay.refuse();
+    await say('rotating', 'yes $(printf %01000d 0) | head -n 11000');
+    await eventually(
+      async () => !(await ns.kubectl('logs', 'rotating', '--limit-bytes=20')).includes('listening'),
+    );
+    await say('rotating', 'echo after');
+    await relay.heal();
+    await eventually(() => logs.seen().at(-1) === 'after');
+    expect(logs.seen().slice(0, 2)).toEqual([
+      'listening',
+      '[The log was rotated meanwhile: lines may be missing]',
+    ]);
+  });
+});

@@ -1,0 +1,105 @@
+import type { LogSource, MarkKind } from './protocol';
+
+export const LEVELS = ['debug', 'info', 'warning', 'error'] as const;
+export type Level = (typeof LEVELS)[number];
+
+export interface Line {
+  /** Milliseconds. It never falls within one source, so sorting keeps each container's own order. */
+  readonly time: number;
+  /** The order of arrival, which breaks ties. */
+  readonly serial: number;
+  readonly source: LogSource;
+  readonly text: string;
+  readonly level?: Level;
+  readonly mark?: MarkKind;
+}
+
+export function compareLines(a: Line, b: Line): number {
+  return a.time - b.time || a.serial - b.serial;
+}
+
+/** The index of `line` in sorted `lines`, or of the first one after it. */
+export function indexOf(lines: readonly Line[], line: Line): number {
+  let [low, high] = [0, lines.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (compareLines(lines[middle] ?? line, line) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Merges sorted `added` into sorted `lines`, touching only the part in which they overlap. */
+export function mergeInto(lines: Line[], added: readonly Line[]): void {
+  const [first] = added;
+  if (!first) return;
+  const later = lines.splice(indexOf(lines, first));
+  for (const line of later.length > 0 ? later.concat(added).sort(compareLines) : added)
+    lines.push(line);
+}
+
+const SEARCHED_FOR_LEVEL = 500;
+/** A field called `level` or the like, klog's initial, or a level's name in capitals or brackets. */
+const LEVEL_FIELD = /\b(?:level|lvl|severity|levelname)"?\s*[:=]\s*"?(\w+)/i;
+const LEVEL_WORD =
+  /^([IWEF])\d{4} |(?:\b|(?<=\dm))(TRACE|DEBUG|DBG|INFO|INF|NOTICE|WARN|WARNING|WRN|ERROR|ERR|FATAL|CRITICAL|PANIC)\b|[[\t](trace|debug|info|notice|warn|warning|error|crit|emerg|fatal)[\]\t]|^(panic|[Ee]rror|[Ww]arning|[Ff]atal):/;
+const CONTINUATION = /^(?:\s|Caused by:)/;
+
+/** By the first letter of a level's name, or the first digit of pino's and Bunyan's numbers. */
+const LEVEL_INITIALS: Record<Level, string> = {
+  debug: 'td12',
+  info: 'in3',
+  warning: 'w4',
+  error: 'efcpa56',
+};
+
+export function levelOf(text: string): Level | undefined {
+  const head = text.slice(0, SEARCHED_FOR_LEVEL);
+  const field = LEVEL_FIELD.exec(head)?.[1];
+  const name =
+    field && /^(?:\D|\d0$)/.test(field) ? field : LEVEL_WORD.exec(head)?.slice(1).join('');
+  const initial = name?.charAt(0).toLowerCase();
+  return initial ? LEVELS.find((level) => LEVEL_INITIALS[level].includes(initial)) : undefined;
+}
+
+let nextSerial = 0;
+
+/** Makes the `Line`s of one container. */
+export class LineParser {
+  #time = 0;
+  #level?: Level;
+
+  constructor(private readonly source: LogSource) {}
+
+  /** `raw` starts with the kubelet's timestamp: `2026-01-02T03:04:05.123456789Z`. */
+  line(raw: string): Line {
+    const stamp = /^\d{4}-\S+ /.exec(raw)?.[0] ?? '';
+    const text = raw.slice(stamp.length, raw.endsWith('\r') ? -1 : undefined);
+    const belowMilliseconds = Number(stamp.slice(23, 26)) / 1000 || 0;
+    this.#advance(Date.parse(stamp.slice(0, -1)) + belowMilliseconds);
+    // The lines of a stack trace share the level of the one that starts it.
+    this.#level = levelOf(text) ?? (CONTINUATION.test(text) ? this.#level : undefined);
+    return {
+      time: this.#time,
+      serial: nextSerial++,
+      source: this.source,
+      text,
+      level: this.#level,
+    };
+  }
+
+  mark(mark: MarkKind, text: string, time?: string): Line {
+    this.#advance(Date.parse(time ?? ''));
+    return {
+      time: this.#time || Date.now(),
+      serial: nextSerial++,
+      source: this.source,
+      text,
+      mark,
+    };
+  }
+
+  #advance(time: number): void {
+    if (time > this.#time) this.#time = time;
+  }
+}

@@ -1,0 +1,63 @@
+import { textField, toggle } from './controls';
+import { element } from './dom';
+import { patternOf, type Pattern } from './pattern';
+
+const TYPING_PAUSE_MS = 120;
+
+export class SearchBox {
+  pattern?: Pattern;
+  readonly #matchCase = toggle('case-sensitive', 'Match Case', () => this.#read());
+  readonly #regex = toggle('regex', 'Use Regular Expression', () => this.#read());
+  readonly #field = textField(
+    'Filter (text, !exclude)',
+    () => this.#typed(),
+    this.#matchCase.element,
+    this.#regex.element,
+  );
+  readonly #problem = element('div', 'field-problem');
+  readonly element = element('div', 'search', this.#field.element, this.#problem);
+  #timer?: number;
+
+  constructor(
+    private readonly changed: () => void,
+    leave: () => void,
+  ) {
+    this.#problem.role = 'alert';
+    this.#field.element.addEventListener('keydown', ({ key, target }) => {
+      if (target !== this.#field.element) return;
+      if (key === 'Escape') this.#field.value = '';
+      if (key === 'Escape' || key === 'Enter') this.#read();
+      if (key === 'Escape' || key === 'Enter' || key === 'ArrowDown') leave();
+    });
+  }
+
+  focus(): void {
+    this.#field.element.focus();
+  }
+
+  /** Says why the text is not being used. */
+  refuse(error: unknown): void {
+    this.pattern = undefined;
+    this.#problem.textContent = error instanceof Error ? error.message : String(error);
+  }
+
+  #typed(): void {
+    clearTimeout(this.#timer);
+    this.#timer = window.setTimeout(() => this.#read(), TYPING_PAUSE_MS);
+  }
+
+  #read(): void {
+    clearTimeout(this.#timer);
+    this.#problem.textContent = '';
+    try {
+      this.pattern = patternOf({
+        text: this.#field.value,
+        regex: this.#regex.value,
+        matchCase: this.#matchCase.value,
+      });
+    } catch (error) {
+      this.refuse(error);
+    }
+    this.changed();
+  }
+}

@@ -1,0 +1,88 @@
+import { count } from '../../src/ops/model/words';
+import { textButton } from './controls';
+import { element, icon } from './dom';
+import type { Setup } from './protocol';
+import {
+  activityOf,
+  countsOf,
+  emptinessOf,
+  problemOf,
+  type Activity,
+  type ViewState,
+} from './summary';
+
+const ICONS: Record<Activity, string> = {
+  Connecting: 'loading codicon-modifier-spin',
+  Following: 'circle-filled',
+  Paused: 'debug-pause',
+  Waiting: 'watch',
+  Reconnecting: 'debug-disconnect',
+  Ended: 'debug-stop',
+  Stopped: 'error',
+};
+
+/** All that the view says about itself: a banner above the lines, notes over them, a bar below. */
+export class Status {
+  readonly #problem = element('span', '');
+  readonly #activity = element('span', 'activity');
+  readonly #counts = element('span', 'counts');
+  readonly #dropped = element('span', 'dropped');
+  readonly #subject = element('span', 'subject');
+  readonly banner: HTMLElement;
+  readonly resume: HTMLElement;
+  readonly empty = element('div', 'empty');
+  readonly bar = element(
+    'div',
+    'status',
+    this.#activity,
+    this.#counts,
+    this.#dropped,
+    this.#subject,
+  );
+
+  constructor(actions: { retry: () => void; follow: () => void }) {
+    this.banner = element(
+      'div',
+      'banner',
+      icon('warning'),
+      this.#problem,
+      textButton('Reload', actions.retry),
+    );
+    this.resume = element('div', 'resume', textButton('Resume Following', actions.follow));
+    this.banner.hidden = this.resume.hidden = true;
+    this.banner.role = 'alert';
+    this.#activity.role = 'status';
+    this.#dropped.title = 'The limits are the settings kubeops.logs.maxLines and maxMegabytes.';
+  }
+
+  describe({ subject, cluster, isProtected, range }: Setup): void {
+    const name = element('span', isProtected ? 'cluster protected' : 'cluster', cluster);
+    this.#subject.replaceChildren(
+      `${range.previous ? 'Previous instance of ' : ''}${subject} on `,
+      name,
+    );
+  }
+
+  show(state: ViewState): void {
+    const activity = activityOf(state);
+    if (this.#activity.dataset.activity !== activity) {
+      this.#activity.dataset.activity = activity;
+      this.#activity.replaceChildren(icon(ICONS[activity]), activity);
+    }
+    const problem = problemOf(state);
+    this.banner.hidden = !problem;
+    this.resume.hidden = activity !== 'Paused';
+    setText(this.#problem, problem);
+    setText(this.empty, emptinessOf(state));
+    setText(this.#counts, countsOf(state));
+    setText(
+      this.#dropped,
+      state.dropped > 0 ? `${count(state.dropped, 'older line')} dropped` : '',
+    );
+  }
+}
+
+/** A screen reader would repeat an alert whose text was set again. */
+function setText(target: HTMLElement, text = ''): void {
+  if (target.textContent !== text) target.textContent = text;
+}
