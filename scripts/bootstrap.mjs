@@ -1,4 +1,4 @@
-// Installs the dependencies if they are missing or outdated, then runs the TypeScript file that is
+// Installs the dependencies if they are missing or outdated, then runs the script that is
 // its first argument. It has to work in a fresh clone, so it imports only Node's own modules.
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync } from 'node:fs';

@@ -34,8 +34,13 @@ export function programOf(bundle: CondaBundle, program: string): string {
   return join(prefixOf(bundle), 'bin', program);
 }
 
-export function isInstalled(bundle: CondaBundle): boolean {
+function isInstalled(bundle: CondaBundle): boolean {
   return bundle.programs.every((program) => existsSync(programOf(bundle, program)));
+}
+
+/** The pinned kubectl if it is installed, else the user's. */
+export function findKubectl(): string | undefined {
+  return isInstalled(KUBERNETES) ? programOf(KUBERNETES, 'kubectl') : findOnPath('kubectl');
 }
 
 /** What stands in the way of `installBundle`, in words. */

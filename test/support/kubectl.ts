@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isInstalled, KUBERNETES, programOf } from '../../scripts/machine/programs';
+import { findKubectl } from '../../scripts/machine/programs';
 import { adminKubeconfig } from './cluster';
 
-const PROGRAM = isInstalled(KUBERNETES) ? programOf(KUBERNETES, 'kubectl') : 'kubectl';
+const PROGRAM = findKubectl() ?? 'kubectl';
 
 function run(args: string[], stdin: string | Uint8Array = ''): Promise<string> {
   const env = {

@@ -225,6 +225,8 @@ export class Relay {
       })
       .on('upgrade', (answer, upstream, head) => {
         socket.once('close', () => upstream.destroy());
+        // Unread bytes would keep the client's end from ever being seen.
+        upstream.once('close', () => socket.unpipe(upstream).resume());
         if (fault) return this.reset(incoming);
         sendHead(101, answer.headers);
         socket.write(head);

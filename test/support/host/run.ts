@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { profileFlags, QUIET_SETTINGS, writeSettings } from '../../../scripts/editor/code-server';
 import { findOnPath } from '../../../scripts/machine/processes';
 import { adminKubeconfig } from '../cluster';
+import { installedExtension } from '../editor/installation';
 import { tempFile, tempFolder } from '../files';
 import type { HostResult } from './index';
 
@@ -47,15 +48,11 @@ export async function runInExtensionHost(files: string[]): Promise<HostResult[]>
   const home = tempFolder();
   const [suite, report] = [join(home, 'suite.cjs'), join(home, 'report.json')];
   const profile = { userData: join(home, 'data'), extensions: join(home, 'extensions') };
-  const installed = process.env.KUBEOPS_TEST_EXTENSIONS!;
   await bundle(files, suite, report);
   await writeSettings(profile, QUIET_SETTINGS);
   await runTests({
     vscodeExecutablePath: desktopEditor() ?? codeServerLauncher(),
-    extensionDevelopmentPath: join(
-      installed,
-      readdirSync(installed).find((name) => name.startsWith('kubeops.kubeops-'))!,
-    ),
+    extensionDevelopmentPath: installedExtension(),
     extensionTestsPath: suite,
     extensionTestsEnv: { KUBECONFIG: adminKubeconfig() },
     launchArgs: [tempFolder(), ...profileFlags(profile)],

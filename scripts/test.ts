@@ -1,0 +1,88 @@
+import { parseArgs } from 'node:util';
+import { editorObstacles } from './editor/browser';
+import { ROOT } from './machine/paths';
+import { main, output } from './machine/processes';
+import { findKubectl } from './machine/programs';
+import { sandboxObstacles } from './sandbox/index';
+
+const TIERS = ['unit', 'cluster', 'editor'];
+
+interface Tally {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+async function clusterObstacles(): Promise<string[]> {
+  const { KUBEOPS_TEST_KUBECONFIG: kubeconfig, KUBEOPS_SANDBOX: sandbox } = process.env;
+  if (kubeconfig) return givenClusterObstacles(kubeconfig);
+  const obstacles = sandbox ? [] : await sandboxObstacles();
+  if (obstacles.length === 0) return [];
+  return [...obstacles, 'a disposable cluster can be named in KUBEOPS_TEST_KUBECONFIG instead'];
+}
+
+async function givenClusterObstacles(kubeconfig: string): Promise<string[]> {
+  const kubectl = findKubectl();
+  if (!kubectl) return ['kubectl is not on PATH'];
+  return output(kubectl, [
+    `--kubeconfig=${kubeconfig}`,
+    'get',
+    '--raw=/readyz',
+    '--request-timeout=20s',
+  ]).then(
+    () => [],
+    (error: unknown) => {
+      throw new Error(`The cluster in KUBEOPS_TEST_KUBECONFIG does not answer. ${String(error)}`);
+    },
+  );
+}
+
+async function obstaclesOf(tier: string): Promise<string[]> {
+  if (tier === 'unit') return [];
+  return [...(tier === 'editor' ? await editorObstacles() : []), ...(await clusterObstacles())];
+}
+
+async function runTiers(tiers: string[]): Promise<Tally> {
+  const tally = { passed: 0, failed: 0, skipped: 0 };
+  if (tiers.length === 0) return tally;
+  const { startVitest } = await import('vitest/node');
+  const vitest = await startVitest('test', [], {
+    root: ROOT,
+    watch: false,
+    project: tiers.map((tier) => `${tier}*`),
+  });
+  await vitest.close();
+
+  for (const file of vitest.state.getTestModules()) {
+    const states = [...file.children.allTests()].map((test) => test.result().state);
+    for (const state of states) tally[state === 'pending' ? 'failed' : state]++;
+    // A file can fail with no failed test: it did not load, or a hook threw.
+    if (!file.ok() && !states.includes('failed')) tally.failed++;
+  }
+  tally.failed += vitest.state.getUnhandledErrors().length;
+  return tally;
+}
+
+main(async () => {
+  const { positionals } = parseArgs({ allowPositionals: true });
+  const unknown = positionals.find((name) => !TIERS.includes(name));
+  if (unknown) throw new Error(`There is no tier "${unknown}". The tiers are ${TIERS.join(', ')}.`);
+
+  const runnable: string[] = [];
+  const skips: string[] = [];
+  for (const tier of positionals.length > 0 ? positionals : TIERS) {
+    const obstacles = await obstaclesOf(tier);
+    if (obstacles.length === 0) runnable.push(tier);
+    else skips.push(`Skipped the ${tier} tier: ${obstacles.join('; ')}.`);
+  }
+
+  const tally = await runTiers(runnable);
+  for (const skip of skips) console.log(skip);
+  if (process.env.CI === 'true' && skips.length > 0) {
+    console.log('With CI=true, a skipped tier counts as a failure.');
+    tally.failed += skips.length;
+  }
+  if (tally.skipped > 0) console.log(`${tally.skipped} tests were skipped.`);
+  console.log(`${tally.passed} passed, ${tally.failed} failed`);
+  process.exit(tally.failed > 0 ? 1 : process.exitCode);
+});
