@@ -3,6 +3,7 @@ import { AREAS } from './commands';
 import { registerCommands } from './commands/framework/register';
 import { EditorConnectionHost } from './editor/connection/host';
 import { approve } from './editor/safety/approver';
+import { openJournal } from './editor/safety/journal';
 import type { Feature, Services } from './editor/services';
 import { Clusters, Committer, Connections, Policy } from './ops';
 
@@ -23,14 +24,16 @@ function createServices(context: vscode.ExtensionContext): Services {
   const connections = new Connections(host);
   context.subscriptions.push(connections, host, log);
 
-  const policy = new Policy((request) => approve(services, request));
+  const policy = new Policy((request, signal) => approve(services, request, signal));
+  const journal = openJournal(context);
   const features = new Map<Feature, vscode.Disposable>();
   const services: Services = {
     context,
     log,
     clusters: new Clusters(connections),
     policy,
-    committer: new Committer(policy),
+    journal,
+    committer: new Committer(policy, journal),
     use<T extends object>(feature: Feature<T>): T {
       let instance = features.get(feature);
       if (!instance) {

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Clusters, Committer, Policy } from '../ops';
+import type { Clusters, Committer, Journal, Policy } from '../ops';
 
 /** Something of which a window has one: a view, a provider, a set of panels. */
 export type Feature<T extends object = object> = new (services: Services) => T & vscode.Disposable;
@@ -9,6 +9,7 @@ export interface Services {
   readonly log: vscode.LogOutputChannel;
   readonly clusters: Clusters;
   readonly policy: Policy;
+  readonly journal: Journal;
   readonly committer: Committer;
   /** The one instance of a feature. It is made on first use and disposed with the extension. */
   use<T extends object>(feature: Feature<T>): T;

@@ -1,3 +1,53 @@
+import { JOURNAL_DEFAULTS } from '../../editor/safety/journal';
+import { ProtectionStatus } from '../../editor/safety/status';
+import { CHANGES_VIEW, ChangesView } from '../../tree/changes';
 import type { Area } from '../framework';
+import { clearJournal, listChanges, showChange, undo } from './journal';
+import { protectCluster } from './protect';
 
-export const safety: Area = { title: 'Safety', commands: [] };
+export const safety: Area = {
+  title: 'Safety',
+  commands: [protectCluster, undo, showChange, listChanges, clearJournal],
+  features: [ChangesView, ProtectionStatus],
+  views: [{ id: CHANGES_VIEW, name: 'Changes', visibility: 'collapsed' }],
+  // All windows share the journal, so no workspace may turn it off or shrink it.
+  settings: {
+    'kubeops.journal.enabled': {
+      type: 'boolean',
+      default: JOURNAL_DEFAULTS.enabled,
+      scope: 'machine',
+      markdownDescription:
+        'Record each change, with its objects before and after, so that it can be undone. Secret values are never recorded.',
+    },
+    'kubeops.journal.maxDays': {
+      type: 'number',
+      default: JOURNAL_DEFAULTS.maxDays,
+      minimum: 1,
+      scope: 'machine',
+      markdownDescription: 'For how many days the journal keeps a change.',
+    },
+    'kubeops.journal.maxMegabytes': {
+      type: 'number',
+      default: JOURNAL_DEFAULTS.maxMegabytes,
+      minimum: 1,
+      scope: 'machine',
+      markdownDescription: 'The size of the journal above which its oldest changes are dropped.',
+    },
+  },
+  contributes: {
+    viewsWelcome: [
+      {
+        view: CHANGES_VIEW,
+        when: 'config.kubeops.journal.enabled',
+        contents:
+          'What you change through Kube Ops is listed here, where you can compare it and undo it.',
+      },
+      {
+        view: CHANGES_VIEW,
+        when: '!config.kubeops.journal.enabled',
+        contents:
+          'The journal is off, so changes cannot be undone.\n[Open Settings](command:workbench.action.openSettings?%22kubeops.journal%22)',
+      },
+    ],
+  },
+};

@@ -1,23 +1,23 @@
 import { randomUUID } from 'node:crypto';
+import { getObjects } from '../cluster';
 import { awaitOutcomes } from '../health';
 import {
   describeRef,
   listSome,
+  messageOf,
   OpsError,
   toOpsError,
   withDeadline,
   type Outcome,
   type Ref,
 } from '../model';
-import type { Plan } from '../plan';
-import { batchError, toDryRunOutcome, toOutcome } from './outcomes';
+import { changesOf, lostSecretValues, type Change, type Plan } from '../plan';
+import type { Journal, Origin } from './journal';
+import { batchError, toDryRunOutcome, toOutcome, type Attempt } from './outcomes';
 import type { Policy } from './policy';
 import { dryRunPlan, runPlan, type RunOptions } from './run';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
-
-/** How the user set a change off. */
-export type Origin = 'command' | 'call' | 'applyOnSave' | 'document' | 'undo';
 
 export interface CommitOptions extends RunOptions {
   readonly origin: Origin;
@@ -29,36 +29,96 @@ export interface CommitOptions extends RunOptions {
 
 /** The server's dry run of a plan, for showing. A refusal is an outcome here, not an error. */
 export async function preview(plan: Plan, options: RunOptions): Promise<Outcome[]> {
-  return (await dryRunPlan(plan, options)).map(toDryRunOutcome);
+  return (await dryRunPlan(plan, options)).map(toForecast);
+}
+
+/** A dry run's outcome, which also says what an undo could not bring back. */
+function toForecast(attempt: Attempt): Outcome {
+  const outcome = toDryRunOutcome(attempt);
+  const lost = lostSecretValues({ ...outcome, after: outcome.object });
+  return lost ? { ...outcome, warnings: [...outcome.warnings, lost] } : outcome;
 }
 
 /** The one road to a write. */
 export class Committer {
-  constructor(private readonly policy: Policy) {}
+  constructor(
+    private readonly policy: Policy,
+    private readonly journal?: Journal,
+  ) {}
 
   /** Rejects if any change fails, with the `outcomes` of all. */
   async commit(plan: Plan, options: CommitOptions): Promise<Outcome[]> {
     refuseIfBlocked(plan);
-    if (!options.dryRun) await this.policy.admit(plan, options.signal);
+    const confirmed = !options.dryRun && (await this.policy.admit(plan, options.signal));
+    const reviewed = confirmed || options.origin === 'command';
     const { timeout = DEFAULT_TIMEOUT_SECONDS } = options;
     const late = () =>
       new OpsError('Timeout', `Timed out after ${timeout} s.`, { cluster: plan.cluster.alias });
-    return withDeadline(timeout, late, options.signal, (signal) =>
+    return withDeadline(timeout, late, options.signal, async (signal) =>
       options.dryRun
         ? dryRun(plan, { ...options, signal })
-        : this.#write(plan, { ...options, signal }),
+        : this.#write(reviewed ? await withLatestVersions(plan, signal) : plan, {
+            ...options,
+            signal,
+          }),
     );
   }
 
   async #write(plan: Plan, options: CommitOptions): Promise<Outcome[]> {
     const changeId = randomUUID();
-    const attempts = await runPlan(plan, options);
-    const outcomes = attempts.map((attempt) => ({ ...toOutcome(attempt), changeId }));
-    const error = batchError(attempts, outcomes);
+    const { attempts, error: stopped, warnings } = await this.#runRecorded(changeId, plan, options);
+    const outcomes = attempts
+      .map(toOutcome)
+      .map((outcome) => ({ ...outcome, warnings: [...outcome.warnings, ...warnings], changeId }));
+    const error = batchError(attempts, outcomes) ?? stopped?.with({ outcomes });
     if (error) throw error;
     if (options.wait) await wait(plan, outcomes, options);
     return outcomes;
   }
+
+  /** A full disk must not stop someone from repairing a cluster, so a failed record only warns. */
+  async #runRecorded(changeId: string, plan: Plan, options: CommitOptions) {
+    const warnings: string[] = [];
+    const warn = (error: unknown) =>
+      void warnings.push(
+        `The journal could not record this, so it may not be undone: ${messageOf(error)}`,
+      );
+    const end = this.journal?.settings().enabled
+      ? await this.journal.begin(changeId, plan, options.origin).catch(warn)
+      : undefined;
+    const run = await runPlan(plan, options);
+    await end?.(run.attempts).catch(warn);
+    return { ...run, warnings };
+  }
+}
+
+/**
+ * Others may have written while a person read the plan. These writes carry no resource version and
+ * would not notice, so the journal would take their work for ours, and an undo would remove it.
+ */
+async function withLatestVersions(plan: Plan, signal: AbortSignal): Promise<Plan> {
+  const blind = changesOf(plan).filter(
+    (change) =>
+      change.before &&
+      ['apply', 'patch', 'scale', 'delete'].includes(change.type) &&
+      !('rebase' in change),
+  );
+  const objects = await getObjects(
+    plan.cluster,
+    blind.map(({ ref }) => ref),
+    signal,
+  );
+  const latest = new Map(blind.map((change, index) => [change, objects[index]]));
+  const update = (change: Change): Change => {
+    const before = latest.get(change);
+    return before && before.metadata.uid === change.before?.metadata.uid
+      ? ({ ...change, before } as Change)
+      : change;
+  };
+  return {
+    ...plan,
+    stages: plan.stages.map((stage) => ({ ...stage, changes: stage.changes.map(update) })),
+  };
 }
 
 async function wait(
@@ -76,7 +136,7 @@ async function wait(
 
 async function dryRun(plan: Plan, options: RunOptions): Promise<Outcome[]> {
   const attempts = await dryRunPlan(plan, options);
-  const outcomes = attempts.map(toDryRunOutcome);
+  const outcomes = attempts.map(toForecast);
   const error = batchError(attempts, outcomes);
   if (error) throw error;
   return outcomes;

@@ -2,3 +2,4 @@ export * from './committer';
 export * from './drain';
 export * from './policy';
 export type { Progress } from './run';
+export * from './journal';

@@ -44,8 +44,9 @@ export function describeRequest(request: ApprovalRequest): string {
 export class Policy {
   constructor(private readonly approver: Approver) {}
 
-  async admit(plan: Plan, signal: AbortSignal): Promise<void> {
-    await this.#check(plan.cluster, { type: 'plan', plan }, signal);
+  /** Rejects unless the plan may be written. True if the user had to confirm it. */
+  admit(plan: Plan, signal: AbortSignal): Promise<boolean> {
+    return this.#check(plan.cluster, { type: 'plan', plan }, signal);
   }
 
   async permit(cluster: Cluster, access: Access, ref: Ref, signal: AbortSignal): Promise<Permit> {
@@ -53,9 +54,9 @@ export class Policy {
     return { cluster, ref } as Permit;
   }
 
-  async #check(cluster: Cluster, request: ApprovalRequest, signal: AbortSignal): Promise<void> {
+  async #check(cluster: Cluster, request: ApprovalRequest, signal: AbortSignal): Promise<boolean> {
     const action = describeRequest(request);
-    if ((await refuseIfReadOnly(cluster, action)) === 'none') return;
+    if ((await refuseIfReadOnly(cluster, action)) === 'none') return false;
     if (!(await this.approver(request, signal))) {
       throw new OpsError('Cancelled', `Not confirmed: ${action} on ${cluster.alias}.`, {
         cluster: cluster.alias,
@@ -63,6 +64,7 @@ export class Policy {
     }
     // The level can change while the question is open.
     await refuseIfReadOnly(cluster, action);
+    return true;
   }
 }
 

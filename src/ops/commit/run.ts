@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
-import { toOpsError, type Outcome, type Ref } from '../model';
+import { toOpsError, type OpsError, type Outcome, type Ref } from '../model';
 import { changesOf, type Change, type Plan, type Stage } from '../plan';
 import { execute } from './execute';
 import { notAttempted, skip, toOutcome, type Attempt } from './outcomes';
@@ -23,11 +23,18 @@ export function dryRunPlan(plan: Plan, options: RunOptions): Promise<Attempt[]> 
   return attemptAll(plan, { changes: changesOf(plan) }, true, options);
 }
 
+export interface Run {
+  readonly attempts: Attempt[];
+  /** What stopped the plan between its changes. */
+  readonly error?: OpsError;
+}
+
 /** Makes the changes and says what became of each. It does not throw. */
-export async function runPlan(plan: Plan, options: RunOptions): Promise<Attempt[]> {
-  if (plan.validate) {
+export async function runPlan(plan: Plan, options: RunOptions): Promise<Run> {
+  // One write alone is made whole or not at all, so a trial would only cost time.
+  if (plan.validate && changesOf(plan).length > 1) {
     const refused = await validate(plan, changesOf(plan), options.signal);
-    if (refused) return refused;
+    if (refused) return { attempts: refused };
   }
   let attempts: Attempt[] = [];
   for (const [index, stage] of plan.stages.entries()) {
@@ -40,14 +47,15 @@ export async function runPlan(plan: Plan, options: RunOptions): Promise<Attempt[
       attempts = attempts.concat(made);
       pending = later;
       if (refused || (stage.required && made.some(failed))) {
-        return attempts.concat(skip(later, notAttempted('an earlier change failed')));
+        return { attempts: attempts.concat(skip(later, notAttempted('an earlier change failed'))) };
       }
       await stage.settle?.(made.map(toOutcome), options.signal);
-    } catch (error) {
-      return attempts.concat(skip(pending, toOpsError(error)));
+    } catch (thrown) {
+      const error = toOpsError(thrown);
+      return { attempts: attempts.concat(skip(pending, error)), error };
     }
   }
-  return attempts;
+  return { attempts };
 }
 
 /** If the server would refuse any of `changes`: those refusals, with the rest skipped. */

@@ -1,0 +1,186 @@
+import { showDiff } from '../../editor/diffs';
+import { announce } from '../../editor/notify';
+import { confirm, pick } from '../../editor/prompts';
+import { showPastDiff } from '../../editor/safety/past-diff';
+import {
+  age,
+  canUndo,
+  count,
+  describeOutcome,
+  hasCode,
+  latestEntry,
+  OpsError,
+  planUndo,
+  recall,
+  requireEntry,
+  type Cluster,
+  type JournalEntry,
+  type UndoRefusal,
+} from '../../ops';
+import { CHANGE_ROW, CHANGES_VIEW } from '../../tree/changes';
+import {
+  clusterParam,
+  command,
+  missing,
+  onViewTitle,
+  openCluster,
+  perform,
+  readArg,
+  ROW_MENU,
+  text,
+  writeOptions,
+  type Call,
+  type Menu,
+  type Param,
+} from '../framework';
+
+function onChanges(rows: readonly string[], order: number): Menu[] {
+  const when = `view == ${CHANGES_VIEW} && viewItem =~ /^(${rows.join('|')})$/`;
+  return [
+    { menu: ROW_MENU, when, group: `inline@${order}` },
+    { menu: ROW_MENU, when: `${when} && !listMultiSelection`, group: `1_change@${order}` },
+  ];
+}
+
+/** The clicked or named entry, or else one that the user picks. Undefined if the call may not ask. */
+async function chosenEntry(
+  call: Call,
+  offered: (entry: JournalEntry) => boolean,
+): Promise<JournalEntry | undefined> {
+  const { journal } = call.services;
+  const id = readArg(call, 'changeId', text) ?? call.rows[0]?.node.key;
+  if (id !== undefined) return requireEntry(journal, id);
+  if (!call.interactive) return undefined;
+  const alias = readArg(call, 'cluster', text);
+  const entries = (await journal.entries()).filter(
+    (entry) => offered(entry) && entry.cluster === (alias ?? entry.cluster),
+  );
+  if (entries.length === 0)
+    throw new OpsError('NotFound', `The journal has nothing for ${call.title}.`);
+  const choices = entries.map((entry) => ({
+    label: entry.title,
+    description: `${entry.cluster} · ${age(entry.time)} ago · ${describeOutcome(entry)}`,
+    value: entry,
+  }));
+  return pick(choices, { title: call.title, placeholder: 'The newest change is first' });
+}
+
+const undone: Param<{ cluster: Cluster; entry: JournalEntry }> = {
+  docs: {
+    ...clusterParam.docs,
+    cluster: "The alias. Default: the change's own, or `default` if there is no `changeId`.",
+    changeId:
+      "From an Outcome. Default: the cluster's latest change that is neither an undo nor undone.",
+  },
+  resolve: async (call) => {
+    const entry = await chosenEntry(call, canUndo);
+    const cluster = await openCluster(
+      call,
+      readArg(call, 'cluster', text) ?? entry?.cluster ?? 'default',
+    );
+    return { cluster, entry: entry ?? (await latestEntry(call.services.journal, cluster)) };
+  },
+};
+
+export const undo = command({
+  id: 'undo',
+  title: 'Undo Change…',
+  icon: 'discard',
+  summary: 'Takes back a change in the journal, unless someone has changed the same fields since.',
+  returns: 'Outcomes',
+  effect: 'write',
+  menus: onChanges([CHANGE_ROW.undoable], 2),
+  params: { undone, options: writeOptions },
+  run: async ({ undone: { cluster, entry }, options }, call) => {
+    const plan = await call
+      .work(`Reading ${cluster.alias}`, async (signal) =>
+        planUndo(cluster, await recall(call.services.journal, entry, cluster), signal),
+      )
+      .catch(async (error: unknown) => {
+        if (call.interactive && hasCode(error, 'Conflict') && error.result)
+          await showConflicts(call, entry, error.result as UndoRefusal);
+        throw error;
+      });
+    const review = { by: 'diff', action: `Undo on ${cluster.alias}` } as const;
+    const outcomes = await perform(call, plan, {
+      ...options,
+      origin: 'undo',
+      follow: true,
+      review,
+    });
+    // A caller saw no preview, and must still learn what did not come back.
+    return outcomes.map((outcome, index) =>
+      index > 0
+        ? outcome
+        : { ...outcome, warnings: [...(plan.warnings ?? []), ...outcome.warnings] },
+    );
+  },
+});
+
+function showConflicts(
+  { services }: Call,
+  { title, cluster }: JournalEntry,
+  { conflicts }: UndoRefusal,
+) {
+  const comparisons = conflicts.map(({ ref, left, live }) => ({ ref, before: left, object: live }));
+  return showDiff(services, `Changed on ${cluster} since "${title}"`, comparisons);
+}
+
+export const showChange = command({
+  id: 'showChange',
+  title: 'Show Change…',
+  icon: 'diff',
+  summary: 'Shows the objects of a change in the journal, before and after it.',
+  effect: 'read',
+  menus: onChanges(Object.values(CHANGE_ROW), 1),
+  params: {
+    entry: {
+      docs: { changeId: 'From an Outcome.' },
+      resolve: (call: Call) => chosenEntry(call, () => true),
+    },
+  },
+  run: async ({ entry }, { services }) => {
+    if (!entry) throw missing('changeId');
+    await showPastDiff(services, entry, await services.journal.changesOf(entry));
+  },
+});
+
+export const listChanges = command({
+  id: 'listChanges',
+  title: 'List Changes',
+  summary: 'Lists the journal, newest first.',
+  returns: '`[{ changeId, time, cluster, server, verb, title, origin, actions, undoes, undone }]`',
+  effect: 'read',
+  palette: false,
+  params: {
+    alias: {
+      docs: { cluster: 'Only the changes made through this alias.' },
+      resolve: (call: Call) => readArg(call, 'cluster', text),
+    },
+  },
+  run: async ({ alias }, { services }) =>
+    (await services.journal.entries())
+      .filter(({ cluster }) => cluster === (alias ?? cluster))
+      .map(({ line, format, running, id, ...entry }) => ({ changeId: id, ...entry })),
+});
+
+export const clearJournal = command({
+  id: 'clearJournal',
+  title: 'Clear Journal…',
+  icon: 'clear-all',
+  summary: 'Forgets every recorded change, in all windows. Nothing changes on any cluster.',
+  returns: 'the number of changes forgotten',
+  effect: 'read',
+  menus: onViewTitle(CHANGES_VIEW, 1),
+  params: {},
+  run: async (_, call) => {
+    if (call.interactive) {
+      await confirm('Clear the journal?', 'Clear', [
+        'Its changes can no longer be undone. Nothing changes on any cluster.',
+      ]);
+    }
+    const cleared = await call.services.journal.clear();
+    if (call.interactive) announce(`Cleared ${count(cleared, 'change')} from the journal`);
+    return cleared;
+  },
+});

@@ -1,0 +1,89 @@
+import * as vscode from 'vscode';
+import { announce } from '../../editor/notify';
+import { pickCluster } from '../../editor/pick-cluster';
+import { confirm, pick } from '../../editor/prompts';
+import { PROTECTION_ICONS, saveProtection } from '../../editor/safety/protection';
+import { PROTECTION_WORDS } from '../../editor/text';
+import { OpsError, type AliasInfo, type Protection } from '../../ops';
+import { command, oneOf, onRows, readArg, required, text, type Param } from '../framework';
+
+/** From the strictest down. */
+const LEVELS: readonly { value: Protection; label: string; detail: string }[] = [
+  {
+    value: 'readOnly',
+    label: 'Read-Only',
+    detail: 'Refuse every write, terminal, copy and port-forward.',
+  },
+  { value: 'confirm', label: 'Confirm', detail: 'Show the plan and ask before each of those.' },
+  { value: 'none', label: 'None', detail: 'Ask only before what is destructive.' },
+];
+
+const laxity = (level: Protection) => LEVELS.findIndex(({ value }) => value === level);
+
+/** It opens no connection, so a cluster can be protected before it is first touched. */
+const info: Param<AliasInfo> = {
+  docs: { cluster: 'The alias. Default: `default`.' },
+  resolve: async (call) => {
+    const given = readArg(call, 'cluster', text) ?? call.subjects[0]?.cluster;
+    const alias =
+      given ?? (call.interactive ? await pickCluster(call.services, call.title) : 'default');
+    const found = (await call.services.clusters.connections.aliases()).find(
+      (each) => each.alias === alias,
+    );
+    if (!found) throw new OpsError('InvalidConfig', `There is no cluster "${alias}".`);
+    return found;
+  },
+};
+
+const level = required(
+  'protection',
+  oneOf('readOnly', 'confirm', 'none'),
+  '`readOnly`, `confirm` or `none`. A call with arguments can only tighten it.',
+  async (call) => {
+    const { alias, protection } = await call.value(info);
+    const choices = LEVELS.map((choice) => ({
+      ...choice,
+      description: choice.value === protection ? 'current' : undefined,
+      iconPath: new vscode.ThemeIcon(PROTECTION_ICONS[choice.value]),
+    }));
+    return pick(choices, {
+      title: `Protect ${alias}`,
+      placeholder: 'It holds for every alias of the same server',
+    });
+  },
+);
+
+export const protectCluster = command({
+  id: 'protectCluster',
+  title: 'Protect Cluster…',
+  icon: 'shield',
+  summary: "Sets the protection of a cluster's server in settings.",
+  returns: 'nothing',
+  effect: 'read',
+  menus: onRows({ on: ['cluster'], section: 'change' }),
+  params: { info, level },
+  run: async ({ info, level }, call) => {
+    const { alias, server = alias, protection } = info;
+    if (laxity(level) > laxity(protection)) {
+      if (!call.interactive) {
+        throw new OpsError('Protected', `No argument can lower the protection of ${alias}.`, {
+          cluster: alias,
+          hint: 'Use Protect Cluster in its menu.',
+        });
+      }
+      await confirm(`Lower the protection of ${alias}?`, `Lower on ${alias}`, [
+        `This holds for every alias of ${server}.`,
+      ]);
+    }
+    const { connections } = call.services.clusters;
+    await saveProtection(info, await connections.aliases(), level);
+    const now =
+      (await connections.aliases()).find((each) => each.alias === alias)?.protection ?? level;
+    if (now !== level) {
+      throw new OpsError('InvalidConfig', `The protection of ${alias} is still "${now}".`, {
+        hint: 'Another settings file sets it. Search the settings for "protection".',
+      });
+    }
+    if (call.interactive) announce(`${alias} is ${PROTECTION_WORDS[level] ?? 'not protected'}`);
+  },
+});

@@ -1,0 +1,96 @@
+import { createReadStream } from 'node:fs';
+import { open, type FileHandle } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { isRecord, parseJson, stringifyJson } from '../../model';
+import type { PastChange } from '../../plan';
+import { FORMAT, type IntentLine, type Line, type Tally } from './format';
+
+const CHUNK_BYTES = 256 * 1024;
+/** More than the first or the last line of a file ever takes. */
+const EDGE_BYTES = 8 * 1024;
+
+/** What the ends of a file say. `actions` is absent if the commit has not been seen to end. */
+export type Summary = IntentLine & { readonly actions?: Tally };
+
+/** Appends to the file of one commit. No other window ever writes to it, so there are no locks. */
+export class EntryWriter {
+  written = 0;
+
+  private constructor(
+    private readonly file: FileHandle,
+    private readonly mostBytes: number,
+  ) {}
+
+  static async create(path: string, mostBytes: number): Promise<EntryWriter> {
+    return new EntryWriter(await open(path, 'ax', 0o600), mostBytes);
+  }
+
+  /** Past its size, a file still says what happened to each object, but no longer holds them. */
+  async append(lines: Iterable<Line>): Promise<void> {
+    let chunk = '';
+    for (const line of lines) {
+      const isFull = this.written > this.mostBytes;
+      const text = `${stringifyJson(isFull ? { ...line, before: undefined, after: undefined } : line)}\n`;
+      this.written += Buffer.byteLength(text);
+      chunk += text;
+      if (chunk.length < CHUNK_BYTES) continue;
+      await this.file.appendFile(chunk);
+      chunk = '';
+    }
+    await this.file.appendFile(chunk);
+  }
+
+  close(): Promise<void> {
+    return this.file.close();
+  }
+}
+
+/** A kill can leave half a line. */
+function parseLine(text = ''): Line | undefined {
+  try {
+    const value = parseJson(text);
+    return isRecord(value) ? (value as unknown as Line) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined for a file that is damaged, or of a format that this release does not know. */
+export async function readSummary(path: string): Promise<Summary | undefined> {
+  const file = await open(path);
+  try {
+    const linesAt = async (position: number) => {
+      const { buffer, bytesRead } = await file.read(
+        Buffer.alloc(EDGE_BYTES),
+        0,
+        EDGE_BYTES,
+        position,
+      );
+      return buffer.toString('utf8', 0, bytesRead).trimEnd().split('\n');
+    };
+    const first = parseLine((await linesAt(0))[0]);
+    if (first?.line !== 'intent' || first.format !== FORMAT) return undefined;
+    const { size } = await file.stat();
+    const last = parseLine((await linesAt(Math.max(0, size - EDGE_BYTES))).at(-1));
+    return last?.line === 'end' ? { ...first, actions: last.actions } : first;
+  } finally {
+    await file.close();
+  }
+}
+
+export async function readChanges(path: string): Promise<PastChange[]> {
+  const changes = new Map<number, PastChange>();
+  for await (const text of createInterface({
+    input: createReadStream(path),
+    crlfDelay: Infinity,
+  })) {
+    const parsed = parseLine(text);
+    if (parsed?.line !== 'change' && parsed?.line !== 'outcome') continue;
+    const { line, index, ...fields } = parsed;
+    const planned = changes.get(index);
+    if (parsed.line === 'change')
+      changes.set(index, { ...fields, ref: parsed.ref, type: parsed.type, action: 'unknown' });
+    else if (planned) changes.set(index, { ...planned, ...fields });
+  }
+  return [...changes.values()];
+}

@@ -1,0 +1,70 @@
+import type { Action, KubeObject, Ref } from '../../model';
+
+// One commit is one file of JSON lines: an `intent`, a `change` for each object, and after the
+// writes an `outcome` for each and an `end`. Every later release must read this: add fields and
+// types of line freely, as readers ignore those they do not know, but change none. docs/safety.md
+// describes it for users.
+
+export const FORMAT = 1;
+
+/** How the user set a change off. */
+export type Origin = 'command' | 'call' | 'applyOnSave' | 'document' | 'undo';
+
+export interface IntentLine {
+  readonly line: 'intent';
+  readonly format: number;
+  readonly id: string;
+  readonly time: string;
+  /** The alias. It may come to mean another server, so `server` is what identifies the cluster. */
+  readonly cluster: string;
+  readonly server: string;
+  readonly verb: string;
+  readonly title: string;
+  readonly origin: Origin;
+  readonly undoes?: string;
+}
+
+export interface ChangeLine {
+  readonly line: 'change';
+  readonly index: number;
+  readonly ref: Ref;
+  readonly type: string;
+  readonly fieldManager?: string;
+  readonly subresource?: string;
+  readonly formerUid?: string;
+  readonly before?: KubeObject | null;
+}
+
+export interface OutcomeLine {
+  readonly line: 'outcome';
+  readonly index: number;
+  readonly action: Action;
+  /** Only if the server chose the name. */
+  readonly ref?: Ref;
+  /** Only if the write went over another version than the one in the `change`. */
+  readonly before?: KubeObject | null;
+  readonly after?: KubeObject | null;
+  readonly error?: string;
+}
+
+export type Tally = Partial<Record<Action, number>>;
+
+export interface EndLine {
+  readonly line: 'end';
+  readonly actions: Tally;
+}
+
+export type Line = IntentLine | ChangeLine | OutcomeLine | EndLine;
+
+const FILE_NAME = /^(\d{13})-([\da-f-]{36})\.jsonl$/;
+
+/** Names sort by time. */
+export function fileNameOf({ time, id }: Pick<IntentLine, 'time' | 'id'>): string {
+  return `${Date.parse(time)}-${id}.jsonl`;
+}
+
+/** Undefined for a file that is not the journal's. */
+export function timeOfFile(name: string): number | undefined {
+  const [, time] = FILE_NAME.exec(name) ?? [];
+  return time === undefined ? undefined : Number(time);
+}

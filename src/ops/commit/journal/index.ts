@@ -1,0 +1,3 @@
+export type { Origin } from './format';
+export * from './journal';
+export * from './recall';

@@ -1,0 +1,197 @@
+import { watch, type FSWatcher } from 'node:fs';
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { Emitter, type Disposable } from '../../model';
+import { changesOf, type PastChange, type Plan, type UndoPlan } from '../../plan';
+import type { Attempt } from '../outcomes';
+import { EntryWriter, readChanges, readSummary, type Summary } from './files';
+import { fileNameOf, FORMAT, timeOfFile, type IntentLine, type Origin } from './format';
+import { changeLine, closingLines } from './lines';
+
+export interface JournalSettings {
+  readonly enabled: boolean;
+  readonly maxDays: number;
+  readonly maxMegabytes: number;
+}
+
+export interface JournalEntry extends Summary {
+  /** This window is still making the change. */
+  readonly running: boolean;
+  readonly undone: boolean;
+}
+
+const MOST_ENTRIES = 2000;
+const LONGEST_TITLE = 500;
+const FILE_CONCURRENCY = 16;
+const DAY_MS = 86_400_000;
+const PRUNE_EVERY_MS = 60_000;
+
+/** The record of what this user changed, in a folder that all their windows share. */
+export class Journal {
+  readonly #changed = new Emitter();
+  readonly #running = new Set<string>();
+  /** By file name. A file that has ended never changes. */
+  readonly #ended = new Map<string, Summary>();
+  #latestTime = 0;
+  #pruned = { time: 0, bytesSince: 0 };
+
+  constructor(
+    private readonly folder: string,
+    readonly settings: () => JournalSettings,
+  ) {}
+
+  /** Records what is about to be written, and gives the function that records how it went. */
+  async begin(
+    id: string,
+    plan: Plan | UndoPlan,
+    origin: Origin,
+  ): Promise<(attempts: readonly Attempt[]) => Promise<void>> {
+    const intent = this.#intent(id, plan, origin);
+    const changes = changesOf(plan);
+    await this.#makeFolder();
+    const writer = await EntryWriter.create(
+      join(this.folder, fileNameOf(intent)),
+      this.#mostBytes / 2,
+    );
+    const close = async () => {
+      this.#running.delete(id);
+      this.#changed.fire();
+      await writer.close();
+    };
+    this.#running.add(id);
+    await writer.append([intent, ...changes.map(changeLine)]).catch(async (error: unknown) => {
+      await close();
+      throw error;
+    });
+    this.#changed.fire();
+    return async (attempts) => {
+      await writer.append(closingLines(changes, attempts)).finally(close);
+      await this.#pruneIfDue(writer.written);
+    };
+  }
+
+  /** The newest first. */
+  async entries(): Promise<JournalEntry[]> {
+    await this.#pruneIfDue(0);
+    const summaries = await pLimit(FILE_CONCURRENCY).map(await this.#names(), (name) =>
+      this.#summary(name),
+    );
+    const undone = new Set<string | undefined>();
+    return summaries
+      .filter((summary) => summary !== undefined)
+      .map((summary) => {
+        // An undo counts once all of it went through, and until it is undone in turn.
+        if (isComplete(summary) && !undone.has(summary.id)) undone.add(summary.undoes);
+        return {
+          ...summary,
+          running: this.#running.has(summary.id),
+          undone: undone.has(summary.id),
+        };
+      });
+  }
+
+  changesOf(entry: JournalEntry): Promise<PastChange[]> {
+    return readChanges(join(this.folder, fileNameOf(entry)));
+  }
+
+  async clear(): Promise<number> {
+    const names = await this.#names();
+    await this.#remove(names);
+    return names.length;
+  }
+
+  /** Calls `listener` when this window or another one has written to the journal. */
+  follow(listener: () => void): Disposable {
+    const own = this.#changed.event(listener);
+    const watching: Promise<FSWatcher | undefined> = this.#makeFolder()
+      .then(() => watch(this.folder, { persistent: false }, listener).on('error', listener))
+      .catch(() => undefined);
+    return {
+      dispose: () => {
+        own.dispose();
+        void watching.then((watcher) => watcher?.close());
+      },
+    };
+  }
+
+  #intent(id: string, plan: Plan | UndoPlan, origin: Origin): IntentLine {
+    // Commits within one millisecond must still be undone in order.
+    this.#latestTime = Math.max(Date.now(), this.#latestTime + 1);
+    return {
+      line: 'intent',
+      format: FORMAT,
+      id,
+      time: new Date(this.#latestTime).toISOString(),
+      cluster: plan.cluster.alias,
+      server: plan.cluster.connection.server,
+      verb: plan.verb,
+      title: plan.title.slice(0, LONGEST_TITLE),
+      origin,
+      undoes: 'undoes' in plan ? plan.undoes : undefined,
+    };
+  }
+
+  get #mostBytes(): number {
+    return this.settings().maxMegabytes * 2 ** 20;
+  }
+
+  #makeFolder(): Promise<unknown> {
+    return mkdir(this.folder, { recursive: true, mode: 0o700 });
+  }
+
+  async #names(): Promise<string[]> {
+    const names = (await readdir(this.folder).catch(unlessGone)) ?? [];
+    return names
+      .filter((name) => timeOfFile(name) !== undefined)
+      .sort()
+      .reverse();
+  }
+
+  async #summary(name: string): Promise<Summary | undefined> {
+    const summary =
+      this.#ended.get(name) ?? (await readSummary(join(this.folder, name)).catch(unlessGone));
+    if (summary?.actions) this.#ended.set(name, summary);
+    return summary;
+  }
+
+  /** Measuring every file after every save would cost more than the save. */
+  async #pruneIfDue(written: number): Promise<void> {
+    const now = Date.now();
+    this.#pruned.bytesSince += written;
+    if (now - this.#pruned.time < PRUNE_EVERY_MS && this.#pruned.bytesSince < this.#mostBytes / 20)
+      return;
+    this.#pruned = { time: now, bytesSince: 0 };
+
+    const names = await this.#names();
+    const sizes = await pLimit(FILE_CONCURRENCY).map(
+      names,
+      async (name) => (await stat(join(this.folder, name)).catch(unlessGone))?.size ?? 0,
+    );
+    const oldest = now - this.settings().maxDays * DAY_MS;
+    let room = this.#mostBytes;
+    const surplus = names.filter((name, index) => {
+      room -= sizes[index] ?? 0;
+      return (room < 0 && index > 0) || index >= MOST_ENTRIES || (timeOfFile(name) ?? 0) < oldest;
+    });
+    if (surplus.length > 0) await this.#remove(surplus);
+  }
+
+  async #remove(names: readonly string[]): Promise<void> {
+    await pLimit(FILE_CONCURRENCY).map(names, async (name) => {
+      this.#ended.delete(name);
+      await rm(join(this.folder, name), { force: true });
+    });
+    this.#changed.fire();
+  }
+}
+
+function isComplete({ actions }: Summary): boolean {
+  return actions !== undefined && !(actions.failed ?? actions.skipped ?? actions.unknown);
+}
+
+/** Another window may prune or clear at any moment. */
+function unlessGone(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+  return undefined;
+}

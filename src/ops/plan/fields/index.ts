@@ -1,0 +1,3 @@
+export * from './differences';
+export { ownersOf } from './owners';
+export * from './steps';

@@ -1,0 +1,235 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  controllerOf,
+  describeRef,
+  isRecord,
+  isSecret,
+  listSome,
+  maskSecret,
+  OpsError,
+  POD,
+  sameKind,
+  SECRET_MASK,
+  type KubeObject,
+  type Ref,
+} from '../../model';
+import type { DeleteChange } from '../change';
+import { FIELD_MANAGER } from '../change-base';
+import { describeSteps, differences, isStatus, ownersOf, type Difference } from '../fields';
+import type { RestoreChange } from './change';
+import { formerOwners } from './ownership';
+import { lostSecretValues, type PastChange } from './past';
+import { isUserSet, lossOf, recreatable } from './recreate';
+import { overwritten, patchBetween, revert } from './revert';
+
+/** How an object differs from what a change left behind. Secret values are masked. */
+export interface UndoConflict {
+  readonly ref: Ref;
+  /** Completes "The object …". */
+  readonly reason: string;
+  readonly left: KubeObject | null;
+  readonly live: KubeObject | null;
+}
+
+export interface Inverse {
+  readonly change?: RestoreChange | DeleteChange;
+  readonly conflict?: UndoConflict;
+  /** What this does not bring back. */
+  readonly warning?: string;
+}
+
+export interface Present {
+  readonly live: KubeObject | null;
+  /** Whether `live` is the object of the change, or what an undo has created in its place. */
+  readonly isSame: boolean;
+  /** The kind has a `status` subresource, so its status is its controller's. */
+  readonly statusIsApart: boolean;
+  /** The UIDs of all that the commit deleted. */
+  readonly deleted: ReadonlySet<string | undefined>;
+}
+
+const RECREATED = 'has been created again by someone else';
+
+export function invert(past: PastChange, present: Present): Inverse {
+  const { ref, type, action, before, after, subresource } = past;
+  const final = (why: string) => ({
+    warning: `The change to ${describeRef(ref)} cannot be undone: ${why}.`,
+  });
+  if (type === 'evict') return { warning: 'Evictions cannot be undone.' };
+  if (action === 'unknown') return final('it is not known whether it was made');
+  if (subresource) return final(`it was made through the subresource ${subresource}`);
+  if (action === 'deleted' && before) return recreate(past, before, present);
+  if (action === 'created' && after) return remove(past, after, present);
+  return before && after
+    ? restoreFields(past, before, after, present)
+    : final('it was too large for the journal to keep');
+}
+
+function recreate(
+  past: PastChange,
+  before: KubeObject,
+  { live, isSame, deleted }: Present,
+): Inverse {
+  const { ref } = past;
+  const lost = lostSecretValues(past);
+  if (lost) return { warning: lost };
+  const owner = sameKind(ref, POD) && controllerOf(before.metadata);
+  if (owner)
+    return {
+      warning: `${describeRef(ref)} is not recreated: that is up to its ${owner.kind} ${owner.name}.`,
+    };
+  if (live?.metadata.deletionTimestamp) return conflict(past, live, 'is still being deleted');
+  if (live && !isSame) return conflict(past, live, RECREATED);
+  if (live) return { change: keep(ref, live) };
+
+  const loss = lossOf(before);
+  const object = recreatable(before, deleted);
+  if (isSecret(ref)) object.metadata.annotations &&= withoutMasked(object.metadata.annotations);
+  return {
+    warning: loss && `${describeRef(ref)} comes back ${loss}.`,
+    change: {
+      type: 'restore',
+      ref,
+      before: null,
+      summary: 'create again',
+      object,
+      formerUid: before.metadata.uid,
+      patchFor: () => [],
+      ownersFor: (restored) => formerOwners({ before, restored }, madeBy(past)),
+    },
+  };
+}
+
+function withoutMasked(annotations: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(annotations).filter(([, value]) => value !== SECRET_MASK),
+  );
+}
+
+/** For an object that an earlier, interrupted undo has already brought back. */
+function keep(ref: Ref, live: KubeObject): RestoreChange {
+  return {
+    type: 'restore',
+    ref,
+    before: live,
+    object: live,
+    patchFor: () => [],
+    ownersFor: ({ metadata }) => metadata.managedFields ?? [],
+  };
+}
+
+function remove(past: PastChange, after: KubeObject, { live, isSame }: Present): Inverse {
+  if (live && !isSame) return conflict(past, live, RECREATED);
+  const edits = live ? userEditsSince(after, live) : [];
+  if (live && edits.length > 0) return conflict(past, live, describeEdits(edits, live));
+  return {
+    change: { type: 'delete', ref: past.ref, before: live, propagationPolicy: 'Background' },
+  };
+}
+
+/** What people have done to an object since it was created, which its deletion would destroy. */
+function userEditsSince(created: KubeObject, live: KubeObject): Difference[] {
+  const edits = differences(created, maskSecret(live)).filter((edit) => {
+    const { steps, from, to } = edit;
+    if (isStatus(edit) || /^f:metadata f:(finalizers|ownerReferences)/.test(steps.join(' ')))
+      return false;
+    return from !== SECRET_MASK || to === undefined
+      ? isUserSet(to === undefined ? created : live, steps)
+      : false;
+  });
+  // A Secret's values are not kept, but a new value has a new owner.
+  const keys = isSecret(created) && isRecord(created.data) ? Object.keys(created.data) : [];
+  const taken = keys
+    .map((key) => ({ steps: ['f:data', `f:${key}`], from: SECRET_MASK, to: SECRET_MASK }))
+    .filter(({ steps }) => {
+      const owners = ownersOf(live, steps);
+      return owners.length > 0 && !ownersOf(created, steps).some((owner) => owners.includes(owner));
+    });
+  return [...edits, ...taken];
+}
+
+function restoreFields(
+  past: PastChange,
+  before: KubeObject,
+  after: KubeObject,
+  present: Present,
+): Inverse {
+  const { ref } = past;
+  const { live, isSame, statusIsApart } = present;
+  const made = differences(before, after).filter(
+    (edit) => !(statusIsApart && isStatus(edit)) && isOwnEdit(past, after, edit),
+  );
+  const edits = isSecret(ref)
+    ? made.filter(
+        ({ steps, from, to }) =>
+          steps[0] !== 'f:data' && from !== SECRET_MASK && to !== SECRET_MASK,
+      )
+    : made;
+  const warning =
+    edits.length < made.length
+      ? `The values of ${describeRef(ref)} stay as they are: the journal keeps no Secret values.`
+      : undefined;
+  if (edits.length === 0) return { warning };
+  if (!live) return conflict(past, live, 'has been deleted');
+  if (!isSame) return conflict(past, live, RECREATED);
+  const clashes = overwritten(edits, live);
+  if (clashes.length > 0) return conflict(past, live, describeEdits(clashes, live));
+
+  const patchFor = (latest: KubeObject) => {
+    const late = overwritten(edits, latest);
+    const isReplaced = latest.metadata.uid !== live.metadata.uid;
+    if (isReplaced || late.length > 0)
+      throw new OpsError('Conflict', `It ${isReplaced ? RECREATED : describeEdits(late, latest)}.`);
+    return patchBetween(latest, revert(edits, before, latest));
+  };
+  const object = revert(edits, before, live);
+  return {
+    warning,
+    change: {
+      type: 'restore',
+      ref,
+      before: live,
+      summary: isDeepStrictEqual(object, live)
+        ? undefined
+        : `restore ${listSome(
+            edits.map(({ steps }) => describeSteps(steps)),
+            3,
+          )}`,
+      object,
+      patchFor,
+      ownersFor: (restored) => formerOwners({ before, after, restored }, madeBy(past)),
+    },
+  };
+}
+
+/** Someone else may have written between the read and the write. What they set, they own. */
+function isOwnEdit(past: PastChange, after: KubeObject, { steps, to }: Difference): boolean {
+  const owners = to === undefined || past.type === 'restore' ? [] : ownersOf(after, steps);
+  return owners.length === 0 || owners.some(madeBy(past));
+}
+
+function madeBy({ fieldManager }: PastChange): (manager: string) => boolean {
+  return (manager) =>
+    manager === fieldManager ||
+    manager === FIELD_MANAGER ||
+    manager.startsWith(`${FIELD_MANAGER}-`);
+}
+
+function describeEdits(edits: readonly Difference[], live: KubeObject): string {
+  const fields = edits.map(({ steps }) => {
+    const [owner] = ownersOf(live, steps);
+    return `${describeSteps(steps)}${owner ? ` (by ${owner})` : ''}`;
+  });
+  return `has changed since in ${listSome(fields)}`;
+}
+
+function conflict(
+  { ref, action, after }: PastChange,
+  live: KubeObject | null,
+  reason: string,
+): Inverse {
+  const left = action === 'deleted' ? null : (after ?? null);
+  return {
+    conflict: { ref, reason, left: left && maskSecret(left), live: live && maskSecret(live) },
+  };
+}

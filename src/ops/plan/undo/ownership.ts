@@ -1,0 +1,95 @@
+import { isRecord, type KubeObject, type ManagedFieldsEntry } from '../../model';
+import type { FieldSet } from '../fields/owners';
+import { UNDO_MANAGER } from './change';
+
+/** Each member is the JSON of the steps to one field. */
+type Fields = ReadonlySet<string>;
+
+interface Owner {
+  readonly entry: ManagedFieldsEntry;
+  readonly fields: Fields;
+}
+
+interface Versions {
+  readonly before: KubeObject;
+  /** Absent if the change deleted the object. */
+  readonly after?: KubeObject;
+  readonly restored: KubeObject;
+}
+
+/**
+ * The managed fields as if the change had not been made: its manager gives up what it gained, and
+ * every manager gets back what it lost to the change or to the undo. So the next apply neither
+ * conflicts with the undo nor leaves behind a field that it no longer lists.
+ */
+export function formerOwners(
+  versions: Versions,
+  isOurs: (manager: string) => boolean,
+): ManagedFieldsEntry[] {
+  const before = ownersIn(versions.before);
+  const after = ownersIn(versions.after);
+  const now = ownersIn(versions.restored);
+  const rewritten = new Set(
+    [...now.values()].flatMap(({ entry, fields }) =>
+      entry.manager === UNDO_MANAGER ? [...fields] : [],
+    ),
+  );
+  const entries = [...new Map([...before, ...now])].flatMap(([id, { entry }]) => {
+    if (entry.manager === UNDO_MANAGER) return [];
+    if (entry.subresource === 'status') return now.has(id) ? entry : [];
+    const had = (owners: ReadonlyMap<string, Owner>) => owners.get(id)?.fields ?? new Set<string>();
+    // What an undo creates anew is all its own at first, defaults included.
+    const gained = (field: string) =>
+      !had(before).has(field) && (!versions.after || had(after).has(field));
+    const fields = [
+      ...[...had(now)].filter((field) => !(isOurs(entry.manager ?? '') && gained(field))),
+      ...[...had(before)].filter((field) => !had(after).has(field) || rewritten.has(field)),
+    ];
+    return fields.length > 0 ? { ...entry, fieldsV1: toFieldSet(fields) } : [];
+  });
+  // The server ignores an empty list, and takes one empty entry for "nobody".
+  return entries.length > 0 ? entries : [{}];
+}
+
+function ownersIn(object: KubeObject | undefined): Map<string, Owner> {
+  return new Map(
+    (object?.metadata.managedFields ?? []).map((entry) => {
+      const { manager, operation, subresource, apiVersion, fieldsV1 = {} } = entry;
+      const id = JSON.stringify([
+        manager,
+        operation,
+        subresource,
+        operation === 'Update' && apiVersion,
+      ]);
+      return [id, { entry, fields: new Set(fieldsIn(fieldsV1, [])) }];
+    }),
+  );
+}
+
+/** In a field set `{}` owns the field itself, which beside children is written as the key `.`. */
+function* fieldsIn(set: FieldSet, steps: readonly string[]): Generator<string> {
+  for (const [step, child] of Object.entries(set)) {
+    if (step === '.') yield JSON.stringify(steps);
+    else if (isRecord(child) && Object.keys(child).length > 0)
+      yield* fieldsIn(child, [...steps, step]);
+    else yield JSON.stringify([...steps, step]);
+  }
+}
+
+function toFieldSet(fields: readonly string[]): FieldSet {
+  const root: FieldSet = {};
+  for (const field of fields) {
+    let set = root;
+    for (const step of JSON.parse(field) as string[]) set = (set[step] ??= {}) as FieldSet;
+    set['.'] = {};
+  }
+  return withoutLoneDots(root);
+}
+
+function withoutLoneDots(set: FieldSet): FieldSet {
+  const entries = Object.entries(set);
+  if (entries.length === 1 && '.' in set) return {};
+  return Object.fromEntries(
+    entries.map(([step, child]) => [step, withoutLoneDots(child as FieldSet)]),
+  );
+}

@@ -1,0 +1,157 @@
+import * as vscode from 'vscode';
+import { showPastDiff } from '../editor/safety/past-diff';
+import type { Services } from '../editor/services';
+import {
+  age,
+  canUndo,
+  describeOutcome,
+  describeRef,
+  isChanging,
+  toOpsError,
+  type JournalEntry,
+  type Origin,
+  type PastChange,
+} from '../ops';
+import { branchOf, errorNode, loadingBranch, Pager } from './branches';
+import { LiveTree } from './live-tree';
+import type { Branch, TreeNode } from './node';
+import { tooltip } from './tooltip';
+
+export const CHANGES_VIEW = 'kubeops.changes';
+/** The `contextValue` of an entry's row. Its key is the entry's id. */
+export const CHANGE_ROW = { undoable: 'undoableChange', final: 'finalChange' };
+
+const AGE_REFRESH_MS = 30_000;
+
+const ORIGINS: Record<Origin, string> = {
+  command: 'a command',
+  call: 'a call with arguments',
+  applyOnSave: 'apply on save',
+  document: 'a saved live document',
+  undo: 'an undo',
+};
+
+const ICONS: Partial<Record<string, readonly [icon: string, colour?: string]>> = {
+  created: ['diff-added', 'charts.green'],
+  configured: ['diff-modified', 'charts.blue'],
+  deleted: ['diff-removed', 'charts.red'],
+  failed: ['error', 'list.errorForeground'],
+  unknown: ['question', 'list.warningForeground'],
+  undone: ['discard', 'disabledForeground'],
+  running: ['loading~spin'],
+};
+
+/** What this user did through the extension, in any window, newest first. */
+export class ChangesView implements vscode.Disposable {
+  readonly #tree: LiveTree;
+
+  constructor(services: Services) {
+    this.#tree = new LiveTree(CHANGES_VIEW, (changed) => entriesBranch(services, changed));
+  }
+
+  dispose(): void {
+    this.#tree.dispose();
+  }
+}
+
+function entriesBranch(services: Services, changed: () => void): Branch {
+  const pager = new Pager(changed);
+  let nodes: (() => TreeNode[]) | undefined;
+  let wanted = 0;
+  // A write fires many events, so those that come during one reading share the next.
+  const read = async () => {
+    if (wanted++ > 0) return;
+    while (wanted > 0) {
+      wanted = 1;
+      const result = await services.journal.entries().catch(toOpsError);
+      nodes = () =>
+        result instanceof Error
+          ? [errorNode(result)]
+          : pager.page(result, (entry) => entryNode(services, entry));
+      changed();
+      wanted--;
+    }
+  };
+  void read();
+  const ageing = setInterval(changed, AGE_REFRESH_MS);
+  return branchOf(
+    () => nodes?.(),
+    services.journal.follow(() => void read()),
+    { dispose: () => clearInterval(ageing) },
+  );
+}
+
+function entryNode(services: Services, entry: JournalEntry): TreeNode {
+  const { id, title, cluster, server, time, origin } = entry;
+  const outcome = describeOutcome(entry);
+  return {
+    key: id,
+    label: title,
+    description: [cluster, `${age(time)} ago`, outcome].join(' · '),
+    icon: iconOf(stateOf(entry)),
+    traits: canUndo(entry) ? CHANGE_ROW.undoable : CHANGE_ROW.final,
+    tooltip: () =>
+      tooltip(title, [
+        ['When', new Date(time).toLocaleString(vscode.env.language)],
+        ['Cluster', `${cluster} (${server})`],
+        ['Origin', ORIGINS[origin]],
+        ['Outcome', outcome],
+        ['Id', id],
+      ]),
+    expand: (changed) =>
+      loadingBranch(changed, async () => {
+        const pager = new Pager(changed);
+        const changes = [...(await services.journal.changesOf(entry)).entries()];
+        const toNode = ([index, change]: [number, PastChange]) =>
+          changeNode(services, entry, change, index);
+        const rank = ([, { action }]: [number, PastChange]) =>
+          action === 'failed' ? 0 : isChanging(action) ? 1 : 2;
+        changes.sort((a, b) => rank(a) - rank(b));
+        return branchOf(() => pager.page(changes, toNode));
+      }),
+    branchVersion: entry.actions ? 'ended' : 'open',
+  };
+}
+
+function stateOf({ running, undone, actions = { unknown: 1 } }: JournalEntry): string {
+  if (running) return 'running';
+  if (undone) return 'undone';
+  return (
+    ['failed', 'unknown', 'configured', 'created', 'deleted'].find((action) => action in actions) ??
+    'unchanged'
+  );
+}
+
+function changeNode(
+  services: Services,
+  entry: JournalEntry,
+  change: PastChange,
+  index: number,
+): TreeNode {
+  const { ref, type, action, error } = change;
+  const state = entry.running
+    ? 'running'
+    : type === 'evict' && action === 'deleted'
+      ? 'evicted'
+      : action;
+  return {
+    key: String(index),
+    label: describeRef(ref),
+    description: error ? `${state}: ${error}` : state,
+    icon: iconOf(entry.running ? state : action),
+    tooltip: () =>
+      tooltip(describeRef(ref), [
+        ['Outcome', state],
+        ['Error', error],
+      ]),
+    activate: () => showPastDiff(services, entry, [change]),
+  };
+}
+
+function iconOf(state: string): vscode.ThemeIcon {
+  const [icon, colour] = ICONS[state] ?? ['dash'];
+  return new vscode.ThemeIcon(
+    icon,
+    colour === undefined ? undefined : new vscode.ThemeColor(colour),
+  );
+}
