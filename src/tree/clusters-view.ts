@@ -23,14 +23,15 @@ export class ClustersView implements vscode.Disposable {
   async reveal(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<boolean> {
     const resource = await cluster.discovery.require(ref, signal);
     const { namespace, name } = ref;
-    this.filters.reveal({ cluster: cluster.key, namespace, name });
     const path = [
       cluster.alias,
       ...(namespace ? [namespaceKey(namespace)] : []),
       ...pathToKind(resource),
       qualifiedName(ref),
     ];
-    return this.tree.reveal(path, signal);
+    return this.filters.revealing({ cluster: cluster.key, namespace, name }, () =>
+      this.tree.reveal(path, signal),
+    );
   }
 
   dispose(): void {

@@ -25,6 +25,7 @@ export class Filters implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
   /** The object last revealed. Its row is shown whatever the filter and the page. */
   #revealed?: Subject;
+  isRevealing = false;
 
   get(subject: Subject): string | undefined {
     return this.#texts.get(keyOf(subject));
@@ -36,8 +37,14 @@ export class Filters implements vscode.Disposable {
     this.#changed.fire();
   }
 
-  reveal(subject: Subject): void {
+  async revealing<T>(subject: Subject, search: () => Promise<T>): Promise<T> {
     this.#revealed = subject;
+    this.isRevealing = true;
+    try {
+      return await search();
+    } finally {
+      this.isRevealing = false;
+    }
   }
 
   isRevealed({ name, namespace }: Row['metadata']): boolean {

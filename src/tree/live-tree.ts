@@ -64,10 +64,8 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
   }
 
   async getChildren(entry = this.#root): Promise<TreeEntry[]> {
-    if (!entry.branch && this.#isAttached(entry)) {
-      entry.branch = entry.node.expand?.(() => this.#changed(entry));
-      if (entry.branch && !entry.branch.children()) await this.#firstChildren(entry);
-    }
+    this.#open(entry);
+    if (isLoading(entry) && entry.children.size === 0) await this.#firstChildren(entry);
     this.#reconcile(entry);
     return [...entry.children.values()];
   }
@@ -75,18 +73,16 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
   /** Starts again below `entry`, or everywhere, with new lists and watches. */
   reload(entry = this.#root): void {
     entry.release();
-    this.#redraw.fire(entry === this.#root ? undefined : [entry]);
+    this.#draw([entry]);
   }
 
   /** Selects the row at the end of a path of keys. False if there is none. */
   async reveal(keys: readonly string[], signal: AbortSignal): Promise<boolean> {
     let entry = this.#root;
     for (const key of keys) {
-      await this.getChildren(entry);
-      while (entry.children.has(LOADING.key) && !signal.aborted) {
-        await this.#firstChildren(entry);
-        this.#reconcile(entry);
-      }
+      this.#open(entry);
+      while (isLoading(entry) && !signal.aborted) await this.#firstChildren(entry);
+      this.#draw(this.#reconcile(entry));
       const child = entry.children.get(key);
       if (!child) return false;
       entry = child;
@@ -95,8 +91,17 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
     return true;
   }
 
+  #open(entry: TreeEntry): void {
+    if (this.#isAttached(entry)) entry.branch ??= entry.node.expand?.(() => this.#changed(entry));
+  }
+
+  #draw(stale: TreeEntry[]): void {
+    if (stale.length > 0) this.#redraw.fire(stale.includes(this.#root) ? undefined : stale);
+  }
+
   #isAttached(entry: TreeEntry): boolean {
-    return !entry.parent || entry.parent.children.get(entry.node.key) === entry;
+    const { parent, node } = entry;
+    return !parent || (parent.children.get(node.key) === entry && this.#isAttached(parent));
   }
 
   #firstChildren(entry: TreeEntry): Promise<void> {
@@ -125,7 +130,7 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
     this.#dirty.clear();
     const stale = dirty.flatMap((entry) => this.#reconcile(entry));
     this.#throttle = stale.length > 0 ? setTimeout(() => this.#flush(), REDRAW_MS) : undefined;
-    if (stale.length > 0) this.#redraw.fire(stale.includes(this.#root) ? undefined : stale);
+    this.#draw(stale);
   }
 
   /** Brings the children of `entry` up to date, and gives the rows that must be drawn again. */
@@ -166,6 +171,10 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
     this.view.dispose();
     this.#redraw.dispose();
   }
+}
+
+function isLoading({ branch }: TreeEntry): boolean {
+  return branch !== undefined && branch.children() === undefined;
 }
 
 function looksTheSame(a: TreeNode, b: TreeNode): boolean {

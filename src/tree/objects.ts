@@ -64,7 +64,9 @@ export function objectsBranch(
     if (kept.length === 0) return [noteNode(feed.state === 'loading' ? 'Searching…' : whenEmpty)];
     return pager.page(kept, (row) => objectNode(scope, listing, row), isRevealed);
   };
-  return branchOf(() => withFeedState(feed, rows), subscription);
+  // A row that is being revealed may be on a page that has not arrived.
+  const mayYetCome = () => feed.state === 'loading' && scope.filters.isRevealing;
+  return branchOf(() => (mayYetCome() ? undefined : withFeedState(feed, rows)), subscription);
 }
 
 function objectNode(scope: Scope, { resource, namespace: listed }: Listing, row: Row): TreeNode {

@@ -32,8 +32,8 @@ export async function perform(call: Call, plan: Plan, options: PerformOptions): 
   if (!call.interactive) return commit(call, plan, options);
 
   // On a protected cluster the policy shows the plan itself, and one question is enough.
-  const asked = review && !dryRun && (await plan.cluster.connection.protection()) === 'none';
-  if (asked) await askFirst(call, plan, review, options);
+  const asks = review && !dryRun && (await plan.cluster.connection.protection()) === 'none';
+  const seen = new Set(asks ? await askFirst(call, plan, review, options) : []);
   const outcomes = await commit(call, plan, options);
   if (dryRun)
     await showDiff(
@@ -44,7 +44,6 @@ export async function perform(call: Call, plan: Plan, options: PerformOptions): 
 
   announce(`${summaryOf(outcomes)} on ${plan.cluster.alias}${dryRun ? ' (dry run)' : ''}`);
   const warnings = outcomes.flatMap((outcome) => outcome.warnings);
-  const seen = new Set(asked ? (review.by === 'diff' ? warnings : plan.warnings) : []);
   const unseen = new Set(warnings.filter((warning) => !seen.has(warning)));
   if (unseen.size > 0) notify('warning', listSome([...unseen], 3));
   if (follow && !dryRun) void followRollout(call.services, plan.cluster, outcomes);
@@ -61,19 +60,21 @@ export async function performOne(
   return outcome;
 }
 
+/** Gives the warnings that the user saw while deciding. */
 async function askFirst(
   call: Call,
   plan: Plan,
   { by, action }: Review,
   options: PerformOptions,
-): Promise<void> {
+): Promise<readonly string[]> {
   if (by === 'dialog') {
     await confirm(`${plan.title} on ${plan.cluster.alias}?`, action, plan.warnings);
-    return;
+    return plan.warnings ?? [];
   }
   const outcomes = await commit(call, plan, { ...options, dryRun: true });
-  if (comparisonsOf(outcomes).length > 0)
-    await confirmOverDiff(call.services, plan, outcomes, action);
+  if (comparisonsOf(outcomes).length === 0) return [];
+  await confirmOverDiff(call.services, plan, outcomes, action);
+  return outcomes.flatMap(({ warnings }) => warnings);
 }
 
 function commit(

@@ -1,0 +1,193 @@
+import { afterAll, beforeEach, expect, test } from 'vitest';
+import {
+  configMap,
+  deployment,
+  eventually,
+  limitedUser,
+  NODES,
+  pod,
+  startRelay,
+  uniqueName,
+  useNamespace,
+} from '../support';
+import { useEditor } from '../support/editor';
+
+const { name: shop, kubectl } = useNamespace('tree');
+let relay;
+afterAll(() => relay.close());
+
+const editor = useEditor(async () => {
+  relay = await startRelay();
+  const user = await limitedUser(shop, [{ resources: ['configmaps'], verbs: ['list'] }]);
+  await kubectl.create([deployment('web'), pod('broken', { image: 'localhost/missing:1' })]);
+  const relayed = { host: relay.server, caCert: relay.caCert };
+  return {
+    settings: {
+      'kubeops.showContexts': false,
+      'kubeops.namespaces': [shop],
+      'kubeops.clusters': {
+        limited: { kubeconfig: user.kubeconfig, context: 'limited' },
+        refused: { ...relayed, apiKey: 'wrong' },
+        relayed: { ...relayed, apiKey: relay.token, namespaces: [shop] },
+        whole: { ...relayed, apiKey: relay.token },
+      },
+    },
+  };
+});
+const { tree, quickInput } = editor;
+const inShop = (...path) => ['default', shop, ...path];
+
+beforeEach(async () => {
+  await tree.titleAction('Collapse All').catch(() => {});
+});
+
+test('lists aliases without connecting to any', async () => {
+  await expect
+    .poll(() => tree.children())
+    .toEqual(['default', 'limited', 'refused', 'relayed', 'whole']);
+  expect(relay.connections).toBe(0);
+});
+
+test('goes from a workload to its pods and containers, with their health', async () => {
+  await expect
+    .poll(() => tree.read(inShop('Deployments', 'web')))
+    .toMatchObject({ description: '1/1', icon: 'pass' });
+  expect(await tree.read(inShop('Deployments', 'web', /^web-/, 'main'))).toMatchObject({
+    description: 'Running · localhost/busybox:1',
+  });
+  await expect
+    .poll(() => tree.read(inShop('Pods', 'broken')))
+    .toMatchObject({ description: '0/1 · ErrImageNeverPull', icon: 'error' });
+  await expect
+    .poll(() => tree.children(['default', 'Nodes']))
+    .toEqual(expect.arrayContaining([...NODES]));
+  await (await tree.reveal(inShop('Pods', 'broken'))).hover();
+  await expect
+    .poll(() => editor.page.locator('.monaco-hover:visible').innerText())
+    .toContain('Health: failed');
+  await editor.screenshot('tree');
+});
+
+test('menus offer only what the kind supports', async () => {
+  expect(await tree.menuItems(inShop('Deployments', 'web'))).toContain('Scale…');
+  expect(await tree.menuItems(inShop('Pods', 'broken'))).not.toContain('Scale…');
+});
+
+test('keeps expansion and selection while rows come and go', async () => {
+  const container = inShop('Deployments', 'web', /^web-/, 'main');
+  await tree.select(container);
+  await kubectl.create(deployment('api', { unscheduled: true }));
+  await expect.poll(() => tree.children(inShop('Deployments'))).toEqual(['api', 'web']);
+  await kubectl('delete', 'deployment', 'api');
+  await expect.poll(() => tree.children(inShop('Deployments'))).toEqual(['web']);
+  expect(await tree.rows(container).getAttribute('aria-selected')).toBe('true');
+});
+
+test('filters by name and by label, and copies the selected names', async () => {
+  const pods = inShop('Pods');
+  await tree.inline(pods, 'Filter…');
+  await quickInput.answer('BROK');
+  await expect.poll(() => tree.children(pods)).toEqual(['broken']);
+  await tree.inline(pods, 'Filter…');
+  await quickInput.answer('app=web');
+  await expect.poll(() => tree.children(pods)).toEqual([expect.stringMatching(/^web-/)]);
+  await tree.inline(pods, 'Clear Filter');
+  await tree.select([...pods, 'broken'], [...pods, /^web-/]);
+  await tree.menu([...pods, 'broken'], 'Copy Name');
+  await expect
+    .poll(() => editor.evaluate((vscode) => vscode.env.clipboard.readText()))
+    .toMatch(/^broken\nweb-/);
+});
+
+test('pages a long list, and goes to a resource beyond the page', async () => {
+  await kubectl.create(Array.from({ length: 210 }, (_, index) => configMap(`map-${1000 + index}`)));
+  await editor.palette('Kube Ops: Go to Resource…');
+  await quickInput.pick('default');
+  await quickInput.waitFor('deploy/web');
+  await quickInput.type(`cm/${shop}/map-1205`);
+  await quickInput.pick(`${shop}/map-1205`);
+  await expect.poll(() => editor.documents.tabs()).toEqual([expect.stringContaining('map-1205')]);
+  const maps = inShop('ConfigMaps');
+  await expect
+    .poll(() => tree.rows([...maps, 'map-1205']).getAttribute('aria-selected'))
+    .toBe('true');
+  expect(await tree.read([...maps, 'Show More'])).toMatchObject({
+    description: '201 of 211 shown',
+  });
+  await tree.click([...maps, 'Show More']);
+  await tree.reveal([...maps, 'map-1209']);
+  await editor.documents.closeAll();
+});
+
+test('picks up a new custom kind by itself', async ({ onTestFinished }) => {
+  const group = `${uniqueName('a')}.example.com`;
+  await tree.expand(inShop('Other Kinds'));
+  onTestFinished(() => kubectl('delete', 'crd', `teapots.${group}`, '--wait=false'));
+  await kubectl.create({
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `teapots.${group}` },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { kind: 'TeaPot', plural: 'teapots' },
+      versions: [
+        {
+          name: 'v1',
+          served: true,
+          storage: true,
+          schema: { openAPIV3Schema: { type: 'object' } },
+        },
+      ],
+    },
+  });
+  await tree.expand(inShop('Other Kinds', group, 'TeaPots'));
+  await eventually(() =>
+    kubectl.apply({ apiVersion: `${group}/v1`, kind: 'TeaPot', metadata: { name: 'brown' } }),
+  );
+  await tree.reveal(inShop('Other Kinds', group, 'TeaPots', 'brown'));
+});
+
+test('a limited user sees their namespace, is told what is forbidden, and can add another', async () => {
+  await expect
+    .poll(() => tree.children(['limited']))
+    .toEqual(['Nodes', 'Cluster Resources', shop, 'Add Namespace…']);
+  expect(await tree.read(['limited', shop, 'Pods', 'Forbidden'])).toMatchObject({
+    description: expect.stringContaining('cannot list resource "pods"'),
+  });
+  await tree.click(['limited', 'Add Namespace…']);
+  await quickInput.waitFor('Namespace on limited');
+  await quickInput.type('elsewhere');
+  await quickInput.pick('elsewhere');
+  await expect.poll(() => tree.read(['limited', 'elsewhere'])).toMatchObject({ icon: 'star-full' });
+});
+
+test('names a refused credential, an unreachable server and stale rows, and recovers', async () => {
+  expect(await tree.read(['refused', 'Not signed in'])).toMatchObject({
+    description: expect.stringContaining('did not accept'),
+  });
+  const deployments = ['relayed', shop, 'Deployments'];
+  await tree.reveal([...deployments, 'web']);
+  await relay.refuse();
+  await expect.poll(() => tree.children(deployments)).toEqual(['Stale, reconnecting…', 'web']);
+  expect(await tree.read(['whole', 'Unreachable'])).toMatchObject({
+    description: expect.stringMatching(/refused/i),
+  });
+  await editor.screenshot('tree-faults');
+  await relay.heal();
+  await expect.poll(() => tree.children(deployments)).toEqual(['web']);
+  await tree.reveal(['whole', 'kube-system']);
+});
+
+test('follows a change of settings, and releases the watches of what is collapsed', async () => {
+  await tree.reveal(['relayed', shop, 'Deployments', 'web']);
+  const watches = { url: /deployments.*watch=true/ };
+  await eventually(() => relay.openRequests(watches).length === 1);
+  await tree.collapse(['relayed']);
+  await editor.setSetting('kubeops.namespaces', ['kube-public']);
+  await expect
+    .poll(() => tree.children(['default']))
+    .toEqual(['Nodes', 'Cluster Resources', 'kube-public']);
+  await eventually(() => relay.openRequests(watches).length === 0);
+  await tree.reveal(['relayed', shop, 'Deployments', 'web']);
+});
