@@ -1,3 +1,71 @@
+import { ManifestChecks } from '../../editor/manifests/checks';
+import { ManifestLenses } from '../../editor/manifests/lenses';
+import { ApplyOnSave } from '../../editor/manifests/on-save';
+import { RULES_SETTING } from '../../editor/manifests/rules';
+import { TargetStatus } from '../../editor/manifests/status';
 import type { Area } from '../framework';
+import { apply, applySelection, diff } from './apply';
+import { deleteManifest, readManifest, revealManifest } from './others';
+import { chooseTarget, chooseVariables, previewRendered, toggleApplyOnSave } from './target';
 
-export const manifests: Area = { title: 'Manifests', commands: [] };
+const list = (description: string) => ({ type: 'array', items: { type: 'string' }, description });
+
+export const manifests: Area = {
+  title: 'Manifests',
+  commands: [
+    apply,
+    applySelection,
+    diff,
+    deleteManifest,
+    readManifest,
+    revealManifest,
+    chooseTarget,
+    toggleApplyOnSave,
+    previewRendered,
+    chooseVariables,
+  ],
+  features: [ApplyOnSave, ManifestChecks, ManifestLenses, TargetStatus],
+  activationEvents: [
+    'onLanguage:yaml',
+    'onLanguage:json',
+    'onLanguage:jinja',
+    'workspaceContains:**/*.{yaml,yml}.j2',
+  ],
+  settings: {
+    [RULES_SETTING]: {
+      markdownDescription:
+        'Files to apply whenever you save them, and where to. The first rule that matches counts.',
+      type: 'array',
+      default: [],
+      scope: 'resource',
+      restricted: true,
+      items: {
+        type: 'object',
+        required: ['files'],
+        additionalProperties: false,
+        defaultSnippets: [{ body: { files: 'k8s/**/*.yaml', cluster: '$1', namespace: '$2' } }],
+        properties: {
+          files: { type: 'string', description: 'A glob, from the workspace folder.' },
+          cluster: { type: 'string', default: 'default', description: 'The alias.' },
+          namespace: { type: 'string', description: 'For the objects that name none.' },
+          ignoreLabels: list('Labels that keep their live value.'),
+          ignoreAnnotations: list('Annotations that keep their live value.'),
+          ignoreFields: list('Fields, as JSON pointers, that keep their live value.'),
+        },
+      },
+    },
+    'kubeops.templateContext': {
+      markdownDescription:
+        'The variables of `*.yaml.j2` files in the editor. **Kube Ops: Choose Template Variables** adds those of a file.',
+      type: 'object',
+      default: {},
+      scope: 'resource',
+    },
+    'kubeops.codeLens': {
+      markdownDescription: 'Show Apply, Diff and Reveal over each document of a manifest.',
+      type: 'boolean',
+      default: true,
+      scope: 'resource',
+    },
+  },
+};

@@ -1,14 +1,145 @@
-import { objectPath } from '../cluster';
-import type { ApplyChange } from '../plan';
-import { resultOf, write, type Execution, type Result } from './write';
+import { getObject, objectPath } from '../cluster';
+import {
+  hasHttpStatus,
+  listSome,
+  OpsError,
+  type KubeObject,
+  type ManagedFieldsEntry,
+} from '../model';
+import {
+  adoptableEntries,
+  afterAdoption,
+  conflictsOf,
+  describeConflict,
+  isOwnEdit,
+  keepIgnored,
+  withoutLeftovers,
+  type ApplyChange,
+} from '../plan';
+import { explainRefusal } from './refusals';
+import { resultOf, write, type Execution, type Result, type Written } from './write';
+
+const MOST_REREADS = 10;
+const MOST_CONFLICTS_LISTED = 50;
+
+/** One try at an apply, over the version of the object that was last read. */
+interface Trial {
+  readonly change: ApplyChange;
+  readonly execution: Execution;
+  readonly path: string;
+  readonly live: KubeObject | null;
+}
 
 export async function executeApply(change: ApplyChange, execution: Execution): Promise<Result> {
-  const written = await write(execution, {
+  const { cluster, signal } = execution;
+  const path = await objectPath(cluster, change.ref, signal);
+  let live = change.before;
+  for (let rereads = 0; ; rereads++) {
+    try {
+      return resultOf(live, await applyOrAdopt({ change, execution, path, live }));
+    } catch (error) {
+      const stale = hasHttpStatus(error, 409) && conflictsOf(error.status?.details).length === 0;
+      if (!stale || rereads === MOST_REREADS) throw explainRefusal(error, change, change.object);
+      live = await getObject(cluster, change.ref, signal);
+    }
+  }
+}
+
+async function applyOrAdopt(trial: Trial): Promise<Written> {
+  const { change, execution, live } = trial;
+  const adopted = change.adopt ? adoptableEntries(live) : [];
+  if (!live || adopted.length === 0) return apply(trial);
+  if (execution.dryRun) return previewAdoption(trial, live, adopted);
+
+  const owned = await setOwners(trial, live, afterAdoption(live, change.fieldManager));
+  try {
+    return await apply({ ...trial, live: owned });
+  } catch (error) {
+    // A refused apply must not leave the object half adopted. The refusal is what matters, though.
+    await setOwners(trial, owned, live.metadata.managedFields ?? []).catch(() => undefined);
+    throw error;
+  }
+}
+
+/** Forces only if every conflict is with an edit of our own, or with an entry in `adopted`. */
+async function apply(trial: Trial, adopted: readonly ManagedFieldsEntry[] = []): Promise<Written> {
+  const { force, fieldManager } = trial.change;
+  try {
+    return await send(trial, force);
+  } catch (error) {
+    if (!(error instanceof OpsError)) throw error;
+    const conflicts = conflictsOf(error.status?.details);
+    if (conflicts.length === 0) throw error;
+    const foreign = conflicts.filter(
+      (each) =>
+        !isOwnEdit(each, fieldManager) && !adopted.some(({ manager }) => manager === each.owner),
+    );
+    if (foreign.length === 0) return send(trial, true);
+    const causes = error.status?.details?.causes?.filter((cause) =>
+      conflictsOf({ causes: [cause] }).some((each) =>
+        foreign.some(({ owner }) => owner === each.owner),
+      ),
+    );
+    throw error.with(
+      {
+        status: { ...error.status, details: { causes } },
+        hint: 'Take them over with "forceConflicts", or leave them to their owners with "ignoreFields".',
+      },
+      `Conflict: ${listSome(foreign.map(describeConflict), MOST_CONFLICTS_LISTED)}.`,
+    );
+  }
+}
+
+function send({ change, execution, path, live }: Trial, force: boolean): Promise<Written> {
+  const object = live ? keepIgnored(change, live) : change.object;
+  // What was decided from one version, to force or to copy a value, must not be done to another.
+  const pinned = force !== change.force || object !== change.object;
+  const resourceVersion = pinned ? (live?.metadata.resourceVersion ?? '1') : undefined;
+  return write(execution, {
     method: 'PATCH',
-    path: await objectPath(execution.cluster, change.ref, execution.signal),
-    query: { fieldManager: change.fieldManager, force: change.force },
+    path,
+    query: { fieldManager: change.fieldManager, force },
     headers: { 'content-type': 'application/apply-patch+yaml' },
-    body: change.object,
+    body: { ...object, metadata: { ...object.metadata, resourceVersion } },
   });
-  return resultOf(change.before, written);
+}
+
+async function setOwners(trial: Trial, live: KubeObject, entries: readonly ManagedFieldsEntry[]) {
+  const { resourceVersion } = live.metadata;
+  const { object } = await patch(trial, [
+    { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
+    { op: 'add', path: '/metadata/managedFields', value: entries },
+  ]);
+  return object;
+}
+
+/**
+ * A dry run cannot change owners first, so what adoption removes is worked out here. A second dry
+ * run then lets the server put back the defaults among it.
+ */
+async function previewAdoption(
+  trial: Trial,
+  live: KubeObject,
+  adopted: readonly ManagedFieldsEntry[],
+): Promise<Written> {
+  const applied = await apply(trial, adopted);
+  const pruned = withoutLeftovers(applied.object, adopted);
+  const pointer = (key: string) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+  const { object } = await patch(trial, [
+    ...Object.keys(live)
+      .filter((key) => !(key in pruned))
+      .map((key) => ({ op: 'remove', path: pointer(key) })),
+    ...Object.entries(pruned).map(([key, value]) => ({ op: 'add', path: pointer(key), value })),
+  ]);
+  return { ...applied, object };
+}
+
+function patch({ change, execution, path }: Trial, operations: readonly object[]) {
+  return write(execution, {
+    method: 'PATCH',
+    path,
+    query: { fieldManager: change.fieldManager },
+    headers: { 'content-type': 'application/json-patch+json' },
+    body: operations,
+  });
 }

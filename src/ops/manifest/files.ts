@@ -45,7 +45,7 @@ export async function* walk(folder: string, recursive: boolean): AsyncGenerator<
   }
 }
 
-function unreadable(path: string) {
+export function unreadable(path: string) {
   return (error: unknown): never => {
     throw (error as NodeJS.ErrnoException).code === 'ENOENT'
       ? new OpsError('NotFound', `There is no file or folder ${path}.`)

@@ -1,9 +1,9 @@
 export * from './complaints';
 export * from './field-path';
-export { decodeText, readTextFile } from './files';
+export { decodeText, readTextFile, unreadable } from './files';
 export * from './input';
 export * from './jinja';
-export { isKustomization } from './kustomize';
+export * from './kustomize';
 export * from './migrate';
 export * from './parse';
 export { holdsManifests, mayHoldManifests } from './recognise';

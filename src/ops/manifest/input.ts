@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import { OpsError, stringifyJson, throwIfAborted } from '../model';
+import { stringifyJson, throwIfAborted } from '../model';
 import { isFolder, readTextFile, walk, type FolderEntry } from './files';
 import { isTemplateFile, renderTemplate, type TemplateContext } from './jinja';
 import { buildKustomization, isKustomization } from './kustomize';
-import { scanManifests, type Manifest, type ParsedManifests } from './parse';
+import { scanManifests, type Manifest } from './parse';
 import { isForeign } from './recognise';
 import type { Source, SourceWarning } from './source';
 import { readDocuments } from './yaml/documents';
@@ -33,19 +33,15 @@ export function textsOf(manifest: unknown): Source[] {
 }
 
 /** Every object of an input. It throws at the first fault, so that nothing is half applied. */
-export async function readInput(
-  input: ManifestInput,
-  signal: AbortSignal,
-): Promise<ParsedManifests> {
+export async function readInput(input: ManifestInput, signal: AbortSignal): Promise<Manifest[]> {
   const manifests: Manifest[][] = [];
-  const warnings: SourceWarning[][] = [];
+  const skipped: SourceWarning[] = [];
   const skip = (file: string, message: string) =>
-    warnings.push([{ message, location: { file, line: 1, column: 1 } }]);
+    skipped.push({ message, location: { file, line: 1, column: 1 } });
   const add = async (source: Source) => {
     const scanned = await scanManifests(source, signal, 1);
     if (scanned.errors[0]) throw scanned.errors[0];
     manifests.push(scanned.manifests);
-    warnings.push(scanned.warnings);
   };
 
   for (const text of input.texts ?? []) await add(await rendered(text, input));
@@ -54,7 +50,7 @@ export async function readInput(
     if (type === 'chart') {
       skip(path, 'Skipped: this is a Helm chart.');
     } else if (type === 'kustomization') {
-      await add(await kustomized(path, input, signal));
+      await add(await buildKustomization(path, input.trusted ?? false, signal));
     } else {
       const text = input.openText?.(path) ?? (await readTextFile(path));
       const source = await rendered({ text, file: path }, input);
@@ -62,7 +58,8 @@ export async function readInput(
       else await add(source);
     }
   }
-  return { manifests: manifests.flat(), warnings: warnings.flat() };
+  const [first, ...rest] = manifests.flat();
+  return first ? [{ ...first, warnings: [...skipped, ...first.warnings] }, ...rest] : [];
 }
 
 async function* entriesOf(input: ManifestInput): AsyncGenerator<FolderEntry & { named?: true }> {
@@ -78,20 +75,9 @@ async function rendered(source: Source, { jinja, variablesFor }: ManifestInput):
   return renderTemplate(source, (await variablesFor?.(source.file)) ?? {});
 }
 
-function kustomized(folder: string, { trusted }: ManifestInput, signal: AbortSignal) {
-  if (trusted) return buildKustomization(folder, signal);
-  throw new OpsError(
-    'Blocked',
-    `${folder} needs kustomize, which is run only in a trusted workspace.`,
-    {
-      hint: 'Trust the workspace with "Workspaces: Manage Workspace Trust".',
-    },
-  );
-}
-
 function holdsOtherData(source: Source): boolean {
   let documents = 0;
-  for (const read of readDocuments(source, [])) {
+  for (const read of readDocuments(source)) {
     if ('error' in read || !isForeign(read.value)) return false;
     documents++;
   }

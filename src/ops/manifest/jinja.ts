@@ -45,12 +45,22 @@ export async function renderTemplate(template: Source, context: TemplateContext)
     engine.addFilter('is_undefined', (name: string) => void (undefinedName = name));
     // A name that ends in .yaml or .json would turn on escaping.
     const text = engine.renderNamedStr('template', guardVariables(template.text), context);
-    return { text, file: template.file, generated: true };
+    return { text, file: template.file, generated: true, template: template.text };
   } catch (error) {
     throw explain(messageOf(error), template, undefinedName);
   } finally {
     engine.free();
   }
+}
+
+/** The line of a template that a rendered line most likely came from: the nearest with its key. */
+export function templateLineOf({ text, template = '' }: Source, line: number): number {
+  const keyOf = (written = '') => written.split(':', 1)[0];
+  const key = keyOf(text.split('\n')[line - 1]);
+  const candidates = template
+    .split('\n')
+    .flatMap((each, index) => (keyOf(each) === key ? [index + 1] : []));
+  return candidates.sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0] ?? 1;
 }
 
 /** Even when strict, MiniJinja takes an undefined value for empty text in a filter or beside `~`. */

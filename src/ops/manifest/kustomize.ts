@@ -15,7 +15,20 @@ export function isKustomization(file: string): boolean {
   return /^(?:kustomization\.ya?ml|Kustomization)$/.test(basename(file));
 }
 
-export async function buildKustomization(folder: string, signal: AbortSignal): Promise<Source> {
+export async function buildKustomization(
+  folder: string,
+  trusted: boolean,
+  signal: AbortSignal,
+): Promise<Source> {
+  if (!trusted) {
+    throw new OpsError(
+      'Blocked',
+      `${folder} needs kustomize, which is run only in a trusted workspace.`,
+      {
+        hint: 'Trust the workspace with "Workspaces: Manage Workspace Trust".',
+      },
+    );
+  }
   for (const [program, verb] of BUILDERS) {
     try {
       const { stdout } = await promisify(execFile)(program, [verb, resolve(folder)], {

@@ -8,7 +8,7 @@ import {
   type TypeRef,
 } from '../model';
 import { resolveField } from './field-path';
-import { invalidAt, locationAt, type Source, type SourceWarning } from './source';
+import { invalidAt, locationAt, type Source, type SourceWarning, type Span } from './source';
 import { readDocuments, type ReadDocument } from './yaml/documents';
 import { placeIn, type FieldPlace } from './yaml/locate';
 import type { DocumentText } from './yaml/syntax';
@@ -23,6 +23,8 @@ export interface Manifest {
   readonly document: DocumentText;
   /** The way to the object in its document: empty, unless it is an item of a List. */
   readonly path: FieldPath;
+  /** Those of a List go with its first item. */
+  readonly warnings: readonly SourceWarning[];
 }
 
 export interface ParsedManifests {
@@ -40,7 +42,7 @@ const LONGEST_TURN_MS = 20;
 /** The objects of a YAML or JSON text, with Lists opened. It throws at the first fault. */
 export function parseManifests(text: string, file?: string): ParsedManifests {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
-  for (const read of readDocuments({ text, file }, scanned.warnings)) {
+  for (const read of readDocuments({ text, file })) {
     collect(read, scanned);
     if (scanned.errors[0]) throw scanned.errors[0];
   }
@@ -55,8 +57,8 @@ export async function scanManifests(
 ): Promise<ScannedManifests> {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
   let turnStart = performance.now();
-  for (const read of readDocuments(source, scanned.warnings)) {
-    collect(read, scanned);
+  for (const read of readDocuments(source)) {
+    if (isSelected(source, () => read.document)) collect(read, scanned);
     if (scanned.errors.length >= mostErrors) break;
     if (performance.now() - turnStart < LONGEST_TURN_MS) continue;
     await breathe();
@@ -66,9 +68,20 @@ export async function scanManifests(
   return scanned;
 }
 
+function isSelected({ selection }: Source, spanOf: () => Span): boolean {
+  return !selection || (spanOf().start < selection.end && selection.start < spanOf().end);
+}
+
 function collect(read: ReadDocument, into: ScannedManifests): void {
-  if ('error' in read) into.errors.push(read.error);
-  else collectValue(read.value, { document: read.document, path: [] }, into);
+  if ('error' in read) {
+    into.errors.push(read.error);
+    return;
+  }
+  const index = into.manifests.length;
+  collectValue(read.value, { document: read.document, path: [] }, into);
+  const first = into.manifests[index];
+  if (first) into.manifests[index] = { ...first, warnings: read.warnings };
+  for (const warning of read.warnings) into.warnings.push(warning);
 }
 
 type Position = Pick<Manifest, 'document' | 'path'>;
@@ -81,15 +94,17 @@ function collectValue(value: unknown, at: Position, into: ScannedManifests): voi
   }
   const object = value as WrittenObject;
   if (!Object.hasOwn(object, 'items') && object.kind !== 'List') {
-    into.manifests.push({ ...at, object });
+    into.manifests.push({ ...at, object, warnings: [] });
     return;
   }
   // The server leaves the type out of the items of a PodList and its like.
   const itemType = { apiVersion: object.apiVersion, kind: object.kind.replace(/List$/, '') };
   for (const [index, item] of ((object.items ?? []) as unknown[]).entries()) {
+    const path = [...at.path, 'items', index];
+    if (!isSelected(at.document.source, () => placeIn(at.document, path).value)) continue;
     const typed =
       isRecord(item) && !item.kind && !item.apiVersion ? { ...item, ...itemType } : item;
-    collectValue(typed, { ...at, path: [...at.path, 'items', index] }, into);
+    collectValue(typed, { ...at, path }, into);
   }
 }
 

@@ -2,6 +2,8 @@ import { OpsError, type SourceLocation } from '../model';
 
 export const MAX_SOURCE_BYTES = 64 * 1024 * 1024;
 export const MAX_DEPTH = 200;
+/** Ends the file name of a place in generated text. */
+export const RENDERED = ' (rendered)';
 
 /** A text, and the name that errors give it. */
 export interface Source {
@@ -9,6 +11,10 @@ export interface Source {
   readonly file?: string;
   /** The text was rendered or built from `file`, so its lines are not that file's. */
   readonly generated?: boolean;
+  /** The text that it was rendered from. */
+  readonly template?: string;
+  /** Only the objects that this touches are read, each of them whole. */
+  readonly selection?: Span;
 }
 
 /** Offsets into a source's text. */
@@ -33,7 +39,7 @@ export function locationAt(source: Source, offset: number): SourceLocation {
     if ((starts[middle] ?? 0) <= offset) low = middle;
     else high = middle - 1;
   }
-  const file = source.generated ? `${source.file ?? 'template'} (rendered)` : source.file;
+  const file = source.generated ? `${source.file ?? 'template'}${RENDERED}` : source.file;
   return { file, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
 }
 
@@ -46,6 +52,10 @@ function findLineStarts(text: string): number[] {
 /** `k8s/web.yaml:3:7`, or `line 3, column 7` in a text without a name. */
 export function describeLocation({ file, line, column }: SourceLocation): string {
   return file ? `${file}:${line}:${column}` : `line ${line}, column ${column}`;
+}
+
+export function describeWarning({ location, message }: SourceWarning): string {
+  return `${describeLocation(location)}: ${message}`;
 }
 
 export function invalidAt(location: SourceLocation, reason: string, hint?: string): OpsError {

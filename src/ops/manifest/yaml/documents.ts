@@ -1,22 +1,29 @@
 import { hasCode, type OpsError } from '../../model';
-import { locationAt, refuseIfTooLarge, type Source, type SourceWarning } from '../source';
-import { Evaluator, type Reading } from './evaluate';
+import { refuseIfTooLarge, type Source, type SourceWarning } from '../source';
+import { Evaluator, type Expansion } from './evaluate';
 import { readJsonStream } from './json-stream';
-import { invalidIn, parseSyntax, refuseControlCharacters, type DocumentText } from './syntax';
+import {
+  invalidIn,
+  parseSyntax,
+  refuseControlCharacters,
+  textOf,
+  warningIn,
+  type DocumentText,
+} from './syntax';
 
-export type ReadDocument =
-  | { readonly document: DocumentText; readonly value: unknown }
-  | { readonly document: DocumentText; readonly error: OpsError };
+export type ReadDocument = { readonly document: DocumentText } & (
+  | { readonly value: unknown; readonly warnings: readonly SourceWarning[] }
+  | { readonly error: OpsError }
+);
 
 /** kubectl cuts a file at these lines before it parses anything. */
 const SEPARATOR = /(?<=^\uFEFF?|[\r\n])---([^\r\n]*)(?:\r\n?|\n)?/g;
 
 /** The documents of a YAML or JSON text that are not empty, each read as kubectl reads it. */
-export function* readDocuments(source: Source, warnings: SourceWarning[]): Generator<ReadDocument> {
+export function* readDocuments(source: Source): Generator<ReadDocument> {
   const { text } = source;
   refuseIfTooLarge(text.length, source.file);
-  warnOfLostCharacters(source, warnings);
-  const reading: Reading = { warnings, expanded: 0 };
+  const expansion: Expansion = { size: 0 };
   let start = text.startsWith('\uFEFF') ? 1 : 0;
 
   const json = readJsonStream(text, start);
@@ -24,53 +31,51 @@ export function* readDocuments(source: Source, warnings: SourceWarning[]): Gener
     for (const { value, hasDuplicates, ...span } of json) {
       const document = { source, ...span };
       // Only the slower reader can say where the duplicates are.
-      if (hasDuplicates) yield* readYaml(document, reading);
-      else yield { document, value };
+      if (hasDuplicates) yield* readYaml(document, expansion);
+      else yield { document, value, warnings: lostCharacters(document) };
     }
     return;
   }
 
   for (const { index, 0: line, 1: rest = '' } of text.matchAll(SEPARATOR)) {
-    yield* readYaml({ source, start, end: index }, reading);
+    yield* readYaml({ source, start, end: index }, expansion);
     start = index + line.length;
     if (/^\s*(?:#|$)/.test(rest)) continue;
     const document = { source, start: index, end: start };
     yield { document, error: invalidIn(document, 3, 'Only a comment may follow --- on its line.') };
   }
-  yield* readYaml({ source, start, end: text.length }, reading);
+  yield* readYaml({ source, start, end: text.length }, expansion);
 }
 
-function* readYaml(document: DocumentText, reading: Reading): Generator<ReadDocument> {
+function* readYaml(document: DocumentText, expansion: Expansion): Generator<ReadDocument> {
   if (document.start === document.end) return;
   try {
     refuseControlCharacters(document);
     const { root, ignoredFrom } = parseSyntax(document);
+    const evaluator = new Evaluator(document, expansion);
+    const value = evaluator.value(root);
+    const warnings = [...lostCharacters(document), ...evaluator.warnings];
     if (ignoredFrom !== undefined) {
-      reading.warnings.push({
-        message: 'This is ignored, as it follows "..." with no "---" to start a document.',
-        location: locationAt(document.source, document.start + ignoredFrom),
-      });
+      const message = 'This is ignored, as it follows "..." with no "---" to start a document.';
+      warnings.push(warningIn(document, ignoredFrom, message));
     }
-    const value = new Evaluator(document, reading).value(root);
-    if (value !== null) yield { document, value };
+    if (value !== null) yield { document, value, warnings };
   } catch (error) {
     if (!hasCode(error, 'InvalidManifest')) throw error;
     yield { document, error };
   }
 }
 
-function warnOfLostCharacters(source: Source, warnings: SourceWarning[]): void {
-  const offset = source.text.indexOf('\uFFFD');
-  if (offset < 0) return;
-  warnings.push({
-    message: 'A character here is not valid UTF-8 and reads as U+FFFD. Save the file as UTF-8.',
-    location: locationAt(source, offset),
-  });
+function lostCharacters(document: DocumentText): SourceWarning[] {
+  const offset = textOf(document).indexOf('\uFFFD');
+  const message =
+    'A character here is not valid UTF-8 and reads as U+FFFD. Save the file as UTF-8.';
+  return offset < 0 ? [] : [warningIn(document, offset, message)];
 }
 
 /** The one value of a YAML or JSON text, of any shape. An empty text gives null. */
 export function parseValue(text: string, file?: string): unknown {
-  const [first, second] = readDocuments({ text, file }, []);
+  const [first, second] = readDocuments({ text, file });
   if (first && 'error' in first) throw first.error;
   if (second)
     throw invalidIn(second.document, 0, 'Expected one document, but another starts here.');

@@ -8,15 +8,13 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { isRecord } from '../../model';
-import { locationAt, MAX_DEPTH, MAX_SOURCE_BYTES, type SourceWarning } from '../source';
+import { MAX_DEPTH, MAX_SOURCE_BYTES, type SourceWarning } from '../source';
 import { keyText, resolvePlain, resolveTagged, type ScalarValue } from './scalars';
-import { invalidIn, tooDeep, type DocumentText } from './syntax';
+import { invalidIn, tooDeep, warningIn, type DocumentText } from './syntax';
 
-/** What the documents of one source share while they are read. */
-export interface Reading {
-  readonly warnings: SourceWarning[];
-  /** Roughly the bytes that aliases have stood for so far. */
-  expanded: number;
+/** Roughly the bytes that aliases have stood for so far, in all documents of a source. */
+export interface Expansion {
+  size: number;
 }
 
 interface Anchored {
@@ -27,20 +25,21 @@ interface Anchored {
 
 const NODE_SIZE = 32;
 
-export function isMergeKey(node: unknown): boolean {
+function isMergeKey(node: unknown): boolean {
   return isScalar(node) && node.value === '<<' && node.type === 'PLAIN';
 }
 
 /** Turns one document's syntax tree into JSON. An alias shares the value of its anchor. */
 export class Evaluator {
-  /** An anchor has no entry's value while its own node is being read. */
+  readonly warnings: SourceWarning[] = [];
+  /** An anchor is undefined while its own node is being read. */
   readonly #anchors = new Map<string, Anchored | undefined>();
   #size = 0;
   #deepest = 0;
 
   constructor(
     private readonly document: DocumentText,
-    private readonly reading: Reading,
+    private readonly expansion: Expansion,
   ) {}
 
   value(node: ParsedNode | null, depth = 0): unknown {
@@ -93,8 +92,8 @@ export class Evaluator {
       );
     }
     this.#reach(node, depth + anchored.height, anchored.size);
-    this.reading.expanded += anchored.size;
-    if (this.reading.expanded > MAX_SOURCE_BYTES) {
+    this.expansion.size += anchored.size;
+    if (this.expansion.size > MAX_SOURCE_BYTES) {
       const limit = MAX_SOURCE_BYTES / 2 ** 20;
       throw this.#invalid(node, `Aliases expand to more than the limit of ${limit} MB.`);
     }
@@ -150,8 +149,7 @@ export class Evaluator {
   }
 
   #warn(node: ParsedNode, message: string): void {
-    const { source, start } = this.document;
-    this.reading.warnings.push({ message, location: locationAt(source, start + node.range[0]) });
+    this.warnings.push(warningIn(this.document, node.range[0], message));
   }
 
   #invalid(node: ParsedNode, reason: string) {

@@ -18,6 +18,14 @@ const OPTIONS = { schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false
 
 const FORBIDDEN_CHARACTER = /[^\t\n\r\x20-\x7e\x85\xa0-\ufffd]/;
 
+export function textOf({ source, start, end }: DocumentText): string {
+  return source.text.slice(start, end);
+}
+
+export function warningIn({ source, start }: DocumentText, offset: number, message: string) {
+  return { message, location: locationAt(source, start + offset) };
+}
+
 export function invalidIn(document: DocumentText, offset: number, reason: string, hint?: string) {
   const at = Math.min(document.start + offset, document.end);
   return invalidAt(locationAt(document.source, at), reason, hint);
@@ -28,7 +36,7 @@ export function tooDeep(document: DocumentText, offset: number) {
 }
 
 export function refuseControlCharacters(document: DocumentText): void {
-  const match = FORBIDDEN_CHARACTER.exec(document.source.text.slice(document.start, document.end));
+  const match = FORBIDDEN_CHARACTER.exec(textOf(document));
   if (!match) return;
   const code = match[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
   throw invalidIn(
@@ -47,7 +55,7 @@ export function parseSyntax(document: DocumentText): Syntax {
 }
 
 function* tokensOf(document: DocumentText): Generator<CST.Token> {
-  const text = document.source.text.slice(document.start, document.end).replace(/\r(?!\n)/g, '\n');
+  const text = textOf(document).replace(/\r(?!\n)/g, '\n');
   const parser = new Parser();
   // kubectl ends the last line, which shows in a block scalar at the end of a file.
   for (const lexeme of lex(text.endsWith('\n') ? text : `${text}\n`)) {

@@ -1,0 +1,171 @@
+import { isAbsolute, resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { editorInput, inputOfSource } from '../../editor/manifests/input';
+import {
+  fileOf,
+  openDocumentOf,
+  OpenManifests,
+  sourceOf,
+  uriOf,
+} from '../../editor/manifests/open-manifests';
+import { ApplyProblems } from '../../editor/manifests/problems';
+import {
+  isRecord,
+  OpsError,
+  readInput,
+  textsOf,
+  toOpsError,
+  type Manifest,
+  type ManifestInput,
+} from '../../ops';
+import {
+  flag,
+  group,
+  oneOf,
+  optional,
+  readArg,
+  record,
+  text,
+  type ArgType,
+  type Call,
+  type Param,
+} from '../framework';
+import { pickFile } from './pick-file';
+
+export interface Input {
+  readonly manifests: readonly Manifest[];
+  /** The files and folders that it came from. */
+  readonly uris: readonly vscode.Uri[];
+}
+
+const manifestType: ArgType<unknown> = {
+  expected: 'an object, a list, or YAML or JSON text',
+  parse: (value) =>
+    typeof value === 'string' || Array.isArray(value) || isRecord(value) ? value : undefined,
+};
+
+const lineRange: ArgType<[number, number]> = {
+  expected: 'a first and a last line, counted from 1',
+  parse: (value) =>
+    Array.isArray(value) &&
+    value.length === 2 &&
+    value.every((line) => Number.isInteger(line) && line > 0)
+      ? (value as [number, number])
+      : undefined,
+};
+
+export const templateParams = group({
+  template: optional('template', oneOf('jinja'), '`jinja` renders the text first.'),
+  templateContext: optional('templateContext', record, "The template's variables."),
+});
+
+const recursive = flag('recursive', "Also read a folder's subfolders.", true);
+
+/** A relative path counts from the first workspace folder. */
+export function workspacePath(path: string): string {
+  if (isAbsolute(path)) return path;
+  const folder = vscode.workspace.workspaceFolders?.[0];
+  if (folder) return resolve(folder.uri.fsPath, path);
+  throw new OpsError('InvalidArgument', `The path ${path} is relative, and no folder is open.`);
+}
+
+/** The objects of the arguments, of the Explorer's selection, or of the active editor. */
+export const inputParam: Param<Input> = {
+  docs: {
+    manifest: 'An object, a list, or YAML or JSON text.',
+    source: 'Instead of `manifest`: a file or a folder, absolute or from the workspace folder.',
+    lines: 'With a file as `source`: `[first, last]`. Only the objects on these lines are read.',
+    ...recursive.docs,
+    ...templateParams.docs,
+  },
+  async resolve(call) {
+    const { template, templateContext } = await call.value(templateParams);
+    const { uris, ...origin } = await originOf(call);
+    const input: ManifestInput = {
+      ...(call.interactive ? editorInput(call.services) : { trusted: vscode.workspace.isTrusted }),
+      ...(templateContext && { variablesFor: () => Promise.resolve(templateContext) }),
+      ...origin,
+      jinja: template === 'jinja',
+      recursive: await call.value(recursive),
+    };
+    const manifests = await showingFaults(
+      call,
+      call.work('Reading manifests', (signal) => readInput(input, signal)),
+    );
+    return { manifests, uris };
+  },
+};
+
+/** In an interactive call, an error that has a line also goes to Problems. */
+export async function showingFaults<T>(call: Call, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    if (call.interactive) call.services.use(ApplyProblems).reportError(toOpsError(error));
+    throw error;
+  });
+}
+
+type Origin = Pick<ManifestInput, 'texts' | 'paths'> & Pick<Input, 'uris'>;
+
+async function originOf(call: Call): Promise<Origin> {
+  const manifest = readArg(call, 'manifest', manifestType);
+  const source = readArg(call, 'source', text);
+  const lines = readArg(call, 'lines', lineRange);
+  if (manifest !== undefined && (source ?? lines)) {
+    throw new OpsError('InvalidArgument', 'Give "manifest" or "source", not both.');
+  }
+  if (manifest !== undefined) return { texts: textsOf(manifest), uris: [] };
+  if (source) {
+    const uri = sourceUri(source);
+    if (!lines) return fromUris([uri]);
+    const range = new vscode.Range(lines[0] - 1, 0, lines[1], 0);
+    return fromDocument(await vscode.workspace.openTextDocument(uri), range);
+  }
+  if (call.uris.length > 0) return fromUris(call.uris);
+  if (!call.interactive)
+    throw new OpsError('InvalidArgument', '"manifest" or "source" is required.');
+  return (await fromActiveEditor(call)) ?? fromUris([await pickFile(call.title)]);
+}
+
+export function sourceUri(source: string): vscode.Uri {
+  return openDocumentOf(source)?.uri ?? uriOf(workspacePath(source));
+}
+
+async function fromUris(uris: readonly vscode.Uri[]): Promise<Origin> {
+  const elsewhere = uris.filter(({ scheme }) => scheme !== 'file');
+  const documents = await Promise.all(
+    elsewhere.map(async (uri) => vscode.workspace.openTextDocument(uri)),
+  );
+  return {
+    uris,
+    texts: documents.map(sourceOf),
+    paths: uris.filter(({ scheme }) => scheme === 'file').map(fileOf),
+  };
+}
+
+/** A selection stands for whole objects: a part of one would apply as an order to delete the rest. */
+function fromDocument(document: vscode.TextDocument, range?: vscode.Range): Origin {
+  const selection = range && {
+    start: document.offsetAt(range.start),
+    end: document.offsetAt(range.end),
+  };
+  return { uris: [document.uri], ...inputOfSource({ ...sourceOf(document), selection }) };
+}
+
+async function fromActiveEditor(call: Call): Promise<Origin | undefined> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) return undefined;
+  const { document, selection } = editor;
+  const open = await call.services.use(OpenManifests).read(document);
+  if (open)
+    return fromDocument(
+      document,
+      open.type === 'plain' && !selection.isSingleLine ? selection : undefined,
+    );
+  if (selection.isSingleLine) return document.isUntitled ? fromDocument(document) : undefined;
+  // A manifest inside other text, such as a README. Blank lines keep the line numbers true.
+  const selected =
+    '\n'.repeat(selection.start.line) +
+    ' '.repeat(selection.start.character) +
+    document.getText(selection);
+  return { uris: [document.uri], texts: [{ text: selected, file: fileOf(document.uri) }] };
+}

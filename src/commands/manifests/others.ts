@@ -1,0 +1,73 @@
+import { runInteractively } from '../../editor/notify';
+import { planDeleteManifests } from '../../ops';
+import {
+  command,
+  group,
+  oneOf,
+  optional,
+  perform,
+  wholeNumber,
+  withDefault,
+  writeOptions,
+} from '../framework';
+import { batchParam } from './batch';
+import { inputParam } from './input';
+import { inExplorer } from './menus';
+
+export const readManifest = command({
+  id: 'readManifest',
+  title: 'Read Manifest',
+  summary: 'Reads manifests as kubectl does. It needs no cluster.',
+  returns: 'Objects',
+  effect: 'read',
+  palette: false,
+  params: { input: inputParam },
+  run: ({ input }) => input.manifests.map(({ object }) => object),
+});
+
+export const deleteManifest = command({
+  id: 'deleteManifest',
+  title: 'Delete Manifest from Cluster…',
+  summary: "Deletes a manifest's objects, in the reverse of the order of applying.",
+  returns: 'Outcomes',
+  effect: 'write',
+  menus: [inExplorer(3)],
+  params: {
+    options: group({
+      propagationPolicy: withDefault(
+        'propagationPolicy',
+        oneOf('Background', 'Foreground', 'Orphan'),
+        'Background',
+        'What becomes of dependents: `Background`, `Foreground` or `Orphan`.',
+      ),
+      gracePeriodSeconds: optional(
+        'gracePeriodSeconds',
+        wholeNumber(),
+        "Default: the object's own.",
+      ),
+    }),
+    write: writeOptions,
+    batch: batchParam({ allowUnserved: true }),
+  },
+  run: async ({ batch: { cluster, objects }, options, write }, call) => {
+    const plan = await call.work(`Reading from ${cluster.alias}`, (signal) =>
+      planDeleteManifests(
+        cluster,
+        objects,
+        { ...options, countContents: call.interactive },
+        signal,
+      ),
+    );
+    const review = { by: 'diff', action: `Delete from ${cluster.alias}` } as const;
+    return perform(call, plan, { ...write, review, follow: true });
+  },
+});
+
+export const revealManifest = command({
+  id: 'revealManifest',
+  title: 'Reveal Manifest in Tree',
+  effect: 'read',
+  palette: false,
+  params: { batch: batchParam() },
+  run: ({ batch }) => runInteractively('reveal', batch.objects[0]?.ref),
+});

@@ -1,0 +1,21 @@
+import * as vscode from 'vscode';
+import { isKustomization, type ManifestInput, type Source } from '../../ops';
+import type { Services } from '../services';
+import { openDocumentOf, uriOf } from './open-manifests';
+import { variablesOf } from './variables';
+
+/** What reading takes from the editor: unsaved text, the templates' variables, and trust. */
+export function editorInput(services: Services): ManifestInput {
+  return {
+    trusted: vscode.workspace.isTrusted,
+    openText: (file) => openDocumentOf(file)?.getText(),
+    variablesFor: (file) => variablesOf(services, file ? uriOf(file) : undefined),
+  };
+}
+
+/** An editor's text as an input. A kustomization stands for its folder. */
+export function inputOfSource(source: Source): ManifestInput {
+  return source.file && isKustomization(source.file)
+    ? { paths: [source.file] }
+    : { texts: [source] };
+}

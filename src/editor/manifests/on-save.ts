@@ -1,0 +1,188 @@
+import * as vscode from 'vscode';
+import {
+  conflictsOf,
+  planApply,
+  readInput,
+  resolveManifests,
+  toOpsError,
+  withDeadline,
+  OpsError,
+  type Outcome,
+  type ResolvedManifest,
+  type Source,
+} from '../../ops';
+import { explain, notify, runInteractively } from '../notify';
+import type { Services } from '../services';
+import { PROTECTION_WORDS } from '../text';
+import { allow, questionFor, type SaveRoute } from './consent';
+import { editorInput, inputOfSource } from './input';
+import { fileOf, OpenManifests, sourceOf } from './open-manifests';
+import { ApplyProblems } from './problems';
+import { FileTargets, type FileTarget } from './targets';
+
+/** How a file's last save went. */
+export type SaveResult =
+  | { readonly state: 'applying' }
+  | { readonly state: 'applied'; readonly outcomes: readonly Outcome[] }
+  | { readonly state: 'held' | 'failed'; readonly reason: string };
+
+const LONGEST_SECONDS = 60;
+
+/** Applies a file when the user saves it. Of saves that queue behind one another, the last wins. */
+export class ApplyOnSave implements vscode.Disposable {
+  readonly #explicit = new WeakSet<vscode.TextDocument>();
+  /** By URI: the text to apply next. A file has an entry for as long as it is being worked on. */
+  readonly #queued = new Map<string, Saved | undefined>();
+  readonly #results = new Map<string, SaveResult>();
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly #stopping = new AbortController();
+  readonly #registrations = vscode.Disposable.from(
+    this.#changed,
+    vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
+      if (reason === vscode.TextDocumentSaveReason.Manual) this.#explicit.add(document);
+      else this.#explicit.delete(document);
+    }),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      if (this.#explicit.delete(document)) this.#saved(document);
+    }),
+  );
+
+  readonly onDidChange = this.#changed.event;
+
+  constructor(private readonly services: Services) {}
+
+  resultOf(uri: vscode.Uri): SaveResult | undefined {
+    return this.#results.get(uri.toString());
+  }
+
+  /** For when the last result says nothing any more: the target changed, or it was applied by hand. */
+  forgetResult(uri: vscode.Uri): void {
+    this.#show(uri, undefined);
+  }
+
+  #saved(document: vscode.TextDocument): void {
+    if (!vscode.workspace.isTrusted || !this.services.use(FileTargets).of(document.uri)?.onSave)
+      return;
+    const isManifest = this.services.use(OpenManifests).read(document).then(Boolean);
+    void this.#enqueue({ uri: document.uri, source: sourceOf(document), isManifest });
+  }
+
+  async #enqueue(saved: Saved): Promise<void> {
+    const key = saved.uri.toString();
+    const busy = this.#queued.has(key);
+    this.#queued.set(key, saved);
+    if (busy) return;
+    for (let next = this.#queued.get(key); next; next = this.#queued.get(key)) {
+      this.#queued.set(key, undefined);
+      this.#show(next.uri, await this.#attempt(next));
+    }
+    this.#queued.delete(key);
+  }
+
+  async #attempt(saved: Saved): Promise<SaveResult | undefined> {
+    const target = this.services.use(FileTargets).of(saved.uri);
+    if (!target?.onSave) return undefined;
+    if (!(await saved.isManifest)) {
+      const reason = 'The file is not a manifest any more.';
+      return this.resultOf(saved.uri) && { state: 'held', reason };
+    }
+    this.#show(saved.uri, { state: 'applying' });
+    const late = () =>
+      new OpsError('Timeout', `${target.cluster} did not finish in ${LONGEST_SECONDS} s.`);
+    try {
+      return await withDeadline(LONGEST_SECONDS, late, this.#stopping.signal, (signal) =>
+        this.#apply(saved, target, signal),
+      );
+    } catch (thrown) {
+      return this.#failed(saved.uri, toOpsError(thrown));
+    }
+  }
+
+  async #apply(
+    saved: Saved,
+    target: FileTarget,
+    signal: AbortSignal,
+  ): Promise<SaveResult | undefined> {
+    const { services } = this;
+    const cluster = await services.clusters.open(target.cluster);
+    const protection = PROTECTION_WORDS[await cluster.connection.protection()];
+    if (protection)
+      return { state: 'held', reason: `Apply-on-save is off: ${cluster.alias} is ${protection}.` };
+    const route = { uri: saved.uri, target, cluster };
+    const question = await questionFor(services, route);
+    if (question) return this.#ask(question, route);
+
+    services.clusters.connections.allowLogin(cluster.alias);
+    const input = { ...editorInput(services), ...inputOfSource(saved.source) };
+    const batch = await resolveManifests(cluster, await readInput(input, signal), target, signal);
+    const plan = await planApply(
+      cluster,
+      batch,
+      { ...target, validate: true, adopt: false },
+      signal,
+    );
+    if (this.#queued.get(saved.uri.toString())) return { state: 'applying' };
+    const outcomes = await this.#reporting(
+      batch,
+      services.committer.commit(plan, { origin: 'applyOnSave', signal }),
+    );
+    return { state: 'applied', outcomes };
+  }
+
+  async #reporting(batch: readonly ResolvedManifest[], committing: Promise<Outcome[]>) {
+    const problems = this.services.use(ApplyProblems);
+    const outcomes = await committing.catch((error: unknown) => {
+      problems.report(batch, toOpsError(error).outcomes ?? []);
+      throw error;
+    });
+    problems.report(batch, outcomes);
+    return outcomes;
+  }
+
+  /** The question does not hold the queue: it may stay unanswered for hours. */
+  #ask(question: string, route: SaveRoute): SaveResult {
+    notify('warning', question, {
+      'Allow and Apply': async () => {
+        await allow(this.services, route);
+        const document = await vscode.workspace.openTextDocument(route.uri);
+        if (!document.isDirty) this.#saved(document);
+      },
+      'Turn Off for This File': () => this.services.use(FileTargets).setOnSave(route.uri, false),
+    });
+    return { state: 'held', reason: question };
+  }
+
+  #failed(uri: vscode.Uri, error: OpsError): SaveResult {
+    this.services.log.warn(`Apply on save of ${fileOf(uri)}: ${error.code}: ${error.message}`);
+    this.services.use(ApplyProblems).reportError(error);
+    const conflicts = error.outcomes?.some((outcome) => conflictsOf(outcome.error).length > 0);
+    if (conflicts || error.code === 'Blocked') {
+      notify('warning', `Not applied on save. ${error.message}`, {
+        Preview: () => runInteractively('apply', { source: fileOf(uri) }),
+      });
+      return { state: 'held', reason: error.message };
+    }
+    // A fault of the text is in Problems. Any other has no line to be shown on.
+    if (!['Rejected', 'InvalidManifest'].includes(error.code) && !error.location) {
+      notify('error', `Not applied on save. ${explain(error)}`);
+    }
+    return { state: 'failed', reason: explain(error) };
+  }
+
+  #show(uri: vscode.Uri, result: SaveResult | undefined): void {
+    if (result) this.#results.set(uri.toString(), result);
+    else this.#results.delete(uri.toString());
+    this.#changed.fire();
+  }
+
+  dispose(): void {
+    this.#stopping.abort();
+    this.#registrations.dispose();
+  }
+}
+
+interface Saved {
+  readonly uri: vscode.Uri;
+  readonly source: Source;
+  readonly isManifest: Promise<boolean>;
+}

@@ -1,0 +1,114 @@
+import { posix } from 'node:path';
+import * as vscode from 'vscode';
+import {
+  holdsManifests,
+  isKustomization,
+  isTemplateFile,
+  MAX_SOURCE_BYTES,
+  mayHoldManifests,
+  scanManifests,
+  type ScannedManifests,
+  type Source,
+  type Span,
+} from '../../ops';
+import { OBJECT_SCHEME } from '../subject';
+
+/** Editors that may hold manifests. `OpenManifests.read` says whether one does. */
+export const MANIFEST_SELECTOR: vscode.DocumentFilter[] = [
+  { language: 'yaml' },
+  { language: 'json' },
+  { pattern: '**/{*.yaml,*.yml,*.j2,*.jinja,*.jinja2,Kustomization}' },
+];
+
+/** A template or a kustomization has no objects until it is rendered, which is done only on demand. */
+export interface OpenManifest extends ScannedManifests {
+  readonly type: 'plain' | 'generator';
+}
+
+interface Reading {
+  readonly version: number;
+  readonly result: Promise<OpenManifest | undefined>;
+}
+
+/** What each editor's text holds, parsed once for each version. It sends no request. */
+export class OpenManifests implements vscode.Disposable {
+  readonly #readings = new WeakMap<vscode.TextDocument, Reading>();
+  readonly #stopping = new AbortController();
+
+  /** Undefined for a text that is something else. */
+  read(document: vscode.TextDocument): Promise<OpenManifest | undefined> {
+    if (!isCandidate(document)) return Promise.resolve(undefined);
+    const known = this.#readings.get(document);
+    if (known?.version === document.version) return known.result;
+    const result = recognise(document, this.#stopping.signal).catch(() => undefined);
+    this.#readings.set(document, { version: document.version, result });
+    return result;
+  }
+
+  dispose(): void {
+    this.#stopping.abort();
+  }
+}
+
+/** Leaves out live documents, the sides of diffs and old versions from source control. */
+function isCandidate(document: vscode.TextDocument): boolean {
+  const { scheme } = document.uri;
+  const editable =
+    scheme === 'untitled' || vscode.workspace.fs.isWritableFileSystem(scheme) === true;
+  return (
+    editable &&
+    !scheme.startsWith(OBJECT_SCHEME) &&
+    vscode.languages.match(MANIFEST_SELECTOR, document) > 0
+  );
+}
+
+async function recognise(
+  document: vscode.TextDocument,
+  signal: AbortSignal,
+): Promise<OpenManifest | undefined> {
+  const { uri } = document;
+  const generator = {
+    type: 'generator',
+    manifests: [],
+    warnings: [],
+    errors: [],
+  } satisfies OpenManifest;
+  if (isKustomization(uri.path)) return uri.scheme === 'file' ? generator : undefined;
+  const source = sourceOf(document);
+  if (source.text.length > MAX_SOURCE_BYTES || !mayHoldManifests(source.text)) return undefined;
+  if (isTemplateFile(uri.path)) return generator;
+  if (await isInChart(uri)) return undefined;
+  const scanned = await scanManifests(source, signal);
+  return holdsManifests(source, scanned) ? { ...scanned, type: 'plain' } : undefined;
+}
+
+async function isInChart(uri: vscode.Uri): Promise<boolean> {
+  const at = uri.path.lastIndexOf('/templates/');
+  if (at < 0) return false;
+  const chart = uri.with({ path: posix.join(uri.path.slice(0, at), 'Chart.yaml') });
+  return vscode.workspace.fs.stat(chart).then(
+    () => true,
+    () => false,
+  );
+}
+
+export function sourceOf(document: vscode.TextDocument): Source {
+  return { text: document.getText(), file: fileOf(document.uri) };
+}
+
+/** The name that a source has for an editor's document: its path, or else its URI. */
+export function fileOf(uri: vscode.Uri): string {
+  return uri.scheme === 'file' ? uri.fsPath : uri.toString(true);
+}
+
+export function openDocumentOf(file: string | undefined): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find(({ uri }) => fileOf(uri) === file);
+}
+
+export function uriOf(file: string): vscode.Uri {
+  return openDocumentOf(file)?.uri ?? vscode.Uri.file(file);
+}
+
+export function rangeOf(document: vscode.TextDocument, { start, end }: Span): vscode.Range {
+  return new vscode.Range(document.positionAt(start), document.positionAt(end));
+}

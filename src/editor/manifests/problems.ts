@@ -1,0 +1,124 @@
+import * as vscode from 'vscode';
+import {
+  complaintsOf,
+  describeRef,
+  describeWarning,
+  isTemplateFile,
+  locationAt,
+  reasonOf,
+  refKey,
+  RENDERED,
+  templateLineOf,
+  type Complaint,
+  type OpsError,
+  type Outcome,
+  type ResolvedManifest,
+  type Source,
+} from '../../ops';
+import { uriOf } from './open-manifests';
+
+const LINE_END = 10_000;
+/** These say what the server thinks of an object. Any other failure says nothing of the text. */
+const VERDICTS = ['Rejected', 'Conflict', 'Forbidden', 'NotFound', 'Failed'];
+
+export function diagnostic(range: vscode.Range, message: string, severity: Complaint['severity']) {
+  const { Error, Warning } = vscode.DiagnosticSeverity;
+  const made = new vscode.Diagnostic(range, message, severity === 'error' ? Error : Warning);
+  return Object.assign(made, { source: 'Kube Ops' });
+}
+
+/** What the last apply or diff of each file ran into, in Problems. */
+export class ApplyProblems implements vscode.Disposable {
+  readonly #problems = vscode.languages.createDiagnosticCollection('kubeops-apply');
+  readonly #registrations = vscode.Disposable.from(
+    this.#problems,
+    vscode.workspace.onDidChangeTextDocument((event) => this.#follow(event)),
+    vscode.workspace.onDidDeleteFiles(({ files }) =>
+      files.forEach((uri) => this.#problems.delete(uri)),
+    ),
+  );
+
+  /** Replaces what was shown for the files of `batch`. */
+  report(batch: readonly ResolvedManifest[], outcomes: readonly Outcome[]): void {
+    const byRef = new Map(outcomes.map((outcome) => [refKey(outcome.ref), outcome]));
+    const byFile = new Map<string, vscode.Diagnostic[]>();
+    for (const entry of batch) {
+      const { file, generated } = entry.manifest.document.source;
+      // What kustomize built has no one file to blame.
+      if (!file || (generated && !isTemplateFile(file))) continue;
+      const outcome = byRef.get(refKey(entry.ref));
+      const found = byFile.get(file) ?? [];
+      byFile.set(file, found);
+      if (outcome) found.push(...diagnosticsOf(entry, outcome));
+    }
+    for (const [file, found] of byFile) this.#problems.set(uriOf(file), found);
+  }
+
+  /** Shows an error that has a place in a file, unless the file's own checks already do. */
+  reportError(error: OpsError): void {
+    const { file, line = 1, column = 1 } = error.location ?? {};
+    if (!file || file.endsWith(RENDERED)) return;
+    const [uri, message] = [uriOf(file), reasonOf(error)];
+    this.#problems.delete(uri);
+    if (vscode.languages.getDiagnostics(uri).some((each) => each.message === message)) return;
+    const range = new vscode.Range(line - 1, column - 1, line - 1, LINE_END);
+    this.#problems.set(uri, [diagnostic(range, message, 'error')]);
+  }
+
+  /** A problem moves with its line, and goes when that line is edited. */
+  #follow({ document: { uri }, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    const shown = this.#problems.get(uri);
+    if (!shown?.length || contentChanges.length === 0) return;
+    const moved = contentChanges.reduce((list, { range, text }) => {
+      const shift = text.split('\n').length - 1 - (range.end.line - range.start.line);
+      return list.flatMap((each) => {
+        const { start, end } = each.range;
+        if (end.line < range.start.line) return [each];
+        const above =
+          range.end.line < start.line ||
+          (range.end.character === 0 && range.end.line === start.line && text.endsWith('\n'));
+        if (!above) return [];
+        return [
+          Object.assign(each, {
+            range: new vscode.Range(start.translate(shift), end.translate(shift)),
+          }),
+        ];
+      });
+    }, shown);
+    this.#problems.set(uri, moved);
+  }
+
+  dispose(): void {
+    this.#registrations.dispose();
+  }
+}
+
+function diagnosticsOf({ manifest, ref }: ResolvedManifest, outcome: Outcome): vscode.Diagnostic[] {
+  const ownWarnings = new Set(manifest.warnings.map(describeWarning));
+  const warnings = outcome.warnings.filter(
+    (warning) => !ownWarnings.has(warning) && !warning.startsWith('Not checked by the server'),
+  );
+  const refused = outcome.action === 'failed' && VERDICTS.includes(outcome.error?.code ?? '');
+  const complaints = complaintsOf(manifest, {
+    warnings,
+    error: refused ? outcome.error : undefined,
+  });
+  return complaints.map((complaint) =>
+    Object.assign(
+      diagnostic(
+        rangeIn(manifest.document.source, complaint),
+        complaint.message,
+        complaint.severity,
+      ),
+      { code: `${describeRef(ref)} on ${ref.cluster}` },
+    ),
+  );
+}
+
+function rangeIn(source: Source, { start, end }: Complaint): vscode.Range {
+  const { line, column } = locationAt(source, start);
+  if (!source.generated)
+    return new vscode.Range(line - 1, column - 1, line - 1, column - 1 + end - start);
+  const written = templateLineOf(source, line);
+  return new vscode.Range(written - 1, 0, written - 1, LINE_END);
+}

@@ -1,0 +1,49 @@
+import { relative } from 'node:path';
+import picomatch from 'picomatch';
+import * as vscode from 'vscode';
+import { isRecord, type IgnoreOptions } from '../../ops';
+
+export const RULES_SETTING = 'kubeops.applyOnSave';
+
+export interface SaveRule extends IgnoreOptions {
+  readonly files: string;
+  readonly cluster: string;
+  readonly namespace?: string;
+  /** It came with the project, so the user may never have read it. */
+  readonly fromWorkspace: boolean;
+}
+
+/** The first rule of `kubeops.applyOnSave` that matches a file. */
+export function ruleFor(uri: vscode.Uri): SaveRule | undefined {
+  const found = vscode.workspace.getConfiguration(undefined, uri).inspect(RULES_SETTING);
+  const ofWorkspace = found?.workspaceFolderValue ?? found?.workspaceValue;
+  const rule = [ofWorkspace ?? found?.globalValue]
+    .flat()
+    .filter(isRecord)
+    .find(({ files }) => matchesFile(files, uri));
+  // A cluster that is given wrongly must not become the default one.
+  const { files, cluster = 'default', namespace } = rule ?? {};
+  if (!rule || typeof files !== 'string' || typeof cluster !== 'string' || !cluster)
+    return undefined;
+  return {
+    files,
+    cluster,
+    namespace: typeof namespace === 'string' && namespace ? namespace : undefined,
+    fromWorkspace: ofWorkspace !== undefined,
+    ignoreLabels: textsIn(rule.ignoreLabels),
+    ignoreAnnotations: textsIn(rule.ignoreAnnotations),
+    ignoreFields: textsIn(rule.ignoreFields),
+  };
+}
+
+/** A glob is relative to the file's workspace folder. A file outside the workspace matches none. */
+function matchesFile(glob: unknown, uri: vscode.Uri): boolean {
+  const folder = vscode.workspace.getWorkspaceFolder(uri);
+  if (!folder || typeof glob !== 'string' || !glob) return false;
+  const isMatch = picomatch(glob, { dot: true, windows: process.platform === 'win32' });
+  return isMatch(relative(folder.uri.fsPath, uri.fsPath)) || isMatch(uri.fsPath);
+}
+
+function textsIn(list: unknown): string[] {
+  return [list].flat().filter((item) => typeof item === 'string');
+}

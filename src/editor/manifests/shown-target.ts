@@ -1,0 +1,30 @@
+import type * as vscode from 'vscode';
+import type { AliasInfo } from '../../ops';
+import type { Services } from '../services';
+import { clusterLabel, withoutIcons } from '../text';
+import { FileTargets, type FileTarget } from './targets';
+
+export interface ShownTarget extends FileTarget {
+  /** Absent if no cluster has the alias. */
+  readonly alias?: AliasInfo;
+}
+
+/** The target that lenses and the status bar name: the file's own, or else the alias `default`. */
+export async function shownTarget(
+  services: Services,
+  uri: vscode.Uri,
+): Promise<ShownTarget | undefined> {
+  const own = services.use(FileTargets).of(uri);
+  const target = own ?? { cluster: 'default', onSave: false };
+  const aliases = await services.clusters.connections.aliases().catch(() => []);
+  const alias = aliases.find((each) => each.alias === target.cluster);
+  return own || alias ? { ...target, alias } : undefined;
+}
+
+export function labelOfTarget(
+  { cluster, alias }: ShownTarget,
+  namespace: string | undefined,
+): string {
+  const label = clusterLabel(cluster, alias?.protection ?? 'none');
+  return withoutIcons(namespace ? `${label}/${namespace}` : label);
+}

@@ -1,0 +1,105 @@
+import { getObjects, type Cluster } from '../../cluster';
+import { describeWarning, parsePointer, type ResolvedManifest } from '../../manifest';
+import {
+  describeRef,
+  isSecret,
+  refKey,
+  sameKind,
+  type FieldPath,
+  type KubeObject,
+} from '../../model';
+import { FIELD_MANAGER } from '../change-base';
+import type { Plan } from '../plan';
+import { adoptableEntries } from './adoption';
+import { describeBatch, distinctObjects } from './batch';
+import type { ApplyChange } from './change';
+import { desiredObject } from './desired';
+import { inTurns, withNeeds } from './order';
+import { settleFoundations } from './settle';
+
+export interface IgnoreOptions {
+  readonly ignoreLabels?: readonly string[];
+  readonly ignoreAnnotations?: readonly string[];
+  /** JSON pointers. */
+  readonly ignoreFields?: readonly string[];
+}
+
+export interface ApplyOptions extends IgnoreOptions {
+  readonly fieldManager?: string;
+  readonly forceConflicts?: boolean;
+  readonly validate?: boolean;
+  /** False blocks the plan if it would adopt an object from client-side apply. */
+  readonly adopt?: boolean;
+  /** By `refKey`: the fields to take from their owners, or those to leave to them. */
+  readonly resolutions?: ReadonlyMap<string, 'take' | readonly FieldPath[]>;
+}
+
+export async function planApply(
+  cluster: Cluster,
+  manifests: readonly ResolvedManifest[],
+  options: ApplyOptions,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const batch = distinctObjects(manifests);
+  const ignored = ignoredPaths(options);
+  const live = await getObjects(
+    cluster,
+    batch.map(({ ref }) => ref),
+    signal,
+  );
+  const changes = withNeeds(
+    batch.map((entry, index) => changeFor(cluster, entry, live[index] ?? null, ignored, options)),
+  );
+  const refused = options.adopt === false ? changes.filter(({ adopt }) => adopt) : [];
+  return {
+    cluster,
+    verb: 'apply',
+    title: `Apply ${describeBatch(batch)}`,
+    validate: options.validate,
+    blockers: refused.map(({ ref }) => ({ ref, reason: 'client-side kubectl apply manages it' })),
+    stages: inTurns(changes).map((turn) => ({
+      changes: turn,
+      settle: (outcomes, settling) => settleFoundations(cluster, outcomes, changes, settling),
+    })),
+  };
+}
+
+function ignoredPaths(options: IgnoreOptions): FieldPath[] {
+  const { ignoreLabels = [], ignoreAnnotations = [], ignoreFields = [] } = options;
+  return [
+    ...ignoreLabels.map((key) => ['metadata', 'labels', key]),
+    ...ignoreAnnotations.map((key) => ['metadata', 'annotations', key]),
+    ...ignoreFields.map(parsePointer),
+  ];
+}
+
+function changeFor(
+  { discovery }: Cluster,
+  entry: ResolvedManifest,
+  before: KubeObject | null,
+  ignoredByAll: readonly FieldPath[],
+  { fieldManager = FIELD_MANAGER, forceConflicts = false, resolutions }: ApplyOptions,
+): ApplyChange {
+  const { ref, manifest } = entry;
+  const resolution = resolutions?.get(refKey(ref)) ?? [];
+  const ignored = [...ignoredByAll, ...(resolution === 'take' ? [] : resolution)];
+  const adopt = adoptableEntries(before).length > 0;
+  const resource = discovery.known.find((each) => sameKind(each, ref));
+  const adoption = `${describeRef(ref)} is adopted from client-side kubectl apply: what that set and this manifest leaves out is removed.`;
+  return {
+    type: 'apply',
+    ref,
+    before,
+    object: desiredObject(entry, before, resource?.subresources.includes('status') ?? false),
+    fieldManager,
+    force: forceConflicts || resolution === 'take',
+    ignored: isSecret(ref) ? ignored.map(inData) : ignored,
+    adopt,
+    warnings: [...manifest.warnings.map(describeWarning), ...(adopt ? [adoption] : [])],
+  };
+}
+
+/** A Secret's `stringData` is sent as `data`. */
+function inData(path: FieldPath): FieldPath {
+  return path[0] === 'stringData' ? path.with(0, 'data') : path;
+}

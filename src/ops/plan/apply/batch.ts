@@ -1,0 +1,34 @@
+import { isDeepStrictEqual } from 'node:util';
+import { describeLocation, invalidAt, startOf, type ResolvedManifest } from '../../manifest';
+import { count, describeRef, OpsError, refKey } from '../../model';
+
+/** Each object once. One that is written twice in different ways is refused: one would be lost. */
+export function distinctObjects(batch: readonly ResolvedManifest[]): ResolvedManifest[] {
+  if (batch.length === 0) throw new OpsError('InvalidManifest', 'The input holds no object.');
+  const distinct = new Map<string, ResolvedManifest>();
+  for (const entry of batch) {
+    const { ref, object, manifest } = entry;
+    if (!ref.name) {
+      throw invalidAt(
+        startOf(manifest, ['metadata', 'generateName']),
+        `This ${ref.kind} has generateName and no name, so it can only be created.`,
+        'Use "Kube Ops: Create", or give it a name.',
+      );
+    }
+    const twin = distinct.get(refKey(ref)) ?? entry;
+    distinct.set(refKey(ref), twin);
+    if (isDeepStrictEqual(twin.object, object)) continue;
+    const other = describeLocation(startOf(twin.manifest));
+    throw invalidAt(
+      startOf(manifest),
+      `${describeRef(ref)} is also at ${other}, with other content.`,
+    );
+  }
+  return [...distinct.values()];
+}
+
+/** `Deployment shop/web`, or `3 objects` */
+export function describeBatch(batch: readonly ResolvedManifest[]): string {
+  const [only] = batch;
+  return only && batch.length === 1 ? describeRef(only.ref) : count(batch.length, 'object');
+}

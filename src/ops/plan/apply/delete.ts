@@ -1,0 +1,23 @@
+import type { Cluster } from '../../cluster';
+import type { ResolvedManifest } from '../../manifest';
+import { planDelete, type DeleteOptions } from '../objects';
+import { changesOf, type Plan } from '../plan';
+import { distinctObjects } from './batch';
+import { inTurns } from './order';
+
+/** Deletes in the reverse of the order of applying. */
+export async function planDeleteManifests(
+  cluster: Cluster,
+  manifests: readonly ResolvedManifest[],
+  options: DeleteOptions,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const refs = distinctObjects(manifests).map(({ ref }) => ref);
+  const plan = await planDelete(cluster, refs, options, signal);
+  const turns = inTurns(changesOf(plan)).reverse();
+  return {
+    ...plan,
+    verb: 'deleteManifest',
+    stages: turns.map((turn) => ({ changes: turn.reverse() })),
+  };
+}

@@ -1,0 +1,94 @@
+import { invalidAt, startOf, type ResolvedManifest } from '../../manifest';
+import {
+  isRecord,
+  isSecret,
+  JOB,
+  LAST_APPLIED,
+  sameKind,
+  SERVICE,
+  valueAt,
+  withoutServerFields,
+  type FieldPath,
+  type KubeObject,
+} from '../../model';
+
+/** What the server and its controllers put into an object, and so into a copy of one. */
+const BOOKKEEPING: FieldPath[] = [
+  ['metadata', 'selfLink'],
+  ['metadata', 'deletionTimestamp'],
+  ['metadata', 'deletionGracePeriodSeconds'],
+  ['metadata', 'annotations', LAST_APPLIED],
+  ['metadata', 'annotations', 'deployment.kubernetes.io/revision'],
+  ['metadata', 'annotations', 'deprecated.daemonset.template.generation'],
+];
+
+const JOB_LABELS = ['controller-uid', 'job-name'].flatMap((key) => [
+  key,
+  `batch.kubernetes.io/${key}`,
+]);
+
+/** What to apply for a manifest, which may be a copy of `kubectl get -o yaml`. */
+export function desiredObject(
+  resolved: ResolvedManifest,
+  live: KubeObject | null,
+  hasStatusSubresource: boolean,
+): KubeObject {
+  const { object } = resolved;
+  const { uid } = object.metadata;
+  const allocated = uid && uid !== live?.metadata.uid ? allocatedFields(object) : [];
+  const bare = [...BOOKKEEPING, ...allocated].reduce(
+    without,
+    withoutServerFields(object),
+  ) as KubeObject;
+  // Without the subresource, a status is a field like any other.
+  if (!hasStatusSubresource && object.status !== undefined) bare.status = object.status;
+  return isSecret(bare) ? withEncodedData(bare, resolved) : bare;
+}
+
+/** What the server gave to the object that was copied, and would refuse for another. */
+function allocatedFields(object: KubeObject): FieldPath[] {
+  if (sameKind(object, SERVICE) && valueAt(object, ['spec', 'clusterIP']) !== 'None') {
+    return [
+      ['spec', 'clusterIP'],
+      ['spec', 'clusterIPs'],
+    ];
+  }
+  if (!sameKind(object, JOB) || valueAt(object, ['spec', 'manualSelector'])) return [];
+  return [
+    ['spec', 'selector'],
+    ...JOB_LABELS.map((key) => ['metadata', 'labels', key]),
+    ...JOB_LABELS.map((key) => ['spec', 'template', 'metadata', 'labels', key]),
+  ];
+}
+
+function without(root: unknown, path: FieldPath): unknown {
+  const [step = '', ...rest] = path;
+  if (!isRecord(root) || valueAt(root, path) === undefined) return root;
+  const { [step]: child, ...others } = root;
+  return rest.length === 0 ? others : { ...root, [step]: without(child, rest) };
+}
+
+/**
+ * The server records no owner for what `stringData` puts into `data`, so a key that was removed
+ * would stay. Types are checked here, as the server's complaint would quote the value.
+ */
+function withEncodedData(secret: KubeObject, { manifest }: ResolvedManifest): KubeObject {
+  const entriesOf = (field: 'data' | 'stringData') => {
+    const values = secret[field] ?? {};
+    if (!isRecord(values)) throw invalidAt(startOf(manifest, [field]), `${field} must be a map.`);
+    return Object.entries(values).map(([key, value]) => {
+      const text = value ?? '';
+      if (typeof text === 'string') return [key, text] as const;
+      throw invalidAt(
+        startOf(manifest, [field, key]),
+        `${field}.${key} must be text. Put it in quotes.`,
+      );
+    });
+  };
+  const plain = entriesOf('stringData').map(
+    ([key, text]) => [key, Buffer.from(text).toString('base64')] as const,
+  );
+  const entries = [...entriesOf('data'), ...plain];
+  const { stringData, ...rest } = secret;
+  return entries.length > 0 ? { ...rest, data: Object.fromEntries(entries) } : rest;
+}

@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import { defines } from '../../manifest';
+import {
+  CRD,
+  groupKind,
+  NAMESPACE,
+  POD,
+  sameKind,
+  valueAt,
+  type KubeObject,
+  type Ref,
+  type TypeRef,
+} from '../../model';
+import type { CreateChange } from '../change';
+import type { ApplyChange } from './change';
+
+const RBAC = 'rbac.authorization.k8s.io';
+const ADMISSION = 'admissionregistration.k8s.io';
+
+/** Kinds in the order of their turns. The empty turn is that of every other kind. */
+const TURNS = [
+  [groupKind(NAMESPACE), groupKind(CRD)],
+  [
+    ...['ServiceAccount', 'ResourceQuota', 'LimitRange', `Role.${RBAC}`, `ClusterRole.${RBAC}`],
+    ...['StorageClass.storage.k8s.io', 'PriorityClass.scheduling.k8s.io'],
+    ...['RuntimeClass.node.k8s.io', 'IngressClass.networking.k8s.io'],
+  ],
+  [
+    ...['ConfigMap', 'Secret', 'PersistentVolume', 'PersistentVolumeClaim', 'Service'],
+    ...[`RoleBinding.${RBAC}`, `ClusterRoleBinding.${RBAC}`, 'NetworkPolicy.networking.k8s.io'],
+  ],
+  [],
+  // These would send the rest of the batch to pods that are not running yet.
+  [
+    `MutatingWebhookConfiguration.${ADMISSION}`,
+    `ValidatingWebhookConfiguration.${ADMISSION}`,
+    'APIService.apiregistration.k8s.io',
+  ],
+];
+const USUAL_TURN = TURNS.findIndex((kinds) => kinds.length === 0);
+const TURN_OF_KIND = new Map(TURNS.flatMap((kinds, turn) => kinds.map((kind) => [kind, turn])));
+
+/** Groups that go one after another, so that what an object refers to is there before it. */
+export function inTurns<T extends { readonly ref: TypeRef }>(items: readonly T[]): T[][] {
+  const turnOf = ({ ref }: T) => TURN_OF_KIND.get(groupKind(ref)) ?? USUAL_TURN;
+  return TURNS.map((_, turn) => items.filter((item) => turnOf(item) === turn)).filter(
+    (group) => group.length > 0,
+  );
+}
+
+/** Marks the changes that the server cannot judge until another of them has been made. */
+export function withNeeds<C extends ApplyChange | CreateChange>(changes: readonly C[]): C[] {
+  const key = (kind: string, name: string, namespace = '') => `${kind}/${namespace}/${name}`;
+  const created = new Set(
+    changes
+      .filter(({ before }) => !before)
+      .map(({ ref }) => key(ref.kind, ref.name, ref.namespace)),
+  );
+  const definitions = changes.filter((change) => sameKind(change.ref, CRD) && altersSchema(change));
+  return changes.map((change) => {
+    const need =
+      referencesOf(change.object).find(({ kind, name, namespace }) =>
+        created.has(key(kind, name, namespace)),
+      ) ?? definitions.find(({ object }) => defines(object, change.ref))?.ref;
+    return need ? { ...change, needs: `${need.kind} ${need.name}` } : change;
+  });
+}
+
+function altersSchema({ object, before }: ApplyChange | CreateChange): boolean {
+  const versions = (definition: unknown) => valueAt(definition, ['spec', 'versions']);
+  return !isDeepStrictEqual(versions(object), versions(before));
+}
+
+type Reference = Pick<Ref, 'kind' | 'name' | 'namespace'>;
+
+/** What admission looks up when the object is written. */
+function referencesOf(object: KubeObject): Reference[] {
+  const { namespace } = object.metadata;
+  const at = (...path: string[]) => valueAt(object, path);
+  const candidates = [{ kind: 'Namespace', name: namespace as unknown, namespaced: false }];
+  if (sameKind(object, POD)) {
+    const account = at('spec', 'serviceAccountName') ?? at('spec', 'serviceAccount');
+    candidates.push(
+      { kind: 'ServiceAccount', name: account, namespaced: true },
+      { kind: 'PriorityClass', name: at('spec', 'priorityClassName'), namespaced: false },
+      { kind: 'RuntimeClass', name: at('spec', 'runtimeClassName'), namespaced: false },
+    );
+  }
+  const role = at('roleRef', 'kind');
+  if (typeof role === 'string') {
+    candidates.push({ kind: role, name: at('roleRef', 'name'), namespaced: role === 'Role' });
+  }
+  return candidates.flatMap(({ kind, name, namespaced }) =>
+    typeof name === 'string' ? [{ kind, name, namespace: namespaced ? namespace : undefined }] : [],
+  );
+}

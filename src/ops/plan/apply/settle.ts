@@ -1,0 +1,46 @@
+import { getObject, type Cluster } from '../../cluster';
+import { awaitOutcomes } from '../../health';
+import { defines } from '../../manifest';
+import { backoffMs, CRD, delay, NAMESPACE, POD, sameKind, type Outcome } from '../../model';
+import type { Change } from '../change';
+import { ifReadable } from '../optional';
+
+/** About five seconds. After that the write is tried anyway, and fails with the server's reason. */
+const MOST_LOOKS = 9;
+
+/** Waits until new definitions and namespaces can take the objects that come `later`. */
+export async function settleFoundations(
+  cluster: Cluster,
+  outcomes: readonly Outcome[],
+  later: readonly Change[],
+  signal: AbortSignal,
+): Promise<void> {
+  const definitions = outcomes.filter(({ ref, object }) => sameKind(ref, CRD) && object);
+  if (definitions.length > 0) {
+    await ifReadable(awaitOutcomes(cluster, definitions, { signal }));
+    await cluster.discovery.refresh(signal);
+  }
+  // Discovery follows a moment after a definition is established.
+  for (const { object } of definitions) {
+    const user = later.find(({ ref }) => object && defines(object, ref));
+    if (user) await untilFound(() => cluster.discovery.find(user.ref, signal), signal);
+  }
+  // A pod is refused until a controller has given its namespace the default account.
+  for (const { ref, action } of outcomes) {
+    if (action !== 'created' || !sameKind(ref, NAMESPACE)) continue;
+    if (!later.some((each) => sameKind(each.ref, POD) && each.ref.namespace === ref.name)) continue;
+    const account = {
+      apiVersion: 'v1',
+      kind: 'ServiceAccount',
+      namespace: ref.name,
+      name: 'default',
+    };
+    await untilFound(() => ifReadable(getObject(cluster, account, signal)), signal);
+  }
+}
+
+async function untilFound(look: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+  for (let attempt = 0; attempt < MOST_LOOKS && !(await look()); attempt++) {
+    await delay(backoffMs(attempt, 25, 2000), signal);
+  }
+}
