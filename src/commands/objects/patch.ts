@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { PatchEditors } from '../../editor/documents/patch-editors';
+import { problemOf } from '../../editor/input-check';
 import { runInteractively } from '../../editor/notify';
 import { ask } from '../../editor/prompts';
 import { labelOf } from '../../editor/text';
@@ -7,7 +8,9 @@ import {
   checkPatch,
   defaultPatchType,
   describeRef,
-  messageOf,
+  isTemplateFile,
+  readTextFile,
+  renderTemplate,
   OpsError,
   parseValue,
   planPatch,
@@ -28,6 +31,7 @@ import {
   type Call,
   type Param,
 } from '../framework';
+import { templateParams, workspacePath } from '../manifests/input';
 
 const PATCH_TYPES = new Map<unknown, PatchType>([
   ['strategic', 'strategic'],
@@ -51,16 +55,34 @@ const patchTypeParam = optional(
 
 /** The patch. It is absent when the user wants to write it in an editor. */
 const patchParam: Param<{ readonly value: unknown } | undefined> = {
-  docs: { patch: 'An object or a list, or YAML or JSON text.' },
+  docs: {
+    patch: 'An object or a list, or YAML or JSON text.',
+    source: 'Instead of `patch`: a file, absolute or from the workspace folder.',
+    ...templateParams.docs,
+  },
   resolve: async (call) => {
     const given = readArg(call, 'patch', anything);
+    const source = readArg(call, 'source', text);
+    if (given !== undefined && source)
+      throw new OpsError('InvalidArgument', 'Give "patch" or "source", not both.');
+    if (source) {
+      const file = workspacePath(source);
+      return { value: await readPatch(call, await readTextFile(file), file) };
+    }
     if (given !== undefined)
-      return { value: typeof given === 'string' ? parseValue(given) : given };
+      return { value: typeof given === 'string' ? await readPatch(call, given) : given };
     if (!call.interactive) throw missing('patch');
     const line = await askForPatch(call);
     return line.trim() ? { value: parseValue(line) } : undefined;
   },
 };
+
+async function readPatch(call: Call, text: string, file?: string): Promise<unknown> {
+  const { template, templateContext = {} } = await call.value(templateParams);
+  if (!template && !isTemplateFile(file ?? '')) return parseValue(text, file);
+  const rendered = await renderTemplate({ text, file }, templateContext);
+  return parseValue(rendered.text, `${file ?? 'patch'} (rendered)`);
+}
 
 async function askForPatch(call: Call): Promise<string> {
   const { cluster, ref } = await call.value(patchable);
@@ -69,15 +91,11 @@ async function askForPatch(call: Call): Promise<string> {
     title: `Patch ${describeRef(ref)} on ${await labelOf(cluster)}`,
     placeHolder: 'metadata: {labels: {tier: web}}',
     prompt: 'One line of YAML or JSON. Leave it empty to write a longer patch in an editor.',
-    check: (line) => {
-      try {
-        const value = line.trim() ? parseValue(line) : undefined;
-        if (value !== undefined) checkPatch(value, patchType ?? defaultPatchType(ref, value));
-        return undefined;
-      } catch (error) {
-        return messageOf(error);
-      }
-    },
+    check: problemOf((line) => {
+      if (!line.trim()) return;
+      const value = parseValue(line);
+      checkPatch(value, patchType ?? defaultPatchType(ref, value));
+    }),
   });
 }
 

@@ -79,6 +79,8 @@ export class LiveDocument implements Disposable {
     const object = await this.object.current();
     const content = contentOf(object, { key: this.address.key, revealed: this.revealed });
     this.#reads = [{ content, object }, ...this.#reads].slice(0, READS_REMEMBERED);
+    // A key's text can stay the same from one version to the next, and then no event follows.
+    if (this.textDocument) this.noticeText(this.textDocument);
     return content;
   }
 

@@ -1,7 +1,11 @@
 export { hasContents } from './contents';
+export * from './create';
 export * from './data';
+export * from './data-object';
+export * from './data-sources';
 export * from './delete';
 export * from './edit';
+export * from './expose';
 export * from './metadata';
 export * from './patch';
 export * from './titles';

@@ -1,0 +1,150 @@
+import * as vscode from 'vscode';
+import { runInteractively } from '../../editor/notify';
+import { pick, separator } from '../../editor/prompts';
+import {
+  CONFIG_MAP,
+  NAMESPACE,
+  sameKind,
+  SECRET,
+  sortKinds,
+  starterFromSchema,
+  STARTERS,
+  starterSnippet,
+  type Resource,
+  type Starter,
+  type TypeRef,
+} from '../../ops';
+import { kindIcon } from '../../tree/icons';
+import {
+  clusterParam,
+  command,
+  missing,
+  onRows,
+  optional,
+  pickKind,
+  readArg,
+  text,
+  type Call,
+  type Param,
+} from '../framework';
+
+const WITH_A_WIZARD = [NAMESPACE, SECRET, CONFIG_MAP];
+
+const everydayStarter = (type: TypeRef) => STARTERS.find((starter) => sameKind(starter.type, type));
+
+/** An everyday kind needs no cluster. */
+const starterParam: Param<Starter> = {
+  docs: {
+    ...clusterParam.docs,
+    kind: 'A kind. A plural, a short name or a kind without a starter of its own needs the cluster.',
+  },
+  resolve: async (call) => {
+    const clicked = call.subjects[0];
+    const type = clicked?.name === undefined ? clicked?.type : undefined;
+    const kind = readArg(call, 'kind', text) ?? type?.kind;
+    const apiVersion = readArg(call, 'apiVersion', text) ?? type?.apiVersion;
+    if (!kind && !call.interactive) throw missing('kind');
+    const everyday = kind
+      ? STARTERS.find(
+          ({ type }) => type.kind === kind && type.apiVersion === (apiVersion ?? type.apiVersion),
+        )
+      : await pickEveryday(call);
+    if (everyday) return everyday;
+
+    const cluster = await call.value(clusterParam);
+    const resource = kind
+      ? await call.work(`Connecting to ${cluster.alias}`, (signal) =>
+          cluster.discovery.resolve(kind, apiVersion, signal),
+        )
+      : await pickKind(call, await creatableKinds(call));
+    return (
+      everydayStarter(resource) ??
+      call.work(`Reading the schema of ${resource.kind}`, (signal) =>
+        starterFromSchema(cluster, resource, signal),
+      )
+    );
+  },
+};
+
+function pickEveryday(call: Call): Promise<Starter | undefined> {
+  const choices = STARTERS.map((starter) => ({
+    label: starter.type.kind,
+    description: starter.type.apiVersion,
+    iconPath: kindIcon(starter.type),
+    value: starter,
+  }));
+  const other = {
+    label: 'Another Kind…',
+    description: "From the cluster's schema",
+    iconPath: new vscode.ThemeIcon('ellipsis'),
+    alwaysShow: true,
+    value: undefined,
+  };
+  return pick([...choices, separator(''), other], { title: call.title, placeholder: 'Kind' });
+}
+
+async function creatableKinds(call: Call): Promise<Resource[]> {
+  const { alias, discovery } = await call.value(clusterParam);
+  const resources = await call.work(`Connecting to ${alias}`, (signal) =>
+    discovery.resources(signal),
+  );
+  return sortKinds(resources.filter(({ verbs }) => verbs.includes('create')));
+}
+
+function prefersWizard({ kind }: TypeRef): Promise<boolean> {
+  const choices = [
+    {
+      label: 'Step by Step',
+      description: `Answer a few questions, and the ${kind} is created`,
+      value: true,
+    },
+    { label: 'From a Manifest', description: 'Edit a starter, then apply it', value: false },
+  ];
+  return pick(choices, { title: `New ${kind}` });
+}
+
+export const newResource = command({
+  id: 'newResource',
+  title: 'New Resource…',
+  icon: 'add',
+  summary: 'Opens a starter manifest with tab stops. It writes nothing to a cluster.',
+  effect: 'read',
+  menus: [
+    ...onRows({
+      on: ['kind'],
+      verb: 'create',
+      notState: 'readOnly',
+      section: 'edit',
+      order: 5,
+      inline: true,
+    }),
+    ...onRows({ on: ['cluster', 'namespace'], notState: 'readOnly', section: 'edit', order: 5 }),
+  ],
+  params: {
+    starter: starterParam,
+    namespace: optional('namespace', text, 'What the namespace starts as. Default: `default`.'),
+  },
+  run: async ({ starter, namespace }, call) => {
+    const where = {
+      cluster: call.subjects[0]?.cluster ?? call.args.cluster,
+      namespace: namespace ?? call.subjects[0]?.namespace,
+    };
+    const hasWizard =
+      call.interactive && WITH_A_WIZARD.some((type) => sameKind(type, starter.type));
+    if (hasWizard && (await prefersWizard(starter.type))) {
+      await runInteractively(`create${starter.type.kind}`, {
+        ...where,
+        connection: call.args.connection,
+      });
+      return;
+    }
+    const editor = await vscode.window.showTextDocument(
+      await vscode.workspace.openTextDocument({ language: 'yaml' }),
+    );
+    // The editor would turn the starter's indentation into tabs, or into wider steps.
+    editor.options = { insertSpaces: true, tabSize: 2 };
+    await editor.insertSnippet(
+      new vscode.SnippetString(starterSnippet(starter, where.namespace ?? 'default')),
+    );
+  },
+});

@@ -1,0 +1,3 @@
+export * from './everyday';
+export * from './from-schema';
+export * from './starter';

@@ -1,0 +1,106 @@
+import { getObjects, type Cluster } from '../../cluster';
+import { describeRef, OpsError, type KubeObject, type Ref } from '../../model';
+import { inTurns, withNeeds } from '../apply/order';
+import { settleFoundations } from '../apply/settle';
+import type { CreateChange, ReplaceChange } from '../change';
+import type { Plan } from '../plan';
+import { keepAssigned } from './assigned';
+import { withHashedName } from './hash';
+import { describeAll } from './titles';
+
+/** An object, and where it goes. */
+export interface Placed {
+  readonly ref: Ref;
+  readonly object: KubeObject;
+  readonly warnings?: readonly string[];
+}
+
+export interface NamingOptions {
+  readonly appendHash?: boolean;
+}
+
+export function planCreate(
+  cluster: Cluster,
+  objects: readonly Placed[],
+  options: NamingOptions = {},
+): Plan {
+  const changes = withNeeds(
+    named(objects, options).map(({ ref, object, warnings }): CreateChange => {
+      // A copy of a live object has these, and the server refuses a new object that does.
+      const { resourceVersion, uid, managedFields, ...metadata } = object.metadata;
+      return { type: 'create', ref, before: null, object: { ...object, metadata }, warnings };
+    }),
+  );
+  return {
+    cluster,
+    verb: 'create',
+    title: `Create ${describeAll(changes.map(({ ref }) => ref))}`,
+    stages: inTurns(changes).map((turn) => ({
+      changes: turn,
+      settle: (outcomes, signal) => settleFoundations(cluster, outcomes, changes, signal),
+    })),
+  };
+}
+
+/** A manifest that has a `resourceVersion` replaces only that version. Any other replaces the latest. */
+export async function planReplace(
+  cluster: Cluster,
+  objects: readonly Placed[],
+  options: NamingOptions,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const batch = named(objects, options);
+  const unnamed = batch.find(({ ref }) => !ref.name);
+  if (unnamed)
+    throw new OpsError(
+      'InvalidManifest',
+      `A ${unnamed.ref.kind} with generateName and no name can only be created.`,
+    );
+  const refs = batch.map(({ ref }) => ref);
+  const live = await getObjects(cluster, refs, signal);
+  const changes = batch.map(({ ref, object, warnings }, index): ReplaceChange => {
+    const before = live[index];
+    if (!before) {
+      throw new OpsError(
+        'NotFound',
+        `${describeRef(ref)} does not exist on ${cluster.alias}, so nothing was replaced.`,
+        {
+          cluster: cluster.alias,
+          ref,
+          hint: 'Create it, or use apply.',
+        },
+      );
+    }
+    const pinned = object.metadata.resourceVersion;
+    const over = (current: KubeObject) => {
+      const kept = keepAssigned(object, current);
+      return {
+        ...kept,
+        metadata: { ...kept.metadata, resourceVersion: pinned ?? current.metadata.resourceVersion },
+      };
+    };
+    return {
+      type: 'replace',
+      ref,
+      before,
+      object: over(before),
+      rebase: pinned ? undefined : over,
+      warnings,
+    };
+  });
+  return {
+    cluster,
+    verb: 'replace',
+    title: `Replace ${describeAll(refs)}`,
+    stages: inTurns(changes).map((turn) => ({ changes: turn })),
+  };
+}
+
+function named(objects: readonly Placed[], { appendHash }: NamingOptions): readonly Placed[] {
+  if (objects.length === 0) throw new OpsError('InvalidManifest', 'The input holds no object.');
+  if (!appendHash) return objects;
+  return objects.map((placed) => {
+    const object = withHashedName(placed.object);
+    return { ...placed, object, ref: { ...placed.ref, name: object.metadata.name || '' } };
+  });
+}

@@ -1,0 +1,296 @@
+import { join } from 'node:path';
+import { afterEach, describe, expect, test } from 'vitest';
+import {
+  configMap,
+  deployment,
+  eventually,
+  kubectl,
+  podTemplate,
+  uniqueName,
+  useNamespace,
+} from '../support';
+import { useEditor } from '../support/editor';
+
+const shop = useNamespace('documents');
+const scratch = uniqueName('scratch');
+const editor = useEditor(() => ({
+  files: { 'app.env': 'export TOKEN="a b" # note\n' },
+  settings: {
+    'kubeops.showContexts': false,
+    'kubeops.namespaces': [shop.name, scratch],
+    'files.autoSave': 'off',
+    'files.autoSaveDelay': 100,
+  },
+}));
+const { documents, quickInput, notifications, dialog, tree } = editor;
+
+const row = (...rest) => ['default', shop.name, ...rest];
+const base64 = (text) => Buffer.from(text).toString('base64');
+const text = async () => (await documents.active())?.text;
+const dataOf = async (kind, name) => (await shop.kubectl.get(kind, name))?.data;
+const change = (kind, name, patch) =>
+  shop.kubectl('patch', kind, name, '-p', JSON.stringify(patch));
+const lenses = async () =>
+  (await editor.page.locator('.codelens-decoration:visible').allInnerTexts())
+    .join()
+    .replace(/\s/g, ' ');
+const settled = (...parts) =>
+  eventually(
+    async () =>
+      expect(await documents.active()).toMatchObject({
+        dirty: false,
+        text: expect.stringMatching(parts.join('[^]*')),
+      }),
+    30,
+  );
+
+async function open(manifest) {
+  await shop.kubectl.create(manifest);
+  await editor.command('kubeops.open', {
+    kind: manifest.kind,
+    name: manifest.metadata.name,
+    namespace: shop.name,
+  });
+  await settled(`name: ${manifest.metadata.name}`);
+}
+
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail') return;
+  await documents.closeAll();
+  await notifications.clear();
+});
+
+describe('a live document', () => {
+  test('opens by a click, follows the server, and saves past what others changed', async () => {
+    await shop.kubectl.create(deployment('web', { replicas: 0, unscheduled: true }));
+    await tree.click(row('Deployments', 'web'));
+    await expect.poll(documents.tabs.bind(documents)).toEqual(['default · Deployment web.yaml']);
+    await shop.kubectl('label', 'deployment', 'web', 'first=1');
+    await settled('first: "1"');
+    await expect.poll(lenses).toContain('Live on default');
+    await editor.screenshot('live document');
+
+    await documents.replace('revisionHistoryLimit: 10', 'revisionHistoryLimit: 3');
+    await shop.kubectl('scale', 'deployment', 'web', '--replicas=1');
+    await shop.kubectl('wait', 'deployment/web', '--for=jsonpath={.status.replicas}=1');
+    await shop.kubectl('annotate', 'deployment', 'web', 'kubeops/skip-wait=true');
+    await documents.save();
+    await settled('replicas: 1', 'revisionHistoryLimit: 3');
+    expect((await shop.kubectl.get('deployment', 'web')).spec).toMatchObject({
+      replicas: 1,
+      revisionHistoryLimit: 3,
+    });
+  });
+
+  test('keeps the text after a refusal or a clash, and shows the clash', async () => {
+    await open(configMap('clash', { a: 'one', b: 'one' }));
+    await documents.replace('a: one', 'a: 5');
+    await documents.save();
+    await notifications.waitFor('of type string');
+    await editor.screenshot('refused save');
+    await notifications.clear();
+
+    await documents.replace('a: 5', 'a: mine');
+    await change('configmap', 'clash', { data: { a: 'theirs', b: 'theirs' } });
+    await documents.save();
+    await expect
+      .poll(() => documents.diff())
+      .toEqual({
+        original: expect.stringContaining('a: theirs'),
+        modified: expect.stringContaining('a: mine'),
+      });
+    await notifications.waitFor('Nothing was written');
+    await editor.screenshot('clash');
+    expect(await dataOf('configmap', 'clash')).toEqual({ a: 'theirs', b: 'theirs' });
+    await notifications.click('Nothing was written', 'Save Mine');
+    await settled('a: mine', 'b: theirs');
+    expect(await dataOf('configmap', 'clash')).toEqual({ a: 'mine', b: 'theirs' });
+  });
+
+  test('keeps what Auto Save writes as a draft, even across a reload, until it is saved by hand', async () => {
+    await editor.setSetting('files.autoSave', 'afterDelay');
+    await open(configMap('draft', { a: 'one', b: 'one' }));
+    await documents.replace('a: one', 'a: discarded');
+    await expect.poll(() => editor.statusBar()).toContain('Draft, not applied');
+    await documents.clickCodeLens('Discard');
+    await dialog.click('Discard');
+    await settled('a: one');
+
+    await documents.replace('a: one', 'a: drafted');
+    await settled('a: drafted');
+    await expect.poll(lenses).toContain('Draft, not applied to default');
+    await editor.screenshot('draft');
+    await change('configmap', 'draft', { data: { b: 'theirs' } });
+    await editor.reload();
+    await settled('a: drafted', 'b: one');
+    await expect.poll(() => editor.statusBar()).toContain('Draft, not applied');
+    expect(await dataOf('configmap', 'draft')).toEqual({ a: 'one', b: 'theirs' });
+
+    await documents.save();
+    await settled('a: drafted', 'b: theirs');
+    expect(await dataOf('configmap', 'draft')).toEqual({ a: 'drafted', b: 'theirs' });
+    await expect.poll(() => editor.statusBar()).not.toContain('Draft');
+    await editor.setSetting('files.autoSave', 'off');
+  });
+
+  test('masks a Secret until it is revealed, and opens a key as a file', async () => {
+    await open({
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 'login' },
+      stringData: { password: 's3cret', 'app.json': '{"a": 1}' },
+    });
+    expect(await text()).toContain('password: "***"');
+    await documents.replace('password: "***"', `password: "***"\n  user: ${base64('me')}`);
+    await documents.save();
+    await settled('user: "\\*');
+    await documents.clickCodeLens('Reveal Values');
+    await settled('password: s3cret', 'user: me');
+    await editor.screenshot('revealed secret');
+
+    await documents.clickCodeLens('Open a Key…');
+    await quickInput.pick('app.json');
+    await expect.poll(text).toBe('{"a": 1}');
+    await documents.replace('1', '2');
+    await documents.save();
+    await expect
+      .poll(() => dataOf('secret', 'login'))
+      .toEqual({ password: base64('s3cret'), user: base64('me'), 'app.json': base64('{"a": 2}') });
+
+    await documents.closeAll();
+    await editor.command('kubeops.open', { kind: 'Secret', name: 'login', namespace: shop.name });
+    await settled('password: "\\*');
+  });
+
+  test('asks before it saves to a protected cluster, and cannot be edited on a read-only one', async () => {
+    await editor.setSetting('kubeops.protection', 'confirm');
+    await open(configMap('guarded', { a: 'one' }));
+    expect(await documents.tabs()).toEqual(['🔒 default · ConfigMap guarded.yaml']);
+    await documents.replace('a: one', 'a: two');
+    await documents.save();
+    await quickInput.waitFor('Confirm on default');
+    expect(await dataOf('configmap', 'guarded')).toEqual({ a: 'one' });
+    await quickInput.pick('Confirm on default');
+    await expect.poll(() => dataOf('configmap', 'guarded')).toEqual({ a: 'two' });
+    await settled('a: two');
+
+    await editor.setSetting('kubeops.protection', 'readOnly');
+    await expect.poll(lenses).toContain('the cluster is read-only');
+    await expect
+      .poll(() =>
+        editor.evaluate(
+          async ({ window, workspace }) =>
+            (await workspace.fs.stat(window.activeTextEditor.document.uri)).permissions,
+        ),
+      )
+      .toBe(1);
+    await editor.page.locator('.editor-instance .view-lines').click();
+    await editor.page.keyboard.type('x');
+    await editor.page.locator('.monaco-editor-overlaymessage', { hasText: 'read-only' }).waitFor();
+    await editor.screenshot('read-only document');
+    await editor.setSetting('kubeops.protection', undefined);
+  });
+});
+
+describe('from the tree', () => {
+  test('a longer patch is written in an editor, and a label in a list', async () => {
+    await shop.kubectl.create(configMap('patched', { a: 'one' }));
+    await tree.menu(row('ConfigMaps', 'patched'), 'Patch…');
+    await quickInput.answer('');
+    await expect.poll(text).toContain('# Patch ConfigMap');
+    await editor.page.keyboard.type('data:\n  b: two');
+    await expect.poll(lenses).toContain('Preview and Patch');
+    await editor.screenshot('patch editor');
+    await editor.page.keyboard.press('ControlOrMeta+Enter');
+    await quickInput.pick('Patch on default');
+    await expect.poll(() => dataOf('configmap', 'patched')).toEqual({ a: 'one', b: 'two' });
+
+    await tree.menu(row('ConfigMaps', 'patched'), 'More', 'Labels…');
+    await quickInput.type('example.com/tier=web');
+    await quickInput.pick('Set example.com/tier to "web"');
+    await expect
+      .poll(async () => (await shop.kubectl.get('configmap', 'patched')).metadata.labels)
+      .toEqual({ 'example.com/tier': 'web' });
+  });
+
+  test('a Job is deleted without its pods', async () => {
+    const template = podTemplate('task', { unscheduled: true, spec: { restartPolicy: 'Never' } });
+    await shop.kubectl.create({
+      apiVersion: 'batch/v1',
+      kind: 'Job',
+      metadata: { name: 'task' },
+      spec: { template },
+    });
+    await tree.menu(row('Jobs', 'task'), 'Delete…');
+    expect(await dialog.text()).toContain(`Delete Job ${shop.name}/task on default?`);
+    await dialog.click('Delete, Keep Its Pods');
+    await expect.poll(() => shop.kubectl.get('job', 'task')).toBeNull();
+    expect(await shop.kubectl.list('pods', '-lapp=task')).toHaveLength(1);
+  });
+
+  test('a namespace is created, and deleted only by its name', async ({ onTestFinished }) => {
+    onTestFinished(() =>
+      kubectl('delete', 'namespace', scratch, '--ignore-not-found', '--wait=false').then(() => {}),
+    );
+    await tree.menu(['default'], 'Create Namespace…');
+    await quickInput.answer(scratch);
+    await eventually(() => kubectl('get', 'serviceaccount', 'default', '-n', scratch));
+    const deleting = editor.command('kubeops.delete', {
+      kind: 'ns',
+      name: scratch,
+      interactive: true,
+    });
+    expect(await dialog.text()).toMatch(/goes with it: .*1 serviceaccount/);
+    await editor.screenshot('delete namespace');
+    await dialog.click('Delete');
+    await quickInput.answer('another');
+    await quickInput.waitFor(`Type ${scratch}`);
+    expect((await kubectl.get('namespace', scratch)).status.phase).toBe('Active');
+    await quickInput.answer(scratch);
+    await deleting;
+    expect((await kubectl.get('namespace', scratch))?.status.phase).not.toBe('Active');
+  });
+
+  test('a Secret is made step by step, from a value and an .env file', async () => {
+    await tree.menu(row('Secrets'), 'Create Secret…');
+    await quickInput.answer('made');
+    await quickInput.pick('Opaque');
+    await quickInput.pick('Add a Value…');
+    await quickInput.answer('user');
+    await quickInput.waitFor('The value of user');
+    await quickInput.answer('me');
+    await quickInput.pick('Add an .env File…');
+    await quickInput.item('app.env').waitFor();
+    await quickInput.type(join(editor.workspace, 'app.env'));
+    await quickInput.input.press('Enter');
+    await quickInput.waitFor('2 keys');
+    await editor.screenshot('secret wizard');
+    await quickInput.pick('Create');
+    await expect
+      .poll(() => dataOf('secret', 'made'))
+      .toEqual({ user: base64('me'), TOKEN: base64('a b') });
+  });
+
+  test('a starter has tab stops, and its name is typed once', async () => {
+    await tree.menu(row('Deployments'), 'New Resource…');
+    await expect.poll(text).toContain(`namespace: ${shop.name}`);
+    await editor.page.keyboard.type('api\t\t0');
+    await expect.poll(text).toContain('replicas: 0');
+    await editor.screenshot('starter');
+    await shop.kubectl.create(await text(), '--dry-run=server');
+    expect((await text()).match(/: api$/gm)).toHaveLength(4);
+  });
+
+  test('a workload is exposed', async () => {
+    await shop.kubectl.create(deployment('exposed', { replicas: 0 }));
+    await tree.menu(row('Deployments', 'exposed'), 'More', 'Expose as a Service…');
+    await quickInput.answer('80:8080, 443');
+    await quickInput.pick('ClusterIP');
+    await quickInput.answer('front');
+    await expect
+      .poll(async () =>
+        (await shop.kubectl.get('service', 'front'))?.spec.ports.map(({ name }) => name),
+      )
+      .toEqual(['tcp-80', 'tcp-443']);
+  });
+});
