@@ -83,6 +83,18 @@ describe.runIf(onSandbox).concurrent('connection modes', () => {
     }
   });
 
+  test('a named cluster with a host borrows a credential only from a context that it names', async (context) => {
+    const bare = { host: box.server, caCert: box.caCert };
+    const clusters = { bare, named: { ...bare, context: 'limited' } };
+    const { whoAmI } = connectFor(
+      context,
+      { kubeconfig: alice.kubeconfig, clusters },
+      { env: { KUBECONFIG: bob.kubeconfig } },
+    );
+    expect((await failureOf(whoAmI('bare'))).message).toContain('"system:anonymous"');
+    expect((await whoAmI('named')).username).toBe(alice.username);
+  });
+
   test("a field's credential replaces the whole of the kubeconfig's", async (context) => {
     const { whoAmI } = connectFor(context, { kubeconfig: box.kubeconfig, apiKey: alice.token });
     expect((await whoAmI()).username).toBe(alice.username);

@@ -44,14 +44,11 @@ export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
   }
 
   editorProxy(): EditorProxy {
-    const http = vscode.workspace.getConfiguration('http');
-    const read = <T>(key: string) =>
-      vscode.workspace.isTrusted ? http.get<T>(key) : http.inspect<T>(key)?.globalValue;
     return {
-      url: read<string>('proxy'),
-      noProxy: read<string[]>('noProxy'),
-      authorization: read<string | null>('proxyAuthorization') ?? undefined,
-      strictSsl: read<boolean>('proxyStrictSSL'),
+      url: httpSetting('proxy', ''),
+      noProxy: httpSetting<string[]>('noProxy', []),
+      authorization: httpSetting('proxyAuthorization', ''),
+      strictSsl: httpSetting('proxyStrictSSL', true),
     };
   }
 
@@ -72,4 +69,11 @@ export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
     this.#listening.dispose();
     this.#changed.dispose();
   }
+}
+
+function httpSetting<T>(key: string, fallback: T): T {
+  const http = vscode.workspace.getConfiguration('http');
+  return (
+    (vscode.workspace.isTrusted ? http.get<T>(key) : http.inspect<T>(key)?.globalValue) ?? fallback
+  );
 }

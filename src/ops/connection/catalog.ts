@@ -147,8 +147,11 @@ export class Catalog {
       onlyFields(layer, PROXY_FIELDS),
     );
     const fields = mergeFields(own);
-    if (fields.host ?? fields.kubeconfig ?? fields.kubeconfigData ?? fields.inCluster?.value)
+    if (fields.kubeconfig ?? fields.kubeconfigData ?? fields.inCluster?.value)
       return [...own, ...proxies];
+    // Or the credential of whichever context is current would go to this host.
+    if (fields.host && !fields.context)
+      return [...own, ...proxies, { fields: {}, faults: [], standsAlone: true }];
     const context = { value: alias, source: `the cluster name "${alias}"` };
     const shared = (await this.#isEnvironmentContext(alias, own))
       ? [this.#environment]

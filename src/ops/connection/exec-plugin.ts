@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { abortable, cancelled, isRecord, OpsError, SECRET_MASK, withDeadline } from '../model';
+import { abortable, isRecord, OpsError, SECRET_MASK, withDeadline } from '../model';
 import { jsonObject, nonEmptyText, systemCode } from './content';
 import type { ConnectionHost, Environment } from './host';
 import type { Credential } from './login';
@@ -34,7 +34,12 @@ export async function runPlugin(
   const display = host.showLogin({
     alias,
     command: basename(plugin.command),
-    cancel: () => user.abort(cancelled()),
+    cancel: () =>
+      user.abort(
+        new OpsError('Cancelled', 'The login was cancelled.', {
+          hint: 'Refresh the cluster to log in.',
+        }),
+      ),
   });
   const tooLong = () => failure(plugin, `did not finish in ${LOGIN_SECONDS / 60} minutes`);
   try {

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { isRecord, OpsError } from '../model';
+import { isRecord } from '../model';
 import { decodeBase64, nonEmptyText } from './content';
 import { parseFlag } from './fields';
+import { parseYaml } from './kubeconfig-yaml';
 import { invalidConfig, sourced, type Content, type Sourced } from './profile';
 
 /** A named cluster, user or context, or a map inside one. */
@@ -48,40 +49,6 @@ export async function parseKubeconfig(
     users: entries('user'),
     contexts: entries('context'),
   };
-}
-
-async function parseYaml(text: string, name: string): Promise<unknown> {
-  const { isScalar, LineCounter, parseAllDocuments, visit } = await import('yaml');
-  const lineCounter = new LineCounter();
-  const [document] = parseAllDocuments(text, {
-    merge: true,
-    uniqueKeys: false,
-    prettyErrors: false,
-    logLevel: 'error',
-    lineCounter,
-  });
-  const [error] = document?.errors ?? [];
-  if (error) {
-    const { line, col: column } = lineCounter.linePos(error.pos[0]);
-    // What follows a colon is a piece of the file, which may be a credential.
-    const cause = error.message.replace(/: .*/s, '');
-    throw new OpsError(
-      'InvalidConfig',
-      `${name} does not parse at line ${line}, column ${column}: ${cause}.`,
-    );
-  }
-  // A name such as 1.10 or a token of digits is kept as written. Only extensions hold other types.
-  visit(document ?? null, {
-    Pair: (_key, { key }) => (isScalar(key) && key.value === 'extension' ? visit.SKIP : undefined),
-    Scalar(_key, node) {
-      if (['number', 'boolean'].includes(typeof node.value)) node.value = node.source;
-    },
-  });
-  try {
-    return document?.toJS();
-  } catch {
-    throw invalidConfig(name, 'has a YAML alias that cannot be expanded');
-  }
 }
 
 /** As in kubectl, the first file to define a name or a current context wins. */

@@ -1,5 +1,5 @@
 import { delimiter, join, resolve } from 'node:path';
-import { isRecord, toOpsError, type OpsError } from '../model';
+import { isRecord, OpsError, toOpsError } from '../model';
 import {
   environmentVariables,
   FIELD_NAMES,
@@ -21,6 +21,8 @@ export interface Layer {
   readonly fields: Fields;
   readonly faults: readonly { readonly field: string; readonly error: OpsError }[];
   readonly isCall?: boolean;
+  /** No kubeconfig is looked for unless some layer asks for one. */
+  readonly standsAlone?: boolean;
 }
 
 type Given = readonly [name: string, value: unknown, source: string];
@@ -45,7 +47,11 @@ export function aliasLayer(alias: string, entry: unknown, scope: string, place: 
 
 export function callLayer(connection: unknown, place: Place): Layer {
   const layer = objectLayer(connection, (name) => `the argument connection${name}`, place);
-  return { ...layer, isCall: true };
+  const faults = layer.faults.map(({ field, error: { message, hint } }) => ({
+    field,
+    error: new OpsError('InvalidArgument', message, { hint }),
+  }));
+  return { fields: layer.fields, faults, isCall: true };
 }
 
 export function environmentLayer(place: Place): Layer {

@@ -71,9 +71,8 @@ export class Login implements Disposable {
   }
 }
 
+/** Later callers cancelled nothing, and must be told why they are refused. */
 function standingFailure(error: OpsError): OpsError {
-  if (error.code !== 'Cancelled') return error;
-  return new OpsError('Unauthorized', 'The login was cancelled.', {
-    hint: 'Refresh the cluster to log in.',
-  });
+  const { code, message, hint } = error;
+  return code === 'Cancelled' ? new OpsError('Unauthorized', message, { hint }) : error;
 }

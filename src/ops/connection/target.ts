@@ -46,6 +46,8 @@ export async function findTarget(
   if (server && credentialLayer(layers)) return { fields, server };
 
   const named = layers.find((layer) => layer.fields.kubeconfig ?? layer.fields.kubeconfigData);
+  if (server && !named && !fields.context && layers.some((layer) => layer.standsAlone))
+    return { fields, server };
   const config = await load(named?.fields ?? {});
   const context = fields.context ?? config?.currentContext;
   if (config && context) return contextTarget(fields, server, config, context);
