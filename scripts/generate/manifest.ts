@@ -35,6 +35,9 @@ export function manifestFields(areas: readonly Area[]): object {
         ),
       },
       configuration: areas.flatMap(configurationOf),
+      configurationDefaults: Object.fromEntries(
+        areas.flatMap((area) => Object.entries(area.configurationDefaults ?? {})),
+      ),
       commands: commands.map((command) => ({
         command: fullId(command),
         category: 'Kube Ops',

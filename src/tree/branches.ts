@@ -20,7 +20,7 @@ export function loadingBranch(
     else changed();
   };
   load(disposed.signal).then(settle, (error: unknown) =>
-    settle(fixedBranch([errorNode(toOpsError(error))])),
+    settle(fixedBranch(errorNodes(toOpsError(error)))),
   );
   return {
     children: () => branch?.children(),
@@ -49,7 +49,7 @@ export function withFeedState(feed: Feed<unknown>, rows: () => TreeNode[]): Tree
   const { state, error } = feed;
   if (state === 'loading' && feed.items.size === 0) return undefined;
   if (!error) return rows();
-  return state === 'failed' ? [errorNode(error)] : [staleNode(error), ...rows()];
+  return state === 'failed' ? errorNodes(error) : [staleNode(error), ...rows()];
 }
 
 const HEADLINES: Partial<Record<OpsError['code'], string>> = {
@@ -59,6 +59,18 @@ const HEADLINES: Partial<Record<OpsError['code'], string>> = {
   InvalidConfig: 'Not set up right',
   Timeout: 'No answer',
 };
+
+const TRY_AGAIN: TreeNode = {
+  key: '!retry',
+  label: 'Try Again',
+  icon: new vscode.ThemeIcon('refresh'),
+  activate: () => runInteractively('refresh'),
+};
+
+/** The cause, in the place of the rows that could not be read. */
+export function errorNodes(error: OpsError): TreeNode[] {
+  return error.code === 'Forbidden' ? [errorNode(error)] : [errorNode(error), TRY_AGAIN];
+}
 
 export function errorNode(error: OpsError): TreeNode {
   const { code, cluster } = error;

@@ -10,7 +10,7 @@ import {
   toOpsError,
   type AliasInfo,
 } from '../ops';
-import { branchOf, errorNode, fixedBranch } from './branches';
+import { branchOf, errorNodes, fixedBranch } from './branches';
 import type { Filters } from './filters';
 import { clusterScopedNodes } from './kinds';
 import { namespacesBranch } from './namespaces';
@@ -30,7 +30,7 @@ export function aliasesBranch(services: Services, filters: Filters, changed: () 
     if (reading !== latest) return;
     nodes = () =>
       result instanceof Error
-        ? [errorNode(result)]
+        ? errorNodes(result)
         : result.map((info) => clusterNode(services, filters, info));
     changed();
   };
@@ -98,7 +98,9 @@ class ClusterBranch implements Branch {
     private readonly changed: () => void,
   ) {
     const { connections } = base.services.clusters;
-    this.#listening = connections.onDidChange(() => this.#connected || this.#restart());
+    this.#listening = connections.onDidChange(() =>
+      this.#connected ? changed() : this.#restart(),
+    );
     void this.#connect(this.#attempt.signal);
   }
 
@@ -115,7 +117,7 @@ class ClusterBranch implements Branch {
         return;
       } catch (error) {
         if (signal.aborted) return;
-        this.#show(fixedBranch([errorNode(toOpsError(error))]), false);
+        this.#show(fixedBranch(errorNodes(toOpsError(error))), false);
         if (!hasCode(error, 'Unreachable', 'Timeout', 'Failed')) return;
         await delay(backoffMs(failures, 1000, 15_000), signal).catch(() => undefined);
       }

@@ -7,6 +7,7 @@ import { labelSelectorOf, matchesName } from './filters';
 import { kindIcon } from './icons';
 import { namespaceBranch } from './kinds';
 import type { Branch, TreeNode } from './node';
+import { readinessOf } from './objects';
 import type { Scope } from './scope';
 import { tooltip } from './tooltip';
 import { traitsOf } from './traits';
@@ -48,6 +49,7 @@ export function namespacesBranch(scope: Scope, changed: () => void): Branch {
 function namespaceNode(scope: Scope, name: string, favourite: boolean, row?: Row): TreeNode {
   const { cluster, protection } = scope;
   const resource = cluster.discovery.known.find((each) => sameKind(each, NAMESPACE));
+  const states = [protection, ...readinessOf(row)];
   const trouble = row?.health && row.health.state !== 'ready' ? row.health : undefined;
   return {
     key: namespaceKey(name),
@@ -57,7 +59,7 @@ function namespaceNode(scope: Scope, name: string, favourite: boolean, row?: Row
     spoken: favourite ? 'favourite namespace' : 'namespace',
     traits: traitsOf(
       ['namespace', 'object'],
-      favourite ? [protection, 'favourite'] : [protection],
+      favourite ? [...states, 'favourite'] : states,
       resource,
     ),
     subject: { cluster: cluster.key, type: NAMESPACE, namespace: name, name },

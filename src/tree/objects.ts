@@ -28,7 +28,7 @@ import { kindIcon } from './icons';
 import type { Branch, TreeNode } from './node';
 import type { Listing, Scope } from './scope';
 import { tooltip, type Fact } from './tooltip';
-import { traitsOf } from './traits';
+import { traitsOf, type RowState } from './traits';
 
 export interface Narrowing {
   readonly labelSelector?: string;
@@ -80,12 +80,16 @@ function objectNode(scope: Scope, { resource, namespace: listed }: Listing, row:
     description: [namespace !== listed && namespace, summarise(row)].filter(Boolean).join(' · '),
     icon: row.health ? healthIcon(row.health.state) : kindIcon(resource),
     spoken: row.health?.state,
-    traits: traitsOf(['object'], [scope.protection, ...row.states], resource),
+    traits: traitsOf(['object'], [scope.protection, ...row.states, ...readinessOf(row)], resource),
     subject: { cluster: scope.cluster.key, type: resource, namespace, name },
     command: resource.verbs.includes('get') ? 'kubeops.open' : undefined,
     tooltip: () => rowTooltip(ref, row),
     expand: expand && ((changed) => expand(scope, ref, changed)),
   };
+}
+
+export function readinessOf(row: Row | undefined): RowState[] {
+  return row?.health && !['ready', 'unknown'].includes(row.health.state) ? ['unready'] : [];
 }
 
 function rowTooltip(ref: Ref, row: Row): vscode.MarkdownString {

@@ -4,7 +4,8 @@ import { groupKind, type ObjectState, type Protection, type Resource, type TypeR
 // tests for them. Both sides are written here, so that they cannot drift apart.
 
 export type RowType = 'cluster' | 'namespace' | 'kind' | 'object' | 'container';
-export type RowState = ObjectState | Protection | 'favourite' | 'filtered' | 'configured';
+export type RowState =
+  ObjectState | Protection | 'unready' | 'favourite' | 'filtered' | 'configured';
 
 /** Which kinds something applies to. */
 export interface KindFilter {

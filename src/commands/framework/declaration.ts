@@ -63,6 +63,8 @@ export interface Area {
   /** Started at activation, so they must do no I/O until they are needed. */
   readonly features?: readonly Feature[];
   readonly views?: readonly { id: string; name: string; when?: string; visibility?: 'collapsed' }[];
+  /** Defaults for VS Code's own settings, such as those of a language. */
+  readonly configurationDefaults?: Record<string, unknown>;
   readonly activationEvents?: readonly string[];
   /** Any other contribution point whose value is a list, such as `viewsWelcome` or `colors`. */
   readonly contributes?: Record<string, readonly unknown[]>;

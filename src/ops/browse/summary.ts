@@ -17,6 +17,7 @@ const SELF_EVIDENT = new Set([
   'Cluster-IP',
   'Schedule',
   'Hosts',
+  'Version',
 ]);
 
 /** These add nothing to `3/3` while they are 3 too. */
