@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { aborted } from 'node:util';
 import { interruption, main } from './machine/processes';
 import { KUBERNETES, prefixOf } from './machine/programs';
 import { startSandbox } from './sandbox/index';
@@ -14,6 +15,6 @@ The sandbox is ready. In another terminal, the first line makes tests reuse it, 
   export PATH=${join(prefixOf(KUBERNETES), 'bin')}:$PATH
 
 Ctrl-C removes it.`);
-  await interrupted;
+  await aborted(interrupted, sandbox);
   await sandbox.stop();
 });

@@ -9,6 +9,9 @@ import { CODE_SERVER, prefixOf, programOf } from '../machine/programs';
 const NODE = programOf(CODE_SERVER, 'node');
 const ENTRY = join(prefixOf(CODE_SERVER), 'share/code-server/out/node/entry.js');
 
+/** Runs its arguments, and kills their process group when the owner lets go of stdin, or dies. */
+const UNTIL_STDIN_CLOSES = 'exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null & exec "$@"';
+
 /** Keeps a throwaway editor off the network, and its own first-run pages out of the way. */
 export const QUIET_SETTINGS = {
   'chat.disableAIFeatures': true,
@@ -70,19 +73,18 @@ export async function startCodeServer(
     ...['telemetry', 'update-check', 'proxy'].map((feature) => `--disable-${feature}`),
     ...(workspaceTrust ? [] : ['--disable-workspace-trust']),
   ];
-  const server = spawn(NODE, [...argumentsFor(profile), ...flags], {
-    env: { ...env, EXTENSIONS_GALLERY: '{}' },
-    stdio: ['ignore', 'pipe', 'ignore'],
-    // Its own process group, so that its extension hosts can be ended with it.
-    detached: true,
-  });
-  const kill = () => {
-    if (server.pid && server.exitCode === null) process.kill(-server.pid, 'SIGKILL');
-  };
-  process.once('exit', kill);
+  const server = spawn(
+    '/bin/sh',
+    ['-c', UNTIL_STDIN_CLOSES, 'sh', NODE, ...argumentsFor(profile), ...flags],
+    {
+      env: { ...env, EXTENSIONS_GALLERY: '{}' },
+      stdio: ['pipe', 'pipe', 'ignore'],
+      // Its own process group, so that its extension hosts can be ended with it.
+      detached: true,
+    },
+  );
   const stop = async () => {
-    process.off('exit', kill);
-    kill();
+    server.stdin.destroy();
     await ended(server);
   };
 

@@ -47,11 +47,12 @@ export async function retry<T>(attempt: () => T | Promise<T>, seconds = 120): Pr
   }
 }
 
-/** Settles on Ctrl-C, SIGTERM or a closed terminal. Later signals cannot cut the clean-up short. */
-export function interruption(): Promise<void> {
-  return new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
-  });
+/** Aborts on Ctrl-C, SIGTERM or a closed terminal. Later signals cannot cut the clean-up short. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.on(signal, () => controller.abort());
+  return controller.signal;
 }
 
 /** The entry point of a script: a failure is printed as its message, with no stack. */

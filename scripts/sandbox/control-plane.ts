@@ -79,6 +79,7 @@ export async function startControlPlane(folder: string, slot: number): Promise<A
     ...common,
     'root-ca-file': filesOf(folder).caCert,
     'service-account-private-key-file': 'service-accounts.key',
+    'flex-volume-plugin-dir': 'volume-plugins',
     'kube-api-qps': 200,
     'kube-api-burst': 400,
     // A busy machine must not look like a dead node.

@@ -15,6 +15,7 @@ import {
   KUBERNETES,
   prefixOf,
 } from '../machine/programs';
+import { removeCgroups } from './cgroups';
 import { addressesOf, filesOf } from './layout';
 
 const DEBIAN_PACKAGES = [
@@ -73,6 +74,7 @@ export async function startSandbox(): Promise<Sandbox> {
   const stop = async () => {
     supervisor.stdin.destroy();
     await ended(supervisor);
+    await removeCgroups(folder);
     await rm(folder, { recursive: true, force: true, maxRetries: 5 });
   };
 
