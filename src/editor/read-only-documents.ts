@@ -23,6 +23,10 @@ export class ReadOnlyDocuments implements vscode.Disposable {
       provideTextDocumentContent: ({ query }) =>
         this.#entries.get(query)?.text ?? 'This view has ended. Run its command again.\n',
     }),
+    // VS Code drops a change that comes while the document is being opened.
+    vscode.workspace.onDidOpenTextDocument(({ uri }) => {
+      if (uri.scheme === SCHEME && this.#entries.get(uri.query)?.source) this.#changed.fire(uri);
+    }),
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
       for (const uri of closed.flatMap(urisOf))
         if (tabsShowing(uri).length === 0) this.release(uri);

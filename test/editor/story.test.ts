@@ -1,0 +1,172 @@
+// The main job from end to end, by clicks, with kubectl confirming each step.
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { ROOT } from '../../scripts/machine/paths';
+import { adminKubeconfig, kubectlWith, limitedUser, NODES } from '../support';
+import { useEditor } from '../support/editor';
+
+const ALIAS = 'kubeops-sandbox';
+const kubectl = kubectlWith('--namespace=shop');
+const liveSpec = async () => (await kubectl.get('deployment', 'web')).spec;
+const liveContainer = async () => (await liveSpec()).template.spec.containers[0];
+const livePods = async () =>
+  (await kubectl.list('pods')).filter(({ metadata }) => !metadata.deletionTimestamp);
+
+const editor = useEditor(async () => {
+  await kubectl('delete', 'namespace', 'shop', '--ignore-not-found');
+  const context = (await kubectl('config', 'current-context')).trim();
+  return {
+    copyOf: join(ROOT, 'examples'),
+    env: { KUBECONFIG: undefined },
+    settings: {
+      'kubeops.clusters': {
+        [ALIAS]: { kubeconfig: adminKubeconfig(), context, namespaces: ['shop'] },
+      },
+    },
+  };
+});
+const { tree, quickInput, notifications, documents, terminal } = editor;
+const web = [ALIAS, 'shop', 'Deployments', 'web'];
+const logLines = () => editor.webview().getByRole('listbox', { name: 'Log lines' }).innerText();
+const photograph = (step) => editor.screenshot(`story-${step}`);
+
+afterAll(async () => {
+  await kubectl('uncordon', ...NODES);
+  await kubectl('delete', 'namespace', 'shop', '--wait=false');
+});
+
+test('a developer ships the example, scales and patches it, and looks inside', async () => {
+  await editor.command('workbench.view.explorer');
+  await editor.page.getByRole('treeitem', { name: 'k8s', exact: true }).click({ button: 'right' });
+  await editor.menu.choose('Apply Manifest…');
+  await quickInput.waitFor('5 to create');
+  await photograph('preview');
+  expect(await kubectl.get('namespace', 'shop')).toBeNull();
+  await quickInput.pick(`Apply to ${ALIAS}`);
+  await expect.poll(() => tree.read(web)).toMatchObject({ description: '2/2', icon: 'pass' });
+  await expect
+    .poll(() => tree.children(web))
+    .toEqual((await livePods()).map(({ metadata }) => metadata.name));
+
+  await tree.menu(web, 'Scale…');
+  await quickInput.answer('3');
+  await expect.poll(() => tree.read(web)).toMatchObject({ description: '3/3' });
+  expect((await liveSpec()).replicas).toBe(3);
+
+  await tree.menu(web, 'Patch…');
+  await quickInput.answer(
+    'spec: {template: {spec: {containers: [{name: web, env: [{name: GREETING, value: Ahoy}]}]}}}',
+  );
+  await quickInput.item(`Patch on ${ALIAS}`).waitFor();
+  await photograph('patch');
+  await quickInput.pick(`Patch on ${ALIAS}`);
+  await expect
+    .poll(async () => (await liveContainer()).env)
+    .toEqual([{ name: 'GREETING', value: 'Ahoy' }]);
+  await kubectl.ready('deployment/web');
+  await expect.poll(() => tree.children(web)).toHaveLength(3);
+
+  await tree.inline(web, 'Show Logs');
+  await expect.poll(logLines).toContain('WARN stock is running low');
+  const [pod] = await tree.children(web);
+  await tree.inline([...web, pod], 'Open Terminal');
+  await expect.poll(() => terminal.text()).toContain('#');
+  await terminal.run('echo "$GREETING from $HOSTNAME" | tee /tmp/typed');
+  await expect.poll(() => terminal.text()).toContain(`Ahoy from ${pod}`);
+  expect(await kubectl('exec', pod, '--', 'cat', '/tmp/typed')).toBe(`Ahoy from ${pod}\n`);
+  await photograph('logs');
+  await editor.command('workbench.action.terminal.killAll');
+  await documents.closeAll();
+});
+
+test('the developer breaks it, learns why, and rolls back', async () => {
+  await tree.menu(web, 'More', 'Set Image…');
+  await quickInput.answer('localhost/busybox:3');
+  await notifications.waitFor('localhost/busybox:3');
+  await tree.menu(web, /^Why Is This Not Ready/);
+  await expect.poll(async () => (await documents.active())?.text).toContain('localhost/busybox:3');
+  await photograph('diagnosis');
+  await notifications.clear();
+  await documents.closeAll();
+
+  await tree.menu(web, 'Roll Back…');
+  await quickInput.pick('Revision 2');
+  await quickInput.item('Roll Back').waitFor();
+  await photograph('rollback');
+  await quickInput.pick('Roll Back');
+  await expect
+    .poll(liveContainer)
+    .toMatchObject({ image: 'localhost/busybox:1', env: [{ value: 'Ahoy' }] });
+  await kubectl.ready('deployment/web');
+});
+
+test('an operator cordons a node, drains it under the budget, and uncordons it', async () => {
+  const name = (await livePods())[0].spec.nodeName;
+  const node = [ALIAS, 'Nodes', name];
+  const podsOnNode = () =>
+    kubectl.list('pods', '--all-namespaces', `--field-selector=spec.nodeName=${name}`);
+  // A pod that an earlier test left to be deleted would block the drain.
+  await expect
+    .poll(async () => (await podsOnNode()).filter(({ metadata }) => !metadata.ownerReferences))
+    .toEqual([]);
+
+  await tree.menu(node, 'Cordon');
+  await expect
+    .poll(async () => (await tree.read(node)).description)
+    .toContain('SchedulingDisabled');
+  expect((await kubectl.get('node', name)).spec.unschedulable).toBe(true);
+
+  await tree.menu(node, 'Drain…');
+  await quickInput.waitFor('shop/web-');
+  await photograph('drain');
+  await quickInput.pick(`Drain Node ${name}`);
+  await expect.poll(async () => (await documents.active())?.text).toMatch(/pods? evicted\./);
+  expect((await podsOnNode()).filter(({ metadata }) => metadata.namespace === 'shop')).toEqual([]);
+  await photograph('drained');
+
+  await tree.menu(node, 'Uncordon');
+  await expect
+    .poll(async () => (await kubectl.get('node', name)).spec)
+    .not.toHaveProperty('unschedulable');
+  await tree.collapse([ALIAS, 'Nodes']);
+  await documents.closeAll();
+});
+
+test('a saved manifest arrives, and a refusal lands in Problems', async () => {
+  await documents.open('k8s/web.yaml');
+  await documents.replace('value: Hello', 'value: Welcome');
+  await documents.save();
+  await notifications.click('on every save', 'Allow and Apply');
+  await expect.poll(() => editor.statusBar()).toContain('applied');
+  expect(await liveSpec()).toMatchObject({
+    replicas: 2,
+    template: { spec: { containers: [{ env: [{ value: 'Welcome' }] }] } },
+  });
+  await photograph('saved');
+
+  await documents.replace('replicas: 2', 'replicas: -1');
+  await documents.save();
+  await expect
+    .poll(() => editor.problems())
+    .toContainEqual(expect.objectContaining({ file: 'k8s/web.yaml', line: 9, severity: 'Error' }));
+  expect((await liveSpec()).replicas).toBe(2);
+  await photograph('refused');
+  await documents.closeAll();
+});
+
+test('a user with rights to one namespace reads logs and opens a shell', async () => {
+  const { kubeconfig } = await limitedUser('shop', [
+    { resources: ['pods', 'pods/log'], verbs: ['get', 'list', 'watch'] },
+    { resources: ['pods/exec'], verbs: ['get', 'create'] },
+  ]);
+  await kubectl.ready('deployment/web');
+  await editor.setSetting('kubeops.clusters', { team: { kubeconfig, context: 'limited' } });
+  const pod = ['team', 'shop', 'Pods', (await livePods())[0].metadata.name];
+  await tree.inline(pod, 'Show Logs');
+  await expect.poll(logLines).toContain('accepted');
+  await tree.inline(pod, 'Open Terminal');
+  await expect.poll(() => terminal.text()).toContain('#');
+  await terminal.run('echo $((6 * 7))');
+  await expect.poll(() => terminal.text()).toContain('42');
+  await photograph('limited');
+});
