@@ -224,6 +224,41 @@ describe.concurrent('from other kinds', () => {
     expect(await causes()).toEqual(['NoAddress', 'MissingPort', 'Unschedulable']);
   });
 
+  test('a namespace that cannot go, and a claim that a pod holds', async (context) => {
+    const { name, kubectl } = await freshNamespace(context);
+    const held = pod('held', mounting({ persistentVolumeClaim: { claimName: 'data' } }));
+    held.metadata.finalizers = ['example.test/hold'];
+    const ref = await created(
+      kubectl,
+      { ...claim('data'), metadata: { name: 'data', finalizers: ['example.test/hold'] } },
+      held,
+    );
+    context.onTestFinished(() =>
+      kubectl(
+        'patch',
+        'pod/held',
+        'pvc/data',
+        '--type=merge',
+        '--patch={"metadata":{"finalizers":null}}',
+      ),
+    );
+    await kubectl('delete', 'pvc/data', `namespace/${name}`, '--wait=false');
+    await diagnosed(
+      { ...ref, kind: 'Namespace', namespace: undefined, name },
+      'Finalizers',
+      /not empty yet.*example.test\/hold/,
+    );
+    await diagnosed(ref, 'Finalizers', /kept while these pods use it: held/);
+  });
+
+  test('a readiness gate', async () => {
+    const ref = await created(
+      ns.kubectl,
+      pod('gate', { spec: { readinessGates: [{ conditionType: 'example.test/open' }] } }),
+    );
+    await diagnosed(ref, 'Condition', /waits for its readiness gate example.test\/open/);
+  });
+
   test('a healthy pod has no findings', async () => {
     const ref = await created(
       ns.kubectl,

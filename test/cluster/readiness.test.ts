@@ -102,7 +102,7 @@ describe.concurrent('workloads', () => {
     const stuck = await create(deployment('stuck', { image: 'localhost/absent:1' }));
     const outcomes = [await create(service('stuck')), stuck];
     await expect(
-      awaitOutcomes(cluster, outcomes, { signal: never, stopAtStall: true }),
+      awaitOutcomes(cluster, outcomes, { signal: never, following: true }),
     ).rejects.toMatchObject({
       code: 'Blocked',
       ref: stuck.ref,
@@ -184,7 +184,13 @@ describe.concurrent('workloads', () => {
     const flaky = await create(
       pod('flaky', { ...volume, script: 'mkdir /v/once && exit 1; touch /v/up; exec sleep 999' }),
     );
-    const dead = await create(pod('dead', { script: 'exit 7', spec: { restartPolicy: 'Never' } }));
+    const dead = await create(
+      pod('dead', {
+        ...volume,
+        spec: { ...volume.spec, restartPolicy: 'Never' },
+        script: 'exit 7',
+      }),
+    );
     await wait(flaky);
     expect((await ns.kubectl.get('pod', 'flaky')).status.containerStatuses[0]).toMatchObject({
       ready: true,
@@ -392,6 +398,27 @@ describe.concurrent('waiting', () => {
     await ns.kubectl('delete', 'pods', '--selector=set=many', '--wait=false');
     await done;
     await eventually(() => expect(watches()).toEqual([]));
+  });
+
+  test('a Service whose endpoints are forbidden is not waited for in vain', async () => {
+    const user = await limitedUser(ns.name, [
+      { resources: ['services'], verbs: ['list', 'watch'] },
+    ]);
+    const waiting = awaitOutcomes(await open(user.kubeconfig), [await create(service('blind'))], {
+      signal: never,
+    });
+    await expect(waiting).rejects.toMatchObject({
+      code: 'Forbidden',
+      message: expect.stringContaining('endpointslices'),
+    });
+  });
+
+  test('following ends quietly when the object is deleted', async () => {
+    const outcome = await create(pod('dropped', { unscheduled: true }));
+    await ns.kubectl('delete', 'pod/dropped');
+    await expect(
+      awaitOutcomes(cluster, [outcome], { signal: never, following: true }),
+    ).rejects.toMatchObject({ code: 'Cancelled' });
   });
 
   test('someone who may not list is told so at once', async () => {

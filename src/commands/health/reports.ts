@@ -1,5 +1,5 @@
 import { Reports } from '../../editor/health/reports';
-import { diagnose, INGRESS, NODE, POD, POD_SELECTING_KINDS, PVC, requireObject } from '../../ops';
+import { diagnose, requireObject, SERVICE } from '../../ops';
 import {
   clusterParam,
   command,
@@ -33,11 +33,11 @@ export const diagnoseCommand = command({
   summary: 'Finds why an object is not ready, and gives the evidence.',
   returns: '`{ health, reason, findings }`',
   effect: 'read',
-  menus: onRows({
-    kinds: [POD, ...POD_SELECTING_KINDS, INGRESS, PVC, NODE],
-    section: 'inspect',
-    order: 2,
-  }),
+  // A Service's row does not know its health.
+  menus: [
+    { state: 'unready' as const },
+    { kinds: [SERVICE], notState: 'unready' as const },
+  ].flatMap((rows) => onRows({ ...rows, section: 'inspect', order: 2 })),
   params: { target },
   run: ({ target: { cluster, ref } }, call) =>
     call.interactive

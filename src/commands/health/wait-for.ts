@@ -45,7 +45,7 @@ export const waitForCommand = command({
         }),
       );
     } catch (error) {
-      showWaitError(call.services, cluster, toOpsError(error));
+      await showWaitError(call.services, cluster, toOpsError(error));
       return undefined;
     }
     notify(

@@ -58,12 +58,8 @@ export async function followRollout(
       await awaitWithProgress(cluster, outcomes, stop);
       await guardAgainstRelapse(cluster, outcomes, stop.signal);
     });
-  } catch (thrown) {
-    const error = toOpsError(thrown);
-    // A failure with nothing left to diagnose means that someone deleted it, which needs no alarm.
-    if (error.code === 'Failed' && error.ref && !diagnosisOf(error)) return;
-    const isNew = outcomes.some(({ action, ref }) => action === 'created' && ref === error.ref);
-    showWaitError(services, cluster, error, isNew);
+  } catch (error) {
+    await showWaitError(services, cluster, toOpsError(error));
   }
 }
 
@@ -78,7 +74,7 @@ async function awaitWithProgress(
     onAbort(cancel, () => stop.abort(cancelled()));
     const report = (ref: Ref, message: string) =>
       progress(only ? message : `${describeRef(ref)}: ${message}`);
-    return awaitOutcomes(cluster, outcomes, { signal: stop.signal, report, stopAtStall: true });
+    return awaitOutcomes(cluster, outcomes, { signal: stop.signal, report, following: true });
   });
   const state = outcomes.every(({ action }) => action === 'deleted') ? 'gone' : 'ready';
   announce(`${subject} ${only ? 'is' : 'are'} ${state}`);
@@ -94,12 +90,11 @@ function isHeld({ action, object }: Outcome): boolean {
 }
 
 /** Shows why a wait ended badly, with buttons for what to do about it. */
-export function showWaitError(
+export async function showWaitError(
   services: Services,
   cluster: Cluster,
   error: OpsError,
-  isNew = false,
-): void {
+): Promise<void> {
   const diagnosis = diagnosisOf(error);
   if (!diagnosis || !error.ref) {
     showError(services, error);
@@ -107,7 +102,7 @@ export function showWaitError(
   }
   services.log.warn(error.message);
   notify(error.code === 'Failed' ? 'error' : 'warning', error.message, {
-    ...remediesFor(cluster, error.ref, diagnosis, isNew),
+    ...(await remediesFor(cluster, error.ref, diagnosis)),
     'Show Evidence': runOn('diagnose', cluster, error.ref),
   });
 }

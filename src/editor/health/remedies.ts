@@ -1,18 +1,16 @@
 import {
-  DAEMON_SET,
   DEPLOYMENT,
+  KINDS_WITH_HISTORY,
   POD,
   POD_SELECTING_KINDS,
+  readHistory,
   sameKind,
   SERVICE,
-  STATEFUL_SET,
   type Cluster,
   type Diagnosis,
   type Ref,
 } from '../../ops';
 import { runInteractively, type Actions } from '../notify';
-
-const WITH_REVISIONS = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET];
 
 /** Runs a command on an object, over the connection that it was found through. */
 export function runOn(
@@ -24,21 +22,18 @@ export function runOn(
   return () => runInteractively(id, { ...ref, cluster: cluster.key, ...args });
 }
 
-/** The next steps after a diagnosis. What has just been created has nothing to roll back to. */
-export function remediesFor(
+/** The next steps after a diagnosis. */
+export async function remediesFor(
   cluster: Cluster,
   ref: Ref,
   { health, findings }: Diagnosis,
-  isNew = false,
-): Actions {
+): Promise<Actions> {
   const actions: Actions = {};
   if (findings.some(({ cause }) => cause === 'Paused') && sameKind(ref, DEPLOYMENT)) {
     actions.Resume = runOn('resume', cluster, ref);
   } else if (
-    health !== 'ready' &&
-    health !== 'terminating' &&
-    !isNew &&
-    WITH_REVISIONS.some((type) => sameKind(type, ref))
+    (health === 'progressing' || health === 'failed') &&
+    (await canRollBack(cluster, ref))
   ) {
     actions['Roll Back'] = runOn('rollback', cluster, ref);
   }
@@ -48,4 +43,15 @@ export function remediesFor(
   if (telling) actions['Show Logs'] = runOn('showLogs', cluster, telling.ref, telling.logs);
   else if (runsPods) actions['Show Logs'] = runOn('showLogs', cluster, ref);
   return actions;
+}
+
+async function canRollBack(cluster: Cluster, ref: Ref): Promise<boolean> {
+  if (!KINDS_WITH_HISTORY.some((type) => sameKind(type, ref))) return false;
+  try {
+    const { revisions } = await readHistory(cluster, ref, cluster.connection.closed);
+    return revisions.length > 1 && (await cluster.connection.protection()) !== 'readOnly';
+  } catch {
+    // Whoever cannot read the history cannot roll back either.
+    return false;
+  }
 }

@@ -59,7 +59,10 @@ export class Reports implements vscode.Disposable {
     return this.#show(cluster, `Diagnosis of ${describeRef(ref)}`, (options, offer) =>
       reportDiagnosis(cluster, ref, {
         ...options,
-        onDiagnosis: (diagnosis) => offer({ ...remediesFor(cluster, ref, diagnosis), ...views }),
+        onDiagnosis: (diagnosis) =>
+          void remediesFor(cluster, ref, diagnosis).then((remedies) =>
+            offer({ ...remedies, ...views }),
+          ),
       }),
     );
   }

@@ -1,5 +1,13 @@
 import { getObject, type Cluster } from '../cluster';
-import { CRD, DEPLOYMENT, sameKind, type KubeObject, type Ref } from '../model';
+import {
+  CRD,
+  DEPLOYMENT,
+  ENDPOINT_SLICE,
+  sameKind,
+  SERVICE,
+  type KubeObject,
+  type Ref,
+} from '../model';
 import {
   conditionOf,
   failed,
@@ -12,6 +20,7 @@ import {
 import type { Look } from './observe';
 import { readinessOf } from './readiness';
 import { isCustom } from './rules';
+import { cannotWait } from './wait-error';
 
 /** What one object is waited for. */
 export interface Goal {
@@ -56,10 +65,18 @@ export function readyGoal(ref: Ref, known: KubeObject, promise: StatusPromise): 
       const patient = Date.now() < patientUntil;
       if (health?.state === 'failed' && patient && keepsOldVerdict(object, known))
         return NOT_OBSERVED;
-      if (health?.state !== 'unknown' || promise === 'ready') return health;
-      return promise === 'some' && patient ? health : ready(health.reason);
+      if (health?.state !== 'unknown') return health;
+      if (sameKind(ref, SERVICE)) requireEndpoints(ref, look);
+      if (promise === 'ready') return health;
+      return promise === 'some' && patient && !object.status ? health : ready(health.reason);
     },
   };
+}
+
+/** Someone who may not see a Service's endpoints would otherwise wait until the time is up. */
+function requireEndpoints(ref: Ref, look: Look): void {
+  const { state, error } = look({ type: ENDPOINT_SLICE, namespace: ref.namespace });
+  if (state === 'failed' && error?.code === 'Forbidden') throw cannotWait(ref, error);
 }
 
 /** After a rollback, a Deployment goes on saying for a moment that its deadline has passed. */

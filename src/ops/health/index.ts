@@ -1,7 +1,7 @@
 export { awaitOutcomes, needsWait } from './await-outcomes';
 export type { Health, HealthState } from './health';
 export { healthOf, healthSource } from './rules';
-export { podHealthFromRow } from './rules/pod';
+export { isFinished, podHealthFromRow } from './rules/pod';
 export { diagnose } from './diagnosis';
 export type { Diagnosis, Finding } from './diagnosis/finding';
 export { diagnosisOf } from './wait-error';
@@ -12,3 +12,4 @@ export { reportDiagnosis } from './reports/diagnosis';
 export { reportEvents } from './reports/events';
 export type { ReportOptions } from './reports/live';
 export { conditionsOf } from './health';
+export { parseQuantity } from './reports/allocation';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { objectView, type Cluster, type Feed, type Selection, type Subscription } from '../cluster';
 import { delay, onAbort, throwIfAborted, type KubeObject } from '../model';
 
-/** Gives what is known of a selection now, and watches it from then on. */
+/** Gives what is known of a selection now, and watches it from then on. Each round has its own. */
 export type Look = <T extends KubeObject>(selection: Selection<T>) => Feed<T>;
 
 export interface Pace {
@@ -42,7 +42,7 @@ export async function observe<R>(
     for (;;) {
       throwIfAborted(signal);
       const changed = new Promise<void>((resolve) => (wake = resolve));
-      const result = await check(look);
+      const result = await check((selection) => look(selection));
       if (result !== undefined) return result;
       // The pause comes after a round that had something to go on, so the first answer is not delayed.
       const loading = [...subscriptions.values()].every(({ feed }) => feed.state === 'loading');

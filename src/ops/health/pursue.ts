@@ -1,5 +1,6 @@
 import { selectionOf, type Cluster, type Selection } from '../cluster';
 import {
+  cancelled,
   count,
   hasCode,
   INGRESS,
@@ -9,19 +10,22 @@ import {
   SERVICE,
   type Ref,
 } from '../model';
-import type { Goal } from './goals';
+import { DELETED_MEANWHILE, type Goal } from './goals';
 import { unknown, type Health } from './health';
 import { observe, type Look } from './observe';
 import { StallDetector, tryDiagnose } from './stall';
-import { subject, waitError } from './wait-error';
+import { cannotWait, subject, waitError } from './wait-error';
 
 export interface WaitOptions {
   /** To set a time limit, abort it with a `Timeout` error. */
   readonly signal: AbortSignal;
   /** Called when what is seen of an object changes. */
   readonly report?: (ref: Ref, message: string) => void;
-  /** Gives up with `Blocked` on a lasting fault, such as a missing image, that the cluster would retry for ever. */
-  readonly stopAtStall?: boolean;
+  /**
+   * For a wait that nobody asked for. It gives up with `Blocked` on a lasting fault, such as a missing
+   * image, and with `Cancelled` when someone deletes the object.
+   */
+  readonly following?: boolean;
 }
 
 /** From this many objects of one kind in one namespace, one watch serves them all. */
@@ -33,16 +37,17 @@ export async function pursue(
   goals: readonly Goal[],
   options: WaitOptions,
 ): Promise<void> {
-  const { signal, report, stopAtStall } = options;
+  const { signal, report, following } = options;
   const pending = selectionsOf(goals.toSorted(causesFirst));
   const lastSeen = new Map<Goal, string>();
-  const stalls = stopAtStall ? new StallDetector(cluster) : undefined;
+  const stalls = following ? new StallDetector(cluster) : undefined;
 
   const round = async (look: Look) => {
     for (const [goal, selection] of pending) {
       const health = judge(goal, selection, look);
       if (health?.state === 'ready') pending.delete(goal);
       if (!health || health.state === 'ready') continue;
+      if (health === DELETED_MEANWHILE && following) throw cancelled();
       if (lastSeen.get(goal) !== health.reason) report?.(goal.ref, health.reason);
       lastSeen.set(goal, health.reason);
       if (health.state === 'failed' && !health.mayRecover) {
@@ -98,7 +103,7 @@ function judge(goal: Goal, selection: Selection, look: Look): Health | undefined
   if (error.code === 'NotFound') return goal.judge(undefined, look);
   if (state === 'stale' || error.code === 'Unreachable' || error.code === 'Failed')
     return unknown(error.message);
-  throw error.with({ ref: goal.ref }, `Cannot wait for ${subject(goal.ref)}. ${error.message}`);
+  throw cannotWait(goal.ref, error);
 }
 
 function selectionsOf(goals: readonly Goal[]): Map<Goal, Selection> {

@@ -1,5 +1,6 @@
 import { selectionOf, type Feed } from '../cluster';
 import {
+  controllerOf,
   count,
   DEPLOYMENT,
   ENDPOINT_SLICE,
@@ -13,6 +14,7 @@ import {
   SERVICE,
   STATEFUL_SET,
   STORAGE_CLASS,
+  type EndpointSlice,
   type KubeObject,
   type PersistentVolumeClaim,
   type ReplicaSet,
@@ -22,6 +24,7 @@ import {
 import { progressing, ready, unknown, type Health } from './health';
 import type { Look } from './observe';
 import { healthOf } from './rules';
+import { searchBy } from './search';
 
 const SCALABLE = [
   DEPLOYMENT,
@@ -31,6 +34,18 @@ const SCALABLE = [
 ] as Type<ReplicaSet>[];
 const SERVICE_NAME = 'kubernetes.io/service-name';
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+
+const pairsOf = (labels: Record<string, string> = {}) =>
+  Object.entries(labels).map((pair) => pair.join('='));
+
+const slicesOfService = searchBy<EndpointSlice>(({ metadata }) => [
+  metadata.labels?.[SERVICE_NAME] ?? '',
+]);
+
+/** A Deployment's old ReplicaSets are at zero, and may carry labels that it no longer has. */
+const workloadsWithPodLabel = searchBy<ReplicaSet>(({ metadata, spec }) =>
+  controllerOf(metadata)?.kind === DEPLOYMENT.kind ? [] : pairsOf(spec?.template?.metadata?.labels),
+);
 
 /** `healthOf`, completed by the other objects that it depends on. Undefined while those load. */
 export function readinessOf(object: KubeObject, look: Look): Health | undefined {
@@ -49,9 +64,7 @@ function endpointsHealth(service: Service, look: Look): Health | undefined {
   const feed = look({ type: ENDPOINT_SLICE, namespace });
   if (feed.error) return unknown(`Its endpoints cannot be read. ${feed.error.message}`);
   if (isLoading(feed)) return undefined;
-  const slices = [...feed.items.values()].filter(
-    ({ metadata }) => metadata.labels?.[SERVICE_NAME] === name,
-  );
+  const slices = slicesOfService(look, feed, name);
   // The server sends null for a slice with no endpoints.
   const endpoints = slices.flatMap(
     (slice) => (slice.endpoints as typeof slice.endpoints | null) ?? [],
@@ -75,13 +88,14 @@ function isScaledToZero(
   const feeds = SCALABLE.map((type) => look({ type, namespace }));
   if (feeds.some(isLoading)) return undefined;
   const selector = { matchLabels: spec?.selector };
-  const workloads = feeds
-    .flatMap(({ items }) => [...items.values()])
-    // A Deployment's old ReplicaSets are at zero, and may carry labels that it no longer has.
-    .filter(
-      ({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === DEPLOYMENT.kind),
-    )
-    .filter(({ spec }) => matchesSelector(selector, spec?.template?.metadata?.labels));
+  const withLabel = (pair: string) =>
+    feeds.flatMap((feed) => workloadsWithPodLabel(look, feed, pair));
+  const [fewest = []] = pairsOf(spec?.selector)
+    .map(withLabel)
+    .sort((a, b) => a.length - b.length);
+  const workloads = fewest.filter(({ spec }) =>
+    matchesSelector(selector, spec?.template?.metadata?.labels),
+  );
   return workloads.length > 0 && workloads.every(({ spec }) => spec?.replicas === 0);
 }
 

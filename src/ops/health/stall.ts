@@ -43,11 +43,16 @@ export class StallDetector {
 
   constructor(private readonly cluster: Cluster) {}
 
-  /** Diagnoses a few of `pending` in turn, when that is due. */
+  /** When that is due, diagnoses a few of `pending` in turn, and again a few that had a fault. */
   async check(pending: readonly Ref[]): Promise<{ ref: Ref; diagnosis: Diagnosis } | undefined> {
     if (Date.now() < this.#nextCheck) return undefined;
     if (this.#turn >= pending.length) this.#turn = 0;
-    for (const ref of pending.slice(this.#turn, (this.#turn += MOST_CHECKED))) {
+    const suspects = pending
+      .filter((ref) => this.#firstSeen.get(refKey(ref))?.size)
+      .slice(0, MOST_CHECKED);
+    const inTurn = pending.slice(this.#turn, this.#turn + MOST_CHECKED);
+    this.#turn += MOST_CHECKED;
+    for (const ref of new Set([...suspects, ...inTurn])) {
       const diagnosis = await tryDiagnose(this.cluster, ref);
       if (diagnosis && this.#hasLasted(ref, diagnosis)) return { ref, diagnosis };
     }

@@ -25,3 +25,7 @@ export function waitError(
 }
 
 export const subject = (ref: Ref) => `${describeRef(ref)} on ${ref.cluster}`;
+
+export function cannotWait(ref: Ref, refusal: OpsError): OpsError {
+  return refusal.with({ ref }, `Cannot wait for ${subject(ref)}. ${refusal.message}`);
+}

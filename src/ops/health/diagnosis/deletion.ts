@@ -23,6 +23,10 @@ async function obstacleOf(inquiry: Inquiry, object: KubeObject): Promise<string 
     const remaining = conditionsOf(object).filter(isTrue);
     if (remaining.length > 0)
       return `is not empty yet. ${remaining.map(({ message }) => explain({ message }, '')).join('. ')}`;
+    // Pods go first, and until they have, a namespace may have no conditions at all.
+    const pods = (await inquiry.list({ type: POD, namespace: name })) ?? [];
+    if (pods.length > 0)
+      return `is not empty yet. These pods remain: ${listSome(pods.map(withFinalizers))}`;
   }
   if (isKind(object, PVC)) {
     const users = ((await inquiry.list({ type: POD, namespace })) ?? []).filter((pod) =>
@@ -33,7 +37,13 @@ async function obstacleOf(inquiry: Inquiry, object: KubeObject): Promise<string 
   }
   if (finalizers.length > 0)
     return `waits for these finalizers to be removed: ${finalizers.join(', ')}`;
-  return isKind(object, POD)
+  // A pod's deletion time is the end of its grace period.
+  const isOverdue = Date.parse(object.metadata.deletionTimestamp ?? '') < Date.now();
+  return isKind(object, POD) && isOverdue
     ? `the node ${object.spec?.nodeName ?? ''} has not reported its containers stopped`
     : undefined;
+}
+
+function withFinalizers({ metadata: { name, finalizers = [] } }: KubeObject): string {
+  return finalizers.length > 0 ? `${name} (held by ${finalizers.join(', ')})` : name;
 }

@@ -3,10 +3,12 @@ import { conditionOf, explain, isTrue } from '../health';
 import { healthOf } from '../rules';
 import { podClaimFindings } from './claims';
 import { containerFindings, crashedLately, missingConfig, statusesOf } from './containers';
-import { isWarning, quoteEvent, type Finding, type Inquiry } from './finding';
+import { quoteEvent, type Finding, type Inquiry } from './finding';
 
 /** Pods that fail alike are examined once, so a diagnosis costs the same for 3 replicas or 3,000. */
 const MOST_PODS_EXAMINED = 3;
+/** Other warnings, such as one about DNS, are given for pods that start all the same. */
+const BLOCKS_SET_UP = /^(Failed(?!Scheduling)|NetworkNotReady)/;
 
 export async function findingsAmong(inquiry: Inquiry, pods: readonly Pod[]): Promise<Finding[]> {
   const living = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
@@ -91,7 +93,7 @@ function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[])
   }
   if (statusesOf(pod).some(({ state }) => !state?.waiting)) return [];
   return events
-    .filter((event) => isWarning(event) && event.reason !== 'FailedScheduling')
+    .filter(({ reason = '' }) => BLOCKS_SET_UP.test(reason))
     .slice(0, 3)
     .map((event) => {
       const absent = missingConfig(event.message ?? '');
