@@ -40,9 +40,9 @@ test('a stalled rollout says why, and Roll Back cures it', async () => {
 });
 
 test('Why Is This Not Ready? gives the cause, its evidence and a way to the logs', async () => {
-  expect(await editor.tree.menuItems(row('Deployments', 'web'))).not.toContain(
-    'Why Is This Not Ready?',
-  );
+  await expect
+    .poll(() => editor.tree.menuItems(row('Deployments', 'web')))
+    .not.toContain('Why Is This Not Ready?');
   await editor.tree.menu(row('Deployments', 'api'), 'Why Is This Not Ready?');
   await expect
     .poll(text)

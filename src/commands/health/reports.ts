@@ -35,9 +35,9 @@ export const diagnoseCommand = command({
   effect: 'read',
   // A Service's row does not know its health.
   menus: [
-    { state: 'unready' as const },
-    { kinds: [SERVICE], notState: 'unready' as const },
-  ].flatMap((rows) => onRows({ ...rows, section: 'inspect', order: 2 })),
+    ...onRows({ state: 'unready', section: 'inspect', order: 2 }),
+    ...onRows({ kinds: [SERVICE], section: 'inspect', order: 2 }),
+  ],
   params: { target },
   run: ({ target: { cluster, ref } }, call) =>
     call.interactive

@@ -12,4 +12,3 @@ export { reportDiagnosis } from './reports/diagnosis';
 export { reportEvents } from './reports/events';
 export type { ReportOptions } from './reports/live';
 export { conditionsOf } from './health';
-export { parseQuantity } from './reports/allocation';
