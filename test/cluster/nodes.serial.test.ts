@@ -124,6 +124,24 @@ describe.concurrent('drain', () => {
     expect(relay.requests({ url: '/eviction' }).length).toBeLessThan(6);
   });
 
+  test('an eviction whose answer is lost does not end the drain', async (context) => {
+    const spare = await spareNode(context);
+    await spare.replicas('web', 1);
+    const relay = await startRelay();
+    context.onTestFinished(() => relay.close());
+    relay.inject('drop-answer', { url: '/eviction', times: 1 });
+    const survey = await surveyNodes(
+      await open({ kubeconfig: relay.kubeconfig }),
+      [spare.node],
+      signal,
+    );
+    expect(await drainNodes([], {}, { survey })).toMatchObject({
+      error: undefined,
+      evicted: [`${spare.namespace}/web-0`],
+    });
+    expect(await spare.podNames()).toEqual([]);
+  });
+
   test('moves running replicas one at a time under a budget', async (context) => {
     const spare = await spareNode(context);
     await spare.replicas('web', 2, { unscheduled: false });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import {
+  planApply,
   planPause,
   planRestart,
   planResume,
@@ -9,6 +10,9 @@ import {
   planScale,
   planSetImage,
   readHistory,
+  readInput,
+  resolveManifests,
+  textsOf,
 } from '../../src/ops';
 import {
   container,
@@ -99,29 +103,58 @@ describe.concurrent('rollback', () => {
     expect(revisions.at(-1)).toMatchObject({ current: true, images: [IMAGE, IMAGE] });
   });
 
-  test.for(
-    KINDS.flatMap((kind) => [
-      [kind, 'kubeops'],
-      [kind, 'pipeline'],
-    ]),
-  )('a %s that %s applies after a rollback is exactly the manifest', async ([kind, manager]) => {
-    const name = uniqueName('trip');
-    const flags = ['--server-side', `--field-manager=${manager}`];
-    const object = await release(ours, kind, name, [1], ...flags);
-    await ours.kubectl('set', 'env', `${kind}/${name}`, 'BY_HAND=1');
-    const second = await observed(ours, object);
-    await ours.kubectl('label', kind, name, 'kept=yes');
-    await ours.kubectl('set', 'image', `${kind}/${name}`, `main=${NEXT_IMAGE}`);
-    await observed(ours, object);
+  test.for(KINDS)(
+    'a %s that a pipeline applies after a rollback is exactly the manifest',
+    async (kind) => {
+      const name = uniqueName('trip');
+      const flags = ['--server-side', '--field-manager=pipeline'];
+      const object = await release(ours, kind, name, [1], ...flags);
+      await ours.kubectl('set', 'env', `${kind}/${name}`, 'BY_HAND=1');
+      const second = await observed(ours, object);
+      await ours.kubectl('label', kind, name, 'kept=yes');
+      await ours.kubectl('set', 'image', `${kind}/${name}`, `main=${NEXT_IMAGE}`);
+      await observed(ours, object);
 
-    await rollBack(object, 2);
-    expect((await live(ours, object)).spec.template).toEqual(second.spec.template);
-    await release(ours, kind, name, [2], ...flags);
-    await theirs.kubectl.create(workload(kind, name, 2));
-    const after = await live(ours, object);
-    expect(after.spec).toEqual((await live(theirs, object)).spec);
-    expect(after.metadata.labels).toEqual({ kept: 'yes' });
-  });
+      await rollBack(object, 2);
+      expect((await live(ours, object)).spec.template).toEqual(second.spec.template);
+      await release(ours, kind, name, [2], ...flags);
+      await theirs.kubectl.create(workload(kind, name, 2));
+      const after = await live(ours, object);
+      expect(after.spec).toEqual((await live(theirs, object)).spec);
+      expect(after.metadata.labels).toEqual({ kept: 'yes' });
+    },
+  );
+
+  test.for([...KINDS.map((kind) => [kind, 'Kube Ops']), ['Deployment', 'client-side kubectl']])(
+    'a %s from %s is exactly the manifest that Kube Ops applies after a rollback',
+    async ([kind, origin]) => {
+      const [cluster, name] = [await open(), uniqueName('trip')];
+      const object = workload(kind, name);
+      const apply = async (version) => {
+        const manifests = await readInput(
+          { texts: textsOf(workload(kind, name, version)) },
+          signal,
+        );
+        const resolved = await resolveManifests(
+          cluster,
+          manifests,
+          { namespace: ours.name },
+          signal,
+        );
+        await commitOne(planApply(cluster, resolved, {}, signal));
+        return observed(ours, object);
+      };
+      if (origin === 'Kube Ops') for (const version of [1, 2]) await apply(version);
+      else await release(ours, kind, name, [1, 2]);
+      const second = await live(ours, object);
+
+      await rollBack(object);
+      expect((await observed(ours, object)).spec.template.spec.containers).toHaveLength(2);
+      const after = await apply(2);
+      expect(after.spec).toEqual(second.spec);
+      expect(after.metadata.annotations['kubernetes.io/change-cause']).toBe('version 2');
+    },
+  );
 
   test('says why it cannot, and changes nothing', async () => {
     const cluster = await open();

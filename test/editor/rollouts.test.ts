@@ -23,7 +23,7 @@ test('a drain is previewed, unblocked by its options, cancelled under a budget, 
   await tree.menu(node, 'Drain…');
   await quickInput.waitFor('Blocked by 1 pod');
   await quickInput.waitFor(/loose.*no controller.*Needs Force/);
-  await quickInput.waitFor(/web-0.*PodDisruptionBudget web.*only ready replica/);
+  await quickInput.waitFor(/web-0.*PodDisruptionBudget web.*The only ready replica/);
   await editor.screenshot('drain blocked');
   await quickInput.pick('Blocked by 1 pod');
   await quickInput.pick('Force: off');

@@ -8,7 +8,7 @@ import {
   type Verdict,
 } from '../../ops';
 import type { TextSource } from '../read-only-documents';
-import { byStanding, sentenceOf, standingOf } from './drain-words';
+import { byStanding, sentencesOf, standingOf } from './drain-words';
 
 /** Many pods change at once, and one redraw serves them all. */
 const REDRAW_MS = 100;
@@ -104,7 +104,7 @@ export class DrainBoard {
     const line = (verdict: Verdict) => {
       const { state, note } = this.#states.get(verdict.pod) ?? {};
       const word = state ?? standingOf(verdict);
-      return `  ${word.padEnd(11)}  ${verdict.pod.padEnd(width)}  ${note ?? sentenceOf(verdict)}`.trimEnd();
+      return `  ${word.padEnd(11)}  ${verdict.pod.padEnd(width)}  ${note ?? sentencesOf(verdict).join(' ')}`.trimEnd();
     };
     const nodes = [...new Set(this.#verdicts.map(({ node }) => node))].sort();
     const sections = nodes.flatMap((name) => [
@@ -112,6 +112,6 @@ export class DrainBoard {
       `Node ${name}`,
       ...byStanding(this.#verdicts.filter(({ node }) => node === name)).map(line),
     ]);
-    return `${[this.title, this.#status, ...sections].join('\n')}\n`;
+    return `${[this.title, ...this.#status.split(/(?<=\.) /), ...sections].join('\n')}\n`;
   }
 }

@@ -10,7 +10,7 @@ import {
   type Verdict,
 } from '../../ops';
 import { literal, separator } from '../prompts';
-import { byStanding, sentenceOf, standingOf, SWITCHES, type Standing } from './drain-words';
+import { byStanding, sentencesOf, standingOf, SWITCHES, type Standing } from './drain-words';
 
 export interface DrainSettings extends DrainOptions {
   readonly timeout: number;
@@ -20,12 +20,12 @@ export interface DrainItem extends vscode.QuickPickItem {
   readonly action?: 'drain' | DrainSwitch;
 }
 
-const LOOKS: Record<Standing, { heading: string; icon: string }> = {
-  blocking: { heading: 'Blocking', icon: 'error' },
-  held: { heading: 'Held by a budget', icon: 'watch' },
-  'last ready': { heading: 'Causes an outage', icon: 'warning' },
-  'to evict': { heading: 'To evict', icon: 'sign-out' },
-  skipped: { heading: 'Skipped', icon: 'debug-step-over' },
+const ICONS: Record<Standing, string> = {
+  blocking: 'error',
+  held: 'watch',
+  'last ready': 'warning',
+  'to evict': 'sign-out',
+  skipped: 'dash',
 };
 
 /** The way forward, then the options, then every pod. */
@@ -43,7 +43,7 @@ export function drainItems(survey: DrainSurvey, settings: DrainSettings): DrainI
       iconPath: new vscode.ThemeIcon(settings[action] ? 'pass-filled' : 'circle-large-outline'),
       alwaysShow: true,
     })),
-    ...podItems(verdicts, survey.nodes.length > 1),
+    ...byStanding(verdicts).flatMap((verdict) => podItems(verdict, survey.nodes.length > 1)),
   ];
   return items.map(literal);
 }
@@ -73,19 +73,22 @@ function headline(
   };
 }
 
-function podItems(verdicts: readonly Verdict[], withNode: boolean): DrainItem[] {
-  let previous: Standing | undefined;
-  return byStanding(verdicts).flatMap((verdict) => {
-    const standing = standingOf(verdict);
-    const { heading, icon } = LOOKS[standing];
-    const opening = standing === previous ? [] : [separator(heading)];
-    previous = standing;
-    const item = {
+/** A row does not wrap, so each further reason gets one of its own. */
+function podItems(verdict: Verdict, withNode: boolean): DrainItem[] {
+  const standing = standingOf(verdict);
+  const [detail, ...further] = sentencesOf(verdict);
+  return [
+    separator(''),
+    {
       label: verdict.pod,
       description: withNode ? `${standing}, on ${verdict.node}` : standing,
-      detail: sentenceOf(verdict),
-      iconPath: new vscode.ThemeIcon(icon),
-    };
-    return [...opening, item];
-  });
+      detail,
+      iconPath: new vscode.ThemeIcon(ICONS[standing]),
+    },
+    ...further.map((label) => ({
+      label,
+      description: verdict.pod,
+      iconPath: new vscode.ThemeIcon('indent'),
+    })),
+  ];
 }

@@ -14,7 +14,7 @@ export const SWITCHES: Record<DrainSwitch, { label: string; description: string 
 };
 
 /** From what needs the most attention to what needs none. */
-export const STANDINGS = ['blocking', 'held', 'last ready', 'to evict', 'skipped'] as const;
+const STANDINGS = ['blocking', 'held', 'last ready', 'to evict', 'skipped'] as const;
 
 export type Standing = (typeof STANDINGS)[number];
 
@@ -29,9 +29,10 @@ export function byStanding(verdicts: readonly Verdict[]): Verdict[] {
   return verdicts.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** The reason as a sentence, with the way round it in the preview's own words. */
-export function sentenceOf({ reason, allowedBy }: Verdict): string {
+/** Each reason as a sentence, and then the way round them in the preview's own words. */
+export function sentencesOf({ reason, allowedBy }: Verdict): string[] {
   const remedy = allowedBy?.map((option) => SWITCHES[option].label).join(' and ');
-  const sentence = `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
-  return remedy ? `${sentence} Needs ${remedy}.` : sentence;
+  return [...reason.split('; '), ...(remedy ? [`needs ${remedy}`] : [])].map(
+    (clause) => `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`,
+  );
 }

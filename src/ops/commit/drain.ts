@@ -11,7 +11,6 @@ import {
   explainBlock,
   judgePods,
   planDrain,
-  refuseLateBlockers,
   type DrainOptions,
   type DrainSurvey,
   type Verdict,
@@ -63,7 +62,6 @@ export async function drain(
     if (!(run.dryRun && plan.blockers?.length)) {
       outcomes = await committer.commit(plan, { ...run, timeout });
     }
-    for (const [node, verdicts] of relisted) refuseLateBlockers(node, verdicts);
   } catch (thrown) {
     error = toOpsError(thrown);
     outcomes = error.outcomes ?? outcomes;

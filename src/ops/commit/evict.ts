@@ -1,6 +1,7 @@
 import { getObject, objectPath } from '../cluster';
 import {
   delay,
+  hasCode,
   hasHttpStatus,
   OpsError,
   PDB,
@@ -49,7 +50,8 @@ async function keepTrying(change: EvictChange, execution: Execution): Promise<Re
       else await delay(RECHECK_MS, execution.signal);
     } catch (thrown) {
       const error = toOpsError(thrown);
-      throw error.with({}, `${error.message} It was waiting for ${obstacle}.`);
+      const { answerLost } = answer;
+      throw error.with({ answerLost }, `${error.message} It was waiting for ${obstacle}.`);
     }
   }
 }
@@ -63,6 +65,8 @@ async function tryOnce(change: EvictChange, execution: Execution): Promise<Resul
   } catch (error) {
     if (hasHttpStatus(error, 404)) return absent;
     if (hasHttpStatus(error, 429)) return error;
+    // The UID makes a repeat safe: it can only concern this pod, which uses its budget once.
+    if (hasCode(error, 'Unreachable') && !execution.dryRun) return error;
     // Either another pod has taken its name, or evictions raced for one budget.
     if (hasHttpStatus(error, 409)) return (await isGone(change, execution)) ? absent : error;
     // A namespace that is being deleted refuses evictions, and removes its pods by itself.

@@ -1,5 +1,6 @@
+import { isFinished } from '../../health';
 import { matchesSelector, type Pod, type PodDisruptionBudget } from '../../model';
-import { isFinished, isServing } from './pods';
+import { isServing } from './pods';
 
 /** An empty selector covers the whole namespace, and an absent one covers nothing. */
 export function budgetsCovering(

@@ -60,7 +60,7 @@ export function explainBlock({ reason, allowedBy = [] }: Verdict): string {
   return `${reason}; allow it with ${allowedBy.join(' and ')}`;
 }
 
-export function refuseLateBlockers(node: string, verdicts: readonly Verdict[]): void {
+function refuseLateBlockers(node: string, verdicts: readonly Verdict[]): void {
   const blocking = verdicts.filter(({ verdict }) => verdict === 'block');
   if (blocking.length === 0) return;
   const reasons = listSome(blocking.map((each) => `Pod ${each.pod} (${explainBlock(each)})`));

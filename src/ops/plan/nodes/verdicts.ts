@@ -1,3 +1,4 @@
+import { isFinished } from '../../health';
 import {
   controllerOf,
   count,
@@ -8,7 +9,7 @@ import {
   type PodDisruptionBudget,
 } from '../../model';
 import { budgetsGuarding } from './budgets';
-import { isFinished, isMirror, isServing } from './pods';
+import { isMirror, isServing } from './pods';
 import type { DrainSurvey } from './survey';
 
 export interface DrainOptions {

@@ -1,10 +1,10 @@
-import { isRecord, valueAt, type KubeObject, type ManagedFieldsEntry } from '../../model';
+import { valueAt, type KubeObject, type ManagedFieldsEntry } from '../../model';
+import { isApplyBy } from '../apply/adoption';
+import { uniteFieldSets, type FieldSet } from '../apply/field-set';
 import { FIELD_MANAGER } from '../change-base';
 
 /** Marks what a rollback wrote, for the moment until `handOverTemplate` passes it on. */
 export const ROLLBACK_MANAGER = 'kubeops-rollback';
-
-type FieldSet = Record<string, unknown>;
 
 /** The manager that applies most of the pod template, or else this extension's own. */
 export function applierOf({ metadata }: KubeObject): string {
@@ -28,25 +28,24 @@ export function handOverTemplate(workload: KubeObject, applier: string): Managed
     apiVersion,
     fieldsType: 'FieldsV1',
   };
-  let inherited: FieldSet | undefined;
-  const inherit = (fields: FieldSet = {}) =>
-    (inherited = inherited ? unite(inherited, fields) : fields);
+  const inherited: FieldSet[] = [];
   const others: ManagedFieldsEntry[] = [];
   for (const entry of metadata.managedFields ?? []) {
     const template = templateFields(entry);
     if (entry.manager === ROLLBACK_MANAGER) {
-      inherit(entry.fieldsV1);
-    } else if (entry.manager === applier && entry.operation === 'Apply' && !entry.subresource) {
+      inherited.push(entry.fieldsV1 ?? {});
+    } else if (isApplyBy(applier, entry)) {
       heir = entry;
-      inherit(entry.fieldsV1);
+      inherited.push(entry.fieldsV1 ?? {});
     } else if (entry.operation === 'Update' && template) {
-      inherit({ 'f:spec': { 'f:template': template } });
+      inherited.push({ 'f:spec': { 'f:template': template } });
       others.push(...withoutTemplate(entry));
     } else {
       others.push(entry);
     }
   }
-  return [{ ...heir, fieldsV1: inherited ?? {} }, ...others];
+  if (inherited.length === 0) return others;
+  return [{ ...heir, fieldsV1: inherited.reduce(uniteFieldSets) }, ...others];
 }
 
 function templateFields({ fieldsV1 }: ManagedFieldsEntry): unknown {
@@ -59,16 +58,4 @@ function withoutTemplate(entry: ManagedFieldsEntry): ManagedFieldsEntry[] {
   const { 'f:template': template, ...rest } = spec as FieldSet;
   if (Object.keys(rest).length > 0) fieldsV1['f:spec'] = rest;
   return Object.keys(fieldsV1).length > 0 ? [{ ...entry, fieldsV1 }] : [];
-}
-
-/** In a field set `{}` owns the field itself, which beside children is written as the key `.`. */
-function unite(a: FieldSet, b: FieldSet): FieldSet {
-  const [sizeA, sizeB] = [Object.keys(a).length, Object.keys(b).length];
-  if (sizeA === 0 || sizeB === 0) return sizeA === sizeB ? {} : { '.': {}, ...a, ...b };
-  const united = { ...a };
-  for (const [key, child] of Object.entries(b)) {
-    const known = united[key];
-    united[key] = isRecord(known) && isRecord(child) ? unite(known, child) : child;
-  }
-  return united;
 }
