@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { showPastDiff } from '../editor/safety/past-diff';
 import type { Services } from '../editor/services';
+import { clusterLabel } from '../editor/text';
 import {
   age,
   canUndo,
@@ -11,6 +12,7 @@ import {
   type JournalEntry,
   type Origin,
   type PastChange,
+  type Protection,
 } from '../ops';
 import { branchOf, errorNode, loadingBranch, Pager } from './branches';
 import { LiveTree } from './live-tree';
@@ -55,6 +57,7 @@ export class ChangesView implements vscode.Disposable {
 }
 
 function entriesBranch(services: Services, changed: () => void): Branch {
+  const { connections } = services.clusters;
   const pager = new Pager(changed);
   let nodes: (() => TreeNode[]) | undefined;
   let wanted = 0;
@@ -64,10 +67,13 @@ function entriesBranch(services: Services, changed: () => void): Branch {
     while (wanted > 0) {
       wanted = 1;
       const result = await services.journal.entries().catch(toOpsError);
+      const aliases = await connections.aliases().catch(() => []);
+      const levelOf = ({ server }: JournalEntry) =>
+        aliases.find((each) => each.server === server)?.protection ?? 'none';
       nodes = () =>
         result instanceof Error
           ? [errorNode(result)]
-          : pager.page(result, (entry) => entryNode(services, entry));
+          : pager.page(result, (entry) => entryNode(services, entry, levelOf(entry)));
       changed();
       wanted--;
     }
@@ -77,19 +83,20 @@ function entriesBranch(services: Services, changed: () => void): Branch {
   return branchOf(
     () => nodes?.(),
     services.journal.follow(() => void read()),
+    connections.onDidChange(() => void read()),
     { dispose: () => clearInterval(ageing) },
   );
 }
 
-function entryNode(services: Services, entry: JournalEntry): TreeNode {
+function entryNode(services: Services, entry: JournalEntry, protection: Protection): TreeNode {
   const { id, title, cluster, server, time, origin } = entry;
   const outcome = describeOutcome(entry);
   return {
     key: id,
-    label: title,
-    description: [cluster, `${age(time)} ago`, outcome].join(' · '),
+    label: `${clusterLabel(cluster, protection)}: ${title}`,
+    description: `${age(time)} ago · ${outcome}`,
     icon: iconOf(stateOf(entry)),
-    traits: canUndo(entry) ? CHANGE_ROW.undoable : CHANGE_ROW.final,
+    traits: canUndo(entry) && protection !== 'readOnly' ? CHANGE_ROW.undoable : CHANGE_ROW.final,
     tooltip: () =>
       tooltip(title, [
         ['When', new Date(time).toLocaleString(vscode.env.language)],

@@ -48,6 +48,7 @@ async function chosenEntry(
   offered: (entry: JournalEntry) => boolean,
 ): Promise<JournalEntry | undefined> {
   const { journal } = call.services;
+  if (call.rows.length > 1) throw new OpsError('InvalidArgument', 'Select one change.');
   const id = readArg(call, 'changeId', text) ?? call.rows[0]?.node.key;
   if (id !== undefined) return requireEntry(journal, id);
   if (!call.interactive) return undefined;

@@ -30,7 +30,7 @@ export class ProtectionStatus implements vscode.Disposable {
     const aliases = anyProtected()
       ? await this.services.clusters.connections.aliases().catch(() => [])
       : [];
-    const inFront = await this.#aliasInFront();
+    const inFront = subjectOfUri(vscode.window.activeTextEditor?.document.uri)?.cluster;
     if (turn !== this.#latest) return;
     const guarded = aliases.filter(({ protection }) => protection !== 'none');
     const active = guarded.find(({ alias }) => alias === inFront);
@@ -38,10 +38,6 @@ export class ProtectionStatus implements vscode.Disposable {
       active ? [active] : guarded.filter(({ alias }) => hasOwnLevel(alias)),
       active !== undefined,
     );
-  }
-
-  #aliasInFront(): Promise<string | undefined> {
-    return Promise.resolve(subjectOfUri(vscode.window.activeTextEditor?.document.uri)?.cluster);
   }
 
   #show(clusters: readonly AliasInfo[], isInFront: boolean): void {

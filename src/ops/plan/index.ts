@@ -9,3 +9,5 @@ export * from './workloads';
 export * from './undo';
 export * from './objects';
 export * from './pods';
+export * from './drift';
+export { differences, isStatus } from './fields';

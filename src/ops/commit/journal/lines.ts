@@ -1,5 +1,5 @@
 import { isSecret, maskSecret, refKey, SECRET_MASK, type KubeObject } from '../../model';
-import { isChanging, type Change } from '../../plan';
+import { differences, isChanging, isStatus, type Change } from '../../plan';
 import { beforeOf, toOutcome, type Attempt } from '../outcomes';
 import type { ChangeLine, Line, OutcomeLine, Tally } from './format';
 
@@ -64,10 +64,19 @@ function outcomeLine(attempt: Attempt, index: number, recorded: KubeObject | nul
     return { ...line, error: isSecret(ref) ? error?.code : error?.message };
   if (!isChanging(action)) return line;
   const before = beforeOf(attempt);
+  const { object } = attempt.result;
+  // A controller's own bookkeeping between the read and the write is no change to undo.
+  if (
+    action === 'configured' &&
+    before?.metadata.generation &&
+    object &&
+    differences(before, object).every(isStatus)
+  )
+    return { ...line, action: 'unchanged' };
   return {
     ...line,
     ref: ref === attempt.change.ref ? undefined : ref,
     before: before === recorded ? undefined : withoutSecretValues(before),
-    after: action === 'deleted' ? null : withoutSecretValues(attempt.result.object, before),
+    after: action === 'deleted' ? null : withoutSecretValues(object, before),
   };
 }

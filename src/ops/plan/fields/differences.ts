@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, parseJson, stringifyJson, valueAt, type KubeObject } from '../../model';
+import { isRecord, parseJson, stringifyJson, type KubeObject } from '../../model';
 import { descend, fieldSetsOf, type FieldSet } from './owners';
-import { isItemStep, type Steps } from './steps';
+import { isItemStep, listKey, type Steps } from './steps';
 
 /** One field in two versions of an object. `undefined` is an absent field. */
 export interface Difference {
@@ -80,7 +80,7 @@ function membersOf(value: unknown, stepOf: StepOf | undefined): Members | undefi
 
 function itemStepsFor(steps: Steps, shapes: readonly FieldSet[]): StepOf | undefined {
   const keyedBy = (keys: readonly string[]) => (item: unknown) =>
-    `k:${stringifyJson(Object.fromEntries(keys.map((key) => [key, valueAt(item, [key])])))}`;
+    `k:${stringifyJson(Object.fromEntries(keys.map((key) => [key, listKey(item, key)])))}`;
   if (steps.join(' ') === 'f:spec f:taints') return keyedBy(TAINT_KEYS);
   const example = shapes.flatMap((shape) => Object.keys(shape)).find((step) => /^[kv]:/.test(step));
   if (!example) return undefined;

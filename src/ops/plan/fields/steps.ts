@@ -25,15 +25,15 @@ export function keyOf(container: unknown, step: string): string | number | undef
   const wanted = parseJson(step.slice(2));
   const matches = (item: unknown) =>
     step.startsWith('k:') && isRecord(wanted)
-      ? Object.entries(wanted).every(([key, value]) => hasKey(item, key, value))
+      ? Object.entries(wanted).every(([key, value]) => listKey(item, key) === value)
       : isDeepStrictEqual(item, wanted);
   const index = container.findIndex(matches);
   return index < 0 ? undefined : index;
 }
 
-/** A manifest may leave a port's protocol to its default. */
-function hasKey(item: unknown, key: string, value: unknown): boolean {
-  return (valueAt(item, [key]) ?? (key === 'protocol' ? 'TCP' : undefined)) === value;
+/** One key of a list's item. A manifest may leave a port's protocol to its default. */
+export function listKey(item: unknown, key: string): unknown {
+  return valueAt(item, [key]) ?? (key === 'protocol' ? 'TCP' : undefined);
 }
 
 /** The path of the longest start of `steps` that `root` has. */

@@ -133,9 +133,10 @@ function userEditsSince(created: KubeObject, live: KubeObject): Difference[] {
     const { steps, from, to } = edit;
     if (isStatus(edit) || /^f:metadata f:(finalizers|ownerReferences)/.test(steps.join(' ')))
       return false;
-    return from !== SECRET_MASK || to === undefined
-      ? isUserSet(to === undefined ? created : live, steps)
-      : false;
+    if (from === SECRET_MASK && to !== undefined) return false;
+    // Nobody owns a field that was removed, or a count that was scaled to 0.
+    const isOwned = to !== undefined && ownersOf(live, steps).length > 0;
+    return isUserSet(isOwned ? live : created, steps);
   });
   // A Secret's values are not kept, but a new value has a new owner.
   const keys = isSecret(created) && isRecord(created.data) ? Object.keys(created.data) : [];

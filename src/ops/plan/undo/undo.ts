@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import { getObjects, selectionOf, type Cluster } from '../../cluster';
 import { healthOf } from '../../health';
 import {
@@ -94,6 +95,7 @@ async function invertAll(
     uid !== undefined && (uid === live.metadata.uid || isHeir(successors.get(uid), live));
   const inverses: Inverse[] = [];
   for (const [index, past] of made.entries()) {
+    if (index % 50 === 49) await breathe();
     const live = objects[index] ?? null;
     const resource = live && (await cluster.discovery.find(past.ref, signal));
     const isSame = live !== null && isHeir((past.after ?? past.before)?.metadata.uid, live);

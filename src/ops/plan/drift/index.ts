@@ -1,0 +1,3 @@
+export * from './fields';
+export * from './local';
+export * from './take';

@@ -1,0 +1,160 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  parseManifests,
+  placeOf,
+  printYaml,
+  type FieldPlace,
+  type Manifest,
+  type Span,
+  type TextEdit,
+} from '../../manifest';
+import { isRecord, stringifyJson, valueAt, type FieldPath, type KubeObject } from '../../model';
+import { isItemStep, valueIn } from '../fields';
+import type { DriftField } from './fields';
+
+/**
+ * The edit that gives a manifest the live value of one field, and leaves all else as it is written.
+ * It is proved by reading the result, so there is none where an alias would spread it elsewhere.
+ */
+export function takeLiveValue(
+  manifest: Manifest,
+  field: DriftField,
+  live: KubeObject,
+): TextEdit | undefined {
+  const { text, generated } = manifest.document.source;
+  if (!field.canTake || generated) return undefined;
+  const { path, value } = wantedAt(manifest, field, live);
+  const expected = withValue(manifest.object, path, value);
+  const { start, end } = manifest.document;
+  const original = objectsIn(text.slice(start, end));
+  const own = original?.findIndex((object) => isDeepStrictEqual(object, manifest.object)) ?? -1;
+  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+  return [...candidates(manifest, path, value, expected)]
+    .map((edit) => ({ ...edit, text: edit.text.replaceAll('\n', lineEnd) }))
+    .find((edit) => {
+      const edited = text.slice(start, edit.start) + edit.text + text.slice(edit.end, end);
+      return own >= 0 && isDeepStrictEqual(objectsIn(edited), original?.with(own, expected));
+    });
+}
+
+function objectsIn(text: string): unknown[] | undefined {
+  try {
+    return parseManifests(text).manifests.map(({ object }) => object);
+  } catch {
+    return undefined;
+  }
+}
+
+/** For a field that is not written, the value is that of the first step that the manifest lacks. */
+function wantedAt({ object }: Manifest, { steps, path, isWritten }: DriftField, live: KubeObject) {
+  if (isWritten) return { path, value: valueIn(live, steps) };
+  const nest = (depth: number): unknown => {
+    const step = steps[depth];
+    // A list's item is taken whole: it is nothing without its keys.
+    if (step === undefined || isItemStep(steps[depth - 1]))
+      return valueIn(live, steps.slice(0, depth));
+    return isItemStep(step) ? [nest(depth + 1)] : { [step.slice(2)]: nest(depth + 1) };
+  };
+  const parent = valueAt(object, path);
+  const key = Array.isArray(parent) ? parent.length : (steps[path.length] ?? '').slice(2);
+  return { path: [...path, key], value: nest(path.length + 1) };
+}
+
+function withValue(root: unknown, [step, ...rest]: FieldPath, value: unknown): unknown {
+  if (step === undefined) return value;
+  const child = withValue(valueAt(root, [step]), rest, value);
+  if (Array.isArray(root))
+    return root.toSpliced(Number(step), 1, ...(child === undefined ? [] : [child]));
+  const entries = Object.entries({ ...(isRecord(root) && root), [step]: child });
+  return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+}
+
+/** From the least invasive on. The last resort is to write the field's parent anew. */
+function* candidates(
+  manifest: Manifest,
+  path: FieldPath,
+  value: unknown,
+  expected: unknown,
+): Generator<TextEdit> {
+  const { text } = manifest.document.source;
+  const place = placeOf(manifest, path);
+  const parent = placeOf(manifest, path.slice(0, -1));
+  if (place.exact && value !== undefined) yield* replacements(text, place, value);
+  else if (parent.style === 'block')
+    yield place.exact ? removal(text, place) : addition(text, parent, path.at(-1) ?? '', value);
+  const hasComment = /(^|\s)#/.test(text.slice(parent.value.start, parent.value.end));
+  if (!hasComment) yield* replacements(text, parent, valueAt(expected, path.slice(0, -1)));
+}
+
+function* replacements(
+  text: string,
+  { key, value: span, style }: FieldPlace,
+  value: unknown,
+): Generator<TextEdit> {
+  const { start, end } = trimmed(text, span);
+  const old = text.slice(start, end);
+  const edit = (replacement: string) => ({
+    start,
+    end,
+    text: old ? replacement : ` ${replacement}`,
+  });
+  const isJson = /^\s*\{/.test(text);
+  if (typeof value === 'string' && old.startsWith("'"))
+    yield edit(`'${value.replaceAll("'", "''")}'`);
+  if (style === 'flow' && !isJson) yield edit(flowYaml(value));
+  if (!isJson && style !== 'flow' && !old.startsWith('"')) {
+    const column = columnOf(text, style === 'block' ? start : (key ?? span).start);
+    yield edit(indented(printYaml(value), column));
+  }
+  yield edit(stringifyJson(value));
+}
+
+function flowYaml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(flowYaml).join(', ')}]`;
+  if (isRecord(value))
+    return `{${Object.entries(value)
+      .map(([key, item]) => `${flowYaml(key)}: ${flowYaml(item)}`)
+      .join(', ')}}`;
+  return typeof value === 'string' && /^[\w./-]+$/.test(value)
+    ? printYaml(value).trimEnd()
+    : stringifyJson(value);
+}
+
+function removal(text: string, { key, value }: FieldPlace): TextEdit {
+  const { start } = key ?? value;
+  const lineStart = start - columnOf(text, start);
+  const end = endOfLine(text, trimmed(text, value).end);
+  const next = /^\r?\n\s*/.exec(text.slice(end))?.[0] ?? '';
+  // The first key of a list's item shares its line with the dash, which the next key takes over.
+  if (key && text.slice(lineStart, start).trim())
+    return { start, end: end + next.length, text: '' };
+  return { start: lineStart, end: end + next.indexOf('\n') + 1, text: '' };
+}
+
+function addition(
+  text: string,
+  { value: span }: FieldPlace,
+  key: string | number,
+  value: unknown,
+): TextEdit {
+  const column = columnOf(text, span.start);
+  const end = endOfLine(text, trimmed(text, span).end);
+  const entry = printYaml(typeof key === 'number' ? [value] : { [key]: value });
+  return { start: end, end, text: `\n${' '.repeat(column)}${indented(entry, column)}` };
+}
+
+function indented(yaml: string, column: number): string {
+  return yaml.trimEnd().replace(/\n(?=.)/g, `\n${' '.repeat(column)}`);
+}
+
+function trimmed(text: string, { start, end }: Span): Span {
+  return { start, end: start + text.slice(start, end).trimEnd().length };
+}
+
+function columnOf(text: string, offset: number): number {
+  return offset - (text.lastIndexOf('\n', offset - 1) + 1);
+}
+
+function endOfLine(text: string, offset: number): number {
+  return offset + text.slice(offset).search(/\r?\n|$/);
+}

@@ -1,0 +1,407 @@
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { loadAreas } from '../../scripts/generate/load';
+import { ROOT } from '../../scripts/machine/paths';
+import { printYaml } from '../../src/ops';
+import {
+  adminKubeconfig,
+  configMap,
+  deployment,
+  eventually,
+  isWrite,
+  limitedUser,
+  NEXT_IMAGE,
+  NODES,
+  pod,
+  recordRequests,
+  useNamespace,
+} from '../support';
+import { useEditor } from '../support/editor';
+import { spareNode } from '../support/spare-node';
+
+const ns = useNamespace('safety');
+const web = deployment('web', { unscheduled: true, replicas: 0 });
+const shop = deployment('shop', {
+  unscheduled: true,
+  replicas: 3,
+  namespace: ns.name,
+  container: { resources: { requests: { cpu: '1000m' } } },
+});
+const SHOP_FILE = `${printYaml(shop).replace('replicas: 3', 'replicas: 3 # enough for the sale')}---\n${printYaml(configMap('absent', { a: 'b' }, ns.name))}`;
+
+/** Anything that it may not do is still in the audit log as an attempt. */
+let operator;
+let viewer;
+const clusters = (protection?) => ({
+  prod: { kubeconfig: operator.kubeconfig, protection },
+  twin: { kubeconfig: operator.kubeconfig },
+  admin: { kubeconfig: adminKubeconfig() },
+  viewer: { kubeconfig: viewer.kubeconfig },
+});
+
+beforeAll(async () => {
+  [operator, viewer] = await Promise.all(
+    [['*'], ['get', 'list', 'watch']].map((verbs) =>
+      limitedUser(ns.name, [{ resources: ['*'], verbs }]),
+    ),
+  );
+  await ns.kubectl.create([web, pod('shell'), configMap('settings', { mode: 'slow' })]);
+});
+
+const editor = useEditor(() => ({
+  files: {
+    'save/settings.yaml': printYaml(configMap('saved', { mode: 'slow' })),
+    'k8s/shop.yaml': SHOP_FILE,
+  },
+  settings: {
+    'kubeops.clusters': clusters(),
+    'kubeops.showContexts': false,
+    'kubeops.applyOnSave': [{ files: 'save/*.yaml', cluster: 'twin', namespace: ns.name }],
+  },
+}));
+const changes = editor.view('Changes');
+const on = (kind, name, cluster = 'prod') => ({ cluster, kind, name, namespace: ns.name });
+const modeOf = async (name) => (await ns.kubectl.get('configmap', name))?.data.mode;
+const setMode = (mode) =>
+  editor.command('kubeops.patch', { ...on('cm', 'settings'), patch: { data: { mode } } });
+const protect = (level) => editor.setSetting('kubeops.clusters', clusters(level));
+
+describe('the Changes view', () => {
+  const row = [`prod: Patch ConfigMap ${ns.name}/settings`];
+
+  test('lists a change, shows its diff, and undoes it after a preview', async () => {
+    await setMode('fast');
+    expect((await changes.read(row)).description).toMatch(/^\w+ ago · configured$/);
+    await changes.click([...row, `ConfigMap ${ns.name}/settings`]);
+    await eventually(async () =>
+      expect(await editor.documents.diff()).toEqual({
+        original: expect.stringContaining('mode: slow'),
+        modified: expect.stringContaining('mode: fast'),
+      }),
+    );
+    await changes.inline(row, 'Undo Change…');
+    await editor.quickInput.waitFor('Undo on prod');
+    await editor.screenshot('undo');
+    expect(await modeOf('settings')).toBe('fast');
+    await editor.quickInput.pick('Undo on prod');
+    await eventually(async () => expect((await changes.read(row)).description).toContain('undone'));
+    expect(await modeOf('settings')).toBe('slow');
+  });
+
+  test('shows the difference instead, if someone else has changed the field', async () => {
+    await setMode('fast');
+    await ns.kubectl('patch', 'configmap/settings', '--patch={"data":{"mode":"theirs"}}');
+    await eventually(async () =>
+      expect((await changes.read(row)).description).toContain('configured'),
+    );
+    await changes.inline(row, 'Undo Change…');
+    expect(await editor.notifications.waitFor('was not undone')).toContain(
+      'data.mode (by kubectl-patch)',
+    );
+    expect((await editor.documents.diff()).modified).toContain('mode: theirs');
+    await editor.dismissAll();
+  });
+
+  test('is empty after Clear Journal, and stays so while the journal is off', async () => {
+    await changes.titleAction('Clear Journal');
+    await editor.dialog.click('Clear');
+    await changes.pane.getByText('What you change through Kube Ops').waitFor();
+    await editor.setSetting('kubeops.journal.enabled', false);
+    await setMode('slow');
+    expect(await editor.command('kubeops.listChanges', {})).toEqual([]);
+    await editor.setSetting('kubeops.journal.enabled', undefined);
+    await editor.documents.closeAll();
+  });
+});
+
+describe('drift', () => {
+  const lens = (text) =>
+    editor.page
+      .locator('.codelens-decoration a:visible')
+      .filter({ hasText: text })
+      .first()
+      .waitFor();
+  /** What decorations add after the lines. */
+  const notes = () =>
+    editor.page
+      .locator('.view-line [class*="TextEditorDecorationType"]')
+      .evaluateAll((spans) =>
+        spans.map((span) => getComputedStyle(span, '::after').content).join(),
+      );
+  const target = (cluster) =>
+    editor.command('kubeops.chooseTarget', { source: 'k8s/shop.yaml', cluster });
+  const quickFix = async (title) => {
+    await editor.evaluate((vscode) => {
+      const { activeTextEditor: active } = vscode.window;
+      const at = active.document.positionAt(active.document.getText().indexOf('replicas'));
+      active.selection = new vscode.Selection(at, at);
+    });
+    await editor.command('workbench.action.focusActiveEditorGroup');
+    await editor.command('editor.action.quickFix');
+    await editor.page
+      .locator('.action-widget .monaco-list-row')
+      .filter({ hasText: title })
+      .waitFor();
+    const focused = editor.page.locator('.action-widget .monaco-list-row.focused');
+    await eventually(
+      async () =>
+        (await focused.innerText()).includes(title) ||
+        editor.page.keyboard.press('ArrowDown').then(() => false),
+    );
+    await editor.page.keyboard.press('Enter');
+  };
+
+  test('follows another writer live, and takes the live value into the file', async () => {
+    await ns.kubectl.apply(shop, '--server-side');
+    await target('prod');
+    await editor.documents.open('k8s/shop.yaml');
+    await lens(/In sync · progressing/);
+    await ns.kubectl('scale', 'deployment/shop', '--replicas=5');
+    await lens('Differs in 1 field');
+    await eventually(async () => expect(await notes()).toContain('live: 5, by kubectl'));
+    await editor.screenshot('drift');
+    await quickFix('Take the live value of spec.replicas');
+    await lens('In sync');
+    expect((await editor.documents.active()).text).toBe(
+      SHOP_FILE.replace('replicas: 3', 'replicas: 5'),
+    );
+  });
+
+  test('sends one dry run after a burst of typing, and applies the file from its line', async () => {
+    const requests = recordRequests({ username: operator.username });
+    for (let replicas = 5; replicas > 0; replicas--)
+      await editor.documents.replace(`replicas: ${replicas}`, `replicas: ${replicas - 1}`);
+    await lens('Differs in 1 field');
+    // A loaded machine may pause long enough for one check in between.
+    expect((await requests()).filter(({ verb }) => verb === 'patch').length).toBeOneOf([1, 2]);
+    await quickFix('Apply this Deployment to prod');
+    await editor.quickInput.pick(/^(Take|Force|Apply)/);
+    await eventually(async () => {
+      if (await editor.quickInput.item('Apply to prod').isVisible())
+        await editor.quickInput.pick('Apply to prod');
+      return (await ns.kubectl.get('deployment', 'shop')).spec.replicas === 0;
+    });
+    await lens('In sync · ready');
+  });
+
+  test('is compared locally for a user who may not dry-run', async () => {
+    await editor.command('kubeops.get', on('deploy', 'shop', 'viewer'));
+    await target('viewer');
+    await lens('In sync · ready · compared locally, as you may not dry-run');
+    await editor.command('revealLine', { lineNumber: 40, at: 'center' });
+    await lens('Not on viewer');
+    await editor.documents.closeAll();
+  });
+
+  test('Check Folder for Drift fills Problems', async () => {
+    await editor.palette('Kube Ops: Check Folder for Drift');
+    await editor.notifications.waitFor('Checked 3 objects: 1 with drift, 2 not on the cluster');
+    expect((await editor.problems()).filter(({ file }) => file === 'k8s/shop.yaml')).toMatchObject([
+      { line: 9, message: expect.stringContaining('spec.replicas (live: 0, by kubeops') },
+      { message: `ConfigMap ${ns.name}/absent is not on viewer.` },
+    ]);
+    await editor.screenshot('drift-folder');
+    await editor.command('workbench.action.closePanel');
+    await editor.dismissAll();
+  });
+});
+
+describe('confirm', () => {
+  test('Protect Cluster marks every alias of the server, and no argument lowers it', async () => {
+    await editor.tree.menu(['prod'], 'Protect Cluster…');
+    await editor.quickInput.pick('Confirm');
+    await eventually(async () =>
+      expect((await editor.tree.read(['twin'])).description).toContain('protected'),
+    );
+    await editor.page.locator('[id$="kubeops.protection"]').filter({ hasText: 'prod' }).waitFor();
+    await expect(
+      editor.command('kubeops.protectCluster', { cluster: 'twin', protection: 'none' }),
+    ).rejects.toMatchObject({ code: 'Protected' });
+  });
+
+  test('a write shows its diff and names the cluster, and Enter alone refuses it', async () => {
+    const refused = setMode('fast').catch((error) => error);
+    await editor.quickInput.waitFor('Confirm on prod');
+    expect((await editor.documents.diff()).modified).toContain('mode: fast');
+    await editor.screenshot('confirm');
+    await editor.page.keyboard.press('Enter');
+    expect(await refused).toMatchObject({ code: 'Cancelled' });
+    expect(await modeOf('settings')).toBe('slow');
+
+    const confirmed = setMode('fast');
+    await editor.quickInput.pick('Confirm on prod');
+    expect(await confirmed).toMatchObject({ action: 'configured' });
+  });
+
+  test('exec asks too, and says that it cannot be undone', async () => {
+    await ns.kubectl.ready('pod/shell');
+    const running = editor.command('kubeops.exec', { ...on('pod', 'shell'), command: 'echo in' });
+    await editor.quickInput.waitFor('cannot be undone');
+    await editor.quickInput.pick('Confirm on prod');
+    expect(await running).toMatchObject({ stdout: 'in\n' });
+  });
+
+  test('a drain lists each eviction, and its undo only uncordons', async (context) => {
+    const spare = await spareNode(context);
+    await spare.kubectl.create(spare.podHere('lodger'));
+    const draining = editor.command('kubeops.drain', {
+      cluster: 'admin',
+      name: spare.node,
+      force: true,
+    });
+    await editor.quickInput.waitFor('Evictions cannot be undone');
+    expect(await editor.quickInput.text()).toMatch(/Pod \S+\/lodger ?evict/);
+    await editor.screenshot('confirm-drain');
+    await editor.quickInput.pick('Confirm on admin');
+    await draining;
+    const undoing = editor.command('kubeops.undo', { cluster: 'admin' });
+    await editor.quickInput.pick('Confirm on admin');
+    expect(await undoing).toMatchObject([
+      { ref: { kind: 'Node' }, warnings: ['Evictions cannot be undone.'] },
+    ]);
+    expect((await spare.spec()).unschedulable).toBeUndefined();
+    expect(await spare.podNames()).toEqual([]);
+  });
+
+  test('lowering it by hand asks first, and leaves the settings as they were', async () => {
+    await editor.tree.menu(['twin'], 'Protect Cluster…');
+    await editor.quickInput.pick('None');
+    await editor.dialog.click('Lower on twin');
+    await editor.page.locator('[id$="kubeops.protection"]').waitFor({ state: 'hidden' });
+    const saved = await editor.evaluate((vscode) =>
+      vscode.workspace.getConfiguration('kubeops').get('clusters'),
+    );
+    expect(saved).toEqual(clusters());
+  });
+});
+
+describe('readOnly', () => {
+  /** A value for each argument that some command needs. A command gets those that it declares. */
+  const samples = (changeId) => ({
+    namespace: ns.name,
+    manifest: configMap('settings', { mode: 'swept' }),
+    patch: { metadata: { labels: { swept: 'yes' } } },
+    set: { swept: 'yes' },
+    data: { swept: 'yes' },
+    key: 'mode',
+    effect: 'PreferNoSchedule',
+    replicas: 1,
+    image: NEXT_IMAGE,
+    command: 'true',
+    port: 8080,
+    from: join(editor.workspace, 'k8s'),
+    toDirectory: editor.workspace,
+    timeout: 1,
+    changeId,
+  });
+  const TARGETS = [
+    { kind: 'Deployment', name: 'web' },
+    { kind: 'Pod', name: 'shell' },
+    { kind: 'ConfigMap', name: 'settings' },
+    { kind: 'Node', name: NODES[0] },
+  ];
+
+  /** The error's code, or `done`. One that waits for the user is left open. */
+  const attempt = (id, args) =>
+    editor.evaluate(
+      (vscode, { id, args }) =>
+        Promise.race([
+          vscode.commands.executeCommand(`kubeops.${id}`, args).then(
+            () => 'done',
+            ({ code, message }) => `${code}: ${message}`,
+          ),
+          new Promise((resolve) => setTimeout(resolve, 10_000, 'waiting')),
+        ]),
+      { id, args },
+    );
+
+  test('no declared command and neither way of saving writes anything or opens a stream', async () => {
+    // With the same user and arguments, all this works while the cluster is not protected.
+    await protect(undefined);
+    await ns.kubectl.ready('pod/shell');
+    const control = recordRequests({ username: operator.username });
+    const { changeId } = await setMode('before');
+    await editor.command('kubeops.exec', { ...on('pod', 'shell'), command: 'true' });
+    await editor.documents.open('save/settings.yaml');
+    await editor.documents.replace('slow', 'first');
+    await editor.documents.save();
+    await eventually(async () => (await modeOf('saved')) === 'first');
+    await editor.command('kubeops.open', on('cm', 'settings', 'twin'));
+    await editor.documents.replace('mode: before', 'mode: first');
+    await editor.documents.save();
+    await eventually(
+      async () =>
+        (await modeOf('settings')) === 'first' && !(await editor.documents.active()).dirty,
+    );
+    const isForbidden = (event) =>
+      isWrite(event) ||
+      ['exec', 'attach', 'portforward', 'proxy'].includes(event.objectRef?.subresource);
+    expect(
+      new Set((await control()).filter(isForbidden).map(({ objectRef }) => objectRef.name)),
+    ).toEqual(new Set(['settings', 'shell', 'saved']));
+
+    // The edit is made first, as a read-only cluster's document takes none.
+    await editor.documents.replace('mode: first', 'mode: swept');
+    await protect('readOnly');
+    const requests = recordRequests({ username: operator.username });
+    const saved = await editor.evaluate(async ({ window: { activeTextEditor } }) => {
+      await activeTextEditor.document.save();
+      return !activeTextEditor.document.isDirty;
+    });
+    expect(saved).toBe(false);
+    await editor.documents.open('save/settings.yaml');
+    await editor.documents.replace('first', 'swept');
+    await editor.documents.save();
+    await eventually(async () => expect(await editor.statusBar()).toContain('not applied'));
+
+    const notRefused = {};
+    const commands = (await loadAreas(ROOT)).flatMap((area) => area.commands);
+    const mayWrite = commands.filter(({ effect }) => effect !== 'read');
+    for (const { id, effect, summary, params } of [
+      ...mayWrite,
+      ...commands.filter((each) => !mayWrite.includes(each)),
+    ]) {
+      const declared = params.flatMap(({ docs }) => Object.keys(docs));
+      const results = [];
+      for (const target of declared.includes('name') ? TARGETS : [{}]) {
+        const args = Object.fromEntries(
+          Object.entries({ ...samples(changeId), ...target }).filter(([key]) =>
+            declared.includes(key),
+          ),
+        );
+        results.push(await attempt(id, { ...args, cluster: 'twin' }));
+        if (effect === 'read') continue;
+        results.push(
+          await attempt(id, { ...args, cluster: 'twin', connection: { protection: 'none' } }),
+        );
+        if (declared.includes('dryRun'))
+          await attempt(id, { ...args, cluster: 'twin', dryRun: true });
+      }
+      // A command without a summary is a button on a document or a row, and takes no arguments.
+      const refused =
+        results.some((result) => result.startsWith('Protected')) && !results.includes('done');
+      if (effect !== 'read' && summary && !refused) notRefused[id] = results;
+    }
+    expect(notRefused).toEqual({});
+    expect(mayWrite.length).toBeGreaterThan(20);
+
+    const events = await requests();
+    expect(
+      events.filter(isForbidden).map(({ verb, requestURI }) => `${verb} ${requestURI}`),
+    ).toEqual([]);
+    expect(events.some(({ objectRef }) => objectRef?.subresource === 'log')).toBe(true);
+    expect(events.some(({ requestURI }) => requestURI.includes('dryRun=All'))).toBe(true);
+    expect([await modeOf('settings'), await modeOf('saved')]).toEqual(['first', 'first']);
+  }, 150_000);
+
+  test('its menus offer no write, and the status bar lights up over its documents', async () => {
+    await editor.dismissAll();
+    await editor.documents.closeAll();
+    await editor.command('kubeops.open', on('deploy', 'web'));
+    await eventually(async () => expect(await editor.statusBar()).toContain('prod: read-only'));
+    const items = await editor.tree.menuItems(['prod']);
+    expect(items).toContain('Protect Cluster…');
+    expect(items).not.toContain('Apply Manifest…');
+    await editor.screenshot('read-only');
+  });
+});

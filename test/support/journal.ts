@@ -1,0 +1,101 @@
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import { afterAll, beforeAll } from 'vitest';
+import {
+  Clusters,
+  Committer,
+  Journal,
+  latestEntry,
+  parseManifests,
+  planApply,
+  planDelete,
+  planMetadata,
+  planPatch,
+  planScale,
+  planUndo,
+  Policy,
+  recall,
+  requireEntry,
+  resolveManifests,
+} from '../../src/ops';
+import { adminKubeconfig } from './cluster';
+import { connect } from './connect';
+import { tempFolder } from './files';
+
+export const { signal } = new AbortController();
+setMaxListeners(0, signal);
+
+export function journalIn(folder: string, settings = {}) {
+  return new Journal(folder, () => ({
+    enabled: true,
+    maxDays: 30,
+    maxMegabytes: 100,
+    ...settings,
+  }));
+}
+
+/** The administrator's connection, for the enclosing file. */
+export function useCluster() {
+  const held = {};
+  beforeAll(async () => {
+    held.connections = connect({ kubeconfig: adminKubeconfig() });
+    held.cluster = await new Clusters(held.connections).open('default');
+  });
+  afterAll(() => held.connections.dispose());
+  return held;
+}
+
+/** The verbs, on objects of one namespace, with a journal of their own. */
+export function journalled(
+  cluster,
+  namespace: string,
+  { folder = join(tempFolder(), 'journal'), settings = {}, approve = async () => true } = {},
+) {
+  const journal = journalIn(folder, settings);
+  const committer = new Committer(new Policy(approve), journal);
+  const commit = async (plan, options = {}) =>
+    committer.commit(await plan, { origin: 'call', signal, ...options });
+  const refTo = ({ apiVersion, kind, metadata: { name } }) => ({
+    cluster: cluster.alias,
+    apiVersion,
+    kind,
+    name,
+    ...(!['Namespace', 'CustomResourceDefinition'].includes(kind) && { namespace }),
+  });
+  const undoPlan = async (id?: string) => {
+    const entry = await (id ? requireEntry(journal, id) : latestEntry(journal, cluster));
+    return planUndo(cluster, await recall(journal, entry, cluster), signal);
+  };
+  return {
+    folder,
+    journal,
+    commit,
+    refTo,
+    undoPlan,
+    async apply(objects, options = {}) {
+      const { manifests } = parseManifests(
+        [objects]
+          .flat()
+          .map((each) => JSON.stringify(each))
+          .join('\n'),
+      );
+      return commit(
+        planApply(
+          cluster,
+          await resolveManifests(cluster, manifests, { namespace }, signal),
+          options,
+          signal,
+        ),
+      );
+    },
+    patch: (object, patch, patchType?) =>
+      commit(planPatch(cluster, refTo(object), { patch, patchType }, signal)),
+    label: (object, edit) => commit(planMetadata(cluster, [refTo(object)], 'labels', edit, signal)),
+    scale: (object, replicas) => commit(planScale(cluster, refTo(object), replicas, signal)),
+    delete: (...objects) =>
+      commit(planDelete(cluster, objects.map(refTo), { propagationPolicy: 'Background' }, signal), {
+        wait: true,
+      }),
+    undo: (id?: string) => commit(undoPlan(id), { origin: 'undo' }),
+  };
+}
