@@ -8,7 +8,8 @@ import {
   type Ref,
   type Resource,
 } from '../ops';
-import { branchOf, loadingBranch, withFeedState } from './branches';
+import { branchOf, fixedBranch, loadingBranch, withFeedState } from './branches';
+import { filesNode } from './files';
 import type { Branch, TreeNode } from './node';
 import type { Scope } from './scope';
 import { tooltip } from './tooltip';
@@ -35,7 +36,7 @@ function containerNode(
   pod: Ref,
   container: ContainerSummary,
 ): TreeNode {
-  const { name, role, image, health, restarts } = container;
+  const { name, role, image, health, restarts, running } = container;
   const subject = {
     cluster: scope.cluster.key,
     type: POD,
@@ -43,6 +44,13 @@ function containerNode(
     name: pod.name,
     container: name,
   };
+  const place = {
+    cluster: subject.cluster,
+    namespace: pod.namespace ?? '',
+    pod: pod.name,
+    container: name,
+  };
+  const hasFiles = running && scope.protection !== 'readOnly';
   return {
     key: name,
     label: name,
@@ -53,6 +61,9 @@ function containerNode(
     spoken: health.state,
     traits: traitsOf(['container'], [scope.protection], resource),
     subject,
+    expand: hasFiles ? () => fixedBranch([filesNode(scope, place)]) : undefined,
+    // A restarted container has new files.
+    branchVersion: `${String(hasFiles)} ${restarts}`,
     tooltip: () =>
       tooltip(`Container ${name} of ${qualifiedName(pod)}`, [
         ['State', health.reason],

@@ -85,7 +85,7 @@ export function textField(
   ...buttons: HTMLElement[]
 ): Control<string> {
   const field = document.createElement('vscode-text-field') as TextField;
-  const end = element('span', 'field-buttons', ...buttons);
+  const end = element('div', 'field-buttons', ...buttons);
   end.slot = 'end';
   field.placeholder = placeholder;
   // The toolkit takes the input's accessible name from the text inside.

@@ -40,7 +40,8 @@ export function mergeInto(lines: Line[], added: readonly Line[]): void {
 
 const SEARCHED_FOR_LEVEL = 500;
 /** A field called `level` or the like, klog's initial, or a level's name in capitals or brackets. */
-const LEVEL_FIELD = /\b(?:level|lvl|severity|levelname)"?\s*[:=]\s*"?(\w+)/i;
+const LEVEL_FIELD =
+  /\b(?:level|lvl|severity|levelname)(?:":\s*|=)"?(trace|debug|info|notice|warn|err|crit|fatal|panic|[1-6]0\b)/i;
 const LEVEL_WORD =
   /^([IWEF])\d{4} |(?:\b|(?<=\dm))(TRACE|DEBUG|DBG|INFO|INF|NOTICE|WARN|WARNING|WRN|ERROR|ERR|FATAL|CRITICAL|PANIC)\b|[[\t](trace|debug|info|notice|warn|warning|error|crit|emerg|fatal)[\]\t]|^(panic|[Ee]rror|[Ww]arning|[Ff]atal):/;
 const CONTINUATION = /^(?:\s|Caused by:)/;
@@ -50,14 +51,12 @@ const LEVEL_INITIALS: Record<Level, string> = {
   debug: 'td12',
   info: 'in3',
   warning: 'w4',
-  error: 'efcpa56',
+  error: 'efcp56',
 };
 
 export function levelOf(text: string): Level | undefined {
   const head = text.slice(0, SEARCHED_FOR_LEVEL);
-  const field = LEVEL_FIELD.exec(head)?.[1];
-  const name =
-    field && /^(?:\D|\d0$)/.test(field) ? field : LEVEL_WORD.exec(head)?.slice(1).join('');
+  const name = (LEVEL_FIELD.exec(head) ?? LEVEL_WORD.exec(head))?.slice(1).join('');
   const initial = name?.charAt(0).toLowerCase();
   return initial ? LEVELS.find((level) => LEVEL_INITIALS[level].includes(initial)) : undefined;
 }

@@ -18,7 +18,7 @@ const DRAWN_CHARACTERS = { collapsed: 2000, expanded: 20_000 };
 
 const MARK_ICONS: Record<MarkKind, string> = {
   started: 'debug-start',
-  ended: 'debug-stop',
+  ended: 'circle-slash',
   problem: 'error',
   gap: 'warning',
 };

@@ -17,7 +17,7 @@ const ICONS: Record<Activity, string> = {
   Paused: 'debug-pause',
   Waiting: 'watch',
   Reconnecting: 'debug-disconnect',
-  Ended: 'debug-stop',
+  Ended: 'circle-slash',
   Stopped: 'error',
 };
 

@@ -63,7 +63,7 @@ export function createToolbar(
     ),
     group(
       follow.element,
-      look('timestamps', 'clock', 'Timestamps'),
+      look('timestamps', 'watch', 'Timestamps'),
       look('wrap', 'word-wrap', 'Wrap Lines'),
       look('formatJson', 'json', 'Format JSON Lines'),
       element('span', 'divider'),

@@ -1,12 +1,33 @@
+import { ContainerFiles, FILE_SCHEME } from '../../editor/pods/container-files';
 import { POD_DEFAULTS } from '../../editor/pods/settings';
+import { FORWARDS_VIEW, HAS_FORWARDS } from '../../tree/forwards';
 import type { Area } from '../framework';
+import { copyFrom, copyTo, refreshFiles } from './copy';
 import { debug } from './debug';
 import { exec, terminal } from './exec';
+import { copyForwardAddress, openForward, portForward, stopForward } from './forward';
 import { logs, showLogs, showLogsByLabel } from './logs';
 
 export const pods: Area = {
   title: 'Inside pods',
-  commands: [showLogs, showLogsByLabel, logs, terminal, exec, debug],
+  commands: [
+    showLogs,
+    showLogsByLabel,
+    logs,
+    terminal,
+    exec,
+    debug,
+    copyTo,
+    copyFrom,
+    refreshFiles,
+    portForward,
+    openForward,
+    copyForwardAddress,
+    stopForward,
+  ],
+  features: [ContainerFiles],
+  views: [{ id: FORWARDS_VIEW, name: 'Port Forwards', when: HAS_FORWARDS }],
+  activationEvents: [`onFileSystem:${FILE_SCHEME}`],
   settings: {
     'kubeops.logs.tailLines': {
       type: 'integer',

@@ -1,7 +1,14 @@
+export { copyFrom } from './copy/download';
+export * from './copy/files';
+export type { CopyOptions, CopyResult } from './copy/tally';
+export { copyTo } from './copy/upload';
 export * from './exec/debug';
 export { enter, startProcess, type Entry, type RemoteProcess } from './exec/process';
 export { argvOf, exec, type ExecResult } from './exec/run';
 export { findShell, noShell } from './exec/shell';
+export { freePortNear } from './forward/listen';
+export { PortForward } from './forward/port-forward';
+export { declaredPorts, type Port } from './forward/route';
 export type * from './logs/events';
 export { followLogs, logSubjectOf, type LogSubject } from './logs/follow';
 export { readLog, type LogWindow } from './logs/read';

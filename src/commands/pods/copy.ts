@@ -1,0 +1,195 @@
+import { existsSync } from 'node:fs';
+import { basename, isAbsolute, join, posix, resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { announce, notify } from '../../editor/notify';
+import { localFolder } from '../../editor/pods/log-export';
+import { ask, confirm, pick, type Report } from '../../editor/prompts';
+import * as ops from '../../ops';
+import { CLUSTERS_VIEW, ClustersView } from '../../tree/clusters-view';
+import { fileOf, fileTrait } from '../../tree/files';
+import { command, onRows, required, ROW_MENU, text, type Call, type Menu } from '../framework';
+import { containerParam, enterContainer } from './params';
+
+const REPORT_MS = 200;
+const RESULT = '`{ files, bytes }`, and `skipped` if anything was left out';
+
+function onFiles(kinds: readonly ops.FileKind[], group: string): Menu {
+  const when = `view == ${CLUSTERS_VIEW} && viewItem =~ /${kinds.map(fileTrait).join('|')}/ && !listMultiSelection`;
+  return { menu: ROW_MENU, when, group };
+}
+
+function onContainers(order: number): Menu[] {
+  return onRows({
+    on: ['object', 'container'],
+    kinds: [ops.POD],
+    section: 'access',
+    order,
+    more: true,
+  });
+}
+
+async function askRemotePath(call: Call, prompt: string, value: string): Promise<string> {
+  const clicked = fileOf(call.rows[0]?.node);
+  if (clicked) return clicked.path;
+  return ask({
+    title: call.title,
+    prompt,
+    value,
+    check: (typed) => (typed ? undefined : 'Type a path.'),
+  });
+}
+
+async function askLocalPath(title: string, openLabel: string, folder: boolean): Promise<string> {
+  const options = {
+    title,
+    openLabel,
+    defaultUri: localFolder(),
+    canSelectFiles: !folder,
+    canSelectFolders: folder,
+  };
+  const [chosen] = (await vscode.window.showOpenDialog(options)) ?? [];
+  if (!chosen) throw ops.cancelled();
+  return chosen.fsPath;
+}
+
+/** The extension host's working directory means nothing to a user. */
+function localPath(path: string): string {
+  if (isAbsolute(path)) return path;
+  const folder = vscode.workspace.workspaceFolders?.[0];
+  if (folder) return resolve(folder.uri.fsPath, path);
+  throw new ops.OpsError('InvalidArgument', `${path} is a relative path, and no folder is open.`);
+}
+
+export const copyTo = command({
+  id: 'copyTo',
+  title: 'Copy to Container…',
+  icon: 'cloud-upload',
+  summary: 'Copies a file or a folder into a container.',
+  returns: RESULT,
+  effect: 'access',
+  menus: [...onContainers(4), onFiles(['folder'], 'copy@2')],
+  params: {
+    container: containerParam,
+    from: required(
+      'from',
+      text,
+      'A local file or folder. A relative path starts at the workspace.',
+      async ({ title }) => {
+        // On Windows and Linux one dialog cannot offer both.
+        const kinds = [
+          { label: 'A File…', value: false },
+          { label: 'A Folder…', value: true },
+        ];
+        return askLocalPath(
+          title,
+          'Copy',
+          await pick(kinds, { title, placeholder: 'What to copy' }),
+        );
+      },
+    ),
+    toDirectory: required(
+      'toDirectory',
+      text,
+      'The folder in the container. It is made if need be.',
+      (call) => askRemotePath(call, 'Folder in the container', '/tmp'),
+    ),
+  },
+  run: async ({ from, toDirectory }, call) => {
+    const source = localPath(from);
+    const entry = await enterContainer(call, 'copy');
+    const { cluster, name } = entry.permit.ref;
+    const destination = posix.join(toDirectory, basename(source));
+    if (
+      call.interactive &&
+      (await call.work(`Looking at ${destination}`, (signal) =>
+        existsIn(entry, destination, signal),
+      ))
+    ) {
+      await confirm(`Replace ${destination} in ${name} on ${cluster}?`, 'Replace');
+    }
+    const result = await call.work(
+      `Copying ${basename(source)} to ${name} on ${cluster}`,
+      (signal, report) =>
+        ops.copyTo(entry, { from: source, toDirectory, signal, onProgress: throttled(report) }),
+    );
+    if (call.interactive) present(result, `${destination} in ${name}`);
+    if (fileOf(call.rows[0]?.node)) call.services.use(ClustersView).tree.reload(call.rows[0]);
+    return result;
+  },
+});
+
+/** Whatever else is wrong, the copy itself will say. */
+async function existsIn(entry: ops.Entry, path: string, signal: AbortSignal): Promise<boolean> {
+  const stat = await ops
+    .statRemoteFile(entry, path, signal)
+    .catch(() => ops.throwIfAborted(signal));
+  return stat !== undefined;
+}
+
+export const copyFrom = command({
+  id: 'copyFrom',
+  title: 'Copy from Container…',
+  icon: 'cloud-download',
+  summary: 'Copies a file or a folder out of a container.',
+  returns: RESULT,
+  effect: 'access',
+  menus: [...onContainers(5), onFiles(['folder', 'file'], 'copy@1')],
+  params: {
+    container: containerParam,
+    from: required('from', text, 'A file or folder in the container.', (call) =>
+      askRemotePath(call, 'File or folder in the container', '/'),
+    ),
+    toDirectory: required(
+      'toDirectory',
+      text,
+      'The local folder. It is made if need be.',
+      ({ title }) => askLocalPath(title, 'Copy Here', true),
+    ),
+  },
+  run: async ({ from, toDirectory }, call) => {
+    const folder = localPath(toDirectory);
+    const name = posix.basename(from);
+    const destination = join(folder, name);
+    if (call.interactive && name && existsSync(destination))
+      await confirm(`Replace ${destination}?`, 'Replace');
+    const entry = await enterContainer(call, 'copy');
+    const result = await call.work(
+      `Copying ${from} from ${entry.permit.ref.name}`,
+      (signal, report) =>
+        ops.copyFrom(entry, { from, toDirectory: folder, signal, onProgress: throttled(report) }),
+    );
+    if (call.interactive) present(result, destination);
+    return result;
+  },
+});
+
+export const refreshFiles = command({
+  id: 'refreshFiles',
+  title: 'Refresh Folder',
+  icon: 'refresh',
+  effect: 'read',
+  palette: false,
+  menus: [onFiles(['folder'], 'inline'), onFiles(['folder'], 'view')],
+  params: {},
+  run: (_values, { rows, services }) => services.use(ClustersView).tree.reload(rows[0]),
+});
+
+function size(bytes: number): string {
+  return bytes < 1e5 ? ops.count(bytes, 'byte') : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+function throttled(report: Report): ops.CopyOptions['onProgress'] {
+  let reported = { at: 0, bytes: 0 };
+  return (bytes, total) => {
+    if (Date.now() - reported.at < REPORT_MS) return;
+    if (total) report(`${size(bytes)} of ${size(total)}`, (100 * (bytes - reported.bytes)) / total);
+    else report(size(bytes));
+    reported = { at: Date.now(), bytes };
+  };
+}
+
+function present({ files, bytes, skipped }: ops.CopyResult, destination: string): void {
+  const summary = `Copied ${ops.count(files, 'file')} (${size(bytes)}) to ${destination}`;
+  if (skipped) notify('warning', `${summary}. Left out: ${ops.listSome(skipped, 3)}.`);
+  else announce(summary);
+}

@@ -1,0 +1,227 @@
+import * as vscode from 'vscode';
+import { announce, notify, runInteractively } from '../../editor/notify';
+import { externalAddress, Forwards, openInBrowser } from '../../editor/pods/forwards';
+import { ask, pick } from '../../editor/prompts';
+import {
+  declaredPorts,
+  describeRef,
+  freePortNear,
+  hasCode,
+  OpsError,
+  POD,
+  POD_SELECTING_KINDS,
+  PortForward,
+  requireObject,
+  SERVICE,
+  valueAt,
+  type Port,
+} from '../../ops';
+import { FORWARD_TRAIT, FORWARDS_VIEW, ForwardsView } from '../../tree/forwards';
+import {
+  command,
+  missing,
+  onRows,
+  onViewTitle,
+  readArg,
+  required,
+  ROW_MENU,
+  targetParam,
+  text,
+  wholeNumber,
+  type ArgType,
+  type Call,
+  type Menu,
+  type Param,
+} from '../framework';
+
+const LAST_PORT = 65_535;
+const portNumber = wholeNumber(1, LAST_PORT);
+const typedPort = (typed: string) =>
+  /^\d+$/.test(typed.trim()) ? portNumber.parse(Number(typed)) : undefined;
+
+const numberOrName: ArgType<Port> = {
+  expected: `a number from 1 to ${LAST_PORT}, or a port's name`,
+  parse: (value) => {
+    const name = text.parse(value);
+    if (name === undefined) return portNumber.parse(value);
+    return /[a-z]/.test(name) ? name : typedPort(name);
+  },
+};
+
+const target = targetParam({
+  kinds: [SERVICE, POD, ...POD_SELECTING_KINDS.filter((kind) => kind !== SERVICE)],
+  defaultKind: POD,
+});
+
+const port = required(
+  'port',
+  numberOrName,
+  "A number or a name. For a Service, one of the Service's own ports.",
+  async (call) => {
+    const { cluster, ref } = await call.value(target);
+    const declared = declaredPorts(
+      await call.work(`Reading ${describeRef(ref)}`, (signal) =>
+        requireObject(cluster, ref, signal),
+      ),
+    );
+    const choices = declared.map(({ port, name, detail }) => ({
+      label: String(port),
+      description: [name, detail].filter(Boolean).join(' · '),
+      value: port,
+    }));
+    const [only] = choices;
+    if (only && choices.length === 1 && ref.kind === SERVICE.kind) return only.value;
+    const typed = (label: string) => {
+      const value = typedPort(label);
+      return value === undefined ? undefined : { label, value };
+    };
+    return pick<Port>(choices, {
+      title: call.title,
+      placeholder: `Port of ${describeRef(ref)}: choose or type a number`,
+      typed,
+    });
+  },
+);
+
+const localPort: Param<number | undefined> = {
+  docs: { localPort: "0 for any. Default: the remote port's number, or a free one near it." },
+  resolve: async (call) => {
+    const given = readArg(call, 'localPort', wholeNumber(0, LAST_PORT));
+    const remote = await call.value(port);
+    if (given !== undefined || !call.interactive || typeof remote === 'string') return given;
+    const answer = await ask({
+      title: call.title,
+      prompt: `Local port for port ${remote}`,
+      value: String(await freePortNear(remote)),
+      check: (typed) => (typedPort(typed) ? undefined : `Type ${portNumber.expected}.`),
+    });
+    return typedPort(answer);
+  },
+};
+
+export const portForward = command({
+  id: 'portForward',
+  title: 'Forward Port…',
+  icon: 'plug',
+  summary: 'Forwards a port on loopback to a ready pod of a Service or workload, or to one pod.',
+  returns: '`{ localPort }`',
+  effect: 'access',
+  menus: [
+    ...onRows({ kinds: [SERVICE], section: 'access', order: 3, inline: true }),
+    ...onRows({
+      kinds: [POD, ...POD_SELECTING_KINDS.filter((kind) => kind !== SERVICE)],
+      section: 'access',
+      order: 3,
+    }),
+    ...onViewTitle(FORWARDS_VIEW, 1),
+  ],
+  params: { target, port, localPort },
+  run: async ({ target: { cluster, ref }, port, localPort }, call) => {
+    const permit = await call.services.policy.permit(cluster, 'portForward', ref, call.signal);
+    try {
+      const forward = await call.work(`Forwarding to ${describeRef(ref)}`, (signal) =>
+        PortForward.open(permit, port, localPort, signal),
+      );
+      await call.services.use(ForwardsView).add(forward);
+      if (call.interactive) present(forward);
+      return { localPort: forward.localPort };
+    } catch (error) {
+      if (!call.interactive || !hasCode(error, 'Conflict')) throw error;
+      const freePort = Number(valueAt(error.result, ['freePort']));
+      const again = { ...ref, cluster: cluster.key, port, localPort: freePort };
+      return notify('error', error.message, {
+        [`Use Port ${freePort}`]: () => runInteractively('portForward', again),
+      });
+    }
+  },
+});
+
+function present(forward: PortForward): void {
+  const {
+    localPort,
+    port,
+    state,
+    permit: { ref },
+  } = forward;
+  const caveat = state.type === 'active' ? '' : ` ${state.reason}.`;
+  notify(
+    'info',
+    `127.0.0.1:${localPort} leads to port ${port} of ${describeRef(ref)} on ${ref.cluster}.${caveat}`,
+    {
+      'Open in Browser': () => openInBrowser(forward),
+      'Copy Address': () => copyAddress(forward),
+    },
+  );
+}
+
+async function copyAddress(forward: PortForward): Promise<void> {
+  const address = await externalAddress(forward);
+  await vscode.env.clipboard.writeText(address);
+  announce(`Copied ${address}`);
+}
+
+/** Those of the selected rows, the one that the arguments name, or one that the user picks. */
+const forwards: Param<PortForward[]> = {
+  docs: { localPort: "The forward's local port." },
+  resolve: async (call) => {
+    const running = call.services.use(Forwards);
+    const given = readArg(call, 'localPort', portNumber);
+    const ports = given === undefined ? call.rows.map(({ node }) => Number(node.key)) : [given];
+    return ports.length > 0
+      ? ports.map((each) => running.require(each))
+      : [await pickForward(call, running)];
+  },
+};
+
+function pickForward(call: Call, { all }: Forwards): Promise<PortForward> {
+  if (!call.interactive) throw missing('localPort');
+  if (all.length === 0) throw new OpsError('NotFound', 'No port is being forwarded.');
+  const choices = all.map((forward) => ({
+    label: String(forward.localPort),
+    description: `${describeRef(forward.permit.ref)} on ${forward.permit.ref.cluster}, port ${forward.port}`,
+    value: forward,
+  }));
+  return pick(choices, { title: call.title });
+}
+
+function onForwards(order: number): Menu[] {
+  const when = `view == ${FORWARDS_VIEW} && viewItem == '${FORWARD_TRAIT}'`;
+  return [`inline@${order}`, `forward@${order}`].map((group) => ({ menu: ROW_MENU, when, group }));
+}
+
+export const openForward = command({
+  id: 'openForward',
+  title: 'Open in Browser',
+  icon: 'globe',
+  effect: 'read',
+  palette: false,
+  menus: onForwards(1),
+  params: { forwards },
+  run: ({ forwards }) => Promise.all(forwards.map(openInBrowser)),
+});
+
+export const copyForwardAddress = command({
+  id: 'copyForwardAddress',
+  title: 'Copy Address',
+  icon: 'copy',
+  effect: 'read',
+  palette: false,
+  menus: onForwards(2),
+  params: { forwards },
+  run: ({ forwards: [first] }) => first && copyAddress(first),
+});
+
+export const stopForward = command({
+  id: 'stopForward',
+  title: 'Stop Port Forward',
+  icon: 'debug-stop',
+  summary: 'Closes a forwarded port and its connections.',
+  returns: '`{ localPort }`',
+  effect: 'read',
+  menus: onForwards(3),
+  params: { forwards },
+  run: ({ forwards }, { services }) => {
+    for (const forward of forwards) services.use(Forwards).stop(forward);
+    return { localPort: forwards[0]?.localPort };
+  },
+});

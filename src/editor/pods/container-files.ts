@@ -1,0 +1,181 @@
+import * as vscode from 'vscode';
+import {
+  listRemoteFiles,
+  OpsError,
+  POD,
+  qualifiedName,
+  readRemoteFile,
+  statRemoteFile,
+  toOpsError,
+  writeRemoteFile,
+  type Cluster,
+  type Entry,
+  type FileKind,
+  type Permit,
+  type Ref,
+} from '../../ops';
+import { explain } from '../notify';
+import type { Services } from '../services';
+import { labelOf, PROTECTION_WORDS, withoutLinks } from '../text';
+
+export const FILE_SCHEME = 'kubeops-file';
+
+/** A path in a container. */
+export interface FileAddress {
+  /** The cluster's `key`. */
+  readonly cluster: string;
+  readonly namespace: string;
+  readonly pod: string;
+  readonly container: string;
+  readonly path: string;
+}
+
+/** The container is named in the query. The first folder repeats it for the breadcrumbs. */
+export async function fileUri(
+  cluster: Cluster,
+  { path, ...place }: FileAddress,
+): Promise<vscode.Uri> {
+  const label = [await labelOf(cluster), place.namespace, place.pod, place.container].join(' · ');
+  return vscode.Uri.from({
+    scheme: FILE_SCHEME,
+    path: `/${label.replaceAll('/', '∕')}${path}`,
+    query: new URLSearchParams(place).toString(),
+  });
+}
+
+function addressOf(uri: vscode.Uri): FileAddress {
+  const { cluster, namespace, pod, container } = Object.fromEntries(new URLSearchParams(uri.query));
+  if (!cluster || !namespace || !pod || !container) throw vscode.FileSystemError.FileNotFound(uri);
+  return { cluster, namespace, pod, container, path: uri.path.replace(/^\/[^/]*/, '') || '/' };
+}
+
+const FILE_TYPES: Record<FileKind, vscode.FileType> = {
+  folder: vscode.FileType.Directory,
+  file: vscode.FileType.File,
+  other: vscode.FileType.Unknown,
+};
+
+/** The file system of containers. It reads, and replaces the content of a file on an explicit save. */
+export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposable {
+  /** One confirmation covers all reading in a pod, until the settings change. */
+  readonly #permits = new Map<string, Promise<Permit>>();
+  /** `writeFile` is not told why it is called. */
+  readonly #automaticSaves = new Set<string>();
+  readonly #disposed = new AbortController();
+  readonly #registrations: vscode.Disposable;
+  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+
+  constructor(private readonly services: Services) {
+    this.#registrations = vscode.Disposable.from(
+      vscode.workspace.registerFileSystemProvider(FILE_SCHEME, this, { isCaseSensitive: true }),
+      vscode.window.registerFileDecorationProvider({
+        provideFileDecoration: (uri) => this.#decoration(uri),
+      }),
+      vscode.workspace.onWillSaveTextDocument(({ document: { uri }, reason }) => {
+        if (uri.scheme !== FILE_SCHEME) return;
+        if (reason === vscode.TextDocumentSaveReason.Manual)
+          this.#automaticSaves.delete(uri.toString());
+        else this.#automaticSaves.add(uri.toString());
+      }),
+      services.clusters.connections.onDidChange(() => this.#permits.clear()),
+    );
+  }
+
+  async entryFor(address: FileAddress): Promise<Entry> {
+    const key = JSON.stringify([address.cluster, address.namespace, address.pod]);
+    const permit = this.#permits.get(key) ?? this.#ask(address);
+    this.#permits.set(key, permit);
+    permit.catch(() => this.#permits.delete(key));
+    return { permit: await permit, container: address.container };
+  }
+
+  stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    return this.#serve(uri, async (address, signal) => {
+      const { kind, size, modified, writable } = await statRemoteFile(
+        await this.entryFor(address),
+        address.path,
+        signal,
+      );
+      const permissions = writable ? undefined : vscode.FilePermission.Readonly;
+      return { type: FILE_TYPES[kind], ctime: 0, mtime: modified, size, permissions };
+    });
+  }
+
+  readDirectory(uri: vscode.Uri): Promise<[string, vscode.FileType][]> {
+    return this.#serve(uri, async (address, signal) => {
+      const files = await listRemoteFiles(await this.entryFor(address), address.path, signal);
+      return files.map(({ name, kind }) => [name, FILE_TYPES[kind]]);
+    });
+  }
+
+  readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    return this.#serve(uri, async (address, signal) =>
+      readRemoteFile(await this.entryFor(address), address.path, signal),
+    );
+  }
+
+  writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
+    return this.#serve(uri, async (address, signal) => {
+      // After a refusal the editor leaves the file unsaved, and stops trying by itself.
+      if (this.#automaticSaves.delete(uri.toString())) {
+        throw new OpsError('Blocked', 'Auto Save does not write into containers.', {
+          hint: 'Use File > Save.',
+        });
+      }
+      await writeRemoteFile(
+        { permit: await this.#ask(address), container: address.container },
+        address.path,
+        content,
+        signal,
+      );
+    });
+  }
+
+  watch = () => vscode.Disposable.from();
+  createDirectory = refuse;
+  delete = refuse;
+  rename = refuse;
+
+  dispose(): void {
+    this.#disposed.abort();
+    this.#registrations.dispose();
+  }
+
+  async #ask({ cluster: key, namespace, pod }: FileAddress): Promise<Permit> {
+    const cluster = await this.services.clusters.reopen(key);
+    const ref: Ref = { cluster: cluster.alias, ...POD, namespace, name: pod };
+    return this.services.policy.permit(cluster, 'files', ref, this.#disposed.signal);
+  }
+
+  async #decoration(uri: vscode.Uri): Promise<vscode.FileDecoration | undefined> {
+    if (uri.scheme !== FILE_SCHEME) return undefined;
+    const { cluster: key, namespace, pod } = addressOf(uri);
+    const { alias, connection } = await this.services.clusters.reopen(key);
+    const words = PROTECTION_WORDS[await connection.protection()];
+    if (!words) return undefined;
+    const where = `In ${qualifiedName({ namespace, name: pod })} on ${alias}, which is ${words}`;
+    return new vscode.FileDecoration('🔒', where, new vscode.ThemeColor('list.warningForeground'));
+  }
+
+  async #serve<T>(
+    uri: vscode.Uri,
+    work: (address: FileAddress, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const address = addressOf(uri);
+    try {
+      return await work(address, this.#disposed.signal);
+    } catch (thrown) {
+      const error = toOpsError(thrown);
+      const message = withoutLinks(explain(error));
+      throw error.code === 'NotFound'
+        ? vscode.FileSystemError.FileNotFound(message)
+        : new vscode.FileSystemError(message);
+    }
+  }
+}
+
+function refuse(): never {
+  throw vscode.FileSystemError.NoPermissions(
+    'Use a terminal to create, rename and delete files in a container.',
+  );
+}

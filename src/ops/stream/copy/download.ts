@@ -1,0 +1,65 @@
+import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { OpsError } from '../../model';
+import type { Entry } from '../exec/process';
+import { asOperand, EXIT, runScript } from '../exec/script';
+import { copyFailure, requireBaseName, Tally, type CopyOptions, type CopyResult } from './tally';
+import { unpack } from './unpack';
+
+/** A link that is named outright is followed, as every key of a mounted ConfigMap is one. */
+const PACK = `
+[ -e "$1/$2" ] || exit ${EXIT.notFound}
+if [ -d "$1/$2" ]; then cd "$1/$2" && exec tar -cf - .; else cd "$1" && exec tar -chf - "./$2"; fi`;
+
+/** All is unpacked beside the destination first, so a copy that fails changes nothing there. */
+export async function copyFrom(entry: Entry, options: CopyOptions): Promise<CopyResult> {
+  const { from, toDirectory, signal, onProgress } = options;
+  const name = requireBaseName(posix.basename(from), from);
+  const script = {
+    purpose: `give ${from}`,
+    source: PACK,
+    args: [asOperand(posix.dirname(from)), name],
+    needs: 'tar',
+  };
+  const tally = new Tally(onProgress);
+  let stage: string | undefined;
+  try {
+    await mkdir(toDirectory, { recursive: true });
+    const root = (stage = await mkdtemp(join(toDirectory, '.kubeops-')));
+    const folders = await runScript(entry, script, signal, ({ stdout }) =>
+      unpack(stdout, root, tally),
+    );
+    const source = folders.has('') ? root : join(root, name);
+    if (source !== root && !(await lstat(source)).isFile()) {
+      throw new OpsError('InvalidArgument', `${from} is neither a file nor a folder.`);
+    }
+    const destination = join(toDirectory, name);
+    for (const move of await movesFor(source, destination)) await rename(...move);
+    for (const [path, mode] of [...folders].sort(([a], [b]) => b.length - a.length)) {
+      await chmod(join(destination, path), mode);
+    }
+    return tally.result;
+  } catch (error) {
+    throw copyFailure(error, from);
+  } finally {
+    if (stage) await rm(stage, { recursive: true, force: true });
+  }
+}
+
+/** The renames that merge `source` into `destination`. A link there is replaced, never followed. */
+async function movesFor(source: string, destination: string): Promise<[string, string][]> {
+  const existing = await lstat(destination).catch(() => undefined);
+  if (!existing) return [[source, destination]];
+  const isFolder = (await lstat(source)).isDirectory();
+  if (isFolder !== existing.isDirectory()) {
+    throw new OpsError(
+      'Conflict',
+      `Nothing was copied: ${destination} exists, and is ${isFolder ? 'not ' : ''}a folder.`,
+    );
+  }
+  if (!isFolder) return [[source, destination]];
+  const moves = [];
+  for (const child of await readdir(source))
+    moves.push(await movesFor(join(source, child), join(destination, child)));
+  return moves.flat();
+}

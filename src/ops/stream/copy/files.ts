@@ -1,0 +1,136 @@
+import { randomUUID } from 'node:crypto';
+import { OpsError } from '../../model';
+import { readBounded } from '../bounded';
+import type { Entry } from '../exec/process';
+import { asOperand, EXIT, runScript, type Script } from '../exec/script';
+
+const MOST_BYTES = 32 * 1024 * 1024;
+
+export type FileKind = 'folder' | 'file' | 'other';
+
+export interface RemoteFile {
+  readonly name: string;
+  /** For a link, that of its target. */
+  readonly kind: FileKind;
+  readonly isLink: boolean;
+}
+
+export interface RemoteStat {
+  readonly kind: FileKind;
+  readonly size: number;
+  readonly modified: number;
+  readonly writable: boolean;
+}
+
+const MUST_EXIST = `[ -e "$1" ] || exit ${EXIT.notFound}`;
+const KIND_OF =
+  'kind_of() { if [ -d "$1" ]; then kind=folder; elif [ -f "$1" ]; then kind=file; else kind=other; fi; }';
+
+/** `/` separates the entries, as the one printable character that no name has. */
+const LIST = `${MUST_EXIST}; ${KIND_OF}
+cd "$1" || exit
+[ -r . ] || { echo 'Permission denied' >&2; exit 1; }
+for each in ./* ./.[!.]* ./..?*; do
+  if [ -L "$each" ]; then link=link; elif [ -e "$each" ]; then link=real; else continue; fi
+  kind_of "$each"; printf '%s %s %s/' $kind $link "\${each#./}"
+done`;
+
+const STAT = `${MUST_EXIST}; ${KIND_OF}
+kind_of "$1"; [ -w "$1" ] && access=write || access=read
+stat -Lc "$kind $access %s %Y" "$1"`;
+
+const READ = `${MUST_EXIST}
+[ -f "$1" ] || { echo 'it is not a regular file.' >&2; exit 1; }
+exec cat "$1"`;
+
+/**
+ * The content goes to a copy of the file, which has its mode, and only a whole copy takes its place.
+ * Where that cannot be, as for a mounted file or another user's, it is poured into the file instead.
+ */
+const WRITE = `${MUST_EXIST}
+(
+  set -e
+  file=$(readlink -f "$1"); copy=\${file%/*}/$3
+  trap 'rm -f "$copy"' EXIT
+  umask 077
+  if true 2>/dev/null > "$copy"; then cp -p "$file" "$copy"; else copy=\${TMPDIR:-/tmp}/$3; fi
+  cat > "$copy"
+  [ $(wc -c < "$copy") -eq "$2" ] || { echo 'The content ended early.' >&2; exit 1; }
+  alike() { [ "$(stat -c '%d %u %g %a %h' "$copy")" = "$(stat -c '%d %u %g %a %h' "$file")" ]; }
+  { alike && mv -f "$copy" "$file"; } 2>/dev/null || cat "$copy" > "$file"
+)
+exit $?`;
+
+export async function listRemoteFiles(
+  entry: Entry,
+  folder: string,
+  signal: AbortSignal,
+): Promise<RemoteFile[]> {
+  const output = await outputOf(
+    entry,
+    { purpose: 'list', source: LIST, needs: 'printf' },
+    folder,
+    signal,
+  );
+  return [...output.toString().matchAll(/(folder|file|other) (link|real) ([^/]+)\//g)].map(
+    ([, kind, link, name = '']) => ({
+      name,
+      kind: kind as FileKind,
+      isLink: link === 'link',
+    }),
+  );
+}
+
+export async function statRemoteFile(
+  entry: Entry,
+  path: string,
+  signal: AbortSignal,
+): Promise<RemoteStat> {
+  const output = await outputOf(
+    entry,
+    { purpose: 'look at', source: STAT, needs: 'stat' },
+    path,
+    signal,
+  );
+  const [kind, access, size, seconds] = output.toString().split(' ');
+  return {
+    kind: kind as FileKind,
+    size: Number(size),
+    modified: Number(seconds) * 1000,
+    writable: access === 'write',
+  };
+}
+
+export function readRemoteFile(entry: Entry, path: string, signal: AbortSignal): Promise<Buffer> {
+  return outputOf(entry, { purpose: 'read', source: READ, needs: 'cat' }, path, signal);
+}
+
+/** Replaces the content of a file that exists. */
+export async function writeRemoteFile(
+  entry: Entry,
+  path: string,
+  content: Uint8Array,
+  signal: AbortSignal,
+): Promise<void> {
+  const args = [asOperand(path), String(content.length), `.kubeops-${randomUUID()}`];
+  const script = { purpose: `write ${path}`, source: WRITE, args, needs: 'cat', takesInput: true };
+  await runScript(entry, script, signal, ({ stdin }) => Promise.resolve(stdin.end(content)));
+}
+
+function outputOf(
+  entry: Entry,
+  script: Omit<Script, 'args'>,
+  path: string,
+  signal: AbortSignal,
+): Promise<Buffer> {
+  const tooLong = () =>
+    new OpsError('Failed', `${path} is larger than 32 MiB.`, {
+      hint: 'Use "Copy from Container" for it.',
+    });
+  return runScript(
+    entry,
+    { ...script, purpose: `${script.purpose} ${path}`, args: [asOperand(path)] },
+    signal,
+    ({ stdout }) => readBounded(stdout, MOST_BYTES, tooLong),
+  );
+}

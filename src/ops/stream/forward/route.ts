@@ -1,0 +1,129 @@
+import { getObject, selectionOf, type Cluster, type Selection } from '../../cluster';
+import {
+  controllerOf,
+  DEPLOYMENT,
+  describeRef,
+  hasCode,
+  isKind,
+  listSome,
+  OpsError,
+  POD,
+  refOf,
+  REPLICA_SET,
+  sameKind,
+  SERVICE,
+  valueAt,
+  type KubeObject,
+  type Pod,
+  type PodSpec,
+  type Service,
+} from '../../model';
+import { podsOf } from '../../plan';
+
+/** A number, or the name of a container's or a Service's port. */
+export type Port = number | string;
+
+export interface DeclaredPort {
+  readonly port: number;
+  readonly name?: string;
+  /** The container that listens there, or the port that a Service leads to. */
+  readonly detail: string;
+}
+
+/** Which pods can answer, and on which of their ports. */
+export interface Route {
+  readonly pods: Selection<Pod>;
+  readonly targetPort: Port;
+  /** The number that the user knows the port by. */
+  readonly port: number;
+}
+
+const isTcp = ({ protocol = 'TCP' }: { protocol?: string }) => protocol === 'TCP';
+
+function servicePorts({ spec }: Service) {
+  return spec?.ports?.filter(isTcp) ?? [];
+}
+
+/** The TCP ports that a pod, a workload or a Service declares. */
+export function declaredPorts(object: KubeObject): DeclaredPort[] {
+  if (isKind(object, SERVICE)) {
+    return servicePorts(object).map(({ port, name, targetPort = port }) => ({
+      port,
+      name,
+      detail: `to ${targetPort}`,
+    }));
+  }
+  const spec = valueAt(object, sameKind(object, POD) ? ['spec'] : ['spec', 'template', 'spec']) as
+    PodSpec | undefined;
+  const sidecars =
+    spec?.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
+  return [...(spec?.containers ?? []), ...sidecars].flatMap(({ name: container, ports = [] }) =>
+    ports
+      .filter(isTcp)
+      .map(({ containerPort, name }) => ({ port: containerPort, name, detail: container })),
+  );
+}
+
+/** A container may listen on a port that it does not declare. */
+export function portOn(pod: KubeObject, port: Port): number | undefined {
+  return typeof port === 'number'
+    ? port
+    : declaredPorts(pod).find(({ name }) => name === port)?.port;
+}
+
+export async function routeTo(
+  cluster: Cluster,
+  target: KubeObject,
+  port: Port,
+  signal: AbortSignal,
+): Promise<Route> {
+  if (isKind(target, SERVICE)) return routeOfService(cluster, target, port);
+  const number = portOn(target, port);
+  if (number === undefined) throw noSuchPort(cluster, target, port);
+  const owner = sameKind(target, POD) ? await replacerOf(cluster, target, signal) : target;
+  const pods = owner ? podsOf(cluster, owner) : selectionOf<Pod>(refOf(cluster.alias, target));
+  return { pods, targetPort: port, port: number };
+}
+
+export function routeOfService(cluster: Cluster, service: Service, port: Port): Route {
+  const pods = podsOf(cluster, service);
+  const found = servicePorts(service).find((each) => each.port === port || each.name === port);
+  if (!found) throw noSuchPort(cluster, service, port);
+  return { pods, targetPort: found.targetPort ?? found.port, port: found.port };
+}
+
+/** The Deployment or ReplicaSet that would replace a pod under another name, if it can be read. */
+async function replacerOf(
+  cluster: Cluster,
+  object: KubeObject,
+  signal: AbortSignal,
+): Promise<KubeObject | undefined> {
+  const owner = controllerOf(object.metadata);
+  if (!owner || ![REPLICA_SET, DEPLOYMENT].some((type) => sameKind(type, owner))) return undefined;
+  try {
+    const found = await getObject(
+      cluster,
+      { ...owner, namespace: object.metadata.namespace },
+      signal,
+    );
+    return found ? ((await replacerOf(cluster, found, signal)) ?? found) : undefined;
+  } catch (error) {
+    if (hasCode(error, 'Forbidden')) return undefined;
+    throw error;
+  }
+}
+
+function noSuchPort(cluster: Cluster, object: KubeObject, port: Port): OpsError {
+  const ref = refOf(cluster.alias, object);
+  const known = declaredPorts(object).map(({ port, name }) =>
+    name ? `${port} (${name})` : String(port),
+  );
+  return new OpsError(
+    'InvalidArgument',
+    `${describeRef(ref)} has no TCP port ${port}. It has ${listSome(known) || 'none'}.`,
+    {
+      cluster: cluster.alias,
+      ref,
+    },
+  );
+}

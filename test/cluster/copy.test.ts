@@ -1,0 +1,245 @@
+import { createHash, randomBytes } from 'node:crypto';
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import {
+  cancelled,
+  copyFrom,
+  copyTo,
+  listRemoteFiles,
+  readRemoteFile,
+  statRemoteFile,
+  writeRemoteFile,
+} from '../../src/ops';
+import { runScript } from '../../src/ops/stream/exec/script';
+import {
+  configMap,
+  container,
+  eventually,
+  pod,
+  tempFile,
+  tempFolder,
+  useNamespace,
+} from '../support';
+import { clusterFor, entryOf, never, podRef, relayedClusterFor } from '../support/streams';
+
+const ns = useNamespace('copy');
+const ref = podRef(ns.name, 'box');
+const sh = (script, ...args) =>
+  ns.kubectl('exec', 'box', '--container=main', '--', 'sh', '-c', script, 'sh', ...args);
+const enter = async (context, name = 'main') => entryOf(await clusterFor(context), ref, name);
+const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
+const BIG = 40_000_000;
+
+beforeAll(async () => {
+  const volumeMounts = [
+    { name: 'tiny', mountPath: '/tiny' },
+    { name: 'config', mountPath: '/config' },
+  ];
+  const spec = {
+    containers: [
+      { ...container('main'), volumeMounts },
+      container('bare', 'rm /bin/sh /bin/tar; exec sleep 86400'),
+    ],
+    volumes: [
+      { name: 'tiny', emptyDir: { medium: 'Memory', sizeLimit: '1Mi' } },
+      { name: 'config', configMap: { name: 'config' } },
+    ],
+  };
+  await ns.kubectl.create([configMap('config', { key: 'value' }), pod('box', { spec })]);
+  await ns.kubectl.ready('pod/box');
+});
+
+describe.concurrent('copying', () => {
+  test('takes a folder there and back, with odd names, modes and links', async (context) => {
+    const name = `-rf "it's" $(id) *`;
+    const files = {
+      'run.sh': '#!/bin/sh\n',
+      '.hidden': '',
+      '--help/é 世界': 'x',
+      [`${'long/'.repeat(30)}data`]: randomBytes(3_000_001),
+    };
+    const from = join(
+      tempFolder(
+        Object.fromEntries(Object.entries(files).map(([path, data]) => [`${name}/${path}`, data])),
+      ),
+      name,
+    );
+    chmodSync(join(from, 'run.sh'), 0o751);
+    mkdirSync(join(from, 'empty'), 0o750);
+    symlinkSync('../run.sh', join(from, '--help/link'));
+    const entry = await enter(context);
+    const tally = { files: 4, bytes: 3_000_012 };
+
+    expect(await copyTo(entry, { from, toDirectory: '-odd dir', signal: never })).toEqual(tally);
+    const data = `${'long/'.repeat(30)}data`;
+    expect(
+      await sh(
+        'cd "./-odd dir"; ls -A; cd "./$1"; stat -c %a run.sh empty; sha256sum < "$2"',
+        name,
+        data,
+      ),
+    ).toBe(`${name}\n751\n750\n${sha256(files[data])}  -\n`);
+
+    const toDirectory = join(tempFolder(), 'new');
+    expect(
+      await copyFrom(entry, { from: `-odd dir/${name}/`, toDirectory, signal: never }),
+    ).toEqual(tally);
+    const back = join(toDirectory, name);
+    expect(readdirSync(toDirectory)).toEqual([name]);
+    expect(readdirSync(back, { recursive: true }).sort()).toEqual(
+      readdirSync(from, { recursive: true }).sort(),
+    );
+    for (const [path, data] of Object.entries(files))
+      expect(sha256(readFileSync(join(back, path)))).toBe(sha256(data));
+    expect(['.', 'run.sh', 'empty'].map((path) => statSync(join(back, path)).mode)).toEqual(
+      ['.', 'run.sh', 'empty'].map((path) => statSync(join(from, path)).mode),
+    );
+    expect(readlinkSync(join(back, '--help/link'))).toBe('../run.sh');
+  });
+
+  test('merges into a folder that exists, both ways', async (context) => {
+    await sh('mkdir -p /merge/app/sub; cd /merge/app; echo old > sub/both; echo remote > remote');
+    const folder = tempFolder({ 'app/sub/both': 'new\n', 'app/.local': 'local\n' });
+    const entry = await enter(context);
+    await copyTo(entry, { from: join(folder, 'app'), toDirectory: '/merge', signal: never });
+    expect(
+      await sh('cd /merge/app; cat sub/both remote .local; rm .local; echo newer > sub/both'),
+    ).toBe('new\nremote\nlocal\n');
+    await copyFrom(entry, { from: '/merge/app', toDirectory: folder, signal: never });
+    expect(
+      ['sub/both', 'remote', '.local'].map((path) =>
+        readFileSync(join(folder, 'app', path), 'utf8'),
+      ),
+    ).toEqual(['newer\n', 'remote\n', 'local\n']);
+  });
+
+  test('follows a link that is named, and leaves out links that lead outside', async (context) => {
+    await sh(
+      'mkdir /links; cd /links; echo a > a; ln a hard; ln -s /etc out; ln -s ../etc up; mkfifo pipe',
+    );
+    const [entry, toDirectory] = [await enter(context), tempFolder()];
+    await copyFrom(entry, { from: '/config/key', toDirectory, signal: never });
+    expect(readFileSync(join(toDirectory, 'key'), 'utf8')).toBe('value');
+    const { files, skipped } = await copyFrom(entry, {
+      from: '/links',
+      toDirectory,
+      signal: never,
+    });
+    expect([files, skipped.length]).toEqual([2, 3]);
+    expect(readdirSync(join(toDirectory, 'links')).sort()).toEqual(['a', 'hard']);
+  });
+
+  test('names what is missing', async (context) => {
+    const [entry, bare, toDirectory] = [
+      await enter(context),
+      await enter(context, 'bare'),
+      tempFolder(),
+    ];
+    const options = { toDirectory, signal: never };
+    await expect(copyFrom(entry, { ...options, from: '/none' })).rejects.toMatchObject({
+      code: 'NotFound',
+      message: expect.stringContaining('/none'),
+    });
+    await expect(
+      copyTo(entry, { ...options, from: join(toDirectory, 'none') }),
+    ).rejects.toMatchObject({ code: 'NotFound' });
+    await expect(copyFrom(bare, { ...options, from: '/bin' })).rejects.toThrow(
+      'it has no shell to run tar with',
+    );
+    await expect(
+      copyTo(bare, { ...options, from: tempFile('big', Buffer.alloc(BIG)) }),
+    ).rejects.toThrow('it has no shell to run tar with');
+    expect(readdirSync(toDirectory)).toEqual([]);
+    // The image's shell has tar built in, so another program stands for it.
+    const script = { purpose: 'pack', source: 'zstd', args: [], needs: 'zstd' };
+    await expect(runScript(entry, script, never, async () => {})).rejects.toThrow('it has no zstd');
+  });
+
+  test('a full disk is an error, and the old file stays', async (context) => {
+    await sh('echo old > /tiny/data');
+    const entry = await enter(context);
+    await expect(
+      copyTo(entry, {
+        from: tempFile('data', Buffer.alloc(BIG)),
+        toDirectory: '/tiny',
+        signal: never,
+      }),
+    ).rejects.toThrow(/No space left|short write/);
+    await expect(
+      writeRemoteFile(entry, '/tiny/data', Buffer.alloc(2_000_000), never),
+    ).rejects.toThrow('No space left');
+    expect(await sh('ls -A /tiny; cat /tiny/data')).toBe('data\nold\n');
+  });
+
+  test.for([
+    ['a cut', 'Unreachable'],
+    ['cancelling', 'Cancelled'],
+  ])('%s leaves no short file on either side', async ([, code], context) => {
+    await sh('mkdir /$1; head -c $2 /dev/zero > /$1/big', code, String(BIG));
+    const { relay, cluster } = await relayedClusterFor(context);
+    const entry = await entryOf(cluster, ref, 'main');
+    const interrupted = () => {
+      const stop = new AbortController();
+      const interrupt = () => (code === 'Cancelled' ? stop.abort(cancelled()) : relay.cut());
+      return { signal: stop.signal, onProgress: (bytes) => bytes > BIG / 2 && interrupt() };
+    };
+    const toDirectory = tempFolder();
+    await expect(
+      copyFrom(entry, { from: `/${code}/big`, toDirectory, ...interrupted() }),
+    ).rejects.toMatchObject({ code });
+    expect(readdirSync(toDirectory)).toEqual([]);
+    const from = tempFile('other', Buffer.alloc(BIG));
+    await expect(
+      copyTo(entry, { from, toDirectory: `/${code}`, ...interrupted() }),
+    ).rejects.toMatchObject({ code });
+    await eventually(async () => expect(await sh('ls -A /$1', code)).toBe('big\n'));
+  });
+});
+
+describe.concurrent("a container's files", () => {
+  test('are listed, read and written, keeping mode and links', async (context) => {
+    await sh(
+      'mkdir -p /app/..dots; cd /app; echo one > "$1"; chmod 640 "./$1"; ln -s "./$1" link; ln -s none broken',
+      '-a b\nc',
+    );
+    const entry = await enter(context);
+    expect(await listRemoteFiles(entry, '/app', never)).toEqual([
+      { name: '-a b\nc', kind: 'file', isLink: false },
+      { name: 'broken', kind: 'other', isLink: true },
+      { name: 'link', kind: 'file', isLink: true },
+      { name: '..dots', kind: 'folder', isLink: false },
+    ]);
+    expect(await statRemoteFile(entry, '/app/link', never)).toMatchObject({
+      kind: 'file',
+      size: 4,
+      writable: true,
+    });
+    const content = randomBytes(100_000);
+    await writeRemoteFile(entry, '/app/link', content, never);
+    expect(
+      await sh(
+        'cd /app; stat -c %a ./-a*; sha256sum < link; readlink link; ls -A | grep -c kubeops; true',
+      ),
+    ).toBe(`640\n${sha256(content)}  -\n./-a b\nc\n0\n`);
+    expect(sha256(await readRemoteFile(entry, '/app/link', never))).toBe(sha256(content));
+  });
+
+  test('can be written where they are mounted one by one, and not where they are read-only', async (context) => {
+    const entry = await enter(context);
+    await writeRemoteFile(entry, '/etc/hosts', Buffer.from('# mine\n'), never);
+    expect(await sh('cat /etc/hosts')).toBe('# mine\n');
+    await expect(
+      writeRemoteFile(entry, '/config/key', Buffer.from('x'), never),
+    ).rejects.toMatchObject({ code: 'Forbidden' });
+    await expect(readRemoteFile(entry, '/dev/zero', never)).rejects.toThrow('not a regular file');
+  });
+});
