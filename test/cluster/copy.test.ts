@@ -5,6 +5,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  rmSync,
   statSync,
   symlinkSync,
 } from 'node:fs';
@@ -37,7 +38,7 @@ const sh = (script, ...args) =>
   ns.kubectl('exec', 'box', '--container=main', '--', 'sh', '-c', script, 'sh', ...args);
 const enter = async (context, name = 'main') => entryOf(await clusterFor(context), ref, name);
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
-const BIG = 40_000_000;
+const BIG = 16_000_000;
 
 beforeAll(async () => {
   const volumeMounts = [
@@ -162,6 +163,19 @@ describe.concurrent('copying', () => {
     // The image's shell has tar built in, so another program stands for it.
     const script = { purpose: 'pack', source: 'zstd', args: [], needs: 'zstd' };
     await expect(runScript(entry, script, never, async () => {})).rejects.toThrow('it has no zstd');
+  });
+
+  test('a local file that cannot be read stops the copy', async (context) => {
+    const folder = tempFolder({ 'logs/a': Buffer.alloc(BIG), 'logs/b': 'soon gone' });
+    const onProgress = () => rmSync(join(folder, 'logs/b'), { force: true });
+    const options = {
+      from: join(folder, 'logs'),
+      toDirectory: '/vanishing',
+      signal: never,
+      onProgress,
+    };
+    await expect(copyTo(await enter(context), options)).rejects.toThrow(/ENOENT.*logs.b/);
+    await eventually(async () => expect(await sh('ls -A /vanishing')).toBe(''));
   });
 
   test('a full disk is an error, and the old file stays', async (context) => {

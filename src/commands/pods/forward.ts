@@ -3,7 +3,7 @@ import { announce, notify, runInteractively } from '../../editor/notify';
 import { externalAddress, Forwards, openInBrowser } from '../../editor/pods/forwards';
 import { ask, pick } from '../../editor/prompts';
 import {
-  declaredPorts,
+  tcpPortsOf,
   describeRef,
   freePortNear,
   hasCode,
@@ -59,7 +59,7 @@ const port = required(
   "A number or a name. For a Service, one of the Service's own ports.",
   async (call) => {
     const { cluster, ref } = await call.value(target);
-    const declared = declaredPorts(
+    const declared = tcpPortsOf(
       await call.work(`Reading ${describeRef(ref)}`, (signal) =>
         requireObject(cluster, ref, signal),
       ),

@@ -8,7 +8,7 @@ export { argvOf, exec, type ExecResult } from './exec/run';
 export { findShell, noShell } from './exec/shell';
 export { freePortNear } from './forward/listen';
 export { PortForward } from './forward/port-forward';
-export { declaredPorts, type Port } from './forward/route';
+export { tcpPortsOf, type Port } from './forward/route';
 export type * from './logs/events';
 export { followLogs, logSubjectOf, type LogSubject } from './logs/follow';
 export { readLog, type LogWindow } from './logs/read';

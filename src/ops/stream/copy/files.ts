@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { OpsError } from '../../model';
 import { readBounded } from '../bounded';
 import type { Entry } from '../exec/process';
-import { asOperand, EXIT, runScript, type Script } from '../exec/script';
+import { asOperand, EXIT, feedScript, runScript, type Script } from '../exec/script';
 
 const MOST_BYTES = 32 * 1024 * 1024;
 
@@ -48,18 +48,14 @@ exec cat "$1"`;
  * Where that cannot be, as for a mounted file or another user's, it is poured into the file instead.
  */
 const WRITE = `${MUST_EXIST}
-(
-  set -e
-  file=$(readlink -f "$1"); copy=\${file%/*}/$3
-  trap 'rm -f "$copy"' EXIT
-  umask 077
-  if true 2>/dev/null > "$copy"; then cp -p "$file" "$copy"; else copy=\${TMPDIR:-/tmp}/$3; fi
-  cat > "$copy"
-  [ $(wc -c < "$copy") -eq "$2" ] || { echo 'The content ended early.' >&2; exit 1; }
-  alike() { [ "$(stat -c '%d %u %g %a %h' "$copy")" = "$(stat -c '%d %u %g %a %h' "$file")" ]; }
-  { alike && mv -f "$copy" "$file"; } 2>/dev/null || cat "$copy" > "$file"
-)
-exit $?`;
+file=$(readlink -f "$1"); copy=\${file%/*}/$3
+trap 'rm -f "$copy"' EXIT
+umask 077
+if true 2>/dev/null > "$copy"; then cp -p "$file" "$copy"; else copy=\${TMPDIR:-/tmp}/$3; fi
+cat > "$copy"
+[ $(wc -c < "$copy") -eq "$2" ] || { echo 'The content ended early.'; exit 1; }
+alike() { [ "$(stat -c '%d %u %g %a %h' "$copy")" = "$(stat -c '%d %u %g %a %h' "$file")" ]; }
+{ alike && mv -f "$copy" "$file"; } 2>/dev/null || cat "$copy" > "$file"`;
 
 export async function listRemoteFiles(
   entry: Entry,
@@ -113,8 +109,12 @@ export async function writeRemoteFile(
   signal: AbortSignal,
 ): Promise<void> {
   const args = [asOperand(path), String(content.length), `.kubeops-${randomUUID()}`];
-  const script = { purpose: `write ${path}`, source: WRITE, args, needs: 'cat', takesInput: true };
-  await runScript(entry, script, signal, ({ stdin }) => Promise.resolve(stdin.end(content)));
+  await feedScript(
+    entry,
+    { purpose: `write ${path}`, source: WRITE, args, needs: 'cat' },
+    [content],
+    signal,
+  );
 }
 
 function outputOf(

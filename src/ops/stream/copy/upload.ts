@@ -1,17 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import type { Writable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import type { Entry } from '../exec/process';
-import { asOperand, runScript } from '../exec/script';
+import { asOperand, feedScript } from '../exec/script';
 import { packEmpty, packItem, walk, type LocalItem } from './pack';
 import { copyFailure, requireBaseName, Tally, type CopyOptions, type CopyResult } from './tally';
 
 /**
  * Unpacks beside the destination, and moves things into place only once the archive's last entry,
  * `complete`, has arrived: tar takes a stream that is cut between two entries for a whole one.
- * The subshell lives to clean up even where the runtime kills the process that it started.
  */
 const UNPACK = `
 place() {
@@ -19,21 +16,17 @@ place() {
     for each in "$1"/* "$1"/.[!.]* "$1"/..?*; do
       if [ -e "$each" ] || [ -L "$each" ]; then place "$each" "$2/\${each##*/}"; fi
     done
-  elif [ -d "$2" ] && [ ! -L "$2" ]; then echo "$2 is a folder." >&2; exit 1
+  elif [ -d "$2" ] && [ ! -L "$2" ]; then echo "$2 is a folder."; exit 1
   else
     if [ -d "$2" ]; then rm "$2"; fi
     mv -f "$1" "$2"
   fi
 }
-(
-  set -e
-  mkdir -p "$1"; cd "$1"; mkdir -m 700 "$3"
-  trap 'chmod -R u+w "$stage"; rm -rf "$stage"' EXIT; stage=$3
-  tar -xmopf - -C "$stage"
-  [ -e "$stage/complete" ] || { echo 'The archive ended early.' >&2; exit 1; }
-  place "$stage/item" "./$2"
-)
-exit $?`;
+mkdir -p "$1"; cd "$1"; stage=$3; mkdir -m 700 "$stage"
+trap 'chmod -R u+w "$stage"; rm -rf "$stage"' EXIT
+tar -xmopf - -C "$stage"
+[ -e "$stage/complete" ] || { echo 'The archive ended early.'; exit 1; }
+place "$stage/item" "./$2"`;
 
 export async function copyTo(entry: Entry, options: CopyOptions): Promise<CopyResult> {
   const { from, toDirectory, signal, onProgress } = options;
@@ -50,25 +43,31 @@ export async function copyTo(entry: Entry, options: CopyOptions): Promise<CopyRe
       source: UNPACK,
       args: [asOperand(toDirectory), name, `.kubeops-${randomUUID()}`],
       needs: 'tar',
-      takesInput: true,
     };
-    await runScript(entry, script, signal, ({ stdin }) => sendArchive(items, tally, stdin));
+    await feedScript(entry, script, archiveOf(items, tally), signal);
     return tally.result;
   } catch (error) {
     throw copyFailure(error, from);
   }
 }
 
-async function sendArchive(items: readonly LocalItem[], tally: Tally, to: Writable): Promise<void> {
+async function* archiveOf(items: readonly LocalItem[], tally: Tally): AsyncGenerator<Buffer> {
   const pack = (await import('tar-stream')).pack();
   const fill = async () => {
     for (const item of items) await packItem(pack, item, tally);
     await packEmpty(pack, { name: 'complete' });
     pack.finalize();
   };
-  try {
-    await Promise.all([fill(), pipeline(pack as AsyncIterable<Buffer>, to)]);
-  } finally {
+  const filling = fill().catch((error: unknown) => {
     pack.destroy();
+    throw error;
+  });
+  filling.catch(() => undefined);
+  try {
+    yield* pack as AsyncIterable<Buffer>;
+  } catch (error) {
+    // The archive knows only that an entry broke off, and not why.
+    await filling;
+    throw error;
   }
 }

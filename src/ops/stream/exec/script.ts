@@ -1,3 +1,4 @@
+import { pipeline } from 'node:stream/promises';
 import type { OpsError } from '../../model';
 import {
   entryError,
@@ -20,13 +21,12 @@ export interface Script {
   readonly args: readonly string[];
   /** The program that it cannot do without. */
   readonly needs: string;
-  readonly takesInput?: boolean;
 }
 
 /** Runs a shell script while `converse` feeds and reads it, and fails unless both succeed. */
 export async function runScript<T>(
   entry: Entry,
-  script: Script,
+  script: Script & { readonly takesInput?: boolean },
   signal: AbortSignal,
   converse: (process: RemoteProcess) => Promise<T>,
 ): Promise<T> {
@@ -68,6 +68,44 @@ export async function runScript<T>(
     process.stdin.destroy();
     await conversation.catch(() => undefined);
   }
+}
+
+/**
+ * Runs a script on `input`. When a process ends with input unread, the runtime hangs or loses its
+ * exit code. So the script writes one byte when it is ready and a second if it fails, upon which the
+ * input stops, and it reads what is still on its way. Its subshell lives to clean up even where the
+ * runtime kills the process that it started.
+ */
+export function feedScript(
+  entry: Entry,
+  script: Script,
+  input: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+  signal: AbortSignal,
+): Promise<void> {
+  const source = `printf .
+(trap '' PIPE; set -e; ${script.source}
+) >&2
+code=$?; [ $code = 0 ] || { printf .; cat >/dev/null; }; exit $code`;
+  return runScript(
+    entry,
+    { ...script, source, takesInput: true },
+    signal,
+    async ({ stdin, stdout }) => {
+      let signs = 0;
+      await new Promise<void>((resolve) => {
+        stdout.on('end', resolve).on('data', ({ length }: Buffer) => {
+          signs += length;
+          resolve();
+        });
+      });
+      await pipeline(async function* () {
+        for await (const chunk of input) {
+          if (signs !== 1) return;
+          yield chunk;
+        }
+      }, stdin);
+    },
+  );
 }
 
 function scriptError(entry: Entry, script: Script, code: number, stderr: string): OpsError {

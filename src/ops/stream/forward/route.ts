@@ -45,7 +45,7 @@ function servicePorts({ spec }: Service) {
 }
 
 /** The TCP ports that a pod, a workload or a Service declares. */
-export function declaredPorts(object: KubeObject): DeclaredPort[] {
+export function tcpPortsOf(object: KubeObject): DeclaredPort[] {
   if (isKind(object, SERVICE)) {
     return servicePorts(object).map(({ port, name, targetPort = port }) => ({
       port,
@@ -66,9 +66,7 @@ export function declaredPorts(object: KubeObject): DeclaredPort[] {
 
 /** A container may listen on a port that it does not declare. */
 export function portOn(pod: KubeObject, port: Port): number | undefined {
-  return typeof port === 'number'
-    ? port
-    : declaredPorts(pod).find(({ name }) => name === port)?.port;
+  return typeof port === 'number' ? port : tcpPortsOf(pod).find(({ name }) => name === port)?.port;
 }
 
 export async function routeTo(
@@ -115,7 +113,7 @@ async function replacerOf(
 
 function noSuchPort(cluster: Cluster, object: KubeObject, port: Port): OpsError {
   const ref = refOf(cluster.alias, object);
-  const known = declaredPorts(object).map(({ port, name }) =>
+  const known = tcpPortsOf(object).map(({ port, name }) =>
     name ? `${port} (${name})` : String(port),
   );
   return new OpsError(

@@ -9,26 +9,25 @@ export function stampOf(line: string): string | undefined {
  * Remembers how far a container's log was read, and takes the repeated part out of a second reading.
  *
  * The server can only resume from a whole second, lines can share a timestamp, and those of stdout and
- * stderr can be slightly out of order. So the place is found again by the last line itself.
+ * stderr can be slightly out of order. So the place is the first line with the newest timestamp, and a
+ * number of lines from there.
  */
 export class LogCursor {
   #newest = '';
-  #last?: string;
-  /** How many times in a row `#last` was read. */
-  #repeats = 0;
-  /** While a reading is still in the old part: how many more times `#last` is due. */
-  #due?: number;
+  #linesFromNewest = 0;
+  /** While a reading is still in the old part: how many of those lines it has passed. */
+  #passed?: number;
 
   /** Starts a reading. Gives the time to ask for, or undefined if nothing has been read yet. */
   rewind(): string | undefined {
     if (!this.#newest) return undefined;
-    this.#due = this.#repeats;
+    this.#passed = 0;
     return new Date(Date.parse(this.#newest) - 1000).toISOString().replace(/\.\d+/, '');
   }
 
-  /** The next reading is of a later run of the container, so the last line will not be in it. */
+  /** The next reading is of a later run of the container, so the place will not be in it. */
   nextRun(): void {
-    this.#last = undefined;
+    this.#linesFromNewest = 0;
   }
 
   /** The lines that are new. `gap` says that the place was not found before them. */
@@ -36,25 +35,30 @@ export class LogCursor {
     const { start, gap } = this.#skipOld(lines);
     const fresh = start === 0 ? lines : lines.slice(start);
     for (const line of fresh) {
-      const stamp = stampOf(line);
-      if (stamp === undefined) continue;
-      if (stamp > this.#newest) this.#newest = stamp;
-      this.#repeats = line === this.#last ? this.#repeats + 1 : 1;
-      this.#last = line;
+      const stamp = stampOf(line) ?? '';
+      if (stamp > this.#newest) {
+        this.#newest = stamp;
+        this.#linesFromNewest = 0;
+      }
+      this.#linesFromNewest++;
     }
     return { fresh, gap };
   }
 
   #skipOld(lines: readonly string[]): { start: number; gap: boolean } {
-    if (this.#due === undefined) return { start: 0, gap: false };
+    if (this.#passed === undefined) return { start: 0, gap: false };
     for (const [index, line] of lines.entries()) {
-      if (line === this.#last && --this.#due === 0) {
-        this.#due = undefined;
-        return { start: index + 1, gap: false };
+      const stamp = stampOf(line) ?? '';
+      if (stamp > this.#newest) {
+        this.#passed = undefined;
+        return { start: index, gap: this.#linesFromNewest > 0 };
       }
-      if ((stampOf(line) ?? '') > this.#newest) {
-        this.#due = undefined;
-        return { start: index, gap: this.#last !== undefined };
+      if (
+        (this.#passed > 0 || stamp === this.#newest) &&
+        ++this.#passed === this.#linesFromNewest
+      ) {
+        this.#passed = undefined;
+        return { start: index + 1, gap: false };
       }
     }
     return { start: lines.length, gap: false };
