@@ -1,0 +1,66 @@
+// The run has packaged the .vsix and installed it with the editor's own installer, outside the checkout.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from '../../scripts/machine/paths';
+import { freshNamespace } from '../support';
+import { startEditor } from '../support/editor';
+import { installedExtension } from '../support/editor/installation';
+
+const folder = installedExtension();
+const read = (path: string) => readFileSync(join(folder, path), 'utf8');
+const shipped = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((path) =>
+  statSync(join(folder, path)).isFile(),
+);
+
+test('the package holds only what runs, and what describes it', () => {
+  const runs = /^dist\/.+\.(js|css|wasm)$|^media\//;
+  const describes =
+    /^(package\.json|\.vsixmanifest|readme\.md|changelog\.md|LICENSE\.txt|dist\/THIRD-PARTY-NOTICES\.txt)$/i;
+  expect(shipped.filter((path) => !runs.test(path) && !describes.test(path))).toEqual([]);
+  expect(read('LICENSE.txt')).toContain('MIT License');
+});
+
+test('every file that package.json names is in the package', () => {
+  const named = read('package.json').match(/(?<=")(\.\/)?(dist|media)\/[^"]+/g)!;
+  expect(named).toContain('media/icon.png');
+  expect(named.filter((path) => !existsSync(join(folder, path)))).toEqual([]);
+});
+
+test('the notices have the licences of bundled packages, and of no others', () => {
+  const notices = read('dist/THIRD-PARTY-NOTICES.txt');
+  expect(notices).toMatch(/^yaml [\d.]+ \(ISC\)\n\nCopyright/m);
+  expect(notices).toMatch(/^ws [\d.]+ \(MIT\)\n\nCopyright/m);
+  expect(notices).not.toMatch(/^vitest /m);
+});
+
+test('a clean editor with no kubectl applies the example and shows it', async (context) => {
+  const { name: namespace, kubectl } = await freshNamespace(context, 'installed');
+  const example = (name: string) =>
+    readFileSync(join(ROOT, 'examples/k8s', name), 'utf8').replaceAll(
+      'namespace: shop',
+      `namespace: ${namespace}`,
+    );
+  const editor = await startEditor(context, {
+    files: { 'k8s/pages.yaml': example('pages.yaml'), 'k8s/web.yaml': example('web.yaml') },
+    env: { PATH: '' },
+  });
+  expect(
+    await editor.evaluate(
+      (vscode) => vscode.extensions.getExtension('kubeops.kubeops')!.extensionPath,
+    ),
+  ).toBe(folder);
+
+  const outcomes = await editor.command('kubeops.apply', {
+    source: join(editor.workspace, 'k8s'),
+    wait: true,
+    timeout: 90,
+  });
+  expect(outcomes).toMatchObject(Array(4).fill({ action: 'created' }));
+  expect(await kubectl('exec', 'deployment/web', '--', 'wget', '-qO-', '127.0.0.1:8080')).toContain(
+    'Welcome to the shop',
+  );
+  await expect
+    .poll(() => editor.tree.read(['default', namespace, 'Deployments', 'web']))
+    .toMatchObject({ description: expect.stringContaining('2/2') });
+});
