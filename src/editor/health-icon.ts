@@ -4,7 +4,7 @@ import type { Health } from '../ops';
 /** Each state has its own shape, so colour is never the only sign. */
 const ICONS: Record<Health['state'], readonly [icon: string, colour: string]> = {
   ready: ['pass', 'testing.iconPassed'],
-  progressing: ['clock', 'list.warningForeground'],
+  progressing: ['sync', 'list.warningForeground'],
   failed: ['error', 'list.errorForeground'],
   terminating: ['circle-slash', 'disabledForeground'],
   unknown: ['circle-large-outline', 'disabledForeground'],

@@ -10,9 +10,16 @@ const ANNOUNCE_MS = 6000;
 /** Buttons by their label. */
 export type Actions = Record<string, () => unknown>;
 
+let announcement: vscode.Disposable | undefined;
+
 /** Success is quiet: a line in the status bar. */
 export function announce(message: string): void {
-  vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(message)}`, ANNOUNCE_MS);
+  // Or the earlier one would come back when this one goes.
+  announcement?.dispose();
+  announcement = vscode.window.setStatusBarMessage(
+    `$(check) ${withoutIcons(message)}`,
+    ANNOUNCE_MS,
+  );
 }
 
 const SHOW = {

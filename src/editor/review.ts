@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { cancelled, count, preview, type Outcome, type Plan } from '../ops';
 import { showDiff, type Comparison } from './diffs';
-import { pick, withProgress, type Choice } from './prompts';
+import { pick, withProgress, type Choice, type Remark } from './prompts';
 import type { Services } from './services';
 import { labelOf } from './text';
 
@@ -59,7 +59,7 @@ export async function chooseOverDiff<T>(
     ...(warnings.size > 0
       ? [{ label: count(warnings.size, 'warning'), kind: vscode.QuickPickItemKind.Separator }]
       : []),
-    ...[...warnings].map((label) => ({ label, iconPath: new vscode.ThemeIcon('warning') })),
+    ...[...warnings].flatMap(warningLines),
   ];
   try {
     const answer = await pick(items, {
@@ -73,6 +73,15 @@ export async function chooseOverDiff<T>(
   } finally {
     await diff.close();
   }
+}
+
+/** A quick pick cuts long lines, so a warning is wrapped over as many as it needs. */
+function warningLines(warning: string): Remark[] {
+  const lines = warning.replace(/\s+/g, ' ').match(/\S.{0,68}(?= |$)|\S{1,69}/g) ?? [];
+  return lines.map((label, index) => ({
+    label,
+    iconPath: new vscode.ThemeIcon(index === 0 ? 'warning' : 'blank'),
+  }));
 }
 
 /** `chooseOverDiff` with one way forward, such as `Apply to prod`. */

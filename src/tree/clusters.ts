@@ -77,9 +77,9 @@ function clusterNode(services: Services, filters: Filters, info: AliasInfo): Tre
 
 function clusterIcon({ protection, verifySsl }: AliasInfo): vscode.ThemeIcon {
   if (protection === 'readOnly')
-    return new vscode.ThemeIcon('lock', new vscode.ThemeColor('charts.red'));
+    return new vscode.ThemeIcon('lock', new vscode.ThemeColor('list.errorForeground'));
   if (protection === 'confirm')
-    return new vscode.ThemeIcon('shield', new vscode.ThemeColor('charts.orange'));
+    return new vscode.ThemeIcon('shield', new vscode.ThemeColor('list.warningForeground'));
   return verifySsl
     ? new vscode.ThemeIcon('server-environment')
     : new vscode.ThemeIcon('workspace-untrusted', new vscode.ThemeColor('list.warningForeground'));

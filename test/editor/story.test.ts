@@ -137,7 +137,7 @@ test('a saved manifest arrives, and a refusal lands in Problems', async () => {
   await documents.replace('value: Hello', 'value: Welcome');
   await documents.save();
   await notifications.click('on every save', 'Allow and Apply');
-  await expect.poll(() => editor.statusBar()).toContain('applied');
+  await expect.poll(() => editor.statusBar()).toContain('· applied');
   expect(await liveSpec()).toMatchObject({
     replicas: 2,
     template: { spec: { containers: [{ env: [{ value: 'Welcome' }] }] } },

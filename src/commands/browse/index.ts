@@ -3,7 +3,8 @@ import type { Area } from '../framework';
 import { addFavourite, removeFavourite } from './favourites';
 import { clearFilter, filter } from './filter';
 import { goToResource, reveal } from './navigate';
-import { activateRow, copyName, refresh, showLog } from './view';
+import { activateRow, copyName, refresh, showOutput } from './view';
+import { walkthrough } from './walkthrough';
 
 export const browse: Area = {
   title: 'The tree',
@@ -16,12 +17,13 @@ export const browse: Area = {
     addFavourite,
     removeFavourite,
     copyName,
-    showLog,
+    showOutput,
     activateRow,
   ],
   features: [ClustersView],
   views: [{ id: CLUSTERS_VIEW, name: 'Clusters' }],
   contributes: {
+    walkthroughs: [walkthrough],
     viewsWelcome: [
       {
         view: CLUSTERS_VIEW,
@@ -29,6 +31,7 @@ export const browse: Area = {
           'No cluster is set up. Kube Ops looked for a kubeconfig, for its own settings and for K8S_AUTH_* variables.',
           '[Add Cluster](command:kubeops.addCluster)',
           'Or [name a kubeconfig in Settings](command:workbench.action.openSettings?%22kubeops.kubeconfig%22).',
+          'New here? [Take the tour](command:workbench.action.openWalkthrough?%22kubeops.kubeops%23start%22).',
         ].join('\n'),
       },
     ],

@@ -46,8 +46,8 @@ export const copyName = command({
   },
 });
 
-export const showLog = command({
-  id: 'showLog',
+export const showOutput = command({
+  id: 'showOutput',
   title: "Show the Extension's Log",
   summary: 'Opens the Kube Ops output channel.',
   effect: 'read',

@@ -5,7 +5,6 @@ import { confirm } from '../../editor/prompts';
 import { comparisonsOf, confirmOverDiff } from '../../editor/review';
 import {
   changesOf,
-  count,
   describeRef,
   listSome,
   type Origin,
@@ -42,7 +41,9 @@ export async function perform(call: Call, plan: Plan, options: PerformOptions): 
       comparisonsOf(outcomes),
     );
 
-  announce(`${summaryOf(outcomes)} on ${plan.cluster.alias}${dryRun ? ' (dry run)' : ''}`);
+  announce(
+    `${plan.title} on ${plan.cluster.alias}: ${dryRun ? 'dry run ' : ''}${summaryOf(outcomes)}`,
+  );
   const warnings = outcomes.flatMap((outcome) => outcome.warnings);
   const unseen = new Set(warnings.filter((warning) => !seen.has(warning)));
   if (unseen.size > 0) notify('warning', listSome([...unseen], 3));
@@ -105,13 +106,12 @@ function commit(
   );
 }
 
-/** `Deployment shop/web configured`, or `5 objects: 2 created, 3 unchanged` */
-export function summaryOf(outcomes: readonly Outcome[]): string {
-  const [only] = outcomes;
-  if (only && outcomes.length === 1) return `${describeRef(only.ref)} ${only.action}`;
+/** `done`, `unchanged`, or `2 created, 3 unchanged` */
+function summaryOf(outcomes: readonly Outcome[]): string {
   const actions = outcomes.map(({ action }) => action);
-  const counts = [...new Set(actions)].map(
-    (action) => `${actions.filter((each) => each === action).length} ${action}`,
-  );
-  return `${count(outcomes.length, 'object')}: ${counts.join(', ')}`;
+  if (actions.length <= 1)
+    return actions[0] === 'unchanged' || actions[0] === 'absent' ? actions[0] : 'done';
+  return [...new Set(actions)]
+    .map((action) => `${actions.filter((each) => each === action).length} ${action}`)
+    .join(', ');
 }
