@@ -94,9 +94,10 @@ describe.concurrent('every kind', () => {
       expect(await getObject(cluster, ref, signal)).toBeNull();
       expect(await create(sample)).toMatchObject({ action: 'created', ref });
       const created = await getObject(cluster, ref, signal);
-      const { spec, ...rest } = sample;
       // A controller adds taints to a node.
-      expect(created).toMatchObject(ref.kind === 'Node' ? rest : sample);
+      expect(created).toMatchObject(
+        ref.kind === 'Node' ? { spec: { unschedulable: true } } : sample,
+      );
       const listed = await listObjects(cluster, { type, namespace: ref.namespace }, signal);
       expect(listed.find(({ metadata }) => metadata.uid === created.metadata.uid)?.kind).toBe(
         ref.kind,

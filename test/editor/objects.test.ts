@@ -1,11 +1,14 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test } from 'vitest';
 import {
+  adminKubeconfig,
   configMap,
   deployment,
   eventually,
   kubectl,
   podTemplate,
+  startRelay,
   uniqueName,
   useNamespace,
 } from '../support';
@@ -13,11 +16,17 @@ import { useEditor } from '../support/editor';
 
 const shop = useNamespace('documents');
 const scratch = uniqueName('scratch');
+const staging = {
+  kubeconfig: adminKubeconfig(),
+  context: (await kubectl('config', 'current-context')).trim(),
+  namespaces: [shop.name],
+};
 const editor = useEditor(() => ({
   files: { 'app.env': 'export TOKEN="a b" # note\n' },
   settings: {
     'kubeops.showContexts': false,
     'kubeops.namespaces': [shop.name, scratch],
+    'kubeops.clusters': { staging },
     'files.autoSave': 'off',
     'files.autoSaveDelay': 100,
   },
@@ -84,13 +93,15 @@ describe('a live document', () => {
 
   test('keeps the text after a refusal or a clash, and shows the clash', async () => {
     await open(configMap('clash', { a: 'one', b: 'one' }));
-    await documents.replace('a: one', 'a: 5');
+    await documents.replace('a: one', 'a a: one');
     await documents.save();
-    await notifications.waitFor('of type string');
+    await notifications.waitFor('a valid config key');
+    const line = (await text()).split('\n').indexOf('  a a: one') + 1;
+    expect(await editor.problems()).toMatchObject([{ line, severity: 'Error' }]);
     await editor.screenshot('refused save');
     await notifications.clear();
 
-    await documents.replace('a: 5', 'a: mine');
+    await documents.replace('a a: one', 'a: mine');
     await change('configmap', 'clash', { data: { a: 'theirs', b: 'theirs' } });
     await documents.save();
     await expect
@@ -122,6 +133,11 @@ describe('a live document', () => {
     await editor.screenshot('draft');
     await change('configmap', 'draft', { data: { b: 'theirs' } });
     await editor.reload();
+    await editor.command('kubeops.open', {
+      kind: 'ConfigMap',
+      name: 'draft',
+      namespace: shop.name,
+    });
     await settled('a: drafted', 'b: one');
     await expect.poll(() => editor.statusBar()).toContain('Draft, not applied');
     expect(await dataOf('configmap', 'draft')).toEqual({ a: 'one', b: 'theirs' });
@@ -162,6 +178,60 @@ describe('a live document', () => {
     await settled('password: "\\*');
   });
 
+  test("keeps a Secret's draft off the disk, and gives it back when the key is opened again", async () => {
+    await shop.kubectl('create', 'secret', 'generic', 'drafted', '--from-literal=token=old');
+    const openKey = () =>
+      editor.command('kubeops.openKey', {
+        kind: 'Secret',
+        name: 'drafted',
+        namespace: shop.name,
+        key: 'token',
+      });
+    await openKey();
+    await settled('^old$');
+    await documents.replace('old', 'typed');
+    await editor.command('workbench.action.files.saveWithoutFormatting');
+    await expect.poll(() => editor.statusBar()).toContain('Draft, not applied');
+    const files = readdirSync(editor.home, { recursive: true, encoding: 'utf8' }).filter((path) =>
+      /drafts.\w{64}$/.test(path),
+    );
+    expect(files.map((path) => readFileSync(join(editor.home, path), 'utf8'))).toEqual(['']);
+
+    await documents.closeAll();
+    await openKey();
+    await settled('^typed$');
+    expect(await dataOf('secret', 'drafted')).toEqual({ token: base64('old') });
+    await documents.clickCodeLens('Apply');
+    await expect.poll(() => dataOf('secret', 'drafted')).toEqual({ token: base64('typed') });
+  });
+
+  test('is not saved to another server that its alias comes to mean', async ({
+    onTestFinished,
+  }) => {
+    const relay = await startRelay();
+    onTestFinished(() => relay.close());
+    await shop.kubectl.create(configMap('moved', { a: 'one' }));
+    await editor.command('kubeops.open', {
+      cluster: 'staging',
+      kind: 'cm',
+      name: `${shop.name}/moved`,
+    });
+    await settled('a: one');
+    await documents.replace('a: one', 'a: two');
+    await editor.setSetting('kubeops.clusters', {
+      staging: { host: relay.server, apiKey: relay.token, verifySsl: false },
+    });
+    await expect.poll(lenses).toContain('staging now means another server');
+    await documents.save();
+    await notifications.waitFor('another server');
+    expect(await dataOf('configmap', 'moved')).toEqual({ a: 'one' });
+
+    await editor.setSetting('kubeops.clusters', { staging });
+    await expect.poll(lenses).toContain('Live on staging');
+    await documents.save();
+    await expect.poll(() => dataOf('configmap', 'moved')).toEqual({ a: 'two' });
+  });
+
   test('asks before it saves to a protected cluster, and cannot be edited on a read-only one', async () => {
     await editor.setSetting('kubeops.protection', 'confirm');
     await open(configMap('guarded', { a: 'one' }));
@@ -193,7 +263,7 @@ describe('a live document', () => {
 });
 
 describe('from the tree', () => {
-  test('a longer patch is written in an editor, and a label in a list', async () => {
+  test('an object is patched in an editor, listed and labelled', async () => {
     await shop.kubectl.create(configMap('patched', { a: 'one' }));
     await tree.menu(row('ConfigMaps', 'patched'), 'Patch…');
     await quickInput.answer('');
@@ -204,6 +274,9 @@ describe('from the tree', () => {
     await editor.page.keyboard.press('ControlOrMeta+Enter');
     await quickInput.pick('Patch on default');
     await expect.poll(() => dataOf('configmap', 'patched')).toEqual({ a: 'one', b: 'two' });
+
+    await tree.menu(row('ConfigMaps'), 'List as a Table…');
+    await expect.poll(text).toMatch(/^NAME +DATA +AGE\n[^]*^patched +2 /m);
 
     await tree.menu(row('ConfigMaps', 'patched'), 'More', 'Labels…');
     await quickInput.type('example.com/tier=web');
@@ -271,11 +344,12 @@ describe('from the tree', () => {
       .toEqual({ user: base64('me'), TOKEN: base64('a b') });
   });
 
-  test('a starter has tab stops, and its name is typed once', async () => {
-    await tree.menu(row('Deployments'), 'New Resource…');
+  test('a starter has tab stops, and goes to the cluster that was clicked', async () => {
+    await tree.menu(['staging', shop.name, 'Deployments'], 'New Resource…');
     await expect.poll(text).toContain(`namespace: ${shop.name}`);
-    await editor.page.keyboard.type('api\t\t0');
+    for (const key of ['a', 'p', 'i', 'Tab', 'Tab', '0']) await editor.page.keyboard.press(key);
     await expect.poll(text).toContain('replicas: 0');
+    await expect.poll(lenses).toContain(`Apply to staging/${shop.name}`);
     await editor.screenshot('starter');
     await shop.kubectl.create(await text(), '--dry-run=server');
     expect((await text()).match(/: api$/gm)).toHaveLength(4);

@@ -37,7 +37,7 @@ export const appendHashParam = flag(
   "Add a hash of the content to a Secret's or ConfigMap's name, as kubectl does.",
 );
 
-export interface NameRule {
+interface NameRule {
   readonly accepts: (name: string) => boolean;
   readonly expected: string;
 }

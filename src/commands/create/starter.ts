@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { FileTargets } from '../../editor/manifests/targets';
 import { runInteractively } from '../../editor/notify';
 import { pick, separator } from '../../editor/prompts';
 import {
@@ -126,7 +127,7 @@ export const newResource = command({
   },
   run: async ({ starter, namespace }, call) => {
     const where = {
-      cluster: call.subjects[0]?.cluster ?? call.args.cluster,
+      cluster: call.subjects[0]?.cluster ?? readArg(call, 'cluster', text),
       namespace: namespace ?? call.subjects[0]?.namespace,
     };
     const hasWizard =
@@ -141,6 +142,12 @@ export const newResource = command({
     const editor = await vscode.window.showTextDocument(
       await vscode.workspace.openTextDocument({ language: 'yaml' }),
     );
+    // Or the manifest would be offered to the default cluster, not to the one that was clicked.
+    const cluster = STARTERS.includes(starter)
+      ? where.cluster
+      : (await call.value(clusterParam)).alias;
+    if (cluster)
+      await call.services.use(FileTargets).choose(editor.document.uri, { ...where, cluster });
     // The editor would turn the starter's indentation into tabs, or into wider steps.
     editor.options = { insertSpaces: true, tabSize: 2 };
     await editor.insertSnippet(

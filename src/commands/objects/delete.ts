@@ -72,31 +72,31 @@ export const deleteObjects = command({
 /** Gives the plan that the user chose. A protected cluster asks a plain "are you sure" by itself. */
 async function confirmDeletion(plan: Plan, unprotected: boolean): Promise<Plan> {
   const refs = changesOf(plan).map(({ ref }) => ref);
-  const collections = refs.filter(hasContents);
   const ways = waysToDelete(plan);
-  const question = `${plan.title} on ${await labelOf(plan.cluster)}`;
-  let chosen: Plan | undefined = plan;
-  if (unprotected || ways.size > 1 || collections.length > 0) {
-    const names = refs.length > 1 ? [listSome(refs.map(describeRef), NAMES_SHOWN)] : [];
-    const detail = [...names, ...(plan.warnings ?? []).slice(0, NAMES_SHOWN)].join('\n\n');
-    chosen = ways.get(
-      (await vscode.window.showWarningMessage(
-        `${question}?`,
-        { modal: true, detail },
-        ...ways.keys(),
-      )) ?? '',
-    );
-  }
+  if (!unprotected && ways.size === 1 && !refs.some(hasContents)) return plan;
+
+  const question = `${plan.title} on ${await labelOf(plan.cluster)}?`;
+  const names = refs.length > 1 ? [listSome(refs.map(describeRef), NAMES_SHOWN)] : [];
+  const detail = [...names, ...(plan.warnings ?? []).slice(0, NAMES_SHOWN)].join('\n\n');
+  const answer = await vscode.window.showWarningMessage(
+    question,
+    { modal: true, detail },
+    ...ways.keys(),
+  );
+  const chosen = answer && ways.get(answer);
   if (!chosen) throw cancelled();
-  for (const { kind, name } of collections) {
-    await ask({
-      title: question,
-      prompt: `Type ${name} to delete this ${kind} and all that it holds.`,
-      check: (typed) =>
-        typed === name ? undefined : `Type ${name} to delete this ${kind} and all that it holds.`,
-    });
-  }
+  await askToTypeNames(chosen);
   return chosen;
+}
+
+/** A Namespace or a CRD takes so much with it that a click is not enough. */
+export async function askToTypeNames(plan: Plan): Promise<void> {
+  for (const { ref, before } of changesOf(plan)) {
+    if (!before || !hasContents(ref)) continue;
+    const title = `Delete ${describeRef(ref)} on ${await labelOf(plan.cluster)}`;
+    const prompt = `Type ${ref.name} to delete this ${ref.kind} and all that it holds.`;
+    await ask({ title, prompt, check: (typed) => (typed === ref.name ? undefined : prompt) });
+  }
 }
 
 /** The dialog's buttons. */

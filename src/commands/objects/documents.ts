@@ -88,7 +88,7 @@ async function pickKey(call: Call): Promise<string> {
 export const openKey = command({
   id: 'openKey',
   title: 'Open a Key…',
-  icon: 'symbol-key',
+  icon: 'go-to-file',
   summary: 'Opens one value of a Secret or ConfigMap as a plain file, decoded.',
   effect: 'read',
   menus: onRows({ kinds: DATA_KINDS, section: 'inspect', order: 1, inline: true }),

@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import type * as vscode from 'vscode';
-import type { Cluster, Ref } from '../../ops';
+import { OpsError, type Cluster, type Clusters, type Ref } from '../../ops';
 import { subjectOfUri, subjectUri } from '../subject';
 import { labelOf } from '../text';
 
@@ -7,11 +8,17 @@ import { labelOf } from '../text';
 export interface DocumentAddress {
   /** The cluster's `key`. */
   readonly cluster: string;
+  /** A digest of the server's URL. */
+  readonly server: string;
   readonly object: Omit<Ref, 'cluster'>;
   readonly key?: string;
 }
 
 const asSegment = (text: string) => text.replaceAll('/', '∕');
+
+function serverOf({ connection }: Cluster): string {
+  return createHash('sha256').update(connection.server).digest('hex').slice(0, 8);
+}
 
 /** It ends as the file would be called, so that the editor picks the right language. */
 function nameOf({ kind, name }: DocumentAddress['object'], key?: string): string {
@@ -22,18 +29,29 @@ export async function documentUri(cluster: Cluster, ref: Ref, key?: string): Pro
   const { namespace, name } = ref;
   const folders = [cluster.alias, namespace, key && ref.kind].flatMap((each) => each ?? []);
   const path = `/${[...folders, await labelOf(cluster)].map(asSegment).join('/')}${nameOf(ref, key)}`;
-  return subjectUri(
-    { cluster: cluster.key, namespace, type: ref, name },
-    path,
-    key === undefined ? {} : { key },
-  );
+  const extra = { server: serverOf(cluster), ...(key && { key }) };
+  return subjectUri({ cluster: cluster.key, namespace, type: ref, name }, path, extra);
 }
 
 export function addressOf(uri: vscode.Uri): DocumentAddress | undefined {
   const { cluster, type, namespace, name } = subjectOfUri(uri) ?? {};
-  if (!cluster || !type || !name) return undefined;
+  const { server, key } = Object.fromEntries(new URLSearchParams(uri.query));
+  if (!cluster || !server || !type || !name) return undefined;
   const object = { ...type, ...(namespace && { namespace }), name };
-  const key = new URLSearchParams(uri.query).get('key') ?? undefined;
   // Other extensions look for neighbours such as .editorconfig by changing only the path.
-  return uri.path.endsWith(nameOf(object, key)) ? { cluster, object, key } : undefined;
+  return uri.path.endsWith(nameOf(object, key)) ? { cluster, server, object, key } : undefined;
+}
+
+/** `kubectl config use-context` changes what `default` means, and an open edit must not follow it. */
+export async function clusterAt(clusters: Clusters, address: DocumentAddress): Promise<Cluster> {
+  const cluster = await clusters.reopen(address.cluster);
+  if (serverOf(cluster) === address.server) return cluster;
+  throw new OpsError(
+    'Blocked',
+    `${cluster.alias} now means another server than this document came from.`,
+    {
+      cluster: cluster.alias,
+      hint: 'Switch back, or open the object again.',
+    },
+  );
 }

@@ -7,7 +7,7 @@ import {
   type KubeObject,
 } from '../../ops';
 
-export interface Presentation {
+interface Presentation {
   readonly key?: string;
   readonly revealed?: boolean;
   /** Marks the masked values that differ from this version's. */

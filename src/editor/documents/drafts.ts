@@ -1,37 +1,36 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import type * as vscode from 'vscode';
 import { isSecret, parseJson, stringifyJson, type KubeObject } from '../../ops';
 import type { DocumentAddress } from './address';
 
 /** Text that Auto Save wrote, and that has not been applied. */
-export interface Draft {
+interface Draft {
   readonly content: Buffer;
   /** The version that it is an edit of. */
   readonly base?: KubeObject;
 }
 
-/** Marks a draft that is in the editor's secret storage, so that no other document has to ask that. */
-const KEPT_SECRET = 'secret';
-
 /**
  * Where one document's draft outlives its tab and the window. The editor takes auto-saved text to
- * be safe, and so keeps no backup of its own.
+ * be safe, and so keeps no backup of its own. It is a file, as `workspaceState` is flushed late.
+ * A Secret's file is empty, and only says that the editor's secret storage is worth asking.
  */
 export class DraftSlot {
-  readonly #name: string;
-  readonly #secret: boolean;
+  readonly #file: string;
+  readonly #secrets?: vscode.SecretStorage;
 
-  constructor(
-    private readonly context: vscode.ExtensionContext,
-    { cluster, object, key }: DocumentAddress,
-  ) {
-    this.#name = `draft.v1:${JSON.stringify([cluster, object.apiVersion, object.kind, object.namespace, object.name, key])}`;
-    this.#secret = isSecret(object);
+  constructor(context: vscode.ExtensionContext, address: DocumentAddress) {
+    const identity = JSON.stringify(address);
+    const folder = (context.storageUri ?? context.globalStorageUri).fsPath;
+    this.#file = join(folder, 'drafts', createHash('sha256').update(identity).digest('hex'));
+    this.#secrets = isSecret(address.object) ? context.secrets : undefined;
   }
 
   async read(): Promise<Draft | undefined> {
-    const { workspaceState, secrets } = this.context;
-    const entry = workspaceState.get<string>(this.#name);
-    const stored = entry === KEPT_SECRET ? await secrets.get(this.#name) : entry;
+    const text = await this.#readFile();
+    const stored = text === '' ? await this.#secrets?.get(this.#file) : text;
     if (!stored) return undefined;
     const { content, base } = parseJson(stored) as { content: string; base?: KubeObject };
     return { content: Buffer.from(content, 'base64'), base };
@@ -39,13 +38,19 @@ export class DraftSlot {
 
   async write({ content, base }: Draft): Promise<void> {
     const stored = stringifyJson({ content: content.toString('base64'), base });
-    if (this.#secret) await this.context.secrets.store(this.#name, stored);
-    await this.context.workspaceState.update(this.#name, this.#secret ? KEPT_SECRET : stored);
+    await this.#secrets?.store(this.#file, stored);
+    await mkdir(dirname(this.#file), { recursive: true });
+    const partial = `${this.#file}.${randomUUID()}`;
+    await writeFile(partial, this.#secrets ? '' : stored, { mode: 0o600 });
+    await rename(partial, this.#file);
   }
 
   async clear(): Promise<void> {
-    const { workspaceState, secrets } = this.context;
-    if (workspaceState.get(this.#name) === KEPT_SECRET) await secrets.delete(this.#name);
-    await workspaceState.update(this.#name, undefined);
+    if ((await this.#readFile()) === '') await this.#secrets?.delete(this.#file);
+    await rm(this.#file, { force: true });
+  }
+
+  #readFile(): Promise<string | undefined> {
+    return readFile(this.#file, 'utf8').catch(() => undefined);
   }
 }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import * as vscode from 'vscode';
-import { sameKind, type Cluster, type Disposable, type KubeObject } from '../../ops';
+import { sameKind, type Disposable, type KubeObject } from '../../ops';
 import type { Services } from '../services';
 import type { DocumentAddress } from './address';
 import { contentOf, isTextOf } from './content';
@@ -61,7 +61,8 @@ export class LiveDocument implements Disposable {
     if (!this.draft && !this.object.latest) await this.object.fetch();
   }
 
-  async whyReadOnly(cluster: Cluster): Promise<string | undefined> {
+  async whyReadOnly(): Promise<string | undefined> {
+    const cluster = await this.object.cluster();
     if ((await cluster.connection.protection()) === 'readOnly') return 'the cluster is read-only';
     const { object, key } = this.address;
     const resource = cluster.discovery.known.find((each) => sameKind(each, object));

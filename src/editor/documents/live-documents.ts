@@ -52,8 +52,13 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
 
   stat(uri: vscode.Uri): Promise<vscode.FileStat> {
     return this.#serve(uri, async (document) => {
-      await document.load();
-      const readOnly = await document.whyReadOnly(await document.object.cluster());
+      const readOnly = await document
+        .load()
+        .then(() => document.whyReadOnly())
+        .catch((error: unknown) => {
+          // If this fails in a save, the editor tries to make a folder and hides the real cause.
+          if (!document.textDocument) throw error;
+        });
       // The editor refuses to save a newer file of another size, and a new status would make it one.
       const size = 0;
       const permissions = readOnly ? vscode.FilePermission.Readonly : undefined;
@@ -88,7 +93,8 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
     try {
       return await work(document);
     } catch (thrown) {
-      throw new vscode.FileSystemError(withoutLinks(explain(toOpsError(thrown))));
+      // The editor shows the error's name too, and that of a FileSystemError is only noise.
+      throw new Error(withoutLinks(explain(toOpsError(thrown))), { cause: thrown });
     }
   }
 

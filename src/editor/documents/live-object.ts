@@ -11,7 +11,7 @@ import {
   toOpsError,
 } from '../../ops';
 import type { Services } from '../services';
-import type { DocumentAddress } from './address';
+import { clusterAt, type DocumentAddress } from './address';
 
 /** The server's latest version of the object behind a document. */
 export class LiveObject implements Disposable {
@@ -34,7 +34,7 @@ export class LiveObject implements Disposable {
 
   /** Asked each time, as a change of settings gives the alias a new connection. */
   cluster(): Promise<Cluster> {
-    return this.services.clusters.reopen(this.address.cluster);
+    return clusterAt(this.services.clusters, this.address);
   }
 
   /** A user may be allowed to get an object and not to watch it. Each read then asks the server. */
@@ -61,6 +61,8 @@ export class LiveObject implements Disposable {
       );
       previous?.dispose();
     } catch (error) {
+      this.#subscription?.dispose();
+      this.#subscription = undefined;
       this.trouble = toOpsError(error);
       this.onChange();
     }

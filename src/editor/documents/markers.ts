@@ -95,10 +95,10 @@ async function stateOf(document: LiveDocument): Promise<string> {
   const { deleted, trouble } = document.object;
   const cluster = await document.object.cluster().catch(() => undefined);
   const where = withoutIcons(cluster ? await labelOf(cluster) : document.address.cluster);
-  if (deleted) return `$(trash) Deleted from ${where}`;
-  if (document.draft) return `$(edit) ${DRAFT} to ${where}`;
-  if (trouble) return `$(warning) Not following ${where}: ${withoutIcons(trouble.message)}`;
-  const readOnly = cluster && (await document.whyReadOnly(cluster));
+  if (deleted) return `Deleted from ${where}`;
+  if (document.draft) return `${DRAFT} to ${where}`;
+  if (trouble) return `Not following ${where}: ${withoutIcons(trouble.message)}`;
+  const readOnly = cluster && (await document.whyReadOnly());
   return readOnly
     ? `Live on ${where}. It cannot be edited: ${readOnly}`
     : `Live on ${where}. Saving writes to the cluster`;

@@ -4,7 +4,7 @@ import { labelOf, withoutIcons } from '../text';
 
 const TOP = new vscode.Range(0, 0, 0, 0);
 
-export interface PatchEditor {
+interface PatchEditor {
   readonly document: vscode.TextDocument;
   /** The target, with the cluster's `key`. */
   readonly target: Ref;
@@ -58,7 +58,7 @@ export class PatchEditors implements vscode.Disposable {
   #lenses(uri: vscode.Uri): vscode.CodeLens[] {
     const editor = this.find(uri);
     if (!editor) return [];
-    const title = `$(play) Preview and ${withoutIcons(editor.title)}`;
+    const title = `Preview and ${withoutIcons(editor.title)}`;
     return [new vscode.CodeLens(TOP, { title, command: 'kubeops.sendPatch', arguments: [uri] })];
   }
 

@@ -18,6 +18,7 @@ import type { Services } from '../services';
 import { labelOf } from '../text';
 import { contentOf } from './content';
 import type { LiveDocument } from './live-document';
+import { SaveProblems } from './problems';
 
 /** Writes a document's text to its cluster. If it rejects, the editor keeps the text as unsaved. */
 export async function applyDocument(
@@ -42,6 +43,9 @@ export async function applyDocument(
     });
   } catch (error) {
     if (hasCode(error, 'Conflict')) await showClash(services, cluster, document, error);
+    const { textDocument, address } = document;
+    if (textDocument && address.key === undefined)
+      services.use(SaveProblems).report(textDocument, decodeText(content), error);
     throw error;
   }
 }

@@ -6,7 +6,7 @@ import { goJson } from './hash';
 export const TLS_SECRET = 'kubernetes.io/tls';
 export const REGISTRY_SECRET = 'kubernetes.io/dockerconfigjson';
 
-export interface DataObjectOptions {
+interface DataObjectOptions {
   readonly entries: Entries;
   /** A Secret's. */
   readonly type?: string;

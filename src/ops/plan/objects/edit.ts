@@ -15,7 +15,7 @@ import { entriesOf, restoreSecret, withEntries } from './data';
 import { mergeThreeWay } from './merge';
 
 /** The versions that an edit is judged against. */
-export interface EditBase {
+interface EditBase {
   /** The version that was edited. It is unknown for text that the editor restored at start-up. */
   readonly base?: KubeObject;
   /** A version that the user has compared with theirs, and chose to write over where they clash. */
@@ -106,9 +106,11 @@ async function planMerge(
 
   const rebase = (theirs: KubeObject): KubeObject => {
     const { uid, resourceVersion } = theirs.metadata;
-    if (uid !== from.metadata.uid) throw clash(ref, 'was deleted and created again');
+    if (uid !== from.metadata.uid)
+      throw clash(ref, `${describeRef(ref)} was deleted and created again`);
     const { value, clashes } = mergeThreeWay(content(from), wanted, content(theirs));
-    if (clashes.length > 0) throw clash(ref, `had ${listSome(clashes)} changed by someone else`);
+    if (clashes.length > 0)
+      throw clash(ref, `Someone else changed ${listSome(clashes)} of ${describeRef(ref)}`);
     const merged = value as KubeObject;
     return { ...merged, metadata: { ...merged.metadata, uid, resourceVersion } };
   };
@@ -162,12 +164,12 @@ function requireSameObject(ref: Ref, edited: unknown): KubeObject {
 }
 
 function clash(ref: Ref, what: string): OpsError {
-  return new OpsError('Conflict', `${describeRef(ref)} ${what} while you were editing it.`, {
+  return new OpsError('Conflict', `${what} while you were editing it.`, {
     cluster: ref.cluster,
     ref,
   });
 }
 
 function unknownBase(ref: Ref): OpsError {
-  return clash(ref, 'may have been changed by someone else');
+  return clash(ref, `Someone else may have changed ${describeRef(ref)}`);
 }

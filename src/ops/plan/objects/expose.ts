@@ -29,7 +29,7 @@ export const SERVICE_TYPES = ['ClusterIP', 'NodePort', 'LoadBalancer'] as const;
 
 const PORT = /^(\d+)(?::([a-z0-9-]+))?(?:\/(tcp|udp|sctp))?$/i;
 
-export interface ServicePort {
+interface ServicePort {
   readonly name?: string;
   readonly port: number;
   readonly targetPort: number | string;
@@ -88,7 +88,7 @@ export function declaredPorts(workload: KubeObject): string {
   return [...new Set(words)].join(', ');
 }
 
-export interface ExposeOptions {
+interface ExposeOptions {
   readonly name: string;
   readonly type: (typeof SERVICE_TYPES)[number];
   readonly ports: readonly ServicePort[];

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../model';
 
-export interface Merged {
+interface Merged {
   /** Has my value wherever the two clash. */
   readonly value: unknown;
   /** The fields that both sides changed, each in its own way: `spec.containers[web].image`. */

@@ -24,7 +24,7 @@ const BUILT_IN_GROUPS = new Set([
   ].map((name) => `${name}.k8s.io`),
 ]);
 
-export interface PatchOptions {
+interface PatchOptions {
   readonly patch: unknown;
   readonly patchType?: PatchType;
   readonly fieldManager?: string;

@@ -1,0 +1,42 @@
+import * as vscode from 'vscode';
+import { complaintsOf, hasCode, parseManifests, reasonOf } from '../../ops';
+import { diagnostic } from '../manifests/problems';
+
+/** Marks the lines that a live document's save was refused for, until its text changes. */
+export class SaveProblems implements vscode.Disposable {
+  readonly #problems = vscode.languages.createDiagnosticCollection('kubeops-save');
+  readonly #registrations = vscode.Disposable.from(
+    this.#problems,
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#problems.delete(uri)),
+    vscode.workspace.onDidChangeTextDocument(({ document: { uri }, contentChanges }) => {
+      if (contentChanges.length > 0 && this.#problems.has(uri)) this.#problems.delete(uri);
+    }),
+  );
+
+  report(document: vscode.TextDocument, saved: string, error: unknown): void {
+    if (document.getText() === saved)
+      this.#problems.set(document.uri, diagnosticsOf(document, error));
+  }
+
+  dispose(): void {
+    this.#registrations.dispose();
+  }
+}
+
+function diagnosticsOf(document: vscode.TextDocument, error: unknown): vscode.Diagnostic[] {
+  if (!hasCode(error, 'InvalidManifest', 'Rejected')) return [];
+  if (error.location) {
+    const line = Math.min(error.location.line, document.lineCount) - 1;
+    return [diagnostic(document.lineAt(line).range, reasonOf(error), 'error')];
+  }
+  const outcome = error.outcomes?.[0];
+  const manifest = outcome && parseManifests(document.getText()).manifests[0];
+  if (!manifest) return [];
+  return complaintsOf(manifest, outcome).map(({ start, end, message, severity }) =>
+    diagnostic(
+      new vscode.Range(document.positionAt(start), document.positionAt(end)),
+      message,
+      severity,
+    ),
+  );
+}
