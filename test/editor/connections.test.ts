@@ -1,0 +1,289 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import {
+  eventually,
+  issueCertificate,
+  onSandbox,
+  pod,
+  sandbox,
+  tempFile,
+  tempFolder,
+  useNamespace,
+} from '../support';
+import { useEditor } from '../support/editor';
+import { failureOf, kubeconfigFor, plugin } from '../support/identity';
+import { startProxy } from '../support/proxies';
+
+const TRACE = 1;
+
+describe.runIf(onSandbox)('connections in the editor', () => {
+  const ns = useNamespace('connections');
+  const marker = join(tempFolder(), 'plugin-ran');
+  const proxies = {};
+  let user;
+
+  beforeAll(async () => {
+    const script = 'echo started; echo served > /tmp/index.html; exec httpd -f -p 8080 -h /tmp';
+    await ns.kubectl.create(pod('web', { script }));
+    user = await issueCertificate(join(tempFolder(), 'fay'), {
+      subject: '/O=system:masters/CN=fay',
+      issuer: sandbox(),
+    });
+    for (const scheme of ['http', 'https', 'socks5'])
+      proxies[scheme] = await startProxy(scheme, 'me:proxy-password');
+  });
+  afterAll(() => Object.values(proxies).forEach(({ close }) => close()));
+
+  const editor = useEditor(() => {
+    const { server, caCert, token } = sandbox();
+    const kubeconfig = kubeconfigFor(
+      plugin(`fs.writeFileSync('${marker}', ''); answer({ token: '${token}' })`),
+    );
+    const ofWorkspace = {
+      'kubeops.kubeconfig': kubeconfig,
+      'kubeops.clusters': { theirs: { kubeconfig, context: 'test' } },
+    };
+    return {
+      trusted: false,
+      files: { '.vscode/settings.json': JSON.stringify(ofWorkspace) },
+      env: {
+        KUBECONFIG: undefined,
+        K8S_AUTH_HOST: server,
+        K8S_AUTH_SSL_CA_CERT: caCert,
+        K8S_AUTH_CERT_FILE: user.cert,
+        K8S_AUTH_KEY_FILE: user.key,
+      },
+    };
+  });
+
+  beforeAll(async () => {
+    await editor.command('kubeops.showLog');
+    await editor.page.locator('.output-view .monaco-editor').waitFor();
+    await editor.command(`workbench.action.output.activeOutputLogLevel.${TRACE}`);
+    await editor.command('workbench.action.closePanel');
+  });
+
+  const run = (id, args = {}) => editor.command(`kubeops.${id}`, args);
+  const savedClusters = () =>
+    editor.evaluate(
+      ({ workspace }) =>
+        workspace.getConfiguration('kubeops').inspect('clusters').globalValue ?? {},
+    );
+
+  async function chooseFile(path) {
+    await editor.quickInput.item('workspace').waitFor();
+    await editor.quickInput.type(path);
+    await editor.quickInput.item(basename(path)).waitFor();
+    await editor.quickInput.input.press('Enter');
+  }
+
+  /** A request, a watch, logs, exec and a port-forward. */
+  async function useEveryRoad(cluster) {
+    const target = { cluster, namespace: ns.name, name: 'web' };
+    expect(await run('ping', { cluster })).toBe(true);
+    const watching = run('waitFor', {
+      ...target,
+      kind: 'Pod',
+      jsonpath: '{.metadata.labels.seen}',
+      value: cluster,
+    });
+    await expect.poll(() => run('logs', target)).toBe('started\n');
+    expect(await run('exec', { ...target, command: 'echo hello' })).toMatchObject({
+      stdout: 'hello\n',
+      exitCode: 0,
+    });
+    const { localPort } = await run('portForward', { ...target, kind: 'Pod', port: 8080 });
+    expect(
+      await eventually(async () => (await fetch(`http://127.0.0.1:${localPort}`)).text(), 20),
+    ).toBe('served\n');
+    await run('stopForward', { localPort });
+    await ns.kubectl('label', 'pod/web', '--overwrite', `seen=${cluster}`);
+    expect(await watching).toBe(true);
+  }
+
+  test("an untrusted workspace's connection settings are ignored", async () => {
+    expect(await editor.evaluate(({ workspace }) => workspace.isTrusted)).toBe(false);
+    expect(await run('listClusters')).toEqual(['default']);
+    expect((await failureOf(run('ping', { cluster: 'theirs' }))).code).toBe('InvalidConfig');
+    expect(existsSync(marker)).toBe(false);
+  });
+
+  test('Check Connection says who you are, and where each field came from', async () => {
+    await editor.tree.menu(['default'], 'Check Connection');
+    await expect.poll(async () => (await editor.documents.active())?.text).toContain('it works');
+    const { text } = await editor.documents.active();
+    expect(text).toContain('you are fay');
+    expect(text).toContain('from K8S_AUTH_CERT_FILE');
+    await editor.screenshot('check connection');
+
+    await run('checkConnection', { connection: { apiKey: 'wrong-token' }, interactive: true });
+    await expect
+      .poll(async () => (await editor.documents.active()).text)
+      .toMatch(/Identity: +failed[^]*What to do/);
+    await editor.screenshot('check connection failure');
+    await editor.documents.closeAll();
+  });
+
+  test('Add Cluster tests the connection, and keeps the token out of settings', async () => {
+    const { server, token } = sandbox();
+    const caCert = tempFile('ca.crt', readFileSync(sandbox().caCert));
+    const { quickInput, dialog } = editor;
+    await editor.tree.titleAction(/Add Cluster/);
+    await quickInput.waitFor('How do you log in?');
+    await editor.screenshot('add cluster');
+    await quickInput.pick('Token');
+    await quickInput.waitFor("server's URL");
+    await quickInput.answer(server);
+    await quickInput.waitFor('bearer token');
+    await quickInput.answer(token);
+    await quickInput.waitFor('A name');
+    await quickInput.answer('added');
+    expect(await dialog.text()).toContain('not signed by a trusted authority');
+    await editor.screenshot('add cluster failure');
+    await dialog.click('Choose CA File');
+    await chooseFile(caCert);
+    expect(await editor.notifications.waitFor('Added added')).toContain('you are admin');
+
+    expect(await savedClusters()).toEqual({
+      added: { host: server, caCert, storedCredential: true },
+    });
+    await expect.poll(() => editor.tree.children(['added'])).toContain('Nodes');
+    await editor.tree.collapse(['added']);
+    await editor.notifications.clear();
+  });
+
+  test('the token is bound to its server, and Remove Cluster forgets it', async () => {
+    const { added } = await savedClusters();
+    await editor.setSetting('kubeops.clusters', {
+      added: { ...added, host: proxies.https.url, verifySsl: false },
+    });
+    expect((await failureOf(run('ping', { cluster: 'added' }))).message).toContain(
+      'no credential was entered',
+    );
+    await expect
+      .poll(async () => (await editor.tree.read(['added'])).description)
+      .toContain('TLS not verified');
+
+    await editor.tree.menu(['added'], 'Remove Cluster…');
+    await editor.dialog.click('Remove');
+    await expect.poll(() => editor.tree.children()).toEqual(['default']);
+    await editor.setSetting('kubeops.clusters', { added });
+    expect((await failureOf(run('ping', { cluster: 'added' }))).message).toContain(
+      'no credential was entered',
+    );
+  });
+
+  test('Add Cluster takes a context from a kubeconfig file', async () => {
+    const kubeconfig = kubeconfigFor({ token: sandbox().token });
+    await editor.setSetting('kubeops.clusters', undefined);
+    await editor.palette('Kube Ops: Add Cluster…');
+    await editor.quickInput.pick('Kubeconfig file');
+    await chooseFile(kubeconfig);
+    await editor.quickInput.waitFor('A name');
+    await editor.quickInput.input.press('Enter');
+    await editor.notifications.waitFor('Added test');
+    expect(await savedClusters()).toEqual({ test: { kubeconfig, context: 'test' } });
+    await editor.notifications.clear();
+  });
+
+  test('a call can add a cluster, but cannot replace or remove a protected one', async () => {
+    const { server, caCert, token } = sandbox();
+    const connection = { host: server, caCert, apiKey: token };
+    expect(
+      (
+        await failureOf(
+          run('addCluster', { name: 'x', connection: { ...connection, apiKey: 'wrong-token' } }),
+        )
+      ).code,
+    ).toBe('Unauthorized');
+    expect(
+      await run('addCluster', { name: 'x', connection: { ...connection, protection: 'readOnly' } }),
+    ).toEqual({ cluster: 'x', server });
+    expect((await failureOf(run('addCluster', { name: 'x', connection }))).code).toBe('Conflict');
+    expect((await failureOf(run('removeCluster', { cluster: 'x' }))).code).toBe('Protected');
+    await editor.setSetting('kubeops.clusters', undefined);
+  });
+
+  test("a plugin's device code shows while it runs, and the login can be cancelled", async () => {
+    const waiting = plugin(
+      `console.error('Open https://login.test/device and enter ABCD-1234. [x](command:kubeops.refresh)'); setInterval(() => {}, 1000)`,
+    );
+    await editor.setSetting('kubeops.clusters', { test: { kubeconfig: kubeconfigFor(waiting) } });
+    await editor.tree.expand(['test']);
+    await editor.notifications.waitFor('ABCD-1234');
+    expect(await editor.page.locator('.notification-list-item-message a').allInnerTexts()).toEqual([
+      'https://login.test/device',
+    ]);
+    await editor.screenshot('device code');
+    await editor.notifications.click('ABCD-1234', 'Cancel');
+    await expect
+      .poll(async () => (await editor.tree.read(['test', /./])).description)
+      .toBe('The login was cancelled.');
+    await editor.screenshot('login cancelled');
+  });
+
+  test('a client certificate from K8S_AUTH_* alone holds on every road', async () => {
+    await ns.kubectl.ready('pod/web');
+    await useEveryRoad('default');
+  });
+
+  // Only a proxy can reach this name, and only the certificate is let in.
+  const behindProxy = () => ({
+    host: 'https://sandbox.test:6443',
+    caCert: sandbox().caCert,
+    clientCert: user.cert,
+    clientKey: user.key,
+  });
+  const withLogin = ({ url }) => url.replace('//', '//me:proxy-password@');
+
+  test.for(['https', 'socks5'])(
+    'so does a %s proxy, whose connections are reused',
+    async (scheme) => {
+      await editor.setSetting('kubeops.clusters', {
+        [scheme]: { ...behindProxy(), proxy: withLogin(proxies[scheme]) },
+      });
+      await useEveryRoad(scheme);
+      await run('ping', { cluster: scheme });
+      const before = proxies[scheme].tunnels.length;
+      for (let i = 0; i < 5; i++) expect(await run('ping', { cluster: scheme })).toBe(true);
+      expect(proxies[scheme].tunnels).toHaveLength(before);
+    },
+  );
+
+  test("so does VS Code's http.proxy", async () => {
+    await editor.setSetting('kubeops.clusters', { fallback: behindProxy() });
+    await editor.setSetting('http.proxy', withLogin(proxies.http));
+    await useEveryRoad('fallback');
+    expect(proxies.http.tunnels.map(({ target }) => target)).toContain('sandbox.test:6443');
+    await editor.setSetting('http.proxy', undefined);
+  });
+
+  test('trusting the workspace brings its settings in, with no reload', async () => {
+    await editor.command('workbench.trust.manage');
+    await editor.page
+      .getByRole('button', { name: /^Trust/ })
+      .first()
+      .click();
+    await expect.poll(() => run('listClusters')).toContain('theirs');
+    expect(existsSync(marker)).toBe(false);
+    expect(await run('ping', { cluster: 'theirs' })).toBe(true);
+    expect(existsSync(marker)).toBe(true);
+  });
+
+  test('no credential is in any of its logs', async () => {
+    const folder = join(editor.home, 'data', 'logs');
+    const logs = () =>
+      readdirSync(folder, { recursive: true })
+        .filter((name) => /exthost.*\.log$/.test(name))
+        .map((name) => readFileSync(join(folder, name), 'utf8'))
+        .join('\n');
+    await expect.poll(logs).toMatch(/theirs: GET \/api: ok/);
+    const key = readFileSync(user.key, 'utf8').split('\n')[1];
+    expect(
+      [sandbox().token, 'wrong-token', 'proxy-password', key].filter((secret) =>
+        logs().includes(secret),
+      ),
+    ).toEqual([]);
+  });
+});
