@@ -39,10 +39,10 @@ export class FavouriteNamespaces implements vscode.Disposable {
 
 /** The namespaces that are known without asking the server. */
 export function namedNamespaces(services: Services, { alias, connection }: Cluster): string[] {
-  const own = connection.namespace ? [connection.namespace] : [];
-  return [
-    ...new Set([...services.use(FavouriteNamespaces).of(alias), ...own, ...connection.namespaces]),
-  ];
+  const { namespace, namespaces } = connection;
+  // A context that names no namespace means `default`.
+  const own = namespace ?? (namespaces.length > 0 ? [] : 'default');
+  return [...new Set([services.use(FavouriteNamespaces).of(alias), own, namespaces].flat())];
 }
 
 export function isNamespaceName(text: string): boolean {

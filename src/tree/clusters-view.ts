@@ -29,7 +29,7 @@ export class ClustersView implements vscode.Disposable {
       ...pathToKind(resource),
       qualifiedName(ref),
     ];
-    return this.filters.revealing({ cluster: cluster.key, namespace, name }, () =>
+    return this.filters.revealing({ cluster: cluster.key, type: resource, namespace, name }, () =>
       this.tree.reveal(path, signal),
     );
   }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Subject } from '../editor/subject';
-import { groupKind, type Row } from '../ops';
+import { groupKind } from '../ops';
 
 /** Text with an operator in it is a label selector. Any other is part of a name. */
 export function isLabelSelector(text: string): boolean {
@@ -23,7 +23,7 @@ export class Filters implements vscode.Disposable {
   readonly #texts = new Map<string, string>();
   readonly #changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changed.event;
-  /** The object last revealed. Its row is shown whatever the filter and the page. */
+  /** The object last revealed. Its row is shown whatever the page, and any filter set before. */
   #revealed?: Subject;
   isRevealing = false;
 
@@ -32,6 +32,7 @@ export class Filters implements vscode.Disposable {
   }
 
   set(subject: Subject, text: string): void {
+    this.#revealed = undefined;
     if (text) this.#texts.set(keyOf(subject), text);
     else this.#texts.delete(keyOf(subject));
     this.#changed.fire();
@@ -47,12 +48,13 @@ export class Filters implements vscode.Disposable {
     }
   }
 
-  isRevealed({ name, namespace }: Row['metadata']): boolean {
-    return this.#revealed?.name === name && this.#revealed.namespace === namespace;
+  isRevealed(subject: Subject): boolean {
+    const revealed = this.#revealed;
+    return !!revealed && revealed.name === subject.name && keyOf(revealed) === keyOf(subject);
   }
 
-  isRevealedNamespace(name: string): boolean {
-    return this.#revealed?.namespace === name;
+  isRevealedNamespace(cluster: string, name: string): boolean {
+    return this.#revealed?.cluster === cluster && this.#revealed.namespace === name;
   }
 
   dispose(): void {

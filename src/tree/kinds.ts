@@ -112,7 +112,8 @@ function kindNode(scope: Scope, listing: Listing): TreeNode {
   const filter = scope.filters.get(subject);
   const narrowing = {
     labelSelector: labelSelectorOf(filter),
-    keep: ({ metadata }: Row) => matchesName(filter, metadata.name),
+    keep: ({ metadata: { name } }: Row) =>
+      matchesName(filter, name) || scope.filters.isRevealed({ ...subject, name }),
     whenEmpty: filter && 'Nothing matches the filter',
   };
   return {

@@ -22,7 +22,7 @@ export function namespacesBranch(scope: Scope, changed: () => void): Branch {
   const pager = new Pager(changed);
   const toNodes = (names: Iterable<string>, rows?: ReadonlyMap<string, Row>) => {
     const starred = new Set(favourites.of(cluster.alias));
-    const isRevealed = (name: string) => filters.isRevealedNamespace(name);
+    const isRevealed = (name: string) => filters.isRevealedNamespace(cluster.key, name);
     const sorted = [...names]
       .filter((name) => matchesName(filter, name) || isRevealed(name))
       .sort((a, b) => Number(starred.has(b)) - Number(starred.has(a)) || (a < b ? -1 : 1));

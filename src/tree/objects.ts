@@ -55,10 +55,11 @@ export function objectsBranch(
   const subscription = scope.cluster.store.subscribeAs(rowView, selection, changed);
   const { feed } = subscription;
   const pager = new Pager(changed);
-  const isRevealed = (row: Row) => scope.filters.isRevealed(row.metadata);
+  const isRevealed = ({ metadata }: Row) =>
+    scope.filters.isRevealed({ cluster: scope.cluster.key, type: resource, ...metadata });
   const rows = () => {
     const kept = [...feed.items]
-      .filter(([, row]) => !keep || keep(row) || isRevealed(row))
+      .filter(([, row]) => !keep || keep(row))
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([, row]) => row);
     if (kept.length === 0) return [noteNode(feed.state === 'loading' ? 'Searching…' : whenEmpty)];

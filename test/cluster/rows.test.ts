@@ -1,15 +1,26 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import {
   Clusters,
+  CONFIG_MAP,
   DEPLOYMENT,
   filledCells,
   followDiscovery,
+  JOB,
   listAs,
   POD,
   rowView,
   summarise,
 } from '../../src/ops';
-import { adminKubeconfig, deployment, eventually, uniqueName, useNamespace } from '../support';
+import {
+  adminKubeconfig,
+  configMap,
+  deployment,
+  eventually,
+  limitedUser,
+  podTemplate,
+  uniqueName,
+  useNamespace,
+} from '../support';
 import { connect } from '../support/connect';
 
 const { name: namespace, kubectl } = useNamespace('rows');
@@ -33,15 +44,33 @@ describe.concurrent('rows', () => {
     expect([summarise(web), web.health.state]).toEqual(['1/1', 'ready']);
   });
 
-  test('a new CRD is discovered unasked, and its rows have its printer columns', async ({
+  test('tell a suspended Job, and an object that a finalizer holds', async ({ onTestFinished }) => {
+    const held = configMap('held');
+    held.metadata.finalizers = ['example.com/hold'];
+    const template = podTemplate('later', { spec: { restartPolicy: 'Never' } });
+    await kubectl.create([
+      held,
+      { ...JOB, metadata: { name: 'later' }, spec: { suspend: true, template } },
+    ]);
+    onTestFinished(() => kubectl('patch', 'cm/held', '--patch={"metadata":{"finalizers":null}}'));
+    await kubectl('delete', 'cm/held', '--wait=false');
+    const rowsOf = async (type) => listAs(rowView, await opening, { type, namespace }, signal);
+    expect(await rowsOf(JOB)).toMatchObject([{ states: ['suspended'] }]);
+    expect((await rowsOf(CONFIG_MAP))[0].health.state).toBe('terminating');
+  });
+
+  test('a new CRD is discovered unasked, by a limited user too, and its rows have its printer columns', async ({
     onTestFinished,
   }) => {
     const cluster = await opening;
     const group = `${uniqueName('rows')}.example.com`;
     await cluster.discovery.resources(signal);
-    const following = followDiscovery(cluster);
+    const theirs = connect({ kubeconfig: (await limitedUser(namespace, [])).kubeconfig });
+    const limited = await new Clusters(theirs).open('default');
+    await limited.discovery.resources(signal);
+    const held = [followDiscovery(cluster), followDiscovery(limited, 0.5), theirs];
     onTestFinished(async () => {
-      following.dispose();
+      for (const each of held) each.dispose();
       await kubectl('delete', 'crd', `kettles.${group}`, '--wait=false');
     });
     const schema = {
@@ -65,6 +94,7 @@ describe.concurrent('rows', () => {
     const type = await eventually(
       () => cluster.discovery.known.find((each) => each.group === group) ?? false,
     );
+    await eventually(() => limited.discovery.known.some((each) => each.group === group));
     const { feed } = cluster.store.subscribeAs(rowView, { type, namespace }, () => {});
     await eventually(() => feed.state === 'live');
     const kettle = (name) => ({

@@ -10,13 +10,16 @@ export const addFavourite = command({
   icon: 'star-empty',
   summary: 'Lists a namespace first in the tree, even for a user who may not list namespaces.',
   effect: 'read',
-  menus: onRows({
-    on: ['namespace'],
-    notState: 'favourite',
-    section: 'view',
-    order: 3,
-    inline: true,
-  }),
+  menus: [
+    ...onRows({
+      on: ['namespace'],
+      notState: 'favourite',
+      section: 'view',
+      order: 3,
+      inline: true,
+    }),
+    ...onRows({ on: ['cluster'], section: 'view', order: 3 }),
+  ],
   params,
   run: ({ cluster, namespace }, { services }) => {
     if (!isNamespaceName(namespace))

@@ -113,7 +113,7 @@ async function visibleRows(
   const inNamed = async () => (await allowedOf(named.map(listIn))).flat();
   if (cluster.connection.namespaces.length > 0) return inNamed();
   return listIn().catch((error: unknown) => {
-    if (hasCode(error, 'Forbidden') && named.length > 0) return inNamed();
+    if (hasCode(error, 'Forbidden')) return inNamed();
     throw error;
   });
 }

@@ -1,8 +1,9 @@
 import { tableReader, type Cluster, type Item, type View } from '../cluster';
-import { CRD, delay, type Disposable } from '../model';
+import { CRD, delay, hasCode, type Disposable } from '../model';
 
 /** Discovery lags a moment behind a definition, so it is read after each of these pauses. */
 const PAUSES_MS = [300, 1000, 3000];
+const POLL_SECONDS = 60;
 
 const names: View<Item> = {
   id: 'names',
@@ -12,19 +13,31 @@ const names: View<Item> = {
     })),
 };
 
-/** Keeps a cluster's discovery current as CRDs come and go, for a user who may watch them. */
-export function followDiscovery({ store, discovery }: Cluster): Disposable {
+/**
+ * Keeps a cluster's discovery current. A watch of the CRDs does that at once, and a slow poll covers
+ * aggregated APIs and users who may not see CRDs.
+ */
+export function followDiscovery(
+  { store, discovery }: Cluster,
+  pollSeconds = POLL_SECONDS,
+): Disposable {
   const stopped = new AbortController();
+  // After a failure the known kinds stay, and the tree shows the fault in its rows.
+  const refresh = async (pauseMs = 0) => {
+    try {
+      await delay(pauseMs, stopped.signal);
+      await discovery.refresh(stopped.signal);
+    } catch (error) {
+      if (hasCode(error, 'Unauthorized')) clearInterval(poll);
+    }
+  };
+  const poll = setInterval(() => void refresh(), pollSeconds * 1000);
+
   let pauses: number[] = [];
   let reading = false;
   const read = async () => {
     reading = true;
-    for (let pause = pauses.shift(); pause !== undefined; pause = pauses.shift()) {
-      // A failure here changes nothing: the known kinds stay, and the tree shows the fault.
-      await delay(pause, stopped.signal)
-        .then(() => discovery.refresh(stopped.signal))
-        .catch(() => undefined);
-    }
+    while (pauses.length > 0) await refresh(pauses.shift());
     reading = false;
   };
   const subscription = store.subscribeAs(names, { type: CRD }, ({ state }) => {
@@ -35,6 +48,7 @@ export function followDiscovery({ store, discovery }: Cluster): Disposable {
   return {
     dispose: () => {
       stopped.abort();
+      clearInterval(poll);
       subscription.dispose();
     },
   };

@@ -1,6 +1,13 @@
 import { tableReader, type Column, type Resource, type TableRow, type View } from '../cluster';
 import { healthOf, healthSource, podHealthFromRow, type Health } from '../health';
-import { controllerOf, groupKind, valueAt, type KubeNode, type KubeObject } from '../model';
+import {
+  controllerOf,
+  formatTaint,
+  groupKind,
+  valueAt,
+  type KubeNode,
+  type KubeObject,
+} from '../model';
 
 /** A state that decides which commands apply. */
 export type ObjectState = 'cordoned' | 'tainted' | 'paused' | 'suspended';
@@ -12,7 +19,7 @@ export interface Row {
   readonly controller?: { readonly kind: string; readonly name: string };
   readonly columns: readonly Column[];
   readonly cells: readonly unknown[];
-  /** Absent for kinds that have no status. */
+  /** Absent for kinds that have no status, unless the object is being deleted. */
   readonly health?: Health;
   readonly states: readonly ObjectState[];
   /** What matters and is in no column, such as a node's taints. */
@@ -27,9 +34,13 @@ const EXTRAS: Record<string, (object: KubeObject) => Extras> = {
   Node: nodeExtras,
   'Deployment.apps': (object) =>
     valueAt(object, ['spec', 'paused']) ? { states: ['paused'], remarks: ['paused'] } : NO_EXTRAS,
-  'CronJob.batch': (object) =>
-    valueAt(object, ['spec', 'suspend']) ? { states: ['suspended'], remarks: [] } : NO_EXTRAS,
+  'CronJob.batch': suspensionExtras,
+  'Job.batch': suspensionExtras,
 };
+
+function suspensionExtras(object: KubeObject): Extras {
+  return valueAt(object, ['spec', 'suspend']) ? { states: ['suspended'], remarks: [] } : NO_EXTRAS;
+}
 
 function nodeExtras({ spec, status }: KubeNode): Extras {
   const pressures = (status?.conditions ?? [])
@@ -38,7 +49,7 @@ function nodeExtras({ spec, status }: KubeNode): Extras {
   // The Status column already says SchedulingDisabled.
   const taints = (spec?.taints ?? [])
     .filter(({ key }) => key !== 'node.kubernetes.io/unschedulable')
-    .map(({ key, value, effect }) => `${key}${value ? `=${value}` : ''}:${effect}`);
+    .map(formatTaint);
   const states: ObjectState[] = [];
   if (spec?.unschedulable) states.push('cordoned');
   if (taints.length > 0) states.push('tainted');
@@ -51,7 +62,7 @@ export const rowView: View<Row> = {
     const source = healthSource(resource);
     const extras = EXTRAS[groupKind(resource)];
     const healthOfRow = (row: TableRow) => {
-      if (source === 'none') return undefined;
+      if (source === 'none' && !row.object.metadata.deletionTimestamp) return undefined;
       return source === 'cells' ? podHealthFromRow(row) : healthOf(typed(row.object, resource));
     };
     return tableReader(resource, source === 'object' || extras ? 'Object' : 'Metadata', (row) => {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Connection } from '../connection';
-import { abortable, Emitter, groupKind, OpsError, type TypeRef } from '../model';
+import { abortable, Emitter, groupKind, OpsError, throwIfAborted, type TypeRef } from '../model';
 import { readCatalog, type Catalog } from './catalog';
 import { matchResource, type Resource } from './resource';
 
@@ -78,6 +78,7 @@ export class Discovery {
   }
 
   #read(signal: AbortSignal): Promise<Snapshot> {
+    throwIfAborted(signal);
     this.#reading ??= this.#fetch().finally(() => (this.#reading = undefined));
     return abortable(this.#reading, signal);
   }

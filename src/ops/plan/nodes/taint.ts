@@ -1,6 +1,7 @@
 import { listObjects, requireObject, type Cluster } from '../../cluster';
 import {
   count,
+  formatTaint,
   listSome,
   NODE,
   qualifiedName,
@@ -19,11 +20,6 @@ import { isMirror, podsOn } from './pods';
 export const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'] as const;
 
 const MOST_PODS_NAMED = 30;
-
-/** `dedicated=gpu:NoSchedule` */
-export function formatTaint({ key, value, effect }: Pick<Taint, 'key'> & Partial<Taint>): string {
-  return `${key}${value ? `=${value}` : ''}${effect ? `:${effect}` : ''}`;
-}
 
 export async function planTaint(
   cluster: Cluster,
