@@ -16,7 +16,7 @@ await vscode.commands.executeCommand('kubeops.scale', { cluster: 'dev', kind: 'd
 - A **target** is \`kind\`, \`name\`, \`namespace\` and optionally \`apiVersion\`. \`kind\` may be \`StatefulSet\`,
   \`statefulsets\`, \`stateful_set\`, \`sts\` or \`statefulsets.apps\`, and \`name\` may be \`namespace/name\`. The namespace
   is the call's, else the alias's, else the context's, else \`default\`.
-- **Write options** are \`dryRun\`, \`wait\` (until it is [ready](health.md), or gone) and \`timeout\` (600).
+- **Write options** are \`dryRun\`, \`wait\` (until it is [ready](health.md), or gone) and \`timeout\` (600; 0 means no limit).
 - An **Outcome** is \`{ action, ref, object, warnings, changeId }\`. \`action\` is \`created\`, \`configured\`, \`unchanged\`,
   \`deleted\`, \`absent\`, \`skipped\`, \`failed\` or \`unknown\` (the answer was lost). \`ref\` is itself a target.
 - An **error** has a \`code\`: \`InvalidArgument\`, \`InvalidConfig\`, \`InvalidManifest\`, \`Unreachable\`, \`Unauthorized\`,

@@ -32,6 +32,7 @@ export async function pick<T>(
   choices: Choices<T> | ((signal: AbortSignal) => Promise<Choices<T>>),
   { title, placeholder, typed, sticky = false, signal }: PickOptions<T>,
 ): Promise<T> {
+  if (signal?.aborted) throw cancelled();
   const box = vscode.window.createQuickPick<Choices<T>[number]>();
   const closed = new AbortController();
   const listening = signal && onAbort(signal, () => box.hide());
@@ -96,7 +97,8 @@ export async function ask({ check, prompt, ...options }: AskOptions): Promise<st
     prompt: prompt && withoutLinks(prompt),
     validateInput: (value) => {
       const problem = check?.(value);
-      return typeof problem === 'string' ? withoutLinks(problem) : problem;
+      if (typeof problem === 'string') return withoutLinks(problem);
+      return problem && { ...problem, message: withoutLinks(problem.message) };
     },
   });
   if (text === undefined) throw cancelled();

@@ -8,7 +8,7 @@ import {
   planUntaint,
   surveyNodes,
 } from '../../src/ops';
-import { eventually, kubectl, startRelay } from '../support';
+import { eventually, kubectl, limitedUser, startRelay, statusBody } from '../support';
 import { spareNode } from '../support/spare-node';
 import { commitOne, committer, signal, useClusters } from '../support/verbs';
 
@@ -124,11 +124,47 @@ describe.concurrent('drain', () => {
     expect(relay.requests({ url: '/eviction' }).length).toBeLessThan(6);
   });
 
-  test('an eviction whose answer is lost does not end the drain', async (context) => {
+  test('a user who may not list budgets is warned, and still waits for one', async (context) => {
+    const spare = await spareNode(context);
+    const user = await limitedUser(spare.namespace, [
+      { resources: ['pods/eviction'], verbs: ['create'] },
+    ]);
+    const role = `--clusterrole=${user.name}`;
+    context.onTestFinished(() => kubectl('delete', 'clusterrole,clusterrolebinding', user.name));
+    await Promise.all([
+      kubectl(
+        'create',
+        'clusterrole',
+        user.name,
+        '--verb=get,list,watch,patch',
+        '--resource=nodes,pods',
+      ),
+      kubectl('create', 'clusterrolebinding', user.name, role, `--user=${user.username}`),
+      spare.replicas('web', 1).then(() => spare.budget('web', { minAvailable: 1 })),
+    ]);
+    const cluster = await open({ kubeconfig: user.kubeconfig });
+    const survey = await surveyNodes(cluster, [spare.node], signal);
+    expect(survey.warnings).toEqual([expect.stringContaining('may not list all')]);
+
+    const messages = [];
+    const onProgress = ({ message }) => messages.push(message);
+    const draining = drainNodes([], {}, { survey, onProgress });
+    await eventually(() => messages.includes('waiting for PodDisruptionBudget web'));
+    await spare.kubectl('delete', 'pdb', 'web');
+    expect(await draining).toMatchObject({
+      error: undefined,
+      evicted: [`${spare.namespace}/web-0`],
+      verdicts: [{ reason: 'ReplicaSet web replaces it' }],
+    });
+    expect(messages.length).toBeLessThan(6);
+  });
+
+  test('neither an unreadable controller nor a lost answer ends the drain', async (context) => {
     const spare = await spareNode(context);
     await spare.replicas('web', 1);
     const relay = await startRelay();
     context.onTestFinished(() => relay.close());
+    relay.inject({ status: 500, body: statusBody(500, 'InternalError') }, { url: '/replicasets/' });
     relay.inject('drop-answer', { url: '/eviction', times: 1 });
     const survey = await surveyNodes(
       await open({ kubeconfig: relay.kubeconfig }),
@@ -140,6 +176,22 @@ describe.concurrent('drain', () => {
       evicted: [`${spare.namespace}/web-0`],
     });
     expect(await spare.podNames()).toEqual([]);
+  });
+
+  test('a connection that breaks while a pod terminates does not end the drain', async (context) => {
+    const spare = await spareNode(context);
+    await spare.replicas('web', 1);
+    const relay = await startRelay();
+    context.onTestFinished(() => relay.close());
+    const cluster = await open({ kubeconfig: relay.kubeconfig });
+    const survey = await surveyNodes(cluster, [spare.node], signal);
+    const onProgress = ({ message }) => {
+      if (message === 'terminating') relay.inject('drop-answer', { url: '/pods', times: 4 });
+    };
+    expect(await drainNodes([], {}, { survey, onProgress })).toMatchObject({
+      error: undefined,
+      evicted: [`${spare.namespace}/web-0`],
+    });
   });
 
   test('moves running replicas one at a time under a budget', async (context) => {
@@ -200,11 +252,12 @@ describe.concurrent('drain', () => {
       const spare = await spareNode(context);
       if (count) await spare.replicas('web', count);
       const survey = await surveyNodes(await open(), [spare.node], signal);
-      await spare.kubectl.create(spare.podHere('late'));
-      const { error, evicted } = await drainNodes([], {}, { survey });
+      await Promise.all([spare.kubectl.create(spare.podHere('late')), spare.replicas('new', 1)]);
+      const { error, evicted, errors } = await drainNodes([], {}, { survey });
       expect(error).toMatchObject({ code: 'Blocked', message: expect.stringContaining('/late') });
       expect(evicted).toEqual([]);
-      expect(await spare.podNames()).toHaveLength(count + 1);
+      expect(errors).toHaveLength(count + 2);
+      expect(await spare.podNames()).toEqual(errors.map(({ pod }) => bare(pod)));
     },
   );
 

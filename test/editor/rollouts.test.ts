@@ -71,18 +71,65 @@ test('a drain by call returns verdicts, and a refusal carries its result', async
   await quickInput.pick('NoExecute');
   expect(await dialog.text()).toContain(`evicts 1 pod: ${pod}`);
   await dialog.click('Cancel');
-  await editor.command('kubeops.taint', { name, key: 'k', effect: 'NoSchedule' });
+  await editor.command('kubeops.taint', { name, key: 'k', effect: 'NoSchedule', timeout: 0 });
   await tree.menu(node, 'Remove Taint…');
   await quickInput.pick('k:NoSchedule');
   await expect
     .poll(async () => (await spare.spec()).taints.filter(({ key }) => key.endsWith('k')))
     .toEqual([]);
 
-  expect(await editor.command('kubeops.drain', { name, force: true })).toMatchObject({
+  expect(await editor.command('kubeops.drain', { name, force: true, timeout: 0 })).toMatchObject({
     evicted: [pod],
     skipped: [],
     errors: [],
   });
+});
+
+test('selected nodes are cordoned and drained together, and a protected cluster asks first', async (context) => {
+  const spares = await Promise.all([spareNode(context), spareNode(context)]);
+  await Promise.all(spares.map((spare) => spare.replicas('web', 1)));
+  const rows = spares.map(({ node }) => ['default', 'Nodes', node]);
+  const cordons = () => Promise.all(spares.map(async ({ spec }) => (await spec()).unschedulable));
+  const pods = async () => (await Promise.all(spares.map(({ podNames }) => podNames()))).flat();
+  const shown = () => Promise.all(rows.map((row) => tree.rows(row).innerText()));
+
+  await tree.select(...rows);
+  await tree.menu(rows[0], 'Cordon');
+  await expect.poll(cordons).toEqual([true, true]);
+  await expect.poll(shown).toEqual(rows.map(() => expect.stringContaining('SchedulingDisabled')));
+  await tree.menu(rows[1], 'Uncordon');
+  await expect.poll(cordons).toEqual([undefined, undefined]);
+
+  await editor.setSetting('kubeops.protection', 'confirm');
+  context.onTestFinished(() => editor.setSetting('kubeops.protection', undefined));
+  await expect.poll(() => tree.read(['default'])).toMatchObject({ icon: 'shield' });
+  const refused = editor.command('kubeops.drain', { name: spares[0].node }).catch((error) => error);
+  await quickInput.waitFor(/default is protected.*Evictions cannot be undone.*web-0/);
+  await quickInput.pick('Cancel');
+  expect(await refused).toMatchObject({ code: 'Cancelled', result: { cordoned: false } });
+
+  await tree.select(...rows);
+  await tree.menu(rows[0], 'Drain…');
+  await quickInput.pick(`Drain Nodes ${spares[0].node}, ${spares[1].node}`);
+  await quickInput.waitFor('default is protected');
+  expect([await cordons(), await pods()]).toEqual([
+    [undefined, undefined],
+    ['web-0', 'web-0'],
+  ]);
+  await quickInput.pick('Confirm on default');
+  await expect.poll(page).toContain('2 pods evicted.');
+  expect([await cordons(), await pods()]).toEqual([[true, true], []]);
+  await documents.closeAll();
+});
+
+test("a row's button acts on that row, whichever others are selected", async () => {
+  const names = ['first', 'second'];
+  await namespace.kubectl.create(names.map((name) => deployment(name, { replicas: 0 })));
+  const rows = names.map((name) => ['default', namespace.name, 'Deployments', name]);
+  await tree.select(...rows);
+  await tree.inline(rows[1], 'Scale…');
+  await quickInput.waitFor(`Scale Deployment ${namespace.name}/second`);
+  await quickInput.cancel();
 });
 
 test('revisions are compared, and a failed rollout is rolled back from its notification', async () => {

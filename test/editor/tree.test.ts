@@ -116,6 +116,9 @@ test('pages a long list, and goes to a resource beyond the page', async () => {
   });
   await tree.click([...maps, 'Show More']);
   await tree.reveal([...maps, 'map-1209']);
+  await tree.inline(maps, 'Filter…');
+  await quickInput.answer('1100');
+  await expect.poll(() => tree.children(maps)).toEqual(['map-1100']);
   await editor.documents.closeAll();
 });
 

@@ -40,7 +40,7 @@ export const copyName = command({
   },
   params: {},
   run: async (_values, { rows, services }) => {
-    const selected = rows.length > 0 ? rows : services.use(ClustersView).tree.view.selection;
+    const selected = rows.length === 1 ? rows : services.use(ClustersView).tree.view.selection;
     await vscode.env.clipboard.writeText(selected.map(({ node }) => node.label).join('\n'));
     announce(`Copied ${count(selected.length, 'name')}`);
   },

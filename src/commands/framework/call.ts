@@ -17,7 +17,7 @@ export class Call {
   /** Whether it may prompt, and shows its result. */
   readonly interactive: boolean;
   readonly args: Readonly<Record<string, unknown>> = {};
-  /** The clicked row, or the whole selection if it is part of one. */
+  /** The clicked row, and then the rest of the selection if it is part of one. */
   readonly rows: readonly TreeEntry[] = [];
   readonly uris: readonly vscode.Uri[] = [];
   /** What the rows or the live documents among the `uris` are about. */
@@ -31,8 +31,7 @@ export class Call {
     /** Aborts when the extension stops. For work that the user can cancel, use `work`. */
     readonly signal: AbortSignal,
   ) {
-    const clicked = Array.isArray(selection) && selection.includes(first) ? selection : [first];
-    if (first instanceof TreeEntry) this.rows = clicked.filter((each) => each instanceof TreeEntry);
+    if (first instanceof TreeEntry) this.rows = rowsOf(first, selection);
     else if (first instanceof vscode.Uri) this.uris = urisOf(first, selection);
     else if (isRecord(first)) this.args = first;
     else if (first !== undefined && first !== null) {
@@ -61,6 +60,12 @@ export class Call {
   work<T>(title: string, task: (signal: AbortSignal, report: Report) => Promise<T>): Promise<T> {
     return this.interactive ? withProgress(title, task) : task(this.signal, () => undefined);
   }
+}
+
+/** A button on a row gets the whole selection too, and must act on its own row. */
+function rowsOf(clicked: TreeEntry, selection: unknown): TreeEntry[] {
+  const selected = Array.isArray(selection) && selection.includes(clicked) ? selection : [];
+  return [...new Set([clicked, ...selected.filter((each) => each instanceof TreeEntry)])];
 }
 
 function urisOf(clicked: vscode.Uri, selection: unknown): vscode.Uri[] {

@@ -117,6 +117,12 @@ export function group<T extends object>(params: { [K in keyof T]: Param<T[K]> })
   };
 }
 
+/** `timeout`, where 0 means no limit, as it does to kubectl. Its value is then `Infinity`. */
+export function timeLimit(fallback: number, doc: string): Param<number> {
+  const given = withDefault('timeout', seconds, fallback, `${doc} 0 means no limit.`);
+  return { docs: given.docs, resolve: async (call) => (await call.value(given)) || Infinity };
+}
+
 export interface WriteOptions {
   readonly dryRun: boolean;
   readonly wait: boolean;
@@ -126,10 +132,5 @@ export interface WriteOptions {
 export const writeOptions = group<WriteOptions>({
   dryRun: flag('dryRun', 'Only ask the server what would happen.'),
   wait: flag('wait', 'Wait until the result is ready, or gone.'),
-  timeout: withDefault(
-    'timeout',
-    seconds,
-    DEFAULT_TIMEOUT_SECONDS,
-    'Seconds for the write and the wait.',
-  ),
+  timeout: timeLimit(DEFAULT_TIMEOUT_SECONDS, 'Seconds for the write and the wait.'),
 });

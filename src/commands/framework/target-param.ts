@@ -120,7 +120,8 @@ async function fromArguments(call: Call, options: TargetOptions): Promise<Target
   if (!call.interactive && !name) throw missing('name');
 
   const cluster = await call.value(clusterParam);
-  const type = call.subjects[0]?.type ?? (name ? fallback : undefined);
+  const implied = fallback && { ...fallback, apiVersion: apiVersion ?? fallback.apiVersion };
+  const type = call.subjects[0]?.type ?? (name ? implied : undefined);
   const resource = await call.work(`Connecting to ${cluster.alias}`, async (signal) =>
     kind
       ? cluster.discovery.resolve(kind, apiVersion, signal)

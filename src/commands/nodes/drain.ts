@@ -8,10 +8,9 @@ import {
   group,
   onRows,
   optional,
-  seconds,
   targetsParam,
+  timeLimit,
   wholeNumber,
-  withDefault,
 } from '../framework';
 
 const drainSettings = group<DrainSettings>({
@@ -34,7 +33,7 @@ const drainSettings = group<DrainSettings>({
     wholeNumber(-1),
     "Seconds that each pod gets to stop. Default, or -1: each pod's own.",
   ),
-  timeout: withDefault('timeout', seconds, DRAIN_TIMEOUT_SECONDS, 'Seconds for the whole drain.'),
+  timeout: timeLimit(DRAIN_TIMEOUT_SECONDS, 'Seconds for the whole drain.'),
 });
 
 export const drainNodes = command({

@@ -13,6 +13,7 @@ import { literal, separator } from '../prompts';
 import { byStanding, sentencesOf, standingOf, SWITCHES, type Standing } from './drain-words';
 
 export interface DrainSettings extends DrainOptions {
+  /** `Infinity` for no limit. */
   readonly timeout: number;
 }
 
@@ -64,11 +65,12 @@ function headline(
   }
   const { gracePeriodSeconds = -1, timeout } = settings;
   const grace = gracePeriodSeconds < 0 ? "each pod's own" : `${gracePeriodSeconds} s`;
+  const limit = timeout === Infinity ? 'none' : `${timeout} s`;
   return {
     action: 'drain',
     label: `Drain ${describeNodes(survey)}`,
     description: `cordon, evict ${count(amount('evict'), 'pod')} and skip ${amount('skip')}`,
-    detail: `${EVICTIONS_ARE_FINAL} Grace period: ${grace}. Time limit: ${timeout} s.`,
+    detail: `${EVICTIONS_ARE_FINAL} Grace period: ${grace}. Time limit: ${limit}.`,
     iconPath: new vscode.ThemeIcon('play'),
   };
 }

@@ -10,13 +10,13 @@ const LIMITS = {
     title: 'Grace Period',
     icon: 'history',
     prompt: "Seconds that each pod gets to stop. Leave it empty for each pod's own.",
-    valid: /^\d{0,9}$/,
+    parse: (text: string) => (text ? Number(text) : undefined),
   },
   timeout: {
     title: 'Time Limit',
     icon: 'watch',
-    prompt: 'Seconds after which the drain stops.',
-    valid: /^[1-9]\d{0,8}$/,
+    prompt: 'Seconds after which the drain stops. Leave it empty for no limit.',
+    parse: (text: string) => Number(text) || Infinity,
   },
 };
 
@@ -82,16 +82,17 @@ async function showVerdicts(title: string, survey: DrainSurvey, initial: DrainSe
 
 /** Escape goes back to the preview with nothing changed. */
 async function askLimit(limit: Limit, settings: DrainSettings): Promise<DrainSettings> {
-  const { title, prompt, valid } = LIMITS[limit];
+  const { title, prompt, parse } = LIMITS[limit];
   const now = settings[limit] ?? -1;
   try {
     const text = await ask({
       title,
       prompt,
-      value: now < 0 ? '' : String(now),
-      check: (typed) => (valid.test(typed.trim()) ? undefined : 'Give a whole number of seconds.'),
+      value: now < 0 || now === Infinity ? '' : String(now),
+      check: (typed) =>
+        /^\d{0,9}$/.test(typed.trim()) ? undefined : 'Give a whole number of seconds.',
     });
-    return { ...settings, [limit]: text.trim() ? Number(text) : undefined };
+    return { ...settings, [limit]: parse(text.trim()) };
   } catch (error) {
     if (hasCode(error, 'Cancelled')) return settings;
     throw error;

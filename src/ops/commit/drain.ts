@@ -95,6 +95,7 @@ function sortPods(verdicts: readonly Verdict[], outcomes: readonly Outcome[]) {
     else if (verdict === 'block') errors.push({ pod, error: explainBlock(each) });
     else if (outcome?.error) errors.push({ pod, error: outcome.error.message });
     else if (outcome) evicted.push(pod);
+    else if (outcomes.length > 0) errors.push({ pod, error: 'It arrived after the preview.' });
   }
   return { evicted, skipped, errors };
 }

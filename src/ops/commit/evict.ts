@@ -5,9 +5,11 @@ import {
   hasHttpStatus,
   OpsError,
   PDB,
+  qualifiedName,
   throwIfAborted,
   toOpsError,
   withDeadline,
+  type Pod,
   type PodDisruptionBudget,
 } from '../model';
 import { budgetsCovering, podsOn, type EvictChange } from '../plan';
@@ -142,13 +144,15 @@ function hasRoom({ metadata, status }: PodDisruptionBudget): boolean {
 async function untilGone(change: EvictChange, execution: Execution): Promise<void> {
   const { metadata, spec } = change.before;
   const { cluster, signal } = execution;
+  const lacksIt = (pods: ReadonlyMap<string, Pod>) =>
+    pods.get(qualifiedName(metadata))?.metadata.uid !== metadata.uid || undefined;
   for (;;) {
-    await cluster.store.until(
-      podsOn(spec?.nodeName ?? ''),
-      (pods) => [...pods.values()].every((pod) => pod.metadata.uid !== metadata.uid) || undefined,
-      signal,
-    );
-    if (await isGone(change, execution)) return;
+    try {
+      await cluster.store.until(podsOn(spec?.nodeName ?? ''), lacksIt, signal);
+      if (await isGone(change, execution)) return;
+    } catch (error) {
+      if (!hasCode(error, 'Unreachable')) throw error;
+    }
     await delay(RECHECK_MS, signal);
   }
 }

@@ -1,6 +1,6 @@
 import { getObject, objectPath, type Cluster } from '../cluster';
 import { CRD, isRecord, type KubeObject, type Ref } from '../model';
-import { FIELD_MANAGER, ifReadable, type ScaleChange } from '../plan';
+import { FIELD_MANAGER, type ScaleChange } from '../plan';
 import { resultOf, write, type Execution, type Result } from './write';
 
 export async function executeScale(
@@ -26,7 +26,7 @@ export async function executeScale(
 async function replicasPath(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<string[]> {
   const { plural, group } = await cluster.discovery.require(ref, signal);
   const definition = group.includes('.')
-    ? await ifReadable(getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal))
+    ? await getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal).catch(() => null)
     : undefined;
   const version = definition?.spec.versions.find(
     ({ name }) => `${group}/${name}` === ref.apiVersion,

@@ -6,6 +6,7 @@ import {
   NODE,
   PDB,
   REPLICA_SET,
+  throwIfAborted,
   type KubeNode,
   type KubeObject,
   type Pod,
@@ -24,7 +25,7 @@ export interface DrainSurvey {
   readonly budgets: readonly PodDisruptionBudget[];
   /**
    * By the UID of a pod's controller: that controller, or its Deployment. Null if it no longer
-   * exists, and undefined if the user may not read it.
+   * exists, and undefined if it cannot be read.
    */
   readonly workloads: ReadonlyMap<string, KubeObject | null | undefined>;
   /** What could not be looked at. */
@@ -76,8 +77,14 @@ async function readWorkload(cluster: Cluster, pod: Pod, signal: AbortSignal) {
   return (await readController(cluster, controller, signal)) ?? controller;
 }
 
+/** It only adds to a reason, so an operator whose API or webhook is down must not stop a drain. */
 async function readController(cluster: Cluster, { metadata }: KubeObject, signal: AbortSignal) {
   const owner = controllerOf(metadata);
   if (!owner) return undefined;
-  return ifReadable(getObject(cluster, { ...owner, namespace: metadata.namespace }, signal));
+  try {
+    return await getObject(cluster, { ...owner, namespace: metadata.namespace }, signal);
+  } catch {
+    throwIfAborted(signal);
+    return undefined;
+  }
 }
