@@ -200,6 +200,9 @@ describe.concurrent('applying', () => {
     const { message } = await refusal(apply(secret({ pin: 987654 })));
     expect(message).toContain('stringData.pin must be text');
     expect(message).not.toContain('987654');
+    await expect(apply(object('Secret', 'plain', { data: { a: 'plain!' } }))).rejects.toThrow(
+      'data.a must be base64',
+    );
   });
 
   test.runIf(onSandbox)(
@@ -239,6 +242,19 @@ describe.concurrent('owners', () => {
     expect(live.metadata.labels).toEqual({ app: 'adopted', theirs: 'kept' });
     expect(JSON.stringify(live)).not.toContain('last-applied');
     expect(await ownersOf('deploy', 'adopted')).not.toContain('kubectl-client-side-apply');
+    expect(withoutServerFields(previewed.object)).toEqual(withoutServerFields(applied.object));
+  });
+
+  test('previews an adoption whose leftovers would be invalid, and one that ignores a field', async () => {
+    await ns.kubectl.apply(idle('recreated', { labels: { old: 'kept' } }));
+    const wanted = idle('recreated');
+    wanted.spec.strategy = { type: 'Recreate' };
+    const [previewed] = await apply(wanted, { dryRun: true, ignoreLabels: ['old'] });
+    const [applied] = await apply(wanted, { ignoreLabels: ['old'] });
+    expect([applied.object.spec.strategy, applied.object.metadata.labels.old]).toEqual([
+      { type: 'Recreate' },
+      'kept',
+    ]);
     expect(withoutServerFields(previewed.object)).toEqual(withoutServerFields(applied.object));
   });
 
@@ -398,7 +414,10 @@ spec:
     };
     const policy = {
       matchConstraints: { resourceRules: [{ ...rule, resourceNames: [name] }] },
-      validations: [{ expression: 'object.spec.replicas < 5' }],
+      validations: [
+        { expression: 'object.spec.replicas != 9' },
+        { expression: 'object.spec.replicas != 8', message: 'The spec has too many replicas' },
+      ],
     };
     const objects = [
       { ...head, kind: 'ValidatingAdmissionPolicy', spec: policy },
@@ -412,5 +431,6 @@ spec:
     await apply(objects);
     const text = web(name).replace('replicas: 0', 'replicas: 9');
     await eventually(async () => expect(await blamed(text)).toEqual(['error replicas: 9']));
+    expect(await blamed(text.replace('replicas: 9', 'replicas: 8'))).toEqual(['error replicas: 8']);
   });
 });

@@ -98,8 +98,8 @@ export const inputParam: Param<Input> = {
 
 /** In an interactive call, an error that has a line also goes to Problems. */
 export async function showingFaults<T>(call: Call, work: Promise<T>): Promise<T> {
-  return work.catch((error: unknown) => {
-    if (call.interactive) call.services.use(ApplyProblems).reportError(toOpsError(error));
+  return work.catch(async (error: unknown) => {
+    if (call.interactive) await call.services.use(ApplyProblems).reportError(toOpsError(error));
     throw error;
   });
 }
@@ -159,7 +159,7 @@ async function fromActiveEditor(call: Call): Promise<Origin | undefined> {
   if (open)
     return fromDocument(
       document,
-      open.type === 'plain' && !selection.isSingleLine ? selection : undefined,
+      open.type !== 'generator' && !selection.isSingleLine ? selection : undefined,
     );
   if (selection.isSingleLine) return document.isUntitled ? fromDocument(document) : undefined;
   // A manifest inside other text, such as a README. Blank lines keep the line numbers true.

@@ -1,15 +1,7 @@
 import { runInteractively } from '../../editor/notify';
 import { planDeleteManifests } from '../../ops';
-import {
-  command,
-  group,
-  oneOf,
-  optional,
-  perform,
-  wholeNumber,
-  withDefault,
-  writeOptions,
-} from '../framework';
+import { command, perform, writeOptions } from '../framework';
+import { askToTypeNames, deletionOptions } from '../objects/delete';
 import { batchParam } from './batch';
 import { inputParam } from './input';
 import { inExplorer } from './menus';
@@ -33,19 +25,7 @@ export const deleteManifest = command({
   effect: 'write',
   menus: [inExplorer(3)],
   params: {
-    options: group({
-      propagationPolicy: withDefault(
-        'propagationPolicy',
-        oneOf('Background', 'Foreground', 'Orphan'),
-        'Background',
-        'What becomes of dependents: `Background`, `Foreground` or `Orphan`.',
-      ),
-      gracePeriodSeconds: optional(
-        'gracePeriodSeconds',
-        wholeNumber(),
-        "Default: the object's own.",
-      ),
-    }),
+    options: deletionOptions,
     write: writeOptions,
     batch: batchParam({ allowUnserved: true }),
   },
@@ -58,6 +38,7 @@ export const deleteManifest = command({
         signal,
       ),
     );
+    if (call.interactive && !write.dryRun) await askToTypeNames(plan);
     const review = { by: 'diff', action: `Delete from ${cluster.alias}` } as const;
     return perform(call, plan, { ...write, review, follow: true });
   },

@@ -4,7 +4,7 @@ import { ApplyOnSave } from '../../editor/manifests/on-save';
 import { showRendered } from '../../editor/manifests/preview-rendered';
 import { IN_MANIFEST } from '../../editor/manifests/status';
 import { describeDestination, FileTargets, type FileTarget } from '../../editor/manifests/targets';
-import { chooseVariablesFile } from '../../editor/manifests/variables';
+import { TemplateVariables } from '../../editor/manifests/variables';
 import { pickNamespace } from '../../editor/namespaces';
 import { announce } from '../../editor/notify';
 import { pick } from '../../editor/prompts';
@@ -166,6 +166,8 @@ export const chooseVariables = command({
       !variables && call.interactive
         ? await pickFile(call.title, '**/*.{yaml,yml,json}')
         : undefined;
-    await chooseVariablesFile(call.services, uri, variables ? sourceUri(variables) : asked);
+    await call.services
+      .use(TemplateVariables)
+      .choose(uri, variables ? sourceUri(variables) : asked);
   },
 });

@@ -2,14 +2,14 @@ import * as vscode from 'vscode';
 import { isKustomization, type ManifestInput, type Source } from '../../ops';
 import type { Services } from '../services';
 import { openDocumentOf, uriOf } from './open-manifests';
-import { variablesOf } from './variables';
+import { TemplateVariables } from './variables';
 
 /** What reading takes from the editor: unsaved text, the templates' variables, and trust. */
 export function editorInput(services: Services): ManifestInput {
   return {
     trusted: vscode.workspace.isTrusted,
     openText: (file) => openDocumentOf(file)?.getText(),
-    variablesFor: (file) => variablesOf(services, file ? uriOf(file) : undefined),
+    variablesFor: (file) => services.use(TemplateVariables).of(file ? uriOf(file) : undefined),
   };
 }
 

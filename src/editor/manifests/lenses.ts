@@ -16,11 +16,12 @@ export class ManifestLenses implements vscode.CodeLensProvider, vscode.Disposabl
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    if (!vscode.workspace.getConfiguration('kubeops', document).get('codeLens', true)) return [];
+    if (!vscode.workspace.getConfiguration('kubeops', document).get<boolean>('codeLens')) return [];
     const open = await this.services.use(OpenManifests).read(document);
     if (!open) return [];
     const target = await shownTarget(this.services, document.uri);
     const file = { source: fileOf(document.uri), cluster: target?.cluster, interactive: true };
+    if (open.type === 'large') return lensesAt(0, file, actions(target, undefined));
     if (open.type === 'generator') {
       return lensesAt(0, file, [
         ...actions(target, target?.namespace),

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   conflictsOf,
+  isKustomization,
   planApply,
   readInput,
   resolveManifests,
@@ -152,9 +153,9 @@ export class ApplyOnSave implements vscode.Disposable {
     return { state: 'held', reason: question };
   }
 
-  #failed(uri: vscode.Uri, error: OpsError): SaveResult {
+  async #failed(uri: vscode.Uri, error: OpsError): Promise<SaveResult> {
     this.services.log.warn(`Apply on save of ${fileOf(uri)}: ${error.code}: ${error.message}`);
-    this.services.use(ApplyProblems).reportError(error);
+    await this.services.use(ApplyProblems).reportError(error);
     const conflicts = error.outcomes?.some((outcome) => conflictsOf(outcome.error).length > 0);
     if (conflicts || error.code === 'Blocked') {
       notify('warning', `Not applied on save. ${error.message}`, {
@@ -162,8 +163,10 @@ export class ApplyOnSave implements vscode.Disposable {
       });
       return { state: 'held', reason: error.message };
     }
-    // A fault of the text is in Problems. Any other has no line to be shown on.
-    if (!['Rejected', 'InvalidManifest'].includes(error.code) && !error.location) {
+    const inProblems = error.location
+      ? error.location.file === fileOf(uri)
+      : error.code === 'Rejected' && !isKustomization(uri.path);
+    if (!inProblems) {
       notify('error', `Not applied on save. ${explain(error)}`);
     }
     return { state: 'failed', reason: explain(error) };

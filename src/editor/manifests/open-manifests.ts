@@ -4,7 +4,6 @@ import {
   holdsManifests,
   isKustomization,
   isTemplateFile,
-  MAX_SOURCE_BYTES,
   mayHoldManifests,
   scanManifests,
   type ScannedManifests,
@@ -20,10 +19,13 @@ export const MANIFEST_SELECTOR: vscode.DocumentFilter[] = [
   { pattern: '**/{*.yaml,*.yml,*.j2,*.jinja,*.jinja2,Kustomization}' },
 ];
 
-/** A template or a kustomization has no objects until it is rendered, which is done only on demand. */
 export interface OpenManifest extends ScannedManifests {
-  readonly type: 'plain' | 'generator';
+  /** A template or a kustomization, and a very large file, have no objects until a command reads them. */
+  readonly type: 'plain' | 'generator' | 'large';
 }
+
+/** A longer text is not parsed again after every edit. */
+const LONGEST_LIVE_TEXT = 500_000;
 
 interface Reading {
   readonly version: number;
@@ -75,9 +77,10 @@ async function recognise(
   } satisfies OpenManifest;
   if (isKustomization(uri.path)) return uri.scheme === 'file' ? generator : undefined;
   const source = sourceOf(document);
-  if (source.text.length > MAX_SOURCE_BYTES || !mayHoldManifests(source.text)) return undefined;
+  if (!mayHoldManifests(source.text)) return undefined;
   if (isTemplateFile(uri.path)) return generator;
   if (await isInChart(uri)) return undefined;
+  if (source.text.length > LONGEST_LIVE_TEXT) return { ...generator, type: 'large' };
   const scanned = await scanManifests(source, signal);
   return holdsManifests(source, scanned) ? { ...scanned, type: 'plain' } : undefined;
 }

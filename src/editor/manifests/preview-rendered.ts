@@ -6,7 +6,7 @@ import { ReadOnlyDocuments } from '../read-only-documents';
 import type { Services } from '../services';
 import { sourceOf } from './open-manifests';
 import { ApplyProblems } from './problems';
-import { variablesFileOf, variablesOf } from './variables';
+import { TemplateVariables } from './variables';
 
 const TYPING_PAUSE_MS = 300;
 
@@ -18,7 +18,8 @@ async function renderDocument(
   const { uri } = document;
   const rendered = isKustomization(uri.path)
     ? await buildKustomization(dirname(uri.fsPath), vscode.workspace.isTrusted, signal)
-    : await renderTemplate(sourceOf(document), await variablesOf(services, uri));
+    : await renderTemplate(sourceOf(document), await services.use(TemplateVariables).of(uri));
+  services.use(ApplyProblems).clear(uri);
   return rendered.text;
 }
 
@@ -37,11 +38,13 @@ export async function showRendered(
     const render = async () => {
       running.abort();
       const { signal } = (running = new AbortController());
-      const text = await renderDocument(services, document, signal).catch((thrown: unknown) => {
-        const error = toOpsError(thrown);
-        services.use(ApplyProblems).reportError(error);
-        return `${explain(error).replace(/^/gm, '# ')}\n`;
-      });
+      const text = await renderDocument(services, document, signal).catch(
+        async (thrown: unknown) => {
+          const error = toOpsError(thrown);
+          await services.use(ApplyProblems).reportError(error);
+          return `${explain(error).replace(/^/gm, '# ')}\n`;
+        },
+      );
       if (!signal.aborted) update(text);
     };
     const soon = () => {
@@ -50,13 +53,13 @@ export async function showRendered(
     };
     const isInput = (other: vscode.TextDocument) =>
       other === document ||
-      other.uri.toString() === variablesFileOf(services, document.uri)?.toString();
+      other.uri.toString() === services.use(TemplateVariables).fileOf(document.uri)?.toString();
     void render();
     return vscode.Disposable.from(
       built
         ? vscode.workspace.onDidSaveTextDocument(soon)
         : vscode.workspace.onDidChangeTextDocument((event) => isInput(event.document) && soon()),
-      vscode.workspace.onDidChangeConfiguration(soon),
+      services.use(TemplateVariables).onDidChange(soon),
       { dispose: () => running.abort() },
       { dispose: () => clearTimeout(timer) },
     );

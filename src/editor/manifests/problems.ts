@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import {
   complaintsOf,
   describeRef,
+  describeRemoval,
   describeWarning,
   isTemplateFile,
   locationAt,
@@ -15,9 +16,12 @@ import {
   type ResolvedManifest,
   type Source,
 } from '../../ops';
-import { uriOf } from './open-manifests';
+import type { Services } from '../services';
+import { openDocumentOf, OpenManifests, uriOf } from './open-manifests';
 
 const LINE_END = 10_000;
+/** Warnings that belong to the preview, and are no fault of the file. */
+const PLAN_NOTE = /^Not checked by the server| is adopted from client-side /;
 /** These say what the server thinks of an object. Any other failure says nothing of the text. */
 const VERDICTS = ['Rejected', 'Conflict', 'Forbidden', 'NotFound', 'Failed'];
 
@@ -38,6 +42,8 @@ export class ApplyProblems implements vscode.Disposable {
     ),
   );
 
+  constructor(private readonly services: Services) {}
+
   /** Replaces what was shown for the files of `batch`. */
   report(batch: readonly ResolvedManifest[], outcomes: readonly Outcome[]): void {
     const byRef = new Map(outcomes.map((outcome) => [refKey(outcome.ref), outcome]));
@@ -54,15 +60,21 @@ export class ApplyProblems implements vscode.Disposable {
     for (const [file, found] of byFile) this.#problems.set(uriOf(file), found);
   }
 
-  /** Shows an error that has a place in a file, unless the file's own checks already do. */
-  reportError(error: OpsError): void {
+  /** Shows an error that has a place in a file, unless the file's own checks do. */
+  async reportError(error: OpsError): Promise<void> {
     const { file, line = 1, column = 1 } = error.location ?? {};
     if (!file || file.endsWith(RENDERED)) return;
-    const [uri, message] = [uriOf(file), reasonOf(error)];
-    this.#problems.delete(uri);
-    if (vscode.languages.getDiagnostics(uri).some((each) => each.message === message)) return;
+    const [document, message] = [openDocumentOf(file), reasonOf(error)];
+    const open = document && (await this.services.use(OpenManifests).read(document));
+    const checked =
+      open?.errors.some((each) => reasonOf(each) === message) === true ||
+      open?.manifests.some(({ object }) => describeRemoval(object) === message);
     const range = new vscode.Range(line - 1, column - 1, line - 1, LINE_END);
-    this.#problems.set(uri, [diagnostic(range, message, 'error')]);
+    this.#problems.set(uriOf(file), checked ? [] : [diagnostic(range, message, 'error')]);
+  }
+
+  clear(uri: vscode.Uri): void {
+    this.#problems.delete(uri);
   }
 
   /** A problem moves with its line, and goes when that line is edited. */
@@ -96,7 +108,7 @@ export class ApplyProblems implements vscode.Disposable {
 function diagnosticsOf({ manifest, ref }: ResolvedManifest, outcome: Outcome): vscode.Diagnostic[] {
   const ownWarnings = new Set(manifest.warnings.map(describeWarning));
   const warnings = outcome.warnings.filter(
-    (warning) => !ownWarnings.has(warning) && !warning.startsWith('Not checked by the server'),
+    (each) => !ownWarnings.has(each) && !PLAN_NOTE.test(each),
   );
   const refused = outcome.action === 'failed' && VERDICTS.includes(outcome.error?.code ?? '');
   const complaints = complaintsOf(manifest, {

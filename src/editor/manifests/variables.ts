@@ -1,42 +1,63 @@
 import * as vscode from 'vscode';
-import { decodeText, isRecord, OpsError, parseValue, type TemplateContext } from '../../ops';
+import {
+  decodeText,
+  isRecord,
+  OpsError,
+  parseValue,
+  toPlainJson,
+  type TemplateContext,
+} from '../../ops';
 import type { Services } from '../services';
 import { fileOf, openDocumentOf } from './open-manifests';
 import { StoredMap } from './stored';
 
-const chosenFiles = ({ context }: Services) =>
-  new StoredMap<string>(context.workspaceState, 'templateVariables.v1');
+const SETTING = 'kubeops.templateContext';
 
-export function variablesFileOf(services: Services, template: vscode.Uri): vscode.Uri | undefined {
-  const chosen = chosenFiles(services).get(template.toString());
-  return chosen ? vscode.Uri.parse(chosen) : undefined;
-}
+/** The variables that templates get in the editor. */
+export class TemplateVariables implements vscode.Disposable {
+  readonly #files: StoredMap<string>;
+  readonly #changed = new vscode.EventEmitter<void>();
+  readonly #registrations = vscode.Disposable.from(
+    this.#changed,
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration(SETTING)) this.#changed.fire();
+    }),
+  );
 
-export function chooseVariablesFile(
-  services: Services,
-  template: vscode.Uri,
-  file: vscode.Uri | undefined,
-): Promise<void> {
-  return chosenFiles(services).set(template.toString(), file?.toString());
-}
+  /** Fires when the setting or a choice of file changes. */
+  readonly onDidChange = this.#changed.event;
 
-/** The setting's variables, under those of the file that was chosen for this template. */
-export async function variablesOf(
-  services: Services,
-  template: vscode.Uri | undefined,
-): Promise<TemplateContext> {
-  const setting = vscode.workspace.getConfiguration('kubeops', template).get('templateContext');
-  const uri = template && variablesFileOf(services, template);
-  // The setting's value is a proxy, which the template engine cannot read.
-  const fromSetting = parseValue(
-    JSON.stringify(isRecord(setting) ? setting : {}),
-  ) as TemplateContext;
-  if (!uri) return fromSetting;
-  const file = fileOf(uri);
-  const text = openDocumentOf(file)?.getText() ?? (await readVariables(uri));
-  const fromFile = parseValue(text, file) ?? {};
-  if (isRecord(fromFile)) return { ...fromSetting, ...fromFile };
-  throw new OpsError('InvalidManifest', `${file} must hold a map of variables.`);
+  constructor({ context }: Services) {
+    this.#files = new StoredMap(context.workspaceState, 'templateVariables.v1');
+  }
+
+  fileOf(template: vscode.Uri): vscode.Uri | undefined {
+    const chosen = this.#files.get(template.toString());
+    return chosen ? vscode.Uri.parse(chosen) : undefined;
+  }
+
+  async choose(template: vscode.Uri, file: vscode.Uri | undefined): Promise<void> {
+    await this.#files.set(template.toString(), file?.toString());
+    this.#changed.fire();
+  }
+
+  /** The setting's variables, under those of the file that was chosen for this template. */
+  async of(template: vscode.Uri | undefined): Promise<TemplateContext> {
+    const setting = vscode.workspace.getConfiguration(undefined, template).get(SETTING);
+    // The setting's value is a proxy, which the template engine cannot read.
+    const fromSetting = toPlainJson(isRecord(setting) ? setting : {}) as TemplateContext;
+    const uri = template && this.fileOf(template);
+    if (!uri) return fromSetting;
+    const file = fileOf(uri);
+    const text = openDocumentOf(file)?.getText() ?? (await readVariables(uri));
+    const fromFile = parseValue(text, file) ?? {};
+    if (isRecord(fromFile)) return { ...fromSetting, ...fromFile };
+    throw new OpsError('InvalidManifest', `${file} must hold a map of variables.`);
+  }
+
+  dispose(): void {
+    this.#registrations.dispose();
+  }
 }
 
 function readVariables(uri: vscode.Uri): Thenable<string> {

@@ -1,6 +1,7 @@
 import { getObject, objectPath } from '../cluster';
 import {
   hasHttpStatus,
+  isRecord,
   listSome,
   OpsError,
   type KubeObject,
@@ -122,16 +123,30 @@ async function previewAdoption(
   live: KubeObject,
   adopted: readonly ManagedFieldsEntry[],
 ): Promise<Written> {
-  const applied = await apply(trial, adopted);
-  const pruned = withoutLeftovers(applied.object, adopted);
+  const applied = await apply(trial, adopted).catch((error: unknown) => {
+    // A leftover can be what the server objects to, such as `rollingUpdate` beside `Recreate`.
+    if (hasHttpStatus(error, 422)) return undefined;
+    throw error;
+  });
+  const pruned = applied
+    ? withoutLeftovers(applied.object, adopted)
+    : (overlay(withoutLeftovers(live, adopted), keepIgnored(trial.change, live)) as KubeObject);
   const pointer = (key: string) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-  const { object } = await patch(trial, [
+  const previewed = await patch(trial, [
     ...Object.keys(live)
       .filter((key) => !(key in pruned))
       .map((key) => ({ op: 'remove', path: pointer(key) })),
     ...Object.entries(pruned).map(([key, value]) => ({ op: 'add', path: pointer(key), value })),
   ]);
-  return { ...applied, object };
+  return { ...previewed, warnings: (applied ?? previewed).warnings };
+}
+
+function overlay(base: unknown, top: unknown): unknown {
+  if (!isRecord(base) || !isRecord(top)) return top;
+  const merged = Object.entries(top).map(
+    ([key, value]) => [key, overlay(base[key], value)] as const,
+  );
+  return { ...base, ...Object.fromEntries(merged) };
 }
 
 function patch({ change, execution, path }: Trial, operations: readonly object[]) {

@@ -17,7 +17,10 @@ interface Remark {
 /** The lines of a failed server-side apply: `.spec.x: field not declared in schema`. */
 const SCHEMA_FAULT = /(?:^|\): |^ +)(\.(?:"[^"\n]*"|[^\s"])+): (.*)$/gm;
 const UNKNOWN_FIELD = /unknown field "([^"]+)"/g;
-const FIELD_MENTION = /[a-z]\w*(?:\.[\w/-]+|\[[^\]]+\])+|\b[a-z]+[A-Z]\w*/gi;
+const FIELD_MENTION = /[A-Za-z]\w*(?:\.[\w/-]+|\[[^\]]+\])+|\b[a-z]+[A-Z]\w*/g;
+/** Plain words of a policy's own message, but for those that every object has as keys. */
+const DENIAL_WORD =
+  /\b(?!(?:name|namespace|kind|metadata|spec|template|app|type|value)\b)[a-z]{4,}\b/g;
 const QUANTITY = /^[-+]?[\d.]+(?:[numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/;
 
 export function complaintsOf(
@@ -97,7 +100,8 @@ function mentionedPath(object: WrittenObject, message: string): FieldPath | unde
     )?.path;
   }
   if (message.includes('is deprecated in v')) return ['apiVersion'];
-  for (const [mention] of message.matchAll(FIELD_MENTION)) {
+  const [, denial = ''] = message.split(/denied (?:the )?request:/);
+  for (const [mention] of [...message.matchAll(FIELD_MENTION), ...denial.matchAll(DENIAL_WORD)]) {
     const spelling = mention.replace(/^(?:object|[A-Z]\w*)\./, '');
     const found = resolveField(object, spelling);
     if (found.exact) return found.path;

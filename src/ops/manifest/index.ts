@@ -13,3 +13,4 @@ export * from './source';
 export { parseValue } from './yaml/documents';
 export type { FieldPlace } from './yaml/locate';
 export * from './yaml/print';
+export { isBase64 } from './yaml/scalars';

@@ -73,7 +73,7 @@ function guardVariables(text: string): string {
         /^\s*(?:~|\|(?!\s*(?:default|d)\b))/.test(after) ||
         (/~\s*$/.test(before) && !/^\s*[|([]/.test(after));
       if (!consumed) return name;
-      return `(${name} if ${name} is defined else (${JSON.stringify(name)}|is_undefined).fail)`;
+      return `(${name} if ${name} is defined else (${JSON.stringify(name)}|is_undefined).has.nothing)`;
     });
   return text.replace(TAG, (whole, tag: string | undefined) => (tag ? guardTag(tag) : whole));
 }

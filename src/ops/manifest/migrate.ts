@@ -68,10 +68,8 @@ function insertIntoSpec(manifest: Manifest, fields: Record<string, unknown>): Te
     return { start: inside, end: inside, text: `${stringifyJson(fields).slice(1, -1)},` };
   }
   // Straight below `spec:`, so that each comment stays with its own line.
-  const lineEnd = /\r?\n/g;
-  lineEnd.lastIndex = key.end;
-  const { index = key.end, 0: newline = '\n' } =
-    lineEnd.exec(source.text) ?? ({} as RegExpExecArray);
+  const index = key.end + source.text.slice(key.end).search(/\r?\n|$/);
+  const newline = source.text[index] === '\r' ? '\r\n' : '\n';
   const indent = ' '.repeat(locationAt(source, value.start).column - 1);
   const lines = printYaml(fields).trimEnd().split('\n');
   return { start: index, end: index, text: lines.map((line) => newline + indent + line).join('') };

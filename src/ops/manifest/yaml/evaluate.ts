@@ -10,7 +10,7 @@ import {
 import { isRecord } from '../../model';
 import { MAX_DEPTH, MAX_SOURCE_BYTES, type SourceWarning } from '../source';
 import { keyText, resolvePlain, resolveTagged, type ScalarValue } from './scalars';
-import { invalidIn, tooDeep, warningIn, type DocumentText } from './syntax';
+import { invalidIn, NO_BREAK_SPACE, tooDeep, warningIn, type DocumentText } from './syntax';
 
 /** Roughly the bytes that aliases have stood for so far, in all documents of a source. */
 export interface Expansion {
@@ -121,6 +121,7 @@ export class Evaluator {
       }
       const name = this.#key(key, depth);
       if (written.has(name)) this.#warn(key, `Duplicate key "${name}": the last one wins.`);
+      if (name.startsWith('\u00a0')) this.#warn(key, NO_BREAK_SPACE);
       written.add(name);
       entries.push([name, this.value(value, depth)]);
     }

@@ -5,6 +5,10 @@ type Step = (this: Internals) => Generator<string, unknown>;
 /** The parts of `yaml`'s lexer that it does not declare. The conformance tests depend on each. */
 interface Internals {
   indentNext: number;
+  flowLevel: number;
+  peek(length: number): string;
+  charAt: (this: Internals, ahead: number) => string;
+  pushIndicators: Step;
   parseFlowCollection: Step;
   parseQuotedScalar: Step;
 }
@@ -25,17 +29,45 @@ const internals = LenientLexer.prototype as unknown as Internals;
 internals.parseFlowCollection = atAnyIndent(internals.parseFlowCollection);
 internals.parseQuotedScalar = atAnyIndent(internals.parseQuotedScalar);
 
+const { charAt, pushIndicators } = internals;
+
+/** In `[cat, -]` the dash is text, as it would be before a letter. */
+internals.charAt = function (ahead) {
+  const isText = ahead === 1 && this.flowLevel > 0 && /^-[,\]}]/.test(this.peek(2));
+  return isText ? 'a' : charAt.call(this, ahead);
+};
+
+/** In `[a:, b]` the comma still ends the item. */
+internals.pushIndicators = function* () {
+  return this.flowLevel > 0 && this.peek(2) === ':,' ? 0 : yield* pushIndicators.call(this);
+};
+
+/** Signals to the parser that stand for no text. */
+const MARKERS: readonly string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
+
+/** The lexemes of a text, cut as kubectl cuts them where it departs from the standard. */
 export function* lex(text: string): Generator<string> {
-  let previous = '';
+  let [previous, end, colonTaken] = ['', 0, false];
   for (const lexeme of new LenientLexer().lex(text)) {
-    if (lexeme.startsWith('"') && previous !== CST.SCALAR && lexeme.includes("\\'")) {
-      // kubectl also knows the escape \'. Spaces make up the length, so that offsets stay true.
-      const standard = lexeme.replace(/\\./gs, (escape) => (escape === "\\'" ? "'" : escape));
-      yield standard;
-      if (standard !== lexeme) yield ' '.repeat(lexeme.length - standard.length);
+    if (!MARKERS.includes(lexeme)) end += lexeme.length;
+    if (colonTaken) {
+      colonTaken = false;
+    } else if (previous === CST.SCALAR) {
+      colonTaken = /^:[,\]}]/.test(text.slice(end, end + 2));
+      yield colonTaken ? `${lexeme}:` : lexeme;
+    } else if (lexeme.startsWith('*') && lexeme.endsWith(':')) {
+      yield* [lexeme.slice(0, -1), ':'];
+    } else if (lexeme.startsWith('"') && lexeme.includes("\\'")) {
+      yield* withoutEscapedApostrophes(lexeme);
     } else {
       yield lexeme;
     }
     previous = lexeme;
   }
+}
+
+/** Spaces make up the length, so that offsets stay true. */
+function withoutEscapedApostrophes(quoted: string): string[] {
+  const standard = quoted.replace(/\\./gs, (escape) => (escape === "\\'" ? "'" : escape));
+  return standard === quoted ? [quoted] : [standard, ' '.repeat(quoted.length - standard.length)];
 }

@@ -61,14 +61,17 @@ export function resolveTagged(tag: string, text: string): ScalarValue | undefine
       return integerOf(text.replaceAll('_', ''));
     case '!!float':
       return typeof value === 'number' || typeof value === 'bigint' ? Number(value) : undefined;
-    case '!!binary': {
-      const encoded = text.replace(/[\r\n]/g, '');
-      const valid = BASE64.test(encoded) && encoded.length % 4 === 0;
-      return valid ? Buffer.from(encoded, 'base64').toString() : undefined;
-    }
+    case '!!binary':
+      return isBase64(text) ? Buffer.from(text, 'base64').toString() : undefined;
     default:
       return text;
   }
+}
+
+/** By Go's rules: padded, and with line breaks allowed. */
+export function isBase64(text: string): boolean {
+  const encoded = text.replace(/[\r\n]/g, '');
+  return BASE64.test(encoded) && encoded.length % 4 === 0;
 }
 
 /** A key as JSON gets it. One that was written as a float is printed as Go prints a float32. */

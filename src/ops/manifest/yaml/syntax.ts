@@ -16,6 +16,12 @@ export interface Syntax {
 /** Scalars stay text here: `scalars.ts` gives them their meaning. `yaml`'s key check is quadratic. */
 const OPTIONS = { schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false } as const;
 
+/** A syntax tree takes some hundred bytes for each, so many more would exhaust the memory. */
+const MOST_TOKENS = 5_000_000;
+
+export const NO_BREAK_SPACE =
+  'This line has a no-break space (U+00A0), which is not a space to YAML.';
+
 const FORBIDDEN_CHARACTER = /[^\t\n\r\x20-\x7e\x85\xa0-\ufffd]/;
 
 export function textOf({ source, start, end }: DocumentText): string {
@@ -50,16 +56,22 @@ export function refuseControlCharacters(document: DocumentText): void {
 export function parseSyntax(document: DocumentText): Syntax {
   const [first, second] = new Composer(OPTIONS).compose(tokensOf(document));
   const error = first?.errors.find((each) => !isTolerated(each));
-  if (error) throw invalidIn(document, error.pos[0], explain(error));
+  if (error)
+    throw invalidIn(document, error.pos[0], pastingFault(document, error) ?? explain(error));
   return { root: first?.contents ?? null, ignoredFrom: second?.contents?.range[0] };
 }
 
 function* tokensOf(document: DocumentText): Generator<CST.Token> {
   const text = textOf(document).replace(/\r(?!\n)/g, '\n');
   const parser = new Parser();
+  let tokens = 0;
   // kubectl ends the last line, which shows in a block scalar at the end of a file.
   for (const lexeme of lex(text.endsWith('\n') ? text : `${text}\n`)) {
     yield* parser.next(lexeme);
+    if (++tokens > MOST_TOKENS) {
+      const reason = `The document has more than the limit of ${MOST_TOKENS / 1e6} million tokens.`;
+      throw invalidIn(document, 0, reason, 'Split it with ---, or use JSON.');
+    }
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(document, parser.offset - 1);
   }
   yield* parser.end();
@@ -67,6 +79,14 @@ function* tokensOf(document: DocumentText): Generator<CST.Token> {
 
 function isTolerated({ message }: YAMLError): boolean {
   return message.startsWith('Comments must be separated');
+}
+
+/** What text from a web page or a chat brings along, and the parser would call a bad key. */
+function pastingFault(document: DocumentText, { pos }: YAMLError): string | undefined {
+  const [line = ''] = textOf(document).slice(pos[0]).split('\n', 1);
+  if (line.startsWith('```')) return 'This is a Markdown fence. Remove it.';
+  if (line.startsWith('//')) return 'JSON has no comments, and those of YAML start with #.';
+  return line.includes('\u00a0') ? NO_BREAK_SPACE : undefined;
 }
 
 function explain({ code, message }: YAMLError): string {

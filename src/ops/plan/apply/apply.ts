@@ -84,7 +84,8 @@ function changeFor(
   const resolution = resolutions?.get(refKey(ref)) ?? [];
   const ignored = [...ignoredByAll, ...(resolution === 'take' ? [] : resolution)];
   const adopt = adoptableEntries(before).length > 0;
-  const resource = discovery.known.find((each) => sameKind(each, ref));
+  const resource =
+    'status' in entry.object ? discovery.known.find((each) => sameKind(each, ref)) : undefined;
   const adoption = `${describeRef(ref)} is adopted from client-side kubectl apply: what that set and this manifest leaves out is removed.`;
   return {
     type: 'apply',

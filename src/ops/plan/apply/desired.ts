@@ -1,4 +1,4 @@
-import { invalidAt, startOf, type ResolvedManifest } from '../../manifest';
+import { invalidAt, isBase64, startOf, type ResolvedManifest } from '../../manifest';
 import {
   isRecord,
   isSecret,
@@ -78,11 +78,12 @@ function withEncodedData(secret: KubeObject, { manifest }: ResolvedManifest): Ku
     if (!isRecord(values)) throw invalidAt(startOf(manifest, [field]), `${field} must be a map.`);
     return Object.entries(values).map(([key, value]) => {
       const text = value ?? '';
-      if (typeof text === 'string') return [key, text] as const;
-      throw invalidAt(
-        startOf(manifest, [field, key]),
-        `${field}.${key} must be text. Put it in quotes.`,
-      );
+      const refuse = (rule: string) =>
+        invalidAt(startOf(manifest, [field, key]), `${field}.${key} must be ${rule}.`);
+      if (typeof text !== 'string') throw refuse('text. Put it in quotes');
+      if (field === 'data' && !isBase64(text))
+        throw refuse('base64. Plain text goes under stringData');
+      return [key, text] as const;
     });
   };
   const plain = entriesOf('stringData').map(

@@ -1,5 +1,5 @@
 import { isRecord, valueAt, type FieldPath, type KubeObject } from '../../model';
-import { isApplyBy } from './adoption';
+import { adoptableEntries, isApplyBy } from './adoption';
 import type { ApplyChange } from './change';
 import { ownsWhole } from './field-set';
 
@@ -8,11 +8,12 @@ import { ownsWhole } from './field-set';
  * would delete it unless someone else owns it, so any other is sent with its live value.
  */
 export function keepIgnored(
-  { object, ignored = [], fieldManager }: ApplyChange,
+  { object, ignored = [], fieldManager, adopt }: ApplyChange,
   live: KubeObject,
 ): KubeObject {
+  const adopted = adopt ? adoptableEntries(live) : [];
   const others = (live.metadata.managedFields ?? []).filter(
-    (each) => !isApplyBy(fieldManager, each),
+    (each) => !isApplyBy(fieldManager, each) && !adopted.includes(each),
   );
   return ignored.reduce((sent, path) => {
     const livePath = counterpart(object, live, path);

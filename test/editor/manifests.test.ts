@@ -1,0 +1,234 @@
+import { expect, test } from 'vitest';
+import { printYaml } from '../../src/ops';
+import { configMap, deployment, eventually, startRelay, useNamespace } from '../support';
+import { useEditor } from '../support/editor';
+
+const ns = useNamespace('manifests');
+const settingsOf = (name, value) => printYaml(configMap(name, { colour: value }));
+const secret = {
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: { name: 'key' },
+  stringData: { key: 'hunter2' },
+};
+
+const editor = useEditor(() => {
+  const rule = { files: 'live/*.yaml', cluster: 'default', namespace: ns.name };
+  return {
+    trusted: false,
+    settings: {
+      'files.autoSave': 'off',
+      'kubeops.showContexts': false,
+      'kubeops.applyOnSave': [rule],
+      'kubeops.templateContext': { colour: 'teal' },
+    },
+    files: {
+      '.vscode/settings.json': JSON.stringify({ 'kubeops.applyOnSave': [rule] }),
+      'live/settings.yaml': `${settingsOf('settings', 'red')}---\n${settingsOf('second', 'red')}`,
+      'shop/web.yaml': printYaml(deployment('web', { replicas: 0, unscheduled: true })),
+      'shop/key.yaml': printYaml(secret),
+      'page.yaml.j2': settingsOf('page', 'COLOUR').replace('COLOUR', '{{ colour }}-{{ shade }}'),
+      'pair.yaml': ['left', 'right']
+        .map((name) => printYaml(configMap(name, { colour: 'red' }, ns.name)))
+        .join('---\n'),
+      'variables.yaml': 'shade: dark\n',
+    },
+  };
+});
+const { documents, quickInput, notifications } = editor;
+
+const colourOf = async (name) => (await ns.kubectl.get('configmap', name))?.data.colour;
+const statusSays = (text) =>
+  eventually(async () => expect(await editor.statusBar()).toContain(text), 30);
+const problemsIn = async (file) =>
+  (await editor.problems()).filter((each) => each.file === file && each.severity === 'Error');
+
+async function saveWith(from, to) {
+  await documents.replace(from, to);
+  await documents.save();
+  await eventually(async () => !(await documents.active()).dirty);
+}
+
+async function chooseNamespace() {
+  await quickInput.waitFor('Namespace on default');
+  await quickInput.type(ns.name);
+  await quickInput.pick(ns.name);
+}
+
+test('an untrusted workspace applies nothing on save, and its rule asks once it is trusted', async () => {
+  await documents.open('live/settings.yaml');
+  await statusSays(`default/${ns.name}`);
+  await saveWith('red', 'grey');
+  expect(await editor.statusBar()).not.toContain('on save');
+  await editor.command('workbench.trust.manage');
+  await editor.page
+    .locator('.workspace-trust-editor .monaco-button', { hasText: /^\s*Trust/ })
+    .first()
+    .click();
+  await eventually(() => editor.evaluate((vscode) => vscode.workspace.isTrusted), 30);
+  await documents.closeAll();
+
+  await documents.open('live/settings.yaml');
+  await statusSays('on save');
+  await saveWith('grey', 'green');
+  await notifications.waitFor("This workspace's settings apply live/*.yaml");
+  expect(await colourOf('settings')).toBeUndefined();
+  await editor.screenshot('manifests consent');
+  await notifications.click("This workspace's settings", 'Allow and Apply');
+  await statusSays('· applied');
+  expect(await colourOf('settings')).toBe('green');
+});
+
+test('a save validates first, and puts a refusal on its line', async () => {
+  await documents.replace('green', 'blue');
+  await saveWith('colour: red', 'colour: 7');
+  await statusSays('· failed');
+  expect(await problemsIn('live/settings.yaml')).toMatchObject([
+    { line: 13, message: expect.stringContaining('expected string') },
+  ]);
+  expect(await colourOf('settings')).toBe('green');
+  await editor.command('workbench.actions.view.problems');
+  await editor.page.locator('.markers-panel .monaco-list-row').first().waitFor();
+  await editor.screenshot('manifests refusal');
+  await editor.command('workbench.action.closePanel');
+  await saveWith('colour: 7', 'colour: red');
+  await statusSays('· applied');
+  expect([await colourOf('settings'), await problemsIn('live/settings.yaml')]).toEqual([
+    'blue',
+    [],
+  ]);
+});
+
+test('an auto-save applies nothing', async () => {
+  await editor.setSetting('files.autoSave', 'afterDelay');
+  await documents.replace('blue', 'pink');
+  await eventually(async () => !(await documents.active()).dirty);
+  await editor.setSetting('files.autoSave', 'off');
+  expect(await colourOf('settings')).toBe('blue');
+  await documents.save();
+  await eventually(async () => (await colourOf('settings')) === 'pink', 30);
+});
+
+test('a save takes no field from another owner, and offers the preview that can', async () => {
+  await ns.kubectl(
+    'patch',
+    'cm/settings',
+    '-p',
+    '{"data":{"colour":"theirs"}}',
+    '--field-manager=alice',
+  );
+  await saveWith('colour: red', 'colour: plum');
+  await notifications.click('data.colour is owned by alice', 'Preview');
+  await quickInput.waitFor('Take over 1 field from alice');
+  await editor.screenshot('manifests conflict');
+  expect(await colourOf('second')).toBe('red');
+  await quickInput.pick('Leave 1 field to alice');
+  await quickInput.pick('Apply to default');
+  await eventually(async () => (await colourOf('second')) === 'plum', 30);
+  expect(await colourOf('settings')).toBe('theirs');
+
+  await documents.open('live/settings.yaml');
+  await documents.clickCodeLens(`Apply to default/${ns.name}`);
+  await quickInput.waitFor('Take over 1 field from alice');
+  expect(await documents.diff()).toEqual({
+    original: expect.stringContaining('colour: theirs'),
+    modified: expect.stringContaining('colour: pink'),
+  });
+  await quickInput.pick('Take over 1 field from alice');
+  await eventually(async () => (await colourOf('settings')) === 'pink', 30);
+});
+
+test('a save stops when the alias comes to mean another server, or a protected one', async (context) => {
+  const relay = await startRelay();
+  context.onTestFinished(async () => {
+    await editor.setSetting('kubeops.protection', undefined);
+    await editor.setSetting('kubeops.kubeconfig', undefined);
+    await relay.close();
+  });
+  await documents.open('live/settings.yaml');
+  await editor.setSetting('kubeops.kubeconfig', relay.kubeconfig);
+  await saveWith('pink', 'sand');
+  await notifications.waitFor('Apply-on-save has stopped');
+  expect(await colourOf('settings')).toBe('pink');
+  await notifications.click('Apply-on-save has stopped', 'Allow and Apply');
+  await statusSays('· applied');
+
+  await editor.setSetting('kubeops.protection', 'confirm');
+  await saveWith('sand', 'lime');
+  await statusSays('· not applied');
+  expect(await colourOf('settings')).toBe('sand');
+});
+
+test('a folder is applied from the Explorer, after a preview that masks Secrets', async () => {
+  await documents.closeAll();
+  await editor.command('workbench.view.explorer');
+  await editor.page.locator('.explorer-item', { hasText: 'shop' }).click({ button: 'right' });
+  await editor.menu.choose('Apply Manifest…');
+  await chooseNamespace();
+  await quickInput.waitFor('2 to create');
+  expect(await documents.tabs()).toEqual([expect.stringContaining('Apply 2 objects on default')]);
+  const shown = await editor.evaluate(({ workspace }) =>
+    workspace.textDocuments
+      .filter(({ uri }) => uri.scheme === 'kubeops-view')
+      .map((each) => each.getText())
+      .join(),
+  );
+  expect(shown).toContain('key: "***"');
+  expect(shown).not.toMatch(/hunter2|aHVudGVyMg|managedFields|status:/);
+  await editor.screenshot('manifests preview');
+  expect(await ns.kubectl.get('deployment', 'web')).toBeNull();
+  await quickInput.pick('Apply to default');
+  await eventually(async () => (await ns.kubectl.get('deployment', 'web')) !== null, 30);
+});
+
+test('the status bar sets a target, and a rollout is followed until the user cancels', async () => {
+  await documents.open('shop/web.yaml');
+  await editor.page.locator('.statusbar-item[id$="kubeops.target"]').click();
+  await quickInput.pick('Choose Cluster and Namespace…');
+  await chooseNamespace();
+  await documents.replace('replicas: 0', 'replicas: 1');
+  await documents.clickCodeLens(`Apply to default/${ns.name}`);
+  await quickInput.pick('Apply to default');
+  await notifications.click(/Deployment .*web/, 'Cancel');
+  expect((await ns.kubectl.get('deployment', 'web')).spec.replicas).toBe(1);
+  await documents.closeAll();
+});
+
+test('a selection applies its object, which is then revealed and deleted', async () => {
+  await documents.open('pair.yaml');
+  await editor.evaluate((vscode) => {
+    vscode.window.activeTextEditor.selection = new vscode.Selection(10, 0, 11, 3);
+  });
+  await editor.palette('Kube Ops: Apply Manifest…');
+  await quickInput.pick('Apply to default');
+  await eventually(async () => (await colourOf('right')) === 'red', 30);
+  expect(await colourOf('left')).toBeUndefined();
+
+  await editor.page
+    .locator('.codelens-decoration a:visible', { hasText: 'Reveal in tree' })
+    .nth(1)
+    .click();
+  await editor.page.locator('.sidebar .monaco-list-row.selected', { hasText: 'right' }).waitFor();
+  await documents.open('pair.yaml');
+  await editor.palette('Kube Ops: Delete Manifest from Cluster…');
+  await quickInput.pick('Delete from default');
+  await eventually(async () => (await colourOf('right')) === undefined, 30);
+});
+
+test('a template is previewed with variables from the setting and from a file', async () => {
+  const rendered = () =>
+    editor.evaluate(({ window }) =>
+      window.visibleTextEditors
+        .find(({ document }) => document.uri.path.includes('(rendered)'))
+        ?.document.getText(),
+    );
+  await documents.open('page.yaml.j2');
+  await documents.clickCodeLens('Preview');
+  await expect.poll(rendered).toContain('"shade" is undefined');
+  expect(await problemsIn('page.yaml.j2')).toMatchObject([{ line: 6 }]);
+  await editor.palette('Kube Ops: Choose Template Variables…');
+  await quickInput.pick('variables.yaml');
+  await expect.poll(rendered).toContain('colour: teal-dark');
+  expect(await problemsIn('page.yaml.j2')).toEqual([]);
+  await editor.screenshot('manifests template');
+});

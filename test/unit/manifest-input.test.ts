@@ -1,0 +1,199 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import {
+  holdsManifests,
+  mayHoldManifests,
+  migrationOf,
+  parseManifests,
+  readInput,
+  renderTemplate,
+  scanManifests,
+  templateLineOf,
+} from '../../src/ops';
+import { tempFile, tempFolder } from '../support/files';
+
+const signal = new AbortController().signal;
+const named = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
+const namesIn = async (input) =>
+  (await readInput(input, signal)).map(({ object }) => object.metadata.name);
+
+describe('files and folders', () => {
+  const text = `${named('é')}data:\n  a: |\n    x\n    z`;
+  const wide = Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
+
+  test.each([
+    ['a byte order mark', `\ufeff---\n${text}`],
+    ['UTF-16LE with CRLF', wide],
+    ['UTF-16BE', Buffer.from(wide).swap16()],
+  ])('a file with %s reads like a clean one', async (_, content) => {
+    const [{ object }] = await readInput({ paths: [tempFile('a.yaml', content)] }, signal);
+    expect([object.metadata.name, object.data]).toEqual(['é', { a: 'x\nz\n' }]);
+  });
+
+  test('a folder gives its manifests by name, and says what it skipped', async () => {
+    const folder = tempFolder({
+      'b.yml': named('b'),
+      'a.json': '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}',
+      'c/d.yaml.j2': named('{{ "d" }}'),
+      'chart/Chart.yaml': 'name: chart',
+      'chart/templates/e.yaml': named('{{ .Values.name }}'),
+      '.github/f.yaml': named('f'),
+      'values.yaml': 'replicas: 1',
+      'notes.txt': named('g'),
+    });
+    expect(await namesIn({ paths: [folder] })).toEqual(['a', 'b', 'd']);
+    expect(await namesIn({ paths: [folder], recursive: false })).toEqual(['a', 'b']);
+    const [{ warnings }] = await readInput({ paths: [folder] }, signal);
+    expect(warnings.map(({ location }) => location.file)).toEqual([
+      join(folder, 'chart'),
+      join(folder, 'values.yaml'),
+    ]);
+  });
+
+  test.each(['a: [', 'apiVersion: v1\nmetadata: {name: b}', `${named('b')}---\nstray: 1`])(
+    'a folder with %j is refused whole',
+    async (broken) => {
+      const folder = tempFolder({ 'a.yaml': named('a'), 'b.yaml': broken });
+      await expect(namesIn({ paths: [folder] })).rejects.toMatchObject({
+        location: { file: join(folder, 'b.yaml') },
+      });
+    },
+  );
+
+  test('a missing path is named', async () => {
+    await expect(namesIn({ paths: [join(tempFolder(), 'none.yaml')] })).rejects.toThrow(
+      /no file.*none\.yaml/,
+    );
+  });
+
+  test('a selection stands for the whole objects that it touches', async () => {
+    const items = ['c', 'd'].map(
+      (name) => `- {apiVersion: v1, kind: A, metadata: {name: ${name}}}\n`,
+    );
+    const text = `broken: [\n---\n${named('b')}---\napiVersion: v1\nkind: List\nitems:\n${items.join('')}`;
+    const selection = { start: text.indexOf('name: b'), end: text.indexOf('name: c') };
+    expect(await namesIn({ texts: [{ text, selection }] })).toEqual(['b', 'c']);
+  });
+});
+
+describe('Jinja', () => {
+  const render = async (text, context = {}) =>
+    (await renderTemplate({ text, file: 't.yaml.j2' }, context)).text;
+
+  test('renders loops, filters and exact integers, and escapes nothing', async () => {
+    const context = { env: { a: '<&>' }, big: 2n ** 63n - 1n, name: 'web' };
+    expect(
+      await render(
+        '{% for k, v in env.items() %}{{ k|upper }}={{ v }}{% endfor %} {{ big }} {{ name|b64encode }} {{ env|to_json }} {{ none_such|default("x")|upper }} {{ name ~ "|a~" ~ env["a"] }} {% raw %}{{ a|b }}{% endraw %} {{ (name|length + 1)|string }} {{ 1 if not name|length > 5 }} {{ name is string and name[1:]|title }}\n',
+        context,
+      ),
+    ).toBe('A=<&> 9223372036854775807 d2Vi {"a":"<&>"} X web|a~<&> {{ a|b }} 4 1 Eb\n');
+  });
+
+  test.each([
+    ['{{ tag }}', 'tag'],
+    ['{{ app.tag }}', 'app.tag'],
+    ['{{ tag | upper }}', 'tag'],
+    ['{{ tag|b64encode }}', 'tag'],
+    ['{{ "v" ~ app.tag }}', 'app.tag'],
+    ['{% if tag %}{% endif %}', 'tag'],
+  ])('%s is an error with its line', async (expression, name) => {
+    const error = await render(`a: 1\nb: ${expression}\n`, { app: { key: 'hunter2' } }).catch(
+      (thrown) => thrown,
+    );
+    expect(error.message).toBe(
+      `t.yaml.j2:2:${expression.indexOf(name) + 4}: "${name}" is undefined.`,
+    );
+  });
+
+  test('a syntax error has its line, and an endless loop ends', async () => {
+    await expect(render('\n\n{% for %}')).rejects.toMatchObject({ location: { line: 3 } });
+    await expect(
+      render('{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}'),
+    ).rejects.toThrow('limit of 2 million steps');
+  });
+
+  test('a rendered line leads back to the template’s', async () => {
+    const rendered = await renderTemplate(
+      { text: '{% for n in range(5) %}\n- {{ n }}\n{% endfor %}\nport: {{ 1 }}\n' },
+      {},
+    );
+    expect(templateLineOf(rendered, rendered.text.split('\n').indexOf('port: 1') + 1)).toBe(4);
+  });
+});
+
+describe('what is a manifest', () => {
+  const isManifest = async (text) =>
+    mayHoldManifests(text) && holdsManifests({ text }, await scanManifests({ text }, signal));
+
+  test.each([
+    [true, named('a')],
+    [true, `${named('a')}data:\n  alert: "{{ $labels.job }} is down"\n`],
+    [true, `${named('a')}data:\n\tbeing: typed\n`],
+    [true, '{"kind": "Pod", "apiVersion": "v1"}'],
+    [false, named('"{{ .Release.Name }}"')],
+    [false, named('{{ template "name" . }}')],
+    [
+      false,
+      'on: push\njobs:\n  a:\n    steps:\n      - run: |\n          apiVersion: v1\n          kind: Pod\n',
+    ],
+    [false, 'kind: DaemonSet\nextra:\n  - {apiVersion: v1, kind: Pod}\n'],
+    [false, 'apiVersion: v2\nname: chart\n'],
+    [false, 'kind: pipeline\nname: default\n'],
+    [false, 'apiVersion: v1\nkind: Config\nclusters: []\n'],
+    [false, 'apiVersion: skaffold/v4beta1\nkind: Config\n'],
+  ])('%s: %j', async (expected, text) => {
+    expect(await isManifest(text)).toBe(expected);
+  });
+});
+
+describe('moving off a removed API version', () => {
+  function migrate(text) {
+    const edits = migrationOf(parseManifests(text).manifests[0])?.edits;
+    return edits
+      ?.toSorted((a, b) => b.start - a.start)
+      .reduce((all, edit) => all.slice(0, edit.start) + edit.text + all.slice(edit.end), text);
+  }
+  const template = '    # the pods\n    template: {metadata: {labels: {app: "on"}}}\n';
+
+  test.each(['\n', '\r\n'])('adds the selector and keeps comments, with %j', (newline) => {
+    const lines = (text) => text.replaceAll('\n', newline);
+    expect(
+      migrate(
+        lines(`apiVersion: "apps/v1beta1" # old\nkind: Deployment\nspec: # what\n${template}`),
+      ),
+    ).toBe(
+      lines(
+        `apiVersion: "apps/v1" # old\nkind: Deployment\nspec: # what\n    selector:\n      matchLabels:\n        app: "on"\n${template}`,
+      ),
+    );
+  });
+
+  test('keeps JSON valid, and a DaemonSet from starting to replace its pods', () => {
+    const spec = { template: { metadata: { labels: { a: 'b' } } } };
+    const text = JSON.stringify(
+      { spec, apiVersion: 'extensions/v1beta1', kind: 'DaemonSet' },
+      null,
+      2,
+    );
+    expect(JSON.parse(migrate(text))).toEqual({
+      apiVersion: 'apps/v1',
+      kind: 'DaemonSet',
+      spec: {
+        ...spec,
+        selector: { matchLabels: { a: 'b' } },
+        updateStrategy: { type: 'OnDelete' },
+      },
+    });
+  });
+
+  test.each([
+    'apiVersion: extensions/v1beta1\nkind: Ingress\n',
+    'apiVersion: policy/v1beta1\nkind: PodSecurityPolicy\n',
+    'apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nspec: {selector: {}}\n',
+    'apiVersion: apps/v1beta1\nkind: Deployment\nspec: {template: {}}\n',
+    'apiVersion: apps/v1\nkind: Deployment\n',
+  ])('offers nothing for %j', (text) => {
+    expect(migrate(text)).toBeUndefined();
+  });
+});
