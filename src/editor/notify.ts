@@ -68,10 +68,7 @@ export function showError(services: Services, thrown: unknown, actions: Actions 
   notify(code === 'Cancelled' ? 'warning' : 'error', explain(error), offers);
 }
 
-export async function showOutcomes(
-  services: Services,
-  outcomes: readonly Outcome[],
-): Promise<void> {
+async function showOutcomes(services: Services, outcomes: readonly Outcome[]): Promise<void> {
   const lines = outcomes.flatMap(({ action, ref, error, warnings }) => [
     `${action.padEnd(11)} ${describeRef(ref)}`,
     ...[...(error ? [error.message] : []), ...warnings].map((note) => `${' '.repeat(14)}${note}`),

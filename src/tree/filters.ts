@@ -3,7 +3,7 @@ import type { Subject } from '../editor/subject';
 import { groupKind } from '../ops';
 
 /** Text with an operator in it is a label selector. Any other is part of a name. */
-export function isLabelSelector(text: string): boolean {
+function isLabelSelector(text: string): boolean {
   return /[=!(,/]/.test(text);
 }
 

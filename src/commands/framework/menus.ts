@@ -23,7 +23,7 @@ interface Placement {
 }
 
 export const ROW_MENU = 'view/item/context';
-export const MORE_MENU = 'kubeops.more';
+const MORE_MENU = 'kubeops.more';
 
 /** Puts a command on the rows of the Clusters view that pass the filter. */
 export function onRows({
