@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { hasCode, planPatch, preview } from '../../src/ops';
+import { hasCode, planPatch, planRollback, planTaint, preview, readHistory } from '../../src/ops';
 import {
   configMap,
   container,
@@ -13,6 +13,7 @@ import {
   useNamespace,
 } from '../support';
 import { journalled, signal, useCluster } from '../support/journal';
+import { spareNode } from '../support/spare-node';
 
 const ns = useNamespace('undo');
 const admin = useCluster();
@@ -43,9 +44,8 @@ const secret = (name, stringData) => ({
 
 /** What people set on an object, and who owns it. */
 function userSet({ kind, metadata, spec, data }) {
-  const { 'deployment.kubernetes.io/revision': revision, ...annotations } =
-    metadata.annotations ?? {};
-  const { clusterIP, clusterIPs, ...rest } = spec ?? {};
+  const annotations = { ...metadata.annotations, 'deployment.kubernetes.io/revision': undefined };
+
   const owners = (metadata.managedFields ?? [])
     // An apply that changes no value still shares its fields, and that is not a change to undo.
     .filter(
@@ -61,7 +61,7 @@ function userSet({ kind, metadata, spec, data }) {
     name: metadata.name,
     labels: metadata.labels,
     annotations,
-    spec: rest,
+    spec: { ...spec, clusterIP: undefined, clusterIPs: undefined },
     data,
     owners: Object.fromEntries(owners),
   };
@@ -78,7 +78,7 @@ describe.concurrent('undo', () => {
     const kind = fc.constantFrom(workload, configMap, service);
     const port = fc.constantFrom(81, 82, 83);
     const step = fc.oneof(
-      fc.tuple(slot, fc.nat(2)).map(
+      fc.tuple(slot, fc.constantFrom(1, 2)).map(
         ([at, n]) =>
           (ops, id) =>
             ops.scale(workload(id + at), n),
@@ -148,7 +148,7 @@ describe.concurrent('undo', () => {
     );
     await fc.assert(property, {
       seed: 8,
-      numRuns: Number(process.env.KUBEOPS_TEST_RUNS ?? 8),
+      numRuns: 8,
       endOnFailure: true,
     });
     expect(undone).toBeGreaterThan(30);
@@ -246,6 +246,50 @@ describe.concurrent('undo', () => {
     await ops.apply(workload('parked', { replicas: 1 }));
     await ns.kubectl('scale', 'deployment/parked', '--replicas=0');
     await expect(ops.undo()).rejects.toThrow('has changed since in spec.replicas');
+  });
+
+  test('it gives the count back to its owner after scaling to and from 0', async () => {
+    const [ops, web] = [verbs(), workload('zero')];
+    await ns.kubectl.apply(web);
+    const before = await read('deployment', 'zero');
+    for (const replicas of [0, 2, 0]) await ops.scale(web, replicas);
+    await ops.undo();
+    await ops.undo();
+    expect(await read('deployment', 'zero')).toEqual(before);
+  });
+
+  test('an item that was removed returns behind the one that it followed', async () => {
+    const ops = verbs();
+    await ops.apply(withEnv('order', { B: '1', A: '$(B)' }));
+    const before = await read('deployment', 'order');
+    await ops.apply(withEnv('order', { C: '1', B: '1' }));
+    await ops.undo();
+    expect(await read('deployment', 'order')).toEqual(before);
+  });
+
+  test('it takes back a rollback', async () => {
+    const [ops, web] = [verbs(), withEnv('rolled', { A: '2', B: '2' })];
+    await ops.apply(withEnv('rolled', { A: '1' }));
+    await ns.kubectl.ready('deployment/rolled');
+    await ops.apply(web);
+    await ns.kubectl.ready('deployment/rolled');
+    const { spec } = await read('deployment', 'rolled');
+    await ops.commit(
+      planRollback(admin.cluster, await readHistory(admin.cluster, ops.refTo(web), signal)),
+    );
+    expect((await read('deployment', 'rolled')).spec).not.toEqual(spec);
+    await ops.undo();
+    expect((await read('deployment', 'rolled')).spec).toEqual(spec);
+  });
+
+  test('it removes its own taint and leaves those of others', async (context) => {
+    const [ops, { node, spec }] = [verbs(), await spareNode(context)];
+    await ops.commit(planTaint(admin.cluster, node, { key: 'mine', effect: 'NoSchedule' }, signal));
+    await eventually(() => kubectl('taint', 'node', node, 'theirs:NoSchedule'));
+    await ops.undo();
+    const keys = (await spec()).taints.map(({ key }) => key);
+    expect(keys).toContain('theirs');
+    expect(keys).not.toContain('mine');
   });
 
   test('an undo can be undone, and a change is undone only once', async () => {

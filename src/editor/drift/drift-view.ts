@@ -55,7 +55,7 @@ export class DriftView
       .map(({ document }) => document)
       .filter((document) => vscode.languages.match(MANIFEST_SELECTOR, document) > 0)
       .filter((document) =>
-        vscode.workspace.getConfiguration(undefined, document).get(DRIFT_SETTING, true),
+        vscode.workspace.getConfiguration(undefined, document).get<boolean>(DRIFT_SETTING, true),
       );
     for (const [document, file] of this.#files) {
       if (!visible.includes(document)) {

@@ -112,7 +112,7 @@ async function withLatestVersions(plan: Plan, signal: AbortSignal): Promise<Plan
   const update = (change: Change): Change => {
     const before = latest.get(change);
     return before && before.metadata.uid === change.before?.metadata.uid
-      ? ({ ...change, before } as Change)
+      ? { ...change, before }
       : change;
   };
   return {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, parseJson, stringifyJson, type KubeObject } from '../../model';
+import { isRecord, type KubeObject } from '../../model';
 import { descend, fieldSetsOf, type FieldSet } from './owners';
-import { isItemStep, listKey, type Steps } from './steps';
+import { isItemStep, stepsLike, type Steps } from './steps';
 
 /** One field in two versions of an object. `undefined` is an absent field. */
 export interface Difference {
@@ -13,7 +13,7 @@ export interface Difference {
 type Members = ReadonlyMap<string, unknown>;
 
 /** The server keeps taints as one value, but people and controllers each add their own. */
-const TAINT_KEYS = ['effect', 'key'];
+const TAINT_STEP = 'k:{"effect":"","key":""}';
 
 /** What the server changes by itself, whoever writes. */
 const SERVER_SET =
@@ -79,11 +79,7 @@ function membersOf(value: unknown, stepOf: StepOf | undefined): Members | undefi
 }
 
 function itemStepsFor(steps: Steps, shapes: readonly FieldSet[]): StepOf | undefined {
-  const keyedBy = (keys: readonly string[]) => (item: unknown) =>
-    `k:${stringifyJson(Object.fromEntries(keys.map((key) => [key, listKey(item, key)])))}`;
-  if (steps.join(' ') === 'f:spec f:taints') return keyedBy(TAINT_KEYS);
+  if (steps.join(' ') === 'f:spec f:taints') return stepsLike(TAINT_STEP);
   const example = shapes.flatMap((shape) => Object.keys(shape)).find((step) => /^[kv]:/.test(step));
-  if (!example) return undefined;
-  if (example.startsWith('v:')) return (item) => `v:${stringifyJson(item)}`;
-  return keyedBy(Object.keys(parseJson(example.slice(2)) as object));
+  return example === undefined ? undefined : stepsLike(example);
 }

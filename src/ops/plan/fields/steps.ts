@@ -32,8 +32,16 @@ export function keyOf(container: unknown, step: string): string | number | undef
 }
 
 /** One key of a list's item. A manifest may leave a port's protocol to its default. */
-export function listKey(item: unknown, key: string): unknown {
+function listKey(item: unknown, key: string): unknown {
   return valueAt(item, [key]) ?? (key === 'protocol' ? 'TCP' : undefined);
+}
+
+/** Names the items of the list that `example` is a step into. */
+export function stepsLike(example: string): (item: unknown) => string {
+  if (example.startsWith('v:')) return (item) => `v:${stringifyJson(item)}`;
+  const keys = Object.keys(parseJson(example.slice(2)) as object);
+  return (item) =>
+    `k:${stringifyJson(Object.fromEntries(keys.map((key) => [key, listKey(item, key)])))}`;
 }
 
 /** The path of the longest start of `steps` that `root` has. */

@@ -51,19 +51,23 @@ export function formerOwners(
   return entries.length > 0 ? entries : [{}];
 }
 
+/** A scale from 0 to 0 makes the server list one manager twice, each time with a part of its fields. */
 function ownersIn(object: KubeObject | undefined): Map<string, Owner> {
-  return new Map(
-    (object?.metadata.managedFields ?? []).map((entry) => {
-      const { manager, operation, subresource, apiVersion, fieldsV1 = {} } = entry;
-      const id = JSON.stringify([
-        manager,
-        operation,
-        subresource,
-        operation === 'Update' && apiVersion,
-      ]);
-      return [id, { entry, fields: new Set(fieldsIn(fieldsV1, [])) }];
-    }),
-  );
+  const owners = new Map<string, Owner>();
+  for (const entry of object?.metadata.managedFields ?? []) {
+    const { manager, operation, subresource, apiVersion, fieldsV1 = {} } = entry;
+    const id = JSON.stringify([
+      manager,
+      operation,
+      subresource,
+      operation === 'Update' && apiVersion,
+    ]);
+    owners.set(id, {
+      entry,
+      fields: new Set([...(owners.get(id)?.fields ?? []), ...fieldsIn(fieldsV1, [])]),
+    });
+  }
+  return owners;
 }
 
 /** In a field set `{}` owns the field itself, which beside children is written as the key `.`. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt, type KubeObject } from '../../model';
-import { isItemStep, keyOf, valueIn, type Difference, type Steps } from '../fields';
+import { isItemStep, keyOf, stepsLike, valueIn, type Difference, type Steps } from '../fields';
 
 /** The edits whose field now has neither the value that they gave it nor the one it had. */
 export function overwritten(edits: readonly Difference[], live: KubeObject): Difference[] {
@@ -59,7 +59,6 @@ function restoreKey(
   return map;
 }
 
-/** Edits come in the former order, so an item that returns finds those before it back in place. */
 function restoreItem(list: unknown[], step: string, rest: Steps, former: unknown): unknown[] {
   const index = keyOf(list, step) as number | undefined;
   const value = restore(
@@ -67,9 +66,18 @@ function restoreItem(list: unknown[], step: string, rest: Steps, former: unknown
     rest,
     valueIn(former, [step]),
   );
-  const at = index ?? Number(keyOf(former, step));
+  const at = index ?? placeFor(list, step, former);
   list.splice(at, index === undefined ? 0 : 1, ...(value === undefined ? [] : [value]));
   return list;
+}
+
+/** An item returns behind the nearest of those that preceded it. Edits come in that order. */
+function placeFor(list: readonly unknown[], step: string, former: unknown): number {
+  const preceding = Array.isArray(former) ? former.slice(0, Number(keyOf(former, step))) : [];
+  const neighbour = preceding
+    .map(stepsLike(step))
+    .findLast((each) => keyOf(list, each) !== undefined);
+  return neighbour === undefined ? 0 : Number(keyOf(list, neighbour)) + 1;
 }
 
 /** A JSON patch that turns exactly this version of `live` into `wanted`. */
