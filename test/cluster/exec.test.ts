@@ -1,7 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import {
-  attachShell,
-  awaitExit,
   awaitRunning,
   Clusters,
   Committer,
@@ -9,8 +7,10 @@ import {
   exec,
   findShell,
   planDebug,
-  startProcess,
+  startDebugShell,
+  startShell,
 } from '../../src/ops';
+import { startProcess } from '../../src/ops/stream/exec/process';
 import { adminKubeconfig, container, eventually, IMAGE, pod, useNamespace } from '../support';
 import { testHost } from '../support/connect';
 import { clusterFor, entryOf, never, podRef, policy, relayedClusterFor } from '../support/streams';
@@ -34,7 +34,10 @@ async function run(context, options) {
 /** Gives what the process has written so far. */
 function screenOf(process) {
   let text = '';
-  process.stdout.setEncoding('utf8').on('data', (more) => (text += more));
+  process.stdout
+    .setEncoding('utf8')
+    .on('data', (more) => (text += more))
+    .resume();
   return () => text;
 }
 
@@ -109,11 +112,7 @@ describe.concurrent('exec', () => {
 
   test('a shell follows resizes and takes Ctrl-C', async (context) => {
     const entry = await entryOf(await clusterFor(context), ref);
-    const shell = await startProcess(
-      entry,
-      { command: await findShell(entry, never), stdin: 'interactive', tty: true },
-      never,
-    );
+    const shell = await startShell(entry, await findShell(entry, never), never);
     const screen = screenOf(shell);
     shell.resize(123, 45);
     await eventually(() => {
@@ -126,6 +125,20 @@ describe.concurrent('exec', () => {
     await eventually(() => expect(screen()).toMatch(/\^C[^]*[#$] /));
     shell.stdin.write('exit 5\r');
     expect(await shell.exitCode).toBe(5);
+  });
+
+  test('closing a shell ends it and its program, and releases its socket', async (context) => {
+    const { relay, cluster } = await relayedClusterFor(context);
+    const entry = await entryOf(cluster, ref);
+    const closing = new AbortController();
+    const shell = await startShell(entry, await findShell(entry, never), closing.signal);
+    screenOf(shell);
+    shell.stdin.write('sleep 54321\r');
+    const processes = () => ns.kubectl('exec', 'box', '--container=main', '--', 'ps');
+    await eventually(async () => expect(await processes()).toContain('sleep 54321'));
+    closing.abort();
+    await eventually(async () => expect(await processes()).not.toContain('sleep 54321'));
+    await eventually(() => expect(relay.openRequests()).toEqual([]));
   });
 
   test('a container without a shell can be debugged from an ephemeral one', async (context) => {
@@ -141,12 +154,15 @@ describe.concurrent('exec', () => {
       { name, image: IMAGE, targetContainerName: 'bare' },
     ]);
 
-    const shell = await attachShell(entry, never);
+    const shell = await startDebugShell(entry, never);
     const screen = screenOf(shell);
     shell.stdin.write('ps\r');
     await eventually(() => expect(screen()).toContain('sleep 86399'));
     shell.stdin.write('exit 4\r');
-    await shell.exitCode;
-    expect(await awaitExit(entry, never)).toBe(4);
+    expect(await shell.exitCode).toBe(4);
+    await eventually(async () => {
+      const [{ state }] = (await ns.kubectl.get('pod', 'box')).status.ephemeralContainerStatuses;
+      expect(state.terminated).toMatchObject({ exitCode: 0 });
+    });
   });
 });

@@ -12,6 +12,15 @@ import {
 } from '@vscode/webview-ui-toolkit';
 import { element, icon } from './dom';
 
+declare global {
+  interface HTMLElementTagNameMap {
+    'vscode-button': Button;
+    'vscode-dropdown': Dropdown;
+    'vscode-option': Option;
+    'vscode-text-field': TextField;
+  }
+}
+
 provideVSCodeDesignSystem().register(
   vsCodeButton(),
   vsCodeDropdown(),
@@ -26,7 +35,7 @@ export interface Control<T> {
 }
 
 export function textButton(label: string, click: () => void): HTMLElement {
-  const button = document.createElement('vscode-button') as Button;
+  const button = document.createElement('vscode-button');
   button.append(label);
   button.addEventListener('click', click);
   return button;
@@ -63,11 +72,11 @@ export function dropdown<T>(
   chosen: T,
   changed: (value: T) => void,
 ): HTMLElement {
-  const list = document.createElement('vscode-dropdown') as Dropdown;
+  const list = document.createElement('vscode-dropdown');
   list.title = label;
   list.setAttribute('aria-label', label);
   for (const [text, value] of choices) {
-    const option = document.createElement('vscode-option') as Option;
+    const option = document.createElement('vscode-option');
     option.append(text);
     option.toggleAttribute('selected', value === chosen);
     list.append(option);
@@ -84,7 +93,7 @@ export function textField(
   changed: () => void,
   ...buttons: HTMLElement[]
 ): Control<string> {
-  const field = document.createElement('vscode-text-field') as TextField;
+  const field = document.createElement('vscode-text-field');
   const end = element('div', 'field-buttons', ...buttons);
   end.slot = 'end';
   field.placeholder = placeholder;

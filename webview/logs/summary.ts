@@ -42,7 +42,8 @@ export function emptinessOf(state: ViewState): string | undefined {
   const { sources, shown, kept, previous } = state;
   if (shown > 0 || !sources.listed || problemOf(state)) return undefined;
   if (kept > 0) return 'No line matches the filter.';
-  if (sources.all.length === 0) return 'No pod matches. Logs will appear when one does.';
+  if (sources.all.length === 0)
+    return 'No pod or container matches. Logs will appear when one does.';
   if (previous)
     return activityOf(state) === 'Ended'
       ? 'There is no previous instance: nothing has restarted.'

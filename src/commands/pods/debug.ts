@@ -1,8 +1,8 @@
 import { podSetting } from '../../editor/pods/settings';
 import { PodTerminals } from '../../editor/pods/terminal';
-import { attachShell, awaitExit, awaitRunning, planDebug, POD } from '../../ops';
+import { awaitRunning, planDebug, POD, startDebugShell } from '../../ops';
 import { command, onRows, optional, performOne, text, writeOptions } from '../framework';
-import { containerParam, podParam } from './params';
+import { debugTargetParam, podParam } from './params';
 
 export const debug = command({
   id: 'debug',
@@ -21,7 +21,7 @@ export const debug = command({
   }),
   params: {
     target: podParam,
-    container: containerParam,
+    container: debugTargetParam,
     image: optional('image', text, 'Default: the setting `kubeops.debug.image`.'),
     options: writeOptions,
   },
@@ -46,8 +46,7 @@ export const debug = command({
         awaitRunning(entry, options.timeout, report, signal),
       );
       await call.services.use(PodTerminals).open(entry, {
-        start: (signal) => attachShell(entry, signal),
-        exitCode: (signal) => awaitExit(entry, signal),
+        start: (signal) => startDebugShell(entry, signal),
         repeatable: false,
       });
     }

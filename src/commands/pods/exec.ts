@@ -8,7 +8,7 @@ import {
   findShell,
   noShell,
   POD,
-  startProcess,
+  startShell,
   type ExecResult,
 } from '../../ops';
 import {
@@ -108,12 +108,11 @@ export const terminal = command({
     if (!command) {
       if (!call.interactive) throw noShell(entry);
       const target = { ...ref, cluster: cluster.key, container: entry.container };
-      return showError(call.services, noShell(entry), {
-        Debug: () => runInteractively('debug', target),
-      });
+      showError(call.services, noShell(entry), { Debug: () => runInteractively('debug', target) });
+      return;
     }
     await call.services.use(PodTerminals).open(entry, {
-      start: (signal) => startProcess(entry, { command, stdin: 'interactive', tty: true }, signal),
+      start: (signal) => startShell(entry, command, signal),
       repeatable: true,
     });
   },

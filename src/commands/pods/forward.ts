@@ -129,9 +129,10 @@ export const portForward = command({
       if (!call.interactive || !hasCode(error, 'Conflict')) throw error;
       const freePort = Number(valueAt(error.result, ['freePort']));
       const again = { ...ref, cluster: cluster.key, port, localPort: freePort };
-      return notify('error', error.message, {
+      notify('error', error.message, {
         [`Use Port ${freePort}`]: () => runInteractively('portForward', again),
       });
+      return undefined;
     }
   },
 });

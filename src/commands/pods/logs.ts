@@ -29,7 +29,7 @@ import {
   type Call,
   type Param,
 } from '../framework';
-import { containerParam, podParam } from './params';
+import { anyContainerParam, podParam } from './params';
 
 const KINDS = [POD, ...POD_SELECTING_KINDS];
 
@@ -46,7 +46,7 @@ export const logs = command({
   summary: "Reads one container's log.",
   returns: 'the text',
   effect: 'read',
-  params: { target: podParam, container: containerParam, window, timestamps },
+  params: { target: podParam, container: anyContainerParam, window, timestamps },
   run: async ({ target: { cluster, ref }, window, ...options }, call) => {
     const log = await call.work(`Reading the log of ${ref.name}`, (signal) =>
       readLog(cluster, ref, { ...window, ...options }, signal),
@@ -90,6 +90,9 @@ const ofSelector: Param<Whose> = {
     const namespace = await call.value(namespaceParam);
     const selector = await call.value(labelSelector);
     const selection = { type: POD, namespace, labelSelector: selector };
+    await call.work(`Looking for ${selector}`, (signal) =>
+      cluster.store.until(selection, () => true, signal),
+    );
     const subject = { selection, container: await call.value(onlyContainer) };
     return withContainer({
       cluster,

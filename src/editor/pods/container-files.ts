@@ -59,8 +59,8 @@ const FILE_TYPES: Record<FileKind, vscode.FileType> = {
 export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposable {
   /** One confirmation covers all reading in a pod, until the settings change. */
   readonly #permits = new Map<string, Promise<Permit>>();
-  /** `writeFile` is not told why it is called. */
-  readonly #automaticSaves = new Set<string>();
+  /** `writeFile` is not told why it is called, so this notes the saves that the user asked for. */
+  readonly #explicitSaves = new Set<string>();
   readonly #disposed = new AbortController();
   readonly #registrations: vscode.Disposable;
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
@@ -74,8 +74,8 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
       vscode.workspace.onWillSaveTextDocument(({ document: { uri }, reason }) => {
         if (uri.scheme !== FILE_SCHEME) return;
         if (reason === vscode.TextDocumentSaveReason.Manual)
-          this.#automaticSaves.delete(uri.toString());
-        else this.#automaticSaves.add(uri.toString());
+          this.#explicitSaves.add(uri.toString());
+        else this.#explicitSaves.delete(uri.toString());
       }),
       services.clusters.connections.onDidChange(() => this.#permits.clear()),
     );
@@ -117,7 +117,7 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
   writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
     return this.#serve(uri, async (address, signal) => {
       // After a refusal the editor leaves the file unsaved, and stops trying by itself.
-      if (this.#automaticSaves.delete(uri.toString())) {
+      if (!this.#explicitSaves.delete(uri.toString())) {
         throw new OpsError('Blocked', 'Auto Save does not write into containers.', {
           hint: 'Use File > Save.',
         });

@@ -11,7 +11,8 @@ export async function exportLog(to: Destination, utf8: Uint8Array, name: string)
   switch (to) {
     case 'clipboard':
       await vscode.env.clipboard.writeText(new TextDecoder().decode(utf8));
-      return announce('Copied');
+      announce('Copied');
+      return;
     case 'document': {
       const content = new TextDecoder().decode(utf8);
       await vscode.window.showTextDocument(
@@ -27,7 +28,7 @@ export async function exportLog(to: Destination, utf8: Uint8Array, name: string)
       const file = await vscode.window.showSaveDialog({ defaultUri, title: 'Save Logs' });
       if (!file) return;
       await vscode.workspace.fs.writeFile(file, utf8);
-      return announce(`Saved ${vscode.workspace.asRelativePath(file)}`);
+      announce(`Saved ${vscode.workspace.asRelativePath(file)}`);
     }
   }
 }

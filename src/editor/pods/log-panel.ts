@@ -33,7 +33,10 @@ export class LogPanels implements vscode.Disposable {
     const { cluster, description, window, timestamps } = request;
     const key = JSON.stringify([cluster.key, description, window, timestamps]);
     const open = this.#panels.get(key);
-    if (open) return open.panel.reveal();
+    if (open) {
+      open.panel.reveal();
+      return;
+    }
     const opened = new LogPanel(this.services, request);
     this.#panels.set(key, opened);
     opened.panel.onDidDispose(() => this.#panels.delete(key));

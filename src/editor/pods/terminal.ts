@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { qualifiedName, toOpsError, type Entry, type RemoteProcess } from '../../ops';
 import { explain } from '../notify';
@@ -7,11 +8,11 @@ import { clusterLabel } from '../text';
 
 /** The terminal API has no back-pressure, so output is paced to what a terminal can draw. */
 const BYTES_PER_MS = 4096;
+const DIM = '\x1b[0;2m';
+const BOLD = '\x1b[0;1m';
 
 export interface TerminalSession {
   start(signal: AbortSignal): Promise<RemoteProcess>;
-  /** Where the stream itself does not carry the exit code. */
-  exitCode?(signal: AbortSignal): Promise<number>;
   /** Whether it can be started again after it has ended. */
   readonly repeatable: boolean;
 }
@@ -76,8 +77,9 @@ class PodTerminal implements vscode.Pseudoterminal {
   }
 
   setDimensions(size: vscode.TerminalDimensions): void {
+    // A shell draws its prompt again at each resize, and the editor repeats itself.
+    if (!isDeepStrictEqual(size, this.#size)) this.#process?.resize(size.columns, size.rows);
     this.#size = size;
-    this.#process?.resize(size.columns, size.rows);
   }
 
   handleInput(data: string): void {
@@ -90,16 +92,15 @@ class PodTerminal implements vscode.Pseudoterminal {
   async #run(): Promise<void> {
     const { signal } = this.#closed;
     this.#ended = false;
-    this.#say(this.heading);
+    this.#say(DIM, this.heading);
     let ending: string;
     try {
       const process = await this.session.start(signal);
       this.#process = process;
-      if (this.#size) this.setDimensions(this.#size);
+      if (this.#size) process.resize(this.#size.columns, this.#size.rows);
       if (this.#typedAhead) process.stdin.write(this.#typedAhead);
       await this.#show(process);
-      const streamed = await process.exitCode;
-      ending = `Exited with code ${(await this.session.exitCode?.(signal)) ?? streamed}.`;
+      ending = `Exited with code ${await process.exitCode}.`;
     } catch (error) {
       ending = explain(toOpsError(error));
     }
@@ -108,6 +109,7 @@ class PodTerminal implements vscode.Pseudoterminal {
     this.#ended = true;
     this.#write.fire('\r\n');
     this.#say(
+      BOLD,
       `${ending} ${this.session.repeatable ? 'Enter starts again, Ctrl+D closes.' : 'Enter closes.'}`,
     );
   }
@@ -120,8 +122,8 @@ class PodTerminal implements vscode.Pseudoterminal {
     }
   }
 
-  /** Our own words, dimmed. Control characters in a server's message must not drive the terminal. */
-  #say(text: string): void {
-    this.#write.fire(`\x1b[0;2m${text.replace(/\p{Cc}/gu, ' ')}\x1b[0m\r\n`);
+  /** Our own words. Control characters in a server's message must not drive the terminal. */
+  #say(style: string, text: string): void {
+    this.#write.fire(`${style}${text.replace(/\p{Cc}/gu, ' ')}\x1b[0m\r\n`);
   }
 }

@@ -2,7 +2,7 @@ import type { WebSocket } from 'ws';
 import { objectPath } from '../cluster';
 import { refuseIfReadOnly, type Permit } from '../commit';
 import type { Query } from '../connection';
-import { onAbort, POD } from '../model';
+import { POD } from '../model';
 
 /** Load balancers drop a connection that stays quiet for a minute. */
 const KEEPALIVE_MS = 20_000;
@@ -33,16 +33,7 @@ export async function openChannels(
   const socket = await cluster.connection.transport.socket({ path, query, protocols, signal });
 
   const keepalive = setInterval(() => socket.ping(), KEEPALIVE_MS);
-  // Every error is followed by `close`, which is where its users notice.
-  socket.on('error', () => undefined);
-  const listening = [signal, cluster.connection.closed].map((each) =>
-    onAbort(each, () => socket.terminate()),
-  );
-  socket.once('close', () => {
-    clearInterval(keepalive);
-    for (const each of listening) each.dispose();
-  });
-  return socket;
+  return socket.once('close', () => clearInterval(keepalive));
 }
 
 export function onFrame(

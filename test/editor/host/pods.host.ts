@@ -50,6 +50,7 @@ test('bad arguments to pod commands are refused with their cause', async () => {
     ['exec', { command: 'true', container: 'other' }, 'NotFound', /It has main/],
     ['showLogs', { name: 'none' }, 'NotFound', /does not exist/],
     ['showLogs', { labelSelector: 'a=b' }, 'InvalidArgument', /not both/],
+    ['showLogs', { name: undefined, labelSelector: 'a in' }, 'Rejected', /unable to parse/],
     ['portForward', { port: 70_000 }, 'InvalidArgument', /"port" must be/],
     [
       'copyFrom',

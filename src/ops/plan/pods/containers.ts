@@ -31,10 +31,6 @@ export function containerStatus({ status }: Pod, name: string): ContainerStatus 
     .find((each) => each.name === name);
 }
 
-export function hasFinished({ status }: Pod): boolean {
-  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
-}
-
 /** As kubectl chooses: the one asked for, else the annotated one, else the first. */
 export function resolveContainer(cluster: Cluster, pod: Pod, asked?: string): string {
   const names = containerNames(pod);

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Cluster } from '../../cluster';
+import { isFinished } from '../../health';
 import { describeRef, type Container, type Ref } from '../../model';
 import type { Plan } from '../plan';
-import { resolveContainer, containerStatus, hasFinished, requirePod } from './containers';
+import { resolveContainer, containerStatus, requirePod } from './containers';
 
 export interface DebugOptions {
   readonly image: string;
@@ -25,11 +26,10 @@ export async function planDebug(
   const container = {
     name,
     image: options.image,
-    command: ['sh'],
-    // The shell gets the end of its input, and so exits, when its terminal closes.
+    // It ends when the first client to attach has gone. Shells run beside it.
+    command: ['sh', '-c', 'read -r line || true'],
     stdin: true,
     stdinOnce: true,
-    tty: true,
     // A container that keeps crashing has no processes to share.
     targetContainerName: containerStatus(pod, targetName)?.state?.running && target?.name,
     securityContext: restrictionsOf(target),
@@ -42,7 +42,7 @@ export async function planDebug(
     warnings: [
       'An ephemeral container cannot be removed. It stays listed until the pod is replaced.',
     ],
-    blockers: hasFinished(pod) ? [{ ref, reason: 'it has finished' }] : [],
+    blockers: isFinished(pod) ? [{ ref, reason: 'it has finished' }] : [],
     stages: [
       {
         changes: [

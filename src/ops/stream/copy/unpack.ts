@@ -75,7 +75,10 @@ async function makeLink(root: string, { name, linkname }: Header, tally: Tally):
     !linkname.startsWith('/') &&
     climbs < steps.length &&
     target.every((step, index) => (index < climbs ? step === '..' : !UNFIT_NAME.test(step)));
-  if (!staysInside) return tally.skip(steps.join('/'), `a link to ${linkname}, outside the copy`);
+  if (!staysInside) {
+    tally.skip(steps.join('/'), `a link to ${linkname}, outside the copy`);
+    return;
+  }
   try {
     await symlink(linkname, join(root, ...steps));
   } catch (error) {

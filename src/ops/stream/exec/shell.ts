@@ -1,14 +1,28 @@
-import { entryError, isMissingProgram, type Entry } from './process';
+import type { OpsError } from '../../model';
+import {
+  entryError,
+  isMissingProgram,
+  startProcess,
+  type Entry,
+  type RemoteProcess,
+} from './process';
 import { exec } from './run';
 
 const PROBE_SECONDS = 30;
+const PID_ANNOUNCEMENT = /\]7447;(\d+)/;
 
-/** Without a UTF-8 locale, a shell's line editor garbles all but ASCII. */
-const BASH_OR_SH =
-  'export LANG="${LANG:-C.UTF-8}"; command -v bash >/dev/null && exec bash; exec /bin/sh';
+/**
+ * Announces its process id in a sequence that terminals ignore, and becomes bash or else sh.
+ * Without a UTF-8 locale, a shell's line editor garbles all but ASCII.
+ */
+export const SH = [
+  '/bin/sh',
+  '-c',
+  `printf '\\033]7447;%s\\007' $$; export LANG="\${LANG:-C.UTF-8}"; command -v bash >/dev/null && exec bash; exec /bin/sh`,
+];
 
 const SHELLS = [
-  { probe: ['/bin/sh', '-c', 'exit'], command: ['/bin/sh', '-c', BASH_OR_SH] },
+  { probe: ['/bin/sh', '-c', 'exit'], command: SH },
   { probe: ['bash', '-c', 'exit'], command: ['bash'] },
   { probe: ['cmd.exe', '/c', 'exit'], command: ['cmd.exe'] },
 ];
@@ -28,11 +42,39 @@ export async function findShell(entry: Entry, signal: AbortSignal): Promise<stri
   return undefined;
 }
 
-export function noShell(entry: Entry) {
+export function noShell(entry: Entry): OpsError {
   return entryError(
     entry,
     'Failed',
     'has no shell.',
     'Debug adds a container with one to the pod.',
   );
+}
+
+/**
+ * Starts `command` on a terminal, with its output paused. Kubernetes leaves a process running when
+ * its client goes, so when `signal` aborts, a shell that has announced itself is hung up on.
+ */
+export async function startShell(
+  entry: Entry,
+  command: readonly string[],
+  signal: AbortSignal,
+): Promise<RemoteProcess> {
+  const shell = await startProcess(entry, { command, stdin: 'interactive', tty: true }, signal);
+  if (command !== SH) return shell;
+  let pid: string | undefined;
+  shell.stdout.pause().on('data', (output: Buffer | string) => {
+    pid ??= PID_ANNOUNCEMENT.exec(output.toString())?.[1];
+  });
+  const hangUp = async () => {
+    if (!pid || !signal.aborted) return;
+    await exec(
+      entry,
+      { command: `kill -HUP ${pid}`, timeout: PROBE_SECONDS },
+      entry.permit.cluster.connection.closed,
+    );
+  };
+  // Its terminal is gone, so there is nobody to tell of a failure.
+  shell.exitCode.catch(hangUp).catch(() => undefined);
+  return shell;
 }

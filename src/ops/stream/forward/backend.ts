@@ -7,6 +7,7 @@ import {
   refOf,
   SERVICE,
   type Disposable,
+  type ErrorCode,
   type KubeObject,
   type Pod,
   type Service,
@@ -15,7 +16,8 @@ import { portOn, routeOfService, type Port, type Route } from './route';
 
 export type BackendState =
   | { readonly type: 'active'; readonly pod: string; readonly port: number }
-  | { readonly type: 'waiting' | 'reconnecting' | 'failed'; readonly reason: string };
+  | { readonly type: 'waiting' | 'reconnecting'; readonly reason: string }
+  | { readonly type: 'failed'; readonly reason: string; readonly code: ErrorCode };
 
 /** Knows at each moment which pod a forward leads to. It keeps to one for as long as that is fit. */
 export class Backend implements Disposable {
@@ -66,13 +68,13 @@ export class Backend implements Disposable {
     });
   }
 
-  #stateOf({ items, error }: Feed<Pod>): BackendState {
+  #stateOf({ state, items, error }: Feed<Pod>): BackendState {
     if (!error) return this.#choose([...items.values()]);
-    if (error.code !== 'Forbidden') return { type: 'reconnecting', reason: error.message };
+    const { code, message: reason } = error;
+    if (state === 'stale') return { type: 'reconnecting', reason };
     // Someone who may not list pods can still reach the one that they named.
-    return isKind(this.target, POD)
-      ? this.#choose([this.target])
-      : { type: 'failed', reason: error.message };
+    if (code === 'Forbidden' && isKind(this.target, POD)) return this.#choose([this.target]);
+    return { type: 'failed', reason, code };
   }
 
   #choose(pods: readonly Pod[]): BackendState {

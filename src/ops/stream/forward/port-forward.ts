@@ -82,7 +82,11 @@ export class PortForward implements Disposable {
   get state(): BackendState {
     const { alias, connection } = this.permit.cluster;
     if (connection.closed.aborted)
-      return { type: 'failed', reason: `The settings of ${alias} have changed. Start it again.` };
+      return {
+        type: 'failed',
+        code: 'InvalidConfig',
+        reason: `The settings of ${alias} have changed. Start it again.`,
+      };
     return this.#backend.state;
   }
 
@@ -109,7 +113,7 @@ export class PortForward implements Disposable {
     ).finally(() => listening?.dispose());
     const { state } = this;
     if (state.type === 'failed')
-      throw new OpsError('Forbidden', state.reason, { ref: this.permit.ref });
+      throw new OpsError(state.code, state.reason, { ref: this.permit.ref });
   }
 
   async #serve(client: Socket): Promise<void> {
@@ -126,8 +130,7 @@ export class PortForward implements Disposable {
     try {
       const { pod, port, tunnel } = await this.#connect(gone.signal);
       this.#note(undefined);
-      if (client.destroyed) return tunnel.terminate();
-      client.once('close', () => tunnel.terminate());
+      onAbort(gone.signal, () => tunnel.terminate());
       const complaint = await splice(client, tunnel);
       if (complaint)
         this.#note({
@@ -154,7 +157,7 @@ export class PortForward implements Disposable {
       async (signal) => {
         for (let attempt = 0; ; attempt++) {
           const { state } = this;
-          if (state.type === 'failed') throw new OpsError('Failed', state.reason);
+          if (state.type === 'failed') throw new OpsError(state.code, state.reason);
           try {
             if (state.type === 'active')
               return {

@@ -36,7 +36,11 @@ export async function followLogs(
   sink: LogSink,
   signal: AbortSignal,
 ): Promise<void> {
-  const stop = AbortSignal.any([signal, cluster.connection.closed]);
+  const stopping = new AbortController();
+  const stop = stopping.signal;
+  const links = [signal, cluster.connection.closed].map((each) =>
+    onAbort(each, () => stopping.abort()),
+  );
   setMaxListeners(0, stop);
   const tails = new Tails({ cluster, sink, signal: stop }, subject.container, window);
   // A pod that is gone may come back under its name, and the watch reports any other failure.
@@ -50,7 +54,7 @@ export async function followLogs(
     }
   });
   await new Promise<void>((resolve) => onAbort(stop, resolve));
-  subscription.dispose();
+  for (const held of [subscription, ...links]) held.dispose();
 }
 
 interface Followed {
@@ -65,6 +69,7 @@ class Tails {
   #pods?: readonly Pod[];
   /** The pods that were there at first, whose history is limited by the window. */
   #original?: ReadonlySet<string | undefined>;
+  readonly #opened = Date.now();
   #running = 0;
   #nextId = 0;
 
@@ -102,7 +107,9 @@ class Tails {
   #start(key: string, pod: Pod, container: string): void {
     const source = { id: this.#nextId++, pod: pod.metadata.name, container };
     // A pod can also join by being relabelled, with a long history behind it.
-    const isNew = !this.#original?.has(pod.metadata.uid) && pod.status?.phase === 'Pending';
+    const { uid, creationTimestamp = '' } = pod.metadata;
+    const isYoung = pod.status?.phase === 'Pending' || Date.parse(creationTimestamp) > this.#opened;
+    const isNew = isYoung && !this.#original?.has(uid);
     const window = isNew && !this.window.previous ? undefined : this.window;
     const tail = new ContainerTail(this.context, source, pod, window);
     this.#followed.set(key, { tail, pod });

@@ -1,5 +1,6 @@
+import { isFinished } from '../../health';
 import type { ContainerStatus, Pod } from '../../model';
-import { containerStatus, hasFinished } from '../../plan';
+import { containerStatus } from '../../plan';
 
 type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
 
@@ -28,7 +29,7 @@ function endedRun(ended: Termination | undefined): Run | undefined {
 }
 
 export function mayRunAgain(pod: Pod, container: string): boolean {
-  if (hasFinished(pod)) return false;
+  if (isFinished(pod)) return false;
   const ended = containerStatus(pod, container)?.state?.terminated;
   if (!ended) return true;
   const { initContainers, ephemeralContainers, restartPolicy } = pod.spec ?? {};

@@ -48,8 +48,8 @@ export class ContainerTail {
     const { signal } = this.context;
     for (let first = true; ; first = false) {
       try {
-        if (!first && !(await this.#refresh())) return await this.#state('ended');
-        if (await this.#step()) return await this.#state('ended');
+        const exists = first || (await this.#refresh());
+        if (!exists || (await this.#step())) break;
       } catch (error) {
         if (signal.aborted) return;
         if (hasCode(error, 'Forbidden')) {
@@ -61,6 +61,7 @@ export class ContainerTail {
         await this.#backOff();
       }
     }
+    await this.#state('ended');
   }
 
   /** Reads the pod itself, as the watch may be behind and a log request cannot name its run. */

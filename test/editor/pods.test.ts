@@ -1,0 +1,338 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { container, deployment, IMAGE, pod, startRelay, useNamespace } from '../support';
+import { useEditor } from '../support/editor';
+
+const shop = useNamespace('shop');
+const STAY = 'exec sleep 86400';
+const CHECKOUT = String.raw`
+echo "INFO  starting checkout on $(hostname)"
+printf '\033[32mGET\033[0m /cart \033[1;36m200\033[0m 12ms\n'; sleep 0.3
+echo '{"level":"info","ts":1,"msg":"order placed","order":9007199254740993,"paid":true,"items":["tea","cup"]}'; sleep 0.3
+echo 'DEBUG cache hit <img src=x onerror=alert(1)>'
+echo 'WARN  payment provider is slow: 2.4 s'; sleep 0.3
+printf '%s\n' '{"level":"error","msg":"charge failed","status":502,"stack":"Error: bad gateway\n  at charge (pay.js:7)"}'
+printf 'ERROR java.lang.IllegalStateException: no stock\n\tat shop.Cart.reserve(Cart.java:41)\n'
+${STAY}`;
+const OBEDIENT = 'mkfifo /tmp/orders; echo listening; while :; do . /tmp/orders; done';
+const say = (script) =>
+  shop.kubectl('exec', 'chatty', '--', 'sh', '-c', 'echo "$0" > /tmp/orders', script);
+
+const SITE = 'mkdir /www; echo hello > /www/index.html; exec httpd -f -p 8080 -h /www';
+
+beforeAll(async () => {
+  const spec = { initContainers: [container('migrate', 'echo schema is current')] };
+  await shop.kubectl.create([
+    deployment('checkout', { script: CHECKOUT, replicas: 2, spec }),
+    pod('chatty', { script: OBEDIENT }),
+    pod('site', { script: SITE, container: { ports: [{ name: 'http', containerPort: 8080 }] } }),
+    pod('bare', { script: `rm /bin/sh; ${STAY}` }),
+  ]);
+});
+const editor = useEditor({
+  settings: {
+    'kubeops.logs.maxLines': 50_000,
+    'kubeops.showContexts': false,
+    'kubeops.debug.image': IMAGE,
+    'files.autoSave': 'off',
+  },
+});
+const podRow = (name) => ['default', shop.name, 'Pods', name];
+
+async function useTheme(name) {
+  const themes = {
+    dark: 'Dark Modern',
+    light: 'Light Modern',
+    'high-contrast': 'Default High Contrast',
+  };
+  await editor.setSetting('workbench.colorTheme', themes[name]);
+  await editor.page
+    .locator(`.monaco-workbench.${{ dark: 'vs-dark', light: 'vs' }[name] ?? 'hc-black'}`)
+    .waitFor();
+}
+
+describe('the log view', () => {
+  const view = () => editor.webview();
+  const list = () => view().getByRole('listbox', { name: 'Log lines' });
+  const lines = () => list().locator('.row:not(.mark) .message').allTextContents();
+  const last = async () => (await lines()).at(-1);
+  const status = () => view().locator('.status').innerText();
+  const press = (name) => view().getByRole('button', { name, exact: true }).click();
+  const filter = (text) => view().getByRole('textbox', { name: 'Filter' }).fill(text);
+  const clipboard = () => editor.evaluate((vscode) => vscode.env.clipboard.readText());
+
+  async function choose(dropdown, option) {
+    await view().getByRole('combobox', { name: dropdown }).click();
+    await view().getByRole('option', { name: option, exact: true }).click();
+  }
+
+  test("merges a workload's pods by time, and draws colours and JSON but no markup", async () => {
+    await shop.kubectl.ready('deployment/checkout');
+    await editor.tree.inline(['default', shop.name, 'Deployments', 'checkout'], 'Show Logs');
+    await expect.poll(lines).toHaveLength(18);
+    expect(await editor.documents.tabs()).toEqual(['Logs: checkout · default']);
+
+    await press('Timestamps');
+    const times = await list().locator('.time').allTextContents();
+    expect(times).toEqual(times.toSorted());
+    const colours = (locator) =>
+      locator.evaluateAll((all) => all.map((each) => getComputedStyle(each).color));
+    expect(new Set(await colours(list().locator('.origin'))).size).toBe(2);
+    expect(await colours(list().getByText('GET', { exact: true }).first())).toEqual([
+      'rgb(13, 188, 121)',
+    ]);
+    expect(await lines()).toContain('DEBUG cache hit <img src=x onerror=alert(1)>');
+    expect(await list().locator('img').count()).toBe(0);
+    expect(await lines()).toContain(
+      'INFO  order placed  order=9007199254740993 paid=true items=["tea","cup"] ',
+    );
+
+    await list()
+      .getByRole('option')
+      .filter({ hasText: 'charge failed' })
+      .last()
+      .locator('.twistie')
+      .click();
+    await expect.poll(lines).toContainEqual(expect.stringContaining('\n  "status": 502,\n'));
+    for (const name of ['light', 'high-contrast', 'dark']) {
+      await useTheme(name);
+      await view().locator(`body.vscode-${name}`).waitFor();
+      await editor.screenshot(`logs ${name}`);
+    }
+    await press('Timestamps');
+  });
+
+  test('filters by text, expression, level and pod', async () => {
+    await filter('SLOW');
+    await expect.poll(() => list().locator('mark').allTextContents()).toEqual(['slow', 'slow']);
+    await filter('!slow');
+    await expect.poll(status).toContain('18 of 20 lines');
+    await press('Use Regular Expression');
+    await filter('status=5\\d+|(');
+    await view().getByRole('alert').filter({ hasText: 'Unterminated group' }).waitFor();
+    await filter('status=5\\d+|no st.ck');
+    await expect.poll(status).toContain('4 of 20 lines');
+    await editor.screenshot('logs filtered');
+    await filter('');
+
+    await choose('Level', 'Errors');
+    await expect.poll(lines).toHaveLength(6);
+    const [{ metadata }] = await shop.kubectl.list('pods', '--selector=app=checkout');
+    await press(`Show pod ${metadata.name}`);
+    await expect.poll(lines).toHaveLength(3);
+
+    await press('Copy');
+    await expect
+      .poll(clipboard)
+      .toContain(`[${metadata.name}/main] \tat shop.Cart.reserve(Cart.java:41)\n`);
+    await press('Save…');
+    await expect.poll(() => editor.quickInput.input.inputValue()).toMatch(/checkout\.log$/);
+    await editor.quickInput.input.press('Enter');
+    await expect
+      .poll(() => readFileSync(join(editor.workspace, 'checkout.log'), 'utf8'))
+      .toBe(await clipboard());
+    await press('Open as Text Document');
+    await expect.poll(async () => (await editor.documents.active())?.text).toBe(await clipboard());
+    await editor.documents.closeAll();
+  });
+
+  test('follows, pauses when scrolled up, and works by keyboard', async () => {
+    await shop.kubectl.ready('pod/chatty');
+    await editor.command('kubeops.showLogs', { namespace: shop.name, labelSelector: 'app=chatty' });
+    await expect.poll(lines).toEqual(['listening']);
+    await say('seq 500');
+    await expect.poll(last).toBe('500');
+
+    await list().hover();
+    await editor.page.mouse.wheel(0, -600);
+    await expect.poll(status).toContain('Paused');
+    const [reading] = await lines();
+    await say('seq 501 600');
+    await expect.poll(status).toContain('601 lines');
+    expect((await lines())[0]).toBe(reading);
+    await editor.screenshot('logs paused');
+
+    for (const key of ['Home', 'ArrowDown', 'Shift+ArrowDown', 'ControlOrMeta+c'])
+      await list().press(key);
+    await expect.poll(clipboard).toBe('1\n2\n');
+    await list().press('End');
+    await expect.poll(last).toBe('600');
+    expect(await status()).toContain('Following');
+
+    await choose('Tail', 'Last 100 lines');
+    await expect.poll(status).toContain('100 lines');
+  });
+
+  test('stays bounded in a flood, and survives a huge line and an endless expression', async () => {
+    await say('seq 120000');
+    await expect.poll(last).toBe('120000');
+    expect(await status()).toMatch(/50,000 lines\s+70,100 older lines dropped/);
+    expect((await lines()).length).toBeLessThan(100);
+
+    await press('Wrap Lines');
+    await say(`head -c 1000000 /dev/zero | tr '\\0' a; echo !`);
+    await expect.poll(last).toMatch(/^a{2000}Open 998,001 more characters$/);
+    await press('Use Regular Expression');
+    await filter('(a+)+$');
+    await view().getByRole('alert').filter({ hasText: 'takes too long' }).waitFor();
+    await editor.screenshot('logs flooded');
+    await filter('^119999$');
+    await expect.poll(lines).toEqual(['119999']);
+    await filter('');
+  });
+
+  test('marks a restart, and shows the previous instance', async () => {
+    await say('echo last words; sleep 0.5; exit 3');
+    await expect
+      .poll(() => list().locator('.mark .message').allTextContents())
+      .toEqual(['Exited with code 3', 'Restarted']);
+    await editor.screenshot('logs restarted');
+    await press('Previous Instance');
+    await expect.poll(last).toBe('last words');
+    await expect.poll(status).toContain('Ended');
+  });
+
+  test('says when it is reconnecting, and releases its requests when closed', async ({
+    onTestFinished,
+  }) => {
+    const relay = await startRelay();
+    onTestFinished(() => relay.close());
+    await editor.documents.closeAll();
+    const connection = { kubeconfig: relay.kubeconfig };
+    await editor.command('kubeops.showLogs', { namespace: shop.name, name: 'chatty', connection });
+    await expect.poll(lines).toEqual(['listening']);
+    await relay.refuse();
+    await say('echo meanwhile');
+    await expect.poll(status).toContain('Reconnecting');
+    await editor.screenshot('logs reconnecting');
+    await relay.heal();
+    await expect.poll(lines).toEqual(['listening', 'meanwhile']);
+    await view().locator('.banner').waitFor({ state: 'hidden' });
+    await editor.documents.closeAll();
+    await expect.poll(() => relay.openRequests()).toEqual([]);
+  });
+});
+
+describe('a terminal', () => {
+  const screen = () => editor.terminal.text();
+  const title = () => editor.evaluate(({ window }) => window.activeTerminal?.name);
+
+  test('passes Unicode, resizes and Ctrl-C, and shows the exit code', async () => {
+    await editor.documents.closeAll();
+    await editor.tree.inline(podRow('site'), 'Open Terminal');
+    await expect.poll(screen).toMatch(/# ?$/);
+    expect(await title()).toBe('default · site · main');
+    await editor.terminal.run('echo é世 | wc -c; stty size');
+    await expect.poll(screen).toMatch(/^6\n\d+ \d+$/m);
+    const [size] = /^\d+ \d+$/m.exec(await screen());
+
+    await editor.command('workbench.action.toggleMaximizedPanel');
+    await expect
+      .poll(async () => {
+        await editor.terminal.run('clear; stty size');
+        await expect.poll(screen).toMatch(/^\d+ \d+\n.*# ?$/);
+        return screen();
+      })
+      .not.toContain(size);
+    await editor.command('workbench.action.toggleMaximizedPanel');
+
+    await editor.terminal.run("clear; sh -c 'echo $((6 * 7))é世; exec sleep 600'");
+    await expect.poll(screen).toContain('42é世');
+    await editor.page.keyboard.press('Control+c');
+    await expect.poll(screen).toMatch(/\^C\n.*#/);
+    await editor.terminal.run('exit 7');
+    await expect.poll(screen).toContain('Exited with code 7.');
+    await editor.screenshot('terminal dark');
+    await editor.command('workbench.action.terminal.killAll');
+  });
+
+  test('offers Debug where there is no shell, and closing it ends the container', async () => {
+    await editor.tree.inline(podRow('bare'), 'Open Terminal');
+    await editor.notifications.click(/has no shell/, 'Debug');
+    await editor.dialog.click('Add Container');
+    await expect.poll(title).toMatch(/^default · bare · debugger-/);
+    await expect.poll(screen).toMatch(/# ?$/);
+    await editor.terminal.run('ps');
+    await expect.poll(screen).toContain('sleep 86400');
+    await useTheme('light');
+    await editor.screenshot('terminal light');
+    await editor.command('workbench.action.terminal.killAll');
+    await expect
+      .poll(
+        async () =>
+          (await shop.kubectl.get('pod', 'bare')).status.ephemeralContainerStatuses[0].state,
+      )
+      .toHaveProperty('terminated');
+  });
+});
+
+test('a file of a container opens, only an explicit save writes it back, and it copies out', async () => {
+  const onPod = () => shop.kubectl('exec', 'site', '--', 'cat', '/www/index.html');
+  await editor.tree.click([...podRow('site'), 'main', 'Files', 'www', 'index.html']);
+  await expect.poll(async () => (await editor.documents.active())?.text).toBe('hello\n');
+
+  await editor.setSetting('files.autoSave', 'afterDelay');
+  await editor.documents.replace('hello', 'goodbye');
+  await editor.notifications.waitFor(/Auto Save does not write/);
+  expect(await onPod()).toBe('hello\n');
+  await editor.screenshot('container files');
+  await editor.documents.save();
+  await expect.poll(onPod).toBe('goodbye\n');
+  await expect.poll(async () => (await editor.documents.active()).dirty).toBe(false);
+  await editor.documents.closeAll();
+
+  await editor.tree.menu([...podRow('site'), 'main', 'Files', 'www'], 'Copy from Container…');
+  await editor.quickInput.waitFor('Copy from Container');
+  await expect.poll(() => editor.quickInput.input.inputValue()).toContain('workspace');
+  await editor.quickInput.box.getByRole('button', { name: 'Copy Here' }).click();
+  await expect
+    .poll(() => readFileSync(join(editor.workspace, 'www/index.html'), 'utf8'))
+    .toBe('goodbye\n');
+  await editor.tree.collapse([...podRow('site'), 'main']);
+});
+
+test('a forward offers a free port, shows its state and stops', async () => {
+  const target = { name: 'site', namespace: shop.name, port: 8080 };
+  const { localPort: taken } = await editor.command('kubeops.portForward', {
+    ...target,
+    localPort: 0,
+  });
+  await editor.tree.menu(podRow('site'), 'Forward Port…');
+  await editor.quickInput.pick('8080');
+  await editor.quickInput.waitFor(/Local port/);
+  await editor.quickInput.answer(String(taken));
+  await editor.notifications.click(new RegExp(`Local port ${taken} is in use`), /Use Port/);
+
+  const forwards = editor.view('Port Forwards');
+  await expect.poll(() => forwards.children()).toHaveLength(2);
+  await forwards.inline([`${taken} → site:8080`], 'Stop Port Forward');
+  await expect.poll(() => forwards.children()).toHaveLength(1);
+  await expect(fetch(`http://127.0.0.1:${taken}`)).rejects.toThrow();
+  const [row] = await forwards.children();
+  expect((await fetch(`http://127.0.0.1:${parseInt(row)}`)).status).toBe(200);
+  await forwards.inline([row], 'Copy Address');
+  await expect
+    .poll(() => editor.evaluate(({ env }) => env.clipboard.readText()))
+    .toContain(String(parseInt(row)));
+  await editor.screenshot('port forwards');
+
+  await shop.kubectl('delete', 'pod', 'site');
+  await expect
+    .poll(async () => (await forwards.read([row])).description)
+    .toContain('Waiting: No pod is ready');
+});
+
+test('a protected cluster stands out in the titles of terminals and log views', async () => {
+  const target = { name: 'chatty', namespace: shop.name };
+  await editor.setSetting('kubeops.protection', 'confirm');
+  await editor.command('kubeops.showLogs', target);
+  await expect.poll(() => editor.documents.tabs()).toEqual(['Logs: chatty · 🔒 default']);
+  const opening = editor.command('kubeops.terminal', target);
+  await editor.quickInput.pick('Confirm on default');
+  await opening;
+  await expect
+    .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
+    .toBe('🔒 default · chatty · main');
+  await editor.screenshot('protected pod views');
+});
