@@ -58,7 +58,7 @@ describe.runIf(onSandbox)('connections in the editor', () => {
   });
 
   beforeAll(async () => {
-    await editor.command('kubeops.showLog');
+    await editor.command('kubeops.showOutput');
     await editor.page.locator('.output-view .monaco-editor').waitFor();
     await editor.command(`workbench.action.output.activeOutputLogLevel.${TRACE}`);
     await editor.command('workbench.action.closePanel');

@@ -1,7 +1,7 @@
 import { isRecord } from '../model';
 import type { Protection } from './connection';
 
-export const PROTECTION_LEVELS = ['none', 'confirm', 'readOnly'] as const;
+const PROTECTION_LEVELS = ['none', 'confirm', 'readOnly'] as const;
 
 export function strictest(...levels: (Protection | undefined)[]): Protection {
   return PROTECTION_LEVELS.findLast((level) => levels.includes(level)) ?? 'none';

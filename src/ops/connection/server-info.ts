@@ -2,7 +2,7 @@ import { hasCode, isRecord, OpsError, toOpsError } from '../model';
 import type { Transport } from './connection';
 import { jsonObject } from './content';
 
-export interface ClusterInfo {
+interface ClusterInfo {
   /** The server's `/version`. */
   readonly serverVersion: Record<string, unknown>;
   /** `ok`, or what the server says is wrong. */
