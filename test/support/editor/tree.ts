@@ -116,11 +116,10 @@ export class Tree extends Part {
   }
 
   async click(path: Path, options?: Parameters<Locator['click']>[0]): Promise<void> {
-    await (
-      await this.reveal(path)
-    )
-      .locator('.label-name')
-      .click({ position: { x: 4, y: 8 }, ...options });
+    const row = await this.reveal(path);
+    // The tooltip of the row that the mouse was left on may cover this one.
+    await this.page.mouse.move(0, 0);
+    await row.locator('.label-name').click({ position: { x: 4, y: 8 }, ...options });
   }
 
   /** Makes these rows the selection, without opening them. */
