@@ -28,6 +28,7 @@ export class Status {
   readonly #counts = element('span', 'counts');
   readonly #dropped = element('span', 'dropped');
   readonly #subject = element('span', 'subject');
+  readonly #reload: HTMLElement;
   readonly banner: HTMLElement;
   readonly resume: HTMLElement;
   readonly empty = element('div', 'empty');
@@ -41,13 +42,8 @@ export class Status {
   );
 
   constructor(actions: { retry: () => void; follow: () => void }) {
-    this.banner = element(
-      'div',
-      'banner',
-      icon('warning'),
-      this.#problem,
-      textButton('Reload', actions.retry),
-    );
+    this.#reload = textButton('Reload', actions.retry);
+    this.banner = element('div', 'banner', icon('warning'), this.#problem, this.#reload);
     this.resume = element('div', 'resume', textButton('Resume Following', actions.follow));
     this.banner.hidden = this.resume.hidden = true;
     this.banner.role = 'alert';
@@ -71,6 +67,8 @@ export class Status {
     }
     const problem = problemOf(state);
     this.banner.hidden = !problem;
+    // Reloading would throw away lines that are about to be continued.
+    this.#reload.hidden = activity === 'Reconnecting';
     this.resume.hidden = activity !== 'Paused';
     setText(this.#problem, problem);
     setText(this.empty, emptinessOf(state));

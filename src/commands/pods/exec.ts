@@ -18,10 +18,9 @@ import {
   onRows,
   optional,
   required,
-  seconds,
   text,
   textList,
-  withDefault,
+  timeLimit,
   type ArgType,
 } from '../framework';
 import { containerParam, enterContainer } from './params';
@@ -63,7 +62,7 @@ export const exec = command({
     ),
     stdin: optional('stdin', anyText, 'Its whole input.'),
     tty: flag('tty', 'Give it a terminal, which merges stderr into stdout.'),
-    timeout: withDefault('timeout', seconds, 60, 'Seconds to wait for it.'),
+    timeout: timeLimit(60, 'Seconds to wait for it.'),
   },
   run: async (options, call) => {
     const entry = await enterContainer(call, 'exec');

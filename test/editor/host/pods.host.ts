@@ -13,7 +13,7 @@ test('logs and exec return what the container gave', async () => {
   await kubectl.create(pod('box', { script: 'seq 3; exec httpd -f -p 8080 -h /tmp' }));
   await kubectl.ready('pod/box');
   await eventually(async () => assert.equal(await call('logs', { tailLines: 2 }), '2\n3\n'));
-  assert.deepEqual(await call('exec', { command: 'cat; exit 3', stdin: 'in' }), {
+  assert.deepEqual(await call('exec', { command: 'cat; exit 3', stdin: 'in', timeout: 0 }), {
     stdout: 'in',
     stderr: '',
     exitCode: 3,
