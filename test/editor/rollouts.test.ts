@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deployment, IMAGE, NEXT_IMAGE, useNamespace } from '../support';
+import { deployment, IMAGE, NEXT_IMAGE, startRelay, useNamespace } from '../support';
 import { useEditor } from '../support/editor';
 import { spareNode } from '../support/spare-node';
 
@@ -130,6 +130,37 @@ test("a row's button acts on that row, whichever others are selected", async () 
   await tree.inline(rows[1], 'Scale…');
   await quickInput.waitFor(`Scale Deployment ${namespace.name}/second`);
   await quickInput.cancel();
+});
+
+test('a command run from a live document does not follow its alias to another server', async ({
+  onTestFinished,
+}) => {
+  const relays = await Promise.all([startRelay(), startRelay()]);
+  onTestFinished(async () => {
+    await documents.closeAll();
+    await editor.setSetting('kubeops.clusters', undefined);
+    await Promise.all(relays.map((relay) => relay.close()));
+  });
+  const pointAt = async (relay) => {
+    const moving = { host: relay.server, caCert: relay.caCert, apiKey: relay.token };
+    await editor.setSetting('kubeops.clusters', { moving });
+    const isUsed = async () =>
+      (await editor.command('kubeops.ping', { cluster: 'moving' })) && relay.connections > 0;
+    await expect.poll(isUsed).toBe(true);
+  };
+  await namespace.kubectl.create(deployment('pinned', { replicas: 0 }));
+  await pointAt(relays[0]);
+  await editor.command('kubeops.open', {
+    cluster: 'moving',
+    kind: 'deploy',
+    name: `${namespace.name}/pinned`,
+  });
+  await pointAt(relays[1]);
+  await editor.evaluate((vscode) =>
+    vscode.commands.executeCommand('kubeops.pause', vscode.window.activeTextEditor.document.uri),
+  );
+  await notifications.waitFor('moving now means another server');
+  expect((await namespace.kubectl.get('deployment', 'pinned')).spec).not.toHaveProperty('paused');
 });
 
 test('revisions are compared, and a failed rollout is rolled back from its notification', async () => {

@@ -6,8 +6,22 @@ import {
   maskSecret,
   matchesSelector,
   withDeadline,
+  withoutServerFields,
   delay,
 } from '../../src/ops';
+
+it('withoutServerFields starts as a manifest does, whatever order it was given', () => {
+  const object = {
+    kind: 'K',
+    data: {},
+    apiVersion: 'v1',
+    metadata: { name: 'a', uid: 'u' },
+    status: {},
+  };
+  expect(JSON.stringify(withoutServerFields(object))).toBe(
+    '{"apiVersion":"v1","kind":"K","metadata":{"name":"a"},"data":{}}',
+  );
+});
 
 describe('maskSecret', () => {
   const secret = (data) => ({

@@ -1,3 +1,5 @@
+import type * as vscode from 'vscode';
+import { addressOf, clusterAt } from '../../editor/documents/address';
 import { pickNamespace } from '../../editor/namespaces';
 import { pickCluster } from '../../editor/pick-cluster';
 import { refuseIfReadOnly, type Cluster } from '../../ops';
@@ -22,6 +24,7 @@ export const clusterParam: Param<Cluster> = {
 /** Opens the cluster that a call is about. `key` is an alias, or the key of an opened cluster. */
 export async function openCluster(call: Call, key: string): Promise<Cluster> {
   const { clusters } = call.services;
+  for (const uri of call.uris) await refuseIfMoved(call, uri);
   const overlay = call.args.connection ?? undefined;
   const cluster = await (overlay === undefined
     ? clusters.reopen(key)
@@ -30,6 +33,12 @@ export async function openCluster(call: Call, key: string): Promise<Cluster> {
   if (call.command.effect !== 'read' && call.args.dryRun !== true)
     await refuseIfReadOnly(cluster, call.title);
   return cluster;
+}
+
+/** A live document is about the server that it came from, whatever its alias has come to mean. */
+export async function refuseIfMoved({ services }: Call, uri: vscode.Uri): Promise<void> {
+  const address = addressOf(uri);
+  if (address) await clusterAt(services.clusters, address);
 }
 
 /** The call's namespace, else the alias's, else the context's, else `default`. */

@@ -15,7 +15,7 @@ import {
 } from '../../ops';
 import { acceptsKind, type KindFilter } from '../../tree/traits';
 import type { Call, Param } from './call';
-import { clusterParam, defaultNamespace, openCluster } from './cluster-param';
+import { clusterParam, defaultNamespace, openCluster, refuseIfMoved } from './cluster-param';
 import { missing, readArg, text } from './params';
 import { kindsFor, pickObject, type Picked } from './pick-target';
 
@@ -87,7 +87,8 @@ async function offerActiveDocument(
   call: Call,
   options: TargetOptions,
 ): Promise<Subject | undefined> {
-  const subject = subjectOfUri(vscode.window.activeTextEditor?.document.uri);
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  const subject = subjectOfUri(uri);
   const { type, name } = subject ?? {};
   if (!call.interactive || Object.keys(call.args).length > 1 || !subject || !type || !name)
     return undefined;
@@ -99,7 +100,9 @@ async function offerActiveDocument(
     { label, description: `on ${cluster.alias}, open in the editor`, value: subject },
     { label: 'Another Object…', value: undefined },
   ];
-  return pick(choices, { title: call.title });
+  const chosen = await pick(choices, { title: call.title });
+  if (chosen && uri) await refuseIfMoved(call, uri);
+  return chosen;
 }
 
 async function fromSubject(call: Call, options: TargetOptions, subject: Subject): Promise<Target> {

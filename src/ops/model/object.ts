@@ -64,10 +64,12 @@ export function controllerOf(metadata: ObjectMeta): OwnerReference | undefined {
   return metadata.ownerReferences?.find((owner) => owner.controller);
 }
 
-/** The object without what the server writes by itself: what a person would put in a manifest. */
+/**
+ * The object without what the server writes by itself: what a person would put in a manifest. The
+ * head of it has one order, as a list's items and a read's answer differ there, which a diff would show.
+ */
 export function withoutServerFields(object: KubeObject): KubeObject {
-  const { status, ...rest } = object;
-  const { uid, resourceVersion, generation, creationTimestamp, managedFields, ...metadata } =
-    object.metadata;
-  return { ...rest, metadata };
+  const { apiVersion, kind, metadata: whole, status, ...rest } = object;
+  const { uid, resourceVersion, generation, creationTimestamp, managedFields, ...metadata } = whole;
+  return { apiVersion, kind, metadata, ...rest };
 }
