@@ -379,6 +379,7 @@ spec:
     ['number for text', 'value: "80"', 'value: 80'],
     ['invalid value', 'containerPort: 80', 'containerPort: 80000'],
     ['invalid label', 'app.kubernetes.io/name: web', 'app.kubernetes.io/name: not valid'],
+    ['missing namespace', 'name: lines', 'name: lines\n  namespace: nowhere', 'namespace: nowhere'],
     ['invalid quantity', 'memory: 1Gi', 'memory: 1GB'],
   ])('%s', async (_, good, bad, line = bad) => {
     expect(await blamed(web('lines').replace(good, bad))).toEqual([`error ${line}`]);

@@ -99,6 +99,7 @@ function mentionedPath(object: WrittenObject, message: string): FieldPath | unde
         !QUANTITY.test(String(value)),
     )?.path;
   }
+  if (/^namespaces ".*" not found/.test(message)) return ['metadata', 'namespace'];
   if (message.includes('is deprecated in v')) return ['apiVersion'];
   const [, denial = ''] = message.split(/denied (?:the )?request:/);
   for (const [mention] of [...message.matchAll(FIELD_MENTION), ...denial.matchAll(DENIAL_WORD)]) {

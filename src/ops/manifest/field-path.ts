@@ -1,6 +1,6 @@
 import { isRecord, OpsError, stringifyJson, valueAt, type FieldPath } from '../model';
 
-export interface ResolvedField {
+interface ResolvedField {
   /** The longest start of the spelling that the object has. */
   readonly path: FieldPath;
   readonly exact: boolean;

@@ -8,7 +8,7 @@ export interface TextEdit extends Span {
   readonly text: string;
 }
 
-export interface Migration {
+interface Migration {
   readonly successor: string;
   readonly edits: readonly TextEdit[];
 }

@@ -27,7 +27,7 @@ export interface Manifest {
   readonly warnings: readonly SourceWarning[];
 }
 
-export interface ParsedManifests {
+interface ParsedManifests {
   readonly manifests: Manifest[];
   readonly warnings: SourceWarning[];
 }

@@ -12,7 +12,7 @@ const topLevelKey = (key: string) =>
   new RegExp(String.raw`^\uFEFF?["']?${key}["']?[ \t]*:|[{,]\s*["']?${key}["']?\s*:`, 'm');
 const [API_VERSION, KIND] = [topLevelKey('apiVersion'), topLevelKey('kind')];
 
-export function isToolConfig({ apiVersion, kind }: TypeRef): boolean {
+function isToolConfig({ apiVersion, kind }: TypeRef): boolean {
   return TOOL_GROUP.test(apiVersion) || (apiVersion === 'v1' && kind === 'Config');
 }
 

@@ -1,6 +1,6 @@
 import type { TypeRef } from '../model';
 
-export interface RemovedApi {
+interface RemovedApi {
   /** The first release of Kubernetes without it. */
   readonly release: string;
   readonly successor?: string;

@@ -23,7 +23,7 @@ export interface ResolvedManifest {
   readonly object: KubeObject;
 }
 
-export interface ResolveOptions {
+interface ResolveOptions {
   /** For objects that name none. If it is a function, it is called once, and only when needed. */
   readonly namespace?: string | (() => Promise<string>);
   /** Take a kind that the cluster lacks as it is, instead of refusing it. */

@@ -1,7 +1,7 @@
 import { isRecord, parseJson } from '../../model';
 import { MAX_DEPTH, type Span } from '../source';
 
-export interface JsonValue extends Span {
+interface JsonValue extends Span {
   readonly value: unknown;
   /** Whether `JSON.parse` dropped a repeated key. */
   readonly hasDuplicates: boolean;

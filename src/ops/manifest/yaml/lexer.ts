@@ -23,33 +23,35 @@ function atAnyIndent(step: Step): Step {
   };
 }
 
-/** kubectl lets brackets and quotes go on at any indentation, where the standard does not. */
-class LenientLexer extends Lexer {}
-const internals = LenientLexer.prototype as unknown as Internals;
-internals.parseFlowCollection = atAnyIndent(internals.parseFlowCollection);
-internals.parseQuotedScalar = atAnyIndent(internals.parseQuotedScalar);
+/** Made on first use, so that activation does not load `yaml`. */
+let LenientLexer: typeof Lexer | undefined;
 
-const { charAt, pushIndicators } = internals;
-
-/** In `[cat, -]` the dash is text, as it would be before a letter. */
-internals.charAt = function (ahead) {
-  const isText = ahead === 1 && this.flowLevel > 0 && /^-[,\]}]/.test(this.peek(2));
-  return isText ? 'a' : charAt.call(this, ahead);
-};
-
-/** In `[a:, b]` the comma still ends the item. */
-internals.pushIndicators = function* () {
-  return this.flowLevel > 0 && this.peek(2) === ':,' ? 0 : yield* pushIndicators.call(this);
-};
-
-/** Signals to the parser that stand for no text. */
-const MARKERS: readonly string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
+function defineLenientLexer(): typeof Lexer {
+  const Lenient = class extends Lexer {};
+  const internals = Lenient.prototype as unknown as Internals;
+  const { charAt, pushIndicators } = internals;
+  // kubectl lets brackets and quotes go on at any indentation, where the standard does not.
+  internals.parseFlowCollection = atAnyIndent(internals.parseFlowCollection);
+  internals.parseQuotedScalar = atAnyIndent(internals.parseQuotedScalar);
+  // In `[cat, -]` the dash is text, as it would be before a letter.
+  internals.charAt = function (ahead) {
+    const isText = ahead === 1 && this.flowLevel > 0 && /^-[,\]}]/.test(this.peek(2));
+    return isText ? 'a' : charAt.call(this, ahead);
+  };
+  // In `[a:, b]` the comma still ends the item.
+  internals.pushIndicators = function* () {
+    return this.flowLevel > 0 && this.peek(2) === ':,' ? 0 : yield* pushIndicators.call(this);
+  };
+  return Lenient;
+}
 
 /** The lexemes of a text, cut as kubectl cuts them where it departs from the standard. */
 export function* lex(text: string): Generator<string> {
+  LenientLexer ??= defineLenientLexer();
+  const textless: string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
   let [previous, end, colonTaken] = ['', 0, false];
   for (const lexeme of new LenientLexer().lex(text)) {
-    if (!MARKERS.includes(lexeme)) end += lexeme.length;
+    if (!textless.includes(lexeme)) end += lexeme.length;
     if (colonTaken) {
       colonTaken = false;
     } else if (previous === CST.SCALAR) {

@@ -7,7 +7,7 @@ export interface DocumentText extends Span {
   readonly source: Source;
 }
 
-export interface Syntax {
+interface Syntax {
   readonly root: ParsedNode | null;
   /** Where text starts that follows an end marker (`...`). kubectl does not read it. */
   readonly ignoredFrom?: number;

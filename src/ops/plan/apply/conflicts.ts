@@ -1,7 +1,7 @@
 import type { OutcomeError } from '../../model';
 import { FIELD_MANAGER } from '../change-base';
 
-export interface FieldConflict {
+interface FieldConflict {
   /** As the server spells it: `.spec.replicas`. */
   readonly field: string;
   readonly owner: string;
