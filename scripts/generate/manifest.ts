@@ -61,11 +61,16 @@ function configurationOf({ title, settings }: Area): object[] {
   return [{ title, properties: Object.fromEntries(properties) }];
 }
 
+/** A command that acts on a cluster is left out of the palette while there is none. */
+function paletteEntry(command: Command): object[] {
+  const needsCluster = command.params.some(({ docs }) => 'connection' in docs);
+  const when = command.palette ?? (needsCluster ? '!kubeops.noClusters' : undefined);
+  return when === undefined ? [] : [{ command: fullId(command), when: String(when) }];
+}
+
 function menusOf(commands: readonly Command[]): Record<string, object[]> {
   const menus: Record<string, object[]> = {
-    commandPalette: commands
-      .filter(({ palette }) => palette !== undefined)
-      .map((command) => ({ command: fullId(command), when: String(command.palette) })),
+    commandPalette: commands.flatMap(paletteEntry),
     'view/item/context': [
       { submenu: 'kubeops.more', when: 'view == kubeops.clusters', group: '4_edit@9' },
     ],

@@ -19,6 +19,13 @@ import type { Scope } from './scope';
 import { tooltip } from './tooltip';
 import { traitsOf, type RowState } from './traits';
 
+/** A context key. It is true only while the view is following the aliases, and there are none. */
+export const NO_CLUSTERS = 'kubeops.noClusters';
+
+function setNoClusters(value: boolean): void {
+  void vscode.commands.executeCommand('setContext', NO_CLUSTERS, value);
+}
+
 /** The aliases. Listing them opens no connection. */
 export function aliasesBranch(services: Services, filters: Filters, changed: () => void): Branch {
   const { connections } = services.clusters;
@@ -28,6 +35,7 @@ export function aliasesBranch(services: Services, filters: Filters, changed: () 
     const reading = ++latest;
     const result = await connections.aliases().catch(toOpsError);
     if (reading !== latest) return;
+    setNoClusters(Array.isArray(result) && result.length === 0);
     nodes = () =>
       result instanceof Error
         ? errorNodes(result)
@@ -39,6 +47,12 @@ export function aliasesBranch(services: Services, filters: Filters, changed: () 
     () => nodes?.(),
     connections.onDidChange(() => void read()),
     filters.onDidChange(changed),
+    {
+      dispose: () => {
+        latest++;
+        setNoClusters(false);
+      },
+    },
   );
 }
 

@@ -14,16 +14,7 @@ const livePods = async () =>
 
 const editor = useEditor(async () => {
   await kubectl('delete', 'namespace', 'shop', '--ignore-not-found');
-  const context = (await kubectl('config', 'current-context')).trim();
-  return {
-    copyOf: join(ROOT, 'examples'),
-    env: { KUBECONFIG: undefined },
-    settings: {
-      'kubeops.clusters': {
-        [ALIAS]: { kubeconfig: adminKubeconfig(), context, namespaces: ['shop'] },
-      },
-    },
-  };
+  return { copyOf: join(ROOT, 'examples'), env: { KUBECONFIG: undefined } };
 });
 const { tree, quickInput, notifications, documents, terminal } = editor;
 const web = [ALIAS, 'shop', 'Deployments', 'web'];
@@ -33,6 +24,24 @@ const photograph = (step) => editor.screenshot(`story-${step}`);
 afterAll(async () => {
   await kubectl('uncordon', ...NODES);
   await kubectl('delete', 'namespace', 'shop', '--wait=false');
+});
+
+test('a new user is welcomed, and offered only what works without a cluster', async () => {
+  await tree.show();
+  await expect.poll(() => tree.pane.innerText()).toContain('No cluster is set up');
+  await tree.pane.getByText('Take the tour').click();
+  await editor.page.getByText('Protect production').first().waitFor();
+  await photograph('welcome');
+  await editor.command('workbench.action.quickOpen', '>Kube Ops: ');
+  await quickInput.waitFor('Add Cluster');
+  expect(await quickInput.text()).not.toContain('Apply Manifest');
+  await quickInput.cancel();
+  await documents.closeAll();
+
+  const context = (await kubectl('config', 'current-context')).trim();
+  const fields = { kubeconfig: adminKubeconfig(), context, namespaces: ['shop'] };
+  await editor.setSetting('kubeops.clusters', { [ALIAS]: fields });
+  await expect.poll(() => tree.children()).toEqual([ALIAS]);
 });
 
 test('a developer ships the example, scales and patches it, and looks inside', async () => {

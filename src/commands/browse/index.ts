@@ -1,3 +1,4 @@
+import { NO_CLUSTERS } from '../../tree/clusters';
 import { CLUSTERS_VIEW, ClustersView } from '../../tree/clusters-view';
 import type { Area } from '../framework';
 import { addFavourite, removeFavourite } from './favourites';
@@ -27,6 +28,7 @@ export const browse: Area = {
     viewsWelcome: [
       {
         view: CLUSTERS_VIEW,
+        when: NO_CLUSTERS,
         contents: [
           'No cluster is set up. Kube Ops looked for a kubeconfig, for its own settings and for K8S_AUTH_* variables.',
           '[Add Cluster](command:kubeops.addCluster)',
