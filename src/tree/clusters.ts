@@ -103,7 +103,8 @@ function clusterIcon({ protection, verifySsl }: AliasInfo): vscode.ThemeIcon {
 class ClusterBranch implements Branch {
   #branch?: Branch;
   #attempt = new AbortController();
-  #connected = false;
+  /** Whether what is shown was read with the connection as it is now. */
+  #isCurrent = () => false;
   readonly #listening;
 
   constructor(
@@ -113,7 +114,7 @@ class ClusterBranch implements Branch {
   ) {
     const { connections } = base.services.clusters;
     this.#listening = connections.onDidChange(() =>
-      this.#connected ? changed() : this.#restart(),
+      this.#isCurrent() ? changed() : this.#restart(),
     );
     void this.#connect(this.#attempt.signal);
   }
@@ -127,11 +128,13 @@ class ClusterBranch implements Branch {
       try {
         const cluster = await this.base.services.clusters.open(this.alias);
         await cluster.discovery.resources(signal);
-        if (!signal.aborted) this.#show(this.#contents({ ...this.base, cluster }), true);
+        const { revision } = cluster.connection;
+        const isCurrent = () => cluster.connection.revision === revision;
+        if (!signal.aborted) this.#show(this.#contents({ ...this.base, cluster }), isCurrent);
         return;
       } catch (error) {
         if (signal.aborted) return;
-        this.#show(fixedBranch(errorNodes(toOpsError(error))), false);
+        this.#show(fixedBranch(errorNodes(toOpsError(error))), () => false);
         if (!hasCode(error, 'Unreachable', 'Timeout', 'Failed')) return;
         await delay(backoffMs(failures, 1000, 15_000), signal).catch(() => undefined);
       }
@@ -141,12 +144,13 @@ class ClusterBranch implements Branch {
   #contents(scope: Scope): Branch {
     const { cluster, filters } = scope;
     const namespaces = namespacesBranch(scope, this.changed);
+    const version = `${cluster.id} ${cluster.connection.revision}`;
     const children = () => {
       const rows = namespaces.children();
-      // Rows of an earlier connection must not keep its watches.
+      // Rows must not keep the watches of an earlier connection, or those that a credential lost.
       const own = (node: TreeNode) => ({
         ...node,
-        branchVersion: `${cluster.id} ${node.branchVersion ?? ''}`,
+        branchVersion: `${version} ${node.branchVersion ?? ''}`,
       });
       return rows && [...clusterScopedNodes(scope), ...rows].map(own);
     };
@@ -160,10 +164,10 @@ class ClusterBranch implements Branch {
     );
   }
 
-  #show(branch: Branch, connected: boolean): void {
+  #show(branch: Branch, isCurrent: () => boolean): void {
     this.#branch?.dispose();
     this.#branch = branch;
-    this.#connected = connected;
+    this.#isCurrent = isCurrent;
     this.changed();
   }
 

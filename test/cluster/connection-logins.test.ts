@@ -4,7 +4,17 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { eventually, issueCertificate, onSandbox, sandbox, tempFile, tempFolder } from '../support';
+import { Clusters, CONFIG_MAP } from '../../src/ops';
+import {
+  configMap,
+  freshNamespace,
+  eventually,
+  issueCertificate,
+  onSandbox,
+  sandbox,
+  tempFile,
+  tempFolder,
+} from '../support';
 import { connectFor, failureOf, kubeconfigFor, plugin, signal } from '../support/identity';
 import { listen, serverIdentity, startFront, startProxy } from '../support/proxies';
 
@@ -230,6 +240,44 @@ describe.runIf(onSandbox).concurrent('OIDC', () => {
     });
   });
 });
+
+test.runIf(onSandbox).concurrent.for(['a plugin', 'a rewritten kubeconfig'])(
+  'a watch outlives its credential when %s gives the next one',
+  async (how, context) => {
+    const ns = await freshNamespace(context, 'expiry');
+    let valid = 'first';
+    const gateway = await startFront(
+      ({ authorization }) => authorization === `Bearer ${valid}`,
+      '',
+      'https',
+    );
+    context.onTestFinished(gateway.close);
+    const token = tempFile('token', valid);
+    const configFor = (user) => kubeconfigFor(user, { server: gateway.url });
+    const kubeconfig = configFor(
+      how === 'a plugin'
+        ? plugin(`answer({ token: fs.readFileSync('${token}', 'utf8') })`)
+        : { token: valid },
+    );
+    const { connections, host } = connectFor(context, { kubeconfig });
+    const { store } = await new Clusters(connections, { watchSeconds: 1, pollSeconds: 1 }).open(
+      'default',
+    );
+    const { feed } = store.subscribe({ type: CONFIG_MAP, namespace: ns.name }, () => {});
+    await eventually(() => feed.state === 'live');
+
+    valid = 'second';
+    writeFileSync(token, valid);
+    await eventually(() => host.logged.some((line) => line.includes('configmaps: 401')));
+    if (how !== 'a plugin') {
+      await eventually(() => feed.state === 'stale' && feed.error.code === 'Unauthorized');
+      writeFileSync(kubeconfig, readFileSync(configFor({ token: valid })));
+    }
+    await ns.kubectl.create(configMap('later'));
+    await eventually(() => feed.state === 'live' && feed.items.has(`${ns.name}/later`));
+    expect(host.logins).toHaveLength(how === 'a plugin' ? 2 : 0);
+  },
+);
 
 test.runIf(onSandbox)('no credential reaches a log, an error or a report', async (context) => {
   const secret = 'c4n4ry-s3cret';

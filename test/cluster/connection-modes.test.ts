@@ -1,5 +1,8 @@
+import { execFile } from 'node:child_process';
+import { X509Certificate } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
 import {
   eventually,
@@ -201,6 +204,78 @@ describe.runIf(onSandbox).concurrent('connection modes', () => {
     writeFileSync(first, read(alice.kubeconfig));
     await eventually(() => closed.aborted);
     expect((await whoAmI()).username).toBe(alice.username);
+  });
+
+  test.for(['token', 'opaque token', 'OIDC token', 'certificate'])(
+    'a rotated %s is used at once and ends nothing, but another user closes the connection',
+    async (mode, context) => {
+      const newToken = async () => (await ns.kubectl('create', 'token', alice.name)).trim();
+      const oidc = (token) => ({
+        'auth-provider': { name: 'oidc', config: { 'id-token': token } },
+      });
+      const certificate = async (subject, issuer) => {
+        const { cert, key } = await issueCertificate(join(tempFolder(), 'user'), {
+          subject,
+          issuer,
+        });
+        return { 'client-certificate-data': btoa(read(cert)), 'client-key-data': btoa(read(key)) };
+      };
+      // The first of each is refused, so only the second can get an answer.
+      const [refused, rotated, other] = await {
+        token: async () => [
+          { token: `${alice.token}x` },
+          { token: await newToken() },
+          { token: bob.token },
+        ],
+        'opaque token': () => [{ token: 'revoked' }, { token: box.token }, { token: bob.token }],
+        'OIDC token': async () => [`${alice.token}x`, await newToken(), bob.token].map(oidc),
+        certificate: () =>
+          Promise.all([
+            certificate('/CN=dan', undefined),
+            certificate('/CN=dan', box),
+            certificate('/CN=eve', box),
+          ]),
+      }[mode]();
+      const kubeconfig = kubeconfigFor(refused);
+      const { whoAmI, connections } = connectFor(context, { kubeconfig });
+      const connection = await connections.open('default');
+      await failureOf(whoAmI());
+
+      writeFileSync(kubeconfig, read(kubeconfigFor(rotated)));
+      const { username } = await whoAmI();
+      expect(username).toBe(
+        { 'opaque token': 'admin', certificate: 'dan' }[mode] ?? alice.username,
+      );
+      expect([connection.closed.aborted, connection.revision]).toEqual([false, 1]);
+
+      writeFileSync(kubeconfig, read(kubeconfigFor(other)));
+      expect((await whoAmI()).username).not.toBe(username);
+      expect(connection.closed.aborted).toBe(true);
+    },
+  );
+
+  test('an expired client certificate is named, with its date', async (context) => {
+    const [request, cert] = ['request', 'cert'].map((name) => join(tempFolder(), name));
+    const openssl = (...args) => promisify(execFile)('openssl', args);
+    await openssl('req', '-new', '-key', carol.key, '-subj', '/CN=carol', '-out', request);
+    const issuer = ['-CA', box.caCert, '-CAkey', box.caKey, '-set_serial', '1'];
+    await openssl('x509', '-req', '-in', request, ...issuer, '-days', '0', '-out', cert);
+    const expiry = new Date(new X509Certificate(read(cert)).validTo);
+    await eventually(() => Date.now() > expiry.getTime() + 1000);
+
+    const settings = {
+      host: box.server,
+      caCert: box.caCert,
+      clientCert: cert,
+      clientKey: carol.key,
+    };
+    const { whoAmI, connections } = connectFor(context, settings);
+    const { code, message } = await failureOf(whoAmI());
+    expect(code).toBe('Unauthorized');
+    expect(message).toContain('kubeops.clientCert');
+    expect(message).toContain(`certificate expired on ${expiry.toISOString().slice(0, 10)}`);
+    const { steps } = await connections.check('default', { signal });
+    expect(steps.at(-1)).toMatchObject({ step: 'Identity', ok: false, detail: message });
   });
 
   test('impersonation by fields', async (context) => {

@@ -71,14 +71,16 @@ export async function startProxy(scheme: 'http' | 'https' | 'socks5', login?: st
   return { ...(await listen(server, scheme)), tunnels };
 }
 
-/** A plain HTTP gateway under `prefix` that acts as the administrator for those it `admits`. */
+/** A gateway under `prefix` that acts as the administrator for those it `admits`. */
 export async function startFront(
   admits: (headers: http.IncomingHttpHeaders) => boolean,
   prefix = '',
+  scheme: 'http' | 'https' = 'http',
 ) {
   const { server, token, caCert } = sandbox();
+  const front = scheme === 'https' ? https.createServer(serverIdentity()) : http.createServer();
   return listen(
-    http.createServer((incoming, response) => {
+    front.on('request', (incoming, response) => {
       if (!incoming.url.startsWith(`${prefix}/`)) return response.writeHead(404).end();
       // It repeats the credential, as careless gateways do.
       if (!admits(incoming.headers))
@@ -97,5 +99,6 @@ export async function startFront(
       );
       incoming.pipe(outgoing.on('error', () => response.destroy()));
     }),
+    scheme,
   );
 }

@@ -138,6 +138,14 @@ describe('aliases', () => {
     expect(first.closed.aborted).toBe(true);
   });
 
+  test('keep their connection when the namespaces to show change', async (context) => {
+    const { open, host } = setUp(context, byHost(DEV));
+    const first = await open();
+    host.change(byHost(DEV, { namespaces: ['shop'] }));
+    expect(await open()).toBe(first);
+    expect([first.namespaces, first.revision]).toEqual([['shop'], 1]);
+  });
+
   test('get a stored secret only for the server that it was entered for', async (context) => {
     const storedSecret = async (alias, server) =>
       alias === 'x' && server === PROD ? 'token' : undefined;

@@ -16,9 +16,17 @@ export class Authenticator {
   #exhausted = false;
 
   constructor(
-    private readonly profile: Profile,
-    private readonly login?: Login,
+    private profile: Profile,
+    private login?: Login,
   ) {}
+
+  /** Later requests carry this profile's credential. Those under way keep their own. */
+  rotate(profile: Profile, login: Login | undefined): void {
+    this.profile = profile;
+    this.login = login;
+    this.#read = undefined;
+    this.#exhausted = false;
+  }
 
   get #source(): string | undefined {
     return this.profile.authorization?.source ?? this.profile.certificate?.cert.source;

@@ -57,6 +57,8 @@ export interface Connection {
   readonly namespace?: string;
   /** The namespaces to show. Empty means all. */
   readonly namespaces: readonly string[];
+  /** Rises when the credential is rotated or `namespaces` changes, neither of which closes it. */
+  readonly revision: number;
   readonly transport: Transport;
   /** Aborts when the alias comes to mean something else, or the extension stops. */
   readonly closed: AbortSignal;

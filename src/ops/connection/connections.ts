@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Emitter, OpsError, toOpsError, type Disposable } from '../model';
+import { Authenticator } from './authenticator';
 import { Catalog } from './catalog';
 import { checkSteps, failedStep, validateFiles, type Checked } from './check';
 import type {
@@ -10,6 +11,7 @@ import type {
   Protection,
 } from './connection';
 import { strictest } from './fields';
+import { holderOf } from './holder';
 import type { ConnectionHost } from './host';
 import { KubeconfigFiles } from './kubeconfig-files';
 import { Logins } from './logins';
@@ -21,6 +23,7 @@ import { HttpTransport } from './transport';
 interface Opened extends Checked {
   /** The latest that the alias resolved to. */
   profile: Profile;
+  revision: number;
   readonly connection: Connection;
   readonly overlay: unknown;
   readonly controller: AbortController;
@@ -123,7 +126,7 @@ export class Connections implements ConnectionSource, Disposable {
     const server = profile.server.value;
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
-    const authenticator = this.#logins.authenticator(profile);
+    const authenticator = new Authenticator(profile, this.#logins.loginFor(profile));
     const transport = new HttpTransport(profile, authenticator, controller.signal, (line) =>
       this.host.log(line),
     );
@@ -133,7 +136,12 @@ export class Connections implements ConnectionSource, Disposable {
       get namespace() {
         return opened.profile.namespace?.value;
       },
-      namespaces: profile.namespaces?.value ?? [],
+      get namespaces() {
+        return opened.profile.namespaces?.value ?? [];
+      },
+      get revision() {
+        return opened.revision;
+      },
       transport,
       closed: controller.signal,
       protection: async () => {
@@ -145,7 +153,15 @@ export class Connections implements ConnectionSource, Disposable {
         );
       },
     };
-    const opened: Opened = { profile, authenticator, transport, connection, overlay, controller };
+    const opened: Opened = {
+      profile,
+      revision: 0,
+      authenticator,
+      transport,
+      connection,
+      overlay,
+      controller,
+    };
     return opened;
   }
 
@@ -166,7 +182,7 @@ export class Connections implements ConnectionSource, Disposable {
     const opened = this.#opened.get(key);
     if (!opened) return;
     if (profile && access(profile) === access(opened.profile)) {
-      opened.profile = profile;
+      this.#update(opened, profile);
       return;
     }
     this.#opened.delete(key);
@@ -174,9 +190,27 @@ export class Connections implements ConnectionSource, Disposable {
       new OpsError('Cancelled', `The connection settings of "${opened.profile.alias}" changed.`),
     );
   }
+
+  #update(opened: Opened, profile: Profile): void {
+    const differs = (part: keyof Profile) =>
+      fingerprint(profile[part]) !== fingerprint(opened.profile[part]);
+    const rotated = differs('authorization') || differs('certificate');
+    if (rotated) opened.authenticator.rotate(profile, this.#logins.loginFor(profile));
+    if (rotated || differs('namespaces')) opened.revision++;
+    opened.profile = profile;
+  }
 }
 
-/** Where a profile leads and as whom. Switching namespace must not end a terminal or a drain. */
-function access({ kubeconfig, context, namespace, proxyFields, ...rest }: Profile): string {
-  return fingerprint(rest);
+/** Where a profile leads and as whom. No other change may end a terminal or a drain. */
+function access(profile: Profile): string {
+  const { server, ca, verifySsl, tlsServerName, proxy, impersonation } = profile;
+  return fingerprint([
+    server,
+    ca,
+    verifySsl,
+    tlsServerName,
+    proxy,
+    impersonation,
+    holderOf(profile),
+  ]);
 }

@@ -53,6 +53,11 @@ export function jsonObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
+/** What a JSON Web Token says, unverified. Any other token says nothing. */
+export function claimsOf(token: string): Record<string, unknown> {
+  return jsonObject(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {};
+}
+
 export function nonEmptyText(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }

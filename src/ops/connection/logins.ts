@@ -15,15 +15,11 @@ export class Logins implements Disposable {
 
   constructor(private readonly host: ConnectionHost) {}
 
-  authenticator(profile: Profile): Authenticator {
-    return new Authenticator(profile, this.#loginFor(profile));
-  }
-
   dispose(): void {
     for (const login of this.#logins.values()) login.dispose();
   }
 
-  #loginFor(profile: Profile): Login | undefined {
+  loginFor(profile: Profile): Login | undefined {
     const given = profile.authorization?.value;
     if (given?.type === 'oidc')
       return this.#shared([given], oidcLogin(given.provider, this.#fetch));

@@ -1,6 +1,6 @@
 import { OpsError, toOpsError } from '../model';
 import type { Request } from './connection';
-import { jsonObject, nonEmptyText } from './content';
+import { claimsOf, jsonObject, nonEmptyText } from './content';
 import type { Credential, Obtain } from './login';
 import type { Content, OidcProvider } from './profile';
 import { hideValues } from './redact';
@@ -29,7 +29,7 @@ export function oidcLogin(provider: OidcProvider, fetch: Fetch): Obtain {
 }
 
 function credentialOf(idToken: string): Credential {
-  const expiry = jsonObject(Buffer.from(idToken.split('.')[1] ?? '', 'base64url').toString())?.exp;
+  const expiry = claimsOf(idToken).exp;
   return {
     authorization: `Bearer ${idToken}`,
     expires: typeof expiry === 'number' ? expiry * 1000 : undefined,

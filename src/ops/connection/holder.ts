@@ -1,0 +1,39 @@
+import { X509Certificate } from 'node:crypto';
+import { claimsOf } from './content';
+import type { Authorization, Content, Identity, Sourced } from './profile';
+
+/** Whom a credential stands for, as far as it shows without asking a server. Rotation keeps it. */
+export function holderOf({ authorization, certificate }: Identity): unknown {
+  return [
+    authorization && authorizationHolder(authorization),
+    certificate && certificateHolder(certificate.cert),
+  ];
+}
+
+/** A secret that names nobody is taken to be the same user's while it is set in the same place. */
+function authorizationHolder({ value: given, source }: Sourced<Authorization>): unknown {
+  switch (given.type) {
+    case 'token':
+      return 'file' in given.token.value ? given : (subjectOf(given.token.value.text) ?? source);
+    case 'oidc':
+      return subjectOf(given.provider.idToken ?? '') ?? source;
+    case 'basic':
+      return { username: given.username };
+    case 'exec':
+      return given;
+  }
+}
+
+function subjectOf(token: string): unknown {
+  const { iss, sub } = claimsOf(token);
+  return sub === undefined ? undefined : { iss, sub };
+}
+
+function certificateHolder({ value }: Content): unknown {
+  try {
+    return 'file' in value ? value : new X509Certificate(value.text).subject;
+  } catch {
+    // Opening the alias says what is wrong with it.
+    return value;
+  }
+}
