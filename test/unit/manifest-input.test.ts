@@ -197,3 +197,18 @@ describe('moving off a removed API version', () => {
     expect(migrate(text)).toBeUndefined();
   });
 });
+
+test('with onFault, a file that cannot be read is reported and the others are read', async () => {
+  const folder = tempFolder({
+    'a.yaml': 'apiVersion: v1\nkind: [',
+    'b.yaml.j2': '{% if %}',
+    'c.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}',
+  });
+  const faults = [];
+  const onFault = ({ code }, path) => faults.push([code, path]);
+  const manifests = await readInput({ paths: [folder], onFault }, signal);
+  expect(manifests).toMatchObject([{ object: { metadata: { name: 'c' } } }]);
+  expect(faults).toEqual(
+    ['a.yaml', 'b.yaml.j2'].map((name) => ['InvalidManifest', join(folder, name)]),
+  );
+});

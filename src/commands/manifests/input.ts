@@ -78,23 +78,29 @@ export const inputParam: Param<Input> = {
     ...recursive.docs,
     ...templateParams.docs,
   },
-  async resolve(call) {
-    const { template, templateContext } = await call.value(templateParams);
-    const { uris, ...origin } = await originOf(call);
-    const input: ManifestInput = {
-      ...(call.interactive ? editorInput(call.services) : { trusted: vscode.workspace.isTrusted }),
-      ...(templateContext && { variablesFor: () => Promise.resolve(templateContext) }),
-      ...origin,
-      jinja: template === 'jinja',
-      recursive: await call.value(recursive),
-    };
-    const manifests = await showingFaults(
-      call,
-      call.work('Reading manifests', (signal) => readInput(input, signal)),
-    );
-    return { manifests, uris };
-  },
+  resolve: (call) => readCallInput(call),
 };
+
+export async function readCallInput(
+  call: Call,
+  onFault?: ManifestInput['onFault'],
+): Promise<Input> {
+  const { template, templateContext } = await call.value(templateParams);
+  const { uris, ...origin } = await originOf(call);
+  const input: ManifestInput = {
+    ...(call.interactive ? editorInput(call.services) : { trusted: vscode.workspace.isTrusted }),
+    ...(templateContext && { variablesFor: () => Promise.resolve(templateContext) }),
+    ...origin,
+    onFault,
+    jinja: template === 'jinja',
+    recursive: await call.value(recursive),
+  };
+  const manifests = await showingFaults(
+    call,
+    call.work('Reading manifests', (signal) => readInput(input, signal)),
+  );
+  return { manifests, uris };
+}
 
 /** In an interactive call, an error that has a line also goes to Problems. */
 export async function showingFaults<T>(call: Call, work: Promise<T>): Promise<T> {

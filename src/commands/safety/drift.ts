@@ -1,7 +1,13 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { DriftProblems } from '../../editor/drift/problems';
-import { allDiagnostics, judge, resolveOne, type Verdict } from '../../editor/drift/verdict';
+import {
+  allDiagnostics,
+  faultDiagnostic,
+  judge,
+  resolveOne,
+  type Verdict,
+} from '../../editor/drift/verdict';
 import { uriOf } from '../../editor/manifests/open-manifests';
 import { FileTargets } from '../../editor/manifests/targets';
 import { pickNamespace } from '../../editor/namespaces';
@@ -16,17 +22,9 @@ import {
   type Manifest,
   type ResolvedManifest,
 } from '../../ops';
-import {
-  clusterParam,
-  command,
-  openCluster,
-  readArg,
-  text,
-  type Call,
-  type Param,
-} from '../framework';
-import { Call as Subcall } from '../framework/call';
-import { inputParam, type Input } from '../manifests/input';
+import { clusterParam, command, openCluster, readArg, text, type Param } from '../framework';
+import { Call } from '../framework/call';
+import { inputParam, readCallInput } from '../manifests/input';
 
 const CONCURRENCY = 16;
 
@@ -43,23 +41,36 @@ interface Checked {
   readonly verdict: Verdict;
 }
 
-/** From the palette it is about a workspace folder, and not the active editor. */
-const folderParam: Param<Input> = {
-  docs: inputParam.docs,
+/** A file that cannot be read, and must not hide the drift of the others. */
+interface Fault {
+  readonly file: string;
+  readonly error: OpsError;
+}
+
+const folderParam: Param<{ manifests: readonly Manifest[]; faults: Fault[] }> = {
+  docs: { ...inputParam.docs, ...clusterParam.docs, namespace: 'For the objects that name none.' },
   async resolve(call) {
-    const { source, manifest } = call.args;
-    if (!call.interactive || call.uris.length > 0 || (source ?? manifest))
-      return call.value(inputParam);
-    const folders = (vscode.workspace.workspaceFolders ?? []).map(({ name, uri }) => ({
-      label: name,
-      value: uri,
-    }));
-    const [first] = folders;
-    if (!first) throw new OpsError('InvalidArgument', 'No folder is open.');
-    const folder = folders.length > 1 ? await pick(folders, { title: call.title }) : first.value;
-    return new Subcall(call.services, call.command, [folder], call.signal).value(inputParam);
+    const faults: Fault[] = [];
+    const { manifests } = await readCallInput(await aboutFolder(call), (error, file) =>
+      faults.push({ file, error }),
+    );
+    return { manifests, faults };
   },
 };
+
+/** From the palette it is about a workspace folder, and not the active editor. */
+async function aboutFolder(call: Call): Promise<Call> {
+  const { source, manifest } = call.args;
+  if (!call.interactive || call.uris.length > 0 || (source ?? manifest)) return call;
+  const folders = (vscode.workspace.workspaceFolders ?? []).map(({ name, uri }) => ({
+    label: name,
+    value: uri,
+  }));
+  const [first] = folders;
+  if (!first) throw new OpsError('InvalidArgument', 'No folder is open.');
+  const folder = folders.length > 1 ? await pick(folders, { title: call.title }) : first.value;
+  return new Call(call.services, call.command, [folder], call.signal);
+}
 
 /** Interactively a file goes to its own target, and one answer serves all those that have none. */
 async function place(call: Call, manifests: readonly Manifest[]): Promise<Placed[]> {
@@ -96,8 +107,23 @@ function stateOf(verdict: Verdict) {
   return !verdict.live ? 'absent' : verdict.fields.length > 0 ? 'differs' : 'inSync';
 }
 
-async function show({ services }: Call, checked: readonly Checked[]): Promise<void> {
-  const byFile = new Map<string, vscode.Diagnostic[]>();
+function toResult({ manifest, resolved, verdict }: Checked) {
+  const result = {
+    ref: resolved?.ref,
+    file: manifest.document.source.file,
+    state: stateOf(verdict),
+  };
+  if (verdict instanceof OpsError) return { ...result, error: reasonOf(verdict) };
+  const fields = verdict.fields.map(({ name, note }) => ({ field: name, note }));
+  return { ...result, fields, comparedLocally: verdict.refusal !== undefined };
+}
+
+async function show(
+  { services }: Call,
+  checked: readonly Checked[],
+  faults: readonly Fault[],
+): Promise<void> {
+  const byFile = new Map(faults.map(({ file, error }) => [file, [faultDiagnostic(file, error)]]));
   for (const { manifest, resolved, verdict } of checked) {
     const { file = '' } = manifest.document.source;
     const found = byFile.get(file) ?? [];
@@ -112,6 +138,7 @@ async function show({ services }: Call, checked: readonly Checked[]): Promise<vo
     const { length } = checked.filter(({ verdict }) => stateOf(verdict) === state);
     return length > 0 ? `${length} ${word}` : [];
   });
+  if (faults.length > 0) tally.push(`${count(faults.length, 'file')} not read`);
   if (tally.length === 0) {
     announce(`No drift in ${count(checked.length, 'object')}`);
     return;
@@ -126,21 +153,13 @@ export const checkDrift = command({
   summary:
     'Compares manifests with the cluster. Interactively it lists the differences in Problems.',
   returns:
-    '`[{ ref, file, state, fields, comparedLocally, error }]`, where `state` is `inSync`, `differs`, `absent` or `unknown`',
+    '`[{ ref, file, state, fields, comparedLocally, error }]`, where `state` is `inSync`, `differs`, `absent` or `unknown`. A file that cannot be read is `unknown` and has no `ref`',
   effect: 'read',
   menus: [{ menu: 'explorer/context', when: 'explorerResourceIsFolder', group: '6_kubeops@3' }],
-  params: {
-    input: {
-      ...folderParam,
-      docs: {
-        ...folderParam.docs,
-        ...clusterParam.docs,
-        namespace: 'For the objects that name none.',
-      },
-    },
-  },
-  run: async ({ input: { manifests } }, call) => {
-    if (manifests.length === 0) throw new OpsError('InvalidManifest', 'The input holds no object.');
+  params: { input: folderParam },
+  run: async ({ input: { manifests, faults } }, call) => {
+    if (manifests.length + faults.length === 0)
+      throw new OpsError('InvalidManifest', 'The input holds no object.');
     const placed = await place(call, manifests);
     const checked = await call.work('Checking for drift', (signal, report) =>
       pLimit(CONCURRENCY).map(
@@ -152,17 +171,10 @@ export const checkDrift = command({
         },
       ),
     );
-    if (call.interactive) await show(call, checked);
-    return checked.map(({ manifest, resolved, verdict }) => ({
-      ref: resolved?.ref,
-      file: manifest.document.source.file,
-      state: stateOf(verdict),
-      ...(verdict instanceof OpsError
-        ? { error: reasonOf(verdict) }
-        : {
-            fields: verdict.fields.map(({ name, note }) => ({ field: name, note })),
-            comparedLocally: verdict.refusal !== undefined,
-          }),
-    }));
+    if (call.interactive) await show(call, checked, faults);
+    return [
+      ...checked.map(toResult),
+      ...faults.map(({ file, error }) => ({ file, state: stateOf(error), error: error.message })),
+    ];
   },
 });

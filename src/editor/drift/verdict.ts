@@ -70,6 +70,14 @@ function driftDiagnostic(range: vscode.Range, message: string): vscode.Diagnosti
   return Object.assign(diagnostic, { source: 'Kube Ops', code: 'drift' });
 }
 
+/** For a file that cannot be read. A place in rendered text is no place in that file. */
+export function faultDiagnostic(file: string, error: OpsError): vscode.Diagnostic {
+  const place = error.location?.file === file ? error.location : undefined;
+  const at = new vscode.Position((place?.line ?? 1) - 1, (place?.column ?? 1) - 1);
+  const reason = place ? reasonOf(error) : error.message;
+  return driftDiagnostic(new vscode.Range(at, at), `Drift is unknown: ${reason}`);
+}
+
 export function fieldDiagnostics(
   { manifest, ref }: ResolvedManifest,
   drift: Drift,

@@ -42,11 +42,21 @@ export function describeRequest(request: ApprovalRequest): string {
 
 /** Enforces a cluster's `protection`. */
 export class Policy {
+  readonly #admitted = new WeakSet<Plan>();
+
   constructor(private readonly approver: Approver) {}
 
   /** Rejects unless the plan may be written. True if the user had to confirm it. */
-  admit(plan: Plan, signal: AbortSignal): Promise<boolean> {
-    return this.#check(plan.cluster, { type: 'plan', plan }, signal);
+  async admit(plan: Plan, signal: AbortSignal): Promise<boolean> {
+    const confirmed = await this.#check(plan.cluster, { type: 'plan', plan }, signal);
+    this.#admitted.add(plan);
+    return confirmed;
+  }
+
+  /** Access to what an admitted plan has made, without a second question. */
+  permitAfter(plan: Plan, ref: Ref): Permit {
+    if (!this.#admitted.has(plan)) throw new OpsError('Protected', `Not confirmed: ${plan.title}.`);
+    return { cluster: plan.cluster, ref } as Permit;
   }
 
   async permit(cluster: Cluster, access: Access, ref: Ref, signal: AbortSignal): Promise<Permit> {

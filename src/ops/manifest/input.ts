@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { stringifyJson, throwIfAborted } from '../model';
+import { stringifyJson, throwIfAborted, toOpsError, type OpsError } from '../model';
 import { isFolder, readTextFile, walk, type FolderEntry } from './files';
 import { isTemplateFile, renderTemplate, type TemplateContext } from './jinja';
 import { buildKustomization, isKustomization } from './kustomize';
@@ -22,6 +22,8 @@ export interface ManifestInput {
   readonly openText?: (file: string) => string | undefined;
   /** Whether kustomize may be run. */
   readonly trusted?: boolean;
+  /** Told of each file or kustomization that cannot be read, which is then left out. */
+  readonly onFault?: (error: OpsError, path: string) => void;
 }
 
 /** The texts of a call's `manifest`: YAML or JSON, an object, or a list of those. */
@@ -32,7 +34,7 @@ export function textsOf(manifest: unknown): Source[] {
     : [{ text: textOf(manifest) }];
 }
 
-/** Every object of an input. It throws at the first fault, so that nothing is half applied. */
+/** Every object of an input. Without `onFault` it throws at the first fault, so that nothing is half applied. */
 export async function readInput(input: ManifestInput, signal: AbortSignal): Promise<Manifest[]> {
   const manifests: Manifest[][] = [];
   const skipped: SourceWarning[] = [];
@@ -43,10 +45,7 @@ export async function readInput(input: ManifestInput, signal: AbortSignal): Prom
     if (scanned.errors[0]) throw scanned.errors[0];
     manifests.push(scanned.manifests);
   };
-
-  for (const text of input.texts ?? []) await add(await rendered(text, input));
-  for await (const { type, path, named } of entriesOf(input)) {
-    throwIfAborted(signal);
+  const addEntry = async ({ type, path, named }: Entry) => {
     if (type === 'chart') {
       skip(path, 'Skipped: this is a Helm chart.');
     } else if (type === 'kustomization') {
@@ -57,12 +56,23 @@ export async function readInput(input: ManifestInput, signal: AbortSignal): Prom
       if (!named && holdsOtherData(source)) skip(path, 'Skipped: this is not a manifest.');
       else await add(source);
     }
+  };
+
+  for (const text of input.texts ?? []) await add(await rendered(text, input));
+  for await (const entry of entriesOf(input)) {
+    throwIfAborted(signal);
+    await addEntry(entry).catch((error: unknown) => {
+      if (!input.onFault || signal.aborted) throw error;
+      input.onFault(toOpsError(error), entry.path);
+    });
   }
   const [first, ...rest] = manifests.flat();
   return first ? [{ ...first, warnings: [...skipped, ...first.warnings] }, ...rest] : [];
 }
 
-async function* entriesOf(input: ManifestInput): AsyncGenerator<FolderEntry & { named?: true }> {
+type Entry = FolderEntry & { readonly named?: true };
+
+async function* entriesOf(input: ManifestInput): AsyncGenerator<Entry> {
   for (const path of input.paths ?? []) {
     if (await isFolder(path)) yield* walk(path, input.recursive ?? true);
     else if (isKustomization(path)) yield { type: 'kustomization', path: dirname(path) };
