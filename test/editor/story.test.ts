@@ -23,7 +23,7 @@ const photograph = (step) => editor.screenshot(`story-${step}`);
 
 afterAll(async () => {
   await kubectl('uncordon', ...NODES);
-  await kubectl('delete', 'namespace', 'shop', '--wait=false');
+  await kubectl('delete', 'namespace', 'shop', '--ignore-not-found', '--wait=false');
 });
 
 test('a new user is welcomed, and offered only what works without a cluster', async () => {

@@ -5,7 +5,7 @@ import { addFavourite, removeFavourite } from './favourites';
 import { clearFilter, filter } from './filter';
 import { goToResource, reveal } from './navigate';
 import { activateRow, copyName, refresh, showOutput } from './view';
-import { walkthrough } from './walkthrough';
+import { getStarted, walkthrough } from './walkthrough';
 
 export const browse: Area = {
   title: 'The tree',
@@ -19,6 +19,7 @@ export const browse: Area = {
     removeFavourite,
     copyName,
     showOutput,
+    getStarted,
     activateRow,
   ],
   features: [ClustersView],
@@ -33,7 +34,7 @@ export const browse: Area = {
           'No cluster is set up. Kube Ops looked for a kubeconfig, for its own settings and for K8S_AUTH_* variables.',
           '[Add Cluster](command:kubeops.addCluster)',
           'Or [name a kubeconfig in Settings](command:workbench.action.openSettings?%22kubeops.kubeconfig%22).',
-          'New here? [Take the tour](command:workbench.action.openWalkthrough?%22kubeops.kubeops%23start%22).',
+          'New here? [Take the tour](command:kubeops.getStarted).',
         ].join('\n'),
       },
     ],

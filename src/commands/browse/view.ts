@@ -32,7 +32,7 @@ export const copyName = command({
   title: 'Copy Name',
   effect: 'read',
   palette: false,
-  menus: onRows({ on: ['cluster', 'object', 'container'], section: 'view', order: 8, multi: true }),
+  menus: onRows({ on: ['cluster', 'object', 'container'], section: 'view', order: 8 }),
   keybinding: {
     key: 'ctrl+c',
     mac: 'cmd+c',

@@ -1,11 +1,14 @@
+import * as vscode from 'vscode';
+import { command } from '../framework';
+
 /** Each step is ticked off by the command of its button, and shows `media/walkthrough/<id>.md`. */
-function step(id: string, title: string, text: string, button: string, command: string) {
+function step(id: string, title: string, text: string, button: string, target: string) {
   return {
     id,
     title,
-    description: `${text}\n[${button}](command:${command})`,
+    description: `${text}\n[${button}](command:${target})`,
     media: { markdown: `media/walkthrough/${id}.md` },
-    completionEvents: [`onCommand:${command}`],
+    completionEvents: [`onCommand:${target}`],
   };
 }
 
@@ -51,3 +54,18 @@ export const walkthrough = {
     ),
   ],
 };
+
+export const getStarted = command({
+  id: 'getStarted',
+  title: 'Get Started',
+  summary: 'Opens the walkthrough.',
+  effect: 'read',
+  params: {},
+  run: async (_values, { services }) => {
+    const id = `${services.context.extension.id}#${walkthrough.id}`;
+    const open = () => vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
+    // In a window that has shown no walkthrough yet, the first call only makes VS Code load them.
+    await open();
+    await open();
+  },
+});

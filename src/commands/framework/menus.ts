@@ -16,8 +16,6 @@ interface Placement {
   readonly order?: number;
   /** Also a button on the row. Keep it to the two or three commonest actions of a kind. */
   readonly inline?: boolean;
-  /** It works on several selected rows. */
-  readonly multi?: boolean;
   /** In the "More" submenu, which keeps the main one short. */
   readonly more?: boolean;
 }
@@ -30,7 +28,6 @@ export function onRows({
   section,
   order = 5,
   inline,
-  multi,
   more,
   ...filter
 }: RowFilter & Placement): Menu[] {
@@ -39,7 +36,7 @@ export function onRows({
   return [
     {
       menu: more ? MORE_MENU : ROW_MENU,
-      when: multi ? when : `${when} && !listMultiSelection`,
+      when,
       group: `${rank}_${section}@${order}`,
     },
     ...(inline ? [{ menu: ROW_MENU, when, group: `inline@${rank}${order}` }] : []),

@@ -16,7 +16,6 @@ const placement = {
   section: 'change',
   order: 1,
   inline: true,
-  multi: true,
 } as const;
 
 function running(planner: typeof planCordon) {

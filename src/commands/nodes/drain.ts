@@ -44,7 +44,7 @@ export const drainNodes = command({
   returns:
     "`{ node, cordoned, evicted, skipped, errors, verdicts }`, which on failure is the error's `result`",
   effect: 'write',
-  menus: onRows({ kinds: [NODE], section: 'danger', order: 1, multi: true }),
+  menus: onRows({ kinds: [NODE], section: 'danger', order: 1 }),
   params: {
     targets: targetsParam({ kinds: [NODE] }),
     settings: drainSettings,

@@ -35,7 +35,7 @@ function metadataCommand(id: string, title: string, field: MetadataField, order:
     summary: `Sets and removes ${field}. Removing one that is absent is no error.`,
     returns: 'an Outcome',
     effect: 'write',
-    menus: onRows({ verb: 'patch', section: 'edit', order, multi: true, more: true }),
+    menus: onRows({ verb: 'patch', section: 'edit', order, more: true }),
     params: {
       targets: targetsParam({ verb: 'patch' }),
       set: optional('set', textMap, 'Keys and their values.'),

@@ -14,7 +14,7 @@ const REPORT_MS = 200;
 const RESULT = '`{ files, bytes }`, and `skipped` if anything was left out';
 
 function onFiles(kinds: readonly ops.FileKind[], group: string): Menu {
-  const when = `view == ${CLUSTERS_VIEW} && viewItem =~ /${kinds.map(fileTrait).join('|')}/ && !listMultiSelection`;
+  const when = `view == ${CLUSTERS_VIEW} && viewItem =~ /${kinds.map(fileTrait).join('|')}/`;
   return { menu: ROW_MENU, when, group };
 }
 
