@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { checkDrift, Clusters, parseManifests, resolveManifests } from '../../src/ops';
-import { configMap, deployment, limitedUser, useNamespace } from '../support';
+import { configMap, deployment, limitedUser, startRelay, useNamespace } from '../support';
 import { connect } from '../support/connect';
 import { journalled, signal, useCluster } from '../support/journal';
 
@@ -89,4 +89,16 @@ test('a field that an apply would remove is drift', async () => {
   expect((await driftOf(admin.cluster, configMap('pruned', { a: '1' }))).notes).toEqual([
     'data.b live has b: 2, by kubeops',
   ]);
+});
+
+test('a server that fails has given no verdict', async ({ onTestFinished }) => {
+  const [relay, object] = [await startRelay(), configMap('failing', { a: '1' })];
+  const connections = connect({ kubeconfig: relay.kubeconfig });
+  onTestFinished(() => relay.close());
+  onTestFinished(() => connections.dispose());
+  await ns.kubectl.create(object);
+  relay.inject({ status: 500 }, { method: 'PATCH' });
+  await expect(
+    driftOf(await new Clusters(connections).open('default'), object),
+  ).rejects.toMatchObject({ code: 'Failed' });
 });

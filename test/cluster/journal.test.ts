@@ -1,8 +1,19 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { Clusters, describeOutcome, OpsError, planPatch } from '../../src/ops';
-import { adminKubeconfig, configMap, tempFile, useNamespace } from '../support';
+import {
+  adminKubeconfig,
+  configMap,
+  eventually,
+  startRelay,
+  tempFile,
+  useNamespace,
+} from '../support';
 import { connect } from '../support/connect';
 import { journalIn, journalled, signal, useCluster } from '../support/journal';
 
@@ -10,6 +21,25 @@ const ns = useNamespace('journal');
 const admin = useCluster();
 const verbs = (options = {}) => journalled(admin.cluster, ns.name, options);
 const filesOf = ({ folder }) => readdirSync(folder).map((name) => join(folder, name));
+
+/** Another process that applies ConfigMaps until it is killed. `made` has the ids that it reports. */
+function otherWindow({ onTestFinished }, folder, kubeconfig, prefix) {
+  const script = join(import.meta.dirname, '../support/journal-window.ts');
+  const child = spawn(
+    process.execPath,
+    ['--import=tsx', script, folder, kubeconfig, ns.name, prefix],
+    { stdio: ['ignore', 'pipe', 'inherit'] },
+  );
+  const closed = once(child, 'close');
+  const made = [];
+  createInterface({ input: child.stdout }).on('line', (id) => made.push(id));
+  const kill = async () => {
+    child.kill('SIGKILL');
+    await closed;
+  };
+  onTestFinished(kill);
+  return { made, kill };
+}
 
 describe.concurrent('the journal', () => {
   test('records what was done and how it went, for the user alone, and no dry run', async () => {
@@ -49,20 +79,34 @@ describe.concurrent('the journal', () => {
       stringData: { key },
     });
     const ops = verbs();
+    const packed = gzipSync(JSON.stringify(secret(values[0]))).toString('base64');
     await ns.kubectl.apply(
       secret(values[0], {
-        annotations: { 'tool.example.com/original': JSON.stringify(secret(values[0])) },
+        annotations: {
+          'tool.example.com/original': JSON.stringify(secret(values[0])),
+          'tool.example.com/packed': packed,
+          'tool.example.com/token': values[0],
+          'tool.example.com/owner': 'payments',
+        },
       }),
     );
-    await ops.label(secret(''), { set: { a: '1' } });
+    const outcomes = await ops.label(secret(''), { set: { a: '1' } });
+    await ops.patch(secret(''), { metadata: { annotations: { 'tool.example.com/token': null } } });
     await ops.patch(secret(''), { stringData: { key: values[1] } });
     await ops.apply(secret(values[2]), { forceConflicts: true });
     await expect(ops.patch(secret(''), { data: { key: values[3] } })).rejects.toThrow();
     await ops.delete(secret(''));
-    const text = filesOf(ops)
-      .map((file) => readFileSync(file, 'utf8'))
-      .join('');
+    // So many are read with one list, whose items the server gives no kind.
+    const many = Array.from({ length: 25 }, (_, index) => secret(values[0], { name: `s${index}` }));
+    await ops.apply(many);
+    await ops.delete(...many);
+    const text = [
+      JSON.stringify(outcomes),
+      ...filesOf(ops).map((file) => readFileSync(file)),
+    ].join();
     expect(text).toContain('*** (changed)');
+    expect(text).toContain('payments');
+    expect(text).not.toContain(packed);
     for (const value of values)
       for (const form of [value, btoa(value)]) expect(text).not.toContain(form);
   });
@@ -99,22 +143,53 @@ describe.concurrent('the journal', () => {
     }
   });
 
-  test('is shared by two windows that write at once', async () => {
-    const first = verbs();
-    const windows = [first, verbs({ folder: first.folder })];
-    await Promise.all(
-      Array.from({ length: 20 }, (_, index) =>
-        windows[index % 2].apply(configMap(`window-${index}`)),
-      ),
+  test('survives two processes that write at once and are killed', async (context) => {
+    const [ops, relay] = [verbs(), await startRelay()];
+    context.onTestFinished(() => relay.close());
+    const held = otherWindow(context, ops.folder, relay.kubeconfig, 'held');
+    const free = otherWindow(context, ops.folder, adminKubeconfig(), 'free');
+    await eventually(() => held.made.length >= 5 && free.made.length >= 5);
+    await free.kill();
+    relay.inject('silence', { method: 'PATCH' });
+    await eventually(async () => {
+      const [waiting] = relay.openRequests({ method: 'PATCH' });
+      return waiting && Date.now() - waiting.time > 1000;
+    });
+    await held.kill();
+
+    const entries = await ops.journal.entries();
+    const byName = new Map(entries.map((entry) => [entry.title.split('/').at(-1), entry]));
+    const created = entries.filter((entry) => describeOutcome(entry) === 'created');
+    expect(created.map(({ id }) => id)).toEqual(
+      expect.arrayContaining([...held.made, ...free.made]),
     );
-    for (const { journal } of windows)
-      expect((await journal.entries()).map(describeOutcome)).toEqual(Array(20).fill('created'));
-    const [{ ref, changeId }] = await windows[1].apply(configMap('window-last'));
+    const interrupted = byName.get(`held-${held.made.length}`);
+    expect(describeOutcome(interrupted)).toBe('unknown');
+    const names = (await ns.kubectl('get', 'configmaps', '--output=name')).match(
+      /(held|free)-\d+/g,
+    );
+    expect([...byName.keys()]).toEqual(expect.arrayContaining(names));
+    await ops.undo(free.made[0]);
+    expect(await ns.kubectl.get('configmap', 'free-0')).toBeNull();
+  });
+
+  test('keeps text with a line separator in it on one line', async () => {
+    const [ops, object] = [verbs(), configMap('separator', { a: 'one\u2028two\u2029' })];
+    await ns.kubectl.create(object);
+    await ops.delete(object);
+    expect(readFileSync(filesOf(ops)[0], 'utf8')).not.toMatch(/[\u2028\u2029]/);
+    await ops.undo();
+    expect((await ns.kubectl.get('configmap', 'separator')).data).toEqual(object.data);
+  });
+
+  test('shows one window what another has undone', async () => {
+    const first = verbs();
+    const second = verbs({ folder: first.folder });
+    const [{ ref, changeId }] = await second.apply(configMap('shared'));
+    expect(await second.journal.entries()).toMatchObject([{ undone: false }]);
     await first.undo(changeId);
     expect(await ns.kubectl.get('configmap', ref.name)).toBeNull();
-    expect((await windows[1].journal.entries()).find(({ id }) => id === changeId).undone).toBe(
-      true,
-    );
+    expect((await second.journal.entries()).find(({ id }) => id === changeId).undone).toBe(true);
   });
 
   test('drops its oldest changes to stay within its size, and keeps no objects of one too large', async () => {

@@ -215,6 +215,37 @@ describe.concurrent('undo', () => {
     },
   );
 
+  test('it does not give an object the fields of one that it replaced during the change', async () => {
+    const [ops, object] = [verbs(), configMap('swapped', { a: 'old', gone: '1' })];
+    await ns.kubectl.create(object);
+    const plan = await planPatch(
+      admin.cluster,
+      ops.refTo(object),
+      { patch: { data: { a: 'mine' } } },
+      signal,
+    );
+    await ns.kubectl('delete', 'configmap/swapped');
+    await ns.kubectl.create(configMap('swapped', { a: 'theirs' }));
+    await ops.commit(plan);
+    await expect(ops.undo()).rejects.toThrow('someone else had just created the object');
+  });
+
+  test("it warns that a claim which it deletes takes the volume's data along", async () => {
+    const ops = verbs();
+    const spec = {
+      accessModes: ['ReadWriteOnce'],
+      storageClassName: '',
+      resources: { requests: { storage: '1Mi' } },
+    };
+    await ops.apply({
+      apiVersion: 'v1',
+      kind: 'PersistentVolumeClaim',
+      metadata: { name: 'fresh' },
+      spec,
+    });
+    expect((await ops.undoPlan()).warnings).toEqual([expect.stringContaining("its volume's data")]);
+  });
+
   test("afterwards the former owner's apply neither conflicts nor leaves a field behind", async () => {
     const [ops, object] = [verbs(), configMap('owned', { a: '1', b: '1' })];
     await ns.kubectl.apply(object, '--server-side', '--field-manager=gitops');

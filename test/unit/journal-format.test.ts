@@ -5,12 +5,12 @@ import { canUndo, describeOutcome, Journal } from '../../src/ops';
 import { tempFolder } from '../support/files';
 
 /** Written by the first release. Never change these files: users have journals like them. */
-function openFixture(maxDays = Infinity) {
+function openFixture() {
   const folder = tempFolder();
   cpSync(join(import.meta.dirname, '../fixtures/journal-1'), folder, { recursive: true });
   return {
     folder,
-    journal: new Journal(folder, () => ({ enabled: true, maxDays, maxMegabytes: 100 })),
+    journal: new Journal(folder, () => ({ enabled: true, maxDays: Infinity, maxMegabytes: 100 })),
   };
 }
 
@@ -53,12 +53,40 @@ test("a later format's file is passed over, and clearing leaves what is not the 
   expect(readdirSync(folder)).toEqual(['notes.txt']);
 });
 
+const fileOfAge = (hours) =>
+  `${Date.now() - Math.round(hours * 3_600_000)}-${crypto.randomUUID()}.jsonl`;
+
+/** Of files that are given from the newest on: those that are left once the journal has been read. */
+async function keptOf(names, { content = '', ...limits }) {
+  const folder = tempFolder(Object.fromEntries(names.map((name) => [name, content])));
+  const settings = { enabled: true, maxDays: 30, maxMegabytes: 100, ...limits };
+  await new Journal(folder, () => settings).entries();
+  return readdirSync(folder).sort().reverse();
+}
+
 test('changes older than the limit are deleted', async () => {
-  const { folder, journal } = openFixture(1);
+  const names = [23, 25].map(fileOfAge);
+  expect(await keptOf(names, { maxDays: 1 })).toEqual([names[0]]);
+});
+
+test('beyond 2,000 changes the oldest are deleted', async () => {
+  const names = Array.from({ length: 2003 }, (_, index) => fileOfAge(index / 10));
+  expect(await keptOf(names, {})).toEqual(names.slice(0, 2000));
+});
+
+test.for([
+  [400_000, 2],
+  [1_200_000, 1],
+])('of files of %i bytes, a megabyte keeps the newest %i', async ([bytes, kept]) => {
+  const names = [1, 2, 3].map(fileOfAge);
+  expect(await keptOf(names, { maxMegabytes: 1, content: 'x'.repeat(bytes) })).toEqual(
+    names.slice(0, kept),
+  );
+});
+
+test('a change that another window has cleared is not found', async () => {
+  const { journal } = openFixture();
+  const [entry] = await journal.entries();
   await journal.clear();
-  const file = (hours) => `${Date.now() - hours * 3_600_000}-${crypto.randomUUID()}.jsonl`;
-  const [kept, dropped] = [file(23), file(25)];
-  for (const name of [kept, dropped]) writeFileSync(join(folder, name), '');
-  await journal.entries();
-  expect(readdirSync(folder)).toEqual([kept]);
+  await expect(journal.changesOf(entry)).rejects.toMatchObject({ code: 'NotFound' });
 });

@@ -87,7 +87,7 @@ export class FileDrift implements Disposable {
   async #update(): Promise<void> {
     const { signal } = this.#stopping;
     const report = await this.#compare(signal).catch(() => undefined);
-    if (signal.aborted) return;
+    if (signal.aborted || report === this.report) return;
     this.report = report;
     this.changed();
   }

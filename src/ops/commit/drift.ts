@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster';
 import type { ResolvedManifest } from '../manifest';
-import type { KubeObject, OpsError } from '../model';
+import { hasCode, type KubeObject, type OpsError } from '../model';
 import {
   changesOf,
   differences,
@@ -36,7 +36,8 @@ export async function checkDrift(
   if (change?.type !== 'apply' || !change.before) return ABSENT;
   const [attempt] = await dryRunPlan(plan, { signal });
   if (attempt && 'error' in attempt) {
-    if (!attempt.error.status) throw attempt.error;
+    // An overloaded server or a webhook that is down has given no verdict on the manifest.
+    if (!hasCode(attempt.error, 'Forbidden', 'Rejected')) throw attempt.error;
     const live = change.before;
     const found = localDifferences(live, keepIgnored(change, live));
     return { live, fields: driftFields(found, live, manifest.object), refusal: attempt.error };

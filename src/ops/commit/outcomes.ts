@@ -1,4 +1,4 @@
-import { count, describeRef, maskSecret, OpsError, type Outcome } from '../model';
+import { count, describeRef, withoutSecretValues, OpsError, type Outcome } from '../model';
 import type { Change } from '../plan';
 import type { Result } from './write';
 
@@ -25,14 +25,14 @@ export function toOutcome(attempt: Attempt): Outcome {
     action,
     // The server chooses the name when the manifest has `generateName`.
     ref: ref.name || !object ? ref : { ...ref, name: object.metadata.name },
-    object: object && maskSecret(object, beforeOf(attempt)),
+    object: object && withoutSecretValues(object, beforeOf(attempt)),
     warnings: [...warnings, ...attempt.result.warnings],
   };
 }
 
 export function toDryRunOutcome(attempt: Attempt): Outcome {
   const before = beforeOf(attempt);
-  return { ...toOutcome(attempt), before: before && maskSecret(before) };
+  return { ...toOutcome(attempt), before: before && withoutSecretValues(before) };
 }
 
 export function beforeOf(attempt: Attempt) {

@@ -30,7 +30,7 @@ export class EntryWriter {
     let chunk = '';
     for (const line of lines) {
       const isFull = this.written > this.mostBytes;
-      const text = `${stringifyJson(isFull ? { ...line, before: undefined, after: undefined } : line)}\n`;
+      const text = printLine(isFull ? { ...line, before: undefined, after: undefined } : line);
       this.written += Buffer.byteLength(text);
       chunk += text;
       if (chunk.length < CHUNK_BYTES) continue;
@@ -43,6 +43,11 @@ export class EntryWriter {
   close(): Promise<void> {
     return this.file.close();
   }
+}
+
+/** JSON allows U+2028 and U+2029 in a string, but from Node 24 on a reader ends a line at them. */
+function printLine(line: object): string {
+  return `${stringifyJson(line).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`;
 }
 
 /** A kill can leave half a line. */

@@ -2,7 +2,7 @@ import { watch, type FSWatcher } from 'node:fs';
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { Emitter, type Disposable } from '../../model';
+import { Emitter, OpsError, type Disposable } from '../../model';
 import { changesOf, type PastChange, type Plan, type UndoPlan } from '../../plan';
 import type { Attempt } from '../outcomes';
 import { EntryWriter, readChanges, readSummary, type Summary } from './files';
@@ -91,8 +91,10 @@ export class Journal {
       });
   }
 
-  changesOf(entry: JournalEntry): Promise<PastChange[]> {
-    return readChanges(join(this.folder, fileNameOf(entry)));
+  async changesOf(entry: JournalEntry): Promise<PastChange[]> {
+    const changes = await readChanges(join(this.folder, fileNameOf(entry))).catch(unlessGone);
+    if (changes) return changes;
+    throw new OpsError('NotFound', `"${entry.title}" is no longer in the journal.`);
   }
 
   async clear(): Promise<number> {
@@ -162,7 +164,11 @@ export class Journal {
     if (now - this.#pruned.time < PRUNE_EVERY_MS && this.#pruned.bytesSince < this.#mostBytes / 20)
       return;
     this.#pruned = { time: now, bytesSince: 0 };
+    // A file that cannot be deleted now, as on Windows while a scanner holds it, goes next time.
+    await this.#prune(now).catch(() => undefined);
+  }
 
+  async #prune(now: number): Promise<void> {
     const names = await this.#names();
     const sizes = await pLimit(FILE_CONCURRENCY).map(
       names,

@@ -1,24 +1,7 @@
-import { isSecret, maskSecret, refKey, SECRET_MASK, type KubeObject } from '../../model';
+import { isSecret, refKey, withoutSecretValues, type KubeObject } from '../../model';
 import { differences, isChanging, isStatus, type Change } from '../../plan';
 import { beforeOf, toOutcome, type Attempt } from '../outcomes';
 import type { ChangeLine, Line, OutcomeLine, Tally } from './format';
-
-/** Other tools than kubectl also keep the manifest that they applied in an annotation. */
-const HOLDS_A_MANIFEST = /\b(data|stringData)\\?"?\s*:/;
-
-function withoutSecretValues(
-  object: KubeObject | null,
-  previous?: KubeObject | null,
-): KubeObject | null {
-  if (!object || !isSecret(object)) return object;
-  const masked = maskSecret(object, previous);
-  const { annotations } = masked.metadata;
-  if (!annotations) return masked;
-  const entries = Object.entries(annotations).map(
-    ([key, text]) => [key, HOLDS_A_MANIFEST.test(text) ? SECRET_MASK : text] as const,
-  );
-  return { ...masked, metadata: { ...masked.metadata, annotations: Object.fromEntries(entries) } };
-}
 
 export function changeLine(change: Change, index: number): ChangeLine {
   return {
@@ -30,7 +13,7 @@ export function changeLine(change: Change, index: number): ChangeLine {
       change.type === 'apply' || change.type === 'patch' ? change.fieldManager : undefined,
     subresource: change.type === 'patch' ? change.subresource : undefined,
     formerUid: change.type === 'restore' ? change.formerUid : undefined,
-    before: withoutSecretValues(change.before),
+    before: change.before && withoutSecretValues(change.before),
   };
 }
 
@@ -57,7 +40,7 @@ export function* closingLines(
 }
 
 function outcomeLine(attempt: Attempt, index: number, recorded: KubeObject | null): OutcomeLine {
-  const { action, ref, error } = toOutcome(attempt);
+  const { action, ref, object: after, error } = toOutcome(attempt);
   const line = { line: 'outcome', index, action } as const;
   // A server or a webhook may quote what it refuses.
   if (!('result' in attempt))
@@ -76,7 +59,7 @@ function outcomeLine(attempt: Attempt, index: number, recorded: KubeObject | nul
   return {
     ...line,
     ref: ref === attempt.change.ref ? undefined : ref,
-    before: before === recorded ? undefined : withoutSecretValues(before),
-    after: action === 'deleted' ? null : withoutSecretValues(object, before),
+    before: before === recorded ? undefined : before && withoutSecretValues(before),
+    after: action === 'deleted' ? null : after,
   };
 }

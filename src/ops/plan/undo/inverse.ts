@@ -5,7 +5,8 @@ import {
   isRecord,
   isSecret,
   listSome,
-  maskSecret,
+  isSecretMask,
+  withoutSecretValues,
   OpsError,
   POD,
   sameKind,
@@ -60,9 +61,10 @@ export function invert(past: PastChange, present: Present): Inverse {
   if (subresource) return final(`it was made through the subresource ${subresource}`);
   if (action === 'deleted' && before) return recreate(past, before, present);
   if (action === 'created' && after) return remove(past, after, present);
-  return before && after
-    ? restoreFields(past, before, after, present)
-    : final('it was too large for the journal to keep');
+  if (before === undefined || !after) return final('it was too large for the journal to keep');
+  if (!before || before.metadata.uid !== after.metadata.uid)
+    return final('someone else had just created the object, and what it held then is not known');
+  return restoreFields(past, before, after, present);
 }
 
 function recreate(
@@ -129,7 +131,7 @@ function remove(past: PastChange, after: KubeObject, { live, isSame }: Present):
 
 /** What people have done to an object since it was created, which its deletion would destroy. */
 function userEditsSince(created: KubeObject, live: KubeObject): Difference[] {
-  const edits = differences(created, maskSecret(live)).filter((edit) => {
+  const edits = differences(created, withoutSecretValues(live)).filter((edit) => {
     const { steps, from, to } = edit;
     if (isStatus(edit) || /^f:metadata f:(finalizers|ownerReferences)/.test(steps.join(' ')))
       return false;
@@ -162,8 +164,7 @@ function restoreFields(
   );
   const edits = isSecret(ref)
     ? made.filter(
-        ({ steps, from, to }) =>
-          steps[0] !== 'f:data' && from !== SECRET_MASK && to !== SECRET_MASK,
+        ({ steps, from, to }) => steps[0] !== 'f:data' && !isSecretMask(from) && !isSecretMask(to),
       )
     : made;
   const warning =
@@ -231,6 +232,11 @@ function conflict(
 ): Inverse {
   const left = action === 'deleted' ? null : (after ?? null);
   return {
-    conflict: { ref, reason, left: left && maskSecret(left), live: live && maskSecret(live) },
+    conflict: {
+      ref,
+      reason,
+      left: left && withoutSecretValues(left),
+      live: live && withoutSecretValues(live),
+    },
   };
 }

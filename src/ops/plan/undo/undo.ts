@@ -37,6 +37,13 @@ export interface UndoRefusal {
   readonly conflicts: readonly UndoConflict[];
 }
 
+/** What goes with an object, and may have come long after the change that created it. */
+const SWEPT: Record<string, string | undefined> = {
+  [groupKind(NAMESPACE)]: 'everything in it, also what others have added since',
+  [groupKind(CRD)]: 'every object of its kind, also what others have added since',
+  PersistentVolumeClaim: "its volume's data, unless that volume is retained",
+};
+
 /** Takes back what a commit did, or nothing at all if any of it has been changed since. */
 export async function planUndo(
   cluster: Cluster,
@@ -109,14 +116,9 @@ function holdsOthers({ ref }: Change): boolean {
   return sameKind(ref, NAMESPACE) || sameKind(ref, CRD);
 }
 
-function sweepWarning(change: Change): string[] {
-  if (change.type !== 'delete' || !change.before || !holdsOthers(change)) return [];
-  const contents = sameKind(change.ref, NAMESPACE)
-    ? 'everything in it'
-    : 'every object of its kind';
-  return [
-    `Deleting ${describeRef(change.ref)} deletes ${contents}, also what others have added since.`,
-  ];
+function sweepWarning({ type, ref, before }: Change): string[] {
+  const contents = type === 'delete' && before && SWEPT[groupKind(ref)];
+  return contents ? [`Deleting ${describeRef(ref)} deletes ${contents}.`] : [];
 }
 
 /** Namespaces and definitions come back before what they hold, and go after it. */

@@ -1,0 +1,32 @@
+// A program that stands for an editor's window: it applies one ConfigMap after another until it is
+// killed, and prints the id of each change.
+import {
+  Clusters,
+  Committer,
+  Journal,
+  parseManifests,
+  planApply,
+  Policy,
+  resolveManifests,
+} from '../../src/ops';
+import { connect } from './connect';
+
+const [folder, kubeconfig, namespace, prefix] = process.argv.slice(2);
+const { signal } = new AbortController();
+const journal = new Journal(folder, () => ({ enabled: true, maxDays: 30, maxMegabytes: 100 }));
+const committer = new Committer(new Policy(async () => true), journal);
+
+async function applyForEver() {
+  const cluster = await new Clusters(connect({ kubeconfig })).open('default');
+  for (let index = 0; ; index++) {
+    const { manifests } = parseManifests(
+      `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${prefix}-${index}}`,
+    );
+    const batch = await resolveManifests(cluster, manifests, { namespace }, signal);
+    const plan = await planApply(cluster, batch, {}, signal);
+    const [{ changeId }] = await committer.commit(plan, { origin: 'call', signal });
+    process.stdout.write(`${changeId}\n`);
+  }
+}
+
+void applyForEver();
