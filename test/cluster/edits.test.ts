@@ -122,7 +122,32 @@ describe.concurrent('saving an edit', () => {
   });
 });
 
+test("saving a ConfigMap's key leaves every value in the field that it is in", async () => {
+  const binaryData = { b: base64('text'), c: base64('too') };
+  const { ref, base, live } = await opened({ ...configMap('fields', { a: 'one' }), binaryData });
+  const save = async (key, value) =>
+    commitOne((await planKeyEdit(cluster, ref, key, value, { base }, signal)).plan);
+  await save('a', Buffer.from('two'));
+  await save('b', Buffer.from('new'));
+  await expect(save('a', Buffer.from('é', 'latin1'))).rejects.toThrow('must be UTF-8');
+  const saved = await live();
+  expect([saved.data, saved.binaryData]).toEqual([
+    { a: 'two' },
+    { ...binaryData, b: base64('new') },
+  ]);
+});
+
 describe.concurrent('a Secret', () => {
+  test("takes the other side's value for a mask that came from the diff of a clash", async () => {
+    const document = await opened(secret('settled'));
+    await document.meanwhile({ data: { user: base64('theirs'), added: base64('new') } });
+    await document.save('user: "***"', 'user: "*** (changed)"\n  added: "***"');
+    expect((await document.live()).data).toMatchObject({
+      user: base64('theirs'),
+      added: base64('new'),
+    });
+  });
+
   test('keeps the live value of each untouched mask', async () => {
     const document = await opened(secret('masked'));
     expect(document.text).not.toContain(base64('s3cret'));

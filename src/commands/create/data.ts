@@ -28,14 +28,7 @@ import {
 } from '../framework';
 import { workspacePath } from '../manifests/input';
 import { askForContent, pickSecretType, type Content } from './data-wizard';
-import {
-  appendHashParam,
-  createOne,
-  metadataParam,
-  nameParam,
-  SUBDOMAIN_NAME,
-  titleOf,
-} from './new-object';
+import { appendHashParam, createOne, metadataParam, nameParam, titleOf } from './new-object';
 
 /** The names that `kubectl create secret` has for the common types. */
 const SECRET_TYPES = new Map([
@@ -121,7 +114,7 @@ function creationOf(kind: TypeRef, order: number): Command {
       options: writeOptions,
       cluster: clusterParam,
       namespace: namespaceParam,
-      name: nameParam(kind, SUBDOMAIN_NAME),
+      name: nameParam(kind),
     },
     run: async (
       { cluster, namespace, name, sources, own, metadata, appendHash, options },

@@ -22,7 +22,7 @@ import {
   writeOptions,
   type ArgType,
 } from '../framework';
-import { askForName, createOne, LABEL_NAME } from './new-object';
+import { askForName, createOne } from './new-object';
 
 const REACH = {
   ClusterIP: 'Inside the cluster',
@@ -79,7 +79,7 @@ export const expose = command({
     const type = given.type ?? (call.interactive ? await pickType(title) : 'ClusterIP');
     const name =
       given.serviceName ??
-      (call.interactive ? await askForName(title, SERVICE, LABEL_NAME, ref.name) : ref.name);
+      (call.interactive ? await askForName(title, SERVICE, ref.name) : ref.name);
     return createOne(
       call,
       cluster,

@@ -2,9 +2,13 @@ import { ask } from '../../editor/prompts';
 import { labelOf } from '../../editor/text';
 import { isNamespaceName } from '../../editor/namespaces';
 import {
+  DATA_KINDS,
+  describeRef,
+  hasCode,
   NAMESPACE,
   planCreate,
   refOf,
+  sameKind,
   type Cluster,
   type KubeObject,
   type NamingOptions,
@@ -37,59 +41,54 @@ export const appendHashParam = flag(
   "Add a hash of the content to a Secret's or ConfigMap's name, as kubectl does.",
 );
 
-interface NameRule {
-  readonly accepts: (name: string) => boolean;
-  readonly expected: string;
+const SUBDOMAIN_PART = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+
+function nameProblem(type: TypeRef, name: string): string | undefined {
+  if (DATA_KINDS.some((kind) => sameKind(kind, type))) {
+    return name.length <= 253 && name.split('.').every((part) => SUBDOMAIN_PART.test(part))
+      ? undefined
+      : 'Use lower-case letters, digits, "-" and ".", and start and end with a letter or digit.';
+  }
+  return isNamespaceName(name)
+    ? undefined
+    : 'Use up to 63 lower-case letters, digits and "-", with no "-" at either end.';
 }
-
-export const LABEL_NAME: NameRule = {
-  accepts: isNamespaceName,
-  expected: 'Use up to 63 lower-case letters, digits and "-", with no "-" at either end.',
-};
-
-export const SUBDOMAIN_NAME: NameRule = {
-  accepts: (name) =>
-    name.length <= 253 &&
-    name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part)),
-  expected:
-    'Use lower-case letters, digits, "-" and ".", and start and end with a letter or digit.',
-};
 
 export function askForName(
   title: string,
-  { kind }: TypeRef,
-  rule: NameRule,
+  type: TypeRef,
   value?: string,
+  prompt = `The name of the ${type.kind}.`,
 ): Promise<string> {
-  return ask({
-    title,
-    value,
-    prompt: `The name of the ${kind}.`,
-    check: (name) => (rule.accepts(name) ? undefined : rule.expected),
-  });
+  return ask({ title, value, prompt, check: (name) => nameProblem(type, name) });
 }
 
 export async function titleOf(call: Call): Promise<string> {
   return `${call.title} on ${await labelOf(await call.value(clusterParam))}`;
 }
 
-export function nameParam(type: TypeRef, rule: NameRule): Param<string> {
-  return required('name', text, 'The name.', async (call) =>
-    askForName(await titleOf(call), type, rule),
-  );
+export function nameParam(type: TypeRef): Param<string> {
+  return required('name', text, 'The name.', async (call) => askForName(await titleOf(call), type));
 }
 
-export function createOne(
+/** If the name is taken, a person is asked for another, and so keeps their other answers. */
+export async function createOne(
   call: Call,
   cluster: Cluster,
   object: KubeObject,
   options: WriteOptions & NamingOptions,
 ): Promise<Outcome | undefined> {
-  return performOne(
-    call,
-    planCreate(cluster, [{ ref: refOf(cluster.alias, object), object }], options),
-    options,
-  );
+  const ref = refOf(cluster.alias, object);
+  try {
+    return await performOne(call, planCreate(cluster, [{ ref, object }], options), options);
+  } catch (error) {
+    const taken = hasCode(error, 'Conflict') && error.status?.reason === 'AlreadyExists';
+    if (!taken || !call.interactive) throw error;
+    const title = `Create ${object.kind} on ${await labelOf(cluster)}`;
+    const prompt = `${describeRef(ref)} already exists. Give this one another name.`;
+    const name = await askForName(title, object, ref.name, prompt);
+    return createOne(call, cluster, { ...object, metadata: { ...object.metadata, name } }, options);
+  }
 }
 
 export const createNamespace = command({
@@ -102,7 +101,7 @@ export const createNamespace = command({
   menus: onRows({ on: ['cluster'], section: 'edit', order: 6 }),
   params: {
     cluster: clusterParam,
-    name: nameParam(NAMESPACE, LABEL_NAME),
+    name: nameParam(NAMESPACE),
     metadata: metadataParam,
     options: writeOptions,
   },

@@ -19,6 +19,7 @@ import { kindIcon } from '../../tree/icons';
 import {
   clusterParam,
   command,
+  defaultNamespace,
   missing,
   onRows,
   optional,
@@ -38,6 +39,7 @@ const starterParam: Param<Starter> = {
   docs: {
     ...clusterParam.docs,
     kind: 'A kind. A plural, a short name or a kind without a starter of its own needs the cluster.',
+    apiVersion: "Default: the server's preferred version.",
   },
   resolve: async (call) => {
     const clicked = call.subjects[0];
@@ -123,7 +125,11 @@ export const newResource = command({
   ],
   params: {
     starter: starterParam,
-    namespace: optional('namespace', text, 'What the namespace starts as. Default: `default`.'),
+    namespace: optional(
+      'namespace',
+      text,
+      "What the namespace starts as. Default: the cluster's, if one is named, else `default`.",
+    ),
   },
   run: async ({ starter, namespace }, call) => {
     const where = {
@@ -139,19 +145,19 @@ export const newResource = command({
       });
       return;
     }
+    const known = where.cluster !== undefined || !STARTERS.includes(starter);
+    const cluster = known ? await call.value(clusterParam) : undefined;
     const editor = await vscode.window.showTextDocument(
       await vscode.workspace.openTextDocument({ language: 'yaml' }),
     );
     // Or the manifest would be offered to the default cluster, not to the one that was clicked.
-    const cluster = STARTERS.includes(starter)
-      ? where.cluster
-      : (await call.value(clusterParam)).alias;
-    if (cluster)
-      await call.services.use(FileTargets).choose(editor.document.uri, { ...where, cluster });
+    if (cluster) {
+      const target = { ...where, cluster: where.cluster ?? cluster.alias };
+      await call.services.use(FileTargets).choose(editor.document.uri, target);
+    }
     // The editor would turn the starter's indentation into tabs, or into wider steps.
     editor.options = { insertSpaces: true, tabSize: 2 };
-    await editor.insertSnippet(
-      new vscode.SnippetString(starterSnippet(starter, where.namespace ?? 'default')),
-    );
+    const inNamespace = where.namespace ?? (cluster ? defaultNamespace(cluster) : 'default');
+    await editor.insertSnippet(new vscode.SnippetString(starterSnippet(starter, inNamespace)));
   },
 });

@@ -10,6 +10,7 @@ import {
   DATA_KINDS,
   describeRef,
   entriesOf,
+  keyProblem,
   listSome,
   OpsError,
   requireObject,
@@ -63,7 +64,7 @@ export const open = command({
 
 const holder = targetParam({ kinds: DATA_KINDS });
 
-async function readEntries(call: Call) {
+async function liveEntries(call: Call) {
   const { cluster, ref } = await call.value(holder);
   return entriesOf(
     await call.work(`Reading ${describeRef(ref)}`, (signal) => requireObject(cluster, ref, signal)),
@@ -72,7 +73,7 @@ async function readEntries(call: Call) {
 
 async function pickKey(call: Call): Promise<string> {
   const { ref } = await call.value(holder);
-  const choices = [...(await readEntries(call))].map(([key, value]) => ({
+  const choices = [...(await liveEntries(call))].map(([key, value]) => ({
     label: key,
     description: count(value.length, 'byte'),
     value: key,
@@ -81,7 +82,7 @@ async function pickKey(call: Call): Promise<string> {
     title: `Open a Key of ${describeRef(ref)}`,
     placeholder: 'A key, or the name of a new one',
     typed: (key) =>
-      /^[-.\w]+$/.test(key) ? { label: key, description: 'new key', value: key } : undefined,
+      keyProblem(key) ? undefined : { label: key, description: 'new key', value: key },
   });
 }
 
@@ -94,7 +95,7 @@ export const openKey = command({
   menus: onRows({ kinds: DATA_KINDS, section: 'inspect', order: 1, inline: true }),
   params: { target: holder, key: required('key', text, 'The key.', pickKey) },
   run: async ({ target, key }, call) => {
-    const keys = call.interactive ? undefined : [...(await readEntries(call)).keys()];
+    const keys = call.interactive ? undefined : [...(await liveEntries(call)).keys()];
     if (keys?.includes(key) === false) {
       throw new OpsError(
         'NotFound',
@@ -112,8 +113,7 @@ function setRevealed(document: LiveDocument, revealed: boolean): void {
       `Save or discard your edits before you ${revealed ? 'reveal' : 'hide'} the values.`,
     );
   }
-  document.revealed = revealed;
-  document.refresh();
+  document.setRevealed(revealed);
 }
 
 export const revealSecret = command({

@@ -1,13 +1,15 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import type * as vscode from 'vscode';
 import { isSecret, parseJson, stringifyJson, type KubeObject } from '../../ops';
 import type { DocumentAddress } from './address';
 
-/** Text that Auto Save wrote, and that has not been applied. */
+/** An edit that has not been applied. */
 interface Draft {
-  readonly content: Buffer;
+  /** What Auto Save wrote. Text that is still unsaved is not here, as hot exit keeps it. */
+  readonly content?: Buffer;
   /** The version that it is an edit of. */
   readonly base?: KubeObject;
 }
@@ -20,6 +22,7 @@ interface Draft {
 export class DraftSlot {
   readonly #file: string;
   readonly #secrets?: vscode.SecretStorage;
+  readonly #inTurn = pLimit(1);
 
   constructor(context: vscode.ExtensionContext, address: DocumentAddress) {
     const identity = JSON.stringify(address);
@@ -28,26 +31,32 @@ export class DraftSlot {
     this.#secrets = isSecret(address.object) ? context.secrets : undefined;
   }
 
-  async read(): Promise<Draft | undefined> {
-    const text = await this.#readFile();
-    const stored = text === '' ? await this.#secrets?.get(this.#file) : text;
-    if (!stored) return undefined;
-    const { content, base } = parseJson(stored) as { content: string; base?: KubeObject };
-    return { content: Buffer.from(content, 'base64'), base };
+  read(): Promise<Draft | undefined> {
+    return this.#inTurn(async () => {
+      const text = await this.#readFile();
+      const stored = text === '' ? await this.#secrets?.get(this.#file) : text;
+      if (!stored) return undefined;
+      const { content, base } = parseJson(stored) as { content?: string; base?: KubeObject };
+      return { content: content === undefined ? undefined : Buffer.from(content, 'base64'), base };
+    });
   }
 
-  async write({ content, base }: Draft): Promise<void> {
-    const stored = stringifyJson({ content: content.toString('base64'), base });
-    await this.#secrets?.store(this.#file, stored);
-    await mkdir(dirname(this.#file), { recursive: true });
-    const partial = `${this.#file}.${randomUUID()}`;
-    await writeFile(partial, this.#secrets ? '' : stored, { mode: 0o600 });
-    await rename(partial, this.#file);
+  write({ content, base }: Draft): Promise<void> {
+    return this.#inTurn(async () => {
+      const stored = stringifyJson({ content: content?.toString('base64'), base });
+      await this.#secrets?.store(this.#file, stored);
+      await mkdir(dirname(this.#file), { recursive: true });
+      const partial = `${this.#file}.${randomUUID()}`;
+      await writeFile(partial, this.#secrets ? '' : stored, { mode: 0o600 });
+      await rename(partial, this.#file);
+    });
   }
 
-  async clear(): Promise<void> {
-    if ((await this.#readFile()) === '') await this.#secrets?.delete(this.#file);
-    await rm(this.#file, { force: true });
+  clear(): Promise<void> {
+    return this.#inTurn(async () => {
+      if ((await this.#readFile()) === '') await this.#secrets?.delete(this.#file);
+      await rm(this.#file, { force: true });
+    });
   }
 
   #readFile(): Promise<string | undefined> {

@@ -27,6 +27,8 @@ export class LiveDocument implements Disposable {
   #reads: { readonly content: Buffer; readonly object: KubeObject }[] = [];
   /** The text of `base`. Saving it again is no edit. */
   #unedited?: Buffer;
+  /** The base that the slot holds. */
+  #keptBase?: KubeObject;
 
   constructor(
     services: Services,
@@ -43,7 +45,7 @@ export class LiveDocument implements Disposable {
     const draft = await this.#slot.read();
     if (!draft) return;
     this.draft = draft.content;
-    this.base = draft.base;
+    this.base = this.#keptBase = draft.base;
     this.onChange(this);
   }
 
@@ -68,10 +70,10 @@ export class LiveDocument implements Disposable {
     const resource = cluster.discovery.known.find((each) => sameKind(each, object));
     if (resource && !resource.verbs.includes('update')) return 'this kind cannot be changed';
     const { latest } = this.object;
+    if (!key || !latest) return undefined;
+    if (latest.immutable === true) return `this ${object.kind} is immutable`;
     // The editor would replace the bytes that it cannot decode.
-    return key && latest && !isUtf8(contentOf(latest, { key }))
-      ? 'this value is not text'
-      : undefined;
+    return isUtf8(contentOf(latest, { key })) ? undefined : 'this value is not text';
   }
 
   async read(): Promise<Buffer> {
@@ -97,16 +99,24 @@ export class LiveDocument implements Disposable {
     this.#reads.length = index;
   }
 
+  /** Hot exit keeps unsaved text, but not the version that it is an edit of. */
+  async keepBase(): Promise<void> {
+    const base = this.textDocument?.isDirty ? this.base : undefined;
+    if (this.draft || base === this.#keptBase) return;
+    this.#keptBase = base;
+    await (base ? this.#slot.write({ base }) : this.#slot.clear());
+  }
+
   async keepDraft(content: Buffer): Promise<void> {
     if (this.#unedited?.equals(content)) return this.dropDraft();
-    await this.#slot.write({ content, base: this.base });
     this.draft = content;
+    await this.#slot.write({ content, base: this.base });
     this.onChange(this);
   }
 
   async dropDraft(): Promise<void> {
     await this.#slot.clear();
-    this.draft = undefined;
+    this.draft = this.#keptBase = undefined;
     this.refresh();
   }
 
@@ -118,6 +128,11 @@ export class LiveDocument implements Disposable {
     // The write stands even if this read fails, and the watch then brings the new version.
     await this.object.fetch().catch(() => (this.object.latest = mine));
     await this.dropDraft();
+  }
+
+  setRevealed(revealed: boolean): void {
+    this.revealed = revealed;
+    this.refresh();
   }
 
   refresh(): void {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { refuseIfReadOnly, toOpsError, type Cluster, type Ref } from '../../ops';
+import { messageOf, refuseIfReadOnly, toOpsError, type Cluster, type Ref } from '../../ops';
 import { explain } from '../notify';
 import { tabsShowing } from '../read-only-documents';
 import type { Services } from '../services';
@@ -32,7 +32,11 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
       workspace.onDidChangeTextDocument((event) => this.#textChanged(event)),
       workspace.onWillSaveTextDocument((event) => this.#willSave(event)),
       workspace.onDidSaveTextDocument(({ uri }) => this.find(uri)?.refresh()),
-      workspace.onDidCloseTextDocument(() => this.#sweep()),
+      workspace.onDidCloseTextDocument(({ uri }) => this.#release(uri)),
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+        for (const { input } of closed)
+          if (input instanceof vscode.TabInputText) this.#release(input.uri);
+      }),
       services.clusters.connections.onDidChange(() => this.#reconnect()),
     );
     for (const document of workspace.textDocuments) this.#opened(document);
@@ -46,7 +50,10 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
   async load(cluster: Cluster, ref: Ref, key?: string): Promise<LiveDocument> {
     const document = this.#require(await documentUri(cluster, ref, key));
     if (!document.textDocument) document.object.latest = undefined;
-    await document.load();
+    await document.load().catch((error: unknown) => {
+      this.#release(document.uri);
+      throw error;
+    });
     return document;
   }
 
@@ -120,9 +127,13 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
 
   #textChanged({ document: text, contentChanges }: vscode.TextDocumentChangeEvent): void {
     const document = this.find(text.uri);
-    if (contentChanges.length > 0) document?.noticeText(text);
+    if (!document) return;
+    if (contentChanges.length > 0) document.noticeText(text);
     // Undoing every edit leaves text that the server may have moved on from.
-    else if (!text.isDirty) document?.refresh();
+    else if (!text.isDirty) document.refresh();
+    document.keepBase().catch((error: unknown) => {
+      this.services.log.warn(`An edit's base version was not kept: ${messageOf(error)}`);
+    });
   }
 
   #willSave({ document: text, reason }: vscode.TextDocumentWillSaveEvent): void {
@@ -138,12 +149,16 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
     }
   }
 
-  #sweep(): void {
-    for (const [id, document] of this.#documents) {
-      if (document.textDocument || tabsShowing(document.uri).length > 0) continue;
-      document.dispose();
-      this.#documents.delete(id);
+  #release(uri: vscode.Uri): void {
+    const document = this.find(uri);
+    if (!document || tabsShowing(uri).length > 0) return;
+    if (document.textDocument) {
+      // Another extension can keep the text open for minutes after its tab has closed.
+      if (document.revealed) document.setRevealed(false);
+      return;
     }
+    document.dispose();
+    this.#documents.delete(uri.toString());
   }
 
   dispose(): void {

@@ -44,9 +44,14 @@ export class LiveObject implements Disposable {
   }
 
   fetch(): Promise<KubeObject> {
+    const known = this.latest;
     this.#fetching ??= this.cluster()
       .then((cluster) => requireObject(cluster, this.address.object, this.signal))
-      .then((object) => (this.latest = object))
+      .then((object) => {
+        // What the watch brought meanwhile may be newer, and it would not bring that again.
+        if (this.latest === known) this.latest = object;
+        return object;
+      })
       .finally(() => (this.#fetching = undefined));
     return this.#fetching;
   }

@@ -99,7 +99,7 @@ async function stateOf(document: LiveDocument): Promise<string> {
   if (document.draft) return `${DRAFT} to ${where}`;
   if (trouble) return `Not following ${where}: ${withoutIcons(trouble.message)}`;
   const readOnly = cluster && (await document.whyReadOnly());
-  return readOnly
-    ? `Live on ${where}. It cannot be edited: ${readOnly}`
-    : `Live on ${where}. Saving writes to the cluster`;
+  if (readOnly) return `Live on ${where}. It cannot be edited: ${readOnly}`;
+  const lost = isSecret(document.address.object) ? ', and undo cannot bring back old values' : '';
+  return `Live on ${where}. Saving writes to the cluster${lost}`;
 }

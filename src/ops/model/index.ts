@@ -1,6 +1,7 @@
 export type * from './api-types';
 export * from './async';
 export * from './errors';
+export * from './groups';
 export * from './json';
 export * from './object';
 export type * from './outcome';

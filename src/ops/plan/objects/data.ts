@@ -1,5 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { isBase64 } from '../../manifest';
 import {
+  CHANGED_SECRET_MASK,
   CONFIG_MAP,
   isRecord,
   isSecret,
@@ -31,9 +33,7 @@ function stringsOf(object: KubeObject, field: string): [string, string][] {
 
 /** Node's decoder skips what is not base64, which would store another value than was meant. */
 export function decodeBase64(text: string, what: string): Buffer {
-  const compact = text.replace(/[\r\n]/g, '');
-  if (compact.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(compact))
-    return Buffer.from(compact, 'base64');
+  if (isBase64(text)) return Buffer.from(text, 'base64');
   throw new OpsError('InvalidArgument', `${what} is not base64.`);
 }
 
@@ -78,6 +78,21 @@ export function withEntries(object: KubeObject, entries: Entries): KubeObject {
     : withFields(object, entries, 'binaryData', 'data');
 }
 
+/** Sets one value. A ConfigMap may hold text in `binaryData`, and its owner expects it to stay there. */
+export function withEntry(object: KubeObject, key: string, value: Buffer): KubeObject {
+  const set = (field: string, text: string) => ({
+    ...object,
+    [field]: Object.fromEntries([...stringsOf(object, field), [key, text]]),
+  });
+  if (isSecret(object)) return set('data', value.toString('base64'));
+  if (valueAt(object, ['binaryData', key]) !== undefined)
+    return set('binaryData', value.toString('base64'));
+  if (isUtf8(value)) return set('data', value.toString());
+  throw new OpsError('InvalidArgument', `${key} holds text, which must be UTF-8.`, {
+    hint: 'Use "Change File Encoding" to save it as that.',
+  });
+}
+
 /** A Secret laid out like a ConfigMap: text in `data`, and what is not text in `binaryData`. */
 export function decodeSecret(object: KubeObject): KubeObject {
   return isSecret(object) ? withFields(object, entriesOf(object), 'binaryData', 'data') : object;
@@ -88,13 +103,19 @@ export function revealSecret(secret: KubeObject): KubeObject {
   return withFields(maskSecret(secret), entriesOf(secret), 'data', 'stringData');
 }
 
-/** Undoes `maskSecret` and `revealSecret` in an edited Secret. A mask stands for `source`'s value. */
-export function restoreSecret(edited: KubeObject, source: KubeObject): KubeObject {
+/**
+ * Undoes `maskSecret` and `revealSecret` in an edited Secret. A mask stands for `base`'s value, which
+ * is no edit. One that was taken over from the diff of a clash may be of a key that only `live` has.
+ */
+export function restoreSecret(edited: KubeObject, base: KubeObject, live: KubeObject): KubeObject {
+  const known = (...path: string[]) => valueAt(base, path) ?? valueAt(live, path);
   const plain = new Map(stringsOf(edited, 'stringData'));
   const data = stringsOf(edited, 'data')
     .filter(([key]) => !plain.has(key))
     .map(([key, value]) => {
-      const restored = value === SECRET_MASK ? valueAt(source, ['data', key]) : value;
+      const restored = [SECRET_MASK, CHANGED_SECRET_MASK].includes(value)
+        ? known('data', key)
+        : value;
       if (restored !== undefined) return [key, restored] as const;
       throw new OpsError(
         'InvalidManifest',
@@ -108,12 +129,12 @@ export function restoreSecret(edited: KubeObject, source: KubeObject): KubeObjec
   const { annotations } = edited.metadata;
   if (annotations?.[LAST_APPLIED] !== SECRET_MASK) return restored;
   const { [LAST_APPLIED]: mask, ...others } = annotations;
-  const applied = source.metadata.annotations?.[LAST_APPLIED];
+  const applied = known('metadata', 'annotations', LAST_APPLIED);
   return {
     ...restored,
     metadata: {
       ...edited.metadata,
-      annotations: { ...others, ...(applied && { [LAST_APPLIED]: applied }) },
+      annotations: { ...others, ...(typeof applied === 'string' && { [LAST_APPLIED]: applied }) },
     },
   };
 }

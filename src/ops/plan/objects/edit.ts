@@ -11,12 +11,12 @@ import {
   type Ref,
 } from '../../model';
 import type { Plan } from '../plan';
-import { entriesOf, restoreSecret, withEntries } from './data';
+import { entriesOf, restoreSecret, withEntry } from './data';
 import { mergeThreeWay } from './merge';
 
 /** The versions that an edit is judged against. */
 interface EditBase {
-  /** The version that was edited. It is unknown for text that the editor restored at start-up. */
+  /** The version that was edited. It is unknown if the editor kept the text and the extension's storage was lost. */
   readonly base?: KubeObject;
   /** A version that the user has compared with theirs, and chose to write over where they clash. */
   readonly overruled?: KubeObject;
@@ -41,7 +41,7 @@ export async function planEdit(
   const current = object.metadata.resourceVersion === live.metadata.resourceVersion;
   const base = versions.base ?? versions.overruled ?? (current ? live : undefined);
   if (!base) throw unknownBase(ref);
-  const mine = isSecret(ref) ? restoreSecret(object, base) : object;
+  const mine = isSecret(ref) ? restoreSecret(object, base, live) : object;
   return planMerge(
     cluster,
     ref,
@@ -63,11 +63,10 @@ export async function planKeyEdit(
   const live = await requireObject(cluster, ref, signal);
   const base = versions.base ?? versions.overruled;
   if (!base) throw unknownBase(ref);
-  const entries = entriesOf(base);
-  const mine = withEntries(base, new Map(entries).set(key, value));
+  const mine = withEntry(base, key, value);
   // An editor that ends every file with a line break would change a password without a word.
   const gainedBreak =
-    entries.get(key)?.includes('\n') === false &&
+    entriesOf(base).get(key)?.includes('\n') === false &&
     value.indexOf('\n') === value.length - 1 &&
     value.length > 0;
   const warnings = gainedBreak ? [`${key} now ends in a line break, which it did not before.`] : [];

@@ -1,28 +1,8 @@
 import { requireObject, type Cluster } from '../../cluster';
-import { describeRef, groupOf, isRecord, OpsError, type Ref, type TypeRef } from '../../model';
+import { describeRef, isBuiltIn, isRecord, OpsError, type Ref, type TypeRef } from '../../model';
 import type { PatchType } from '../change';
 import type { Plan } from '../plan';
-
-/** A suffix does not tell: the Gateway API's custom resources are under `k8s.io` too. */
-const BUILT_IN_GROUPS = new Set([
-  ...['', 'apps', 'autoscaling', 'batch', 'policy'],
-  ...[
-    'admissionregistration',
-    'apiextensions',
-    'apiregistration',
-    'certificates',
-    'coordination',
-    'discovery',
-    'events',
-    'flowcontrol.apiserver',
-    'networking',
-    'node',
-    'rbac.authorization',
-    'resource',
-    'scheduling',
-    'storage',
-  ].map((name) => `${name}.k8s.io`),
-]);
+import { planOne } from '../single';
 
 interface PatchOptions {
   readonly patch: unknown;
@@ -33,7 +13,7 @@ interface PatchOptions {
 /** Only built-in kinds have the merge keys that a strategic patch needs. */
 export function defaultPatchType(type: TypeRef, patch: unknown): PatchType {
   if (Array.isArray(patch)) return 'json';
-  return BUILT_IN_GROUPS.has(groupOf(type)) ? 'strategic' : 'merge';
+  return isBuiltIn(type) ? 'strategic' : 'merge';
 }
 
 export function checkPatch(patch: unknown, patchType: PatchType): void {
@@ -62,10 +42,6 @@ export async function planPatch(
   const { patch, fieldManager, patchType = defaultPatchType(ref, patch) } = options;
   checkPatch(patch, patchType);
   const before = await requireObject(cluster, ref, signal);
-  return {
-    cluster,
-    verb: 'patch',
-    title: `Patch ${describeRef(ref)}`,
-    stages: [{ changes: [{ type: 'patch', ref, before, patch, patchType, fieldManager }] }],
-  };
+  const change = { type: 'patch', ref, before, patch, patchType, fieldManager } as const;
+  return planOne(cluster, 'patch', `Patch ${describeRef(ref)}`, change);
 }
