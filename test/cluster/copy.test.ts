@@ -1,4 +1,6 @@
+import { spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import {
   chmodSync,
   mkdirSync,
@@ -39,6 +41,23 @@ const sh = (script, ...args) =>
 const enter = async (context, name = 'main') => entryOf(await clusterFor(context), ref, name);
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
 const BIG = 16_000_000;
+
+/** A folder on a disk of 1 MiB, which only a process of this test has mounted. */
+async function tinyDisk({ onTestFinished, skip }) {
+  const folder = tempFolder();
+  const script = 'mount -t tmpfs -o size=1m tiny "$0" && echo old > "$0/data" && echo && cat';
+  const holder = spawn('unshare', ['--map-root-user', '--mount', 'sh', '-c', script, folder]);
+  onTestFinished(() => void holder.stdin.end());
+  const mounted = await Promise.race([
+    once(holder.stdout, 'data').then(() => true),
+    once(holder, 'exit').then(
+      () => false,
+      () => false,
+    ),
+  ]);
+  skip(!mounted, 'This machine cannot mount a disk in a user namespace.');
+  return `/proc/${holder.pid}/root${folder}`;
+}
 
 beforeAll(async () => {
   const volumeMounts = [
@@ -178,7 +197,7 @@ describe.concurrent('copying', () => {
     await eventually(async () => expect(await sh('ls -A /vanishing')).toBe(''));
   });
 
-  test('a full disk is an error, and the old file stays', async (context) => {
+  test('a full disk in the container is an error, and the old file stays', async (context) => {
     await sh('echo old > /tiny/data');
     const entry = await enter(context);
     await expect(
@@ -192,6 +211,16 @@ describe.concurrent('copying', () => {
       writeRemoteFile(entry, '/tiny/data', Buffer.alloc(2_000_000), never),
     ).rejects.toThrow('No space left');
     expect(await sh('ls -A /tiny; cat /tiny/data')).toBe('data\nold\n');
+  });
+
+  test('a full local disk is an error, and the old file stays', async (context) => {
+    const toDirectory = await tinyDisk(context);
+    await sh('mkdir /roomy; head -c $1 /dev/zero > /roomy/data', String(BIG));
+    await expect(
+      copyFrom(await enter(context), { from: '/roomy/data', toDirectory, signal: never }),
+    ).rejects.toMatchObject({ code: 'Failed', message: expect.stringContaining('no space left') });
+    expect(readdirSync(toDirectory)).toEqual(['data']);
+    expect(readFileSync(join(toDirectory, 'data'), 'utf8')).toBe('old\n');
   });
 
   test.for([

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { beforeAll, describe, expect, test } from 'vitest';
 import {
   awaitRunning,
@@ -10,7 +11,9 @@ import {
   startDebugShell,
   startShell,
 } from '../../src/ops';
+import { V5 } from '../../src/ops/stream/channels';
 import { startProcess } from '../../src/ops/stream/exec/process';
+import { Heartbeat } from '../../src/ops/stream/heartbeat';
 import { adminKubeconfig, container, eventually, IMAGE, pod, useNamespace } from '../support';
 import { testHost } from '../support/connect';
 import { clusterFor, entryOf, never, podRef, policy, relayedClusterFor } from '../support/streams';
@@ -79,6 +82,14 @@ describe.concurrent('exec', () => {
     });
   });
 
+  test('times out in the same way while it waits for the server', async (context) => {
+    const { relay, cluster } = await relayedClusterFor(context);
+    relay.inject('silence', { url: '/exec?' });
+    expect(
+      await exec(await entryOf(cluster, ref), { command: 'true', timeout: 0.2 }, never),
+    ).toEqual({ stdout: '', stderr: '', exitCode: -1, timedOut: true });
+  });
+
   test('names a missing program, and a container that does not run', async (context) => {
     await expect(run(context, { command: ['nonesuch'] })).rejects.toThrow(
       /"nonesuch": executable file not found/,
@@ -97,6 +108,22 @@ describe.concurrent('exec', () => {
     );
     relay.cut();
     await expect(process.exitCode).rejects.toMatchObject({ code: 'Unreachable' });
+  });
+
+  test('keeps a quiet connection, and cuts one that has gone silent', async (context) => {
+    const { relay, cluster } = await relayedClusterFor(context);
+    const socket = await cluster.connection.transport.socket({
+      path: `/api/v1/namespaces/${ns.name}/pods/box/exec`,
+      query: { container: 'main', command: ['sleep', '600'], stdout: true },
+      protocols: [V5],
+      signal: never,
+    });
+    const heartbeat = new Heartbeat(socket, 1500);
+    socket.resume();
+    heartbeat.sent(1_000_000);
+    for (let beat = 0; beat < 3; beat++) expect(String(await once(socket, 'pong'))).toBe('1000000');
+    relay.goSilent();
+    await eventually(() => socket.readyState === socket.CLOSED, 15);
   });
 
   test('refuses an old permit once the cluster is read-only', async ({ onTestFinished }) => {

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { get } from 'node:http';
-import { connect } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { buffer, text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { PortForward, SERVICE } from '../../src/ops';
@@ -149,6 +149,16 @@ describe.concurrent('a port-forward', () => {
     expect(
       await hostname(await forwardTo(context, cluster, ref, 8080, error.result.freePort)),
     ).toBe('server');
+  });
+
+  test('does not share localhost with a program that has the port on ::1', async (context) => {
+    const other = createServer().listen(0, '::1');
+    context.onTestFinished(() => void other.close());
+    await once(other, 'listening').catch(() => context.skip('This machine has no ::1.'));
+    const { port } = other.address();
+    await expect(forwardTo(context, await clusterFor(context), ref, 8080, port)).rejects.toThrow(
+      new RegExp(`Local port ${port} is in use. Port (?!${port})\\d+ is free`),
+    );
   });
 
   test('reaches a named pod for a user who may not list pods', async (context) => {

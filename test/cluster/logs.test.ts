@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DEPLOYMENT, logSubjectOf, readLog } from '../../src/ops';
+import { DEPLOYMENT, logSubjectOf, POD, readLog } from '../../src/ops';
 import { container, deployment, eventually, limitedUser, pod, useNamespace } from '../support';
 import { clusterFor, never, podRef, recordLogs, relayedClusterFor } from '../support/streams';
 
@@ -84,6 +84,24 @@ describe.concurrent('logs', () => {
       expect(logs.seen(pod).at(-1)).toBe(pod);
       expect(logs.seen(old.name).at(-1)).toBe('[Pod deleted]');
     });
+  });
+
+  test('of a selector are not read twice when a pod leaves it and returns', async (context) => {
+    await start(pod('roaming', { script: OBEDIENT }));
+    const cluster = await clusterFor(context);
+    const selection = { type: POD, namespace: ns.name, labelSelector: 'app=roaming' };
+    const logs = recordLogs(context, cluster, { selection });
+    await eventually(() => expect(logs.seen()).toEqual(['listening']));
+    for (const [app, matching] of [
+      ['elsewhere', 0],
+      ['roaming', 1],
+    ]) {
+      await ns.kubectl('label', 'pod', 'roaming', `app=${app}`, '--overwrite');
+      await cluster.store.until(selection, ({ size }) => size === matching || undefined, never);
+    }
+    await say('roaming', 'echo back');
+    await eventually(() => logs.seen().includes('back'));
+    expect(logs.seen()).toEqual(['listening', 'back']);
   });
 
   test('lose and repeat no line through cuts and an unseen restart', async (context) => {

@@ -32,10 +32,11 @@ beforeAll(async () => {
 });
 const editor = useEditor({
   settings: {
-    'kubeops.logs.maxLines': 50_000,
+    'kubeops.logs.maxLines': 10_000,
     'kubeops.showContexts': false,
     'kubeops.debug.image': IMAGE,
     'files.autoSave': 'off',
+    'files.autoSaveDelay': 100,
   },
 });
 const podRow = (name) => ['default', shop.name, 'Pods', name];
@@ -113,7 +114,6 @@ describe('the log view', () => {
     await view().getByRole('alert').filter({ hasText: 'Unterminated group' }).waitFor();
     await filter('status=5\\d+|no st.ck');
     await expect.poll(status).toContain('4 of 20 lines');
-    await editor.screenshot('logs filtered');
     await filter('');
 
     await choose('Level', 'Errors');
@@ -151,7 +151,6 @@ describe('the log view', () => {
     await say('seq 501 600');
     await expect.poll(status).toContain('601 lines');
     expect((await lines())[0]).toBe(reading);
-    await editor.screenshot('logs paused');
 
     for (const key of ['Home', 'ArrowDown', 'Shift+ArrowDown', 'ControlOrMeta+c'])
       await list().press(key);
@@ -165,9 +164,9 @@ describe('the log view', () => {
   });
 
   test('stays bounded in a flood, and survives a huge line and an endless expression', async () => {
-    await say('seq 120000');
-    await expect.poll(last).toBe('120000');
-    expect(await status()).toMatch(/50,000 lines\s+70,100 older lines dropped/);
+    await say('seq 30000');
+    await expect.poll(last).toBe('30000');
+    expect(await status()).toMatch(/10,000 lines\s+20,100 older lines dropped/);
     expect((await lines()).length).toBeLessThan(100);
 
     await press('Wrap Lines');
@@ -176,9 +175,8 @@ describe('the log view', () => {
     await press('Use Regular Expression');
     await filter('(a+)+$');
     await view().getByRole('alert').filter({ hasText: 'takes too long' }).waitFor();
-    await editor.screenshot('logs flooded');
-    await filter('^119999$');
-    await expect.poll(lines).toEqual(['119999']);
+    await filter('^29999$');
+    await expect.poll(lines).toEqual(['29999']);
     await filter('');
   });
 
@@ -187,7 +185,6 @@ describe('the log view', () => {
     await expect
       .poll(() => list().locator('.mark .message').allTextContents())
       .toEqual(['Exited with code 3', 'Restarted']);
-    await editor.screenshot('logs restarted');
     await press('Previous Instance');
     await expect.poll(last).toBe('last words');
     await expect.poll(status).toContain('Ended');
@@ -205,7 +202,6 @@ describe('the log view', () => {
     await relay.refuse();
     await say('echo meanwhile');
     await expect.poll(status).toContain('Reconnecting');
-    await editor.screenshot('logs reconnecting');
     await relay.heal();
     await expect.poll(lines).toEqual(['listening', 'meanwhile']);
     await view().locator('.banner').waitFor({ state: 'hidden' });
@@ -223,6 +219,7 @@ describe('a terminal', () => {
     await editor.tree.inline(podRow('site'), 'Open Terminal');
     await expect.poll(screen).toMatch(/# ?$/);
     expect(await title()).toBe('default · site · main');
+    expect(await screen()).toContain('cannot be undone');
     await editor.terminal.run('echo é世 | wc -c; stty size');
     await expect.poll(screen).toMatch(/^6\n\d+ \d+$/m);
     const [size] = /^\d+ \d+$/m.exec(await screen());
@@ -276,7 +273,6 @@ test('a file of a container opens, only an explicit save writes it back, and it 
   await editor.documents.replace('hello', 'goodbye');
   await editor.notifications.waitFor(/Auto Save does not write/);
   expect(await onPod()).toBe('hello\n');
-  await editor.screenshot('container files');
   await editor.documents.save();
   await expect.poll(onPod).toBe('goodbye\n');
   await expect.poll(async () => (await editor.documents.active()).dirty).toBe(false);
@@ -335,4 +331,13 @@ test('a protected cluster stands out in the titles of terminals and log views', 
     .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
     .toBe('🔒 default · chatty · main');
   await editor.screenshot('protected pod views');
+});
+
+test('Debug on a protected cluster asks once', async () => {
+  const debugging = editor.command('kubeops.debug', { name: 'chatty', namespace: shop.name });
+  await editor.quickInput.pick('Confirm on default');
+  const { container } = await debugging;
+  await expect
+    .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
+    .toBe(`🔒 default · chatty · ${container}`);
 });

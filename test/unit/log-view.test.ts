@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { LogOutbox } from '../../src/editor/pods/log-outbox';
 import { FilteredLog, NO_FILTER } from '../../webview/logs/filtered-log';
-import { compareLines, levelOf, LineParser } from '../../webview/logs/line';
+import { compareLines, levelOf, LineParser, mergeInto } from '../../webview/logs/line';
 import { keeps, patternOf, spansOf } from '../../webview/logs/pattern';
 import { ansiSegments, expandedSegments, jsonOf, textOf } from '../../webview/logs/segments';
 import { Sources } from '../../webview/logs/sources';
@@ -61,6 +61,28 @@ test('the view holds the newest lines that pass, in order, within both limits', 
     }),
     { seed: 7, numRuns: 200 },
   );
+});
+
+test('merging keeps every line, in order', () => {
+  const times = fc.array(fc.nat(20));
+  fc.assert(
+    fc.property(times, times, (first, second) => {
+      let serial = 0;
+      const [lines, added] = [first, second].map((each) =>
+        each.map((time) => ({ time, serial: serial++ })).sort(compareLines),
+      );
+      const expected = [...lines, ...added].sort(compareLines);
+      mergeInto(lines, added);
+      expect(lines).toEqual(expected);
+    }),
+    { seed: 7 },
+  );
+});
+
+test('JSON that is too deep to print stays text', () => {
+  const nested = (depth) => `{"a":${'['.repeat(depth)}${']'.repeat(depth)}}`;
+  expect(jsonOf(nested(30))).toBeDefined();
+  expect(jsonOf(nested(50_000))).toBeUndefined();
 });
 
 test('a filter is literal unless asked, and sees through colours and JSON', () => {

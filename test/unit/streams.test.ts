@@ -1,12 +1,16 @@
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { pack } from 'tar-stream';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { WebSocket, WebSocketServer } from 'ws';
+import { Channels } from '../../src/ops/stream/channels';
 import { Tally } from '../../src/ops/stream/copy/tally';
 import { unpack } from '../../src/ops/stream/copy/unpack';
+import { Heartbeat } from '../../src/ops/stream/heartbeat';
 import { LogCursor } from '../../src/ops/stream/logs/cursor';
 import { LineSplitter, LONGEST_LINE } from '../../src/ops/stream/logs/lines';
 import { tempFolder } from '../support/files';
@@ -62,6 +66,43 @@ describe('resuming a log', () => {
     const [long, next] = splitter.push(Buffer.from('\nnext\n'));
     expect([long.slice(LONGEST_LINE), next]).toEqual([' [the rest of this line was cut]', 'next']);
   });
+});
+
+async function socketPair({ onTestFinished }, options) {
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0, ...options });
+  await once(server, 'listening');
+  const socket = new WebSocket(`ws://127.0.0.1:${server.address().port}`);
+  onTestFinished(() => {
+    socket.terminate();
+    server.close();
+  });
+  const [[peer]] = await Promise.all([once(server, 'connection'), once(socket, 'open')]);
+  return { socket, peer };
+}
+
+test('long input goes in several messages, as the server limits their size', async (context) => {
+  const { socket, peer } = await socketPair(context);
+  const lengths = [];
+  peer.on('message', ({ length }) => lengths.push(length - 1));
+  await new Promise((sent) => new Channels(socket).send(0, Buffer.alloc(2 ** 21 + 5), sent));
+  await expect.poll(() => lengths).toEqual([2 ** 20, 2 ** 20, 5]);
+});
+
+test.for([
+  ['is cut after a minute', () => {}, 60],
+  ['gets five minutes behind much input', ({ heartbeat }) => heartbeat.sent(1_000_000), 320],
+  ['is kept while its reader is behind', ({ socket }) => socket.pause(), undefined],
+])('a socket that answers no ping %s', async ([, prepare, expected], context) => {
+  const { socket } = await socketPair(context, { autoPong: false });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  context.onTestFinished(() => void vi.useRealTimers());
+  prepare({ socket, heartbeat: new Heartbeat(socket) });
+  let cutAfter;
+  for (let seconds = 1; seconds < 1000 && !cutAfter; seconds++) {
+    vi.advanceTimersByTime(1000);
+    if (socket.readyState !== WebSocket.OPEN) cutAfter = seconds;
+  }
+  expect(cutAfter).toBe(expected);
 });
 
 describe("a container's archive", () => {

@@ -19,8 +19,8 @@ export function compareLines(a: Line, b: Line): number {
 }
 
 /** The index of `line` in sorted `lines`, or of the first one after it. */
-export function indexOf(lines: readonly Line[], line: Line): number {
-  let [low, high] = [0, lines.length];
+export function indexOf(lines: readonly Line[], line: Line, end = lines.length): number {
+  let [low, high] = [0, end];
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (compareLines(lines[middle] ?? line, line) < 0) low = middle + 1;
@@ -29,13 +29,16 @@ export function indexOf(lines: readonly Line[], line: Line): number {
   return low;
 }
 
-/** Merges sorted `added` into sorted `lines`, touching only the part in which they overlap. */
+/** Merges sorted `added` into sorted `lines` from the back, comparing few and moving each line once. */
 export function mergeInto(lines: Line[], added: readonly Line[]): void {
-  const [first] = added;
-  if (!first) return;
-  const later = lines.splice(indexOf(lines, first));
-  for (const line of later.length > 0 ? later.concat(added).sort(compareLines) : added)
-    lines.push(line);
+  let end = lines.length;
+  for (const line of added) lines.push(line);
+  let free = lines.length;
+  for (const line of added.toReversed()) {
+    const place = indexOf(lines, line, end);
+    while (end > place) lines[--free] = lines[--end] ?? line;
+    lines[--free] = line;
+  }
 }
 
 const SEARCHED_FOR_LEVEL = 500;

@@ -12,6 +12,8 @@ export interface Segment {
 
 const ESCAPE = '\x1b';
 const LONGEST_JSON = 256 * 1024;
+/** Printing a value takes a call for each level, and a line can have enough to overflow the stack. */
+const DEEPEST_JSON = 64;
 const LEVEL_KEYS = ['level', 'severity', 'lvl', 'levelname', 'log.level'];
 const MESSAGE_KEYS = ['msg', 'message', 'event'];
 /** The row has the kubelet's own time, and the expanded line shows these. */
@@ -56,10 +58,16 @@ export function jsonOf(text: string): Record<string, unknown> | undefined {
   if (!text.startsWith('{') || text.length > LONGEST_JSON) return undefined;
   try {
     const value = parseJson(text);
-    return isRecord(value) && Object.keys(value).length > 0 ? value : undefined;
+    const fit = isRecord(value) && Object.keys(value).length > 0;
+    return fit && !isDeeper(value, DEEPEST_JSON) ? value : undefined;
   } catch {
     return undefined;
   }
+}
+
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((each) => isDeeper(each, levels - 1));
 }
 
 /** `ERROR payment failed  order=17 retry=true` */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, isAbsolute, join, posix, resolve } from 'node:path';
+import { basename, join, posix } from 'node:path';
 import * as vscode from 'vscode';
 import { announce, notify } from '../../editor/notify';
 import { localFolder } from '../../editor/pods/log-export';
@@ -8,6 +8,7 @@ import * as ops from '../../ops';
 import { CLUSTERS_VIEW, ClustersView } from '../../tree/clusters-view';
 import { fileOf, fileTrait } from '../../tree/files';
 import { command, onRows, required, ROW_MENU, text, type Call, type Menu } from '../framework';
+import { workspacePath } from '../manifests/input';
 import { containerParam, enterContainer } from './params';
 
 const REPORT_MS = 200;
@@ -52,14 +53,6 @@ async function askLocalPath(title: string, openLabel: string, folder: boolean): 
   return chosen.fsPath;
 }
 
-/** The extension host's working directory means nothing to a user. */
-function localPath(path: string): string {
-  if (isAbsolute(path)) return path;
-  const folder = vscode.workspace.workspaceFolders?.[0];
-  if (folder) return resolve(folder.uri.fsPath, path);
-  throw new ops.OpsError('InvalidArgument', `${path} is a relative path, and no folder is open.`);
-}
-
 export const copyTo = command({
   id: 'copyTo',
   title: 'Copy to Container…',
@@ -95,7 +88,7 @@ export const copyTo = command({
     ),
   },
   run: async ({ from, toDirectory }, call) => {
-    const source = localPath(from);
+    const source = workspacePath(from);
     const entry = await enterContainer(call, 'copy');
     const { cluster, name } = entry.permit.ref;
     const destination = posix.join(toDirectory, basename(source));
@@ -147,7 +140,7 @@ export const copyFrom = command({
     ),
   },
   run: async ({ from, toDirectory }, call) => {
-    const folder = localPath(toDirectory);
+    const folder = workspacePath(toDirectory);
     const name = posix.basename(from);
     const destination = join(folder, name);
     if (call.interactive && name && existsSync(destination))

@@ -32,16 +32,13 @@ export const debug = command({
     const { plan, name } = await call.work(`Reading ${ref.name}`, (signal) =>
       planDebug(cluster, ref, { target: container, image }, signal),
     );
-    const permit = options.dryRun
-      ? undefined
-      : await call.services.policy.permit(cluster, 'debug', ref, call.signal);
     const outcome = await performOne(call, plan, {
       ...options,
       wait: false,
       review: { by: 'dialog', action: 'Add Container' },
     });
-    if (permit) {
-      const entry = { permit, container: name };
+    if (!options.dryRun) {
+      const entry = { permit: call.services.policy.permitAfter(plan, ref), container: name };
       await call.work(`Starting ${name} in ${ref.name}`, (signal, report) =>
         awaitRunning(entry, options.timeout, report, signal),
       );

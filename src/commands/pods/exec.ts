@@ -56,7 +56,7 @@ export const exec = command({
       (call) =>
         ask({
           title: call.title,
-          prompt: 'Command for /bin/sh',
+          prompt: 'Command for /bin/sh. What it does cannot be undone.',
           check: (value) => (value ? undefined : 'Type a command.'),
         }),
     ),

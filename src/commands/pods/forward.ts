@@ -16,7 +16,7 @@ import {
   valueAt,
   type Port,
 } from '../../ops';
-import { FORWARD_TRAIT, FORWARDS_VIEW, ForwardsView } from '../../tree/forwards';
+import { FORWARD_TRAIT, FORWARDS_VIEW, ForwardsView, HAS_FORWARDS } from '../../tree/forwards';
 import {
   command,
   missing,
@@ -219,6 +219,7 @@ export const stopForward = command({
   summary: 'Closes a forwarded port and its connections.',
   returns: '`{ localPort }`',
   effect: 'read',
+  palette: HAS_FORWARDS,
   menus: onForwards(3),
   params: { forwards },
   run: ({ forwards }, { services }) => {

@@ -1,7 +1,8 @@
 import type { ToPage } from '../../../webview/logs/protocol';
 import type { LogEvent } from '../../ops';
 
-const GATHER_MS = 20;
+/** The page draws all its rows anew for each batch, so a flood must not bring one for every frame. */
+const GATHER_MS = 50;
 const BATCH_CHARACTERS = 512 * 1024;
 const BATCHES_IN_FLIGHT = 3;
 

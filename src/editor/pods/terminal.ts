@@ -92,7 +92,7 @@ class PodTerminal implements vscode.Pseudoterminal {
   async #run(): Promise<void> {
     const { signal } = this.#closed;
     this.#ended = false;
-    this.#say(DIM, this.heading);
+    this.#say(DIM, `${this.heading} · What is run here cannot be undone`);
     let ending: string;
     try {
       const process = await this.session.start(signal);

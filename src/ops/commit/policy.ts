@@ -3,7 +3,7 @@ import { describeRef, OpsError, type Ref } from '../model';
 import type { Plan } from '../plan';
 
 /** A way into a pod, through which anything could be changed. */
-export type Access = 'exec' | 'copy' | 'files' | 'debug' | 'portForward';
+export type Access = 'exec' | 'copy' | 'files' | 'portForward';
 
 export type ApprovalRequest =
   | { readonly type: 'plan'; readonly plan: Plan }
@@ -30,7 +30,6 @@ export const ACCESS_PHRASES: Record<Access, string> = {
   exec: 'Run commands in',
   copy: 'Copy files to or from',
   files: 'Open the files of',
-  debug: 'Debug',
   portForward: 'Forward a port to',
 };
 

@@ -3,9 +3,10 @@ import { objectPath } from '../cluster';
 import { refuseIfReadOnly, type Permit } from '../commit';
 import type { Query } from '../connection';
 import { POD } from '../model';
+import { Heartbeat } from './heartbeat';
 
-/** Load balancers drop a connection that stays quiet for a minute. */
-const KEEPALIVE_MS = 20_000;
+/** The server hangs up on a message of more than 32 MiB, and masking a long one would hold the host. */
+const FRAME_BYTES = 1024 * 1024;
 
 export const V4 = 'v4.channel.k8s.io';
 export const V5 = 'v5.channel.k8s.io';
@@ -18,39 +19,43 @@ interface ChannelRequest {
 }
 
 /**
- * The one way into a pod: a paused WebSocket on which each message starts with a channel's number.
- * It lasts until `signal` aborts or the cluster's connection closes.
+ * The one way into a pod. Its socket starts paused, and lasts until `signal` aborts, the cluster's
+ * connection closes or the server goes silent.
  */
 export async function openChannels(
   { cluster, ref }: Permit,
   { pod, subresource, query, protocols }: ChannelRequest,
   signal: AbortSignal,
-): Promise<WebSocket> {
+): Promise<Channels> {
   // A permit can be older than the cluster's present protection.
   await refuseIfReadOnly(cluster, `${subresource} in pod ${pod}`);
   const address = { ...POD, namespace: ref.namespace, name: pod };
   const path = await objectPath(cluster, address, signal, subresource);
-  const socket = await cluster.connection.transport.socket({ path, query, protocols, signal });
-
-  const keepalive = setInterval(() => socket.ping(), KEEPALIVE_MS);
-  return socket.once('close', () => clearInterval(keepalive));
+  const { transport } = cluster.connection;
+  return new Channels(await transport.socket({ path, query, protocols, signal }));
 }
 
-export function onFrame(
-  socket: WebSocket,
-  listener: (channel: number, data: Buffer) => void,
-): void {
-  socket.on('message', (message: Buffer) => {
-    if (message.length > 1) listener(message.readUInt8(0), message.subarray(1));
-  });
-}
+/** A WebSocket on which each message starts with a channel's number. */
+export class Channels {
+  readonly #heartbeat: Heartbeat;
 
-/** `sent` is also called when the socket has closed, as the reason for that arrives separately. */
-export function sendFrame(
-  socket: WebSocket,
-  channel: number,
-  data: Uint8Array,
-  sent?: () => void,
-): void {
-  socket.send(Buffer.concat([Buffer.of(channel), data]), () => sent?.());
+  constructor(readonly socket: WebSocket) {
+    this.#heartbeat = new Heartbeat(socket);
+  }
+
+  onFrame(listener: (channel: number, data: Buffer) => void): void {
+    this.socket.on('message', (message: Buffer) => {
+      if (message.length > 1) listener(message.readUInt8(0), message.subarray(1));
+    });
+  }
+
+  /** `sent` is also called when the socket has closed, as the reason for that arrives separately. */
+  send(channel: number, data: Uint8Array, sent?: () => void): void {
+    const [frame, rest] = [data.subarray(0, FRAME_BYTES), data.subarray(FRAME_BYTES)];
+    this.#heartbeat.sent(frame.length);
+    this.socket.send(Buffer.concat([Buffer.of(channel), frame]), (error) => {
+      if (error || rest.length === 0) sent?.();
+      else this.send(channel, rest, sent);
+    });
+  }
 }

@@ -41,6 +41,7 @@ export async function planDebug(
     title: `Add a debug container (${options.image}) to ${describeRef(ref)}`,
     warnings: [
       'An ephemeral container cannot be removed. It stays listed until the pod is replaced.',
+      'A terminal opens in it. What is run there cannot be undone.',
     ],
     blockers: isFinished(pod) ? [{ ref, reason: 'it has finished' }] : [],
     stages: [

@@ -1,5 +1,4 @@
 import { Readable, Writable } from 'node:stream';
-import type { WebSocket } from 'ws';
 import type { Permit } from '../../commit';
 import {
   describeRef,
@@ -9,8 +8,8 @@ import {
   toOpsError,
   type Status,
 } from '../../model';
-import { onFrame, openChannels, sendFrame, V4, V5 } from '../channels';
 import { resolveContainer, requirePod, whyNotRunning } from '../../plan';
+import { openChannels, V4, V5, type Channels } from '../channels';
 
 const CHANNEL = { stdin: 0, stdout: 1, stderr: 2, status: 3, resize: 4, close: 255 } as const;
 const BUFFERED_BYTES = 1024 * 1024;
@@ -87,18 +86,19 @@ export class RemoteProcess {
   readonly exitCode: Promise<number>;
 
   constructor(
-    private readonly socket: WebSocket,
+    private readonly channels: Channels,
     entry: Entry,
     signal: AbortSignal,
   ) {
+    const { socket } = channels;
     const output = () =>
       new Readable({ highWaterMark: BUFFERED_BYTES, read: () => socket.resume() });
     this.stdout = output();
     this.stderr = output();
     this.stdin = new Writable({
       highWaterMark: BUFFERED_BYTES,
-      write: (chunk: Buffer, _encoding, done) => sendFrame(socket, CHANNEL.stdin, chunk, done),
-      final: (done) => sendFrame(socket, CHANNEL.close, Buffer.of(CHANNEL.stdin), done),
+      write: (chunk: Buffer, _encoding, done) => channels.send(CHANNEL.stdin, chunk, done),
+      final: (done) => channels.send(CHANNEL.close, Buffer.of(CHANNEL.stdin), done),
     });
     this.exitCode = this.#receive().then((status) => {
       if (status) return exitCodeOf(JSON.parse(status) as Status, entry);
@@ -111,24 +111,25 @@ export class RemoteProcess {
 
   resize(columns: number, rows: number): void {
     const size = JSON.stringify({ Width: columns, Height: rows });
-    sendFrame(this.socket, CHANNEL.resize, Buffer.from(size));
+    this.channels.send(CHANNEL.resize, Buffer.from(size));
   }
 
   close(): void {
-    this.socket.terminate();
+    this.channels.socket.terminate();
   }
 
   /** Resolves, once the socket has closed, with the server's last word on the process. */
   #receive(): Promise<string> {
+    const { socket } = this.channels;
     let status = '';
-    onFrame(this.socket, (channel, data) => {
+    this.channels.onFrame((channel, data) => {
       if (channel === CHANNEL.status) status += data.toString();
       if (channel !== CHANNEL.stdout && channel !== CHANNEL.stderr) return;
       const output = channel === CHANNEL.stdout ? this.stdout : this.stderr;
-      if (!output.destroyed && !output.push(data)) this.socket.pause();
+      if (!output.destroyed && !output.push(data)) socket.pause();
     });
     return new Promise((resolve) => {
-      this.socket.once('close', () => {
+      socket.once('close', () => {
         this.stdout.push(null);
         this.stderr.push(null);
         resolve(status);

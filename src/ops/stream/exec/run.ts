@@ -1,6 +1,6 @@
 import { OpsError, withDeadline } from '../../model';
 import { readBounded } from '../bounded';
-import { startProcess, type Entry } from './process';
+import { startProcess, type Entry, type RemoteProcess } from './process';
 
 const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
 
@@ -28,44 +28,38 @@ export function argvOf(command: ExecOptions['command']): readonly string[] {
 export function exec(entry: Entry, options: ExecOptions, signal: AbortSignal): Promise<ExecResult> {
   const { stdin, tty, timeout } = options;
   const command = argvOf(options.command);
-  const late = new OpsError('Timeout', `The command did not start within ${timeout} s.`);
+  const late = new OpsError('Timeout', `The command did not end within ${timeout} s.`);
+  const run = async (signal: AbortSignal): Promise<ExecResult> => {
+    let process: RemoteProcess | undefined;
+    let output = { stdout: '', stderr: '' };
+    try {
+      const input = stdin === undefined ? undefined : 'finite';
+      process = await startProcess(entry, { command, tty, stdin: input }, signal);
+      // Closing a terminal's input would hang up on its output too.
+      if (stdin !== undefined && tty) process.stdin.write(withEndOfFile(stdin));
+      else if (stdin !== undefined) process.stdin.end(stdin);
+      output = await outputOf(process);
+      return { ...output, exitCode: await process.exitCode, timedOut: false };
+    } catch (error) {
+      if (signal.reason !== late) throw error;
+      return { ...output, exitCode: -1, timedOut: true };
+    } finally {
+      process?.close();
+    }
+  };
+  return withDeadline(timeout, () => late, signal, run);
+}
+
+async function outputOf(process: RemoteProcess): Promise<{ stdout: string; stderr: string }> {
   const tooMuch = () =>
     new OpsError('Failed', 'The command wrote more than 64 MiB.', {
       hint: 'Redirect its output to a file, and copy that.',
     });
-
-  return withDeadline(
-    timeout,
-    () => late,
-    signal,
-    async (signal) => {
-      const process = await startProcess(
-        entry,
-        { command, tty, stdin: stdin === undefined ? undefined : 'finite' },
-        signal,
-      );
-      try {
-        // Closing a terminal's input would hang up on its output too.
-        if (stdin !== undefined && tty) process.stdin.write(withEndOfFile(stdin));
-        else if (stdin !== undefined) process.stdin.end(stdin);
-        const [stdout, stderr] = await Promise.all([
-          readBounded(process.stdout, MOST_OUTPUT_BYTES, tooMuch),
-          readBounded(process.stderr, MOST_OUTPUT_BYTES, tooMuch),
-        ]);
-        const exitCode = await process.exitCode.catch((error: unknown) => {
-          if (error !== late) throw error;
-        });
-        return {
-          stdout: stdout.toString(),
-          stderr: stderr.toString(),
-          exitCode: exitCode ?? -1,
-          timedOut: exitCode === undefined,
-        };
-      } finally {
-        process.close();
-      }
-    },
-  );
+  const [stdout, stderr] = await Promise.all([
+    readBounded(process.stdout, MOST_OUTPUT_BYTES, tooMuch),
+    readBounded(process.stderr, MOST_OUTPUT_BYTES, tooMuch),
+  ]);
+  return { stdout: stdout.toString(), stderr: stderr.toString() };
 }
 
 /** A terminal's input ends with Ctrl-D at the start of a line. Elsewhere that key only flushes. */

@@ -1,5 +1,4 @@
 import type { Socket } from 'node:net';
-import type { WebSocket } from 'ws';
 import { requireObject } from '../../cluster';
 import type { Permit } from '../../commit';
 import {
@@ -15,6 +14,7 @@ import {
   type Disposable,
   type KubeObject,
 } from '../../model';
+import type { Channels } from '../channels';
 import { Backend, type BackendState } from './backend';
 import { freePortNear, listen, type Listener } from './listen';
 import { routeTo, type Port, type Route } from './route';
@@ -130,7 +130,7 @@ export class PortForward implements Disposable {
     try {
       const { pod, port, tunnel } = await this.#connect(gone.signal);
       this.#note(undefined);
-      onAbort(gone.signal, () => tunnel.terminate());
+      onAbort(gone.signal, () => tunnel.socket.terminate());
       const complaint = await splice(client, tunnel);
       if (complaint)
         this.#note({
@@ -148,7 +148,7 @@ export class PortForward implements Disposable {
   }
 
   /** Nothing has been sent yet, so trying again is safe. */
-  #connect(signal: AbortSignal): Promise<{ pod: string; port: number; tunnel: WebSocket }> {
+  #connect(signal: AbortSignal): Promise<{ pod: string; port: number; tunnel: Channels }> {
     let failure: Error = new OpsError('Timeout', `No answer within ${PATIENCE_SECONDS} s.`);
     return withDeadline(
       PATIENCE_SECONDS,

@@ -1,7 +1,6 @@
 import type { Socket } from 'node:net';
-import type { WebSocket } from 'ws';
 import type { Permit } from '../../commit';
-import { onFrame, openChannels, sendFrame, V4 } from '../channels';
+import { openChannels, V4, type Channels } from '../channels';
 
 const CHANNEL = { data: 0, error: 1 } as const;
 /** The protocol cannot pass on that a client has stopped sending. Its answer gets this much silence. */
@@ -14,7 +13,7 @@ export function openTunnel(
   pod: string,
   port: number,
   signal: AbortSignal,
-): Promise<WebSocket> {
+): Promise<Channels> {
   return openChannels(
     permit,
     { pod, subresource: 'portforward', query: { ports: port }, protocols: [V4] },
@@ -23,19 +22,19 @@ export function openTunnel(
 }
 
 /** Joins a client to a tunnel until either ends. Gives what the pod's side complained of, if anything. */
-export function splice(client: Socket, tunnel: WebSocket): Promise<string | undefined> {
+export function splice(client: Socket, tunnel: Channels): Promise<string | undefined> {
   const greeted = new Set<number>();
   let complaint: string | undefined;
-  onFrame(tunnel, (channel, data) => {
+  tunnel.onFrame((channel, data) => {
     // Each channel starts with the port's number.
     if (!greeted.has(channel)) greeted.add(channel);
     else if (channel === CHANNEL.error) complaint = data.toString();
-    else if (!client.write(data)) tunnel.pause();
+    else if (!client.write(data)) tunnel.socket.pause();
   });
-  client.on('drain', () => tunnel.resume());
+  client.on('drain', () => tunnel.socket.resume());
   client.on('data', (data: Buffer) => {
     client.pause();
-    sendFrame(tunnel, CHANNEL.data, data, () => client.resume());
+    tunnel.send(CHANNEL.data, data, () => client.resume());
   });
 
   const linger = () => client.setTimeout(HALF_CLOSED_MS);
@@ -45,10 +44,10 @@ export function splice(client: Socket, tunnel: WebSocket): Promise<string | unde
     if (!client.writableNeedDrain) client.destroy();
   });
 
-  tunnel.resume();
+  tunnel.socket.resume();
   client.resume();
   return new Promise((resolve) => {
-    tunnel.once('close', (code) => {
+    tunnel.socket.once('close', (code) => {
       // A reset tells the client that what it got may not be all.
       if (complaint === undefined && code !== ABNORMAL_CLOSURE) client.destroySoon();
       else reset(client);

@@ -60,11 +60,15 @@ export async function followLogs(
 interface Followed {
   readonly tail: ContainerTail;
   pod: Pod;
+  ended: boolean;
 }
 
 /** Keeps one tail for each container of a changing set of pods. */
 class Tails {
-  /** By pod UID and container. A tail that has ended stays for as long as its pod does. */
+  /**
+   * By pod UID and container. One that has ended stays for as long as its pod does, and one whose
+   * pod was relabelled until it ends, so that no log is read twice.
+   */
   readonly #followed = new Map<string, Followed>();
   #pods?: readonly Pod[];
   /** The pods that were there at first, whose history is limited by the window. */
@@ -94,7 +98,7 @@ class Tails {
       if (now?.metadata.resourceVersion !== followed.pod.metadata.resourceVersion)
         followed.tail.wake();
       if (now) followed.pod = now;
-      else this.#followed.delete(key);
+      else if (followed.ended) this.#followed.delete(key);
     }
     const fresh = [...wanted].filter(([key]) => !this.#followed.has(key));
     const admitted = fresh.splice(0, MOST_STREAMS - this.#running);
@@ -112,10 +116,12 @@ class Tails {
     const isNew = isYoung && !this.#original?.has(uid);
     const window = isNew && !this.window.previous ? undefined : this.window;
     const tail = new ContainerTail(this.context, source, pod, window);
-    this.#followed.set(key, { tail, pod });
+    const followed = { tail, pod, ended: false };
+    this.#followed.set(key, followed);
     this.#running++;
     void this.context.sink({ type: 'source', source, state: 'waiting' });
     void tail.run().then(() => {
+      followed.ended = true;
       const wasFull = this.#running-- === MOST_STREAMS;
       if (wasFull && !this.context.signal.aborted) this.update(this.#pods ?? []);
     });
