@@ -10,7 +10,16 @@ import {
   pod,
   useNamespace,
 } from '../support';
-import { claim, created, ingress, never, service, useClusters, workload } from '../support/health';
+import {
+  claim,
+  created,
+  ingress,
+  job,
+  never,
+  service,
+  useClusters,
+  workload,
+} from '../support/health';
 
 vi.setConfig({ maxConcurrency: 20 });
 
@@ -71,6 +80,13 @@ describe.concurrent('from a Deployment to its pods', () => {
       { spec: { initContainers: [container('migrate', 'exit 4')] } },
       'CrashLoop',
       /^Init container migrate .*exit code 4/,
+    ],
+    [
+      'slow-init',
+      { spec: { initContainers: [container('await', 'echo no db yet; exec sleep 999')] } },
+      'Initialising',
+      /^Init container await .* has not finished/,
+      /Log: no db yet/,
     ],
     [
       'binary',
@@ -201,6 +217,25 @@ describe.concurrent('from other kinds', () => {
     await diagnosed(ref, 'MissingImage', /pod db-0/);
     await ns.kubectl('set', 'image', 'statefulset/db', `main=${container('main').image}`);
     await diagnosed(ref, 'StuckRollout', /Delete the pod/);
+  });
+
+  test('a CronJob, through its latest Job', async () => {
+    const spec = { schedule: '0 0 29 2 *', jobTemplate: { spec: job('nightly', 'exit 5').spec } };
+    const manifest = {
+      apiVersion: 'batch/v1',
+      kind: 'CronJob',
+      metadata: { name: 'nightly' },
+      spec,
+    };
+    const ref = await created(ns.kubectl, manifest);
+    expect((await diagnose(cluster, ref, never)).findings).toEqual([]);
+    await ns.kubectl('create', 'job', 'tonight', '--from=cronjob/nightly');
+    await eventually(async () =>
+      expect((await diagnose(cluster, ref, never)).findings.map(({ message }) => message)).toEqual([
+        expect.stringMatching(/pod tonight-.* failed with exit code 5/),
+        expect.stringMatching(/latest Job, tonight, failed: BackoffLimitExceeded/),
+      ]),
+    );
   });
 
   test('a selector that matches nothing, with the labels that pods do have', async () => {

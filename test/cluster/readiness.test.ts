@@ -1,9 +1,18 @@
+import { setImmediate } from 'node:timers/promises';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { awaitOutcomes, guardAgainstRelapse, healthOf, refOf } from '../../src/ops';
+import {
+  awaitOutcomes,
+  diagnose,
+  guardAgainstRelapse,
+  healthOf,
+  refOf,
+  waitFor,
+} from '../../src/ops';
 import {
   configMap,
   deployment,
   eventually,
+  IMAGE,
   kubectl,
   limitedUser,
   NEXT_IMAGE,
@@ -84,9 +93,11 @@ describe.concurrent('workloads', () => {
 
   test('a missed deadline fails with the cause, and does not fail the rollback after it', async () => {
     await wait(await create(deployment('late')));
-    const broken = await setImage('deployment/late', 'localhost/absent:1', {
-      progressDeadlineSeconds: 12,
-    });
+    const { ref } = await setImage('deployment/late', 'localhost/absent:1');
+    await eventually(async () =>
+      /needs the image/.test((await diagnose(cluster, ref, never)).reason),
+    );
+    const broken = await patch('deployment/late', { spec: { progressDeadlineSeconds: 1 } });
     await expect(wait(broken)).rejects.toMatchObject({
       code: 'Failed',
       message: expect.stringMatching(
@@ -94,7 +105,10 @@ describe.concurrent('workloads', () => {
       ),
       result: { health: 'failed', findings: [{ cause: 'MissingImage' }] },
     });
-    await wait(await setImage('deployment/late', pod('x').spec.containers[0].image));
+    await expect(
+      waitFor(cluster, broken.ref, { type: 'ready' }, { signal: never, timeout: 0 }),
+    ).rejects.toThrow(/Last seen: ProgressDeadlineExceeded/);
+    await wait(await setImage('deployment/late', IMAGE, { progressDeadlineSeconds: 600 }));
     expect((await ns.kubectl.get('deployment', 'late')).status.replicas).toBe(1);
   });
 
@@ -259,6 +273,8 @@ describe.concurrent('other kinds', () => {
     await wait(
       await create({ apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name }, spec }),
     );
+    // Left alone, a claim is looked at again only every 15 seconds.
+    await ns.kubectl('annotate', 'pvc/data', 'example.test/touched=true');
 
     await create({
       apiVersion: 'storage.k8s.io/v1',
@@ -421,8 +437,38 @@ describe.concurrent('waiting', () => {
     ).rejects.toMatchObject({ code: 'Cancelled' });
   });
 
-  test('someone who may not list is told so at once', async () => {
-    const user = await limitedUser(ns.name, [{ resources: ['pods'], verbs: ['get'] }]);
+  test('someone who may only get can wait, for many objects and for a Service too', async () => {
+    const user = await limitedUser(ns.name, [{ resources: ['*'], verbs: ['get'] }]);
+    const limited = await open(user.kubeconfig);
+    const maps = await Promise.all([1, 2, 3, 4].map((n) => create(configMap(`polled-${n}`))));
+    const gone = maps.map((outcome) => ({ ...outcome, action: 'deleted' }));
+    const deletion = await waitingWith(/still exists/, gone, limited);
+    await ns.kubectl('delete', 'configmaps', ...maps.map(({ ref }) => ref.name));
+    await deletion.done;
+
+    const { done } = await waitingWith(/No endpoints/, [await create(service('polled'))], limited);
+    await create(pod('polled'));
+    await done;
+    expect(healthOf(await ns.kubectl.get('pod', 'polled')).state).toBe('ready');
+  });
+
+  test('a cancel does not wait for a diagnosis that is under way', async ({ onTestFinished }) => {
+    const relay = await startRelay();
+    onTestFinished(() => relay.close());
+    const outcome = await create(pod('cancelled', { unscheduled: true }));
+    const read = { url: /pods\/cancelled$/ };
+    relay.inject('silence', read);
+    const stop = new AbortController();
+    const options = { signal: stop.signal, following: true };
+    const waiting = awaitOutcomes(await open(relay.kubeconfig), [outcome], options);
+    await eventually(() => relay.openRequests(read).length > 0);
+    stop.abort();
+    const ended = waiting.catch(({ code }) => code);
+    expect(await Promise.race([ended, setImmediate('still waiting')])).toBe('Cancelled');
+  });
+
+  test('someone who may not read the object is told so at once', async () => {
+    const user = await limitedUser(ns.name, [{ resources: ['pods'], verbs: ['patch'] }]);
     const outcome = await create(pod('hidden', { unscheduled: true }));
     await expect(
       awaitOutcomes(await open(user.kubeconfig), [outcome], { signal: never }),

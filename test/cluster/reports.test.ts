@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { NODE, reportDescription, reportDiagnosis, reportEvents } from '../../src/ops';
 import {
@@ -7,6 +8,7 @@ import {
   limitedUser,
   pod,
   startRelay,
+  tempFile,
   uniqueName,
   useNamespace,
 } from '../support';
@@ -142,6 +144,19 @@ describe.concurrent('Describe', () => {
     await relay.heal();
     await view.shows(/^(?![^]*Not live)/);
   });
+
+  test('recovers when a refused token is rotated', async (context) => {
+    const user = await limitedUser(ns.name, [
+      { resources: ['*'], verbs: ['get', 'list', 'watch'] },
+    ]);
+    const valid = readFileSync(user.kubeconfig, 'utf8');
+    const refused = tempFile('kubeconfig', valid.replace(user.token, `${user.token}x`));
+    const ref = await created(ns.kubectl, configMap('locked', { a: '1' }));
+    const view = opened(context, reportDescription, ref, await open(refused));
+    await view.shows(/Not live: [^]*credential/);
+    writeFileSync(refused, valid);
+    await view.shows(/^(?![^]*Not live)[^]*a +1 byte/);
+  });
 });
 
 test.concurrent('a diagnosis follows the cure', async (context) => {
@@ -155,6 +170,8 @@ test.concurrent('a diagnosis follows the cure', async (context) => {
   );
   await view.shows(/Missing config\n.*needs the ConfigMap late[^]*Evidence:/);
   await ns.kubectl.create(configMap('late'));
+  // A change to the pod makes the kubelet try again at once.
+  await ns.kubectl('annotate', 'pod/needy', 'example.test/touched=true');
   await view.shows(/Health: +ready[^]*Nothing is wrong/);
 });
 

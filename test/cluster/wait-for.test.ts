@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { waitFor } from '../../src/ops';
-import { configMap, deployment, useNamespace } from '../support';
+import { configMap, deployment, limitedUser, tempFile, useNamespace } from '../support';
 import { created, never, useClusters } from '../support/health';
 
 const ns = useNamespace('wait');
@@ -76,6 +76,31 @@ describe.concurrent('waitFor', () => {
     expect((await ns.kubectl.get('configmap', 'job')).data.state).toBe('done-42');
     await waitFor(cluster, ref, { type: 'deleted' }, act('delete', 'configmap/job'));
     expect(await ns.kubectl.get('configmap', 'job')).toBeNull();
+  });
+
+  test('someone who may only get sees a new value, but not in a namesake', async () => {
+    const user = await limitedUser(ns.name, [{ resources: ['configmaps'], verbs: ['get'] }]);
+    const limited = await open(user.kubeconfig);
+    const ref = await created(ns.kubectl, configMap('polled', { state: 'old' }));
+    const until = (value, act) =>
+      waitFor(
+        limited,
+        ref,
+        { type: 'jsonpath', jsonpath: '.data.state', value },
+        { signal: never, timeout: 60, report: act },
+      );
+    await until(
+      'new',
+      () => void ns.kubectl('patch', 'configmap/polled', '--patch={"data":{"state":"new"}}'),
+    );
+    expect((await ns.kubectl.get('configmap', 'polled')).data.state).toBe('new');
+
+    const namesake = tempFile('map.json', JSON.stringify(configMap('polled', { state: 'other' })));
+    let replacing;
+    const replace = () =>
+      (replacing ??= ns.kubectl('replace', '--force', `--filename=${namesake}`));
+    await expect(until('other', replace)).rejects.toThrow('It was deleted');
+    await replacing;
   });
 
   test('a missing object is deleted, and nothing else', async () => {

@@ -8,7 +8,7 @@ import { expectationParam } from './expectation';
 
 const DEFAULT_SECONDS = 60;
 
-const target = targetParam({ verb: 'list' });
+const target = targetParam({ verb: 'get' });
 
 export const waitForCommand = command({
   id: 'waitFor',

@@ -32,6 +32,7 @@ export function selectionOf<T extends KubeObject>(
   return {
     type: ref,
     namespace: ref.namespace,
+    name: ref.name,
     fieldSelector: fieldEquals('metadata.name', ref.name),
   };
 }

@@ -8,6 +8,8 @@ export interface Selection<T extends KubeObject = KubeObject> {
   readonly namespace?: string;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
+  /** Set when the selectors pick one object, which can then be followed without the right to list. */
+  readonly name?: string;
 }
 
 export interface Item {

@@ -1,7 +1,9 @@
 import { StringDecoder } from 'node:string_decoder';
-import { delay, hasHttpStatus, OpsError, valueAt, type Status } from '../model';
-import { parseAnswer } from './json-request';
+import { isDeepStrictEqual } from 'node:util';
+import { backoffMs, delay, hasHttpStatus, OpsError, valueAt, type Status } from '../model';
+import { parseAnswer, requestJson } from './json-request';
 import { collectionRequest, listPages, type Page, type Source } from './list';
+import { resourcePath } from './resource';
 import type { Item } from './view';
 
 export interface WatchTiming {
@@ -22,6 +24,7 @@ interface WatchEvent {
 }
 
 const SHORTEST_WATCH_MS = 1000;
+const SHORTEST_POLL_MS = 500;
 
 /**
  * List, then watch. Its one piece of state is the version reached: without one it lists, with one
@@ -51,9 +54,33 @@ export class Watcher<T extends Item> {
   }
 
   async *#list(signal: AbortSignal): AsyncGenerator<Update<T>> {
-    for await (const page of listPages(this.source, signal)) {
-      if (page.last) this.#resourceVersion = page.resourceVersion;
-      yield { type: 'page', ...page };
+    try {
+      for await (const page of listPages(this.source, signal)) {
+        if (page.last) this.#resourceVersion = page.resourceVersion;
+        yield { type: 'page', ...page };
+      }
+    } catch (error) {
+      const { name } = this.source.selection;
+      if (name === undefined || !hasHttpStatus(error, 403, 405)) throw error;
+      yield* this.#poll(name, signal);
+    }
+  }
+
+  /** Reads one object again and again, and less often the longer it stays the same. */
+  async *#poll(name: string, signal: AbortSignal): AsyncGenerator<Update<T>, never> {
+    const { transport, resource, selection, reader } = this.source;
+    const path = resourcePath(resource, { namespace: selection.namespace, name });
+    const request = { path, headers: { accept: reader.accept }, query: reader.query, signal };
+    let last: unknown;
+    for (let quiet = 0; ; quiet++) {
+      const object = await requestJson(transport, request).then(({ body }) => body, absentIf404);
+      if (!isDeepStrictEqual(object, last)) {
+        const items = object ? reader.event(object) : [];
+        yield { type: 'page', first: true, last: true, items, resourceVersion: '' };
+        quiet = 0;
+      }
+      last = object;
+      await delay(backoffMs(quiet, SHORTEST_POLL_MS, this.timing.pollSeconds * 1000), signal);
     }
   }
 
@@ -108,6 +135,11 @@ export class Watcher<T extends Item> {
     this.#resourceVersion = reached;
     yield { type: 'changes', changes };
   }
+}
+
+function absentIf404(error: unknown): null {
+  if (hasHttpStatus(error, 404)) return null;
+  throw error;
 }
 
 function watchError(status: Status): OpsError {

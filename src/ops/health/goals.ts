@@ -1,24 +1,18 @@
 import { getObject, type Cluster } from '../cluster';
-import {
-  CRD,
-  DEPLOYMENT,
-  ENDPOINT_SLICE,
-  sameKind,
-  SERVICE,
-  type KubeObject,
-  type Ref,
-} from '../model';
+import { CRD, DEPLOYMENT, sameKind, SERVICE, type KubeObject, type Ref } from '../model';
 import {
   conditionOf,
   failed,
+  failing,
+  isOutdated,
   NOT_OBSERVED,
   progressing,
   ready,
   terminating,
   type Health,
 } from './health';
-import type { Look } from './observe';
-import { readinessOf } from './readiness';
+import { isForbidden, type Look } from './observe';
+import { endpointsOf, readinessOf } from './readiness';
 import { isCustom } from './rules';
 import { cannotWait } from './wait-error';
 
@@ -33,6 +27,8 @@ export interface Goal {
 
 /** How long a controller gets to react before its silence, or its old verdict, is believed. */
 const REACTION_MS = 5000;
+/** After a rollback, a Deployment says that its deadline has passed until a pod comes or goes. */
+const ROLLBACK_MS = 30_000;
 
 export const DELETED_MEANWHILE = failed('It was deleted');
 
@@ -54,7 +50,8 @@ export function goneGoal(ref: Ref, uid: string | undefined): Goal {
 /** `known` is the object as it was written or last read. No earlier state of it counts. */
 export function readyGoal(ref: Ref, known: KubeObject, promise: StatusPromise): Goal {
   const { uid, generation = 0 } = known.metadata;
-  const patientUntil = Date.now() + REACTION_MS;
+  const started = Date.now();
+  const isNewSpec = isOutdated(known);
   return {
     ref,
     aim: 'to be ready',
@@ -62,11 +59,14 @@ export function readyGoal(ref: Ref, known: KubeObject, promise: StatusPromise): 
       if (!object || (uid && object.metadata.uid !== uid)) return DELETED_MEANWHILE;
       if ((object.metadata.generation ?? 0) < generation) return NOT_OBSERVED;
       const health = readinessOf(object, look);
-      const patient = Date.now() < patientUntil;
-      if (health?.state === 'failed' && patient && keepsOldVerdict(object, known))
-        return NOT_OBSERVED;
+      const waited = Date.now() - started;
+      const patient = waited < REACTION_MS;
+      if (health?.state === 'failed' && keepsOldVerdict(object, known)) {
+        if (isNewSpec && waited < ROLLBACK_MS) return NOT_OBSERVED;
+        if (patient) return failing(health.reason);
+      }
       if (health?.state !== 'unknown') return health;
-      if (sameKind(ref, SERVICE)) requireEndpoints(ref, look);
+      if (sameKind(ref, SERVICE)) requireEndpoints(ref, object, look);
       if (promise === 'ready') return health;
       return promise === 'some' && patient && !object.status ? health : ready(health.reason);
     },
@@ -74,15 +74,19 @@ export function readyGoal(ref: Ref, known: KubeObject, promise: StatusPromise): 
 }
 
 /** Someone who may not see a Service's endpoints would otherwise wait until the time is up. */
-function requireEndpoints(ref: Ref, look: Look): void {
-  const { state, error } = look({ type: ENDPOINT_SLICE, namespace: ref.namespace });
-  if (state === 'failed' && error?.code === 'Forbidden') throw cannotWait(ref, error);
+function requireEndpoints(ref: Ref, service: KubeObject, look: Look): void {
+  const { feed } = endpointsOf(service, look);
+  if (feed.error && isForbidden(feed)) throw cannotWait(ref, feed.error);
 }
 
-/** After a rollback, a Deployment goes on saying for a moment that its deadline has passed. */
 function keepsOldVerdict(object: KubeObject, known: KubeObject): boolean {
   const verdict = (each: KubeObject) => conditionOf(each, 'Progressing')?.lastUpdateTime;
-  return sameKind(object, DEPLOYMENT) && verdict(object) === verdict(known);
+  const { reason } = conditionOf(object, 'Progressing') ?? {};
+  return (
+    sameKind(object, DEPLOYMENT) &&
+    reason === 'ProgressDeadlineExceeded' &&
+    verdict(object) === verdict(known)
+  );
 }
 
 /** What an object with no `Ready` condition will report later: that condition, some status, or none. */

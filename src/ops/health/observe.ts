@@ -5,6 +5,10 @@ import { delay, onAbort, throwIfAborted, type KubeObject } from '../model';
 /** Gives what is known of a selection now, and watches it from then on. Each round has its own. */
 export type Look = <T extends KubeObject>(selection: Selection<T>) => Feed<T>;
 
+export function isForbidden({ state, error }: Feed<unknown>): boolean {
+  return state === 'failed' && error?.code === 'Forbidden';
+}
+
 export interface Pace {
   /** Changes that come faster than this are taken together. */
   readonly shortestMs: number;
@@ -36,11 +40,23 @@ export async function observe<R>(
     subscriptions.set(key, subscription);
     return subscription.feed as Feed<T>;
   };
+  let { revision } = cluster.connection;
+  /** A watch that gave up on an expired credential gets another try with the next one. */
+  const forgetRefused = () => {
+    if (revision === cluster.connection.revision) return;
+    revision = cluster.connection.revision;
+    for (const [key, subscription] of subscriptions) {
+      if (subscription.feed.state !== 'failed') continue;
+      subscription.dispose();
+      subscriptions.delete(key);
+    }
+  };
   const held = onAbort(signal, () => wake());
   const clock = setInterval(() => wake(), pace.longestMs);
   try {
     for (;;) {
       throwIfAborted(signal);
+      forgetRefused();
       const changed = new Promise<void>((resolve) => (wake = resolve));
       const result = await check((selection) => look(selection));
       if (result !== undefined) return result;

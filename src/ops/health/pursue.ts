@@ -12,7 +12,7 @@ import {
 } from '../model';
 import { DELETED_MEANWHILE, type Goal } from './goals';
 import { unknown, type Health } from './health';
-import { observe, type Look } from './observe';
+import { isForbidden, observe, type Look } from './observe';
 import { StallDetector, tryDiagnose } from './stall';
 import { cannotWait, subject, waitError } from './wait-error';
 
@@ -40,10 +40,11 @@ export async function pursue(
   const { signal, report, following } = options;
   const pending = selectionsOf(goals.toSorted(causesFirst));
   const lastSeen = new Map<Goal, string>();
-  const stalls = following ? new StallDetector(cluster) : undefined;
+  const stalls = following ? new StallDetector(cluster, signal) : undefined;
 
   const round = async (look: Look) => {
-    for (const [goal, selection] of pending) {
+    for (const [goal, shared] of pending) {
+      const selection = isForbidden(look(shared)) ? selectionOf(goal.ref) : shared;
       const health = judge(goal, selection, look);
       if (health?.state === 'ready') pending.delete(goal);
       if (!health || health.state === 'ready') continue;
@@ -101,7 +102,7 @@ function judge(goal: Goal, selection: Selection, look: Look): Health | undefined
   if (!error) return undefined;
   // When a definition is deleted, its whole kind goes with it.
   if (error.code === 'NotFound') return goal.judge(undefined, look);
-  if (state === 'stale' || error.code === 'Unreachable' || error.code === 'Failed')
+  if (state === 'stale' || hasCode(error, 'Unreachable', 'Timeout', 'Failed'))
     return unknown(error.message);
   throw cannotWait(goal.ref, error);
 }

@@ -4,6 +4,7 @@ import {
   count,
   DEPLOYMENT,
   ENDPOINT_SLICE,
+  ENDPOINTS,
   EVENT,
   fieldEquals,
   isKind,
@@ -22,7 +23,7 @@ import {
   type Type,
 } from '../model';
 import { progressing, ready, unknown, type Health } from './health';
-import type { Look } from './observe';
+import { isForbidden, type Look } from './observe';
 import { healthOf } from './rules';
 import { searchBy } from './search';
 
@@ -59,22 +60,43 @@ export function readinessOf(object: KubeObject, look: Look): Health | undefined 
   return own;
 }
 
+/** For each object that lists some of a Service's endpoints, whether each of those is ready. */
+export function endpointsOf(
+  { metadata: { name, namespace } }: KubeObject,
+  look: Look,
+): { feed: Feed<unknown>; groups: boolean[][] } {
+  const slices = look({ type: ENDPOINT_SLICE, namespace });
+  if (!isForbidden(slices)) {
+    const groups = slicesOfService(look, slices, name).map(({ endpoints }) =>
+      // The server sends null for a slice with no endpoints.
+      ((endpoints as typeof endpoints | null) ?? []).map(
+        ({ conditions }) => conditions?.ready !== false,
+      ),
+    );
+    return { feed: slices, groups };
+  }
+  // Slices can only be listed, but the older Endpoints object has the Service's own name.
+  const older = look(selectionOf({ ...ENDPOINTS, namespace, name }));
+  const groups = [...older.items.values()].map(({ subsets = [] }) =>
+    subsets.flatMap(({ addresses = [], notReadyAddresses = [] }) => [
+      ...addresses.map(() => true),
+      ...notReadyAddresses.map(() => false),
+    ]),
+  );
+  return { feed: isForbidden(older) ? slices : older, groups };
+}
+
 function endpointsHealth(service: Service, look: Look): Health | undefined {
-  const { name, namespace } = service.metadata;
-  const feed = look({ type: ENDPOINT_SLICE, namespace });
+  const { feed, groups } = endpointsOf(service, look);
   if (feed.error) return unknown(`Its endpoints cannot be read. ${feed.error.message}`);
   if (isLoading(feed)) return undefined;
-  const slices = slicesOfService(look, feed, name);
-  // The server sends null for a slice with no endpoints.
-  const endpoints = slices.flatMap(
-    (slice) => (slice.endpoints as typeof slice.endpoints | null) ?? [],
-  );
-  const serving = endpoints.filter(({ conditions }) => conditions?.ready !== false).length;
+  const endpoints = groups.flat();
+  const serving = endpoints.filter(Boolean).length;
   const reason = `${serving} of ${count(endpoints.length, 'endpoint')} ready`;
   if (serving > 0) return ready(reason);
   if (endpoints.length > 0) return progressing(reason);
   // Until its first slice is written, a Service that has pods looks empty too.
-  if (service.spec?.clusterIP === 'None' && slices.length > 0)
+  if (service.spec?.clusterIP === 'None' && groups.length > 0)
     return ready('Headless, with no endpoints');
   const idle = isScaledToZero(service, look);
   if (idle === undefined) return undefined;

@@ -23,11 +23,11 @@ export async function guardAgainstRelapse(
   for (let check = 0; check < CHECKS && refs.length > 0; check++) {
     await delay(CHECK_EVERY_MS, signal);
     for (const ref of refs) {
-      const diagnosis = await tryDiagnose(cluster, ref);
+      const diagnosis = await tryDiagnose(cluster, ref, signal);
       const crashed = diagnosis?.findings.some(
         ({ cause }) => cause === 'CrashLoop' || cause === 'OutOfMemory',
       );
-      if (crashed && !signal.aborted)
+      if (crashed)
         throw waitError(
           'Failed',
           ref,

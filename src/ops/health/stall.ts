@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster';
-import { OpsError, refKey, withDeadline, type Ref } from '../model';
+import { OpsError, refKey, throwIfAborted, withDeadline, type Ref } from '../model';
 import { diagnose } from './diagnosis';
 import type { Cause, Diagnosis } from './diagnosis/finding';
 
@@ -22,14 +22,19 @@ const PATIENCE: Partial<Record<Cause, number>> = {
   Unschedulable: 15,
   StuckRollout: 15,
   UnboundClaim: 30,
+  Initialising: 180,
   NoAddress: 180,
 };
 const USUAL_PATIENCE = 60;
 
 /** A diagnosis that adds to another message, so it neither fails nor keeps that message waiting long. */
-export function tryDiagnose(cluster: Cluster, ref: Ref): Promise<Diagnosis | undefined> {
+export function tryDiagnose(
+  cluster: Cluster,
+  ref: Ref,
+  until = cluster.connection.closed,
+): Promise<Diagnosis | undefined> {
   const late = () => new OpsError('Timeout', 'The diagnosis took too long.');
-  return withDeadline(DIAGNOSIS_SECONDS, late, cluster.connection.closed, (signal) =>
+  return withDeadline(DIAGNOSIS_SECONDS, late, until, (signal) =>
     diagnose(cluster, ref, signal),
   ).catch(() => undefined);
 }
@@ -41,7 +46,10 @@ export class StallDetector {
   #nextCheck = Date.now() + CHECK_EVERY_MS;
   #turn = 0;
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly signal: AbortSignal,
+  ) {}
 
   /** When that is due, diagnoses a few of `pending` in turn, and again a few that had a fault. */
   async check(pending: readonly Ref[]): Promise<{ ref: Ref; diagnosis: Diagnosis } | undefined> {
@@ -53,7 +61,8 @@ export class StallDetector {
     const inTurn = pending.slice(this.#turn, this.#turn + MOST_CHECKED);
     this.#turn += MOST_CHECKED;
     for (const ref of new Set([...suspects, ...inTurn])) {
-      const diagnosis = await tryDiagnose(this.cluster, ref);
+      const diagnosis = await tryDiagnose(this.cluster, ref, this.signal);
+      throwIfAborted(this.signal);
       if (diagnosis && this.#hasLasted(ref, diagnosis)) return { ref, diagnosis };
     }
     this.#nextCheck = Date.now() + CHECK_EVERY_MS;

@@ -87,11 +87,11 @@ async function goalOf(
     expectation.type === 'condition'
       ? conditionTest(expectation)
       : await valueTest(ref, expectation);
-  await requireObject(cluster, ref, signal);
+  const { uid } = (await requireObject(cluster, ref, signal)).metadata;
   return {
     ref,
     aim: aimOf(expectation),
-    judge: (object) => (object ? test(object) : DELETED_MEANWHILE),
+    judge: (object) => (object && object.metadata.uid === uid ? test(object) : DELETED_MEANWHILE),
   };
 }
 

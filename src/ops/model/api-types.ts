@@ -13,6 +13,7 @@ export type CronJob = Kind<api.V1CronJob>;
 export type CustomResourceDefinition = Kind<api.V1CustomResourceDefinition>;
 export type DaemonSet = Kind<api.V1DaemonSet>;
 export type Deployment = Kind<api.V1Deployment>;
+export type Endpoints = Kind<api.V1Endpoints>;
 export type EndpointSlice = Kind<api.V1EndpointSlice>;
 export type HorizontalPodAutoscaler = Kind<api.V2HorizontalPodAutoscaler>;
 export type Ingress = Kind<api.V1Ingress>;

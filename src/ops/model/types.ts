@@ -21,6 +21,7 @@ export const CRD = type<api.CustomResourceDefinition>(
 export const CRON_JOB = type<api.CronJob>('batch/v1', 'CronJob');
 export const DAEMON_SET = type<api.DaemonSet>('apps/v1', 'DaemonSet');
 export const DEPLOYMENT = type<api.Deployment>('apps/v1', 'Deployment');
+export const ENDPOINTS = type<api.Endpoints>('v1', 'Endpoints');
 export const ENDPOINT_SLICE = type<api.EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice');
 export const EVENT = type<api.KubeEvent>('v1', 'Event');
 export const HPA = type<api.HorizontalPodAutoscaler>('autoscaling/v2', 'HorizontalPodAutoscaler');

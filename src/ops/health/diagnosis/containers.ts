@@ -69,7 +69,8 @@ export async function containerFindings(
     return (
       cannotStart(inquiry, suspect) ??
       failingProbe(inquiry, suspect) ??
-      (await crash(inquiry, suspect))
+      (await crash(inquiry, suspect)) ??
+      (init && isOneOff ? await unfinishedInit(inquiry, suspect) : undefined)
     );
   });
   return (await Promise.all(findings)).filter((finding) => finding !== undefined);
@@ -186,9 +187,22 @@ async function crash(inquiry: Inquiry, suspect: Suspect): Promise<Finding | unde
   const evidence = [
     `Last exit${exit.finishedAt ? `, ${age(exit.finishedAt)} ago` : ''}: code ${exit.exitCode}, ${explain(exit, 'no reason given')}`,
     ...events.filter(isWarning).slice(0, 2).map(quoteEvent),
-    ...lines.map((line) => `Log: ${line}`),
+    ...lines,
   ];
   return { ...inquiry.finding(status.ready ? 'RecentCrash' : cause, pod, message, evidence), logs };
+}
+
+/** Often it waits for something else, such as a database, and only its log says what. */
+async function unfinishedInit(
+  inquiry: Inquiry,
+  { pod, status, who }: Suspect,
+): Promise<Finding | undefined> {
+  const since = status.state?.running?.startedAt;
+  if (!since) return undefined;
+  const logs = { container: status.name, previous: false };
+  const evidence = [`Running for ${age(since)}`, ...(await lastLogLines(inquiry, pod, logs))];
+  const message = `${who} has not finished, and the containers after it wait until it has`;
+  return { ...inquiry.finding('Initialising', pod, message, evidence), logs };
 }
 
 function crashCause({ pod, spec, status, who }: Suspect, exit: Exit): [Cause, string] {
@@ -221,7 +235,10 @@ async function lastLogLines(
     const path = await objectPath(cluster, { ...pod, ...pod.metadata }, signal, 'log');
     const query = { ...run, tailLines: LOG_LINES, limitBytes: LOG_BYTES };
     const { text } = await cluster.connection.transport.request({ path, query, signal });
-    return stripVTControlCharacters(text).split(/\r?\n/).filter(Boolean);
+    return stripVTControlCharacters(text)
+      .split(/\r?\n/)
+      .filter(Boolean)
+      .map((line) => `Log: ${line}`);
   } catch {
     // The logs may be forbidden or already removed, and the finding stands without them.
     throwIfAborted(signal);

@@ -12,6 +12,7 @@ export type Cause =
   | 'RecentCrash'
   | 'MissingConfig'
   | 'FailingProbe'
+  | 'Initialising'
   | 'Unschedulable'
   | 'UnboundClaim'
   | 'Quota'

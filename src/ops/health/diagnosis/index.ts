@@ -1,5 +1,6 @@
 import { requireObject, type Cluster } from '../../cluster';
 import {
+  CRON_JOB,
   INGRESS,
   isKind,
   POD,
@@ -17,7 +18,7 @@ import { deletionFindings } from './deletion';
 import { Inquiry, isWarning, quoteEvent, sentence, type Diagnosis, type Finding } from './finding';
 import { ingressFindings, serviceFindings } from './network';
 import { podFindings } from './pods';
-import { workloadFindings } from './workloads';
+import { cronJobFindings, workloadFindings } from './workloads';
 
 /** Walks from an object to its pods, claims and events, and says why it is not ready. */
 export async function diagnose(
@@ -56,6 +57,7 @@ async function specificFindings(
 ): Promise<Finding[]> {
   if (state === 'terminating') return deletionFindings(inquiry, object);
   if (isKind(object, POD)) return podFindings(inquiry, object);
+  if (isKind(object, CRON_JOB)) return cronJobFindings(inquiry, object);
   if (isKind(object, INGRESS)) return ingressFindings(inquiry, object);
   if (isKind(object, SERVICE)) {
     const findings = await serviceFindings(inquiry, object);

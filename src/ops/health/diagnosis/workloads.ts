@@ -60,6 +60,22 @@ export async function workloadFindings(inquiry: Inquiry, workload: KubeObject): 
   ];
 }
 
+/** A CronJob is ready by existing, but whoever asks wants to know about its latest run. */
+export async function cronJobFindings(inquiry: Inquiry, cronJob: KubeObject): Promise<Finding[]> {
+  const jobs = (await inquiry.list({ type: JOB, namespace: cronJob.metadata.namespace })) ?? [];
+  const created = ({ metadata }: KubeObject) => Date.parse(metadata.creationTimestamp ?? '');
+  const [latest] = jobs.filter(ownedBy(cronJob)).sort((a, b) => created(b) - created(a));
+  const paused = pauseFindings(inquiry, cronJob);
+  if (!latest) return paused;
+  const { state, reason } = healthOf(latest);
+  const failure = `Its latest Job, ${latest.metadata.name}, failed: ${reason}`;
+  return [
+    ...paused,
+    ...(await workloadFindings(inquiry, latest)),
+    ...(state === 'failed' ? [inquiry.finding('Condition', latest, failure)] : []),
+  ];
+}
+
 const ownedBy = (owner: KubeObject) => (object: KubeObject) =>
   controllerOf(object.metadata)?.uid === owner.metadata.uid;
 
