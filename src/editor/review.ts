@@ -1,11 +1,9 @@
 import * as vscode from 'vscode';
-import { cancelled, count, preview, type Outcome, type Plan } from '../ops';
+import { cancelled, count, isChanging, preview, type Outcome, type Plan } from '../ops';
 import { showDiff, type Comparison } from './diffs';
 import { pick, withProgress, type Choice, type Remark } from './prompts';
 import type { Services } from './services';
 import { labelOf } from './text';
-
-const CHANGING = ['created', 'configured', 'deleted'];
 
 export function previewWithProgress(plan: Plan): Promise<Outcome[]> {
   return withProgress(`Previewing on ${plan.cluster.alias}`, (signal) => preview(plan, { signal }));
@@ -33,7 +31,7 @@ export function tally(outcomes: readonly Outcome[]): string {
 
 export function comparisonsOf(outcomes: readonly Outcome[]): Comparison[] {
   return outcomes
-    .filter(({ action }) => CHANGING.includes(action))
+    .filter(({ action }) => isChanging(action))
     .map((outcome) => (outcome.action === 'deleted' ? { ...outcome, object: null } : outcome));
 }
 

@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster';
 import type { ResolvedManifest } from '../manifest';
-import { hasCode, type KubeObject, type OpsError } from '../model';
+import type { KubeObject, OpsError } from '../model';
 import {
   changesOf,
   differences,
@@ -37,7 +37,7 @@ export async function checkDrift(
   const [attempt] = await dryRunPlan(plan, { signal });
   if (attempt && 'error' in attempt) {
     // An overloaded server or a webhook that is down has given no verdict on the manifest.
-    if (!hasCode(attempt.error, 'Forbidden', 'Rejected')) throw attempt.error;
+    if (!['Forbidden', 'Rejected'].includes(attempt.error.code)) throw attempt.error;
     const live = change.before;
     const found = localDifferences(live, keepIgnored(change, live));
     return { live, fields: driftFields(found, live, manifest.object), refusal: attempt.error };
