@@ -2,6 +2,7 @@
 import { cp, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, context } from 'esbuild';
+import { importOnce, loadOnFirstUse } from './scripts/bundling.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const root = import.meta.dirname;
@@ -19,15 +20,29 @@ const common = {
   logLevel: watching ? 'info' : 'warning',
 };
 
+/** Each is a bundle of its own, as even code that never runs would be parsed during activation. */
+const LIBRARIES = [
+  'cross-spawn',
+  'js-yaml',
+  'json-p3',
+  'minijinja-js',
+  'socks',
+  'tar-stream',
+  'ws',
+  'yaml',
+];
+
+const forHost = { ...common, outdir: 'dist', platform: 'node', format: 'cjs', target: 'node20' };
+
 const extension = {
-  ...common,
+  ...forHost,
   entryPoints: ['src/extension.ts'],
-  outfile: 'dist/extension.js',
-  platform: 'node',
-  format: 'cjs',
-  target: 'node20',
-  external: ['vscode'],
+  // `import()` becomes `require()`, which every extension host supports.
+  supported: { 'dynamic-import': false },
+  plugins: [importOnce('vscode'), loadOnFirstUse(LIBRARIES)],
 };
+
+const libraries = { ...forHost, entryPoints: LIBRARIES.map((name) => ({ in: name, out: name })) };
 
 const webviews = {
   ...common,
@@ -47,12 +62,12 @@ const wasm = 'minijinja_js_bg.wasm';
 await cp(join(root, 'node_modules/minijinja-js/dist/node', wasm), join(root, 'dist', wasm));
 
 if (watching) {
-  for (const options of [extension, webviews]) await (await context(options)).watch();
+  for (const options of [extension, libraries, webviews]) await (await context(options)).watch();
 } else {
   // esbuild has printed the errors by then.
-  const results = await Promise.all([build(extension), build(webviews)]).catch(() =>
-    process.exit(1),
-  );
+  const results = await Promise.all(
+    [extension, libraries, webviews].map((options) => build(options)),
+  ).catch(() => process.exit(1));
   const notices = await thirdPartyNotices(
     root,
     results.map(({ metafile }) => metafile),

@@ -8,7 +8,7 @@ import {
   installDebianPackages,
 } from '../machine/programs';
 
-const DEBIAN_PACKAGES = ['chromium', 'fonts-dejavu-core'];
+const DEBIAN_PACKAGES = ['chromium', 'fonts-dejavu-core', 'fonts-noto-color-emoji'];
 
 function findBrowser(): string | undefined {
   return process.env.KUBEOPS_TEST_BROWSER ?? findOnPath('chromium');

@@ -5,8 +5,8 @@ import { ROOT } from '../machine/paths';
 import { run } from '../machine/processes';
 
 /** Builds the extension, writes `kubeops-<version>.vsix` into `folder`, and returns its path. */
-export async function packageExtension(folder: string): Promise<string> {
-  await run(process.execPath, [join(ROOT, 'esbuild.mjs')]);
+export async function packageExtension(folder: string, { debug = false } = {}): Promise<string> {
+  await run(process.execPath, [join(ROOT, 'esbuild.mjs'), ...(debug ? ['--debug'] : [])]);
   const { name, version } = JSON.parse(await readFile(join(ROOT, 'package.json'), 'utf8')) as {
     name: string;
     version: string;

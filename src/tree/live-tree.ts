@@ -4,6 +4,8 @@ import { TreeEntry, type Branch, type TreeNode } from './node';
 
 /** VS Code debounces tree changes by 200 ms, so events that came faster would never be drawn. */
 const REDRAW_MS = 220;
+/** Changes to rows beyond the shown page draw nothing, but finding that out reads the whole list. */
+const RECHECK_MS = 100;
 /** Watches outlive a collapse by this long, in case the row is opened again. */
 const LINGER_MS = 10_000;
 /** After this long, an expanding row says "Loading…", so that it holds up no other row. */
@@ -65,7 +67,7 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
 
   async getChildren(entry = this.#root): Promise<TreeEntry[]> {
     this.#open(entry);
-    if (isLoading(entry) && entry.children.size === 0) await this.#firstChildren(entry);
+    if (entry.children.size === 0 && isLoading(entry)) await this.#firstChildren(entry);
     this.#reconcile(entry);
     return [...entry.children.values()];
   }
@@ -129,7 +131,8 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
     const dirty = [...this.#dirty].filter((entry) => entry.branch && !this.#waiting.has(entry));
     this.#dirty.clear();
     const stale = dirty.flatMap((entry) => this.#reconcile(entry));
-    this.#throttle = stale.length > 0 ? setTimeout(() => this.#flush(), REDRAW_MS) : undefined;
+    const pause = stale.length > 0 ? REDRAW_MS : RECHECK_MS;
+    this.#throttle = dirty.length > 0 ? setTimeout(() => this.#flush(), pause) : undefined;
     this.#draw(stale);
   }
 

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import * as vscode from 'vscode';
 import { showError } from '../../editor/notify';
 import type { Services } from '../../editor/services';
-import { OpsError, toOpsError, toPlainJson } from '../../ops';
+import { mapInSlices, OpsError, toOpsError, toPlainJson } from '../../ops';
 import { Call } from './call';
 import type { Command } from './declaration';
 
@@ -37,7 +37,8 @@ async function run(command: Command, call: Call): Promise<unknown> {
   log.debug(`Running ${command.id}`);
   try {
     refuseUnknownArguments(command, call);
-    return toPlainJson(await command.execute(call));
+    const result = await command.execute(call);
+    return Array.isArray(result) ? await mapInSlices(result, toPlainJson) : toPlainJson(result);
   } catch (thrown) {
     const error = toOpsError(thrown);
     if (!(thrown instanceof OpsError) && thrown instanceof Error) log.debug(thrown.stack ?? '');

@@ -1,8 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import { toOpsError } from './errors';
 
 /** The longest delay that a timer takes. A longer one would fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
+const SLICE_MS = 10;
 
 export interface Disposable {
   dispose(): void;
@@ -14,6 +15,22 @@ export function throwIfAborted(signal: AbortSignal): void {
 
 export async function delay(ms: number, signal: AbortSignal): Promise<void> {
   await sleep(ms, undefined, { signal }).catch(() => throwIfAborted(signal));
+}
+
+/** `items.map`, which lets other work run between its slices if it takes long. */
+export async function mapInSlices<T, R>(
+  items: readonly T[],
+  map: (item: T, index: number) => R,
+): Promise<R[]> {
+  const results: R[] = [];
+  let sliceStart = performance.now();
+  for (const item of items) {
+    results.push(map(item, results.length));
+    if (performance.now() - sliceStart < SLICE_MS) continue;
+    await breathe();
+    sliceStart = performance.now();
+  }
+  return results;
 }
 
 /** Calls `listener` when the signal aborts, or at once if it has. */

@@ -53,9 +53,11 @@ export function toPlainJson(value: unknown): unknown {
   if (typeof value === 'bigint') return value.toString();
   if (Array.isArray(value)) return value.map(toPlainJson);
   if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value)
-      .filter(([, item]) => item !== undefined)
-      .map(([key, item]) => [key, toPlainJson(item)]),
-  );
+  // A copy has its own `__proto__` key if the original does, so assigning to that is safe.
+  const plain = { ...value };
+  for (const key of Object.keys(plain)) {
+    if (plain[key] === undefined) Reflect.deleteProperty(plain, key);
+    else plain[key] = toPlainJson(plain[key]);
+  }
+  return plain;
 }

@@ -1,20 +1,9 @@
-import { once } from 'node:events';
 import { cpSync } from 'node:fs';
-import { request } from 'node:http';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
-import type { Browser, FrameLocator, Page } from 'playwright-core';
-import type * as VSCode from 'vscode';
-import { launchBrowser } from '../../../scripts/editor/browser';
-import {
-  QUIET_SETTINGS,
-  startCodeServer,
-  writeSettings,
-  type CodeServer,
-} from '../../../scripts/editor/code-server';
+import type { FrameLocator } from 'playwright-core';
+import { EditorWindow } from '../../../scripts/editor/window';
 import { ROOT } from '../../../scripts/machine/paths';
 import { adminKubeconfig } from '../cluster';
-import { eventually } from '../eventually';
 import { tempFolder, writeFiles, type Files } from '../files';
 import { Documents } from './documents';
 import { Dialog, Menu, Notifications, QuickInput, Terminal, textsOf, WAIT_SECONDS } from './parts';
@@ -24,23 +13,6 @@ const THEMES = {
   dark: 'Dark Modern',
   light: 'Light Modern',
   'high-contrast': 'Default High Contrast',
-};
-
-/** These make what the editor shows readable from the page, and typing arrive as typed. */
-const STEADY_SETTINGS = {
-  'editor.autoClosingBrackets': 'never',
-  'editor.autoClosingQuotes': 'never',
-  'editor.autoIndent': 'none',
-  'editor.cursorBlinking': 'solid',
-  'editor.minimap.enabled': false,
-  'editor.quickSuggestions': { other: 'off', strings: 'off' },
-  'git.enabled': false,
-  'terminal.integrated.gpuAcceleration': 'off',
-  'terminal.integrated.localEchoEnabled': 'off',
-  'window.confirmBeforeClose': 'never',
-  'workbench.reduceMotion': 'on',
-  'workbench.tree.enableStickyScroll': false,
-  'workbench.welcomePage.walkthroughs.openOnInstall': false,
 };
 
 export interface EditorOptions {
@@ -60,11 +32,9 @@ export interface EditorOptions {
 }
 
 /** The packaged extension in a real VS Code, with a profile, home folder and workspace of its own. */
-export class Editor {
-  page!: Page;
+export class Editor extends EditorWindow {
   /** The path of the open folder. */
   workspace = '';
-  home = '';
 
   readonly tree = new Tree(this, 'Clusters');
   readonly menu = new Menu(this);
@@ -74,108 +44,21 @@ export class Editor {
   readonly documents = new Documents(this);
   readonly terminal = new Terminal(this);
 
-  private server?: CodeServer;
-  private browser?: Browser;
-
   async start(options: EditorOptions): Promise<void> {
-    this.home = tempFolder();
-    this.workspace = join(this.home, 'workspace');
+    const { settings, env, theme = 'dark', trusted = true } = options;
+    const home = tempFolder();
+    this.workspace = join(home, 'workspace');
     if (options.copyOf) cpSync(options.copyOf, this.workspace, { recursive: true });
     writeFiles(this.workspace, options.files ?? {});
-    await Promise.all([this.startServer(options), this.startBrowser()]);
-    await this.page.goto(
-      `http://${this.server!.authority}/?${new URLSearchParams({ folder: this.workspace })}`,
-      { timeout: 90_000 },
-    );
-    await this.newExtensionHost();
-  }
-
-  private async startServer({
-    settings,
-    env,
-    theme = 'dark',
-    trusted = true,
-    extensions,
-  }: EditorOptions) {
-    const profile = {
-      userData: join(this.home, 'data'),
-      extensions: extensions ?? process.env.KUBEOPS_TEST_EXTENSIONS!,
-    };
-    await writeSettings(profile, {
-      ...QUIET_SETTINGS,
-      ...STEADY_SETTINGS,
-      'security.workspace.trust.startupPrompt': 'never',
-      'workbench.colorTheme': THEMES[theme],
-      ...settings,
-    });
-    this.server = await startCodeServer(profile, {
-      workspaceTrust: !trusted,
-      env: {
-        HOME: this.home,
-        PATH: '/usr/bin:/bin',
-        KUBECONFIG: adminKubeconfig(),
-        KUBEOPS_TEST_BRIDGE: join(this.home, 'bridge.sock'),
-        // Or the editor would add a login shell's environment to this one.
-        VSCODE_CLI: '1',
-        ...env,
-      },
-    });
-  }
-
-  private async startBrowser(): Promise<void> {
     await registerTreeSelector();
-    this.browser = await launchBrowser();
-    this.page = await this.browser.newPage({
-      viewport: { width: 1400, height: 900 },
-      permissions: ['clipboard-read', 'clipboard-write'],
+    await this.launch({
+      home,
+      extensions: options.extensions ?? process.env.KUBEOPS_TEST_EXTENSIONS!,
+      workspaceTrust: !trusted,
+      env: { KUBECONFIG: adminKubeconfig(), ...env },
     });
     this.page.setDefaultTimeout(WAIT_SECONDS * 1000);
-  }
-
-  private async newExtensionHost(formerPid?: number): Promise<void> {
-    await eventually(async () => (await this.evaluate(() => process.pid)) !== formerPid, 90);
-    await this.page.locator('.monaco-workbench .statusbar').waitFor();
-  }
-
-  /** Reloads the window, which starts a new extension host. */
-  async reload(): Promise<void> {
-    const pid = await this.evaluate(() => process.pid);
-    await this.page.reload();
-    await this.newExtensionHost(pid);
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([this.server?.stop(), this.browser?.close()]);
-  }
-
-  /**
-   * Runs `body` in the extension host. It travels as text, so it sees `argument` and `require` but
-   * no variable of the test. The result comes back as JSON, and an error with its own fields.
-   */
-  async evaluate<T, A = undefined>(
-    body: (vscode: typeof VSCode, argument: A) => T,
-    argument?: A,
-  ): Promise<Awaited<T>> {
-    const call = request({
-      socketPath: join(this.home, 'bridge.sock'),
-      method: 'POST',
-      agent: false,
-    });
-    const [response] = await once(
-      call.end(JSON.stringify({ source: String(body), argument })),
-      'response',
-    );
-    const { value, error } = (await json(response)) as { value: Awaited<T>; error?: Error };
-    if (error) throw Object.assign(new Error(error.message), error);
-    return value;
-  }
-
-  /** `vscode.commands.executeCommand`. If the command prompts, answer before you await it. */
-  command<T>(id: string, ...args: unknown[]): Promise<T> {
-    return this.evaluate((vscode, { id, args }) => vscode.commands.executeCommand<T>(id, ...args), {
-      id,
-      args,
-    });
+    await this.openFolder(this.workspace, { 'workbench.colorTheme': THEMES[theme], ...settings });
   }
 
   /** Changes a user setting in the open window. */

@@ -1,6 +1,6 @@
 import { installEditor } from '../../../scripts/editor/browser';
 import { packageExtension } from '../../../scripts/editor/vsix';
-import { installWithBridge } from '../editor/installation';
+import { installWithBridge } from '../../../scripts/editor/window';
 import { tempFolder } from '../files';
 
 /** Packages the extension and installs it, once for the whole run. */
@@ -8,5 +8,6 @@ export default async function setup() {
   await installEditor();
   process.env.KUBEOPS_TEST_EXTENSIONS = await installWithBridge(
     await packageExtension(tempFolder()),
+    tempFolder(),
   );
 }

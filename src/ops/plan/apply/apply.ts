@@ -3,6 +3,7 @@ import { describeWarning, parsePointer, type ResolvedManifest } from '../../mani
 import {
   describeRef,
   isSecret,
+  mapInSlices,
   refKey,
   sameKind,
   type FieldPath,
@@ -48,7 +49,9 @@ export async function planApply(
     signal,
   );
   const changes = withNeeds(
-    batch.map((entry, index) => changeFor(cluster, entry, live[index] ?? null, ignored, options)),
+    await mapInSlices(batch, (entry, index) =>
+      changeFor(cluster, entry, live[index] ?? null, ignored, options),
+    ),
   );
   const refused = options.adopt === false ? changes.filter(({ adopt }) => adopt) : [];
   return {

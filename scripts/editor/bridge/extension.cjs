@@ -6,7 +6,8 @@ const vscode = require('vscode');
 async function answer(request) {
   try {
     const { source, argument } = await json(request);
-    const evaluate = new Function('require', `return (${source})`)(require);
+    // tsx wraps each function that has a name in a call of __name.
+    const evaluate = new Function('require', '__name', `return (${source})`)(require, (fn) => fn);
     return JSON.stringify({ value: await evaluate(vscode, argument) });
   } catch (error) {
     return JSON.stringify({

@@ -1,0 +1,111 @@
+/** `npm run bench -- [scenario...] [--runs N] [--scale F] [--profile]`: see docs/performance.md. */
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { aborted } from 'node:util';
+import { installEditor } from '../scripts/editor/browser';
+import { packageExtension } from '../scripts/editor/vsix';
+import { installWithBridge } from '../scripts/editor/window';
+import { interruption, main } from '../scripts/machine/processes';
+import { CODE_SERVER } from '../scripts/machine/programs';
+import { startSandbox } from '../scripts/sandbox/index';
+import { filesOf } from '../scripts/sandbox/layout';
+import { parseOptions, type Options } from './options';
+import { markdown } from './report';
+import type { Bench, Scenario } from './scenario';
+import { activation } from './scenarios/activation';
+import { apply } from './scenarios/apply';
+import { crowd } from './scenarios/crowd';
+import { drain } from './scenarios/drain';
+import { logs } from './scenarios/logs';
+import { save } from './scenarios/save';
+import { soak } from './scenarios/soak';
+import { transfer } from './scenarios/transfer';
+import { tree } from './scenarios/tree';
+import { Api } from './tools/api';
+import { sweep } from './tools/fixtures';
+import { MeasuredEditor } from './tools/host';
+import { Peers, PEERS } from './tools/peers';
+
+/** Those that leave the API server busiest come last. */
+const SCENARIOS: Record<string, Scenario> = {
+  activation,
+  save,
+  drain,
+  transfer,
+  logs,
+  soak,
+  apply,
+  tree,
+  crowd,
+};
+
+/** What to do at the end, latest first. */
+const cleanUps: (() => unknown)[] = [];
+
+async function useSandbox(): Promise<string> {
+  if (process.env.KUBEOPS_SANDBOX) return process.env.KUBEOPS_SANDBOX;
+  const { folder, stop } = await startSandbox();
+  cleanUps.unshift(stop);
+  return folder;
+}
+
+async function setUp({ runs, scale, profile }: Options): Promise<Bench> {
+  await installEditor();
+  const folder = await mkdtemp(join(tmpdir(), 'kubeops-bench-'));
+  cleanUps.unshift(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
+  const sandbox = await useSandbox();
+  const { kubeconfig } = filesOf(sandbox);
+  const peers = new Peers(join(folder, 'peers'), kubeconfig);
+  await peers.install();
+
+  const api = new Api(sandbox);
+  cleanUps.unshift(() => api.close());
+  if (process.env.KUBEOPS_SANDBOX) cleanUps.unshift(() => sweep(api));
+
+  const vsix = await packageExtension(folder, { debug: profile });
+  const extensions = await installWithBridge(vsix, folder);
+  const home = join(folder, 'editor');
+  await mkdir(home);
+  const editor = new MeasuredEditor();
+  cleanUps.unshift(() => editor.close());
+  await editor.launch({ home, extensions, env: { KUBECONFIG: kubeconfig } });
+  const size = (full: number) => Math.ceil(full * scale);
+  return { sandbox, vsix, api, editor, peers, runs, size };
+}
+
+function describeRun({ runs, scale }: Options): string {
+  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model ?? 'an unknown CPU'}`;
+  const programs = [CODE_SERVER, ...Object.values(PEERS)].map(
+    ({ name, version }) => `${name} ${version}`,
+  );
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+  return `Medians of ${runs} at scale ${scale}, on ${machine} with ${memory}: ${programs.join(', ')}.`;
+}
+
+async function runScenarios(bench: Bench, options: Options, signal: AbortSignal): Promise<void> {
+  console.log(`\n${describeRun(options)} The load average is ${loadavg()[0]?.toFixed(1) ?? ''}.`);
+  for (const [name, scenario] of Object.entries(SCENARIOS)) {
+    if (!options.scenarios.includes(name) || signal.aborted) continue;
+    const started = Date.now();
+    await sweep(bench.api);
+    if (options.profile) bench.editor.profileAs = name;
+    const result = await scenario(bench).then(markdown, (error: unknown) => {
+      process.exitCode = 1;
+      return `It failed. ${String(error)}`;
+    });
+    console.log(`\n## ${name} (${Math.round((Date.now() - started) / 1000)} s)\n\n${result}`);
+  }
+}
+
+main(async () => {
+  const options = parseOptions(process.argv.slice(2), Object.keys(SCENARIOS));
+  const interrupted = interruption();
+  try {
+    const bench = await setUp(options);
+    await Promise.race([runScenarios(bench, options, interrupted), aborted(interrupted, bench)]);
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+  if (interrupted.aborted) throw new Error('The benchmark was interrupted.');
+});

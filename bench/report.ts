@@ -1,0 +1,79 @@
+import { format } from 'prettier';
+
+/** The first row is the heading. */
+export type Table = readonly (readonly string[])[];
+
+type Unit = 'ms' | 'MB' | 'count';
+
+/** The samples of one measure. Less is always better. */
+export interface Figure {
+  readonly what: string;
+  /** Default: ms. */
+  readonly unit?: Unit;
+  readonly ours: readonly number[];
+  readonly peers?: Readonly<Record<string, readonly number[]>>;
+  /** A `ratio` is to the best peer, and `atMost` is in the figure's unit. */
+  readonly target?: { readonly ratio: number } | { readonly atMost: number };
+  /** For each run, the longest hold of the extension host. */
+  readonly holds?: readonly number[];
+}
+
+const LONGEST_HOLD_MS = 100;
+
+export function median(samples: readonly number[]): number {
+  const sorted = samples.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
+}
+
+export function whole(value: number): string {
+  return Math.round(value).toLocaleString('en-US');
+}
+
+export function amount(value: number, unit: Unit): string {
+  if (unit === 'count') return whole(value);
+  if (unit === 'MB') return `${value < 10 ? value.toFixed(2) : whole(value)} MB`;
+  return value < 1000 ? `${whole(value)} ms` : `${(value / 1000).toFixed(2)} s`;
+}
+
+/** The `ours` and `holds` of a figure. */
+export function timings(runs: readonly { ms: number; hold: number }[]) {
+  return { ours: runs.map(({ ms }) => ms), holds: runs.map(({ hold }) => hold) };
+}
+
+function judged(text: string, met: boolean): string {
+  return met ? text : `${text} **missed**`;
+}
+
+function targetCell({ target, ours, unit = 'ms' }: Figure, ratio: number): string {
+  if (!target) return '';
+  if ('ratio' in target) return judged(`≤ ${target.ratio} ×`, ratio <= target.ratio);
+  return judged(`≤ ${amount(target.atMost, unit)}`, median(ours) <= target.atMost);
+}
+
+function figureRow(figure: Figure): string[] {
+  const { what, unit = 'ms', ours, peers = {}, holds } = figure;
+  const others = Object.entries(peers).map(([name, samples]) => ({ name, value: median(samples) }));
+  const ratio = median(ours) / Math.min(...others.map(({ value }) => value));
+  const hold = holds && median(holds);
+  return [
+    what,
+    amount(median(ours), unit),
+    others.map(({ name, value }) => `${name} ${amount(value, unit)}`).join(', '),
+    others.length > 0 ? `${ratio.toFixed(2)} ×` : '',
+    targetCell(figure, ratio),
+    hold === undefined ? '' : judged(amount(hold, 'ms'), hold <= LONGEST_HOLD_MS),
+  ];
+}
+
+export function figureTable(figures: readonly Figure[]): Table {
+  const rows = figures.map(figureRow);
+  const used = (_: string, column: number) => rows.some((row) => row[column]);
+  const heading = ['Work', 'Kube Ops', 'Peers', 'Ratio', 'Target', 'Longest hold'];
+  return [heading, ...rows].map((row) => row.filter(used));
+}
+
+export function markdown([heading = [], ...rows]: Table): Promise<string> {
+  const lines = [heading, heading.map(() => '-'), ...rows].map((row) => `|${row.join(' | ')} |`);
+  return format(lines.join('\n'), { parser: 'markdown' });
+}

@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { retry } from '../../scripts/machine/processes';
+import { IMAGES, NODES } from '../../scripts/sandbox/layout';
+import type { Api } from './api';
+
+/** Marks the namespaces and definitions that `sweep` removes. */
+export const OURS = { 'kubeops.dev/benchmark': 'true' };
+export const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+const ONLY_OURS = `?labelSelector=${Object.keys(OURS).join()}`;
+
+/** What a namespace of the benchmark can hold, owners first. */
+const GROUPS = {
+  replicasets: '/apis/apps/v1',
+  poddisruptionbudgets: '/apis/policy/v1',
+  pods: '/api/v1',
+  configmaps: '/api/v1',
+  serviceaccounts: '/api/v1',
+  events: '/api/v1',
+};
+type Plural = keyof typeof GROUPS;
+
+export function collection(namespace: string, plural: Plural): string {
+  return `${GROUPS[plural]}/namespaces/${namespace}/${plural}`;
+}
+
+/** `pod-00000`, `pod-00001`, ..., which sort as they count. */
+export function numbered(prefix: string, count: number): string[] {
+  return Array.from({ length: count }, (_, index) => `${prefix}-${String(index).padStart(5, '0')}`);
+}
+
+export function namespaceObject(name: string) {
+  return { metadata: { name, labels: OURS } };
+}
+
+/** A new namespace that is ready for pods. */
+export async function createNamespace(api: Api): Promise<string> {
+  const name = `bench-${randomBytes(3).toString('hex')}`;
+  await api.create('/api/v1/namespaces', [namespaceObject(name)]);
+  await retry(() => api.send('GET', `${collection(name, 'serviceaccounts')}/default`));
+  return name;
+}
+
+export function podSpec(script: string) {
+  return {
+    // A shell as process 1 ignores SIGTERM.
+    terminationGracePeriodSeconds: 0,
+    automountServiceAccountToken: false,
+    containers: [
+      { name: 'main', image: IMAGES[0], imagePullPolicy: 'Never', command: ['sh', '-c', script] },
+    ],
+  };
+}
+
+/** A pod that serves its /tmp on port 8080. */
+export function serverPod(name: string) {
+  return { metadata: { name }, spec: podSpec('exec httpd -f -p 8080 -h /tmp') };
+}
+
+export async function setCordon(api: Api, node: string, unschedulable: boolean): Promise<void> {
+  await api.send('PATCH', `/api/v1/nodes/${node}`, { spec: { unschedulable } });
+}
+
+/** Removes all that the benchmark made. The namespace controller would take many minutes over it. */
+export async function sweep(api: Api): Promise<void> {
+  await Promise.all(NODES.map((node) => setCordon(api, node, false)));
+  await api.send('DELETE', DEFINITIONS + ONLY_OURS);
+  const listed = await api.list(`/api/v1/namespaces${ONLY_OURS}`);
+  const names = listed.map(({ metadata }) => metadata.name);
+  if (names.length === 0) return;
+  await Promise.all(names.map((name) => api.send('DELETE', `/api/v1/namespaces/${name}`)));
+  for (const plural of Object.keys(GROUPS) as Plural[])
+    await retry(() => empty(api, new Set(names), plural));
+  await Promise.all(
+    names.map((name) =>
+      api
+        .send('PUT', `/api/v1/namespaces/${name}/finalize`, { metadata: { name }, spec: {} })
+        // The controller got there first.
+        .catch(() => undefined),
+    ),
+  );
+  await retry(async () => {
+    const left = await api.list(DEFINITIONS + ONLY_OURS);
+    if (left.length > 0) throw new Error(`${left.length} definitions were not removed.`);
+  });
+}
+
+async function empty(api: Api, namespaces: ReadonlySet<string>, plural: Plural): Promise<void> {
+  const objects = await api.list(`${GROUPS[plural]}/${plural}`);
+  const used = new Set(objects.map(({ metadata }) => metadata.namespace));
+  const deletions = [...namespaces]
+    .filter((namespace) => used.has(namespace))
+    .map((namespace) => api.send('DELETE', collection(namespace, plural)));
+  await Promise.all(deletions);
+}

@@ -1,0 +1,114 @@
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import type { Session } from 'node:inspector/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EditorWindow } from '../../scripts/editor/window';
+import { ROOT } from '../../scripts/machine/paths';
+import { residentMemory } from './memory';
+
+/** What the benchmark keeps in the extension host from one call to the next. */
+declare const global: {
+  delays: ReturnType<typeof import('node:perf_hooks').monitorEventLoopDelay>;
+  profiler: Session;
+};
+
+/** A window's own start goes on for a while after its extension host answers. */
+const SETTLE_MS = 1500;
+
+export interface Timed {
+  ms: number;
+  /** The longest time for which the extension host's event loop did not turn. */
+  hold: number;
+}
+
+/** The editor, with instruments in its extension host. */
+export class MeasuredEditor extends EditorWindow {
+  /** When set, each `observe` writes a CPU profile that is named after it. */
+  profileAs?: string;
+  #profiles = 0;
+
+  /** A window in which Kube Ops has not started yet. Gives the path of its empty folder. */
+  async freshWindow(settings: object = {}): Promise<string> {
+    const folder = await mkdtemp(join(this.home, 'workspace-'));
+    await this.openFolder(folder, { 'kubeops.showContexts': false, ...settings });
+    await sleep(SETTLE_MS);
+    return folder;
+  }
+
+  /** Runs `work`, and adds the longest hold of the extension host to its result. */
+  async observe<T extends object>(work: () => Promise<T>): Promise<T & { hold: number }> {
+    if (this.profileAs) await this.#startProfile();
+    await this.evaluate(() => {
+      const { monitorEventLoopDelay } = process.getBuiltinModule('node:perf_hooks');
+      (global.delays = monitorEventLoopDelay({ resolution: 4 })).enable();
+      // The monitor measures from its first tick.
+      return new Promise((resolve) => setTimeout(resolve, 10));
+    });
+    const result = await work();
+    const hold = await this.evaluate(async () => {
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      global.delays.disable();
+      return global.delays.max / 1e6;
+    });
+    if (this.profileAs) await this.#saveProfile(this.profileAs);
+    return { ...result, hold };
+  }
+
+  /** Times a command of Kube Ops from inside the host. Of a list, only its length comes back. */
+  timeCommand(id: string, args: object): Promise<Timed & { length?: number }> {
+    return this.observe(() =>
+      this.evaluate(
+        async ({ commands }, call) => {
+          const started = performance.now();
+          const result = await commands.executeCommand(`kubeops.${call.id}`, call.args);
+          const ms = performance.now() - started;
+          return { ms, length: Array.isArray(result) ? result.length : undefined };
+        },
+        { id, args },
+      ),
+    );
+  }
+
+  /** In MB, after a full garbage collection. */
+  async memory(): Promise<{ heap: number; resident: number }> {
+    const heap = await this.evaluate(async () => {
+      const session = new (process.getBuiltinModule('node:inspector/promises').Session)();
+      session.connect();
+      await session.post('HeapProfiler.collectGarbage');
+      setImmediate(() => session.disconnect());
+      const { heapUsed, external } = process.memoryUsage();
+      return (heapUsed + external) / 1e6;
+    });
+    return { heap, resident: residentMemory(await this.hostPid()).now };
+  }
+
+  /** When profiling, writes a snapshot in which to look for what holds on to a leak. */
+  async saveHeap(): Promise<void> {
+    if (!this.profileAs) return;
+    await this.evaluate(
+      (_, path) => process.getBuiltinModule('node:v8').writeHeapSnapshot(path),
+      await resultPath(`${this.profileAs}.heapsnapshot`),
+    );
+  }
+
+  #startProfile(): Promise<void> {
+    return this.evaluate(async () => {
+      global.profiler = new (process.getBuiltinModule('node:inspector/promises').Session)();
+      global.profiler.connect();
+      await global.profiler.post('Profiler.enable');
+      await global.profiler.post('Profiler.start');
+    });
+  }
+
+  async #saveProfile(name: string): Promise<void> {
+    const { profile } = await this.evaluate(() => global.profiler.post('Profiler.stop'));
+    const path = await resultPath(`${name}-${++this.#profiles}.cpuprofile`);
+    await writeFile(path, JSON.stringify(profile));
+  }
+}
+
+async function resultPath(name: string): Promise<string> {
+  const folder = join(ROOT, 'test-results');
+  await mkdir(folder, { recursive: true });
+  return join(folder, name);
+}
