@@ -73,6 +73,8 @@ class PodTerminal implements vscode.Pseudoterminal {
 
   close(): void {
     this.#closed.abort();
+    // Or VS Code would keep this object for as long as the window is open.
+    this.#close.fire();
     this.onClosed();
   }
 
