@@ -285,6 +285,22 @@ describe.concurrent('owners', () => {
     expect([live.spec.replicas, containerOf(live).image]).toEqual([1, containerOf(first).image]);
   });
 
+  test('ignoring new items of a list leaves the other items in', async () => {
+    const withEnv = (...names) =>
+      idle('items', { container: { env: names.map((name) => ({ name, value: 'x' })) } });
+    await apply(withEnv('A'));
+    const ignoreFields = [0, 1, 1].map((at) => `/spec/template/spec/containers/0/env/${at}`);
+    const [{ object }] = await apply(withEnv('B', 'C', 'A'), { ignoreFields });
+    expect(containerOf(object).env).toEqual([{ name: 'A', value: 'x' }]);
+  });
+
+  test('adoption leaves what kubectl create set, as kubectl does', async () => {
+    await ns.kubectl.create(configMap('older', { a: '1', created: '1' }));
+    await ns.kubectl.apply(configMap('older', { a: '1', created: '1', applied: '1' }));
+    const [{ object }] = await apply(configMap('older', { a: '1' }));
+    expect(object.data).toEqual({ a: '1', created: '1' });
+  });
+
   test('a conflict names each field and owner, and can be left or taken', async () => {
     const wanted = configMap('shared', { a: '1', b: '1', c: '1' });
     await apply(wanted);

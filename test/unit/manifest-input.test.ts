@@ -60,6 +60,16 @@ describe('files and folders', () => {
     },
   );
 
+  test('a folder with nothing but a chart says so', async () => {
+    const folder = tempFolder({ 'Chart.yaml': 'name: chart' });
+    await expect(namesIn({ paths: [folder] })).rejects.toThrow(`${folder} is a Helm chart`);
+  });
+
+  test('a part of a template does not stand for all of it', async () => {
+    const part = { text: named('a'), file: 'a.yaml.j2', selection: { start: 0, end: 1 } };
+    await expect(namesIn({ texts: [part] })).rejects.toThrow('can only be read whole');
+  });
+
   test('a missing path is named', async () => {
     await expect(namesIn({ paths: [join(tempFolder(), 'none.yaml')] })).rejects.toThrow(
       /no file.*none\.yaml/,

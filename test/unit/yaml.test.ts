@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseJson, parseManifests, parseValue, placeOf, printYaml, startOf } from '../../src/ops';
+import { readOrdinary } from '../../src/ops/manifest/yaml/ordinary';
+import { parseSyntax } from '../../src/ops/manifest/yaml/syntax';
 import cases from '../fixtures/yaml-cases.json';
 import { jsonValue } from '../support/json-values';
 
@@ -26,6 +28,41 @@ describe('reads what kubectl 1.34.3 read', () => {
       2 ** 64,
       -(2 ** 63),
     ]);
+  });
+});
+
+describe('the quick reader', () => {
+  // An anchor sends a document to the full reader.
+  const readFully = (text) => {
+    const { anchored, ...value } = parseValue(`anchored: &a 1\n${text}`);
+    return value;
+  };
+
+  test('takes an everyday manifest', () => {
+    const text = `${HEAD}data: # note\r\n  mode: 0644\n  "on": yes\n  run: |\n    x && y\nlist: [{a: b}]`;
+    expect(readOrdinary(text)).toEqual(readFully(text));
+  });
+
+  test.each([
+    '[a]: b',
+    'a: {{ b }}',
+    '~: a',
+    '1.0: a',
+    '<<: {a: b}',
+    'a: .inf',
+    'a: !!str 1',
+    'a:\n- b:\n  -\n- c',
+    'a: [b:]',
+  ])('leaves %j to the full one', (text) => expect(readOrdinary(text)).toBeUndefined());
+
+  test('gives what the full one gives', () => {
+    const agree = (value) => {
+      const text = printYaml({ value });
+      const quick = readOrdinary(text);
+      fc.pre(quick !== undefined);
+      expect(quick).toEqual(readFully(text));
+    };
+    fc.assert(fc.property(jsonValue, agree), { seed: 4, numRuns: 300 });
   });
 });
 
@@ -93,6 +130,13 @@ describe('limits', () => {
 
   test('size', () => {
     expect(() => parseValue('a'.repeat(2 ** 26 + 1))).toThrow('limit of 64 MB');
+  });
+
+  test('tokens', () => {
+    const text = 'a: b\n'.repeat(1000);
+    const document = { source: { text }, start: 0, end: text.length };
+    expect(parseSyntax(document, 8000).root.items).toHaveLength(1000);
+    expect(() => parseSyntax(document, 6000)).toThrow('limit of 6,000 tokens');
   });
 
   test('depth, by brackets, dashes, JSON or aliases', () => {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isKustomization, type ManifestInput, type Source } from '../../ops';
+import { isKustomization, OpsError, type ManifestInput, type Source } from '../../ops';
 import type { Services } from '../services';
 import { openDocumentOf, uriOf } from './open-manifests';
 import { TemplateVariables } from './variables';
@@ -15,7 +15,8 @@ export function editorInput(services: Services): ManifestInput {
 
 /** An editor's text as an input. A kustomization stands for its folder. */
 export function inputOfSource(source: Source): ManifestInput {
-  return source.file && isKustomization(source.file)
-    ? { paths: [source.file] }
-    : { texts: [source] };
+  const { file, selection } = source;
+  if (!file || !isKustomization(file)) return { texts: [source] };
+  if (selection) throw new OpsError('InvalidArgument', `${file} can only be built whole.`);
+  return { paths: [file] };
 }

@@ -19,6 +19,7 @@ import { allow, questionFor, type SaveRoute } from './consent';
 import { editorInput, inputOfSource } from './input';
 import { fileOf, OpenManifests, sourceOf } from './open-manifests';
 import { ApplyProblems } from './problems';
+import { kustomizationAbove } from './rules';
 import { FileTargets, type FileTarget } from './targets';
 
 /** How a file's last save went. */
@@ -86,6 +87,11 @@ export class ApplyOnSave implements vscode.Disposable {
     if (!(await saved.isManifest)) {
       const reason = 'The file is not a manifest any more.';
       return this.resultOf(saved.uri) && { state: 'held', reason };
+    }
+    const kustomization = target.rule && (await kustomizationAbove(saved.uri));
+    if (kustomization) {
+      const file = vscode.workspace.asRelativePath(kustomization);
+      return { state: 'held', reason: `This file is a part of ${file}. Apply that instead.` };
     }
     this.#show(saved.uri, { state: 'applying' });
     const late = () =>

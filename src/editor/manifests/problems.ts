@@ -21,7 +21,8 @@ import { openDocumentOf, OpenManifests, uriOf } from './open-manifests';
 
 const LINE_END = 10_000;
 /** Warnings that belong to the preview, and are no fault of the file. */
-const PLAN_NOTE = /^Not checked by the server| is adopted from client-side /;
+const PLAN_NOTE =
+  /^Not checked by the server| is adopted from client-side |^The former values of |^The journal /;
 /** These say what the server thinks of an object. Any other failure says nothing of the text. */
 const VERDICTS = ['Rejected', 'Conflict', 'Forbidden', 'NotFound', 'Failed'];
 
@@ -83,12 +84,12 @@ export class ApplyProblems implements vscode.Disposable {
     if (!shown?.length || contentChanges.length === 0) return;
     const moved = contentChanges.reduce((list, { range, text }) => {
       const shift = text.split('\n').length - 1 - (range.end.line - range.start.line);
+      const wholeLines =
+        range.end.character === 0 && (text ? text.endsWith('\n') : range.start.character === 0);
       return list.flatMap((each) => {
         const { start, end } = each.range;
         if (end.line < range.start.line) return [each];
-        const above =
-          range.end.line < start.line ||
-          (range.end.character === 0 && range.end.line === start.line && text.endsWith('\n'));
+        const above = range.end.line < start.line || (range.end.line === start.line && wholeLines);
         if (!above) return [];
         return [
           Object.assign(each, {

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import * as vscode from 'vscode';
-import { isRecord, type IgnoreOptions } from '../../ops';
+import { isKustomization, isRecord, type IgnoreOptions } from '../../ops';
 
 export const RULES_SETTING = 'kubeops.applyOnSave';
 
@@ -42,6 +42,22 @@ function matchesFile(glob: unknown, uri: vscode.Uri): boolean {
   if (!folder || typeof glob !== 'string' || !glob) return false;
   const isMatch = picomatch(glob, { dot: true, windows: process.platform === 'win32' });
   return isMatch(relative(folder.uri.fsPath, uri.fsPath)) || isMatch(uri.fsPath);
+}
+
+/**
+ * The kustomization whose folder holds a file. A glob easily catches such a file, and applying a
+ * base or a patch as it is written would undo what the build made of it.
+ */
+export async function kustomizationAbove(uri: vscode.Uri): Promise<vscode.Uri | undefined> {
+  const root = vscode.workspace.getWorkspaceFolder(uri)?.uri;
+  if (!root || isKustomization(uri.path)) return undefined;
+  for (let at = uri; at.path.length > root.path.length;) {
+    at = vscode.Uri.joinPath(at, '..');
+    const entries = await vscode.workspace.fs.readDirectory(at).then(undefined, () => []);
+    const [name] = entries.find(([each]) => isKustomization(each)) ?? [];
+    if (name) return vscode.Uri.joinPath(at, name);
+  }
+  return undefined;
 }
 
 function textsIn(list: unknown): string[] {

@@ -17,6 +17,8 @@ import {
   withoutLeftovers,
   type ApplyChange,
 } from '../plan';
+import { patchBetween } from '../plan/undo/revert';
+import { settingOwners } from './owners';
 import { explainRefusal } from './refusals';
 import { resultOf, write, type Execution, type Result, type Written } from './write';
 
@@ -106,11 +108,7 @@ function send({ change, execution, path, live }: Trial, force: boolean): Promise
 }
 
 async function setOwners(trial: Trial, live: KubeObject, entries: readonly ManagedFieldsEntry[]) {
-  const { resourceVersion } = live.metadata;
-  const { object } = await patch(trial, [
-    { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion },
-    { op: 'add', path: '/metadata/managedFields', value: entries },
-  ]);
+  const { object } = await patch(trial, settingOwners(() => entries)(live));
   return object;
 }
 
@@ -131,13 +129,7 @@ async function previewAdoption(
   const pruned = applied
     ? withoutLeftovers(applied.object, adopted)
     : (overlay(withoutLeftovers(live, adopted), keepIgnored(trial.change, live)) as KubeObject);
-  const pointer = (key: string) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-  const previewed = await patch(trial, [
-    ...Object.keys(live)
-      .filter((key) => !(key in pruned))
-      .map((key) => ({ op: 'remove', path: pointer(key) })),
-    ...Object.entries(pruned).map(([key, value]) => ({ op: 'add', path: pointer(key), value })),
-  ]);
+  const previewed = await patch(trial, patchBetween(live, pruned));
   return { ...previewed, warnings: (applied ?? previewed).warnings };
 }
 
@@ -149,7 +141,7 @@ function overlay(base: unknown, top: unknown): unknown {
   return { ...base, ...Object.fromEntries(merged) };
 }
 
-function patch({ change, execution, path }: Trial, operations: readonly object[]) {
+function patch({ change, execution, path }: Trial, operations: unknown) {
   return write(execution, {
     method: 'PATCH',
     path,

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
-import { stringifyJson, throwIfAborted, toOpsError, type OpsError } from '../model';
+import { listSome, OpsError, stringifyJson, throwIfAborted, toOpsError } from '../model';
 import { isFolder, readTextFile, walk, type FolderEntry } from './files';
 import { isTemplateFile, renderTemplate, type TemplateContext } from './jinja';
 import { buildKustomization, isKustomization } from './kustomize';
 import { scanManifests, type Manifest } from './parse';
 import { isForeign } from './recognise';
-import type { Source, SourceWarning } from './source';
+import type { Source } from './source';
 import { readDocuments } from './yaml/documents';
 
 /** Where manifests come from. */
@@ -37,9 +37,7 @@ export function textsOf(manifest: unknown): Source[] {
 /** Every object of an input. Without `onFault` it throws at the first fault, so that nothing is half applied. */
 export async function readInput(input: ManifestInput, signal: AbortSignal): Promise<Manifest[]> {
   const manifests: Manifest[][] = [];
-  const skipped: SourceWarning[] = [];
-  const skip = (file: string, message: string) =>
-    skipped.push({ message, location: { file, line: 1, column: 1 } });
+  const skipped: Skipped[] = [];
   const add = async (source: Source) => {
     const scanned = await scanManifests(source, signal, 1);
     if (scanned.errors[0]) throw scanned.errors[0];
@@ -47,13 +45,13 @@ export async function readInput(input: ManifestInput, signal: AbortSignal): Prom
   };
   const addEntry = async ({ type, path, named }: Entry) => {
     if (type === 'chart') {
-      skip(path, 'Skipped: this is a Helm chart.');
+      skipped.push({ path, what: 'a Helm chart' });
     } else if (type === 'kustomization') {
       await add(await buildKustomization(path, input.trusted ?? false, signal));
     } else {
       const text = input.openText?.(path) ?? (await readTextFile(path));
       const source = await rendered({ text, file: path }, input);
-      if (!named && holdsOtherData(source)) skip(path, 'Skipped: this is not a manifest.');
+      if (!named && holdsOtherData(source)) skipped.push({ path, what: 'not a manifest' });
       else await add(source);
     }
   };
@@ -66,8 +64,33 @@ export async function readInput(input: ManifestInput, signal: AbortSignal): Prom
       input.onFault(toOpsError(error), entry.path);
     });
   }
-  const [first, ...rest] = manifests.flat();
-  return first ? [{ ...first, warnings: [...skipped, ...first.warnings] }, ...rest] : [];
+  return withSkipped(manifests.flat(), skipped, input);
+}
+
+interface Skipped {
+  readonly path: string;
+  readonly what: string;
+}
+
+/** What was skipped is told with the first object. If there is none, it is the reason why. */
+function withSkipped(
+  [first, ...rest]: readonly Manifest[],
+  skipped: readonly Skipped[],
+  { onFault }: ManifestInput,
+): Manifest[] {
+  if (!first) {
+    if (skipped.length === 0 || onFault) return [];
+    const reasons = listSome(
+      skipped.map(({ path, what }) => `${path} is ${what}`),
+      3,
+    );
+    throw new OpsError('InvalidManifest', `The input holds no object: ${reasons}.`);
+  }
+  const warnings = skipped.map(({ path, what }) => ({
+    message: `Skipped: this is ${what}.`,
+    location: { file: path, line: 1, column: 1 },
+  }));
+  return [{ ...first, warnings: [...warnings, ...first.warnings] }, ...rest];
 }
 
 type Entry = FolderEntry & { readonly named?: true };
@@ -82,7 +105,13 @@ async function* entriesOf(input: ManifestInput): AsyncGenerator<Entry> {
 
 async function rendered(source: Source, { jinja, variablesFor }: ManifestInput): Promise<Source> {
   if (source.generated || !(jinja || isTemplateFile(source.file ?? ''))) return source;
+  if (source.selection) throw partOfGenerated(source.file);
   return renderTemplate(source, (await variablesFor?.(source.file)) ?? {});
+}
+
+/** Reading the whole of it instead would apply or delete more than was asked for. */
+function partOfGenerated(file = 'The text'): OpsError {
+  return new OpsError('InvalidArgument', `${file} is a template, so it can only be read whole.`);
 }
 
 function holdsOtherData(source: Source): boolean {

@@ -2,6 +2,7 @@ import { hasCode, type OpsError } from '../../model';
 import { refuseIfTooLarge, type Source, type SourceWarning } from '../source';
 import { Evaluator, type Expansion } from './evaluate';
 import { readJsonStream } from './json-stream';
+import { readOrdinary } from './ordinary';
 import {
   invalidIn,
   parseSyntax,
@@ -51,6 +52,11 @@ function* readYaml(document: DocumentText, expansion: Expansion): Generator<Read
   if (document.start === document.end) return;
   try {
     refuseControlCharacters(document);
+    const ordinary = readOrdinary(textOf(document));
+    if (ordinary) {
+      yield { document, value: ordinary, warnings: lostCharacters(document) };
+      return;
+    }
     const { root, ignoredFrom } = parseSyntax(document);
     const evaluator = new Evaluator(document, expansion);
     const value = evaluator.value(root);

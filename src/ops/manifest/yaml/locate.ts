@@ -1,5 +1,5 @@
 import { isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
-import type { FieldPath } from '../../model';
+import { hasCode, type FieldPath } from '../../model';
 import type { Span } from '../source';
 import { keyText, resolvePlain } from './scalars';
 import { parseSyntax, type DocumentText } from './syntax';
@@ -21,8 +21,8 @@ const trees = new WeakMap<DocumentText, ParsedNode | null>();
 const indexes = new WeakMap<YAMLMap.Parsed, Map<string, Entry>>();
 
 export function placeIn(document: DocumentText, path: FieldPath): FieldPlace {
-  let node = trees.get(document) ?? parseSyntax(document).root;
-  trees.set(document, node);
+  if (!trees.has(document)) trees.set(document, treeOf(document));
+  let node = trees.get(document) ?? null;
   let key: ParsedNode | undefined;
   let steps = 0;
   for (const step of path) {
@@ -44,6 +44,16 @@ export function placeIn(document: DocumentText, path: FieldPath): FieldPlace {
     value: shown ? spanOf(shown) : document,
     style: styleOf(node),
   };
+}
+
+/** The quicker readers take some texts that this one refuses, such as those above its token limit. */
+function treeOf(document: DocumentText): ParsedNode | null {
+  try {
+    return parseSyntax(document).root;
+  } catch (error) {
+    if (hasCode(error, 'InvalidManifest')) return null;
+    throw error;
+  }
 }
 
 function entriesOf(map: YAMLMap.Parsed): Map<string, Entry> {

@@ -53,23 +53,23 @@ export function refuseControlCharacters(document: DocumentText): void {
   );
 }
 
-export function parseSyntax(document: DocumentText): Syntax {
-  const [first, second] = new Composer(OPTIONS).compose(tokensOf(document));
+export function parseSyntax(document: DocumentText, mostTokens = MOST_TOKENS): Syntax {
+  const [first, second] = new Composer(OPTIONS).compose(tokensOf(document, mostTokens));
   const error = first?.errors.find((each) => !isTolerated(each));
   if (error)
     throw invalidIn(document, error.pos[0], pastingFault(document, error) ?? explain(error));
   return { root: first?.contents ?? null, ignoredFrom: second?.contents?.range[0] };
 }
 
-function* tokensOf(document: DocumentText): Generator<CST.Token> {
+function* tokensOf(document: DocumentText, mostTokens: number): Generator<CST.Token> {
   const text = textOf(document).replace(/\r(?!\n)/g, '\n');
   const parser = new Parser();
   let tokens = 0;
   // kubectl ends the last line, which shows in a block scalar at the end of a file.
   for (const lexeme of lex(text.endsWith('\n') ? text : `${text}\n`)) {
     yield* parser.next(lexeme);
-    if (++tokens > MOST_TOKENS) {
-      const reason = `The document has more than the limit of ${MOST_TOKENS / 1e6} million tokens.`;
+    if (++tokens > mostTokens) {
+      const reason = `The document has more than the limit of ${mostTokens.toLocaleString('en')} tokens.`;
       throw invalidIn(document, 0, reason, 'Split it with ---, or use JSON.');
     }
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(document, parser.offset - 1);

@@ -1,5 +1,6 @@
 import { LAST_APPLIED, valueAt, type KubeObject, type ManagedFieldsEntry } from '../../model';
-import { uniteFieldSets, withoutFields, type FieldSet } from './field-set';
+import type { FieldSet } from '../fields/owners';
+import { uniteFieldSets, withoutFields } from './field-set';
 
 const LAST_APPLIED_FIELD = ['f:metadata', 'f:annotations', `f:${LAST_APPLIED}`];
 

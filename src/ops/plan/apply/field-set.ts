@@ -1,12 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
-import { isRecord, parseJson, valueAt, type FieldPath } from '../../model';
+import { isRecord, valueAt, type FieldPath } from '../../model';
+import type { FieldSet } from '../fields/owners';
+import { keyOf } from '../fields/steps';
 
-/**
- * The fields that a manager owns, as in `managedFields[].fieldsV1`. A key is `f:name` for a map's
- * field, and `k:{keys}`, `v:value` or `i:index` for a list's item. `{}` or `.` owns the field itself.
- */
-export type FieldSet = Record<string, unknown>;
-
+/** In a field set `{}` owns the field itself, which beside children is written as the key `.`. */
 const isLeaf = (set: FieldSet) => Object.keys(set).length === 0;
 
 export function uniteFieldSets(a: FieldSet, b: FieldSet): FieldSet {
@@ -19,27 +15,21 @@ export function uniteFieldSets(a: FieldSet, b: FieldSet): FieldSet {
   return united;
 }
 
-/** The part of `set` that is about one field or item of `parent`. */
-function below(set: FieldSet | undefined, parent: unknown, step: string | number) {
-  const key = Array.isArray(parent)
-    ? Object.keys(set ?? {}).find((each) => namesItem(each, parent[Number(step)], Number(step)))
-    : `f:${step}`;
-  return key === undefined ? undefined : (set?.[key] as FieldSet | undefined);
-}
-
-function namesItem(key: string, item: unknown, index: number): boolean {
-  if (key === '.' || key.startsWith('f:')) return false;
-  const wanted = parseJson(key.slice(2));
-  if (key.startsWith('i:')) return wanted === index;
-  if (key.startsWith('v:') || !isRecord(wanted)) return isDeepStrictEqual(wanted, item);
-  return Object.entries(wanted).every(([name, value]) => valueAt(item, [name]) === value);
+/** The parts of `set` by the key or index in `parent` that each is about. */
+function partsOf(set: FieldSet | undefined, parent: unknown): Map<string, FieldSet> {
+  return new Map(
+    Object.entries(set ?? {}).flatMap(([step, part]) => {
+      const key = step === '.' ? undefined : keyOf(parent, step);
+      return key === undefined ? [] : [[String(key), part as FieldSet]];
+    }),
+  );
 }
 
 /** Whether `set` owns the field of `object` at `path` as one value. */
 export function ownsWhole(set: FieldSet | undefined, object: unknown, path: FieldPath): boolean {
   const [step, ...rest] = path;
   if (!set || step === undefined) return set !== undefined && isLeaf(set);
-  return ownsWhole(below(set, object, step), valueAt(object, [step]), rest);
+  return ownsWhole(partsOf(set, object).get(String(step)), valueAt(object, [step]), rest);
 }
 
 /** `value` without the fields that `given` owns and `kept` does not, as the server would leave it. */
@@ -49,8 +39,9 @@ export function withoutFields(
   kept: FieldSet | undefined,
 ): unknown {
   if (typeof value !== 'object' || value === null) return value;
+  const [givenParts, keptParts] = [partsOf(given, value), partsOf(kept, value)];
   const entries = Object.entries(value).flatMap(([step, child]: [string, unknown]) => {
-    const [dropping, keeping] = [below(given, value, step), below(kept, value, step)];
+    const [dropping, keeping] = [givenParts.get(step), keptParts.get(step)];
     if (!dropping) return [[step, child] as const];
     const owned = isLeaf(dropping) || '.' in dropping;
     // A map stays while any of its fields is owned. A list's item must be owned itself.

@@ -15,12 +15,19 @@ export function keepIgnored(
   const others = (live.metadata.managedFields ?? []).filter(
     (each) => !isApplyBy(fieldManager, each) && !adopted.includes(each),
   );
-  return ignored.reduce((sent, path) => {
+  return lastItemsFirst(ignored).reduce((sent, path) => {
     const livePath = counterpart(object, live, path);
     const theirs = livePath && others.some(({ fieldsV1 }) => ownsWhole(fieldsV1, live, livePath));
     const value = livePath && !theirs ? valueAt(live, livePath) : undefined;
     return withValue(sent, path, value) as KubeObject;
   }, object);
+}
+
+/** Leaving out an item moves those after it, so they must have had their turn. */
+function lastItemsFirst(paths: readonly FieldPath[]): FieldPath[] {
+  return [...new Map(paths.map((path) => [path.join('\n'), path]))]
+    .sort(([a], [b]) => b.localeCompare(a, 'en', { numeric: true }))
+    .map(([, path]) => path);
 }
 
 /** The same field in the live object, in whose lists others may have inserted items. */

@@ -1,7 +1,8 @@
 import { valueAt, type KubeObject, type ManagedFieldsEntry } from '../../model';
 import { isApplyBy } from '../apply/adoption';
-import { uniteFieldSets, type FieldSet } from '../apply/field-set';
+import { uniteFieldSets } from '../apply/field-set';
 import { FIELD_MANAGER } from '../change-base';
+import type { FieldSet } from '../fields/owners';
 
 /** Marks what a rollback wrote, for the moment until `handOverTemplate` passes it on. */
 export const ROLLBACK_MANAGER = 'kubeops-rollback';
