@@ -27,7 +27,10 @@ import { sweep } from './tools/fixtures';
 import { MeasuredEditor } from './tools/host';
 import { Peers, PEERS } from './tools/peers';
 
-/** Those that leave the API server busiest come last. */
+/** A sandbox that is running already. Only that one needs sweeping: our own is thrown away. */
+const BORROWED = process.env.KUBEOPS_SANDBOX;
+
+/** The drain comes before any other that runs pods, and those that burden the API server last. */
 const SCENARIOS: Record<string, Scenario> = {
   activation,
   save,
@@ -44,7 +47,7 @@ const SCENARIOS: Record<string, Scenario> = {
 const cleanUps: (() => unknown)[] = [];
 
 async function useSandbox(): Promise<string> {
-  if (process.env.KUBEOPS_SANDBOX) return process.env.KUBEOPS_SANDBOX;
+  if (BORROWED) return BORROWED;
   const { folder, stop } = await startSandbox();
   cleanUps.unshift(stop);
   return folder;
@@ -61,7 +64,7 @@ async function setUp({ runs, scale, profile }: Options): Promise<Bench> {
 
   const api = new Api(sandbox);
   cleanUps.unshift(() => api.close());
-  if (process.env.KUBEOPS_SANDBOX) cleanUps.unshift(() => sweep(api));
+  if (BORROWED) cleanUps.unshift(() => sweep(api));
 
   const vsix = await packageExtension(folder, { debug: profile });
   const extensions = await installWithBridge(vsix, folder);
@@ -88,7 +91,7 @@ async function runScenarios(bench: Bench, options: Options, signal: AbortSignal)
   for (const [name, scenario] of Object.entries(SCENARIOS)) {
     if (!options.scenarios.includes(name) || signal.aborted) continue;
     const started = Date.now();
-    await sweep(bench.api);
+    if (BORROWED) await sweep(bench.api);
     if (options.profile) bench.editor.profileAs = name;
     const result = await scenario(bench).then(markdown, (error: unknown) => {
       process.exitCode = 1;

@@ -3,7 +3,7 @@ import type { Api } from './tools/api';
 import type { MeasuredEditor } from './tools/host';
 import type { Peers } from './tools/peers';
 
-/** What a scenario works with. What it leaves in the cluster is swept up after it. */
+/** What a scenario works with. It need not remove what it makes in the cluster. */
 export interface Bench {
   /** The sandbox's folder. */
   readonly sandbox: string;

@@ -46,6 +46,7 @@ export const drain: Scenario = async (bench) => {
       editor.timeCommand('drain', { name: second, timeout: 60 }),
     )),
   }));
+  await setCordon(api, second, false);
   return figureTable([
     {
       what: `Drain ${REPLICAS} pods, of which the budget lets one be down`,

@@ -6,9 +6,8 @@ import { collection, createNamespace, serverPod } from '../tools/fixtures';
 import type { MeasuredEditor } from '../tools/host';
 
 const POD = 'box';
-/** Each opens and closes four things. */
-const ROUNDS = 125;
-const STAGES = 5;
+/** How many rounds come before each census. A round opens and closes four things. */
+const STAGES = [25, 50, 50];
 
 /** The API server is the witness that each thing really opened. */
 const OPENINGS = ['watch', 'log', 'exec', 'portforward'];
@@ -64,14 +63,16 @@ export const soak: Scenario = async (bench) => {
   await api.create(collection(namespace, 'pods'), [serverPod(POD)]);
   await editor.freshWindow({ 'kubeops.namespaces': [namespace] });
   await peers.kubectl(['wait', '-n', namespace, `pod/${POD}`, '--for=condition=Ready']);
-  const rounds = bench.size(ROUNDS / STAGES);
-  const rows = await repeat(STAGES, async (stage) => {
-    const { hold } = await editor.observe(() =>
-      repeat(rounds, () => openAndClose(bench, namespace)).then(() => ({})),
-    );
-    const opened = (stage + 1) * rounds * OPENINGS.length;
-    return [whole(opened), ...(await census(editor)), amount(hold, 'ms')];
-  });
+  const rows: string[][] = [];
+  let opened = 0;
+  for (const rounds of STAGES.map(bench.size)) {
+    const { hold } = await editor.observe(async () => {
+      await repeat(rounds, () => openAndClose(bench, namespace));
+      return {};
+    });
+    opened += rounds * OPENINGS.length;
+    rows.push([whole(opened), ...(await census(editor)), amount(hold, 'ms')]);
+  }
   await editor.saveHeap();
   return [
     ['Opened and closed', 'Heap', 'Sockets', 'Functions', 'Abort signals', 'Longest hold'],
