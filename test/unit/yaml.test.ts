@@ -33,10 +33,7 @@ describe('reads what kubectl 1.34.3 read', () => {
 
 describe('the quick reader', () => {
   // An anchor sends a document to the full reader.
-  const readFully = (text) => {
-    const { anchored, ...value } = parseValue(`anchored: &a 1\n${text}`);
-    return value;
-  };
+  const readFully = (text) => parseValue(`&whole\n${text}`);
 
   test('takes an everyday manifest', () => {
     const text = `${HEAD}data: # note\r\n  mode: 0644\n  "on": yes\n  run: |\n    x && y\nlist: [{a: b}]`;
