@@ -60,7 +60,7 @@ export async function chooseOverDiff<T>(
     ...[...warnings].flatMap(warningLines),
   ];
   try {
-    const answer = await pick(items, {
+    const answer = await pick<{ chosen: T } | undefined>(items, {
       title,
       placeholder: tally(outcomes),
       sticky: true,
