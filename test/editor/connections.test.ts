@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
   eventually,
   issueCertificate,
+  limitedUser,
   onSandbox,
   pod,
   sandbox,
@@ -221,6 +222,38 @@ describe.runIf(onSandbox)('connections in the editor', () => {
       .poll(async () => (await editor.tree.read(['test', /./])).description)
       .toBe('The login was cancelled.');
     await editor.screenshot('login cancelled');
+  });
+
+  test('a rotated token and a change of namespaces reach the tree, and end no forward', async () => {
+    const { token, name } = await limitedUser(ns.name, [{ resources: ['*'], verbs: ['*'] }]);
+    const kubeconfig = kubeconfigFor({ token });
+    const configure = (namespaces) =>
+      editor.setSetting('kubeops.clusters', {
+        rotating: { kubeconfig, context: 'test', namespaces },
+      });
+    const rotate = (next) =>
+      writeFileSync(kubeconfig, readFileSync(kubeconfigFor({ token: next })));
+    await configure(['default']);
+    await expect.poll(() => editor.tree.children(['rotating'])).toContain('default');
+    await ns.kubectl.ready('pod/web');
+    const target = { cluster: 'rotating', kind: 'Pod', namespace: ns.name, name: 'web' };
+    const { localPort } = await run('portForward', { ...target, port: 8080 });
+
+    await configure([ns.name]);
+    await expect.poll(() => editor.tree.children(['rotating'])).toContain(ns.name);
+    rotate(`${token}x`);
+    expect(await run('ping', { cluster: 'rotating' })).toBe(false);
+    const pods = ['rotating', ns.name, 'Pods'];
+    await editor.tree.expand(pods);
+    await expect
+      .poll(async () => (await editor.tree.read([...pods, /./])).description)
+      .toContain('did not accept the credential');
+    rotate((await ns.kubectl('create', 'token', name)).trim());
+    await expect.poll(() => editor.tree.children(pods)).toEqual(['web']);
+
+    expect(await (await fetch(`http://127.0.0.1:${localPort}`)).text()).toBe('served\n');
+    await run('stopForward', { localPort });
+    await editor.setSetting('kubeops.clusters', undefined);
   });
 
   test('a client certificate from K8S_AUTH_* alone holds on every road', async () => {

@@ -3,8 +3,8 @@ import {
   DAEMON_SET,
   DEPLOYMENT,
   groupKind,
-  groupOf,
   INGRESS,
+  isBuiltIn,
   isKind,
   JOB,
   NAMESPACE,
@@ -64,35 +64,13 @@ const RULES = new Map([
   rule({ apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService' }, apiServiceHealth),
 ]);
 
-/** A custom group always has a dot, but may end in `k8s.io` too, so these are listed. */
-const DOTTED_BUILT_IN_GROUPS = new Set(
-  [
-    'admissionregistration',
-    'authentication',
-    'authorization',
-    'certificates',
-    'coordination',
-    'discovery',
-    'events',
-    'flowcontrol.apiserver',
-    'metrics',
-    'networking',
-    'node',
-    'rbac.authorization',
-    'resource',
-    'scheduling',
-    'storage',
-  ].map((name) => `${name}.k8s.io`),
-);
-
 export function isCustom(type: TypeRef): boolean {
-  const group = groupOf(type);
-  return !RULES.has(groupKind(type)) && group.includes('.') && !DOTTED_BUILT_IN_GROUPS.has(group);
+  return !RULES.has(groupKind(type)) && !isBuiltIn(type);
 }
 
 /** Built-in kinds such as ConfigMap, which have nothing to become. */
 export function isReadyByExisting(type: TypeRef): boolean {
-  return !RULES.has(groupKind(type)) && !isCustom(type);
+  return !RULES.has(groupKind(type)) && isBuiltIn(type);
 }
 
 /** What one object says of itself. A Service that depends on its endpoints is `unknown`. */
