@@ -50,6 +50,7 @@ async function testGiven(call: Call): Promise<NewCluster> {
 
 export const addCluster = command({
   id: 'addCluster',
+  palette: true,
   title: 'Add Cluster…',
   icon: 'add',
   summary: 'Tests a connection and saves it in user settings.',
@@ -94,6 +95,7 @@ const configuredCluster: Param<AliasInfo> = {
 
 export const removeCluster = command({
   id: 'removeCluster',
+  palette: '!kubeops.noClusters',
   title: 'Remove Cluster…',
   summary:
     'Removes an alias from settings and forgets its stored credential. A protected one can only be removed by hand.',

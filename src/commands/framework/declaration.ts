@@ -17,8 +17,8 @@ interface Description {
   /** A read-only cluster refuses `write` and `access`, and its rows do not offer them. */
   readonly effect: 'read' | 'write' | 'access';
   readonly menus?: readonly Menu[];
-  /** False hides it from the palette, and a `when` clause shows it only there. */
-  readonly palette?: false | string;
+  /** When the palette shows it. By default always, or if it takes a cluster, while there is one. */
+  readonly palette?: boolean | string;
   readonly keybinding?: { readonly key: string; readonly mac?: string; readonly when: string };
 }
 

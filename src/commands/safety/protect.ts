@@ -55,6 +55,7 @@ const level = required(
 
 export const protectCluster = command({
   id: 'protectCluster',
+  palette: '!kubeops.noClusters',
   title: 'Protect Cluster…',
   icon: 'shield',
   summary: "Sets the protection of a cluster's server in settings.",
