@@ -4,6 +4,7 @@ import { stringify } from 'yaml';
 import { figureTable, timings, whole } from '../report';
 import { expectCount, repeat, type Bench, type Scenario } from '../scenario';
 import { Audit, mostAtOnce } from '../tools/audit';
+import { countCpu } from '../tools/cpu';
 import { collection, createNamespace, numbered } from '../tools/fixtures';
 
 /** Two files of the same ConfigMaps. Every one of them differs in `changed`. */
@@ -50,10 +51,12 @@ async function withBareRequests({ api }: Bench, { count }: Manifests): Promise<n
 
 async function applyWithKubeOps({ api, editor }: Bench, { count, original }: Manifests) {
   const namespace = await createNamespace(api);
+  const used = countCpu(await editor.hostPid());
   const applied = await editor.timeCommand('apply', { source: original, namespace });
+  const cpu = used();
   const stored = await api.list(`${collection(namespace, 'configmaps')}?labelSelector=app`);
   expectCount('ConfigMaps', stored.length, count);
-  return { namespace, ...applied };
+  return { namespace, cpu, ...applied };
 }
 
 export const apply: Scenario = async (bench) => {
@@ -88,6 +91,8 @@ export const apply: Scenario = async (bench) => {
       what: "The window's first of those",
       ...timings(runs.slice(0, 1).map(({ applied }) => applied)),
     },
+    { what: 'CPU time of the cluster', ours: runs.map(({ applied }) => applied.cpu.cluster) },
+    { what: 'CPU time of the extension host', ours: runs.map(({ applied }) => applied.cpu.host) },
     {
       what: 'Diff a change to each',
       ...timings(runs.map(({ diffed }) => diffed)),

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator } from 'playwright-core';
 import { figureTable, timings, whole } from '../report';
 import { repeat, type Bench, type Scenario } from '../scenario';
+import { countCpu } from '../tools/cpu';
 import { collection, createNamespace, numbered, podSpec } from '../tools/fixtures';
 
 declare function requestAnimationFrame(callback: () => void): void;
@@ -58,6 +59,7 @@ async function untilViewHas(status: Locator, lines: number): Promise<void> {
 
 async function showInEditor({ editor }: Bench, namespace: string, lines: number) {
   const timed = await editor.observe(async () => {
+    const cpu = countCpu(await editor.hostPid());
     const started = performance.now();
     const args = { labelSelector: SELECTOR, namespace, tailLines: lines };
     await editor.command('kubeops.showLogs', args);
@@ -65,7 +67,7 @@ async function showInEditor({ editor }: Bench, namespace: string, lines: number)
     const status = view.locator('.status');
     const longestGap = await watchFrames(status);
     await untilViewHas(status, lines);
-    return { ms: performance.now() - started, gap: await longestGap() };
+    return { ms: performance.now() - started, cpu: cpu(), gap: await longestGap() };
   });
   await editor.command('workbench.action.closeAllEditors');
   return timed;
@@ -89,8 +91,10 @@ export const logs: Scenario = async (bench) => {
 
   const follow = ['logs', ...these, '-f', '--tail=-1', '--prefix'];
   const all = `--max-log-requests=${pods.length}`;
+  // A run takes most of a minute, so there are a third as many as elsewhere.
+  const times = Math.ceil(bench.runs / 3);
   // To follow, stern needs a watch with no resource version, which the sandbox's etcd is too old for.
-  const runs = await repeat(bench.runs, async () => ({
+  const runs = await repeat(times, async () => ({
     kubectl: await peers.untilLines('kubectl', [...follow, all], lines),
     stern: await peers.untilLines('stern', [...these, '--no-follow', all], lines),
     ...(await showInEditor(bench, namespace, lines)),
@@ -104,5 +108,8 @@ export const logs: Scenario = async (bench) => {
     },
     { what: 'Lines a second', unit: 'count', ours: runs.map(({ ms }) => (lines / ms) * 1000) },
     { what: "The longest gap between the view's frames", ours: runs.map(({ gap }) => gap) },
+    { what: 'CPU time of the cluster', ours: runs.map(({ cpu }) => cpu.cluster) },
+    { what: 'CPU time of the extension host', ours: runs.map(({ cpu }) => cpu.host) },
+    { what: 'CPU time of the browser', ours: runs.map(({ cpu }) => cpu.browser) },
   ]);
 };

@@ -13,7 +13,7 @@ declare const global: {
 };
 
 /** A window's own start goes on for a while after its extension host answers. */
-const SETTLE_MS = 1500;
+const SETTLE_MS = 2000;
 
 export interface Timed {
   ms: number;
