@@ -1,4 +1,6 @@
+import { delimiter, dirname } from 'node:path';
 import { expect, test } from 'vitest';
+import { findKubectl } from '../../scripts/machine/programs';
 import { printYaml } from '../../src/ops';
 import { configMap, deployment, eventually, startRelay, useNamespace } from '../support';
 import { useEditor } from '../support/editor';
@@ -13,9 +15,10 @@ const secret = {
 };
 
 const editor = useEditor(() => {
-  const rule = { files: 'live/*.yaml', cluster: 'default', namespace: ns.name };
+  const rule = { files: 'live/**/*.yaml', cluster: 'default', namespace: ns.name };
   return {
     trusted: false,
+    env: { PATH: [dirname(findKubectl()), '/usr/bin', '/bin'].join(delimiter) },
     settings: {
       'files.autoSave': 'off',
       'kubeops.showContexts': false,
@@ -25,6 +28,9 @@ const editor = useEditor(() => {
     files: {
       '.vscode/settings.json': JSON.stringify({ 'kubeops.applyOnSave': [rule] }),
       'live/settings.yaml': `${settingsOf('settings', 'red')}---\n${settingsOf('second', 'red')}`,
+      'live/foreign.yaml': settingsOf('foreign', 'red'),
+      'live/built/kustomization.yaml': 'namePrefix: dev-\nresources: [parts/theme.yaml]\n',
+      'live/built/parts/theme.yaml': settingsOf('theme', 'red'),
       'shop/web.yaml': printYaml(deployment('web', { replicas: 0, unscheduled: true })),
       'shop/key.yaml': printYaml(secret),
       'page.yaml.j2': settingsOf('page', 'COLOUR').replace('COLOUR', '{{ colour }}-{{ shade }}'),
@@ -71,7 +77,7 @@ test('an untrusted workspace applies nothing on save, and its rule asks once it 
   await documents.open('live/settings.yaml');
   await statusSays('on save');
   await saveWith('grey', 'green');
-  await notifications.waitFor("This workspace's settings apply live/*.yaml");
+  await notifications.waitFor("This workspace's settings apply live/**/*.yaml");
   expect(await colourOf('settings')).toBeUndefined();
   await editor.screenshot('manifests consent');
   await notifications.click("This workspace's settings", 'Allow and Apply');
@@ -136,6 +142,35 @@ test('a save takes no field from another owner, and offers the preview that can'
   });
   await quickInput.pick('Take over 1 field from alice');
   await eventually(async () => (await colourOf('settings')) === 'pink', 30);
+});
+
+test('a save adopts nothing, and Diff shows what adopting would remove', async () => {
+  await ns.kubectl.apply(configMap('foreign', { colour: 'red', left: 'over' }));
+  await documents.open('live/foreign.yaml');
+  await saveWith('red', 'gold');
+  await notifications.waitFor('client-side kubectl apply manages it');
+  await documents.clickCodeLens('Diff');
+  await expect
+    .poll(() => documents.tabs())
+    .toContainEqual(expect.stringContaining(`Diff ConfigMap ${ns.name}/foreign on default`));
+  const { original, modified } = await documents.diff();
+  expect(original).toContain('left: over');
+  expect(modified).toContain('colour: gold');
+  expect(modified).not.toContain('left');
+  expect(await colourOf('foreign')).toBe('red');
+  await documents.closeAll();
+});
+
+test('a kustomization is applied as it is built, and a save of one of its parts is held', async () => {
+  await documents.open('live/built/parts/theme.yaml');
+  await saveWith('red', 'navy');
+  await statusSays('· not applied');
+  await documents.open('live/built/kustomization.yaml');
+  await documents.clickCodeLens(`Apply to default/${ns.name}`);
+  await quickInput.pick('Apply to default');
+  await eventually(async () => (await colourOf('dev-theme')) === 'navy', 30);
+  expect(await colourOf('theme')).toBeUndefined();
+  await documents.closeAll();
 });
 
 test('a save stops when the alias comes to mean another server, or a protected one', async (context) => {

@@ -140,17 +140,3 @@ test('of quick saves the last wins, and a removed document deletes nothing', asy
   await eventually(async () => (await valueOf('saved')) === 'v6', 30);
   assert.deepEqual([await valueOf('dropped'), await valueOf('saved')], ['one', 'v6']);
 });
-
-test('a save adopts nothing, and goes on once the object was applied by hand', async () => {
-  await kubectl.apply(settings('foreign'));
-  const source = tempFile('foreign.yaml', '');
-  const document = await vscode.workspace.openTextDocument(source);
-  await run('toggleApplyOnSave', { source, namespace });
-  await edit(document, settings('foreign', 'two'));
-  await document.save();
-  assert.equal((await kubectl.get('configmap', 'foreign')).data.a, 'one');
-  assert.deepEqual(actions(await run('apply', { source, namespace })), ['configured']);
-  await edit(document, settings('foreign', 'three'));
-  await document.save();
-  await eventually(async () => (await kubectl.get('configmap', 'foreign')).data.a === 'three', 30);
-});
