@@ -7,10 +7,14 @@ import {
   deployment,
   eventually,
   kubectl,
+  onSandbox,
+  pod,
   podTemplate,
+  sandbox,
   startRelay,
   uniqueName,
   useNamespace,
+  writeFiles,
 } from '../support';
 import { useEditor } from '../support/editor';
 
@@ -39,6 +43,12 @@ const text = async () => (await documents.active())?.text;
 const dataOf = async (kind, name) => (await shop.kubectl.get(kind, name))?.data;
 const change = (kind, name, patch) =>
   shop.kubectl('patch', kind, name, '-p', JSON.stringify(patch));
+const DRAFT_FILE = /drafts.\w{64}$/;
+/** The content of the editor's own files whose paths match. */
+const stored = (pattern) =>
+  readdirSync(editor.home, { recursive: true, encoding: 'utf8' })
+    .filter((path) => pattern.test(path))
+    .map((path) => readFileSync(join(editor.home, path), 'utf8'));
 const lenses = async () =>
   (await editor.page.locator('.codelens-decoration:visible').allInnerTexts())
     .join()
@@ -61,6 +71,13 @@ async function open(manifest) {
     namespace: shop.name,
   });
   await settled(`name: ${manifest.metadata.name}`);
+}
+
+async function chooseFile(title, path) {
+  await quickInput.waitFor(title);
+  await quickInput.item('app.env').waitFor();
+  await quickInput.type(path);
+  await quickInput.input.press('Enter');
 }
 
 afterEach(async ({ task }) => {
@@ -116,6 +133,61 @@ describe('a live document', () => {
     await notifications.click('Nothing was written', 'Save Mine');
     await settled('a: mine', 'b: theirs');
     expect(await dataOf('configmap', 'clash')).toEqual({ a: 'mine', b: 'theirs' });
+
+    await notifications.clear();
+    await documents.replace('a: mine', 'a: dropped');
+    await change('configmap', 'clash', { data: { a: 'kept' } });
+    await documents.save();
+    await notifications.click('Nothing was written', 'Discard Mine');
+    await settled('a: kept');
+    await expect.poll(() => documents.tabs()).toEqual(['default · ConfigMap clash.yaml']);
+  });
+
+  test('saves text that hot exit restored past what others changed meanwhile', async () => {
+    await open(configMap('restored', { a: 'one', b: 'one' }));
+    await documents.replace('a: one', 'a: unsaved');
+    await expect.poll(() => stored(/Backups.\S+kubeops.[-\w]+$/).join()).toContain('a: unsaved');
+    await change('configmap', 'restored', { data: { b: 'theirs' } });
+    await editor.reload();
+    await expect.poll(() => documents.tabs()).toEqual(['default · ConfigMap restored.yaml']);
+    await editor.page.locator('.tabs-container .tab').click();
+    await expect.poll(text).toContain('a: unsaved');
+    await documents.save();
+    await settled('a: unsaved', 'b: theirs');
+    expect(await dataOf('configmap', 'restored')).toEqual({ a: 'unsaved', b: 'theirs' });
+    await expect.poll(() => stored(DRAFT_FILE)).toEqual([]);
+  });
+
+  test('opens although another document closes while it loads', async () => {
+    await shop.kubectl.create(configMap('slow'));
+    await editor.evaluate(async ({ commands, languages, workspace }, namespace) => {
+      const other = await workspace.openTextDocument({ content: '' });
+      let done = false;
+      const opening = Promise.resolve(
+        commands.executeCommand('kubeops.open', { kind: 'cm', name: 'slow', namespace }),
+      ).finally(() => (done = true));
+      let times = 0;
+      // A change of language is reported as a close.
+      while (!done) await languages.setTextDocumentLanguage(other, times++ % 2 ? 'ini' : 'xml');
+      await opening;
+    }, shop.name);
+    await settled('name: slow');
+  });
+
+  test('shows a value that is not text, or is immutable, as read-only', async () => {
+    const openKey = (name, key) =>
+      editor.command('kubeops.openKey', { kind: 'cm', name, namespace: shop.name, key });
+    const latin1 = Buffer.from('café', 'latin1').toString('base64');
+    await shop.kubectl.create([
+      { ...configMap('binary'), binaryData: { latin1, zeros: '/wAAAP4A' } },
+      { ...configMap('frozen', { a: 'one' }), immutable: true },
+    ]);
+    await openKey('binary', 'latin1');
+    await expect.poll(lenses).toContain('this value is not text');
+    await openKey('frozen', 'a');
+    await expect.poll(lenses).toContain('this ConfigMap is immutable');
+    await openKey('binary', 'zeros');
+    await editor.page.locator('.editor-instance', { hasText: 'binary or uses' }).waitFor();
   });
 
   test('keeps what Auto Save writes as a draft, even across a reload, until it is saved by hand', async () => {
@@ -157,12 +229,17 @@ describe('a live document', () => {
       stringData: { password: 's3cret', 'app.json': '{"a": 1}' },
     });
     expect(await text()).toContain('password: "***"');
+    await expect.poll(lenses).toContain('undo cannot bring back old values');
     await documents.replace('password: "***"', `password: "***"\n  user: ${base64('me')}`);
     await documents.save();
     await settled('user: "\\*');
     await documents.clickCodeLens('Reveal Values');
     await settled('password: s3cret', 'user: me');
     await editor.screenshot('revealed secret');
+    // As other extensions do. It keeps the text open after its tab has closed.
+    await editor.evaluate(async ({ window, workspace }) => {
+      await workspace.openTextDocument(window.activeTextEditor.document.uri);
+    });
 
     await documents.clickCodeLens('Open a Key…');
     await quickInput.pick('app.json');
@@ -192,10 +269,7 @@ describe('a live document', () => {
     await documents.replace('old', 'typed');
     await editor.command('workbench.action.files.saveWithoutFormatting');
     await expect.poll(() => editor.statusBar()).toContain('Draft, not applied');
-    const files = readdirSync(editor.home, { recursive: true, encoding: 'utf8' }).filter((path) =>
-      /drafts.\w{64}$/.test(path),
-    );
-    expect(files.map((path) => readFileSync(join(editor.home, path), 'utf8'))).toEqual(['']);
+    expect(stored(DRAFT_FILE)).toEqual(['']);
 
     await documents.closeAll();
     await openKey();
@@ -301,6 +375,28 @@ describe('from the tree', () => {
     expect(await shop.kubectl.list('pods', '-lapp=task')).toHaveLength(1);
   });
 
+  test('several objects are deleted at once', async () => {
+    const names = ['a-first', 'a-second'];
+    await shop.kubectl.create(names.map((name) => configMap(name)));
+    await tree.select(...names.map((name) => row('ConfigMaps', name)));
+    await tree.menu(row('ConfigMaps', 'a-second'), 'Delete…');
+    expect(await dialog.text()).toMatch(
+      /Delete 2 ConfigMap objects on default[^]*a-first[^]*a-second/,
+    );
+    await dialog.click('Delete');
+    for (const name of names) await expect.poll(() => shop.kubectl.get('cm', name)).toBeNull();
+  });
+
+  test('a pod that is stuck terminating is deleted without waiting', async () => {
+    await shop.kubectl.create(pod('stuck', { spec: { terminationGracePeriodSeconds: 600 } }));
+    await shop.kubectl('wait', 'pod/stuck', '--for=condition=Ready', '--timeout=60s');
+    await shop.kubectl('delete', 'pod', 'stuck', '--wait=false');
+    await tree.menu(row('Pods', 'stuck'), 'Delete…');
+    expect(await dialog.text()).toContain('is already being deleted');
+    await dialog.click('Delete Without Waiting for Its Node');
+    await expect.poll(() => shop.kubectl.get('pod', 'stuck')).toBeNull();
+  });
+
   test('a namespace is created, and deleted only by its name', async ({ onTestFinished }) => {
     onTestFinished(() =>
       kubectl('delete', 'namespace', scratch, '--ignore-not-found', '--wait=false').then(() => {}),
@@ -334,15 +430,51 @@ describe('from the tree', () => {
     await quickInput.waitFor('The value of user');
     await quickInput.answer('me');
     await quickInput.pick('Add an .env File…');
-    await quickInput.item('app.env').waitFor();
-    await quickInput.type(join(editor.workspace, 'app.env'));
-    await quickInput.input.press('Enter');
+    await chooseFile('An .env file', join(editor.workspace, 'app.env'));
     await quickInput.waitFor('2 keys');
     await editor.screenshot('secret wizard');
     await quickInput.pick('Create');
     await expect
       .poll(() => dataOf('secret', 'made'))
       .toEqual({ user: base64('me'), TOKEN: base64('a b') });
+  });
+
+  test('a registry login keeps its answers when its name is taken', async () => {
+    await shop.kubectl('create', 'secret', 'generic', 'taken');
+    await tree.menu(row('Secrets'), 'Create Secret…');
+    await quickInput.answer('taken');
+    await quickInput.pick('Docker Registry');
+    for (const [prompt, answer] of [
+      ['server', 'localhost:5000'],
+      ['user name', 'me'],
+      ['password', 'p:w'],
+      ['taken already exists', 'pull'],
+    ]) {
+      await quickInput.waitFor(prompt);
+      await quickInput.answer(answer);
+    }
+    const data = await eventually(() => dataOf('secret', 'pull'));
+    expect(JSON.parse(atob(data['.dockerconfigjson'])).auths).toEqual({
+      'localhost:5000': { username: 'me', password: 'p:w', auth: base64('me:p:w') },
+    });
+  });
+
+  test.runIf(onSandbox)('a TLS Secret is made from two files', async () => {
+    const [certificate, key] = [sandbox().clientCert, sandbox().clientKey].map((path) =>
+      readFileSync(path),
+    );
+    writeFiles(editor.workspace, { 'site.crt': certificate, 'site.key': key });
+    await tree.menu(row('Secrets'), 'Create Secret…');
+    await quickInput.answer('site');
+    await quickInput.pick('TLS');
+    await chooseFile('The certificate', join(editor.workspace, 'site.crt'));
+    await chooseFile('Its private key', join(editor.workspace, 'site.key'));
+    await expect
+      .poll(() => shop.kubectl.get('secret', 'site'))
+      .toMatchObject({
+        type: 'kubernetes.io/tls',
+        data: { 'tls.crt': base64(certificate), 'tls.key': base64(key) },
+      });
   });
 
   test('a starter has tab stops, and goes to the cluster that was clicked', async () => {

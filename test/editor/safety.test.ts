@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { loadAreas } from '../../scripts/generate/load';
 import { ROOT } from '../../scripts/machine/paths';
 import { printYaml } from '../../src/ops';
@@ -14,6 +14,7 @@ import {
   NODES,
   pod,
   recordRequests,
+  startRelay,
   useNamespace,
 } from '../support';
 import { useEditor } from '../support/editor';
@@ -32,14 +33,18 @@ const SHOP_FILE = `${printYaml(shop).replace('replicas: 3', 'replicas: 3 # enoug
 /** Anything that it may not do is still in the audit log as an attempt. */
 let operator;
 let viewer;
+let relay;
 const clusters = (protection?) => ({
   prod: { kubeconfig: operator.kubeconfig, protection },
   twin: { kubeconfig: operator.kubeconfig },
   admin: { kubeconfig: adminKubeconfig() },
   viewer: { kubeconfig: viewer.kubeconfig },
+  relayed: { kubeconfig: relay.kubeconfig },
 });
 
+afterAll(() => relay.close());
 beforeAll(async () => {
+  relay = await startRelay();
   [operator, viewer] = await Promise.all(
     [['*'], ['get', 'list', 'watch']].map((verbs) =>
       limitedUser(ns.name, [{ resources: ['*'], verbs }]),
@@ -51,6 +56,7 @@ beforeAll(async () => {
 const editor = useEditor(() => ({
   files: {
     'save/settings.yaml': printYaml(configMap('saved', { mode: 'slow' })),
+    'k8s/broken.yaml': 'apiVersion: v1\nkind: ConfigMap\n\tdata: {}\n',
     'k8s/shop.yaml': SHOP_FILE,
   },
   settings: {
@@ -153,6 +159,7 @@ describe('drift', () => {
 
   test('follows another writer live, and takes the live value into the file', async () => {
     await ns.kubectl.apply(shop, '--server-side');
+    await editor.command('kubeops.get', on('deploy', 'shop'));
     await target('prod');
     await editor.documents.open('k8s/shop.yaml');
     await lens(/In sync · progressing/);
@@ -184,6 +191,23 @@ describe('drift', () => {
     await lens('In sync · ready');
   });
 
+  test('is marked as stale while the cluster cannot be reached, and then catches up', async () => {
+    await editor.command('kubeops.get', on('deploy', 'shop', 'relayed'));
+    await target('relayed');
+    await eventually(() => relay.openRequests({ url: /deployments.*watch=true/ }).length > 0);
+    await ns.kubectl('scale', 'deployment/shop', '--replicas=2');
+    await lens('Differs in 1 field');
+    await relay.refuse();
+    await lens(/Differs in 1 field.* · stale, reconnecting/);
+    await ns.kubectl.apply(
+      { ...shop, spec: { ...shop.spec, replicas: 0 } },
+      '--server-side',
+      '--force-conflicts',
+    );
+    await relay.heal();
+    await lens(/In sync · ready$/);
+  });
+
   test('is compared locally for a user who may not dry-run', async () => {
     await editor.command('kubeops.get', on('deploy', 'shop', 'viewer'));
     await target('viewer');
@@ -195,9 +219,17 @@ describe('drift', () => {
 
   test('Check Folder for Drift fills Problems', async () => {
     await editor.palette('Kube Ops: Check Folder for Drift');
-    await editor.notifications.waitFor('Checked 3 objects: 1 with drift, 2 not on the cluster');
+    await editor.notifications.waitFor(
+      'Checked 3 objects: 1 with drift, 2 not on the cluster, 1 file not read',
+    );
+    expect(await editor.problems()).toContainEqual(
+      expect.objectContaining({
+        file: 'k8s/broken.yaml',
+        message: expect.stringContaining('Drift is unknown'),
+      }),
+    );
     expect((await editor.problems()).filter(({ file }) => file === 'k8s/shop.yaml')).toMatchObject([
-      { line: 9, message: expect.stringContaining('spec.replicas (live: 0, by kubeops') },
+      { line: 9, message: expect.stringContaining('spec.replicas (live: 0, by kubectl') },
       { message: `ConfigMap ${ns.name}/absent is not on viewer.` },
     ]);
     await editor.screenshot('drift-folder');
