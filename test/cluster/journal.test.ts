@@ -150,11 +150,10 @@ describe.concurrent('the journal', () => {
     const free = otherWindow(context, ops.folder, adminKubeconfig(), 'free');
     await eventually(() => held.made.length >= 5 && free.made.length >= 5);
     await free.kill();
+    const writes = () => relay.requests({ method: 'PATCH' }).length;
+    const passed = writes();
     relay.inject('silence', { method: 'PATCH' });
-    await eventually(async () => {
-      const [waiting] = relay.openRequests({ method: 'PATCH' });
-      return waiting && Date.now() - waiting.time > 1000;
-    });
+    await eventually(() => writes() > passed && held.made.length === passed);
     await held.kill();
 
     const entries = await ops.journal.entries();

@@ -453,7 +453,7 @@ describe('from the tree', () => {
       await quickInput.waitFor(prompt);
       await quickInput.answer(answer);
     }
-    const data = await eventually(() => dataOf('secret', 'pull'));
+    const data = await eventually(async () => (await dataOf('secret', 'pull')) ?? false);
     expect(JSON.parse(atob(data['.dockerconfigjson'])).auths).toEqual({
       'localhost:5000': { username: 'me', password: 'p:w', auth: base64('me:p:w') },
     });

@@ -39,6 +39,7 @@ const editor = useEditor({
     'files.autoSaveDelay': 100,
   },
 });
+const screen = () => editor.terminal.text();
 const podRow = (name) => ['default', shop.name, 'Pods', name];
 
 async function useTheme(name) {
@@ -211,7 +212,6 @@ describe('the log view', () => {
 });
 
 describe('a terminal', () => {
-  const screen = () => editor.terminal.text();
   const title = () => editor.evaluate(({ window }) => window.activeTerminal?.name);
 
   test('passes Unicode, resizes and Ctrl-C, and shows the exit code', async () => {
@@ -331,6 +331,15 @@ test('a protected cluster stands out in the titles of terminals and log views', 
     .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
     .toBe('🔒 default · chatty · main');
   await editor.screenshot('protected pod views');
+});
+
+test('starting an ended terminal again passes the policy again', async () => {
+  await expect.poll(screen).toMatch(/# ?$/);
+  await editor.terminal.run('exit');
+  await expect.poll(screen).toContain('Enter starts again');
+  await editor.terminal.run('');
+  await editor.quickInput.pick('Confirm on default');
+  await expect.poll(screen).toMatch(/Enter starts again[^]*# ?$/);
 });
 
 test('Debug on a protected cluster asks once', async () => {

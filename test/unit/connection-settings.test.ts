@@ -119,6 +119,7 @@ describe('aliases', () => {
 
   test.for([
     ['a byte order mark and CRLF', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
+    ['lone carriage returns', (text) => text.replaceAll('\n', '\r')],
     ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
     ['document markers', (text) => `---\n${text}---\n`],
   ])('read a kubeconfig with %s', async ([, save], context) => {

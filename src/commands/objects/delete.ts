@@ -76,7 +76,7 @@ async function confirmDeletion(plan: Plan, unprotected: boolean): Promise<Plan> 
   if (!unprotected && ways.size === 1 && !refs.some(hasContents)) return plan;
 
   const question = `${plan.title} on ${await labelOf(plan.cluster)}?`;
-  const names = refs.length > 1 ? [listSome(refs.map(describeRef), NAMES_SHOWN)] : [];
+  const names = refs.length > 1 ? [listSome(refs.map(describeRef).sort(), NAMES_SHOWN)] : [];
   const detail = [...names, ...(plan.warnings ?? []).slice(0, NAMES_SHOWN)].join('\n\n');
   const answer = await vscode.window.showWarningMessage(
     question,

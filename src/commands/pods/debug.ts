@@ -44,7 +44,6 @@ export const debug = command({
       );
       await call.services.use(PodTerminals).open(entry, {
         start: (signal) => startDebugShell(entry, signal),
-        repeatable: false,
       });
     }
     return { ...outcome, container: name };

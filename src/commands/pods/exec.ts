@@ -112,7 +112,11 @@ export const terminal = command({
     }
     await call.services.use(PodTerminals).open(entry, {
       start: (signal) => startShell(entry, command, signal),
-      repeatable: true,
+      // The cluster may have been protected since the terminal was opened.
+      restart: async (signal) => {
+        const permit = await call.services.policy.permit(cluster, 'exec', ref, signal);
+        return startShell({ ...entry, permit }, command, signal);
+      },
     });
   },
 });

@@ -11,10 +11,12 @@ const BYTES_PER_MS = 4096;
 const DIM = '\x1b[0;2m';
 const BOLD = '\x1b[0;1m';
 
+type Start = (signal: AbortSignal) => Promise<RemoteProcess>;
+
 export interface TerminalSession {
-  start(signal: AbortSignal): Promise<RemoteProcess>;
-  /** Whether it can be started again after it has ended. */
-  readonly repeatable: boolean;
+  readonly start: Start;
+  /** Absent if it cannot be started again after it has ended. */
+  readonly restart?: Start;
 }
 
 /** The terminals that are open in containers. */
@@ -68,7 +70,7 @@ class PodTerminal implements vscode.Pseudoterminal {
 
   open(size: vscode.TerminalDimensions | undefined): void {
     this.#size = size;
-    void this.#run();
+    void this.#run(this.session.start);
   }
 
   close(): void {
@@ -87,17 +89,17 @@ class PodTerminal implements vscode.Pseudoterminal {
   handleInput(data: string): void {
     if (this.#process) this.#process.stdin.write(data);
     else if (!this.#ended) this.#typedAhead += data;
-    else if (data === '\r' && this.session.repeatable) void this.#run();
+    else if (data === '\r' && this.session.restart) void this.#run(this.session.restart);
     else if (data === '\r' || data === '\x04') this.#close.fire();
   }
 
-  async #run(): Promise<void> {
+  async #run(start: Start): Promise<void> {
     const { signal } = this.#closed;
     this.#ended = false;
     this.#say(DIM, `${this.heading} · What is run here cannot be undone`);
     let ending: string;
     try {
-      const process = await this.session.start(signal);
+      const process = await start(signal);
       this.#process = process;
       if (this.#size) process.resize(this.#size.columns, this.#size.rows);
       if (this.#typedAhead) process.stdin.write(this.#typedAhead);
@@ -112,7 +114,7 @@ class PodTerminal implements vscode.Pseudoterminal {
     this.#write.fire('\r\n');
     this.#say(
       BOLD,
-      `${ending} ${this.session.repeatable ? 'Enter starts again, Ctrl+D closes.' : 'Enter closes.'}`,
+      `${ending} ${this.session.restart ? 'Enter starts again, Ctrl+D closes.' : 'Enter closes.'}`,
     );
   }
 

@@ -6,7 +6,9 @@ import { invalidConfig } from './profile';
 const LEXEMES_PER_TURN = 2000;
 
 /** The first document of a kubeconfig. Errors give a place, and never a piece of the text. */
-export async function parseYaml(text: string, name: string): Promise<unknown> {
+export async function parseYaml(content: string, name: string): Promise<unknown> {
+  // kubectl takes a lone carriage return as a line end, and this parser does not.
+  const text = content.replace(/\r(?!\n)/g, '\n');
   const { Composer, isScalar, Lexer, Parser, visit } = await import('yaml');
   const parser = new Parser();
   const tokens = [];
