@@ -62,19 +62,27 @@ export function parseSyntax(document: DocumentText, mostTokens = MOST_TOKENS): S
 }
 
 function* tokensOf(document: DocumentText, mostTokens: number): Generator<CST.Token> {
-  const text = textOf(document).replace(/\r(?!\n)/g, '\n');
-  const parser = new Parser();
-  let tokens = 0;
+  const lines = textOf(document).replace(/\r(?!\n)/g, '\n');
   // kubectl ends the last line, which shows in a block scalar at the end of a file.
-  for (const lexeme of lex(text.endsWith('\n') ? text : `${text}\n`)) {
+  const text = lines.endsWith('\n') ? lines : `${lines}\n`;
+  if (hasMoreTokens(text, mostTokens)) {
+    const reason = `The document has more than the limit of ${mostTokens.toLocaleString('en')} tokens.`;
+    throw invalidIn(document, 0, reason, 'Split it with ---, or use JSON.');
+  }
+  const parser = new Parser();
+  for (const lexeme of lex(text)) {
     yield* parser.next(lexeme);
-    if (++tokens > mostTokens) {
-      const reason = `The document has more than the limit of ${mostTokens.toLocaleString('en')} tokens.`;
-      throw invalidIn(document, 0, reason, 'Split it with ---, or use JSON.');
-    }
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(document, parser.offset - 1);
   }
   yield* parser.end();
+}
+
+/** Counting is far cheaper than building the tree. No character gives more than three tokens. */
+function hasMoreTokens(text: string, most: number): boolean {
+  if (text.length * 3 < most) return false;
+  const lexemes = lex(text);
+  for (let counted = 0; counted <= most; counted++) if (lexemes.next().done) return false;
+  return true;
 }
 
 function isTolerated({ message }: YAMLError): boolean {
