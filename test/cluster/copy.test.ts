@@ -12,6 +12,8 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from 'vitest';
 import {
   cancelled,
@@ -156,6 +158,16 @@ describe.concurrent('copying', () => {
     });
     expect([files, skipped.length]).toEqual([2, 3]);
     expect(readdirSync(join(toDirectory, 'links')).sort()).toEqual(['a', 'hard']);
+  });
+
+  test('keeps the output of a script that ends before it is read', async (context) => {
+    const script = { purpose: 'speak', source: 'echo early', args: [], needs: 'echo' };
+    const output = await runScript(await enter(context), script, never, async (process) => {
+      await process.exitCode;
+      await setImmediate();
+      return text(process.stdout);
+    });
+    expect(output).toBe('early\n');
   });
 
   test('names what is missing', async (context) => {

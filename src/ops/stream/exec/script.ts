@@ -60,9 +60,11 @@ export async function runScript<T>(
       if (process.stdout.readableEnded) await succeeded;
       throw error;
     });
+    // A short script can end before its output is read, so only what is left over is discarded.
+    const result = await conversation;
     process.stdout.resume();
     await succeeded;
-    return await conversation;
+    return result;
   } finally {
     process.close();
     process.stdin.destroy();
