@@ -4,7 +4,7 @@ export * from './commit';
 export * from './connection';
 export * from './health';
 export * from './manifest';
-export * from './manifest/starters';
+
 export * from './model';
 export * from './plan';
 export * from './stream';

@@ -6,6 +6,7 @@ import {
   describeRef,
   fieldEquals,
   filledCells,
+  isAmong,
   JOB,
   NODE,
   pluralTitle,
@@ -110,7 +111,7 @@ function childrenOf(resource: Resource): Expander | undefined {
   if (sameKind(resource, POD)) return containersBranch;
   if (sameKind(resource, NODE)) return podsOfNode;
   if (sameKind(resource, CRON_JOB)) return jobsOfCronJob;
-  return POD_SELECTING_KINDS.some((type) => sameKind(type, resource)) ? selectedPods : undefined;
+  return isAmong(resource, POD_SELECTING_KINDS) ? selectedPods : undefined;
 }
 
 const podsOfNode: Expander = (scope, { name }, changed) =>

@@ -1,4 +1,11 @@
-import { groupKind, type ObjectState, type Protection, type Resource, type TypeRef } from '../ops';
+import {
+  groupKind,
+  isAmong,
+  type ObjectState,
+  type Protection,
+  type Resource,
+  type TypeRef,
+} from '../ops';
 
 // A row's `contextValue` lists its traits as `;object;kind=Pod;verb=get;`, and a menu's `when`
 // tests for them. Both sides are written here, so that they cannot drift apart.
@@ -58,7 +65,7 @@ export function whenClause({
 
 export function acceptsKind({ kinds, verb, subresource }: KindFilter, resource: Resource): boolean {
   return (
-    (!kinds || kinds.some((type) => groupKind(type) === groupKind(resource))) &&
+    (!kinds || isAmong(resource, kinds)) &&
     (!verb || resource.verbs.includes(verb)) &&
     (!subresource || resource.subresources.includes(subresource))
   );

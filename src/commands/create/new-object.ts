@@ -5,10 +5,10 @@ import {
   DATA_KINDS,
   describeRef,
   hasCode,
+  isAmong,
   NAMESPACE,
   planCreate,
   refOf,
-  sameKind,
   type Cluster,
   type KubeObject,
   type NamingOptions,
@@ -44,7 +44,7 @@ export const appendHashParam = flag(
 const SUBDOMAIN_PART = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 
 function nameProblem(type: TypeRef, name: string): string | undefined {
-  if (DATA_KINDS.some((kind) => sameKind(kind, type))) {
+  if (isAmong(type, DATA_KINDS)) {
     return name.length <= 253 && name.split('.').every((part) => SUBDOMAIN_PART.test(part))
       ? undefined
       : 'Use lower-case letters, digits, "-" and ".", and start and end with a letter or digit.';

@@ -4,6 +4,7 @@ import { runInteractively } from '../../editor/notify';
 import { pick, separator } from '../../editor/prompts';
 import {
   CONFIG_MAP,
+  isAmong,
   NAMESPACE,
   sameKind,
   SECRET,
@@ -136,8 +137,7 @@ export const newResource = command({
       cluster: call.subjects[0]?.cluster ?? readArg(call, 'cluster', text),
       namespace: namespace ?? call.subjects[0]?.namespace,
     };
-    const hasWizard =
-      call.interactive && WITH_A_WIZARD.some((type) => sameKind(type, starter.type));
+    const hasWizard = call.interactive && isAmong(starter.type, WITH_A_WIZARD);
     if (hasWizard && (await prefersWizard(starter.type))) {
       await runInteractively(`create${starter.type.kind}`, {
         ...where,

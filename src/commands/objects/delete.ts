@@ -5,13 +5,13 @@ import {
   cancelled,
   changesOf,
   describeRef,
-  hasContents,
+  isAmong,
+  KINDS_WITH_CONTENTS,
   listSome,
   planDelete,
   POD,
-  POD_SELECTING_KINDS,
   sameKind,
-  SERVICE,
+  WORKLOAD_KINDS,
   type DeleteOptions,
   type Plan,
 } from '../../ops';
@@ -73,7 +73,8 @@ export const deleteObjects = command({
 async function confirmDeletion(plan: Plan, unprotected: boolean): Promise<Plan> {
   const refs = changesOf(plan).map(({ ref }) => ref);
   const ways = waysToDelete(plan);
-  if (!unprotected && ways.size === 1 && !refs.some(hasContents)) return plan;
+  if (!unprotected && ways.size === 1 && !refs.some((ref) => isAmong(ref, KINDS_WITH_CONTENTS)))
+    return plan;
 
   const question = `${plan.title} on ${await labelOf(plan.cluster)}?`;
   const names = refs.length > 1 ? [listSome(refs.map(describeRef).sort(), NAMES_SHOWN)] : [];
@@ -92,7 +93,7 @@ async function confirmDeletion(plan: Plan, unprotected: boolean): Promise<Plan> 
 /** A Namespace or a CRD takes so much with it that a click is not enough. */
 export async function askToTypeNames(plan: Plan): Promise<void> {
   for (const { ref, before } of changesOf(plan)) {
-    if (!before || !hasContents(ref)) continue;
+    if (!before || !isAmong(ref, KINDS_WITH_CONTENTS)) continue;
     const title = `Delete ${describeRef(ref)} on ${await labelOf(plan.cluster)}`;
     const prompt = `Type ${ref.name} to delete this ${ref.kind} and all that it holds.`;
     await ask({ title, prompt, check: (typed) => (typed === ref.name ? undefined : prompt) });
@@ -108,12 +109,7 @@ function waysToDelete(plan: Plan): Map<string, Plan> {
     stages: [{ changes: changes.map((change) => ({ ...change, ...how })) }],
   });
   const ways = new Map([['Delete', plan]]);
-  if (
-    changes.every(
-      ({ ref }) =>
-        !sameKind(ref, SERVICE) && POD_SELECTING_KINDS.some((kind) => sameKind(kind, ref)),
-    )
-  ) {
+  if (changes.every(({ ref }) => isAmong(ref, WORKLOAD_KINDS))) {
     ways.set('Delete, Keep Its Pods', variant('without its pods', { propagationPolicy: 'Orphan' }));
   }
   if (

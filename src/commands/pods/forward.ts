@@ -3,17 +3,17 @@ import { announce, notify, runInteractively } from '../../editor/notify';
 import { externalAddress, Forwards, openInBrowser } from '../../editor/pods/forwards';
 import { ask, pick } from '../../editor/prompts';
 import {
-  tcpPortsOf,
   describeRef,
   freePortNear,
   hasCode,
   OpsError,
   POD,
-  POD_SELECTING_KINDS,
   PortForward,
   requireObject,
   SERVICE,
+  tcpPortsOf,
   valueAt,
+  WORKLOAD_KINDS,
   type Port,
 } from '../../ops';
 import { FORWARD_TRAIT, FORWARDS_VIEW, ForwardsView, HAS_FORWARDS } from '../../tree/forwards';
@@ -49,7 +49,7 @@ const numberOrName: ArgType<Port> = {
 };
 
 const target = targetParam({
-  kinds: [SERVICE, POD, ...POD_SELECTING_KINDS.filter((kind) => kind !== SERVICE)],
+  kinds: [SERVICE, POD, ...WORKLOAD_KINDS],
   defaultKind: POD,
 });
 
@@ -109,7 +109,7 @@ export const portForward = command({
   menus: [
     ...onRows({ kinds: [SERVICE], section: 'access', order: 3, inline: true }),
     ...onRows({
-      kinds: [POD, ...POD_SELECTING_KINDS.filter((kind) => kind !== SERVICE)],
+      kinds: [POD, ...WORKLOAD_KINDS],
       section: 'access',
       order: 3,
     }),

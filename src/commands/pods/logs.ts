@@ -10,6 +10,7 @@ import {
   POD_SELECTING_KINDS,
   readLog,
   SERVICE,
+  WORKLOAD_KINDS,
   type LogWindow,
 } from '../../ops';
 import {
@@ -139,7 +140,7 @@ export const showLogs = command({
   menus: [
     ...onRows({
       on: ['object', 'container'],
-      kinds: KINDS.filter((kind) => kind !== SERVICE),
+      kinds: [POD, ...WORKLOAD_KINDS],
       section: 'inspect',
       order: 3,
       inline: true,

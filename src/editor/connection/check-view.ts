@@ -1,5 +1,11 @@
 import * as vscode from 'vscode';
-import { cancelled, type ConnectionReport, type FieldReport, type StepReport } from '../../ops';
+import {
+  cancelled,
+  wrapWords,
+  type ConnectionReport,
+  type FieldReport,
+  type StepReport,
+} from '../../ops';
 import { REPORT_LANGUAGE } from '../health/reports';
 import { ReadOnlyDocuments } from '../read-only-documents';
 import type { Services } from '../services';
@@ -55,6 +61,6 @@ function formatField({ field, value, source }: FieldReport): string[] {
 
 /** Wraps the text beside the name, so that the cause of a failure needs no scrolling. */
 function columns(name: string, text: string): string[] {
-  const lines = text.match(/\S.{0,75}(?=\s|$)|\S+/g) ?? [];
+  const lines = wrapWords(text, 76);
   return lines.map((line, index) => `  ${(index === 0 ? name : '').padEnd(NAME_WIDTH)}${line}`);
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { DATA_KINDS, isSecret, sameKind } from '../../ops';
+import { DATA_KINDS, isAmong, isSecret } from '../../ops';
 import type { Services } from '../services';
 import { OBJECT_SCHEME } from '../subject';
 import { labelOf, withoutIcons } from '../text';
@@ -85,7 +85,7 @@ async function lensesOf(document: LiveDocument | undefined): Promise<vscode.Code
       revealed ? action('Hide Values', 'hideSecret') : action('Reveal Values', 'revealSecret'),
     );
   }
-  if (address.key === undefined && DATA_KINDS.some((kind) => sameKind(kind, address.object))) {
+  if (address.key === undefined && isAmong(address.object, DATA_KINDS)) {
     commands.push(action('Open a Key…', 'openKey'));
   }
   return commands.map((command) => new vscode.CodeLens(TOP, command));

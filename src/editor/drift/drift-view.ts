@@ -1,5 +1,12 @@
 import * as vscode from 'vscode';
-import { OpsError, takeLiveValue, type Drift, type DriftField, type Manifest } from '../../ops';
+import {
+  groupBy,
+  OpsError,
+  takeLiveValue,
+  type Drift,
+  type DriftField,
+  type Manifest,
+} from '../../ops';
 import { lensLine } from '../manifests/lenses';
 import { fileOf, MANIFEST_SELECTOR, OpenManifests, rangeOf } from '../manifests/open-manifests';
 import { FileTargets } from '../manifests/targets';
@@ -185,13 +192,8 @@ function notesOf(
   document: vscode.TextDocument,
   report: FileReport | undefined,
 ): vscode.DecorationOptions[] {
-  const byLine = new Map<number, string[]>();
-  for (const { line, field } of fieldsOf(report)) {
-    const notes = byLine.get(line) ?? [];
-    notes.push(field.note);
-    byLine.set(line, notes);
-  }
-  return [...byLine].map(([line, notes]) => {
+  return [...groupBy(fieldsOf(report), ({ line }) => line)].map(([line, fields]) => {
+    const notes = fields.map(({ field }) => field.note);
     const { end } = document.lineAt(line).range;
     const more = notes.length > NOTES_ON_A_LINE ? [`${notes.length - NOTES_ON_A_LINE} more`] : [];
     const contentText = [...notes.slice(0, NOTES_ON_A_LINE), ...more].join(' · ');

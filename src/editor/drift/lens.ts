@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { count, OpsError, reasonOf } from '../../ops';
+import { count, OpsError, reasonOf, shorten } from '../../ops';
 import { withoutIcons } from '../text';
 import type { Row } from './file-drift';
 import { localNote } from './verdict';
@@ -41,7 +41,7 @@ export function lensCommand(
   const { length } = verdict.fields;
   const state =
     health &&
-    (health.state === 'ready' ? health.state : `${health.state}: ${shortened(health.reason)}`);
+    (health.state === 'ready' ? health.state : `${health.state}: ${shorten(health.reason, 60)}`);
   const parts = [
     length > 0 ? `Differs in ${count(length, 'field')}` : 'In sync',
     state,
@@ -54,8 +54,4 @@ export function lensCommand(
     verdict.refusal?.message,
   ];
   return say(length > 0 ? 'diff-modified' : 'check', parts, tooltip.filter(Boolean).join('\n'));
-}
-
-function shortened(reason: string): string {
-  return reason.length > 60 ? `${reason.slice(0, 60)}…` : reason;
 }

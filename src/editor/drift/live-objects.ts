@@ -1,6 +1,8 @@
 import {
   qualifiedName,
+  selectionKey,
   selectionOf,
+  selectionsFor,
   type Cluster,
   type Disposable,
   type Feed,
@@ -13,13 +15,10 @@ import {
 /** From this many objects of one kind in one namespace, they share a watch of them all. */
 const WORTH_A_COLLECTION = 10;
 
-const collectionKey = ({ apiVersion, kind, namespace = '' }: Ref) =>
-  `${apiVersion} ${kind} ${namespace}`;
-const objectKey = (ref: Ref) => `${collectionKey(ref)} ${ref.name}`;
-
 /** Follows a changing set of objects through a cluster's shared watches. */
 export class LiveObjects implements Disposable {
   #subscriptions = new Map<string, Subscription<KubeObject>>();
+  #selectionFor: (ref: Ref) => Selection = selectionOf;
 
   constructor(
     readonly cluster: Cluster,
@@ -27,15 +26,8 @@ export class LiveObjects implements Disposable {
   ) {}
 
   follow(refs: readonly Ref[]): void {
-    const sizes = new Map<string, number>();
-    for (const key of refs.map(collectionKey)) sizes.set(key, (sizes.get(key) ?? 0) + 1);
-    const wanted = new Map(
-      refs.map((ref): [string, Selection] =>
-        (sizes.get(collectionKey(ref)) ?? 0) < WORTH_A_COLLECTION
-          ? [objectKey(ref), selectionOf(ref)]
-          : [collectionKey(ref), { type: ref, namespace: ref.namespace }],
-      ),
-    );
+    this.#selectionFor = selectionsFor(refs, WORTH_A_COLLECTION);
+    const wanted = new Map(refs.map(this.#selectionFor).map((each) => [selectionKey(each), each]));
     const former = this.#subscriptions;
     this.#subscriptions = new Map(
       [...wanted].map(([key, selection]) => [
@@ -48,8 +40,7 @@ export class LiveObjects implements Disposable {
 
   /** `object` is null if the watch says that there is none, and undefined if it cannot tell. */
   look(ref: Ref): { state?: Feed<unknown>['state']; object?: KubeObject | null } {
-    const { feed } =
-      this.#subscriptions.get(objectKey(ref)) ?? this.#subscriptions.get(collectionKey(ref)) ?? {};
+    const { feed } = this.#subscriptions.get(selectionKey(this.#selectionFor(ref))) ?? {};
     const object =
       feed?.state === 'live' ? (feed.items.get(qualifiedName(ref)) ?? null) : undefined;
     return { state: feed?.state, object };

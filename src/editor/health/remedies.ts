@@ -1,11 +1,11 @@
 import {
   DEPLOYMENT,
+  isAmong,
   KINDS_WITH_HISTORY,
   POD,
-  POD_SELECTING_KINDS,
   readHistory,
   sameKind,
-  SERVICE,
+  WORKLOAD_KINDS,
   type Cluster,
   type Diagnosis,
   type Ref,
@@ -38,15 +38,14 @@ export async function remediesFor(
     actions['Roll Back'] = runOn('rollback', cluster, ref);
   }
   const telling = findings.find(({ logs }) => logs);
-  const runsPods =
-    !sameKind(ref, SERVICE) && [POD, ...POD_SELECTING_KINDS].some((type) => sameKind(type, ref));
+  const runsPods = isAmong(ref, [POD, ...WORKLOAD_KINDS]);
   if (telling) actions['Show Logs'] = runOn('showLogs', cluster, telling.ref, telling.logs);
   else if (runsPods) actions['Show Logs'] = runOn('showLogs', cluster, ref);
   return actions;
 }
 
 async function canRollBack(cluster: Cluster, ref: Ref): Promise<boolean> {
-  if (!KINDS_WITH_HISTORY.some((type) => sameKind(type, ref))) return false;
+  if (!isAmong(ref, KINDS_WITH_HISTORY)) return false;
   try {
     const { revisions } = await readHistory(cluster, ref, cluster.connection.closed);
     return revisions.length > 1 && (await cluster.connection.protection()) !== 'readOnly';

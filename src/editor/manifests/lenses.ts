@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { valueAt, type Manifest } from '../../ops';
+import { groupBy, valueAt, type Manifest } from '../../ops';
 import type { Services } from '../services';
 import { fileOf, MANIFEST_SELECTOR, OpenManifests } from './open-manifests';
 import { labelOfTarget, shownTarget, type ShownTarget } from './shown-target';
@@ -28,7 +28,8 @@ export class ManifestLenses implements vscode.CodeLensProvider, vscode.Disposabl
         ['Preview', 'previewRendered'],
       ]);
     }
-    return byDocument(open.manifests).flatMap((manifests) => {
+    // The items of a List share one set of lenses.
+    return [...groupBy(open.manifests, (each) => each.document).values()].flatMap((manifests) => {
       const [{ document: span }] = manifests;
       const lines = [
         lensLine(document, manifests[0]) + 1,
@@ -69,17 +70,6 @@ function lensesAt(line: number, args: object, list: readonly Action[]): vscode.C
     ([title, id]) =>
       new vscode.CodeLens(range, { title, command: `kubeops.${id}`, arguments: [args] }),
   );
-}
-
-/** The items of a List share one set of lenses. */
-function byDocument(manifests: readonly Manifest[]): [Manifest, ...Manifest[]][] {
-  const groups: [Manifest, ...Manifest[]][] = [];
-  for (const manifest of manifests) {
-    const last = groups.at(-1);
-    if (last?.[0].document === manifest.document) last.push(manifest);
-    else groups.push([manifest]);
-  }
-  return groups;
 }
 
 function namespaceOf({ object }: Manifest): string | undefined {

@@ -1,5 +1,5 @@
 import type { Health } from '../health';
-import type { ContainerStatus, Pod } from '../model';
+import { containerStatus, isStarting, type ContainerStatus, type Pod } from '../model';
 
 export interface ContainerSummary {
   readonly name: string;
@@ -12,20 +12,14 @@ export interface ContainerSummary {
   readonly restarts: number;
 }
 
-const STARTING = ['ContainerCreating', 'PodInitializing'];
-
 /** All of a pod's containers, in the order in which they start. */
-export function containersOf({ spec, status }: Pod): ContainerSummary[] {
-  const statuses = [
-    status?.initContainerStatuses,
-    status?.containerStatuses,
-    status?.ephemeralContainerStatuses,
-  ].flatMap((list) => list ?? []);
+export function containersOf(pod: Pod): ContainerSummary[] {
+  const { spec } = pod;
   const summary = (
     { name, image }: { name: string; image?: string },
     role?: ContainerSummary['role'],
   ) => {
-    const own = statuses.find((each) => each.name === name);
+    const own = containerStatus(pod, name);
     const { waiting, terminated, running } = own?.state ?? {};
     const message = (waiting ?? terminated)?.message;
     return {
@@ -67,7 +61,7 @@ function healthOfContainer(
   }
   const reason = waiting?.reason;
   return {
-    state: !reason || STARTING.includes(reason) ? 'progressing' : 'failed',
+    state: !reason || isStarting(reason) ? 'progressing' : 'failed',
     reason: reason ?? 'Waiting',
   };
 }

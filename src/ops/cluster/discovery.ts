@@ -1,17 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Connection } from '../connection';
-import { abortable, Emitter, groupKind, OpsError, throwIfAborted, type TypeRef } from '../model';
-import { readCatalog, type Catalog } from './catalog';
+import {
+  abortable,
+  Emitter,
+  groupKind,
+  OpsError,
+  throwIfAborted,
+  typeKey,
+  type TypeRef,
+} from '../model';
+import { readServed, type Served } from './served';
 import { matchResource, type Resource } from './resource';
 
 interface Snapshot {
-  readonly catalogs: readonly [core: Catalog, groups: Catalog];
+  readonly served: readonly [core: Served, groups: Served];
   readonly all: readonly Resource[];
   readonly preferred: readonly Resource[];
   readonly byType: ReadonlyMap<string, Resource>;
 }
-
-const typeKey = ({ apiVersion, kind }: TypeRef) => `${apiVersion} ${kind}`;
 
 /** The kinds that a cluster serves. It is read on first use, and again when a kind is missing. */
 export class Discovery {
@@ -38,7 +44,7 @@ export class Discovery {
 
   /** API versions that did not answer when discovery was last read. */
   get unavailable(): readonly string[] {
-    return this.#snapshot?.catalogs.flatMap(({ unavailable }) => unavailable) ?? [];
+    return this.#snapshot?.served.flatMap(({ unavailable }) => unavailable) ?? [];
   }
 
   async refresh(signal: AbortSignal): Promise<void> {
@@ -86,12 +92,12 @@ export class Discovery {
   async #fetch(): Promise<Snapshot> {
     const { transport, closed } = this.#connection;
     const previous = this.#snapshot;
-    const catalogs = await Promise.all([
-      readCatalog(transport, '/api', previous?.catalogs[0], closed),
-      readCatalog(transport, '/apis', previous?.catalogs[1], closed),
+    const served = await Promise.all([
+      readServed(transport, '/api', previous?.served[0], closed),
+      readServed(transport, '/apis', previous?.served[1], closed),
     ]);
-    if (previous && isDeepStrictEqual(catalogs, previous.catalogs)) return previous;
-    this.#snapshot = index(catalogs);
+    if (previous && isDeepStrictEqual(served, previous.served)) return previous;
+    this.#snapshot = index(served);
     if (previous) this.#changed.fire();
     return this.#snapshot;
   }
@@ -115,12 +121,12 @@ export class Discovery {
   }
 }
 
-function index(catalogs: Snapshot['catalogs']): Snapshot {
-  const all = catalogs.flatMap(({ resources }) => resources);
+function index(served: Snapshot['served']): Snapshot {
+  const all = served.flatMap(({ resources }) => resources);
   const preferred = new Map<string, Resource>();
   for (const resource of all) {
     if (!preferred.has(groupKind(resource))) preferred.set(groupKind(resource), resource);
   }
   const byType = new Map(all.toReversed().map((resource) => [typeKey(resource), resource]));
-  return { catalogs, all, preferred: [...preferred.values()], byType };
+  return { served, all, preferred: [...preferred.values()], byType };
 }

@@ -3,5 +3,5 @@ export type { Feed, FeedState } from './feed';
 export * from './json-request';
 export * from './read';
 export * from './resource';
-export { selectionOf, type Subscription } from './store';
+export { selectionKey, selectionOf, selectionsFor, type Subscription } from './store';
 export * from './view';

@@ -1,12 +1,17 @@
 import pLimit from 'p-limit';
 import {
+  collectionKey,
+  CRD,
   describeRef,
+  groupBy,
   hasCode,
   hasHttpStatus,
+  isBuiltIn,
   OpsError,
   type KubeObject,
   type Ref,
   type Type,
+  type TypeRef,
 } from '../model';
 import type { Cluster } from './clusters';
 import { requestJson } from './json-request';
@@ -101,18 +106,12 @@ export async function getObjects(
   refs: readonly Ref[],
   signal: AbortSignal,
 ): Promise<(KubeObject | null)[]> {
-  const collections = new Map<string, Ref[]>();
-  for (const ref of refs) {
-    const key = `${ref.apiVersion} ${ref.kind} ${ref.namespace ?? ''}`;
-    const members = collections.get(key) ?? [];
-    members.push(ref);
-    collections.set(key, members);
-  }
+  const collections = groupBy(refs, collectionKey);
   const limit = pLimit(READ_CONCURRENCY);
   const found = new Map<Ref, KubeObject | null>();
-  const readCollection = async (members: readonly Ref[]) => {
+  const readCollection = async (members: readonly [Ref, ...Ref[]]) => {
     const [first] = members;
-    if (!first || !(await cluster.discovery.find(first, signal))) return;
+    if (!(await cluster.discovery.find(first, signal))) return;
     const listed =
       members.length < WORTH_A_LIST
         ? undefined
@@ -155,4 +154,14 @@ async function listAmong(
     if (hasCode(error, 'Forbidden')) return undefined;
     throw error;
   }
+}
+
+/** What a custom resource's definition says of its version. Many who may write one may not read that. */
+export async function definedVersion(cluster: Cluster, type: TypeRef, signal: AbortSignal) {
+  if (isBuiltIn(type)) return undefined;
+  const { plural, group } = await cluster.discovery.require(type, signal);
+  const definition = await getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal).catch(
+    () => null,
+  );
+  return definition?.spec.versions.find(({ name }) => `${group}/${name}` === type.apiVersion);
 }

@@ -1,8 +1,11 @@
 import type { Connection } from '../connection';
 import {
+  collectionKey,
   fieldEquals,
+  groupBy,
   onAbort,
   toOpsError,
+  typeKey,
   type Disposable,
   type KubeObject,
   type Ref,
@@ -37,6 +40,20 @@ export function selectionOf<T extends KubeObject>(
   };
 }
 
+/** What to watch for each of `refs`: itself, or its collection if that holds `enough` of them. */
+export function selectionsFor(refs: readonly Ref[], enough: number): (ref: Ref) => Selection {
+  const collections = groupBy(refs, collectionKey);
+  return (ref) =>
+    (collections.get(collectionKey(ref))?.length ?? 0) < enough
+      ? selectionOf(ref)
+      : { type: ref, namespace: ref.namespace };
+}
+
+/** The same for selections that hold the same objects. */
+export function selectionKey({ type, namespace, labelSelector, fieldSelector }: Selection): string {
+  return JSON.stringify([typeKey(type), namespace, labelSelector, fieldSelector]);
+}
+
 /** One cluster's live data. Equal selections share one watch, which ends with its last subscriber. */
 export class Store {
   readonly #shared = new Map<string, Shared>();
@@ -60,15 +77,7 @@ export class Store {
     selection: Selection,
     listener: (feed: Feed<T>) => void,
   ): Subscription<T> {
-    const { type, namespace, labelSelector, fieldSelector } = selection;
-    const key = JSON.stringify([
-      view.id,
-      type.apiVersion,
-      type.kind,
-      namespace,
-      labelSelector,
-      fieldSelector,
-    ]);
+    const key = `${view.id} ${selectionKey(selection)}`;
     const existing = this.#shared.get(key);
     const shared = existing && !existing.feed.ended ? existing : this.#start(view, selection);
     this.#shared.set(key, shared);

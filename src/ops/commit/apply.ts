@@ -14,10 +14,11 @@ import {
   describeConflict,
   isOwnEdit,
   keepIgnored,
+  patchBetween,
   withoutLeftovers,
   type ApplyChange,
 } from '../plan';
-import { patchBetween } from '../plan/undo/revert';
+
 import { settingOwners } from './owners';
 import { explainRefusal } from './refusals';
 import { resultOf, write, type Execution, type Result, type Written } from './write';

@@ -1,13 +1,6 @@
 import { objectPath, requireObject, resourcePath } from '../cluster';
-import { hasHttpStatus, type KubeObject } from '../model';
-import {
-  FIELD_MANAGER,
-  type CreateChange,
-  type DeleteChange,
-  type PatchChange,
-  type PatchType,
-  type ReplaceChange,
-} from '../plan';
+import { FIELD_MANAGER, hasHttpStatus, type KubeObject } from '../model';
+import type { CreateChange, DeleteChange, PatchChange, PatchType, ReplaceChange } from '../plan';
 import { explainRefusal } from './refusals';
 import { resultOf, write, type Execution, type Result, type Written } from './write';
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { getObjects } from '../cluster';
 import { awaitOutcomes } from '../health';
 import {
+  DEFAULT_TIMEOUT_SECONDS,
   describeRef,
   listSome,
   messageOf,
@@ -16,8 +17,6 @@ import type { Journal, Origin } from './journal';
 import { batchError, toDryRunOutcome, toOutcome, type Attempt } from './outcomes';
 import type { Policy } from './policy';
 import { dryRunPlan, runPlan, type RunOptions } from './run';
-
-export const DEFAULT_TIMEOUT_SECONDS = 600;
 
 export interface CommitOptions extends RunOptions {
   readonly origin: Origin;

@@ -1,5 +1,6 @@
 import {
   count,
+  DRAIN_TIMEOUT_SECONDS,
   NODE,
   qualifiedName,
   sameKind,
@@ -16,8 +17,6 @@ import {
   type Verdict,
 } from '../plan';
 import type { CommitOptions, Committer } from './committer';
-
-export const DRAIN_TIMEOUT_SECONDS = 300;
 
 export interface DrainResult {
   readonly node: string;

@@ -2,7 +2,7 @@ import type { Change } from '../plan';
 import { executeApply } from './apply';
 import { executeCreate, executeDelete, executePatch, executeReplace } from './basic';
 import { executeEvict } from './evict';
-import { executeRestore } from './journal/restore';
+import { executeRestore } from './restore';
 import { executeRollback } from './rollback';
 import { executeScale } from './scale';
 import type { Execution, Result } from './write';

@@ -1,4 +1,5 @@
 import type { KubeObject, ManagedFieldsEntry, Ref } from '../model';
+import { onlyAt } from '../plan';
 import { executePatch } from './basic';
 import type { Execution, Result } from './write';
 
@@ -29,7 +30,7 @@ export function settingOwners(
   ownersFor: (live: KubeObject) => readonly ManagedFieldsEntry[],
 ): PatchFor {
   return (live) => [
-    { op: 'replace', path: '/metadata/resourceVersion', value: live.metadata.resourceVersion },
+    onlyAt(live),
     { op: 'add', path: '/metadata/managedFields', value: ownersFor(live) },
   ];
 }

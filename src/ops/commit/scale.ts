@@ -1,6 +1,6 @@
-import { getObject, objectPath, type Cluster } from '../cluster';
-import { CRD, isRecord, type KubeObject, type Ref } from '../model';
-import { FIELD_MANAGER, type ScaleChange } from '../plan';
+import { definedVersion, getObject, objectPath, type Cluster } from '../cluster';
+import { FIELD_MANAGER, withValueAt, type KubeObject, type Ref } from '../model';
+import type { ScaleChange } from '../plan';
 import { resultOf, write, type Execution, type Result } from './write';
 
 export async function executeScale(
@@ -18,24 +18,12 @@ export async function executeScale(
   // The answer is only a Scale. The write is made by now, so a failed read must not fail it.
   const live = dryRun ? null : await getObject(cluster, ref, signal).catch(() => null);
   const object =
-    live ?? (withValue(before, await replicasPath(cluster, ref, signal), replicas) as KubeObject);
+    live ?? (withValueAt(before, await replicasPath(cluster, ref, signal), replicas) as KubeObject);
   return resultOf(before, { ...written, object });
 }
 
 /** Where the kind keeps its count. A custom resource's definition chooses that. */
 async function replicasPath(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<string[]> {
-  const { plural, group } = await cluster.discovery.require(ref, signal);
-  const definition = group.includes('.')
-    ? await getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal).catch(() => null)
-    : undefined;
-  const version = definition?.spec.versions.find(
-    ({ name }) => `${group}/${name}` === ref.apiVersion,
-  );
+  const version = await definedVersion(cluster, ref, signal);
   return (version?.subresources?.scale?.specReplicasPath ?? '.spec.replicas').split('.').slice(1);
-}
-
-function withValue(root: unknown, [key, ...rest]: readonly string[], value: number): unknown {
-  if (key === undefined) return value;
-  const fields = isRecord(root) ? root : {};
-  return { ...fields, [key]: withValue(fields[key], rest, value) };
 }

@@ -1,5 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
-import { isRecord, messageOf } from '../model';
+import { decodeText, isRecord, messageOf } from '../model';
 import { invalidConfig, type Content } from './profile';
 
 const MAX_FILE_MIB = 16;
@@ -13,18 +13,12 @@ export function systemCode(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
 
-/** Windows PowerShell redirects output as UTF-16, and Notepad may add a byte order mark. */
-function decode(bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(encoding).decode(bytes);
-}
-
 export function decodeBase64(text: string, source: string): string {
   const compact = text.replace(/\s/g, '');
   if (!/^[\w+/-]*={0,2}$/.test(compact) || compact.length % 4 === 1) {
     throw invalidConfig(source, 'is not valid base64');
   }
-  return decode(Buffer.from(compact, 'base64'));
+  return decodeText(Buffer.from(compact, 'base64'));
 }
 
 export async function readContent({ value, source }: Content): Promise<string> {
@@ -34,7 +28,7 @@ export async function readContent({ value, source }: Content): Promise<string> {
     const stats = await stat(value.file);
     if (!stats.isFile()) problem = 'is not a file';
     else if (stats.size > MAX_FILE_MIB * 2 ** 20) problem = `is over ${MAX_FILE_MIB} MiB`;
-    else return decode(await readFile(value.file));
+    else return decodeText(await readFile(value.file));
   } catch (error) {
     problem =
       FILE_PROBLEMS[systemCode(error)] ??

@@ -1,14 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
-import { onAbort, OpsError, throwIfAborted, toOpsError } from '../model';
+import { onAbort, OpsError, readBounded, throwIfAborted, toOpsError } from '../model';
 import type { Response } from './connection';
 import { systemCode } from './content';
 import { networkFailure } from './network-failure';
 import type { Profile } from './profile';
 import type { Redact } from './redact';
 import { refusal, warningsOf } from './refusal';
-import { openSocket, readBody, readText, sendRequest, type Message } from './wire';
+import { openSocket, readBody, sendRequest, type Message } from './wire';
 
 /** The API server gives up on a request after 60 s, and its own answer is the more useful one. */
 const ANSWER_SECONDS = 65;
@@ -49,7 +49,7 @@ export class Exchange {
 
   async whole(): Promise<Response> {
     const response = await this.#send(ANSWER_SECONDS);
-    const text = await readText(this.#body(response, ANSWER_SECONDS), MAX_ANSWER_MIB);
+    const text = await readAnswer(this.#body(response, ANSWER_SECONDS), MAX_ANSWER_MIB);
     const { statusCode: status = 0, headers } = response;
     return { status, headers, warnings: warningsOf(response, this.redact), text };
   }
@@ -118,7 +118,7 @@ export class Exchange {
   }
 
   async #refusal(response: IncomingMessage): Promise<OpsError> {
-    const text = await readText(this.#body(response, ANSWER_SECONDS), MAX_REFUSAL_MIB).catch(
+    const text = await readAnswer(this.#body(response, ANSWER_SECONDS), MAX_REFUSAL_MIB).catch(
       () => '',
     );
     const seconds = Number(response.headers['retry-after']);
@@ -143,4 +143,9 @@ export class Exchange {
       hint: 'The server, or the network on the way to it, may be down.',
     });
   }
+}
+
+async function readAnswer(body: AsyncIterable<Buffer>, mostMiB: number): Promise<string> {
+  const tooLong = () => new OpsError('Failed', `The answer is over the limit of ${mostMiB} MiB.`);
+  return (await readBounded(body, mostMiB * 2 ** 20, tooLong)).toString();
 }

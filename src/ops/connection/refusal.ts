@@ -1,5 +1,5 @@
 import { STATUS_CODES, type IncomingMessage } from 'node:http';
-import { OpsError, type ErrorCode, type Status } from '../model';
+import { OpsError, shorten, type ErrorCode, type Status } from '../model';
 import { jsonObject } from './content';
 import type { Redact } from './redact';
 
@@ -56,7 +56,7 @@ function summarise(text: string): string {
   const start = text.slice(0, 8192);
   const title = /<title[^>]*>([^<]+)/i.exec(start)?.[1];
   const words = (title ?? start.replace(/<[^<>]*>/g, ' ')).replace(/\s+/g, ' ').trim();
-  return words.length > LONGEST_SUMMARY ? `${words.slice(0, LONGEST_SUMMARY)}…` : words;
+  return shorten(words, LONGEST_SUMMARY);
 }
 
 function hintFor(code: number, message: string, fromKubernetes: boolean): string | undefined {

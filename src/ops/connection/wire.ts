@@ -2,7 +2,7 @@ import { Agent, ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } 
 import { pipeline, type Duplex, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { WebSocket } from 'ws';
-import { abortable, onAbort, OpsError, throwIfAborted, toOpsError } from '../model';
+import { abortable, onAbort, throwIfAborted, toOpsError } from '../model';
 import { dial } from './dial';
 import type { Route } from './profile';
 import type { KeyPair } from './tls-material';
@@ -126,16 +126,4 @@ export async function* readBody(
   } finally {
     clearTimeout(timer);
   }
-}
-
-export async function readText(body: AsyncIterable<Buffer>, mostMiB: number): Promise<string> {
-  const chunks = [];
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > mostMiB * 2 ** 20)
-      throw new OpsError('Failed', `The answer is over the limit of ${mostMiB} MiB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
 }

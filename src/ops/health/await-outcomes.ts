@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster';
-import { sameKind, type Action, type KubeObject, type Outcome } from '../model';
+import { sameKind, typeKey, type Action, type KubeObject, type Outcome } from '../model';
 import { goneGoal, readyGoal, statusPromiseOf, type Goal, type StatusPromise } from './goals';
 import { pursue, type WaitOptions } from './pursue';
 import { isReadyByExisting } from './rules';
@@ -33,7 +33,7 @@ export async function awaitOutcomes(
       goals.push(goneGoal(ref, known.metadata.uid));
       continue;
     }
-    const kind = `${ref.apiVersion} ${ref.kind}`;
+    const kind = typeKey(ref);
     const promise = promises.get(kind) ?? (await statusPromiseOf(cluster, ref, options.signal));
     promises.set(kind, promise);
     goals.push(readyGoal(ref, known, promise));

@@ -1,5 +1,5 @@
-import { getObject, type Cluster } from '../cluster';
-import { CRD, DEPLOYMENT, sameKind, SERVICE, type KubeObject, type Ref } from '../model';
+import { definedVersion, type Cluster } from '../cluster';
+import { DEPLOYMENT, sameKind, SERVICE, type KubeObject, type Ref } from '../model';
 import {
   conditionOf,
   failed,
@@ -98,14 +98,8 @@ export async function statusPromiseOf(
   signal: AbortSignal,
 ): Promise<StatusPromise> {
   if (!isCustom(ref)) return 'ready';
-  const { plural, group, subresources } = await cluster.discovery.require(ref, signal);
-  // Many who may write a custom resource may not read its definition.
-  const definition = await getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal).catch(
-    () => null,
-  );
-  const version = definition?.spec.versions.find(
-    ({ name }) => ref.apiVersion === `${group}/${name}`,
-  );
+  const { subresources } = await cluster.discovery.require(ref, signal);
+  const version = await definedVersion(cluster, ref, signal);
   if (
     version?.additionalPrinterColumns?.some(({ jsonPath }) =>
       /conditions.*["']Ready["']/.test(jsonPath),

@@ -1,7 +1,7 @@
 export { awaitOutcomes, needsWait } from './await-outcomes';
 export type { Health, HealthState } from './health';
 export { healthOf, healthSource } from './rules';
-export { isFinished, podHealthFromRow } from './rules/pod';
+export { podHealthFromRow } from './rules/pod';
 export { diagnose } from './diagnosis';
 export type { Diagnosis, Finding } from './diagnosis/finding';
 export { diagnosisOf } from './wait-error';

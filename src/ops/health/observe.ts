@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { objectView, type Cluster, type Feed, type Selection, type Subscription } from '../cluster';
+import {
+  objectView,
+  selectionKey,
+  type Cluster,
+  type Feed,
+  type Selection,
+  type Subscription,
+} from '../cluster';
 import { delay, onAbort, throwIfAborted, type KubeObject } from '../model';
 
 /** Gives what is known of a selection now, and watches it from then on. Each round has its own. */
@@ -33,8 +40,7 @@ export async function observe<R>(
   const subscriptions = new Map<string, Subscription<KubeObject>>();
   let wake: () => void = () => undefined;
   const look: Look = <T extends KubeObject>(selection: Selection<T>) => {
-    const { type, namespace, labelSelector, fieldSelector } = selection;
-    const key = [type.apiVersion, type.kind, namespace, labelSelector, fieldSelector].join('\n');
+    const key = selectionKey(selection);
     const subscription =
       subscriptions.get(key) ?? cluster.store.subscribeAs(view, selection, () => wake());
     subscriptions.set(key, subscription);

@@ -1,20 +1,21 @@
-import { selectionOf, type Cluster, type Selection } from '../cluster';
+import { selectionOf, selectionsFor, type Cluster, type Selection } from '../cluster';
 import {
   cancelled,
   count,
+  describeRefOn,
   hasCode,
   INGRESS,
-  type OpsError,
   qualifiedName,
   sameKind,
   SERVICE,
+  type OpsError,
   type Ref,
 } from '../model';
 import { DELETED_MEANWHILE, type Goal } from './goals';
 import { unknown, type Health } from './health';
 import { isForbidden, observe, type Look } from './observe';
 import { StallDetector, tryDiagnose } from './stall';
-import { cannotWait, subject, waitError } from './wait-error';
+import { cannotWait, waitError } from './wait-error';
 
 export interface WaitOptions {
   /** To set a time limit, abort it with a `Timeout` error. */
@@ -38,7 +39,13 @@ export async function pursue(
   options: WaitOptions,
 ): Promise<void> {
   const { signal, report, following } = options;
-  const pending = selectionsOf(goals.toSorted(causesFirst));
+  const selectionFor = selectionsFor(
+    goals.map(({ ref }) => ref),
+    WORTH_ONE_WATCH,
+  );
+  const pending = new Map(
+    goals.toSorted(causesFirst).map((goal) => [goal, selectionFor(goal.ref)]),
+  );
   const lastSeen = new Map<Goal, string>();
   const stalls = following ? new StallDetector(cluster, signal) : undefined;
 
@@ -56,14 +63,19 @@ export async function pursue(
           cluster,
           goal,
           'Failed',
-          `${subject(goal.ref)} failed. ${health.reason}`,
+          `${describeRefOn(goal.ref)} failed. ${health.reason}`,
         );
       }
     }
     if (pending.size === 0) return true;
     const stall = await stalls?.check([...pending.keys()].map(({ ref }) => ref));
     if (stall)
-      throw waitError('Blocked', stall.ref, `${subject(stall.ref)} is stuck`, stall.diagnosis);
+      throw waitError(
+        'Blocked',
+        stall.ref,
+        `${describeRefOn(stall.ref)} is stuck`,
+        stall.diagnosis,
+      );
     return undefined;
   };
 
@@ -71,7 +83,7 @@ export async function pursue(
     const [late] = pending.keys();
     if (!late || !signal.aborted || !hasCode(error, 'Timeout')) throw error;
     const others = pending.size > 1 ? `, and for ${count(pending.size - 1, 'other object')}` : '';
-    const waiting = `${error.message.replace(/\.$/, '')} waiting for ${subject(late.ref)} ${late.aim}${others}`;
+    const waiting = `${error.message.replace(/\.$/, '')} waiting for ${describeRefOn(late.ref)} ${late.aim}${others}`;
     throw await missed(
       cluster,
       late,
@@ -105,18 +117,4 @@ function judge(goal: Goal, selection: Selection, look: Look): Health | undefined
   if (state === 'stale' || hasCode(error, 'Unreachable', 'Timeout', 'Failed'))
     return unknown(error.message);
   throw cannotWait(goal.ref, error);
-}
-
-function selectionsOf(goals: readonly Goal[]): Map<Goal, Selection> {
-  const collection = ({ ref }: Goal) => `${ref.apiVersion} ${ref.kind} ${ref.namespace ?? ''}`;
-  const sizes = new Map<string, number>();
-  for (const goal of goals) sizes.set(collection(goal), (sizes.get(collection(goal)) ?? 0) + 1);
-  return new Map(
-    goals.map((goal) => [
-      goal,
-      (sizes.get(collection(goal)) ?? 0) < WORTH_ONE_WATCH
-        ? selectionOf(goal.ref)
-        : { type: goal.ref, namespace: goal.ref.namespace },
-    ]),
-  );
 }

@@ -1,6 +1,6 @@
 import type { Cluster } from '../cluster';
-import { delay, podSelectorOf, POD, sameKind, SERVICE, type Outcome } from '../model';
-import { subject, waitError } from './wait-error';
+import { delay, describeRefOn, isAmong, POD, WORKLOAD_KINDS, type Outcome } from '../model';
+import { waitError } from './wait-error';
 import { tryDiagnose } from './stall';
 
 const CHECKS = 4;
@@ -31,7 +31,7 @@ export async function guardAgainstRelapse(
         throw waitError(
           'Failed',
           ref,
-          `${subject(ref)} became ready, but did not stay so`,
+          `${describeRefOn(ref)} became ready, but did not stay so`,
           diagnosis,
         );
     }
@@ -40,5 +40,5 @@ export async function guardAgainstRelapse(
 
 function startsPods({ action, ref, object }: Outcome): boolean {
   if (!object || (action !== 'created' && action !== 'configured')) return false;
-  return sameKind(ref, POD) || (!sameKind(ref, SERVICE) && podSelectorOf(object) !== undefined);
+  return isAmong(ref, [POD, ...WORKLOAD_KINDS]);
 }

@@ -1,4 +1,4 @@
-import { describeRef, OpsError, sameKind, type Ref } from '../model';
+import { describeRefOn, OpsError, sameKind, type Ref } from '../model';
 import { sentence, type Diagnosis } from './diagnosis/finding';
 
 /** The diagnosis that a failed, stalled or timed-out wait came with. */
@@ -24,8 +24,6 @@ export function waitError(
   });
 }
 
-export const subject = (ref: Ref) => `${describeRef(ref)} on ${ref.cluster}`;
-
 export function cannotWait(ref: Ref, refusal: OpsError): OpsError {
-  return refusal.with({ ref }, `Cannot wait for ${subject(ref)}. ${refusal.message}`);
+  return refusal.with({ ref }, `Cannot wait for ${describeRefOn(ref)}. ${refusal.message}`);
 }

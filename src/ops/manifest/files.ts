@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf, OpsError } from '../model';
+import { decodeText, messageOf, OpsError } from '../model';
 import { isTemplateFile } from './jinja';
 import { isKustomization } from './kustomize';
 import { refuseIfTooLarge } from './source';
@@ -8,12 +8,6 @@ import { refuseIfTooLarge } from './source';
 export interface FolderEntry {
   readonly type: 'file' | 'kustomization' | 'chart';
   readonly path: string;
-}
-
-/** UTF-8, or UTF-16 if a byte order mark says so, which is kubectl's rule. */
-export function decodeText(bytes: Uint8Array): string {
-  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark]).decode(bytes);
 }
 
 export async function readTextFile(path: string): Promise<string> {

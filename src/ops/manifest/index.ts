@@ -1,6 +1,6 @@
 export * from './complaints';
 export * from './field-path';
-export { decodeText, readTextFile, unreadable } from './files';
+export { readTextFile, unreadable } from './files';
 export * from './input';
 export * from './jinja';
 export * from './kustomize';
@@ -10,6 +10,7 @@ export { holdsManifests, mayHoldManifests } from './recognise';
 export { describeRemoval } from './removed-apis';
 export * from './resolve';
 export * from './source';
+export * from './starters';
 export { parseValue } from './yaml/documents';
 export type { FieldPlace } from './yaml/locate';
 export * from './yaml/print';

@@ -1,4 +1,4 @@
-import { isRecord, stringifyJson, valueAt } from '../model';
+import { isRecord, stringifyJson, typeKey, valueAt } from '../model';
 import { placeOf, type Manifest, type WrittenObject } from './parse';
 import { removedApi } from './removed-apis';
 import { locationAt, type Span } from './source';
@@ -46,10 +46,7 @@ function additionsToSpec(object: WrittenObject): Record<string, unknown> | undef
     if ('selector' in spec || isEmpty(matchLabels)) return undefined;
     additions.selector = { matchLabels };
   }
-  if (
-    UPDATED_ON_DELETE.includes(`${object.apiVersion} ${object.kind}`) &&
-    !('updateStrategy' in spec)
-  ) {
+  if (UPDATED_ON_DELETE.includes(typeKey(object)) && !('updateStrategy' in spec)) {
     additions.updateStrategy = { type: 'OnDelete' };
   }
   return additions;

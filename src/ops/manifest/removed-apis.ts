@@ -1,4 +1,4 @@
-import type { TypeRef } from '../model';
+import { typeKey, type TypeRef } from '../model';
 
 interface RemovedApi {
   /** The first release of Kubernetes without it. */
@@ -89,8 +89,8 @@ const REMOVED = new Map<string, RemovedApi>(
   ),
 );
 
-export function removedApi({ apiVersion, kind }: TypeRef): RemovedApi | undefined {
-  return REMOVED.get(`${apiVersion} ${kind}`);
+export function removedApi(type: TypeRef): RemovedApi | undefined {
+  return REMOVED.get(typeKey(type));
 }
 
 export function describeRemoval(type: TypeRef): string | undefined {

@@ -5,6 +5,7 @@ import {
   OpsError,
   refOf,
   sameKind,
+  typeKey,
   valueAt,
   type KubeObject,
   type Ref,
@@ -76,8 +77,6 @@ export function defines(definition: WrittenObject, { apiVersion, kind }: TypeRef
     valueAt(definition, ['spec', 'names', 'kind']) === kind && group === apiVersion.split('/')[0]
   );
 }
-
-const typeKey = ({ apiVersion, kind }: TypeRef) => `${apiVersion} ${kind}`;
 
 async function isNamespaced(
   { discovery }: Cluster,

@@ -1,10 +1,16 @@
 export type * from './api-types';
 export * from './async';
+export * from './built-in';
+export * from './bytes';
 export * from './errors';
-export * from './groups';
+export * from './group-by';
 export * from './json';
+export * from './kinds';
 export * from './object';
+export * from './options';
 export type * from './outcome';
+export * from './pods';
+export * from './quantity';
 export * from './ref';
 export * from './secrets';
 export * from './selectors';

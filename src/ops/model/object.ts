@@ -45,6 +45,12 @@ export interface KubeObject {
 export type FieldPath = readonly (string | number)[];
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export const REVISION_ANNOTATION = 'deployment.kubernetes.io/revision';
+/** The labels by which the server ties a Job and its pods together. */
+export const JOB_LABELS = ['controller-uid', 'job-name'].flatMap((key) => [
+  key,
+  `batch.kubernetes.io/${key}`,
+]);
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -58,6 +64,18 @@ export function valueAt(root: unknown, path: FieldPath): unknown {
     value = (value as Record<string | number, unknown>)[step];
   }
   return value;
+}
+
+/** A copy with one field set, or with `undefined` removed. Maps on the way are made as needed. */
+export function withValueAt(root: unknown, path: FieldPath, value: unknown): unknown {
+  const [step, ...rest] = path;
+  if (step === undefined) return value;
+  if (value === undefined && valueAt(root, path) === undefined) return root;
+  const child = withValueAt(valueAt(root, [step]), rest, value);
+  if (Array.isArray(root))
+    return root.toSpliced(Number(step), 1, ...(child === undefined ? [] : [child]));
+  const entries = Object.entries({ ...(isRecord(root) && root), [step]: child });
+  return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
 }
 
 export function controllerOf(metadata: ObjectMeta): OwnerReference | undefined {

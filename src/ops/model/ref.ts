@@ -39,7 +39,22 @@ export function describeRef(ref: Ref): string {
   return `${ref.kind} ${qualifiedName(ref)}`;
 }
 
+/** `Pod shop/web on prod` */
+export function describeRefOn(ref: Ref): string {
+  return `${describeRef(ref)} on ${ref.cluster}`;
+}
+
 /** The same for every version of one object on one cluster. */
 export function refKey(ref: Ref): string {
   return `${groupKind(ref)}/${qualifiedName(ref)}`;
+}
+
+/** `apps/v1 Deployment`: the same for all objects of one kind in one version. */
+export function typeKey({ apiVersion, kind }: TypeRef): string {
+  return `${apiVersion} ${kind}`;
+}
+
+/** The same for all objects that one list or watch can bring. */
+export function collectionKey(ref: TypeRef & Pick<Ref, 'namespace'>): string {
+  return `${typeKey(ref)} ${ref.namespace ?? ''}`;
 }

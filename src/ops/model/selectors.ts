@@ -1,34 +1,18 @@
 import type { LabelSelector } from './api-types';
+import { WORKLOAD_KINDS } from './kinds';
 import { isRecord, valueAt, type KubeObject } from './object';
-import type { TypeRef } from './ref';
-import {
-  DAEMON_SET,
-  DEPLOYMENT,
-  JOB,
-  REPLICA_SET,
-  REPLICATION_CONTROLLER,
-  sameKind,
-  SERVICE,
-  STATEFUL_SET,
-} from './types';
-
-const WITH_MAP_SELECTOR = [SERVICE, REPLICATION_CONTROLLER];
-const WITH_LABEL_SELECTOR = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB];
-
-/** The kinds that choose pods by their labels. */
-export const POD_SELECTING_KINDS: readonly TypeRef[] = [
-  ...WITH_LABEL_SELECTOR,
-  ...WITH_MAP_SELECTOR,
-];
+import { isAmong, REPLICATION_CONTROLLER, SERVICE } from './types';
 
 /** The selector of a workload's or Service's pods, as a query. Undefined if it selects none. */
 export function podSelectorOf(object: KubeObject): string | undefined {
   const selector = valueAt(object, ['spec', 'selector']);
   if (!isRecord(selector)) return undefined;
-  const among = (types: TypeRef[]) => types.some((type) => sameKind(type, object));
-  if (among(WITH_LABEL_SELECTOR)) return formatSelector(selector) || undefined;
-  if (!among(WITH_MAP_SELECTOR)) return undefined;
-  return formatSelector({ matchLabels: selector as Record<string, string> }) || undefined;
+  const isMap = isAmong(object, [SERVICE, REPLICATION_CONTROLLER]);
+  if (!isMap && !isAmong(object, WORKLOAD_KINDS)) return undefined;
+  return (
+    formatSelector(isMap ? { matchLabels: selector as Record<string, string> } : selector) ||
+    undefined
+  );
 }
 
 export function formatSelector({ matchLabels = {}, matchExpressions = [] }: LabelSelector): string {

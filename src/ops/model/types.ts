@@ -47,3 +47,7 @@ export function isKind<T extends KubeObject>(object: KubeObject, type: Type<T>):
 export function sameKind(a: TypeRef, b: TypeRef): boolean {
   return groupKind(a) === groupKind(b);
 }
+
+export function isAmong(type: TypeRef, kinds: readonly TypeRef[]): boolean {
+  return kinds.some((kind) => sameKind(kind, type));
+}

@@ -29,3 +29,13 @@ export function age(timestamp: string, now = Date.now()): string {
   const [unit, size] = AGE_UNITS.find(([, size]) => seconds >= 2 * size) ?? ['s', 1];
   return `${Math.floor(seconds / size)}${unit}`;
 }
+
+/** The start of a text that is longer than `most`, with an ellipsis. */
+export function shorten(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
+
+/** Lines of at most `width`. A longer word, such as a URL, gets a line of its own and stays whole. */
+export function wrapWords(text: string, width: number): string[] {
+  return text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
+}

@@ -1,7 +1,5 @@
 import type { KubeObject, Ref } from '../model';
 
-export const FIELD_MANAGER = 'kubeops';
-
 export interface ChangeBase {
   readonly ref: Ref;
   /** The object when the plan was made, or null if there was none. */

@@ -3,6 +3,7 @@ import { objectPath } from '../../cluster';
 import {
   age,
   count,
+  isStarting,
   throwIfAborted,
   type Container,
   type ContainerStatus,
@@ -11,7 +12,6 @@ import {
 } from '../../model';
 import { lastSeenAt } from '../events';
 import { explain } from '../health';
-import { isStarting } from '../rules/pod';
 import { isWarning, quoteEvent, type Cause, type Finding, type Inquiry } from './finding';
 
 const LOG_LINES = 10;

@@ -1,4 +1,4 @@
-import { count, type KubeEvent, type Pod } from '../../model';
+import { count, groupBy, type KubeEvent, type Pod } from '../../model';
 import { conditionOf, explain, isTrue } from '../health';
 import { healthOf } from '../rules';
 import { podClaimFindings } from './claims';
@@ -15,15 +15,9 @@ export async function findingsAmong(inquiry: Inquiry, pods: readonly Pod[]): Pro
   const unready = living.filter((pod) => healthOf(pod).state !== 'ready');
   const suspects =
     unready.length > 0 ? unready : living.filter((pod) => statusesOf(pod).some(crashedLately));
-  const alike = new Map<string, { pod: Pod; amount: number }>();
-  for (const pod of suspects.toSorted(failedFirst)) {
-    const { reason } = healthOf(pod);
-    const group = alike.get(reason) ?? { pod, amount: 0 };
-    group.amount++;
-    alike.set(reason, group);
-  }
-  const examined = [...alike.values()].slice(0, MOST_PODS_EXAMINED).map(async ({ pod, amount }) => {
-    const others = amount > 1 ? [`In the same state: ${count(amount - 1, 'other pod')}`] : [];
+  const alike = groupBy(suspects.toSorted(failedFirst), (pod) => healthOf(pod).reason);
+  const examined = [...alike.values()].slice(0, MOST_PODS_EXAMINED).map(async ([pod, ...rest]) => {
+    const others = rest.length > 0 ? [`In the same state: ${count(rest.length, 'other pod')}`] : [];
     return (await podFindings(inquiry, pod)).map((finding) => ({
       ...finding,
       evidence: [...others, ...finding.evidence],

@@ -6,6 +6,7 @@ import {
   POD,
   podSelectorOf,
   REPLICA_SET,
+  REVISION_ANNOTATION,
   STATEFUL_SET,
   valueAt,
   type KubeObject,
@@ -18,8 +19,6 @@ import { healthOf } from '../rules';
 import { quoteEvent, type Finding, type Inquiry } from './finding';
 import { findingsAmong } from './pods';
 
-const REVISION = 'deployment.kubernetes.io/revision';
-
 export async function workloadFindings(inquiry: Inquiry, workload: KubeObject): Promise<Finding[]> {
   if (isKind(workload, JOB) && healthOf(workload).state === 'ready') return [];
   const selection = {
@@ -31,7 +30,8 @@ export async function workloadFindings(inquiry: Inquiry, workload: KubeObject): 
     isKind(workload, DEPLOYMENT) ? inquiry.list({ type: REPLICA_SET, ...selection }) : [],
   ]);
   // The pods of earlier revisions are on their way out, so their troubles are not the rollout's.
-  const revision = ({ metadata }: KubeObject) => Number(metadata.annotations?.[REVISION] ?? 0);
+  const revision = ({ metadata }: KubeObject) =>
+    Number(metadata.annotations?.[REVISION_ANNOTATION] ?? 0);
   const [newest] = sets.filter(ownedBy(workload)).sort((a, b) => revision(b) - revision(a));
   const pods =
     isKind(workload, DEPLOYMENT) && !newest

@@ -1,40 +1,4 @@
-import type { Container, Pod } from '../../model';
-
-const FACTORS: Record<string, number> = {
-  n: 1e-9,
-  u: 1e-6,
-  m: 1e-3,
-  k: 1e3,
-  M: 1e6,
-  G: 1e9,
-  T: 1e12,
-  P: 1e15,
-  E: 1e18,
-  Ki: 2 ** 10,
-  Mi: 2 ** 20,
-  Gi: 2 ** 30,
-  Ti: 2 ** 40,
-  Pi: 2 ** 50,
-  Ei: 2 ** 60,
-};
-
-/** `250m`, `1.5Gi` or `12e6` as a number. The server has validated it. */
-export function parseQuantity(quantity = '0'): number {
-  const [, digits, suffix = ''] = /^(.*?)([a-zA-Z]*)$/.exec(quantity) ?? [];
-  return Number(digits) * (FACTORS[suffix] ?? 1);
-}
-
-export function formatQuantity(resource: string, amount: number): string {
-  if (resource === 'cpu') {
-    const millis = Math.round(amount * 1000);
-    return millis % 1000 === 0 ? String(millis / 1000) : `${millis}m`;
-  }
-  const inBytes = /^(memory|ephemeral-storage|hugepages-.*)$/.test(resource);
-  const unit = inBytes
-    ? ['Ti', 'Gi', 'Mi', 'Ki'].find((name) => amount >= (FACTORS[name] ?? 1))
-    : undefined;
-  return unit ? `${Number((amount / (FACTORS[unit] ?? 1)).toFixed(1))}${unit}` : String(amount);
-}
+import { parseQuantity, type Container, type Pod } from '../../model';
 
 /**
  * What the scheduler counts for a pod. Init containers run one at a time, each beside the sidecars

@@ -4,6 +4,7 @@ import {
   describeRef,
   isSecret,
   LAST_APPLIED,
+  shorten,
   type KubeEvent,
   type KubeObject,
   type Ref,
@@ -64,9 +65,7 @@ function annotationsOf(object: KubeObject): string[] {
   const { [LAST_APPLIED]: copy, ...annotations } = object.metadata.annotations ?? {};
   // Several tools keep a copy of a Secret's values in an annotation of their own.
   if (isSecret(object)) return Object.keys(annotations);
-  return pairs(annotations).map((pair) =>
-    pair.length > LONGEST_ANNOTATION ? `${pair.slice(0, LONGEST_ANNOTATION)}…` : pair,
-  );
+  return pairs(annotations).map((pair) => shorten(pair, LONGEST_ANNOTATION));
 }
 
 function conditions(object: KubeObject): string[] {

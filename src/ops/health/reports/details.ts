@@ -4,27 +4,22 @@ import {
   count,
   CRD,
   CRON_JOB,
-  DAEMON_SET,
-  DEPLOYMENT,
   groupKind,
   INGRESS,
   isRecord,
-  JOB,
   NODE,
   POD,
   podSelectorOf,
-  REPLICA_SET,
-  REPLICATION_CONTROLLER,
+  podSpecOf,
   SECRET,
   SERVICE,
-  STATEFUL_SET,
   valueAt,
+  WORKLOAD_KINDS,
   type ConfigMap,
   type CronJob,
   type CustomResourceDefinition,
   type Ingress,
   type KubeObject,
-  type PodSpec,
   type Secret,
   type Service,
   type Type,
@@ -40,9 +35,7 @@ const entry = <T extends KubeObject>(type: Type<T>, details: (object: T, look: L
   [groupKind(type), details as Details] as const;
 
 const DETAILS = new Map([
-  ...[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, REPLICATION_CONTROLLER, JOB].map(
-    (type: Type) => entry(type, workloadDetails),
-  ),
+  ...WORKLOAD_KINDS.map((type: Type) => entry(type, workloadDetails)),
   entry(POD, podDetails),
   entry(CRON_JOB, cronJobDetails),
   entry(NODE, nodeDetails),
@@ -75,7 +68,7 @@ function workloadDetails(workload: KubeObject, look: Look): string[] {
       ]),
     ),
     ...selectedPods(workload, look),
-    ...podSpecSections(valueAt(workload, ['spec', 'template', 'spec']) as PodSpec | undefined),
+    ...podSpecSections(podSpecOf(workload)),
   ];
 }
 

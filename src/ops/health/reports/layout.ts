@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { wrapWords } from '../../model';
 
 export type Cell = string | number | bigint | undefined;
 export type Field = readonly [label: string, value: Cell | readonly string[]];
@@ -49,8 +50,7 @@ export function section(title: string, lines: readonly string[]): string[] {
 }
 
 export function wrap(prose: string): string[] {
-  const lines = oneLine(prose).match(new RegExp(`\\S.{0,${PROSE_WIDTH - 1}}(?= |$)|\\S+`, 'g'));
-  return lines ?? [];
+  return wrapWords(oneLine(prose), PROSE_WIDTH);
 }
 
 export function pairs(map: Record<string, string> | undefined): string[] {

@@ -1,7 +1,16 @@
-import { fieldEquals, POD, qualifiedName, type KubeNode, type Pod } from '../../model';
+import {
+  fieldEquals,
+  formatQuantity,
+  formatTaint,
+  isFinished,
+  parseQuantity,
+  POD,
+  qualifiedName,
+  type KubeNode,
+  type Pod,
+} from '../../model';
 import type { Look } from '../observe';
-import { isFinished } from '../rules/pod';
-import { formatQuantity, parseQuantity, podAmount } from './allocation';
+import { podAmount } from './allocation';
 import { fields, section, table } from './layout';
 import { whenLoaded } from './loaded';
 
@@ -16,12 +25,7 @@ export function nodeDetails(node: KubeNode, look: Look): string[] {
       'Node',
       fields([
         ['Schedulable', spec?.unschedulable ? 'no, cordoned' : 'yes'],
-        [
-          'Taints',
-          spec?.taints?.map(
-            ({ key, value, effect }) => `${key}${value ? `=${value}` : ''}:${effect}`,
-          ),
-        ],
+        ['Taints', spec?.taints?.map(formatTaint)],
         ['Addresses', status?.addresses?.map(({ type, address }) => `${address} (${type})`)],
         ['Kubelet', info?.kubeletVersion],
         ['Runtime', info?.containerRuntimeVersion],

@@ -1,5 +1,6 @@
 import {
   age,
+  formatTaint,
   POD,
   podSelectorOf,
   type Container,
@@ -61,9 +62,8 @@ export function podSpecSections(
         ['Node selector', pairs(spec?.nodeSelector)],
         [
           'Tolerations',
-          spec?.tolerations?.map(
-            ({ key = 'any taint', value, effect }) =>
-              `${key}${value ? `=${value}` : ''}${effect ? `:${effect}` : ''}`,
+          spec?.tolerations?.map(({ key = 'any taint', value, effect }) =>
+            formatTaint({ key, value, effect }),
           ),
         ],
       ]),

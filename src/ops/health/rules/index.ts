@@ -5,6 +5,7 @@ import {
   groupKind,
   INGRESS,
   isBuiltIn,
+  isFinished,
   isKind,
   JOB,
   NAMESPACE,
@@ -32,7 +33,7 @@ import {
   serviceHealth,
   volumeHealth,
 } from './infrastructure';
-import { isFinished, podHealth } from './pod';
+import { podHealth } from './pod';
 import {
   daemonSetHealth,
   deploymentHealth,

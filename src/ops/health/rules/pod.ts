@@ -1,5 +1,5 @@
 import type { TableRow } from '../../cluster';
-import { controllerOf, count, type ContainerStatus, type Pod } from '../../model';
+import { controllerOf, count, isStarting, type ContainerStatus, type Pod } from '../../model';
 import {
   conditionOf,
   explain,
@@ -13,10 +13,6 @@ import {
   type Health,
 } from '../health';
 
-/** The reasons for which a container waits when nothing is wrong. */
-export const isStarting = (reason: string) =>
-  reason === 'ContainerCreating' || reason === 'PodInitializing';
-
 const UNDER_WAY = /^(Pending|Running|NotReady|SchedulingGated|Init:\d+\/\d+)$/;
 const KEEPS_PODS_RUNNING = new Set([
   'ReplicaSet',
@@ -24,10 +20,6 @@ const KEEPS_PODS_RUNNING = new Set([
   'StatefulSet',
   'DaemonSet',
 ]);
-
-export function isFinished({ status }: Pod): boolean {
-  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
-}
 
 export function podHealth(pod: Pod): Health {
   const { phase, containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};

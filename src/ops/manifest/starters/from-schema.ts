@@ -1,5 +1,5 @@
 import { requestJson, type Cluster, type Resource } from '../../cluster';
-import { hasHttpStatus } from '../../model';
+import { hasHttpStatus, shorten } from '../../model';
 import { blank } from './snippet';
 import type { Starter } from './starter';
 
@@ -116,10 +116,7 @@ function optionalFields(
     .map(([key, field]) => {
       const { type = 'any', description = '' } = resolve(field, schemas);
       const [sentence = ''] = description.split(/(?<=\.)\s/, 1);
-      const summary =
-        sentence.length > LONGEST_DESCRIPTION
-          ? `${sentence.slice(0, LONGEST_DESCRIPTION)}…`
-          : sentence;
+      const summary = shorten(sentence, LONGEST_DESCRIPTION);
       // A line break would end the comment, and make the cluster's text part of the manifest.
       return `  ${`${key} (${type}) ${summary}`.replace(/[\s\u0085]+/g, ' ').trimEnd()}`;
     });

@@ -2,6 +2,7 @@ import { getObjects, type Cluster } from '../../cluster';
 import { describeWarning, parsePointer, type ResolvedManifest } from '../../manifest';
 import {
   describeRef,
+  FIELD_MANAGER,
   isSecret,
   mapInSlices,
   refKey,
@@ -9,10 +10,10 @@ import {
   type FieldPath,
   type KubeObject,
 } from '../../model';
-import { FIELD_MANAGER } from '../change-base';
 import type { Plan } from '../plan';
+import { describeAll } from '../titles';
 import { adoptableEntries } from './adoption';
-import { describeBatch, distinctObjects } from './batch';
+import { distinctObjects } from './batch';
 import type { ApplyChange } from './change';
 import { desiredObject } from './desired';
 import { inTurns, withNeeds } from './order';
@@ -43,11 +44,8 @@ export async function planApply(
 ): Promise<Plan> {
   const batch = distinctObjects(manifests);
   const ignored = ignoredPaths(options);
-  const live = await getObjects(
-    cluster,
-    batch.map(({ ref }) => ref),
-    signal,
-  );
+  const refs = batch.map(({ ref }) => ref);
+  const live = await getObjects(cluster, refs, signal);
   const changes = withNeeds(
     await mapInSlices(batch, (entry, index) =>
       changeFor(cluster, entry, live[index] ?? null, ignored, options),
@@ -57,7 +55,7 @@ export async function planApply(
   return {
     cluster,
     verb: 'apply',
-    title: `Apply ${describeBatch(batch)}`,
+    title: `Apply ${describeAll(refs)}`,
     validate: options.validate,
     blockers: refused.map(({ ref }) => ({ ref, reason: 'client-side kubectl apply manages it' })),
     stages: inTurns(changes).map((turn) => ({

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeLocation, invalidAt, startOf, type ResolvedManifest } from '../../manifest';
-import { count, describeRef, OpsError, refKey } from '../../model';
+import { describeRef, OpsError, refKey } from '../../model';
 
 /** Each object once. One that is written twice in different ways is refused: one would be lost. */
 export function distinctObjects(batch: readonly ResolvedManifest[]): ResolvedManifest[] {
@@ -25,10 +25,4 @@ export function distinctObjects(batch: readonly ResolvedManifest[]): ResolvedMan
     );
   }
   return [...distinct.values()];
-}
-
-/** `Deployment shop/web`, or `3 objects` */
-export function describeBatch(batch: readonly ResolvedManifest[]): string {
-  const [only] = batch;
-  return only && batch.length === 1 ? describeRef(only.ref) : count(batch.length, 'object');
 }

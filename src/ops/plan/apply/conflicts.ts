@@ -1,5 +1,4 @@
-import type { OutcomeError } from '../../model';
-import { FIELD_MANAGER } from '../change-base';
+import { FIELD_MANAGER, type OutcomeError } from '../../model';
 
 interface FieldConflict {
   /** As the server spells it: `.spec.replicas`. */

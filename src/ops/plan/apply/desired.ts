@@ -3,11 +3,14 @@ import {
   isRecord,
   isSecret,
   JOB,
+  JOB_LABELS,
   LAST_APPLIED,
+  REVISION_ANNOTATION,
   sameKind,
   SERVICE,
   valueAt,
   withoutServerFields,
+  withValueAt,
   type FieldPath,
   type KubeObject,
 } from '../../model';
@@ -18,14 +21,9 @@ const BOOKKEEPING: FieldPath[] = [
   ['metadata', 'deletionTimestamp'],
   ['metadata', 'deletionGracePeriodSeconds'],
   ['metadata', 'annotations', LAST_APPLIED],
-  ['metadata', 'annotations', 'deployment.kubernetes.io/revision'],
+  ['metadata', 'annotations', REVISION_ANNOTATION],
   ['metadata', 'annotations', 'deprecated.daemonset.template.generation'],
 ];
-
-const JOB_LABELS = ['controller-uid', 'job-name'].flatMap((key) => [
-  key,
-  `batch.kubernetes.io/${key}`,
-]);
 
 /** What to apply for a manifest, which may be a copy of `kubectl get -o yaml`. */
 export function desiredObject(
@@ -36,8 +34,8 @@ export function desiredObject(
   const { object } = resolved;
   const { uid } = object.metadata;
   const allocated = uid && uid !== live?.metadata.uid ? allocatedFields(object) : [];
-  const bare = [...BOOKKEEPING, ...allocated].reduce(
-    without,
+  const bare = [...BOOKKEEPING, ...allocated].reduce<unknown>(
+    (rest, path) => withValueAt(rest, path, undefined),
     withoutServerFields(object),
   ) as KubeObject;
   // Without the subresource, a status is a field like any other.
@@ -59,13 +57,6 @@ function allocatedFields(object: KubeObject): FieldPath[] {
     ...JOB_LABELS.map((key) => ['metadata', 'labels', key]),
     ...JOB_LABELS.map((key) => ['spec', 'template', 'metadata', 'labels', key]),
   ];
-}
-
-function without(root: unknown, path: FieldPath): unknown {
-  const [step = '', ...rest] = path;
-  if (!isRecord(root) || valueAt(root, path) === undefined) return root;
-  const { [step]: child, ...others } = root;
-  return rest.length === 0 ? others : { ...root, [step]: without(child, rest) };
 }
 
 /**

@@ -1,4 +1,4 @@
-import { isSecret, stringifyJson, type FieldPath, type KubeObject } from '../../model';
+import { isSecret, shorten, stringifyJson, type FieldPath, type KubeObject } from '../../model';
 import {
   describeSteps,
   isStatus,
@@ -62,5 +62,5 @@ export function driftFields(
 function showValue(value: unknown): string {
   const text =
     typeof value === 'string' && /^\S(.*\S)?$/.test(value) ? value : stringifyJson(value);
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+  return shorten(text, LONGEST_VALUE);
 }

@@ -1,5 +1,4 @@
-import { parseQuantity } from '../../health/reports/allocation';
-import { isRecord, valueAt, type KubeObject } from '../../model';
+import { isRecord, parseQuantity, valueAt, type KubeObject } from '../../model';
 import { differences, type Difference } from '../fields';
 
 const HOLDS_QUANTITIES =

@@ -8,7 +8,14 @@ import {
   type Span,
   type TextEdit,
 } from '../../manifest';
-import { isRecord, stringifyJson, valueAt, type FieldPath, type KubeObject } from '../../model';
+import {
+  isRecord,
+  stringifyJson,
+  valueAt,
+  withValueAt,
+  type FieldPath,
+  type KubeObject,
+} from '../../model';
 import { isItemStep, valueIn } from '../fields';
 import type { DriftField } from './fields';
 
@@ -24,7 +31,7 @@ export function takeLiveValue(
   const { text, generated } = manifest.document.source;
   if (!field.canTake || generated) return undefined;
   const { path, value } = wantedAt(manifest, field, live);
-  const expected = withValue(manifest.object, path, value);
+  const expected = withValueAt(manifest.object, path, value);
   const { start, end } = manifest.document;
   const original = objectsIn(text.slice(start, end));
   const own = original?.findIndex((object) => isDeepStrictEqual(object, manifest.object)) ?? -1;
@@ -58,15 +65,6 @@ function wantedAt({ object }: Manifest, { steps, path, isWritten }: DriftField, 
   const parent = valueAt(object, path);
   const key = Array.isArray(parent) ? parent.length : (steps[path.length] ?? '').slice(2);
   return { path: [...path, key], value: nest(path.length + 1) };
-}
-
-function withValue(root: unknown, [step, ...rest]: FieldPath, value: unknown): unknown {
-  if (step === undefined) return value;
-  const child = withValue(valueAt(root, [step]), rest, value);
-  if (Array.isArray(root))
-    return root.toSpliced(Number(step), 1, ...(child === undefined ? [] : [child]));
-  const entries = Object.entries({ ...(isRecord(root) && root), [step]: child });
-  return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
 }
 
 /** From the least invasive on. The last resort is to write the field's parent anew. */

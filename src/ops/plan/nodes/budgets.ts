@@ -1,6 +1,10 @@
-import { isFinished } from '../../health';
-import { matchesSelector, type Pod, type PodDisruptionBudget } from '../../model';
-import { isServing } from './pods';
+import {
+  isFinished,
+  isServing,
+  matchesSelector,
+  type Pod,
+  type PodDisruptionBudget,
+} from '../../model';
 
 /** An empty selector covers the whole namespace, and an absent one covers nothing. */
 export function budgetsCovering(

@@ -9,8 +9,3 @@ export function podsOn(node: string): Selection<Pod> {
 export function isMirror({ metadata }: Pod): boolean {
   return metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
 }
-
-export function isServing({ metadata, status }: Pod): boolean {
-  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
-  return !metadata.deletionTimestamp && ready?.status === 'True';
-}

@@ -17,8 +17,6 @@ import type { Plan } from '../plan';
 import { planOne } from '../single';
 import { isMirror, podsOn } from './pods';
 
-export const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'] as const;
-
 const MOST_PODS_NAMED = 30;
 
 export async function planTaint(

@@ -1,7 +1,8 @@
-import { isFinished } from '../../health';
 import {
   controllerOf,
   count,
+  isFinished,
+  isServing,
   qualifiedName,
   valueAt,
   type KubeObject,
@@ -9,7 +10,7 @@ import {
   type PodDisruptionBudget,
 } from '../../model';
 import { budgetsGuarding } from './budgets';
-import { isMirror, isServing } from './pods';
+import { isMirror } from './pods';
 import type { DrainSurvey } from './survey';
 
 export interface DrainOptions {

@@ -1,6 +1,7 @@
 import {
   isKind,
   JOB,
+  JOB_LABELS,
   PVC,
   SERVICE,
   type Job,
@@ -59,7 +60,7 @@ function keepSelector(job: Job, live: Job): Job {
   if (!job.spec?.template || job.spec.selector || !live.spec) return job;
   const { template } = job.spec;
   const generated = Object.entries(live.spec.template.metadata?.labels ?? {}).filter(([key]) =>
-    /^(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/.test(key),
+    JOB_LABELS.includes(key),
   );
   const labels = { ...Object.fromEntries(generated), ...template.metadata?.labels };
   return {

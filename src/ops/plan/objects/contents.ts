@@ -10,18 +10,12 @@ import {
   throwIfAborted,
   type CustomResourceDefinition,
   type KubeObject,
-  type TypeRef,
 } from '../../model';
 
 const METADATA_ONLY =
   'application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json';
 const COUNT_CONCURRENCY = 16;
 const KINDS_NAMED = 12;
-
-/** Whether deleting one object of this kind deletes a whole collection of others. */
-export function hasContents(type: TypeRef): boolean {
-  return sameKind(type, NAMESPACE) || sameKind(type, CRD);
-}
 
 export async function describeContents(
   cluster: Cluster,

@@ -6,7 +6,7 @@ import type { CreateChange, ReplaceChange } from '../change';
 import type { Plan } from '../plan';
 import { keepAssigned } from './assigned';
 import { withHashedName } from './hash';
-import { describeAll } from './titles';
+import { describeAll } from '../titles';
 
 /** An object, and where it goes. */
 export interface Placed {

@@ -1,10 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { OpsError, type KubeObject, type Ref } from '../../model';
+import { OpsError, TLS_SECRET, type KubeObject, type Ref } from '../../model';
 import { withEntries, type Entries } from './data';
 import { goJson } from './hash';
-
-export const TLS_SECRET = 'kubernetes.io/tls';
-export const REGISTRY_SECRET = 'kubernetes.io/dockerconfigjson';
 
 interface DataObjectOptions {
   readonly entries: Entries;

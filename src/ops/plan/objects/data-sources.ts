@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { decodeText, unreadable } from '../../manifest';
-import { OpsError } from '../../model';
+import { unreadable } from '../../manifest';
+import { decodeText, OpsError } from '../../model';
 import { decodeBase64, type Entries } from './data';
 import { parseEnvFile } from './env-file';
 

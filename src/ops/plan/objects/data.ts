@@ -1,21 +1,16 @@
 import { isUtf8 } from 'node:buffer';
 import { isBase64 } from '../../manifest';
 import {
-  CHANGED_SECRET_MASK,
-  CONFIG_MAP,
   isRecord,
   isSecret,
+  isSecretMask,
   LAST_APPLIED,
   maskSecret,
   OpsError,
-  SECRET,
   SECRET_MASK,
   valueAt,
   type KubeObject,
 } from '../../model';
-
-/** The kinds that hold values by key. */
-export const DATA_KINDS = [CONFIG_MAP, SECRET];
 
 export type Entries = ReadonlyMap<string, Buffer>;
 
@@ -113,9 +108,7 @@ export function restoreSecret(edited: KubeObject, base: KubeObject, live: KubeOb
   const data = stringsOf(edited, 'data')
     .filter(([key]) => !plain.has(key))
     .map(([key, value]) => {
-      const restored = [SECRET_MASK, CHANGED_SECRET_MASK].includes(value)
-        ? known('data', key)
-        : value;
+      const restored = isSecretMask(value) ? known('data', key) : value;
       if (restored !== undefined) return [key, restored] as const;
       throw new OpsError(
         'InvalidManifest',

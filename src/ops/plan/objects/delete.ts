@@ -3,7 +3,7 @@ import { controllerOf, describeRef, isSecret, type KubeObject, type Ref } from '
 import type { DeleteChange, PropagationPolicy } from '../change';
 import type { Plan } from '../plan';
 import { describeContents } from './contents';
-import { describeAll } from './titles';
+import { describeAll } from '../titles';
 
 export interface DeleteOptions {
   readonly propagationPolicy: PropagationPolicy;

@@ -1,31 +1,17 @@
 import {
-  DAEMON_SET,
-  DEPLOYMENT,
   describeRef,
-  isKind,
   OpsError,
   POD,
-  REPLICA_SET,
+  podSpecOf,
   REPLICATION_CONTROLLER,
   sameKind,
   SERVICE,
-  STATEFUL_SET,
+  SERVICE_TYPES,
   valueAt,
   type KubeObject,
   type LabelSelector,
-  type PodSpec,
   type Ref,
 } from '../../model';
-
-export const EXPOSABLE_KINDS = [
-  DEPLOYMENT,
-  STATEFUL_SET,
-  DAEMON_SET,
-  REPLICA_SET,
-  REPLICATION_CONTROLLER,
-  POD,
-];
-export const SERVICE_TYPES = ['ClusterIP', 'NodePort', 'LoadBalancer'] as const;
 
 const PORT = /^(\d+)(?::([a-z0-9-]+))?(?:\/(tcp|udp|sctp))?$/i;
 
@@ -76,11 +62,7 @@ function portNumber(digits: string): number {
 
 /** The ports that a workload's containers declare, as `parseServicePorts` reads them. */
 export function declaredPorts(workload: KubeObject): string {
-  const path = isKind(workload, POD) ? ['spec'] : ['spec', 'template', 'spec'];
-  const ports =
-    (valueAt(workload, path) as PodSpec | undefined)?.containers.flatMap(
-      ({ ports = [] }) => ports,
-    ) ?? [];
+  const ports = podSpecOf(workload)?.containers.flatMap(({ ports = [] }) => ports) ?? [];
   const words = ports.map(
     ({ containerPort, protocol = 'TCP' }) =>
       `${containerPort}${protocol === 'TCP' ? '' : `/${protocol.toLowerCase()}`}`,

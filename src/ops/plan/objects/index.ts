@@ -1,4 +1,3 @@
-export { hasContents } from './contents';
 export * from './create';
 export * from './data';
 export * from './data-object';
@@ -8,4 +7,3 @@ export * from './edit';
 export * from './expose';
 export * from './metadata';
 export * from './patch';
-export * from './titles';

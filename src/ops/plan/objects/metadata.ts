@@ -2,7 +2,7 @@ import { requireObject, type Cluster } from '../../cluster';
 import { OpsError, type Ref } from '../../model';
 import type { PatchChange } from '../change';
 import type { Plan } from '../plan';
-import { describeAll } from './titles';
+import { describeAll } from '../titles';
 
 export type MetadataField = 'labels' | 'annotations';
 

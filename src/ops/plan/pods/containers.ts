@@ -1,5 +1,6 @@
 import { requireObject, type Cluster, type Selection } from '../../cluster';
 import {
+  containerStatus,
   describeRef,
   listSome,
   OpsError,
@@ -7,7 +8,6 @@ import {
   podSelectorOf,
   refOf,
   type KubeObject,
-  type ContainerStatus,
   type Pod,
   type Ref,
 } from '../../model';
@@ -19,16 +19,6 @@ export function containerNames({ spec }: Pod): string[] {
   return [spec?.initContainers, spec?.containers, spec?.ephemeralContainers].flatMap(
     (containers) => containers?.map(({ name }) => name) ?? [],
   );
-}
-
-export function containerStatus({ status }: Pod, name: string): ContainerStatus | undefined {
-  return [
-    status?.initContainerStatuses,
-    status?.containerStatuses,
-    status?.ephemeralContainerStatuses,
-  ]
-    .flatMap((statuses) => statuses ?? [])
-    .find((each) => each.name === name);
 }
 
 /** As kubectl chooses: the one asked for, else the annotated one, else the first. */

@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Cluster } from '../../cluster';
-import { isFinished } from '../../health';
-import { describeRef, type Container, type Ref } from '../../model';
+import { containerStatus, describeRef, isFinished, type Container, type Ref } from '../../model';
 import type { Plan } from '../plan';
-import { resolveContainer, containerStatus, requirePod } from './containers';
+import { resolveContainer, requirePod } from './containers';
 
 export interface DebugOptions {
   readonly image: string;

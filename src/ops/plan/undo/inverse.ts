@@ -2,26 +2,28 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   controllerOf,
   describeRef,
+  FIELD_MANAGER,
   isRecord,
   isSecret,
-  listSome,
   isSecretMask,
-  withoutSecretValues,
+  listSome,
   OpsError,
   POD,
   sameKind,
   SECRET_MASK,
+  withoutSecretValues,
   type KubeObject,
   type Ref,
 } from '../../model';
 import type { DeleteChange } from '../change';
-import { FIELD_MANAGER } from '../change-base';
 import { describeSteps, differences, isStatus, ownersOf, type Difference } from '../fields';
+import { patchBetween } from '../json-patch';
+import { EVICTIONS_ARE_FINAL } from '../nodes';
 import type { RestoreChange } from './change';
 import { formerOwners } from './ownership';
 import { lostSecretValues, type PastChange } from './past';
 import { isUserSet, lossOf, recreatable } from './recreate';
-import { overwritten, patchBetween, revert } from './revert';
+import { overwritten, revert } from './revert';
 
 /** How an object differs from what a change left behind. Secret values are masked. */
 export interface UndoConflict {
@@ -56,7 +58,7 @@ export function invert(past: PastChange, present: Present): Inverse {
   const final = (why: string) => ({
     warning: `The change to ${describeRef(ref)} cannot be undone: ${why}.`,
   });
-  if (type === 'evict') return { warning: 'Evictions cannot be undone.' };
+  if (type === 'evict') return { warning: EVICTIONS_ARE_FINAL };
   if (action === 'unknown') return final('it is not known whether it was made');
   if (subresource) return final(`it was made through the subresource ${subresource}`);
   if (action === 'deleted' && before) return recreate(past, before, present);

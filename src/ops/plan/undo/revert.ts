@@ -79,19 +79,3 @@ function placeFor(list: readonly unknown[], step: string, former: unknown): numb
     .findLast((each) => keyOf(list, each) !== undefined);
   return neighbour === undefined ? 0 : Number(keyOf(list, neighbour)) + 1;
 }
-
-/** A JSON patch that turns exactly this version of `live` into `wanted`. */
-export function patchBetween(live: KubeObject, wanted: KubeObject): unknown[] {
-  const operations = (prefix: string, from: object, to: object) =>
-    [...new Set([...Object.keys(from), ...Object.keys(to)])].flatMap((key) => {
-      const value = valueAt(to, [key]);
-      if (key === 'metadata' || isDeepStrictEqual(valueAt(from, [key]), value)) return [];
-      const path = `${prefix}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-      return value === undefined ? { op: 'remove', path } : { op: 'add', path, value };
-    });
-  return [
-    { op: 'replace', path: '/metadata/resourceVersion', value: live.metadata.resourceVersion },
-    ...operations('/metadata', live.metadata, wanted.metadata),
-    ...operations('', live, wanted),
-  ];
-}

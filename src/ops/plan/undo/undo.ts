@@ -5,7 +5,9 @@ import {
   CRD,
   describeRef,
   groupKind,
+  isAmong,
   isKind,
+  KINDS_WITH_CONTENTS,
   listSome,
   NAMESPACE,
   OpsError,
@@ -112,10 +114,6 @@ async function invertAll(
   return inverses;
 }
 
-function holdsOthers({ ref }: Change): boolean {
-  return sameKind(ref, NAMESPACE) || sameKind(ref, CRD);
-}
-
 function sweepWarning({ type, ref, before }: Change): string[] {
   const contents = type === 'delete' && before && SWEPT[groupKind(ref)];
   return contents ? [`Deleting ${describeRef(ref)} deletes ${contents}.`] : [];
@@ -123,9 +121,13 @@ function sweepWarning({ type, ref, before }: Change): string[] {
 
 /** Namespaces and definitions come back before what they hold, and go after it. */
 function inStages(cluster: Cluster, changes: readonly Change[]): Stage[] {
-  const first = changes.filter((change) => holdsOthers(change) && change.type === 'restore');
-  const last = changes.filter((change) => holdsOthers(change) && change.type === 'delete');
-  const rest = changes.filter((change) => !holdsOthers(change));
+  const first = changes.filter(
+    (change) => isAmong(change.ref, KINDS_WITH_CONTENTS) && change.type === 'restore',
+  );
+  const last = changes.filter(
+    (change) => isAmong(change.ref, KINDS_WITH_CONTENTS) && change.type === 'delete',
+  );
+  const rest = changes.filter((change) => !isAmong(change.ref, KINDS_WITH_CONTENTS));
   const stages: Stage[] = [
     {
       changes: first,

@@ -3,25 +3,21 @@ import { listObjects, requireObject, type Cluster } from '../../cluster';
 import {
   CONTROLLER_REVISION,
   controllerOf,
-  DAEMON_SET,
   DEPLOYMENT,
   describeRef,
   isKind,
+  KINDS_WITH_HISTORY,
   OpsError,
   podSelectorOf,
   REPLICA_SET,
+  REVISION_ANNOTATION,
   sameKind,
-  STATEFUL_SET,
   valueAt,
   type KubeObject,
   type PodTemplateSpec,
   type Ref,
 } from '../../model';
 import { isPaused, requireKind } from './kinds';
-
-export const KINDS_WITH_HISTORY = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET];
-
-export const REVISION_ANNOTATION = 'deployment.kubernetes.io/revision';
 
 export interface Revision {
   readonly revision: number;

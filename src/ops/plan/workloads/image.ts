@@ -1,15 +1,9 @@
 import { requireObject, type Cluster } from '../../cluster';
 import {
-  CRON_JOB,
-  DAEMON_SET,
-  DEPLOYMENT,
   describeRef,
+  KINDS_WITH_IMAGES,
   OpsError,
-  POD,
-  REPLICA_SET,
-  REPLICATION_CONTROLLER,
-  sameKind,
-  STATEFUL_SET,
+  podSpecPath,
   valueAt,
   type Container,
   type KubeObject,
@@ -19,17 +13,6 @@ import type { Plan } from '../plan';
 import { planOne } from '../single';
 import { requireKind } from './kinds';
 import { templateWarnings } from './template';
-
-/** A Job is not among them, as its template is immutable. */
-export const KINDS_WITH_IMAGES = [
-  DEPLOYMENT,
-  STATEFUL_SET,
-  DAEMON_SET,
-  REPLICA_SET,
-  REPLICATION_CONTROLLER,
-  CRON_JOB,
-  POD,
-];
 
 export interface ContainerImage {
   readonly name: string;
@@ -90,12 +73,6 @@ function imagesOf(object: KubeObject): ContainerImage[] {
       pointer: `/${path.join('/')}/${index}`,
     }));
   });
-}
-
-function podSpecPath(object: KubeObject): string[] {
-  if (sameKind(object, POD)) return ['spec'];
-  const inTemplate = ['spec', 'template', 'spec'];
-  return sameKind(object, CRON_JOB) ? ['spec', 'jobTemplate', ...inTemplate] : inTemplate;
 }
 
 export function chooseContainer(

@@ -4,6 +4,7 @@ import {
   CRON_JOB,
   describeRef,
   JOB,
+  JOB_LABELS,
   LAST_APPLIED,
   refOf,
   type Job,
@@ -17,10 +18,7 @@ import { requireKind } from './kinds';
 
 /** What the server adds to tie a Job and its pods together, and what tells of one particular run. */
 const OF_ONE_RUN = new Set([
-  'controller-uid',
-  'job-name',
-  'batch.kubernetes.io/controller-uid',
-  'batch.kubernetes.io/job-name',
+  ...JOB_LABELS,
   'batch.kubernetes.io/cronjob-scheduled-timestamp',
   LAST_APPLIED,
 ]);

@@ -1,9 +1,9 @@
 import {
   DEPLOYMENT,
   describeRef,
+  isAmong,
   isKind,
   OpsError,
-  sameKind,
   type KubeObject,
   type Ref,
   type TypeRef,
@@ -11,7 +11,7 @@ import {
 
 /** `ability` finishes "Only a Job ...": `can be run again`. */
 export function requireKind(ref: Ref, kinds: readonly TypeRef[], ability: string): void {
-  if (kinds.some((kind) => sameKind(kind, ref))) return;
+  if (isAmong(ref, kinds)) return;
   const names = new Intl.ListFormat('en', { type: 'disjunction' }).format(
     kinds.map(({ kind }) => kind),
   );

@@ -1,7 +1,6 @@
-import { valueAt, type KubeObject, type ManagedFieldsEntry } from '../../model';
+import { FIELD_MANAGER, valueAt, type KubeObject, type ManagedFieldsEntry } from '../../model';
 import { isApplyBy } from '../apply/adoption';
 import { uniteFieldSets } from '../apply/field-set';
-import { FIELD_MANAGER } from '../change-base';
 import type { FieldSet } from '../fields/owners';
 
 /** Marks what a rollback wrote, for the moment until `handOverTemplate` passes it on. */

@@ -1,10 +1,16 @@
 import { requireObject, type Cluster } from '../../cluster';
-import { CRON_JOB, DEPLOYMENT, describeRef, isKind, JOB, sameKind, type Ref } from '../../model';
+import {
+  DEPLOYMENT,
+  describeRef,
+  isKind,
+  JOB,
+  PAUSABLE_KINDS,
+  sameKind,
+  type Ref,
+} from '../../model';
 import type { Plan } from '../plan';
 import { planOne } from '../single';
 import { requireKind } from './kinds';
-
-export const PAUSABLE_KINDS = [DEPLOYMENT, CRON_JOB, JOB];
 
 /** Pauses a Deployment's rollouts, or suspends a CronJob or a Job. */
 export async function planPause(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Plan> {

@@ -1,18 +1,9 @@
 import { requireObject, type Cluster } from '../../cluster';
-import {
-  DAEMON_SET,
-  DEPLOYMENT,
-  describeRef,
-  REPLICA_SET,
-  STATEFUL_SET,
-  type Ref,
-} from '../../model';
+import { describeRef, RESTARTABLE_KINDS, type Ref } from '../../model';
 import type { Plan } from '../plan';
 import { planOne } from '../single';
 import { refuseIfPaused, requireKind } from './kinds';
 import { templateWarnings } from './template';
-
-export const RESTARTABLE_KINDS = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET];
 
 export async function planRestart(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Plan> {
   requireKind(ref, RESTARTABLE_KINDS, 'can be restarted');

@@ -5,18 +5,14 @@ import {
   describeRef,
   LAST_APPLIED,
   OpsError,
+  REVISION_ANNOTATION,
   sameKind,
   type KubeObject,
 } from '../../model';
+import { onlyAt } from '../json-patch';
 import type { Plan } from '../plan';
 import { planOne } from '../single';
-import {
-  findRevision,
-  REVISION_ANNOTATION,
-  templateOf,
-  type History,
-  type Revision,
-} from './history';
+import { findRevision, templateOf, type History, type Revision } from './history';
 import { refuseIfPaused } from './kinds';
 import { templateWarnings } from './template';
 
@@ -78,10 +74,7 @@ function refuseIfOvertaken({ ref, workload }: History, live: KubeObject): void {
 }
 
 function restoring({ template, annotations }: Revision, live: KubeObject): unknown[] {
-  const patch = [
-    { op: 'replace', path: '/metadata/resourceVersion', value: live.metadata.resourceVersion },
-    { op: 'replace', path: '/spec/template', value: template },
-  ];
+  const patch = [onlyAt(live), { op: 'replace', path: '/spec/template', value: template }];
   if (!sameKind(live, DEPLOYMENT)) return patch;
   const value = Object.fromEntries([
     ...Object.entries(live.metadata.annotations ?? {}).filter(([key]) => KEPT_ANNOTATIONS.has(key)),

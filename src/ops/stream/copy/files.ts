@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { OpsError } from '../../model';
-import { readBounded } from '../bounded';
+import { OpsError, readBounded } from '../../model';
 import type { Entry } from '../exec/process';
 import { asOperand, EXIT, feedScript, runScript, type Script } from '../exec/script';
 

@@ -1,6 +1,6 @@
 import { selectionOf } from '../../cluster';
-import { qualifiedName, withDeadline, type Pod } from '../../model';
-import { containerStatus, whyNotRunning } from '../../plan';
+import { containerStatus, qualifiedName, withDeadline, type Pod } from '../../model';
+import { whyNotRunning } from '../../plan';
 import { entryError, startProcess, type Entry, type RemoteProcess } from './process';
 import { SH, startShell } from './shell';
 

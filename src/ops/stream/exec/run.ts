@@ -1,5 +1,4 @@
-import { OpsError, withDeadline } from '../../model';
-import { readBounded } from '../bounded';
+import { OpsError, readBounded, withDeadline } from '../../model';
 import { startProcess, type Entry, type RemoteProcess } from './process';
 
 const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;

@@ -1,6 +1,7 @@
 import { selectionOf, type Cluster, type Feed, type Subscription } from '../../cluster';
 import {
   isKind,
+  isServing,
   messageOf,
   POD,
   qualifiedName,
@@ -84,7 +85,7 @@ export class Backend implements Disposable {
       ({ metadata, status }) => status?.phase === 'Running' && !metadata.deletionTimestamp,
     );
     // One who names a pod may well want to see why it is not ready.
-    const fit = running.filter((pod) => pod.metadata.name === named || isReady(pod));
+    const fit = running.filter((pod) => pod.metadata.name === named || isServing(pod));
     const listening = fit.flatMap((pod) => {
       const port = portOn(pod, targetPort);
       return port === undefined ? [] : [{ pod: pod.metadata.name, port }];
@@ -102,10 +103,4 @@ export class Backend implements Disposable {
     this.state = state;
     this.changed();
   }
-}
-
-function isReady({ status }: Pod): boolean {
-  return (
-    status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false
-  );
 }

@@ -4,18 +4,18 @@ import {
   DEPLOYMENT,
   describeRef,
   hasCode,
+  isAmong,
   isKind,
   listSome,
   OpsError,
   POD,
+  podSpecOf,
   refOf,
   REPLICA_SET,
   sameKind,
   SERVICE,
-  valueAt,
   type KubeObject,
   type Pod,
-  type PodSpec,
   type Service,
 } from '../../model';
 import { podsOf } from '../../plan';
@@ -53,8 +53,7 @@ export function tcpPortsOf(object: KubeObject): DeclaredPort[] {
       detail: `to ${targetPort}`,
     }));
   }
-  const spec = valueAt(object, sameKind(object, POD) ? ['spec'] : ['spec', 'template', 'spec']) as
-    PodSpec | undefined;
+  const spec = podSpecOf(object);
   const sidecars =
     spec?.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
   return [...(spec?.containers ?? []), ...sidecars].flatMap(({ name: container, ports = [] }) =>
@@ -97,7 +96,7 @@ async function replacerOf(
   signal: AbortSignal,
 ): Promise<KubeObject | undefined> {
   const owner = controllerOf(object.metadata);
-  if (!owner || ![REPLICA_SET, DEPLOYMENT].some((type) => sameKind(type, owner))) return undefined;
+  if (!owner || !isAmong(owner, [REPLICA_SET, DEPLOYMENT])) return undefined;
   try {
     const found = await getObject(
       cluster,

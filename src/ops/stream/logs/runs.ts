@@ -1,6 +1,4 @@
-import { isFinished } from '../../health';
-import type { ContainerStatus, Pod } from '../../model';
-import { containerStatus } from '../../plan';
+import { containerStatus, isFinished, type ContainerStatus, type Pod } from '../../model';
 
 type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
 

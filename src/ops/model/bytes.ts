@@ -1,3 +1,9 @@
+/** UTF-8, or UTF-16 if a byte order mark says so, as after a redirection in Windows PowerShell. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
+  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark]).decode(bytes);
+}
+
 /** Reads a stream whole, and gives up as soon as it turns out longer than `mostBytes`. */
 export async function readBounded(
   stream: AsyncIterable<Buffer>,

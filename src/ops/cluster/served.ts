@@ -9,7 +9,7 @@ const AGGREGATED =
 const LEGACY_CONCURRENCY = 8;
 
 /** What `/api` or `/apis` serves. Each group's preferred version comes before its others. */
-export interface Catalog {
+export interface Served {
   readonly etag?: string;
   readonly resources: readonly Resource[];
   /** API versions that are registered but do not answer, such as a dead metrics server's. */
@@ -47,12 +47,12 @@ interface LegacyResource {
   shortNames?: string[];
 }
 
-export async function readCatalog(
+export async function readServed(
   transport: Transport,
   path: '/api' | '/apis',
-  known: Catalog | undefined,
+  known: Served | undefined,
   signal: AbortSignal,
-): Promise<Catalog> {
+): Promise<Served> {
   const headers = { accept: AGGREGATED, ...(known?.etag && { 'if-none-match': known.etag }) };
   const { status, body, headers: answer } = await requestJson(transport, { path, headers, signal });
   if (status === 304 && known) return known;
@@ -67,7 +67,7 @@ export async function readCatalog(
     : readLegacy(transport, path, body, signal);
 }
 
-function fromAggregated({ items = [] }: AggregatedList): Catalog {
+function fromAggregated({ items = [] }: AggregatedList): Served {
   const versions = items.flatMap(({ metadata, versions = [] }) =>
     versions.map((entry) => {
       const group = metadata?.name ?? '';
@@ -102,7 +102,7 @@ async function readLegacy(
   root: string,
   { versions = [], groups = [] }: LegacyRoot,
   signal: AbortSignal,
-): Promise<Catalog> {
+): Promise<Served> {
   const grouped = groups.flatMap(({ preferredVersion, versions }) =>
     [preferredVersion ?? [], versions].flat().map(({ groupVersion }) => groupVersion),
   );

@@ -1,8 +1,8 @@
-import { messageOf } from '../../model';
-import { UNDO_MANAGER, type RestoreChange } from '../../plan';
-import { executeCreate } from '../basic';
-import { patcherAs, settingOwners } from '../owners';
-import type { Execution, Result } from '../write';
+import { messageOf } from '../model';
+import { UNDO_MANAGER, type RestoreChange } from '../plan';
+import { executeCreate } from './basic';
+import { patcherAs, settingOwners } from './owners';
+import type { Execution, Result } from './write';
 
 export async function executeRestore(change: RestoreChange, execution: Execution): Promise<Result> {
   const { ref, before, object, patchFor, ownersFor } = change;

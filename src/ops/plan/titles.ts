@@ -1,4 +1,4 @@
-import { count, describeRef, type Ref } from '../../model';
+import { count, describeRef, type Ref } from '../model';
 
 /** What a plan's title calls its objects: `Pod shop/web`, `3 Pod objects` or `3 objects`. */
 export function describeAll(refs: readonly Ref[]): string {

@@ -1,0 +1,34 @@
+// Which kinds each verb works on. Menus are built from these before any verb's code is loaded.
+import {
+  CONFIG_MAP,
+  CRD,
+  CRON_JOB,
+  DAEMON_SET,
+  DEPLOYMENT,
+  JOB,
+  NAMESPACE,
+  POD,
+  REPLICA_SET,
+  REPLICATION_CONTROLLER,
+  SECRET,
+  SERVICE,
+  STATEFUL_SET,
+} from './types';
+
+export const KINDS_WITH_HISTORY = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET];
+export const RESTARTABLE_KINDS = [...KINDS_WITH_HISTORY, REPLICA_SET];
+export const PAUSABLE_KINDS = [DEPLOYMENT, CRON_JOB, JOB];
+export const EXPOSABLE_KINDS = [...RESTARTABLE_KINDS, REPLICATION_CONTROLLER, POD];
+
+/** A Job is not among them, as its template is immutable. */
+export const KINDS_WITH_IMAGES = [...RESTARTABLE_KINDS, REPLICATION_CONTROLLER, CRON_JOB, POD];
+
+/** The kinds that make pods, and find them again by their labels. */
+export const WORKLOAD_KINDS = [...RESTARTABLE_KINDS, JOB, REPLICATION_CONTROLLER];
+export const POD_SELECTING_KINDS = [...WORKLOAD_KINDS, SERVICE];
+
+/** The kinds that hold values by key. */
+export const DATA_KINDS = [CONFIG_MAP, SECRET];
+
+/** Deleting one object of these kinds deletes a whole collection of others. */
+export const KINDS_WITH_CONTENTS = [NAMESPACE, CRD];
