@@ -20,29 +20,37 @@ const common = {
   logLevel: watching ? 'info' : 'warning',
 };
 
-/** Each is a bundle of its own, as even code that never runs would be parsed during activation. */
 const LIBRARIES = [
   'cross-spawn',
   'js-yaml',
   'json-p3',
   'minijinja-js',
+  'picomatch',
   'socks',
   'tar-stream',
   'ws',
   'yaml',
 ];
 
-const forHost = { ...common, outdir: 'dist', platform: 'node', format: 'cjs', target: 'node20' };
+const layers = (await readdir(join(root, 'src/ops'))).filter((name) => name !== 'index.ts');
 
-const extension = {
-  ...forHost,
-  entryPoints: ['src/extension.ts'],
+/** Each is a bundle of its own, as even code that never runs would be parsed during activation. */
+const parts = Object.fromEntries([
+  ...LIBRARIES.map((name) => [name, name]),
+  ...layers.map((name) => [`ops-${name}`, join(root, 'src/ops', name)]),
+]);
+
+const host = {
+  ...common,
+  entryPoints: { extension: 'src/extension.ts', ...parts },
+  outdir: 'dist',
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
   // `import()` becomes `require()`, which every extension host supports.
   supported: { 'dynamic-import': false },
-  plugins: [importOnce('vscode'), loadOnFirstUse(LIBRARIES)],
+  plugins: [importOnce('vscode'), loadOnFirstUse(parts)],
 };
-
-const libraries = { ...forHost, entryPoints: LIBRARIES.map((name) => ({ in: name, out: name })) };
 
 const webviews = {
   ...common,
@@ -62,12 +70,12 @@ const wasm = 'minijinja_js_bg.wasm';
 await cp(join(root, 'node_modules/minijinja-js/dist/node', wasm), join(root, 'dist', wasm));
 
 if (watching) {
-  for (const options of [extension, libraries, webviews]) await (await context(options)).watch();
+  for (const options of [host, webviews]) await (await context(options)).watch();
 } else {
   // esbuild has printed the errors by then.
-  const results = await Promise.all(
-    [extension, libraries, webviews].map((options) => build(options)),
-  ).catch(() => process.exit(1));
+  const results = await Promise.all([host, webviews].map((options) => build(options))).catch(() =>
+    process.exit(1),
+  );
   const notices = await thirdPartyNotices(
     root,
     results.map(({ metafile }) => metafile),

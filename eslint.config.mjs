@@ -32,6 +32,15 @@ const opsEntryZone = {
   message: 'The core is entered through src/ops/index.ts.',
 };
 
+/** Each layer of the core is a bundle of its own, which holds a copy of any file taken past an index. */
+const opsLayers = LAYERS.flat().filter((path) => /^src\/ops\/\w+$/.test(path));
+const opsLayerZones = opsLayers.map((from) => ({
+  target: opsLayers.filter((path) => path !== from),
+  from,
+  except: ['./index.ts'],
+  message: 'A layer is entered through its index.ts.',
+}));
+
 export default defineConfig(
   globalIgnores(['dist', 'out', 'test-results', '.vscode-test']),
   js.configs.recommended,
@@ -58,7 +67,10 @@ export default defineConfig(
     rules: {
       'no-console': 'error',
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
-      'import-x/no-restricted-paths': ['error', { zones: [...layerZones, opsEntryZone] }],
+      'import-x/no-restricted-paths': [
+        'error',
+        { zones: [...layerZones, opsEntryZone, ...opsLayerZones] },
+      ],
     },
   },
   {

@@ -18,6 +18,7 @@ import { apply } from './scenarios/apply';
 import { crowd } from './scenarios/crowd';
 import { drain } from './scenarios/drain';
 import { logs } from './scenarios/logs';
+import { read } from './scenarios/read';
 import { save } from './scenarios/save';
 import { soak } from './scenarios/soak';
 import { transfer } from './scenarios/transfer';
@@ -33,6 +34,7 @@ const BORROWED = process.env.KUBEOPS_SANDBOX;
 /** The drain comes before any other that runs pods, and those that burden the API server last. */
 const SCENARIOS: Record<string, Scenario> = {
   activation,
+  read,
   save,
   drain,
   transfer,

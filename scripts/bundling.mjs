@@ -1,31 +1,55 @@
+import { createRequire } from 'node:module';
+import { isAbsolute, resolve } from 'node:path';
+import { build } from 'esbuild';
+
 /**
- * An esbuild plugin that leaves `libraries` out of a bundle. Each is read from `<name>.js` beside
- * it: on `import()`, or for a static import, when one of its exports is first used.
+ * An esbuild plugin that leaves parts out of a bundle. `parts` gives each one's entry (a package, or
+ * the absolute path of a folder) by the name of its own bundle, which lies beside this one. A part
+ * is read on `import()`, or for a static import, when one of its exports is first used.
  */
-export function loadOnFirstUse(libraries) {
+export function loadOnFirstUse(parts) {
+  const names = new Map(Object.entries(parts).map(([name, entry]) => [entry, name]));
   return {
     name: 'first-use',
-    setup(build) {
-      build.onResolve({ filter: /^[^.]/ }, ({ path, kind }) => {
-        if (!libraries.includes(path)) return undefined;
-        return kind === 'dynamic-import'
-          ? { path: `./${path}.js`, external: true }
-          : { path, namespace: 'first-use' };
-      });
-      build.onResolve({ filter: /^\./, namespace: 'first-use' }, ({ path }) => ({
+    setup(plugin) {
+      plugin.onResolve({ filter: /^/, namespace: 'first-use' }, ({ path }) => ({
         path,
         external: true,
       }));
-      build.onLoad({ filter: /^/, namespace: 'first-use' }, async ({ path }) => ({
-        contents: `
-          let library;
-          for (const name of ${JSON.stringify(Object.keys(await import(path)))}) {
-            const get = () => (library ??= require('./${path}.js'))[name];
+      plugin.onResolve({ filter: /^/ }, ({ path, kind, resolveDir }) => {
+        const name = names.get(path.startsWith('.') ? resolve(resolveDir, path) : path);
+        if (!name || kind === 'entry-point') return undefined;
+        return kind === 'dynamic-import'
+          ? { path: `./${name}.js`, external: true }
+          : { path: name, namespace: 'first-use' };
+      });
+      plugin.onLoad({ filter: /^/, namespace: 'first-use' }, async ({ path: name }) => {
+        const { exports, watchFiles } = await exportsOf(parts[name]);
+        const contents = `
+          let part;
+          for (const name of ${JSON.stringify(exports)}) {
+            const get = () => (part ??= require('./${name}.js'))[name];
             Object.defineProperty(exports, name, { enumerable: true, get });
-          }`,
-      }));
+          }`;
+        return { contents, watchFiles };
+      });
     },
   };
+}
+
+async function exportsOf(entry) {
+  if (!isAbsolute(entry)) return { exports: Object.keys(createRequire(import.meta.url)(entry)) };
+  const { metafile } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    packages: 'external',
+    format: 'esm',
+    platform: 'node',
+    write: false,
+    metafile: true,
+  });
+  const [{ exports }] = Object.values(metafile.outputs);
+  return { exports, watchFiles: Object.keys(metafile.inputs).map((path) => resolve(path)) };
 }
 
 /**

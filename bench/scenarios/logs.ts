@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator } from 'playwright-core';
-import { figureTable, timings, whole } from '../report';
+import { figureTable, median, timings, whole } from '../report';
 import { repeat, type Bench, type Scenario } from '../scenario';
 import { countCpu } from '../tools/cpu';
 import { collection, createNamespace, numbered, podSpec } from '../tools/fixtures';
 
 declare function requestAnimationFrame(callback: () => void): void;
+
+interface StatusBar {
+  querySelectorAll(selector: string): Iterable<{ textContent: string }>;
+}
 
 /** A kubelet rotates a log at 10 MiB and serves only the newest file. This many lines just fit. */
 const LINES_PER_POD = 100_000;
@@ -29,32 +33,32 @@ function talker(name: string, lines: number) {
   };
 }
 
-/** Starts to watch the page's frames, and gives a way to ask for the longest gap between two. */
-async function watchFrames(status: Locator): Promise<() => Promise<number>> {
-  const frames = await status.evaluateHandle(() => {
-    const seen = { last: performance.now(), longestGap: 0 };
-    const onFrame = () => {
-      seen.longestGap = Math.max(seen.longestGap, performance.now() - seen.last);
-      seen.last = performance.now();
-      requestAnimationFrame(onFrame);
-    };
-    requestAnimationFrame(onFrame);
-    return seen;
-  });
-  return () => frames.evaluate(({ longestGap }) => longestGap);
-}
-
-/** The view's status line counts the lines that it keeps and those that it has dropped. */
-async function untilViewHas(status: Locator, lines: number): Promise<void> {
-  const counters = status.locator('.counts, .dropped');
-  let taken = 0;
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
-    const texts = await counters.allTextContents();
-    taken = texts.reduce((sum, text) => sum + Number(text.replace(/\D/g, '')), 0);
-    if (taken >= lines) return;
-    await sleep(100);
-  }
-  throw new Error(`The log view took ${taken} of ${lines} lines.`);
+/**
+ * Waits until the view's status line counts this many lines, kept or dropped, and gives the gaps
+ * between its frames until then. It looks from within the page, which costs the browser least.
+ */
+function framesUntil(status: Locator, lines: number): Promise<number[]> {
+  return status.evaluate(
+    (bar: StatusBar, { lines, patience }) =>
+      new Promise<number[]>((resolve, reject) => {
+        let last = performance.now();
+        const gaps: number[] = [];
+        const counters = [...bar.querySelectorAll('.counts, .dropped')];
+        const onFrame = () => {
+          gaps.push(performance.now() - last);
+          last = performance.now();
+          const taken = counters.reduce(
+            (sum, { textContent }) => sum + Number(textContent.replace(/\D/g, '')),
+            0,
+          );
+          if (taken >= lines) resolve(gaps);
+          else requestAnimationFrame(onFrame);
+        };
+        requestAnimationFrame(onFrame);
+        setTimeout(() => reject(new Error(`The log view did not take ${lines} lines.`)), patience);
+      }),
+    { lines, patience: PATIENCE_MS },
+  );
 }
 
 async function showInEditor({ editor }: Bench, namespace: string, lines: number) {
@@ -64,10 +68,8 @@ async function showInEditor({ editor }: Bench, namespace: string, lines: number)
     const args = { labelSelector: SELECTOR, namespace, tailLines: lines };
     await editor.command('kubeops.showLogs', args);
     const view = editor.page.frameLocator('iframe.webview').frameLocator('#active-frame');
-    const status = view.locator('.status');
-    const longestGap = await watchFrames(status);
-    await untilViewHas(status, lines);
-    return { ms: performance.now() - started, cpu: cpu(), gap: await longestGap() };
+    const gaps = await framesUntil(view.locator('.status'), lines);
+    return { ms: performance.now() - started, cpu: cpu(), gaps };
   });
   await editor.command('workbench.action.closeAllEditors');
   return timed;
@@ -107,7 +109,8 @@ export const logs: Scenario = async (bench) => {
       target: { ratio: 1.2 },
     },
     { what: 'Lines a second', unit: 'count', ours: runs.map(({ ms }) => (lines / ms) * 1000) },
-    { what: "The longest gap between the view's frames", ours: runs.map(({ gap }) => gap) },
+    { what: "The usual gap between the view's frames", ours: runs.map(({ gaps }) => median(gaps)) },
+    { what: 'The longest gap', ours: runs.map(({ gaps }) => Math.max(...gaps)) },
     { what: 'CPU time of the cluster', ours: runs.map(({ cpu }) => cpu.cluster) },
     { what: 'CPU time of the extension host', ours: runs.map(({ cpu }) => cpu.host) },
     { what: 'CPU time of the browser', ours: runs.map(({ cpu }) => cpu.browser) },

@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
 import { get, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
-import { ended } from '../../scripts/machine/processes';
+import { ended, output } from '../../scripts/machine/processes';
 import { figureTable, timings, whole, type Figure } from '../report';
 import { expectCount, repeat, type Bench, type Scenario } from '../scenario';
 import { collection, createNamespace, serverPod } from '../tools/fixtures';
 import type { Timed } from '../tools/host';
+import { resetPeakMemory, residentMemory } from '../tools/memory';
 
 const POD = 'files';
 const FILE = 'payload';
@@ -80,6 +81,34 @@ async function forward(bench: Bench, payload: Payload): Promise<Pair> {
   return { kubectl, ...ours };
 }
 
+/** In a new window, as memory that an earlier copy has taken would hide what this one needs. */
+async function memoryOfRoundTrip(
+  { editor, size }: Bench,
+  { namespace, folder }: Payload,
+): Promise<Figure> {
+  const megabytes = size(500);
+  const from = join(folder, FILE);
+  await writeFile(from, randomBytes(megabytes * 1e6));
+  await editor.freshWindow();
+  const pod = { name: POD, namespace };
+  await editor.command('kubeops.exec', { ...pod, command: ['rm', REMOTE] });
+  const pid = await editor.hostPid();
+  const idle = await editor.memory();
+  resetPeakMemory(pid);
+  const back = join(folder, 'back');
+  await editor.command('kubeops.copyTo', { ...pod, from, toDirectory: '/tmp' });
+  await editor.command('kubeops.copyFrom', { ...pod, from: REMOTE, toDirectory: back });
+  const peak = residentMemory(pid).peak - idle.resident;
+  await output('cmp', [from, join(back, FILE)]);
+  await rm(folder, { recursive: true });
+  return {
+    what: `Peak memory above idle for ${whole(megabytes)} MB in and out`,
+    unit: 'MB',
+    ours: [peak],
+    target: { atMost: 100 },
+  };
+}
+
 export const transfer: Scenario = async (bench) => {
   const { api, editor, peers } = bench;
   const namespace = await createNamespace(api);
@@ -101,5 +130,6 @@ export const transfer: Scenario = async (bench) => {
     await compare(`Copy ${whole(megabytes)} MB into a container`, upload),
     await compare('Copy it out', download),
     await compare('Fetch it through a port-forward', forward),
+    await memoryOfRoundTrip(bench, payload),
   ]);
 };

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { cancelled, onAbort, toOpsError } from '../ops';
+import { localFolder } from './local-paths';
 import { withoutIcons, withoutLinks } from './text';
 
 // Each prompt rejects with `Cancelled` when it is dismissed, so a command reads as its happy path.
@@ -103,6 +104,16 @@ export async function ask({ check, prompt, ...options }: AskOptions): Promise<st
   });
   if (text === undefined) throw cancelled();
   return text;
+}
+
+/** The paths of what the user chose in the system's dialog. */
+export async function choosePaths(
+  options: vscode.OpenDialogOptions,
+): Promise<[string, ...string[]]> {
+  const chosen = await vscode.window.showOpenDialog({ defaultUri: localFolder(), ...options });
+  const [first, ...others] = chosen?.map(({ fsPath }) => fsPath) ?? [];
+  if (first === undefined) throw cancelled();
+  return [first, ...others];
 }
 
 /** A modal question whose one button is `action`. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Disposable } from '../ops';
+import { asSegment } from './text';
 
 const SCHEME = 'kubeops-view';
 
@@ -37,7 +38,7 @@ export class ReadOnlyDocuments implements vscode.Disposable {
   add(name: string, content: string | TextSource): vscode.Uri {
     const uri = vscode.Uri.from({
       scheme: SCHEME,
-      path: `/${name.replaceAll('/', '∕')}`,
+      path: `/${asSegment(name)}`,
       query: randomUUID(),
     });
     const entry: Entry = { text: typeof content === 'string' ? content : 'Loading…\n' };

@@ -8,6 +8,8 @@ export interface Services {
   readonly context: vscode.ExtensionContext;
   readonly log: vscode.LogOutputChannel;
   readonly clusters: Clusters;
+  /** Fires when an alias may have come to mean something else. Listening does not load the core. */
+  readonly onDidChangeClusters: vscode.Event<void>;
   readonly policy: Policy;
   readonly journal: Journal;
   readonly committer: Committer;

@@ -10,6 +10,11 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u200b(');
 }
 
+/** The editor splits a URI's path into folders at each slash. This keeps a name in one piece. */
+export function asSegment(text: string): string {
+  return text.replaceAll('/', '∕');
+}
+
 export const PROTECTION_WORDS: Record<Protection, string | undefined> = {
   none: undefined,
   confirm: 'protected',

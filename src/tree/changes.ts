@@ -83,7 +83,7 @@ function entriesBranch(services: Services, changed: () => void): Branch {
   return branchOf(
     () => nodes?.(),
     services.journal.follow(() => void read()),
-    connections.onDidChange(() => void read()),
+    services.onDidChangeClusters(() => void read()),
     { dispose: () => clearInterval(ageing) },
   );
 }

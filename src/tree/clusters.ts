@@ -45,7 +45,7 @@ export function aliasesBranch(services: Services, filters: Filters, changed: () 
   void read();
   return branchOf(
     () => nodes?.(),
-    connections.onDidChange(() => void read()),
+    services.onDidChangeClusters(() => void read()),
     filters.onDidChange(changed),
     {
       dispose: () => {
@@ -112,8 +112,7 @@ class ClusterBranch implements Branch {
     private readonly alias: string,
     private readonly changed: () => void,
   ) {
-    const { connections } = base.services.clusters;
-    this.#listening = connections.onDidChange(() =>
+    this.#listening = base.services.onDidChangeClusters(() =>
       this.#isCurrent() ? changed() : this.#restart(),
     );
     void this.#connect(this.#attempt.signal);

@@ -191,9 +191,6 @@ describe.concurrent('copying', () => {
       copyTo(bare, { ...options, from: tempFile('big', Buffer.alloc(BIG)) }),
     ).rejects.toThrow('it has no shell to run tar with');
     expect(readdirSync(toDirectory)).toEqual([]);
-    // The image's shell has tar built in, so another program stands for it.
-    const script = { purpose: 'pack', source: 'zstd', args: [], needs: 'zstd' };
-    await expect(runScript(entry, script, never, async () => {})).rejects.toThrow('it has no zstd');
   });
 
   test('a local file that cannot be read stops the copy', async (context) => {

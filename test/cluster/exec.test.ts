@@ -16,7 +16,15 @@ import { startProcess } from '../../src/ops/stream/exec/process';
 import { Heartbeat } from '../../src/ops/stream/heartbeat';
 import { adminKubeconfig, container, eventually, IMAGE, pod, useNamespace } from '../support';
 import { testHost } from '../support/connect';
-import { clusterFor, entryOf, never, podRef, policy, relayedClusterFor } from '../support/streams';
+import {
+  clusterFor,
+  entryOf,
+  never,
+  podRef,
+  policy,
+  relayedClusterFor,
+  screenOf,
+} from '../support/streams';
 
 const ns = useNamespace('exec');
 const ref = podRef(ns.name, 'box');
@@ -32,16 +40,6 @@ beforeAll(async () => {
 
 async function run(context, options) {
   return exec(await entryOf(await clusterFor(context), ref), { timeout: 60, ...options }, never);
-}
-
-/** Gives what the process has written so far. */
-function screenOf(process) {
-  let text = '';
-  process.stdout
-    .setEncoding('utf8')
-    .on('data', (more) => (text += more))
-    .resume();
-  return () => text;
 }
 
 describe.concurrent('exec', () => {

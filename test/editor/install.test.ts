@@ -1,6 +1,6 @@
 // The run has packaged the .vsix and installed it with the editor's own installer, outside the checkout.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '../../scripts/machine/paths';
 import { freshNamespace } from '../support';
@@ -50,6 +50,17 @@ test('a clean editor with no kubectl applies the example and shows it', async (c
       (vscode) => vscode.extensions.getExtension('kubeops.kubeops')!.extensionPath,
     ),
   ).toBe(folder);
+
+  const loaded = await editor.evaluate(async ({ extensions }) => {
+    await extensions.getExtension('kubeops.kubeops')!.activate();
+    return Object.keys(require.cache);
+  });
+  // A new profile opens a JSON document of its own, and the manifest layer says that it is none.
+  const bundles = loaded.filter((path) => path.startsWith(folder)).map((path) => basename(path));
+  expect(
+    bundles.filter((name) => name !== 'ops-manifest.js'),
+    'What activation loads',
+  ).toEqual(['extension.js', 'ops-model.js']);
 
   const outcomes = await editor.command('kubeops.apply', {
     source: join(editor.workspace, 'k8s'),

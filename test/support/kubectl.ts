@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findKubectl } from '../../scripts/machine/programs';
@@ -6,13 +6,17 @@ import { adminKubeconfig } from './cluster';
 
 const PROGRAM = findKubectl() ?? 'kubectl';
 
-function run(args: string[], stdin: string | Uint8Array = ''): Promise<string> {
-  const env = {
+function environment() {
+  return {
     ...process.env,
     KUBECONFIG: adminKubeconfig(),
     KUBECACHEDIR: join(process.env.KUBEOPS_TEST_TEMP ?? tmpdir(), 'kubectl-cache'),
     KUBERC: 'off',
   };
+}
+
+function run(args: string[], stdin: string | Uint8Array = ''): Promise<string> {
+  const env = environment();
   return new Promise((resolve, reject) => {
     const child = execFile(PROGRAM, args, { env, maxBuffer: Infinity }, (error, stdout) =>
       error ? reject(error) : resolve(stdout),
@@ -41,6 +45,9 @@ export function kubectlWith(...flags: string[]) {
   return Object.assign(call, {
     stdin,
     json,
+    /** Holds this process, and so all of its streams, until kubectl has ended. */
+    blocking: (...args: string[]) =>
+      execFileSync(PROGRAM, [...flags, ...args], { env: environment(), encoding: 'utf8' }),
     /** The object, or null. */
     get: (kind: string, name: string, ...args: string[]) =>
       json('get', kind, name, '--ignore-not-found', ...args),

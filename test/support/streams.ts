@@ -54,3 +54,13 @@ export function recordLogs({ onTestFinished }, cluster, subject, window = {}) {
         .map(({ text }) => text),
   };
 }
+
+/** Gives what the process has written so far. */
+export function screenOf(process) {
+  let text = '';
+  process.stdout
+    .setEncoding('utf8')
+    .on('data', (more) => (text += more))
+    .resume();
+  return () => text;
+}

@@ -181,6 +181,11 @@ describe('bad input names the field and where it came from', () => {
     ],
     [{ kubeconfig: broken }, {}, `${broken} does not parse at line 3`],
     [
+      { kubeconfig: tempFile('config', `\`\`\`yaml\n${configText({ dev: DEV })}\`\`\`\n`) },
+      {},
+      'line 1, column 1: This is a Markdown fence. Remove it.',
+    ],
+    [
       { kubeconfig: missing },
       {},
       `kubeops.kubeconfig in user settings names ${missing}, which does not exist.`,
@@ -328,6 +333,29 @@ describe('protection', () => {
     expect(normaliseServer({ value, source: '' })).toBe(normal);
   });
 });
+
+test.for([
+  ['empty', ''],
+  ['half edited', 'clusters: ['],
+])(
+  'a connection outlasts a kubeconfig that is %s, but not its context',
+  async ([, text], context) => {
+    const kubeconfig = configFile({ dev: DEV });
+    const { connections, open } = setUp(context, { kubeconfig });
+    const connection = await open('dev');
+    const rewrite = (text) =>
+      new Promise((resolve) => {
+        connections.onDidChange(resolve);
+        writeFileSync(kubeconfig, text);
+      });
+    await rewrite(text);
+    await expect(open('dev')).rejects.toMatchObject({ code: 'InvalidConfig' });
+    await rewrite(configText({ dev: DEV }));
+    expect(await open('dev')).toBe(connection);
+    await rewrite(configText({ prod: PROD }));
+    expect(connection.closed.aborted).toBe(true);
+  },
+);
 
 describe('proxies', () => {
   const given = (value) => ({ value, source: 'given' });

@@ -1,7 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { healthOf, healthSource, podHealthFromRow } from '../../src/ops';
-import { formatQuantity, parseQuantity, podAmount } from '../../src/ops/health/reports/allocation';
+import {
+  formatQuantity,
+  healthOf,
+  healthSource,
+  parseQuantity,
+  podHealthFromRow,
+} from '../../src/ops';
+import { podAmount } from '../../src/ops/health/reports/allocation';
 import { fields, table, wrap } from '../../src/ops/health/reports/layout';
 
 const object = (apiVersion, kind, spec, status, metadata = {}) => ({

@@ -31,6 +31,10 @@ test("a line's time honours the node's zone, and never runs backwards", () => {
   const first = parser.line('2026-01-02T08:00:00.001500000+08:00 one\r');
   expect([first.time, first.text]).toEqual([Date.UTC(2026, 0, 2) + 1.5, 'one']);
   expect(parser.line('2026-01-02T07:59:59.000000000+08:00 two').time).toBe(first.time);
+  expect(parser.line('2026-01-02T08:00:00.250000000+08:00 three').time).toBe(
+    Date.UTC(2026, 0, 2) + 250,
+  );
+  expect(parser.line('2026-01-02T00:00:01Z four').time).toBe(Date.UTC(2026, 0, 2) + 1000);
 });
 
 test('the view holds the newest lines that pass, in order, within both limits', async () => {
@@ -152,4 +156,17 @@ test('reading waits while the page is behind', async () => {
   outbox.taken(posted[0].batch);
   await waiting;
   expect(posted).toHaveLength(4);
+});
+
+test("a batch joins each container's lines, and keeps them in order with its marks", async () => {
+  let outbox;
+  const posted = new Promise((resolve) => (outbox = new LogOutbox(resolve)));
+  const lines = (source, text) => ({ type: 'lines', source, text });
+  const mark = { type: 'mark', source: 0, kind: 'gap', text: 'rotated' };
+  const events = [lines(0, 'a'), lines(1, 'é世'), lines(0, 'b'), mark, lines(0, 'c')];
+  for (const event of events) await outbox.sink(event);
+  const sent = (await posted).events.map(({ utf8, ...event }) =>
+    utf8 ? { ...event, text: new TextDecoder().decode(utf8.buffer) } : event,
+  );
+  expect(sent).toEqual([lines(0, 'a\nb'), lines(1, 'é世'), mark, lines(0, 'c')]);
 });

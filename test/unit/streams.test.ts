@@ -167,9 +167,12 @@ describe("a container's archive", () => {
     ]);
   });
 
-  test('is an error if it ends inside a file', async () => {
+  test.for([
+    ['inside a file', 515],
+    ['between two files', 1024],
+  ])('is an error if it ends %s', async ([, length]) => {
     const { error } = await unpacked(async () =>
-      (await archiveOf([{ name: 'a' }])).subarray(0, 515),
+      (await archiveOf([{ name: 'a' }, { name: 'b' }])).subarray(0, length),
     );
     expect(error).toBeInstanceOf(Error);
   });

@@ -19,8 +19,7 @@ export function compareLines(a: Line, b: Line): number {
 }
 
 /** The index of `line` in sorted `lines`, or of the first one after it. */
-export function indexOf(lines: readonly Line[], line: Line, end = lines.length): number {
-  let [low, high] = [0, end];
+export function indexOf(lines: readonly Line[], line: Line, low = 0, high = lines.length): number {
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (compareLines(lines[middle] ?? line, line) < 0) low = middle + 1;
@@ -35,7 +34,10 @@ export function mergeInto(lines: Line[], added: readonly Line[]): void {
   for (const line of added) lines.push(line);
   let free = lines.length;
   for (const line of added.toReversed()) {
-    const place = indexOf(lines, line, end);
+    // Its place is mostly near that of the line after it, so the search widens from there.
+    let reach = 1;
+    while (reach < end && compareLines(lines[end - reach] ?? line, line) > 0) reach *= 2;
+    const place = indexOf(lines, line, Math.max(0, end - reach), end);
     while (end > place) lines[--free] = lines[--end] ?? line;
     lines[--free] = line;
   }
@@ -70,6 +72,8 @@ let nextSerial = 0;
 export class LineParser {
   #time = 0;
   #level?: Level;
+  /** Parsing a date is slow, and in a flood many lines share their second. */
+  #second = { text: '', time: NaN };
 
   constructor(private readonly source: LogSource) {}
 
@@ -77,8 +81,7 @@ export class LineParser {
   line(raw: string): Line {
     const stamp = /^\d{4}-\S+ /.exec(raw)?.[0] ?? '';
     const text = raw.slice(stamp.length, raw.endsWith('\r') ? -1 : undefined);
-    const belowMilliseconds = Number(stamp.slice(23, 26)) / 1000 || 0;
-    this.#advance(Date.parse(stamp.slice(0, -1)) + belowMilliseconds);
+    this.#advance(this.#timeOf(stamp));
     // The lines of a stack trace share the level of the one that starts it.
     this.#level = levelOf(text) ?? (CONTINUATION.test(text) ? this.#level : undefined);
     return {
@@ -99,6 +102,14 @@ export class LineParser {
       text,
       mark,
     };
+  }
+
+  #timeOf(stamp: string): number {
+    if (stamp[19] !== '.') return Date.parse(stamp.trimEnd());
+    const text = stamp.slice(0, 19);
+    if (text !== this.#second.text)
+      this.#second = { text, time: Date.parse(stamp.replace(/\.\d+| $/g, '')) };
+    return this.#second.time + Number(stamp.slice(20, 26)) / 1000;
   }
 
   #advance(time: number): void {

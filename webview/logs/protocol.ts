@@ -2,6 +2,11 @@ import type { LogEvent } from '../../src/ops/stream/logs/events';
 
 export type * from '../../src/ops/stream/logs/events';
 
+/** The editor would escape and parse a text several times on its way, and passes bytes as they are. */
+export type PageEvent =
+  | Exclude<LogEvent, { type: 'lines' }>
+  | { readonly type: 'lines'; readonly source: number; readonly utf8: Uint8Array };
+
 /** Which part of the logs the server is asked for. */
 export interface Range {
   readonly previous?: boolean;
@@ -37,7 +42,7 @@ export type ToPage =
   /** Forget all lines: a new reading begins. */
   | { readonly type: 'reset'; readonly setup: Setup }
   /** To be answered with `taken`. The host sends little more until then. */
-  | { readonly type: 'events'; readonly batch: number; readonly events: readonly LogEvent[] }
+  | { readonly type: 'events'; readonly batch: number; readonly events: readonly PageEvent[] }
   /** The reading is over, and only `read` starts another. */
   | { readonly type: 'stopped'; readonly reason: string };
 

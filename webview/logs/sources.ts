@@ -1,5 +1,5 @@
 import { LineParser, type Line } from './line';
-import type { LogEvent, LogSource, SourceState } from './protocol';
+import type { LogSource, PageEvent, SourceState } from './protocol';
 
 const COLOURS = 8;
 
@@ -25,11 +25,12 @@ export class Sources {
   }
 
   /** Takes an event in, and gives the lines that it brings. */
-  accept(event: LogEvent): Line[] {
+  accept(event: PageEvent): Line[] {
     switch (event.type) {
       case 'lines': {
         const parser = this.#byId.get(event.source)?.parser;
-        return parser ? event.text.split('\n').map((raw) => parser.line(raw)) : [];
+        const text = new TextDecoder().decode(event.utf8);
+        return parser ? text.split('\n').map((raw) => parser.line(raw)) : [];
       }
       case 'mark': {
         const parser = this.#byId.get(event.source)?.parser;

@@ -4,7 +4,7 @@ import { handleInput } from './interaction';
 import type { Level, Line } from './line';
 import { VirtualList } from './list';
 import type { Matcher } from './matcher';
-import type { Appearance, Destination, LogEvent, Setup, ToHost } from './protocol';
+import type { Appearance, Destination, PageEvent, Setup, ToHost } from './protocol';
 import { RowCache } from './row-cache';
 import { SearchBox } from './search-box';
 import { withoutAnsi } from './segments';
@@ -86,7 +86,7 @@ export class LogView {
   }
 
   /** Resolves once the lines have been sifted. */
-  accept(events: readonly LogEvent[]): Promise<void> {
+  accept(events: readonly PageEvent[]): Promise<void> {
     const known = this.#sources.all.length;
     const lines = events.flatMap((event) => this.#sources.accept(event));
     if (this.#sources.all.length !== known) this.#restyle();

@@ -6,5 +6,8 @@ import { settings } from './settings';
 export const connection: Area = {
   title: 'Connections',
   commands: [listClusters, ping, clusterInfo, checkConnection, addCluster, removeCluster],
-  settings,
+  // Only the generator asks, so activation need not load the code that knows the variables.
+  get settings() {
+    return settings();
+  },
 };

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import { explain, notify } from '../../editor/notify';
-import { ask, pick, separator, type Choice } from '../../editor/prompts';
+import { ask, choosePaths, pick, separator, type Choice } from '../../editor/prompts';
 import {
-  cancelled,
   count,
   hasCode,
   keyProblem,
@@ -58,22 +57,14 @@ async function askForLogin(title: string): Promise<DataSources> {
 }
 
 async function askForKeyPair(): Promise<DataSources> {
-  const [certificate] = await chooseFiles('The certificate, in PEM form');
-  const [key] = await chooseFiles('Its private key, in PEM form');
+  const [certificate] = await choosePaths({ title: 'The certificate, in PEM form' });
+  const [key] = await choosePaths({ title: 'Its private key, in PEM form' });
   return {
     files: [
       { key: 'tls.crt', path: certificate },
       { key: 'tls.key', path: key },
     ],
   };
-}
-
-async function chooseFiles(title: string, canSelectMany = false): Promise<[string, ...string[]]> {
-  const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
-  const [first, ...others] =
-    (await vscode.window.showOpenDialog({ title, canSelectMany, defaultUri })) ?? [];
-  if (!first) throw cancelled();
-  return [first.fsPath, ...others.map(({ fsPath }) => fsPath)];
 }
 
 type Step = { readonly appendHash: boolean } | (() => Promise<Entries>);
@@ -118,14 +109,16 @@ function stepsFrom(title: string, entries: Entries, secret: boolean) {
       'Add Files…',
       'files',
       adding(async () => ({
-        files: (await chooseFiles('Files to add', true)).map((path) => ({ path })),
+        files: (await choosePaths({ title: 'Files to add', canSelectMany: true })).map((path) => ({
+          path,
+        })),
       })),
       'Each becomes a key',
     ),
     step(
       'Add an .env File…',
       'symbol-variable',
-      adding(async () => ({ envFile: (await chooseFiles('An .env file'))[0] })),
+      adding(async () => ({ envFile: (await choosePaths({ title: 'An .env file' }))[0] })),
       'Each line becomes a key',
     ),
   ];

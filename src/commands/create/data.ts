@@ -1,3 +1,4 @@
+import { workspacePath } from '../../editor/local-paths';
 import {
   CONFIG_MAP,
   dataObject,
@@ -26,7 +27,6 @@ import {
   type ArgType,
   type Command,
 } from '../framework';
-import { workspacePath } from '../manifests/input';
 import { askForContent, pickSecretType, type Content } from './data-wizard';
 import { appendHashParam, createOne, metadataParam, nameParam, titleOf } from './new-object';
 

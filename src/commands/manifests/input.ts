@@ -1,5 +1,6 @@
-import { isAbsolute, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import * as vscode from 'vscode';
+import { workspacePath } from '../../editor/local-paths';
 import { editorInput, inputOfSource } from '../../editor/manifests/input';
 import {
   fileOf,
@@ -60,14 +61,6 @@ export const templateParams = group({
 });
 
 const recursive = flag('recursive', "Also read a folder's subfolders.", true);
-
-/** A relative path counts from the first workspace folder. */
-export function workspacePath(path: string): string {
-  if (isAbsolute(path)) return path;
-  const folder = vscode.workspace.workspaceFolders?.[0];
-  if (folder) return resolve(folder.uri.fsPath, path);
-  throw new OpsError('InvalidArgument', `The path ${path} is relative, and no folder is open.`);
-}
 
 /** The objects of the arguments, of the Explorer's selection, or of the active editor. */
 export const inputParam: Param<Input> = {

@@ -18,19 +18,18 @@ const placement = {
   inline: true,
 } as const;
 
-function running(planner: typeof planCordon) {
-  return async (
-    { targets, options }: { targets: readonly [Target, ...Target[]]; options: WriteOptions },
-    call: Call,
-  ) => {
-    const plan = await call.work(call.title, (signal) =>
-      planEach(targets, ({ cluster, ref }) => planner(cluster, ref.name, signal), [
-        call.title,
-        'node',
-      ]),
-    );
-    return performOne(call, plan, options);
-  };
+async function onEach(
+  call: Call,
+  planner: typeof planCordon,
+  { targets, options }: { targets: readonly [Target, ...Target[]]; options: WriteOptions },
+) {
+  const plan = await call.work(call.title, (signal) =>
+    planEach(targets, ({ cluster, ref }) => planner(cluster, ref.name, signal), [
+      call.title,
+      'node',
+    ]),
+  );
+  return performOne(call, plan, options);
 }
 
 export const cordon = command({
@@ -42,7 +41,7 @@ export const cordon = command({
   effect: 'write',
   menus: onRows({ ...placement, notState: 'cordoned' }),
   params,
-  run: running(planCordon),
+  run: (values, call) => onEach(call, planCordon, values),
 });
 
 export const uncordon = command({
@@ -54,5 +53,5 @@ export const uncordon = command({
   effect: 'write',
   menus: onRows({ ...placement, state: 'cordoned' }),
   params,
-  run: running(planUncordon),
+  run: (values, call) => onEach(call, planUncordon, values),
 });

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { PatchEditors } from '../../editor/documents/patch-editors';
 import { problemOf } from '../../editor/input-check';
+import { workspacePath } from '../../editor/local-paths';
 import { runInteractively } from '../../editor/notify';
 import { ask } from '../../editor/prompts';
 import { labelOf } from '../../editor/text';
@@ -31,7 +32,7 @@ import {
   type Call,
   type Param,
 } from '../framework';
-import { templateParams, workspacePath } from '../manifests/input';
+import { templateParams } from '../manifests/input';
 
 const PATCH_TYPES = new Map<unknown, PatchType>([
   ['strategic', 'strategic'],

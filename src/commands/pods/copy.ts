@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
-import * as vscode from 'vscode';
+import { workspacePath } from '../../editor/local-paths';
 import { announce, notify } from '../../editor/notify';
-import { localFolder } from '../../editor/pods/log-export';
-import { ask, confirm, pick, type Report } from '../../editor/prompts';
+import { ask, choosePaths, confirm, pick, type Report } from '../../editor/prompts';
 import * as ops from '../../ops';
 import { CLUSTERS_VIEW, ClustersView } from '../../tree/clusters-view';
 import { fileOf, fileTrait } from '../../tree/files';
 import { command, onRows, required, ROW_MENU, text, type Call, type Menu } from '../framework';
-import { workspacePath } from '../manifests/input';
 import { containerParam, enterContainer } from './params';
 
 const REPORT_MS = 200;
@@ -41,16 +39,13 @@ async function askRemotePath(call: Call, prompt: string, value: string): Promise
 }
 
 async function askLocalPath(title: string, openLabel: string, folder: boolean): Promise<string> {
-  const options = {
+  const [path] = await choosePaths({
     title,
     openLabel,
-    defaultUri: localFolder(),
     canSelectFiles: !folder,
     canSelectFolders: folder,
-  };
-  const [chosen] = (await vscode.window.showOpenDialog(options)) ?? [];
-  if (!chosen) throw ops.cancelled();
-  return chosen.fsPath;
+  });
+  return path;
 }
 
 export const copyTo = command({

@@ -38,7 +38,7 @@ function onChanges(rows: readonly string[], order: number): Menu[] {
   const when = `view == ${CHANGES_VIEW} && viewItem =~ /^(${rows.join('|')})$/`;
   return [
     { menu: ROW_MENU, when, group: `inline@${order}` },
-    { menu: ROW_MENU, when: when, group: `1_change@${order}` },
+    { menu: ROW_MENU, when, group: `1_change@${order}` },
   ];
 }
 

@@ -11,7 +11,7 @@ export const runNow = command({
   effect: 'write',
   menus: onRows({ kinds: [CRON_JOB], section: 'change', order: 1 }),
   params: { target: targetParam({ kinds: [CRON_JOB] }), options: writeOptions },
-  run: oneStep(planRunNow, { follow: true }),
+  run: (values, call) => oneStep(call, planRunNow, values, { follow: true }),
 });
 
 export const runAgain = command({
@@ -24,5 +24,5 @@ export const runAgain = command({
   effect: 'write',
   menus: onRows({ kinds: [JOB], section: 'change', order: 1 }),
   params: { target: targetParam({ kinds: [JOB] }), options: writeOptions },
-  run: oneStep(planRunAgain, { follow: true }),
+  run: (values, call) => oneStep(call, planRunAgain, values, { follow: true }),
 });

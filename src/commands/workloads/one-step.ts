@@ -1,4 +1,4 @@
-import { describeRef, type Cluster, type Plan, type Ref } from '../../ops';
+import { describeRef, type Cluster, type Outcome, type Plan, type Ref } from '../../ops';
 import {
   performOne,
   type Call,
@@ -7,21 +7,18 @@ import {
   type WriteOptions,
 } from '../framework';
 
-/** The body of a command that needs nothing but its target. */
-export function oneStep(
+/** The body of a command that needs nothing but its target. It asks first only if there is a warning. */
+export async function oneStep(
+  call: Call,
   planner: (cluster: Cluster, ref: Ref, signal: AbortSignal) => Promise<Plan>,
+  { target: { cluster, ref }, options }: { target: Target; options: WriteOptions },
   { follow }: Pick<PerformOptions, 'follow'> = {},
-) {
-  return async (
-    { target: { cluster, ref }, options }: { target: Target; options: WriteOptions },
-    call: Call,
-  ) => {
-    const plan = await call.work(`Reading ${describeRef(ref)}`, (signal) =>
-      planner(cluster, ref, signal),
-    );
-    const review = plan.warnings?.length
-      ? ({ by: 'dialog', action: call.title } as const)
-      : undefined;
-    return performOne(call, plan, { ...options, follow, review });
-  };
+): Promise<Outcome | undefined> {
+  const plan = await call.work(`Reading ${describeRef(ref)}`, (signal) =>
+    planner(cluster, ref, signal),
+  );
+  const review = plan.warnings?.length
+    ? ({ by: 'dialog', action: call.title } as const)
+    : undefined;
+  return performOne(call, plan, { ...options, follow, review });
 }

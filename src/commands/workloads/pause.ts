@@ -14,7 +14,7 @@ export const pause = command({
   effect: 'write',
   menus: onRows({ ...placement, kinds: [DEPLOYMENT], notState: 'paused', more: true }),
   params: { target: pausable, options: writeOptions },
-  run: oneStep(planPause),
+  run: (values, call) => oneStep(call, planPause, values),
 });
 
 export const suspend = command({
@@ -29,7 +29,7 @@ export const suspend = command({
     target: targetParam({ kinds: [CRON_JOB, JOB], defaultKind: CRON_JOB }),
     options: writeOptions,
   },
-  run: oneStep(planPause),
+  run: (values, call) => oneStep(call, planPause, values),
 });
 
 export const resume = command({
@@ -44,5 +44,5 @@ export const resume = command({
     ...onRows({ ...placement, kinds: [CRON_JOB, JOB], state: 'suspended' }),
   ],
   params: { target: pausable, options: writeOptions },
-  run: oneStep(planResume, { follow: true }),
+  run: (values, call) => oneStep(call, planResume, values, { follow: true }),
 });

@@ -1,9 +1,7 @@
-import * as vscode from 'vscode';
-import { isRecord, messageOf, OpsError, type Settings } from '../../ops';
+import type { Settings } from '../../ops';
 import type { Services } from '../services';
+import { clusterIn, clustersIn, Global, trustedScopes, writeCluster } from '../setting-scopes';
 import { writeSecret } from './stored-secrets';
-
-const { Global, Workspace } = vscode.ConfigurationTarget;
 
 /** Entering a cluster again replaces how it is reached, and keeps these. */
 const KEPT_FIELDS = [
@@ -17,26 +15,9 @@ const KEPT_FIELDS = [
   'impersonateGroups',
 ];
 
-function entriesIn(target: vscode.ConfigurationTarget): Settings {
-  const scopes = vscode.workspace.getConfiguration('kubeops').inspect('clusters');
-  const entries = target === Global ? scopes?.globalValue : scopes?.workspaceValue;
-  return isRecord(entries) ? entries : {};
-}
-
-async function writeEntries(target: vscode.ConfigurationTarget, entries: Settings): Promise<void> {
-  try {
-    await vscode.workspace
-      .getConfiguration('kubeops')
-      .update('clusters', Object.keys(entries).length > 0 ? entries : undefined, target);
-  } catch (error) {
-    throw new OpsError('Failed', `kubeops.clusters could not be saved: ${messageOf(error)}`);
-  }
-}
-
 export function keptFields(alias: string): Settings {
-  const entry = entriesIn(Global)[alias];
   return Object.fromEntries(
-    Object.entries(isRecord(entry) ? entry : {}).filter(([name]) => KEPT_FIELDS.includes(name)),
+    Object.entries(clusterIn(Global, alias) ?? {}).filter(([name]) => KEPT_FIELDS.includes(name)),
   );
 }
 
@@ -55,13 +36,12 @@ export async function saveCluster(
   const entry = stores
     ? { ...plain, username: apiKey ? undefined : plain.username, storedCredential: true }
     : fields;
-  await writeEntries(Global, { ...entriesIn(Global), [alias]: entry });
+  await writeCluster(Global, alias, entry);
 }
 
 export async function forgetCluster({ context }: Services, alias: string): Promise<void> {
-  for (const target of vscode.workspace.isTrusted ? [Global, Workspace] : [Global]) {
-    const { [alias]: removed, ...others } = entriesIn(target);
-    if (removed !== undefined) await writeEntries(target, others);
+  for (const scope of trustedScopes()) {
+    if (Object.hasOwn(clustersIn(scope), alias)) await writeCluster(scope, alias);
   }
   await writeSecret(context.secrets, alias);
 }

@@ -10,7 +10,7 @@ import {
   type Settings,
   type StepReport,
 } from '../../ops';
-import { ask, pick, withProgress, type Choice } from '../prompts';
+import { ask, choosePaths, pick, withProgress, type Choice } from '../prompts';
 import type { Services } from '../services';
 import { keptFields } from './saved-clusters';
 
@@ -170,14 +170,8 @@ function askText(prompt: string, earlier: unknown, password = false): Promise<st
 
 async function askFile(what: string): Promise<string> {
   const defaultUri = vscode.Uri.file(homedir());
-  const [file] =
-    (await vscode.window.showOpenDialog({
-      title: `${title}: ${what}`,
-      openLabel: 'Choose',
-      defaultUri,
-    })) ?? [];
-  if (!file) throw cancelled();
-  return file.fsPath;
+  const [file] = await choosePaths({ title: `${title}: ${what}`, openLabel: 'Choose', defaultUri });
+  return file;
 }
 
 export function nameProblem(name: string): string | undefined {

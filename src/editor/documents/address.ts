@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type * as vscode from 'vscode';
 import { OpsError, type Cluster, type Clusters, type Ref } from '../../ops';
 import { subjectOfUri, subjectUri } from '../subject';
-import { labelOf } from '../text';
+import { asSegment, labelOf } from '../text';
 
 /** What a live document shows: an object, or one key of a Secret or ConfigMap. */
 export interface DocumentAddress {
@@ -13,8 +13,6 @@ export interface DocumentAddress {
   readonly object: Omit<Ref, 'cluster'>;
   readonly key?: string;
 }
-
-const asSegment = (text: string) => text.replaceAll('/', '∕');
 
 function serverOf({ connection }: Cluster): string {
   return createHash('sha256').update(connection.server).digest('hex').slice(0, 8);

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf, refuseIfReadOnly, toOpsError, type Cluster, type Ref } from '../../ops';
+import { ExplicitSaves } from '../explicit-saves';
 import { explain } from '../notify';
 import { tabsShowing } from '../read-only-documents';
 import type { Services } from '../services';
@@ -12,8 +13,7 @@ import { applyDocument } from './save';
 /** The file system of live documents. */
 export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposable {
   readonly #documents = new Map<string, LiveDocument>();
-  /** `writeFile` is not told why it is called, so this notes the saves that the user asked for. */
-  readonly #explicitSaves = new WeakSet<LiveDocument>();
+  readonly #explicitSaves: ExplicitSaves;
   readonly #fileChanged = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly #changed = new vscode.EventEmitter<vscode.Uri>();
   readonly #registrations: vscode.Disposable;
@@ -24,20 +24,21 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
 
   constructor(private readonly services: Services) {
     const { workspace } = vscode;
+    this.#explicitSaves = services.use(ExplicitSaves);
     this.#registrations = vscode.Disposable.from(
       this.#fileChanged,
       this.#changed,
       workspace.registerFileSystemProvider(OBJECT_SCHEME, this, { isCaseSensitive: true }),
       workspace.onDidOpenTextDocument((document) => this.#opened(document)),
       workspace.onDidChangeTextDocument((event) => this.#textChanged(event)),
-      workspace.onWillSaveTextDocument((event) => this.#willSave(event)),
+
       workspace.onDidSaveTextDocument(({ uri }) => this.find(uri)?.refresh()),
       workspace.onDidCloseTextDocument(({ uri }) => this.#release(uri)),
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
         for (const { input } of closed)
           if (input instanceof vscode.TabInputText) this.#release(input.uri);
       }),
-      services.clusters.connections.onDidChange(() => this.#reconnect()),
+      services.onDidChangeClusters(() => this.#reconnect()),
     );
     for (const document of workspace.textDocuments) this.#opened(document);
   }
@@ -79,7 +80,7 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
 
   writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
     return this.#serve(uri, async (document) => {
-      const explicit = this.#explicitSaves.delete(document);
+      const explicit = this.#explicitSaves.take(uri);
       await refuseIfReadOnly(await document.object.cluster(), 'Save');
       const content = Buffer.from(bytes);
       await (explicit
@@ -134,13 +135,6 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
     document.keepBase().catch((error: unknown) => {
       this.services.log.warn(`An edit's base version was not kept: ${messageOf(error)}`);
     });
-  }
-
-  #willSave({ document: text, reason }: vscode.TextDocumentWillSaveEvent): void {
-    const document = this.find(text.uri);
-    if (!document) return;
-    if (reason === vscode.TextDocumentSaveReason.Manual) this.#explicitSaves.add(document);
-    else this.#explicitSaves.delete(document);
   }
 
   #reconnect(): void {

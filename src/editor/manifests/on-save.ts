@@ -12,6 +12,7 @@ import {
   type ResolvedManifest,
   type Source,
 } from '../../ops';
+import { ExplicitSaves } from '../explicit-saves';
 import { explain, notify, runInteractively } from '../notify';
 import type { Services } from '../services';
 import { PROTECTION_WORDS } from '../text';
@@ -32,26 +33,24 @@ const LONGEST_SECONDS = 60;
 
 /** Applies a file when the user saves it. Of saves that queue behind one another, the last wins. */
 export class ApplyOnSave implements vscode.Disposable {
-  readonly #explicit = new WeakSet<vscode.TextDocument>();
   /** By URI: the text to apply next. A file has an entry for as long as it is being worked on. */
   readonly #queued = new Map<string, Saved | undefined>();
   readonly #results = new Map<string, SaveResult>();
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #stopping = new AbortController();
-  readonly #registrations = vscode.Disposable.from(
-    this.#changed,
-    vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
-      if (reason === vscode.TextDocumentSaveReason.Manual) this.#explicit.add(document);
-      else this.#explicit.delete(document);
-    }),
-    vscode.workspace.onDidSaveTextDocument((document) => {
-      if (this.#explicit.delete(document)) this.#saved(document);
-    }),
-  );
+  readonly #registrations: vscode.Disposable;
 
   readonly onDidChange = this.#changed.event;
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly services: Services) {
+    const explicitSaves = services.use(ExplicitSaves);
+    this.#registrations = vscode.Disposable.from(
+      this.#changed,
+      vscode.workspace.onDidSaveTextDocument((document) => {
+        if (explicitSaves.take(document.uri)) this.#saved(document);
+      }),
+    );
+  }
 
   resultOf(uri: vscode.Uri): SaveResult | undefined {
     return this.#results.get(uri.toString());

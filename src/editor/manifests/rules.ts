@@ -1,7 +1,6 @@
-import { relative } from 'node:path';
-import picomatch from 'picomatch';
 import * as vscode from 'vscode';
 import { isKustomization, isRecord, type IgnoreOptions } from '../../ops';
+import { matchesGlob } from './glob';
 
 export const RULES_SETTING = 'kubeops.applyOnSave';
 
@@ -40,8 +39,7 @@ export function ruleFor(uri: vscode.Uri): SaveRule | undefined {
 function matchesFile(glob: unknown, uri: vscode.Uri): boolean {
   const folder = vscode.workspace.getWorkspaceFolder(uri);
   if (!folder || typeof glob !== 'string' || !glob) return false;
-  const isMatch = picomatch(glob, { dot: true, windows: process.platform === 'win32' });
-  return isMatch(relative(folder.uri.fsPath, uri.fsPath)) || isMatch(uri.fsPath);
+  return matchesGlob(glob, folder.uri.fsPath, uri.fsPath);
 }
 
 /**

@@ -30,11 +30,11 @@ export class FileTargets implements vscode.Disposable {
 
   readonly onDidChange = this.#changed.event;
 
-  constructor({ context, clusters }: Services) {
-    this.#choices = new StoredMap(context.workspaceState, 'fileTarget.v1');
+  constructor(services: Services) {
+    this.#choices = new StoredMap(services.context.workspaceState, 'fileTarget.v1');
     this.#registrations = vscode.Disposable.from(
       this.#changed,
-      clusters.connections.onDidChange(() => this.#changed.fire()),
+      services.onDidChangeClusters(() => this.#changed.fire()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.#changed.fire()),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration(RULES_SETTING)) this.#changed.fire();

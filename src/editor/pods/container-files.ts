@@ -14,9 +14,10 @@ import {
   type Permit,
   type Ref,
 } from '../../ops';
+import { ExplicitSaves } from '../explicit-saves';
 import { explain } from '../notify';
 import type { Services } from '../services';
-import { labelOf, PROTECTION_WORDS, withoutLinks } from '../text';
+import { asSegment, labelOf, PROTECTION_WORDS, withoutLinks } from '../text';
 
 export const FILE_SCHEME = 'kubeops-file';
 
@@ -38,7 +39,7 @@ export async function fileUri(
   const label = [await labelOf(cluster), place.namespace, place.pod, place.container].join(' · ');
   return vscode.Uri.from({
     scheme: FILE_SCHEME,
-    path: `/${label.replaceAll('/', '∕')}${path}`,
+    path: `/${asSegment(label)}${path}`,
     query: new URLSearchParams(place).toString(),
   });
 }
@@ -59,25 +60,20 @@ const FILE_TYPES: Record<FileKind, vscode.FileType> = {
 export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposable {
   /** One confirmation covers all reading in a pod, until the settings change. */
   readonly #permits = new Map<string, Promise<Permit>>();
-  /** `writeFile` is not told why it is called, so this notes the saves that the user asked for. */
-  readonly #explicitSaves = new Set<string>();
+  readonly #explicitSaves: ExplicitSaves;
   readonly #disposed = new AbortController();
   readonly #registrations: vscode.Disposable;
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
   constructor(private readonly services: Services) {
+    this.#explicitSaves = services.use(ExplicitSaves);
     this.#registrations = vscode.Disposable.from(
       vscode.workspace.registerFileSystemProvider(FILE_SCHEME, this, { isCaseSensitive: true }),
       vscode.window.registerFileDecorationProvider({
         provideFileDecoration: (uri) => this.#decoration(uri),
       }),
-      vscode.workspace.onWillSaveTextDocument(({ document: { uri }, reason }) => {
-        if (uri.scheme !== FILE_SCHEME) return;
-        if (reason === vscode.TextDocumentSaveReason.Manual)
-          this.#explicitSaves.add(uri.toString());
-        else this.#explicitSaves.delete(uri.toString());
-      }),
-      services.clusters.connections.onDidChange(() => this.#permits.clear()),
+
+      services.onDidChangeClusters(() => this.#permits.clear()),
     );
   }
 
@@ -117,7 +113,7 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
   writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
     return this.#serve(uri, async (address, signal) => {
       // After a refusal the editor leaves the file unsaved, and stops trying by itself.
-      if (!this.#explicitSaves.delete(uri.toString())) {
+      if (!this.#explicitSaves.take(uri)) {
         throw new OpsError('Blocked', 'Auto Save does not write into containers.', {
           hint: 'Use File > Save.',
         });

@@ -1,11 +1,7 @@
-import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import type { Destination } from '../../../webview/logs/protocol';
+import { localFolder } from '../local-paths';
 import { announce } from '../notify';
-
-export function localFolder(): vscode.Uri {
-  return vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
-}
 
 export async function exportLog(to: Destination, utf8: Uint8Array, name: string): Promise<void> {
   switch (to) {

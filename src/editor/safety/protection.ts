@@ -1,7 +1,15 @@
-import * as vscode from 'vscode';
-import { isRecord, messageOf, OpsError, type AliasInfo, type Protection } from '../../ops';
-
-const { Global, Workspace } = vscode.ConfigurationTarget;
+import type { AliasInfo, Protection } from '../../ops';
+import {
+  clusterIn,
+  clustersIn,
+  Global,
+  settingIn,
+  trustedScopes,
+  Workspace,
+  writeCluster,
+  writeSetting,
+  type Scope,
+} from '../setting-scopes';
 
 export const PROTECTION_ICONS: Record<Protection, string> = {
   none: 'unlock',
@@ -9,37 +17,21 @@ export const PROTECTION_ICONS: Record<Protection, string> = {
   readOnly: 'lock',
 };
 
-function read(key: string, target: vscode.ConfigurationTarget): unknown {
-  const scopes = vscode.workspace.getConfiguration('kubeops').inspect(key);
-  return target === Global ? scopes?.globalValue : scopes?.workspaceValue;
-}
-
-function entryOf(
-  alias: string,
-  target: vscode.ConfigurationTarget,
-): Record<string, unknown> | undefined {
-  const entries = read('clusters', target);
-  const entry = isRecord(entries) && Object.hasOwn(entries, alias) && entries[alias];
-  return isRecord(entry) ? entry : undefined;
-}
-
-function levelIn(alias: string, target: vscode.ConfigurationTarget): unknown {
+function levelIn(alias: string, scope: Scope): unknown {
   return (
-    entryOf(alias, target)?.protection ??
-    (alias === 'default' ? read('protection', target) : undefined)
+    clusterIn(scope, alias)?.protection ??
+    (alias === 'default' ? settingIn(scope, 'protection') : undefined)
   );
 }
 
 /** Whether settings give this very alias a level. Other aliases of its server only share it. */
 export function hasOwnLevel(alias: string): boolean {
-  return [Global, Workspace].some((target) => (levelIn(alias, target) ?? 'none') !== 'none');
+  return [Global, Workspace].some((scope) => (levelIn(alias, scope) ?? 'none') !== 'none');
 }
 
 /** Answers from settings alone, without reading a kubeconfig. */
 export function anyProtected(): boolean {
-  const names = [Global, Workspace].flatMap((target) =>
-    Object.keys(read('clusters', target) ?? {}),
-  );
+  const names = [Global, Workspace].flatMap((scope) => Object.keys(clustersIn(scope)));
   return ['default', ...names].some(hasOwnLevel);
 }
 
@@ -51,8 +43,8 @@ export async function saveProtection(
 ): Promise<void> {
   const peers = info.server ? aliases.filter(({ server }) => server === info.server) : [info];
   for (const { alias } of peers) {
-    for (const target of vscode.workspace.isTrusted ? [Global, Workspace] : [Global]) {
-      if (levelIn(alias, target) !== undefined) await write(alias, target, level);
+    for (const scope of trustedScopes()) {
+      if (levelIn(alias, scope) !== undefined) await write(alias, scope, level);
     }
   }
   if (level === 'none') return;
@@ -61,36 +53,19 @@ export async function saveProtection(
     (info.origin === 'default' && peers.find((peer) => peer.alias === info.context)) || info;
   await write(
     alias,
-    entryOf(alias, Workspace) && !entryOf(alias, Global) ? Workspace : Global,
+    clusterIn(Workspace, alias) && !clusterIn(Global, alias) ? Workspace : Global,
     level,
   );
 }
 
-async function write(
-  alias: string,
-  target: vscode.ConfigurationTarget,
-  level: Protection,
-): Promise<void> {
-  const settings = vscode.workspace.getConfiguration('kubeops');
+async function write(alias: string, scope: Scope, level: Protection): Promise<void> {
   const protection = level === 'none' ? undefined : level;
-  const { protection: former, ...others } = entryOf(alias, target) ?? {};
+  const { protection: former, ...others } = clusterIn(scope, alias) ?? {};
   const entry = protection
     ? { ...others, protection }
     : Object.keys(others).length > 0
       ? others
       : undefined;
-  try {
-    if (alias === 'default') await settings.update('protection', protection, target);
-    if (alias === 'default' && former === undefined) return;
-    await settings.update(
-      'clusters',
-      { ...(read('clusters', target) as object), [alias]: entry },
-      target,
-    );
-  } catch (error) {
-    throw new OpsError(
-      'Failed',
-      `The protection of ${alias} could not be saved: ${messageOf(error)}`,
-    );
-  }
+  if (alias === 'default') await writeSetting(scope, 'protection', protection);
+  if (alias !== 'default' || former !== undefined) await writeCluster(scope, alias, entry);
 }

@@ -19,7 +19,7 @@ export class ProtectionStatus implements vscode.Disposable {
     this.#item.command = 'kubeops.protectCluster';
     const update = () => void this.#update();
     this.#listening = vscode.Disposable.from(
-      services.clusters.connections.onDidChange(update),
+      services.onDidChangeClusters(update),
       vscode.window.onDidChangeActiveTextEditor(update),
     );
     update();

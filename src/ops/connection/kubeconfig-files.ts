@@ -42,6 +42,18 @@ export class KubeconfigFiles implements Disposable {
     return config;
   }
 
+  /** Whether a file was there when it was last read, but was empty or did not parse. */
+  async isAnyUnusable(): Promise<boolean> {
+    const configs = await Promise.allSettled(
+      [...this.#files.values()].flatMap(({ config }) => config ?? []),
+    );
+    return configs.some(
+      (each) =>
+        each.status === 'rejected' ||
+        each.value.contexts.size + each.value.clusters.size + each.value.users.size === 0,
+    );
+  }
+
   dispose(): void {
     this.#disposed = true;
     for (const file of this.#files.keys()) unwatchFile(file, this.#onPoll);

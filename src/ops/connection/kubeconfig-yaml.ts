@@ -1,28 +1,32 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { OpsError } from '../model';
+import { OpsError, pastingFault, timeSlicer } from '../model';
 import { invalidConfig } from './profile';
-
-/** A kubeconfig with hundreds of clusters would otherwise hold the editor up. */
-const LEXEMES_PER_TURN = 2000;
 
 /** The first document of a kubeconfig. Errors give a place, and never a piece of the text. */
 export async function parseYaml(content: string, name: string): Promise<unknown> {
   // kubectl takes a lone carriage return as a line end, and this parser does not.
   const text = content.replace(/\r(?!\n)/g, '\n');
+  // One with hundreds of clusters would otherwise hold the editor up.
+  const pause = timeSlicer();
   const { Composer, isScalar, Lexer, Parser, visit } = await import('yaml');
   const parser = new Parser();
   const tokens = [];
-  let lexemes = 0;
+
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
-    if (++lexemes % LEXEMES_PER_TURN === 0) await breathe();
+    await pause();
   }
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
   const [document] = composer.compose([...tokens, ...parser.end()]);
   if (!document) return undefined;
   const [error] = document.errors;
-  if (error) throw syntaxError(name, text.slice(0, error.pos[0]), error.message);
+  if (error)
+    throw syntaxError(
+      name,
+      text.slice(0, error.pos[0]),
+      pastingFault(text, error.pos[0]) ?? error.message,
+    );
 
+  await pause();
   // A name such as 1.10 or a token of digits is kept as written. Only extensions hold other types.
   visit(document, {
     Pair: (_key, { key }) => (isScalar(key) && key.value === 'extension' ? visit.SKIP : undefined),
@@ -41,7 +45,7 @@ function syntaxError(name: string, textBefore: string, message: string): OpsErro
   const line = textBefore.split('\n').length;
   const column = textBefore.length - textBefore.lastIndexOf('\n');
   // What follows a colon is quoted from the file, and may be a credential.
-  const cause = message.replace(/: .*/s, '');
+  const cause = message.replace(/: .*|\.$/s, '');
   return new OpsError(
     'InvalidConfig',
     `${name} does not parse at line ${line}, column ${column}: ${cause}.`,

@@ -1,7 +1,7 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import {
   isRecord,
   throwIfAborted,
+  timeSlicer,
   type FieldPath,
   type OpsError,
   type SourceLocation,
@@ -37,8 +37,6 @@ export interface ScannedManifests extends ParsedManifests {
   readonly errors: OpsError[];
 }
 
-const LONGEST_TURN_MS = 20;
-
 /** The objects of a YAML or JSON text, with Lists opened. It throws at the first fault. */
 export function parseManifests(text: string, file?: string): ParsedManifests {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
@@ -56,14 +54,12 @@ export async function scanManifests(
   mostErrors = 100,
 ): Promise<ScannedManifests> {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
-  let turnStart = performance.now();
+  const pause = timeSlicer();
   for (const read of readDocuments(source)) {
     if (isSelected(source, () => read.document)) collect(read, scanned);
     if (scanned.errors.length >= mostErrors) break;
-    if (performance.now() - turnStart < LONGEST_TURN_MS) continue;
-    await breathe();
+    await pause();
     throwIfAborted(signal);
-    turnStart = performance.now();
   }
   return scanned;
 }

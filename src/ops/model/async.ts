@@ -17,18 +17,26 @@ export async function delay(ms: number, signal: AbortSignal): Promise<void> {
   await sleep(ms, undefined, { signal }).catch(() => throwIfAborted(signal));
 }
 
+/** Gives a function for a long loop to await. When a slice of time is used up, other work runs. */
+export function timeSlicer(): () => Promise<void> {
+  let sliceStart = performance.now();
+  return async () => {
+    if (performance.now() - sliceStart < SLICE_MS) return;
+    await breathe();
+    sliceStart = performance.now();
+  };
+}
+
 /** `items.map`, which lets other work run between its slices if it takes long. */
 export async function mapInSlices<T, R>(
   items: readonly T[],
   map: (item: T, index: number) => R,
 ): Promise<R[]> {
   const results: R[] = [];
-  let sliceStart = performance.now();
+  const pause = timeSlicer();
   for (const item of items) {
     results.push(map(item, results.length));
-    if (performance.now() - sliceStart < SLICE_MS) continue;
-    await breathe();
-    sliceStart = performance.now();
+    await pause();
   }
   return results;
 }

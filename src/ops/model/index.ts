@@ -9,6 +9,7 @@ export * from './kinds';
 export * from './object';
 export * from './options';
 export type * from './outcome';
+export * from './pasting';
 export * from './pods';
 export * from './quantity';
 export * from './ref';

@@ -7,10 +7,10 @@ import {
   type Scalar,
   type YAMLMap,
 } from 'yaml';
-import { isRecord } from '../../model';
+import { isRecord, NO_BREAK_SPACE } from '../../model';
 import { MAX_DEPTH, MAX_SOURCE_BYTES, type SourceWarning } from '../source';
 import { keyText, resolvePlain, resolveTagged, type ScalarValue } from './scalars';
-import { invalidIn, NO_BREAK_SPACE, tooDeep, warningIn, type DocumentText } from './syntax';
+import { invalidIn, tooDeep, warningIn, type DocumentText } from './syntax';
 
 /** Roughly the bytes that aliases have stood for so far, in all documents of a source. */
 export interface Expansion {

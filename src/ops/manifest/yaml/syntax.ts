@@ -1,4 +1,5 @@
 import { Composer, Parser, type CST, type ParsedNode, type YAMLError } from 'yaml';
+import { pastingFault } from '../../model';
 import { invalidAt, locationAt, MAX_DEPTH, type Source, type Span } from '../source';
 import { lex } from './lexer';
 
@@ -18,9 +19,6 @@ const OPTIONS = { schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false
 
 /** A syntax tree takes some hundred bytes for each, so many more would exhaust the memory. */
 const MOST_TOKENS = 5_000_000;
-
-export const NO_BREAK_SPACE =
-  'This line has a no-break space (U+00A0), which is not a space to YAML.';
 
 const FORBIDDEN_CHARACTER = /[^\t\n\r\x20-\x7e\x85\xa0-\ufffd]/;
 
@@ -57,7 +55,11 @@ export function parseSyntax(document: DocumentText, mostTokens = MOST_TOKENS): S
   const [first, second] = new Composer(OPTIONS).compose(tokensOf(document, mostTokens));
   const error = first?.errors.find((each) => !isTolerated(each));
   if (error)
-    throw invalidIn(document, error.pos[0], pastingFault(document, error) ?? explain(error));
+    throw invalidIn(
+      document,
+      error.pos[0],
+      pastingFault(textOf(document), error.pos[0]) ?? explain(error),
+    );
   return { root: first?.contents ?? null, ignoredFrom: second?.contents?.range[0] };
 }
 
@@ -87,14 +89,6 @@ function hasMoreTokens(text: string, most: number): boolean {
 
 function isTolerated({ message }: YAMLError): boolean {
   return message.startsWith('Comments must be separated');
-}
-
-/** What text from a web page or a chat brings along, and the parser would call a bad key. */
-function pastingFault(document: DocumentText, { pos }: YAMLError): string | undefined {
-  const [line = ''] = textOf(document).slice(pos[0]).split('\n', 1);
-  if (line.startsWith('```')) return 'This is a Markdown fence. Remove it.';
-  if (line.startsWith('//')) return 'JSON has no comments, and those of YAML start with #.';
-  return line.includes('\u00a0') ? NO_BREAK_SPACE : undefined;
 }
 
 function explain({ code, message }: YAMLError): string {

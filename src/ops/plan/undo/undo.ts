@@ -1,4 +1,3 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import { getObjects, selectionOf, type Cluster } from '../../cluster';
 import { healthOf } from '../../health';
 import {
@@ -12,6 +11,7 @@ import {
   NAMESPACE,
   OpsError,
   sameKind,
+  timeSlicer,
   type KubeObject,
   type Outcome,
 } from '../../model';
@@ -103,8 +103,9 @@ async function invertAll(
   const isHeir = (uid: string | undefined, live: KubeObject): boolean =>
     uid !== undefined && (uid === live.metadata.uid || isHeir(successors.get(uid), live));
   const inverses: Inverse[] = [];
+  const pause = timeSlicer();
   for (const [index, past] of made.entries()) {
-    if (index % 50 === 49) await breathe();
+    await pause();
     const live = objects[index] ?? null;
     const resource = live && (await cluster.discovery.find(past.ref, signal));
     const isSame = live !== null && isHeir((past.after ?? past.before)?.metadata.uid, live);

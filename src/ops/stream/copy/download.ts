@@ -3,23 +3,45 @@ import { join, posix } from 'node:path';
 import { OpsError } from '../../model';
 import type { Entry } from '../exec/process';
 import { asOperand, EXIT, runScript } from '../exec/script';
+import { isFitName } from './local-system';
 import { copyFailure, requireBaseName, Tally, type CopyOptions, type CopyResult } from './tally';
 import { unpack } from './unpack';
 
-/** A link that is named outright is followed, as every key of a mounted ConfigMap is one. */
+/**
+ * A link that is named outright is followed, as every key of a mounted ConfigMap is one. GNU tar
+ * would read a backslash in the name as an escape, and no other tar reads its variable.
+ */
 const PACK = `
 [ -e "$1/$2" ] || exit ${EXIT.notFound}
+export LC_ALL=C TAR_OPTIONS=--no-unquote
 if [ -d "$1/$2" ]; then cd "$1/$2" && exec tar -cf - .; else cd "$1" && exec tar -chf - "./$2"; fi`;
+
+/** GNU tar exits with 1 for these, as it does for a file that shrank and which it filled with zeros. */
+const CHANGED_MEANWHILE =
+  /^tar: .*: (file changed as we read it|File removed before we read it|socket ignored)$/;
+
+/** A log that is being written is taken up to the size that it had. */
+function onlyChangedMeanwhile(code: number, stderr: string): boolean {
+  return code === 1 && stderr.split('\n').every((line) => CHANGED_MEANWHILE.test(line));
+}
 
 /** All is unpacked beside the destination first, so a copy that fails changes nothing there. */
 export async function copyFrom(entry: Entry, options: CopyOptions): Promise<CopyResult> {
   const { from, toDirectory, signal, onProgress } = options;
   const name = requireBaseName(posix.basename(from), from);
+  if (!isFitName(name)) {
+    throw new OpsError(
+      'InvalidArgument',
+      `Windows does not allow the name ${JSON.stringify(name)}.`,
+      { hint: 'Copy it to another name in the container first.' },
+    );
+  }
   const script = {
     purpose: `give ${from}`,
     source: PACK,
     args: [asOperand(posix.dirname(from)), name],
     needs: 'tar',
+    tolerates: onlyChangedMeanwhile,
   };
   const tally = new Tally(onProgress);
   let stage: string | undefined;

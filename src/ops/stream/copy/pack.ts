@@ -3,6 +3,7 @@ import { lstat, readdir, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Header, Pack } from 'tar-stream';
+import { modeOf, withSlashes } from './local-system';
 import type { Tally } from './tally';
 
 const READ_BYTES = 256 * 1024;
@@ -33,7 +34,11 @@ export async function packItem(
   const header = { name, mode: modeOf(stats), mtime: stats.mtime };
   if (stats.isDirectory()) await packEmpty(pack, { ...header, type: 'directory' });
   else if (stats.isSymbolicLink())
-    await packEmpty(pack, { ...header, type: 'symlink', linkname: await readlink(path) });
+    await packEmpty(pack, {
+      ...header,
+      type: 'symlink',
+      linkname: withSlashes(await readlink(path)),
+    });
   else if (!stats.isFile()) tally.skip(path, 'not a regular file');
   else {
     const entry = pack.entry({ ...header, size: stats.size }) as unknown as NodeJS.WritableStream;
@@ -53,10 +58,4 @@ async function* contentOf(path: string, size: number): AsyncGenerator<Buffer> {
   const file = createReadStream(path, { end: size - 1, highWaterMark: READ_BYTES });
   yield* file as AsyncIterable<Buffer>;
   if (file.bytesRead < size) throw new Error(`${path} shrank while it was being read.`);
-}
-
-/** Windows has no modes, and what Node makes up for it would lock folders and open files to all. */
-function modeOf(stats: Stats): number {
-  if (process.platform !== 'win32') return stats.mode & 0o777;
-  return stats.isDirectory() ? 0o755 : 0o644;
 }

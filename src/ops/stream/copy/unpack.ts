@@ -5,11 +5,12 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Header } from 'tar-stream';
 import { OpsError } from '../../model';
+import { isFitName, onWindows } from './local-system';
 import type { Tally } from './tally';
 
 const WRITE_BYTES = 1024 * 1024;
-/** On Windows these would start another folder, a drive or a hidden stream, or be dropped. */
-const UNFIT_NAME = process.platform === 'win32' ? /[\\:]|[. ]$/ : /^\.\.$/;
+/** An archive ends with two empty blocks. Without them, a cut between two entries would pass. */
+const END_OF_ARCHIVE = Buffer.alloc(1024);
 
 /** The modes of folders by their path below the root. They come last, as one may forbid writing. */
 export type FolderModes = Map<string, number>;
@@ -20,12 +21,22 @@ export type FolderModes = Map<string, number>;
  */
 export async function unpack(archive: Readable, root: string, tally: Tally): Promise<FolderModes> {
   const extract = (await import('tar-stream')).extract();
+  let tail: Buffer = Buffer.alloc(0);
   archive.pipe(extract as unknown as NodeJS.WritableStream);
+  archive.on('data', (chunk: Buffer) => {
+    const { length } = END_OF_ARCHIVE;
+    tail = Buffer.concat([tail, chunk.subarray(-length)]).subarray(-length);
+  });
   const folders: FolderModes = new Map();
   const links: Header[] = [];
   for await (const entry of extract) {
     const { header } = entry;
     const steps = stepsOf(header.name);
+    if (![...steps, ...(header.type === 'link' ? stepsOf(header.linkname) : [])].every(isFitName)) {
+      tally.skip(steps.join('/'), 'Windows does not allow this name');
+      entry.resume();
+      continue;
+    }
     const path = join(root, ...steps);
     await mkdir(header.type === 'directory' ? path : dirname(path), { recursive: true });
     if (header.type === 'file' || header.type === 'contiguous-file') {
@@ -46,6 +57,7 @@ export async function unpack(archive: Readable, root: string, tally: Tally): Pro
       tally.result.files++;
     } else tally.skip(steps.join('/'), 'not a regular file');
   }
+  if (!tail.equals(END_OF_ARCHIVE)) throw new Error('The archive ended early.');
   for (const link of links) await makeLink(root, link, tally);
   return folders;
 }
@@ -56,7 +68,7 @@ function split(path: string): string[] {
 
 function stepsOf(name: string): string[] {
   const steps = split(name);
-  if (!name.startsWith('/') && !steps.some((step) => UNFIT_NAME.test(step))) return steps;
+  if (!name.startsWith('/') && !steps.includes('..')) return steps;
   throw new OpsError(
     'Rejected',
     `Nothing was copied: ${JSON.stringify(name)} is not a safe name for a file below the destination.`,
@@ -74,7 +86,7 @@ async function makeLink(root: string, { name, linkname }: Header, tally: Tally):
   const staysInside =
     !linkname.startsWith('/') &&
     climbs < steps.length &&
-    target.every((step, index) => (index < climbs ? step === '..' : !UNFIT_NAME.test(step)));
+    target.every((step, index) => (index < climbs ? step === '..' : isFitName(step)));
   if (!staysInside) {
     tally.skip(steps.join('/'), `a link to ${linkname}, outside the copy`);
     return;
@@ -83,7 +95,7 @@ async function makeLink(root: string, { name, linkname }: Header, tally: Tally):
     await symlink(linkname, join(root, ...steps));
   } catch (error) {
     // Windows lets only some users make links.
-    if (process.platform !== 'win32') throw error;
+    if (!onWindows()) throw error;
     tally.skip(steps.join('/'), 'a link');
   }
 }

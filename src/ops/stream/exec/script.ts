@@ -8,7 +8,8 @@ import {
   type RemoteProcess,
 } from './process';
 
-const KEPT_STDERR = 2000;
+const KEPT_STDERR = 64 * 1024;
+const QUOTED_STDERR = 2000;
 
 /** Exit codes by which a script says what is wrong. No common tool uses them. */
 export const EXIT = { noProgram: 90, notFound: 91 } as const;
@@ -21,6 +22,8 @@ export interface Script {
   readonly args: readonly string[];
   /** The program that it cannot do without. */
   readonly needs: string;
+  /** Whether an exit code other than 0 is a success all the same. */
+  readonly tolerates?: (code: number, stderr: string) => boolean;
 }
 
 /** Runs a shell script while `converse` feeds and reads it, and fails unless both succeed. */
@@ -45,7 +48,9 @@ export async function runScript<T>(
   });
   const succeeded = process.exitCode.then(
     (code) => {
-      if (code !== 0) throw scriptError(entry, script, code, stderr.slice(0, KEPT_STDERR).trim());
+      const isWhole = stderr.length < KEPT_STDERR;
+      if (code === 0 || (isWhole && script.tolerates?.(code, stderr.trim()))) return;
+      throw scriptError(entry, script, code, stderr.slice(0, QUOTED_STDERR).trim());
     },
     (error: unknown) => {
       throw isMissingProgram(error)

@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import { Clusters, Committer, Connections, Policy, type Journal } from '../ops';
+import { EditorConnectionHost } from './connection/host';
+import { approve } from './safety/approver';
+import { openJournal } from './safety/journal';
+import type { Feature, Services } from './services';
+
+/** Each part is made on first use, as making it loads its layer of the core. */
+export class WindowServices implements Services {
+  readonly log = vscode.window.createOutputChannel('Kube Ops', { log: true });
+  readonly #clustersChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeClusters = this.#clustersChanged.event;
+  readonly #features = new Map<Feature, vscode.Disposable>();
+  readonly #host: EditorConnectionHost;
+  #clusters?: Clusters;
+  #policy?: Policy;
+  #journal?: Journal;
+  #committer?: Committer;
+
+  constructor(readonly context: vscode.ExtensionContext) {
+    this.#host = new EditorConnectionHost(context, this.log);
+    // Once there are connections, they announce a change when they have caught up with it.
+    this.#host.onDidChange(() => this.#clusters ?? this.#clustersChanged.fire());
+    context.subscriptions.push(this.#host, this.#clustersChanged, this.log);
+  }
+
+  get clusters(): Clusters {
+    if (this.#clusters) return this.#clusters;
+    const connections = new Connections(this.#host);
+    connections.onDidChange(() => this.#clustersChanged.fire());
+    this.context.subscriptions.push(connections);
+    return (this.#clusters = new Clusters(connections));
+  }
+
+  get policy(): Policy {
+    return (this.#policy ??= new Policy((request, signal) => approve(this, request, signal)));
+  }
+
+  get journal(): Journal {
+    return (this.#journal ??= openJournal(this.context));
+  }
+
+  get committer(): Committer {
+    return (this.#committer ??= new Committer(this.policy, this.journal));
+  }
+
+  use<T extends object>(feature: Feature<T>): T {
+    let instance = this.#features.get(feature);
+    if (!instance) {
+      instance = new feature(this);
+      this.#features.set(feature, instance);
+      this.context.subscriptions.push(instance);
+    }
+    return instance as T;
+  }
+}

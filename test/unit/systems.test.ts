@@ -1,0 +1,159 @@
+import { readdirSync } from 'node:fs';
+import { posix, win32 } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { pack } from 'tar-stream';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { tempFolder } from '../support/files';
+
+const { platform } = process;
+const bePlatform = (value) => Object.defineProperty(process, 'platform', { value });
+
+/** Loads a module as that system would: with its name, and with Node's own path rules for it. */
+function on(system: 'win32' | 'darwin', module: string) {
+  bePlatform(system);
+  vi.resetModules();
+  vi.doMock('node:path', () => (system === 'win32' ? win32 : posix));
+  return import(/* @vite-ignore */ `../../src/${module}`);
+}
+
+afterEach(() => {
+  bePlatform(platform);
+  vi.doUnmock('node:path');
+});
+
+const PLACES = {
+  win32: { home: String.raw`C:\Users\Zoë Doe`, workspace: String.raw`d:\my work` },
+  darwin: { home: '/Users/Zoë Doe', workspace: '/Volumes/my work' },
+};
+
+describe('paths in settings', () => {
+  test.for([
+    ['win32', String.raw`~\.kube\config`, [String.raw`C:\Users\Zoë Doe\.kube\config`]],
+    ['win32', '~/.kube/config', [String.raw`C:\Users\Zoë Doe\.kube\config`]],
+    ['win32', String.raw`C:\a b\one;E:/two;`, [String.raw`C:\a b\one`, String.raw`E:\two`]],
+    ['win32', String.raw`\\nas\team\config`, [String.raw`\\nas\team\config`]],
+    ['win32', String.raw`k8s\..\dev`, [String.raw`d:\my work\dev`]],
+    ['win32', '${workspaceFolder}/dev', [String.raw`d:\my work\dev`]],
+    ['win32', '${env:APPDATA}\\$&', [String.raw`C:\App Data\$&`]],
+    ['darwin', '~/Library/Application Support/k', ['/Users/Zoë Doe/Library/Application Support/k']],
+    ['darwin', '/a;b:dev', ['/a;b', '/Volumes/my work/dev']],
+    ['darwin', '~old/config', ['/Volumes/my work/~old/config']],
+  ])('on %s, %s', async ([system, kubeconfig, expected]) => {
+    const { settingsLayer } = await on(system, 'ops/connection/layers.ts');
+    const { home, workspace } = PLACES[system];
+    const place = { home, workspaceFolder: () => workspace, env: { APPDATA: 'C:\\App Data' } };
+    expect(settingsLayer({ kubeconfig }, 'user', place).fields.kubeconfig.value).toEqual(expected);
+  });
+
+  test.for([
+    ['win32', {}, [String.raw`C:\Users\Zoë Doe\.kube\config`]],
+    ['win32', { KUBECONFIG: String.raw`C:\a;D:\b` }, [String.raw`C:\a`, String.raw`D:\b`]],
+    ['darwin', {}, ['/Users/Zoë Doe/.kube/config']],
+    ['darwin', { KUBECONFIG: '/a:/b' }, ['/a', '/b']],
+  ])('on %s, the usual kubeconfig with %o', async ([system, env, expected]) => {
+    const { KubeconfigLoader } = await on(system, 'ops/connection/kubeconfig-loader.ts');
+    const read = vi.fn();
+    const host = { env, home: PLACES[system].home, workspaceFolder: () => undefined };
+    await new KubeconfigLoader(host, { read }).load({});
+    expect(read.mock.calls.map(([path]) => path)).toEqual(expected);
+  });
+});
+
+describe('paths in a kubeconfig', () => {
+  const user = (system, values) => ({ values, label: 'user', folder: PLACES[system].home });
+
+  test.for([
+    ['win32', 'gke-gcloud-auth-plugin', 'gke-gcloud-auth-plugin'],
+    ['win32', String.raw`.\bin\login.cmd`, String.raw`C:\Users\Zoë Doe\bin\login.cmd`],
+    ['win32', 'C:/Program Files/aws.exe', String.raw`C:\Program Files\aws.exe`],
+    ['darwin', './bin/log in', '/Users/Zoë Doe/bin/log in'],
+    ['darwin', '/opt/homebrew/bin/aws', '/opt/homebrew/bin/aws'],
+  ])('on %s, the plugin %s', async ([system, command, expected]) => {
+    const { identityOf } = await on(system, 'ops/connection/kubeconfig-user.ts');
+    const args = ['a b', '"%PATH%"', '$(id)', ''];
+    const exec = { apiVersion: 'client.authentication.k8s.io/v1', command, args };
+    expect(identityOf(user(system, { exec })).authorization.value.plugin).toMatchObject({
+      command: expected,
+      args,
+    });
+  });
+
+  test.for([
+    ['win32', String.raw`..\token`, String.raw`C:\Users\token`],
+    ['win32', String.raw`\token`, String.raw`C:\token`],
+    ['darwin', 'a\\b', '/Users/Zoë Doe/a\\b'],
+  ])('on %s, the file %s', async ([system, tokenFile, file]) => {
+    const { identityOf } = await on(system, 'ops/connection/kubeconfig-user.ts');
+    expect(identityOf(user(system, { tokenFile })).authorization.value.token.value).toEqual({
+      file,
+    });
+  });
+});
+
+test.for([
+  ['win32', 'k8s/**/*.yaml', String.raw`d:\my work\k8s\a\web.yaml`, true],
+  ['win32', 'k8s/*.yaml', String.raw`d:\my work\k8s\a\web.yaml`, false],
+  ['win32', 'D:/My Work/k8s/*.yaml', String.raw`d:\my work\k8s\web.yaml`, true],
+  ['darwin', 'k8s/**/*.yaml', '/Volumes/my work/k8s/.hidden/web.yaml', true],
+  ['darwin', 'k8s/*.yaml', '/Volumes/my work/k8s\\web.yaml', false],
+])('on %s, the rule %s for %s is %s', async ([system, glob, file, expected]) => {
+  const { matchesGlob } = await on(system, 'editor/manifests/glob.ts');
+  expect(matchesGlob(glob, PLACES[system].workspace, file)).toBe(expected);
+});
+
+test.for([
+  ['win32', String.raw`d:\base\kustomization.yaml`],
+  ['darwin', '/base/Kustomization'],
+])('on %s, %s is a kustomization', async ([system, file]) => {
+  const { isKustomization } = await on(system, 'ops/manifest/kustomize.ts');
+  expect([isKustomization(file), isKustomization(`${file}.bak`)]).toEqual([true, false]);
+});
+
+describe('copying', () => {
+  const ODD = ['..\\..\\up', '10:00.log', 'C:', 'NUL.txt', 'com1', 'end.', 'end ', 'why?'];
+  const PLAIN = ['-a b', 'console.log', "it's"];
+
+  // The disk is this machine's, so only the system's name changes.
+  test.for([
+    ['win32', PLAIN, ODD],
+    ['darwin', [...PLAIN, ...ODD], []],
+  ])(
+    'out to %s leaves out and lists the names that it cannot have',
+    async ([system, kept, left]) => {
+      const { unpack } = await import('../../src/ops/stream/copy/unpack');
+      const { Tally } = await import('../../src/ops/stream/copy/tally');
+      const archive = pack();
+      for (const name of [...ODD, ...PLAIN]) archive.entry({ name }, 'content');
+      archive.finalize();
+      const [root, tally] = [tempFolder(), new Tally()];
+      bePlatform(system);
+      await unpack(Readable.from([await buffer(archive)]), root, tally);
+      expect(readdirSync(root).sort()).toEqual(kept.toSorted());
+      expect(tally.result.skipped ?? []).toEqual(
+        left.map((name) => `${name} (Windows does not allow this name)`),
+      );
+    },
+  );
+
+  test('out to Windows refuses a folder whose own name would lead out of the destination', async () => {
+    const { copyFrom } = await on('win32', 'ops/stream/copy/download.ts');
+    await expect(
+      copyFrom(undefined, { from: '/srv/..\\..\\Startup', toDirectory: 'd:\\in' }),
+    ).rejects.toMatchObject({
+      code: 'InvalidArgument',
+      message: expect.stringContaining('Windows'),
+    });
+  });
+
+  test.for([
+    ['win32', [0o755, 0o644], '../lib/a'],
+    ['darwin', [0o666, 0o666], '..\\lib\\a'],
+  ])('in from %s gives modes and links that work in a container', async ([system, modes, link]) => {
+    const { modeOf, withSlashes } = await on(system, 'ops/stream/copy/local-system.ts');
+    expect(
+      [true, false].map((folder) => modeOf({ mode: 0o100666, isDirectory: () => folder })),
+    ).toEqual(modes);
+    expect(withSlashes('..\\lib\\a')).toBe(link);
+  });
+});
