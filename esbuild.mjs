@@ -2,7 +2,7 @@
 import { cp, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, context } from 'esbuild';
-import { importOnce, loadOnFirstUse } from './scripts/bundling.mjs';
+import { importUncopied, loadOnFirstUse, splitCommonJs } from './scripts/bundling.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const root = import.meta.dirname;
@@ -40,16 +40,23 @@ const parts = Object.fromEntries([
   ...layers.map((name) => [`ops-${name}`, join(root, 'src/ops', name)]),
 ]);
 
-const host = {
+const core = {
   ...common,
-  entryPoints: { extension: 'src/extension.ts', ...parts },
+  entryPoints: { 'yaml-worker': 'src/ops/manifest/yaml/worker.ts', ...parts },
   outdir: 'dist',
   platform: 'node',
   format: 'cjs',
   target: 'node20',
   // `import()` becomes `require()`, which every extension host supports.
   supported: { 'dynamic-import': false },
-  plugins: [importOnce('vscode'), loadOnFirstUse(parts)],
+  plugins: [loadOnFirstUse(parts)],
+};
+
+const extension = {
+  ...core,
+  entryPoints: ['src/extension.ts'],
+  // One file keeps its source map.
+  plugins: [importUncopied('vscode'), ...core.plugins, ...(debugging ? [] : [splitCommonJs()])],
 };
 
 const webviews = {
@@ -70,12 +77,12 @@ const wasm = 'minijinja_js_bg.wasm';
 await cp(join(root, 'node_modules/minijinja-js/dist/node', wasm), join(root, 'dist', wasm));
 
 if (watching) {
-  for (const options of [host, webviews]) await (await context(options)).watch();
+  for (const options of [extension, core, webviews]) await (await context(options)).watch();
 } else {
   // esbuild has printed the errors by then.
-  const results = await Promise.all([host, webviews].map((options) => build(options))).catch(() =>
-    process.exit(1),
-  );
+  const results = await Promise.all(
+    [extension, core, webviews].map((options) => build(options)),
+  ).catch(() => process.exit(1));
   const notices = await thirdPartyNotices(
     root,
     results.map(({ metafile }) => metafile),

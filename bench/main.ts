@@ -17,6 +17,7 @@ import { activation } from './scenarios/activation';
 import { apply } from './scenarios/apply';
 import { crowd } from './scenarios/crowd';
 import { drain } from './scenarios/drain';
+import { flood } from './scenarios/flood';
 import { logs } from './scenarios/logs';
 import { read } from './scenarios/read';
 import { save } from './scenarios/save';
@@ -39,6 +40,7 @@ const SCENARIOS: Record<string, Scenario> = {
   drain,
   transfer,
   logs,
+  flood,
   soak,
   apply,
   tree,

@@ -1,6 +1,7 @@
+import { writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 /**
  * An esbuild plugin that leaves parts out of a bundle. `parts` gives each one's entry (a package, or
@@ -53,19 +54,51 @@ async function exportsOf(entry) {
 }
 
 /**
- * An esbuild plugin that routes every import of an external module through one file. Otherwise each
- * `import * as` would make its own copy of all the exports, and `vscode` has hundreds.
+ * An esbuild plugin that makes the exports of an external module inherited ones. Otherwise each
+ * `import * as` would make its own copy of them all, and `vscode` has hundreds.
  */
-export function importOnce(name) {
+export function importUncopied(name) {
   return {
-    name: 'import-once',
+    name: 'uncopied',
     setup(build) {
       build.onResolve({ filter: new RegExp(`^${name}$`) }, ({ path, namespace }) =>
-        namespace === 'import-once' ? { path, external: true } : { path, namespace: 'import-once' },
+        namespace === 'uncopied' ? { path, external: true } : { path, namespace: 'uncopied' },
       );
-      build.onLoad({ filter: /^/, namespace: 'import-once' }, () => ({
-        contents: `export * from '${name}';`,
+      build.onLoad({ filter: /^/, namespace: 'uncopied' }, () => ({
+        contents: `module.exports = Object.create(require('${name}'));`,
       }));
+    },
+  };
+}
+
+/**
+ * An esbuild plugin that gives each `import()` of our own code a file of its own. esbuild splits only
+ * ES modules, which an extension host cannot load, so each file is turned into CommonJS afterwards.
+ */
+export function splitCommonJs() {
+  return {
+    name: 'split-common-js',
+    setup(plugin) {
+      const { minify, target } = plugin.initialOptions;
+      Object.assign(plugin.initialOptions, {
+        format: 'esm',
+        splitting: true,
+        write: false,
+        supported: {},
+        chunkNames: 'extension-[hash]',
+      });
+      plugin.onEnd(async ({ outputFiles = [] }) => {
+        for (const { path, text } of outputFiles) {
+          const options = {
+            format: 'cjs',
+            platform: 'node',
+            supported: { 'dynamic-import': false },
+            minify,
+            target,
+          };
+          await writeFile(path, (await transform(text, options)).code);
+        }
+      });
     },
   };
 }

@@ -1,15 +1,52 @@
+import { setMaxListeners } from 'node:events';
 import * as vscode from 'vscode';
-import { AREAS } from './commands';
-import { registerCommands } from './commands/framework/register';
+import { LiveDocuments } from './editor/documents/live-documents';
+import { DocumentMarkers } from './editor/documents/markers';
+import { DriftView } from './editor/drift/drift-view';
+import { ManifestChecks } from './editor/manifests/checks';
+import { ManifestLenses } from './editor/manifests/lenses';
+import { ApplyOnSave } from './editor/manifests/on-save';
+import { TargetStatus } from './editor/manifests/status';
+import { ContainerFiles } from './editor/pods/container-files';
+import { ProtectionStatus } from './editor/safety/status';
+import type { Feature, Services } from './editor/services';
 import { WindowServices } from './editor/window-services';
+import { ChangesView } from './tree/changes';
+import { ClustersView } from './tree/clusters-view';
+
+/** What must listen from the start. None of them does any I/O until it is needed. */
+const FEATURES: readonly Feature[] = [
+  ClustersView,
+  ChangesView,
+  ApplyOnSave,
+  ManifestChecks,
+  ManifestLenses,
+  TargetStatus,
+  DriftView,
+  LiveDocuments,
+  DocumentMarkers,
+  ContainerFiles,
+  ProtectionStatus,
+];
+
+interface Manifest {
+  readonly contributes: { readonly commands: readonly { readonly command: string }[] };
+}
 
 export function activate(context: vscode.ExtensionContext): void {
   const services = new WindowServices(context);
-  context.subscriptions.push(
-    registerCommands(
-      services,
-      AREAS.flatMap(({ commands }) => commands),
+  context.subscriptions.push(registerCommands(services, context.extension.packageJSON as Manifest));
+  for (const feature of FEATURES) services.use(feature);
+}
+
+/** The ids are taken from `package.json`, so that the commands' code is loaded only when one runs. */
+function registerCommands(services: Services, { contributes }: Manifest): vscode.Disposable {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const registrations = contributes.commands.map(({ command: id }) =>
+    vscode.commands.registerCommand(id, async (...args: unknown[]) =>
+      (await import('./commands')).execute(services, id, args, stopping.signal),
     ),
   );
-  for (const feature of AREAS.flatMap(({ features = [] }) => features)) services.use(feature);
+  return vscode.Disposable.from(...registrations, { dispose: () => stopping.abort() });
 }

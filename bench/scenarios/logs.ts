@@ -1,20 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Locator } from 'playwright-core';
-import { figureTable, median, timings, whole } from '../report';
+import { figureTable, timings, whole } from '../report';
 import { repeat, type Bench, type Scenario } from '../scenario';
 import { countCpu } from '../tools/cpu';
 import { collection, createNamespace, numbered, podSpec } from '../tools/fixtures';
-
-declare function requestAnimationFrame(callback: () => void): void;
-
-interface StatusBar {
-  querySelectorAll(selector: string): Iterable<{ textContent: string }>;
-}
+import { framesUntil, logView } from '../tools/log-view';
 
 /** A kubelet rotates a log at 10 MiB and serves only the newest file. This many lines just fit. */
 const LINES_PER_POD = 100_000;
 const SELECTOR = 'app=talker';
-const PATIENCE_MS = 120_000;
 
 function talker(name: string, lines: number) {
   const line = 'INFO GET /api/orders/%06d 200 in 12 ms for customer 42';
@@ -33,42 +26,14 @@ function talker(name: string, lines: number) {
   };
 }
 
-/**
- * Waits until the view's status line counts this many lines, kept or dropped, and gives the gaps
- * between its frames until then. It looks from within the page, which costs the browser least.
- */
-function framesUntil(status: Locator, lines: number): Promise<number[]> {
-  return status.evaluate(
-    (bar: StatusBar, { lines, patience }) =>
-      new Promise<number[]>((resolve, reject) => {
-        let last = performance.now();
-        const gaps: number[] = [];
-        const counters = [...bar.querySelectorAll('.counts, .dropped')];
-        const onFrame = () => {
-          gaps.push(performance.now() - last);
-          last = performance.now();
-          const taken = counters.reduce(
-            (sum, { textContent }) => sum + Number(textContent.replace(/\D/g, '')),
-            0,
-          );
-          if (taken >= lines) resolve(gaps);
-          else requestAnimationFrame(onFrame);
-        };
-        requestAnimationFrame(onFrame);
-        setTimeout(() => reject(new Error(`The log view did not take ${lines} lines.`)), patience);
-      }),
-    { lines, patience: PATIENCE_MS },
-  );
-}
-
 async function showInEditor({ editor }: Bench, namespace: string, lines: number) {
   const timed = await editor.observe(async () => {
     const cpu = countCpu(await editor.hostPid());
     const started = performance.now();
     const args = { labelSelector: SELECTOR, namespace, tailLines: lines };
     await editor.command('kubeops.showLogs', args);
-    const view = editor.page.frameLocator('iframe.webview').frameLocator('#active-frame');
-    const gaps = await framesUntil(view.locator('.status'), lines);
+
+    const gaps = await framesUntil(logView(editor.page).locator('.status'), lines);
     return { ms: performance.now() - started, cpu: cpu(), gaps };
   });
   await editor.command('workbench.action.closeAllEditors');
@@ -93,13 +58,12 @@ export const logs: Scenario = async (bench) => {
 
   const follow = ['logs', ...these, '-f', '--tail=-1', '--prefix'];
   const all = `--max-log-requests=${pods.length}`;
-  // A run takes most of a minute, so there are a third as many as elsewhere.
-  const times = Math.ceil(bench.runs / 3);
+
   // To follow, stern needs a watch with no resource version, which the sandbox's etcd is too old for.
-  const runs = await repeat(times, async () => ({
+  const runs = await repeat(bench.runs, async () => ({
     kubectl: await peers.untilLines('kubectl', [...follow, all], lines),
     stern: await peers.untilLines('stern', [...these, '--no-follow', all], lines),
-    ...(await showInEditor(bench, namespace, lines)),
+    ...(await editor.untraced(() => showInEditor(bench, namespace, lines))),
   }));
   return figureTable([
     {
@@ -109,8 +73,10 @@ export const logs: Scenario = async (bench) => {
       target: { ratio: 1.2 },
     },
     { what: 'Lines a second', unit: 'count', ours: runs.map(({ ms }) => (lines / ms) * 1000) },
-    { what: "The usual gap between the view's frames", ours: runs.map(({ gaps }) => median(gaps)) },
-    { what: 'The longest gap', ours: runs.map(({ gaps }) => Math.max(...gaps)) },
+    {
+      what: "The longest gap between the view's frames",
+      ours: runs.map(({ gaps }) => Math.max(...gaps)),
+    },
     { what: 'CPU time of the cluster', ours: runs.map(({ cpu }) => cpu.cluster) },
     { what: 'CPU time of the extension host', ours: runs.map(({ cpu }) => cpu.host) },
     { what: 'CPU time of the browser', ours: runs.map(({ cpu }) => cpu.browser) },

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import { Agent, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
@@ -71,6 +71,16 @@ export class Api {
       if (status < 300 || (status === 404 && method === 'DELETE')) return answer;
       throw new Error(`${method} ${path} gave ${status}: ${answer}`);
     });
+  }
+
+  /** Passes on a request that came over plain HTTP, as the administrator. */
+  relay({ url = '', method, headers }: IncomingMessage, answer: ServerResponse): void {
+    const call = request(this.server + url, { method, headers, agent: this.#agent }, (response) => {
+      answer.writeHead(response.statusCode ?? 502, response.headers).flushHeaders();
+      response.pipe(answer);
+    });
+    call.on('error', () => answer.destroy()).end();
+    answer.once('close', () => call.destroy());
   }
 
   close(): void {

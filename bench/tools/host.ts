@@ -12,6 +12,14 @@ declare const global: {
   profiler: Session;
 };
 
+interface PageInternals {
+  _connection: {
+    toImpl(page: unknown): {
+      delegate: { _mainFrameSession: { _client: { send(method: string): Promise<void> } } };
+    };
+  };
+}
+
 /** A window's own start goes on for a while after its extension host answers. */
 const SETTLE_MS = 2000;
 
@@ -52,6 +60,18 @@ export class MeasuredEditor extends EditorWindow {
     });
     if (this.profileAs) await this.#saveProfile(this.profileAs);
     return { ...result, hold };
+  }
+
+  /**
+   * Playwright has the browser send it a copy of all that the page receives, which in a flood costs
+   * more than the page's own work. It has no public way to turn that off.
+   */
+  async untraced<T>(work: () => Promise<T>): Promise<T> {
+    const { _client: session } = (this.page as unknown as PageInternals)._connection.toImpl(
+      this.page,
+    ).delegate._mainFrameSession;
+    await session.send('Network.disable');
+    return work().finally(() => session.send('Network.enable'));
   }
 
   /** Times a command of Kube Ops from inside the host. Of a list, only its length comes back. */

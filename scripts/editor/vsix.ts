@@ -7,9 +7,12 @@ import { run } from '../machine/processes';
 /** Builds the extension, writes `kubeops-<version>.vsix` into `folder`, and returns its path. */
 export async function packageExtension(folder: string, { debug = false } = {}): Promise<string> {
   await run(process.execPath, [join(ROOT, 'esbuild.mjs'), ...(debug ? ['--debug'] : [])]);
-  const { name, version } = JSON.parse(await readFile(join(ROOT, 'package.json'), 'utf8')) as {
+  const { name, version, repository } = JSON.parse(
+    await readFile(join(ROOT, 'package.json'), 'utf8'),
+  ) as {
     name: string;
     version: string;
+    repository?: unknown;
   };
   const packagePath = join(folder, `${name}-${version}.vsix`);
   await createVSIX({
@@ -18,7 +21,8 @@ export async function packageExtension(folder: string, { debug = false } = {}): 
     // They are all in the bundle.
     dependencies: false,
     allowMissingRepository: true,
-    rewriteRelativeLinks: false,
+    // The Marketplace can show the README's pictures and pages only from a public repository.
+    rewriteRelativeLinks: repository !== undefined,
   });
   return packagePath;
 }

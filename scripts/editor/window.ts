@@ -43,10 +43,14 @@ export async function installWithBridge(vsix: string, parent: string): Promise<s
   await installExtension({ userData: join(folder, 'data'), extensions }, vsix);
   // Without its index, the editor takes every folder here for an installed extension.
   await rm(join(extensions, 'extensions.json'));
-  await cp(join(__dirname, 'bridge'), join(extensions, 'kubeops.test-bridge-1.0.0'), {
+  await addBridge(extensions);
+  return extensions;
+}
+
+export function addBridge(extensions: string): Promise<void> {
+  return cp(join(__dirname, 'bridge'), join(extensions, 'kubeops.test-bridge-1.0.0'), {
     recursive: true,
   });
-  return extensions;
 }
 
 interface Launch {

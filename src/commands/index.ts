@@ -1,6 +1,10 @@
+import type { Services } from '../editor/services';
+import { OpsError } from '../ops';
 import { browse } from './browse';
 import { connection } from './connection';
 import { create } from './create';
+import { Call } from './framework/call';
+import { runCommand } from './framework/run';
 import { health } from './health';
 import { manifests } from './manifests';
 import { nodes } from './nodes';
@@ -22,3 +26,19 @@ export const AREAS: readonly Area[] = [
   pods,
   safety,
 ];
+
+const COMMANDS = new Map(
+  AREAS.flatMap(({ commands }) => commands).map((command) => [`kubeops.${command.id}`, command]),
+);
+
+/** Runs the command of a full id with what the editor passed to it. */
+export function execute(
+  services: Services,
+  id: string,
+  args: readonly unknown[],
+  signal: AbortSignal,
+): Promise<unknown> {
+  const command = COMMANDS.get(id);
+  if (!command) throw new OpsError('Failed', `${id} is in package.json, but is not declared.`);
+  return runCommand(command, new Call(services, command, args, signal));
+}

@@ -25,7 +25,10 @@ export class FilteredLog {
 
   constructor(
     private readonly matcher: Pick<Matcher, 'keep'>,
-    private readonly listener: { changed(): void; patternFailed(error: unknown): void },
+    private readonly listener: {
+      changed(added: number): void;
+      patternFailed(error: unknown): void;
+    },
   ) {}
 
   /** Starts again with no lines, and optionally with other limits. */
@@ -43,7 +46,7 @@ export class FilteredLog {
       mergeInto(this.shown, (await this.#select(lines)) ?? []);
       const [oldest] = this.buffer.lines;
       if (oldest) this.shown.splice(0, indexOf(this.shown, oldest));
-    });
+    }, lines.length);
   }
 
   setFilter(filter: Filter): Promise<void> {
@@ -54,8 +57,8 @@ export class FilteredLog {
     });
   }
 
-  #enqueue(change: () => void | Promise<void>): Promise<void> {
-    this.#queue = this.#queue.then(change).then(() => this.listener.changed());
+  #enqueue(change: () => void | Promise<void>, added = 0): Promise<void> {
+    this.#queue = this.#queue.then(change).then(() => this.listener.changed(added));
     return this.#queue;
   }
 

@@ -26,6 +26,7 @@ export class VirtualList {
   #top?: { line?: Line; offset: number };
   #drawn: { line: Line; row: HTMLElement }[] = [];
   #scheduled = false;
+  #timer?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly model: ListModel) {
     this.viewport.append(this.#content);
@@ -59,7 +60,14 @@ export class VirtualList {
     return this.#drawn.find(({ row }) => target instanceof Node && row.contains(target))?.line;
   }
 
-  invalidate(): void {
+  /** Draws in the next frame, or if that can wait, within `patienceMs`. */
+  invalidate(patienceMs = 0): void {
+    if (patienceMs > 0) {
+      this.#timer ??= setTimeout(() => this.invalidate(), patienceMs);
+      return;
+    }
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
     if (this.#scheduled) return;
     this.#scheduled = true;
     requestAnimationFrame(() => {

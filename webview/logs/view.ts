@@ -13,6 +13,10 @@ import { Sources } from './sources';
 import { Status } from './status';
 import { createToolbar, type Toolbar } from './toolbar';
 
+/** Nobody reads lines that come this many at a time, and drawing them costs more than taking them. */
+const FLOOD_LINES = 1000;
+const FLOOD_REDRAW_MS = 250;
+
 /** The page: it joins the lines, the filter and the controls. */
 export class LogView {
   readonly #log: FilteredLog;
@@ -45,7 +49,7 @@ export class LogView {
   ) {
     this.#appearance = setup.appearance;
     this.#log = new FilteredLog(matcher, {
-      changed: () => this.#list.invalidate(),
+      changed: (added) => this.#list.invalidate(added > FLOOD_LINES ? FLOOD_REDRAW_MS : 0),
       patternFailed: (error) => this.#search.refuse(error),
     });
     this.#rows = new RowCache(this.#log, matcher, () => ({

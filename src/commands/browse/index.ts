@@ -1,5 +1,5 @@
 import { NO_CLUSTERS } from '../../tree/clusters';
-import { CLUSTERS_VIEW, ClustersView } from '../../tree/clusters-view';
+import { CLUSTERS_VIEW } from '../../tree/clusters-view';
 import type { Area } from '../framework';
 import { addFavourite, removeFavourite } from './favourites';
 import { clearFilter, filter } from './filter';
@@ -22,7 +22,6 @@ export const browse: Area = {
     getStarted,
     activateRow,
   ],
-  features: [ClustersView],
   views: [{ id: CLUSTERS_VIEW, name: 'Clusters' }],
   contributes: {
     walkthroughs: [walkthrough],

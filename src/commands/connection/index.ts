@@ -6,8 +6,5 @@ import { settings } from './settings';
 export const connection: Area = {
   title: 'Connections',
   commands: [listClusters, ping, clusterInfo, checkConnection, addCluster, removeCluster],
-  // Only the generator asks, so activation need not load the code that knows the variables.
-  get settings() {
-    return settings();
-  },
+  settings,
 };

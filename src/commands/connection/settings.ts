@@ -97,7 +97,7 @@ function forDefaultCluster(name: FieldName, order: number): [string, Setting] {
   return [`kubeops.${name}`, { ...FIELDS[name], markdownDescription, order, restricted: true }];
 }
 
-export const settings = (): Record<string, Setting> => ({
+export const settings: Record<string, Setting> = {
   'kubeops.clusters': {
     type: 'object',
     default: {},
@@ -127,4 +127,4 @@ export const settings = (): Record<string, Setting> => ({
       .filter((name) => name !== 'storedCredential')
       .map((name, index) => forDefaultCluster(name, index + 2)),
   ),
-});
+};

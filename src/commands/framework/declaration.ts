@@ -1,4 +1,3 @@
-import type { Feature } from '../../editor/services';
 import type { Call, Param } from './call';
 import type { Menu } from './menus';
 
@@ -60,8 +59,7 @@ export interface Area {
   readonly commands: readonly Command[];
   /** By their full name: `kubeops.applyOnSave`. */
   readonly settings?: Record<string, Setting>;
-  /** Started at activation, so they must do no I/O until they are needed. */
-  readonly features?: readonly Feature[];
+
   readonly views?: readonly { id: string; name: string; when?: string; visibility?: 'collapsed' }[];
   /** Defaults for VS Code's own settings, such as those of a language. */
   readonly configurationDefaults?: Record<string, unknown>;

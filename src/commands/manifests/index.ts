@@ -1,8 +1,4 @@
-import { ManifestChecks } from '../../editor/manifests/checks';
-import { ManifestLenses } from '../../editor/manifests/lenses';
-import { ApplyOnSave } from '../../editor/manifests/on-save';
 import { RULES_SETTING } from '../../editor/manifests/rules';
-import { TargetStatus } from '../../editor/manifests/status';
 import type { Area } from '../framework';
 import { apply, applySelection, diff } from './apply';
 import { deleteManifest, readManifest, revealManifest } from './others';
@@ -24,7 +20,6 @@ export const manifests: Area = {
     previewRendered,
     chooseVariables,
   ],
-  features: [ApplyOnSave, ManifestChecks, ManifestLenses, TargetStatus],
   activationEvents: [
     'onLanguage:yaml',
     'onLanguage:json',

@@ -1,5 +1,3 @@
-import { LiveDocuments } from '../../editor/documents/live-documents';
-import { DocumentMarkers } from '../../editor/documents/markers';
 import { OBJECT_SCHEME } from '../../editor/subject';
 import type { Area } from '../framework';
 import { deleteObjects } from './delete';
@@ -25,6 +23,5 @@ export const objects: Area = {
     annotate,
     deleteObjects,
   ],
-  features: [LiveDocuments, DocumentMarkers],
   activationEvents: [`onFileSystem:${OBJECT_SCHEME}`],
 };

@@ -1,4 +1,4 @@
-import { ContainerFiles, FILE_SCHEME } from '../../editor/pods/container-files';
+import { FILE_SCHEME } from '../../editor/pods/container-files';
 import { POD_DEFAULTS } from '../../editor/pods/settings';
 import { FORWARDS_VIEW, HAS_FORWARDS } from '../../tree/forwards';
 import type { Area } from '../framework';
@@ -25,7 +25,6 @@ export const pods: Area = {
     copyForwardAddress,
     stopForward,
   ],
-  features: [ContainerFiles],
   views: [{ id: FORWARDS_VIEW, name: 'Port Forwards', when: HAS_FORWARDS }],
   activationEvents: [`onFileSystem:${FILE_SCHEME}`],
   settings: {

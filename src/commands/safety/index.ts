@@ -1,7 +1,6 @@
-import { DRIFT_SETTING, DriftView } from '../../editor/drift/drift-view';
+import { DRIFT_SETTING } from '../../editor/drift/drift-view';
 import { JOURNAL_DEFAULTS } from '../../editor/safety/journal';
-import { ProtectionStatus } from '../../editor/safety/status';
-import { CHANGES_VIEW, ChangesView } from '../../tree/changes';
+import { CHANGES_VIEW } from '../../tree/changes';
 import type { Area } from '../framework';
 import { checkDrift } from './drift';
 import { clearJournal, listChanges, showChange, undo } from './journal';
@@ -10,7 +9,6 @@ import { protectCluster } from './protect';
 export const safety: Area = {
   title: 'Safety',
   commands: [protectCluster, undo, showChange, listChanges, clearJournal, checkDrift],
-  features: [ChangesView, ProtectionStatus, DriftView],
   views: [{ id: CHANGES_VIEW, name: 'Changes', visibility: 'collapsed' }],
   settings: {
     [DRIFT_SETTING]: {

@@ -3,9 +3,9 @@ import {
   decodeText,
   describeRef,
   hasCode,
-  parseValue,
   planEdit,
   planKeyEdit,
+  readValue,
   type Cluster,
   type EditPlan,
   type OpsError,
@@ -50,7 +50,7 @@ export async function applyDocument(
   }
 }
 
-function planSave(
+async function planSave(
   cluster: Cluster,
   document: LiveDocument,
   content: Buffer,
@@ -60,7 +60,13 @@ function planSave(
   document.overruled = undefined;
   const ref = { cluster: cluster.alias, ...address.object };
   return address.key === undefined
-    ? planEdit(cluster, ref, parseValue(decodeText(content)), { base, overruled }, signal)
+    ? planEdit(
+        cluster,
+        ref,
+        await readValue(decodeText(content), signal),
+        { base, overruled },
+        signal,
+      )
     : planKeyEdit(cluster, ref, address.key, content, { base, overruled }, signal);
 }
 

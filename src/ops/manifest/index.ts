@@ -15,3 +15,4 @@ export { parseValue } from './yaml/documents';
 export type { FieldPlace } from './yaml/locate';
 export * from './yaml/print';
 export { isBase64 } from './yaml/scalars';
+export { readValue } from './yaml/threaded';

@@ -6,7 +6,7 @@ import { buildKustomization, isKustomization } from './kustomize';
 import { scanManifests, type Manifest } from './parse';
 import { isForeign } from './recognise';
 import type { Source } from './source';
-import { readDocuments } from './yaml/documents';
+import { streamDocuments } from './yaml/threaded';
 
 /** Where manifests come from. */
 export interface ManifestInput {
@@ -38,8 +38,13 @@ export function textsOf(manifest: unknown): Source[] {
 export async function readInput(input: ManifestInput, signal: AbortSignal): Promise<Manifest[]> {
   const manifests: Manifest[][] = [];
   const skipped: Skipped[] = [];
-  const add = async (source: Source) => {
+  const add = async (source: Source, mayBeOther = false) => {
     const scanned = await scanManifests(source, signal, 1);
+    const isPlainlyOurs = scanned.manifests.some(({ object }) => !isForeign(object));
+    if (mayBeOther && !isPlainlyOurs && (await holdsOtherData(source, signal))) {
+      skipped.push({ path: source.file ?? '', what: 'not a manifest' });
+      return;
+    }
     if (scanned.errors[0]) throw scanned.errors[0];
     manifests.push(scanned.manifests);
   };
@@ -50,9 +55,7 @@ export async function readInput(input: ManifestInput, signal: AbortSignal): Prom
       await add(await buildKustomization(path, input.trusted ?? false, signal));
     } else {
       const text = input.openText?.(path) ?? (await readTextFile(path));
-      const source = await rendered({ text, file: path }, input);
-      if (!named && holdsOtherData(source)) skipped.push({ path, what: 'not a manifest' });
-      else await add(source);
+      await add(await rendered({ text, file: path }, input), !named);
     }
   };
 
@@ -114,9 +117,9 @@ function partOfGenerated(file = 'The text'): OpsError {
   return new OpsError('InvalidArgument', `${file} is a template, so it can only be read whole.`);
 }
 
-function holdsOtherData(source: Source): boolean {
+async function holdsOtherData(source: Source, signal: AbortSignal): Promise<boolean> {
   let documents = 0;
-  for (const read of readDocuments(source)) {
+  for await (const read of streamDocuments(source, signal)) {
     if ('error' in read || !isForeign(read.value)) return false;
     documents++;
   }

@@ -1,7 +1,5 @@
 import {
   isRecord,
-  throwIfAborted,
-  timeSlicer,
   type FieldPath,
   type OpsError,
   type SourceLocation,
@@ -12,6 +10,7 @@ import { invalidAt, locationAt, type Source, type SourceWarning, type Span } fro
 import { readDocuments, type ReadDocument } from './yaml/documents';
 import { placeIn, type FieldPlace } from './yaml/locate';
 import type { DocumentText } from './yaml/syntax';
+import { streamDocuments } from './yaml/threaded';
 
 /** An object as it is written. Only its type has been checked. */
 export interface WrittenObject extends TypeRef {
@@ -47,19 +46,16 @@ export function parseManifests(text: string, file?: string): ParsedManifests {
   return { manifests: scanned.manifests, warnings: scanned.warnings };
 }
 
-/** Reads on past faults, up to `mostErrors`, and lets other work run between documents. */
+/** Reads on past faults, up to `mostErrors`,  and lets other work run meanwhile. */
 export async function scanManifests(
   source: Source,
   signal: AbortSignal,
   mostErrors = 100,
 ): Promise<ScannedManifests> {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
-  const pause = timeSlicer();
-  for (const read of readDocuments(source)) {
+  for await (const read of streamDocuments(source, signal)) {
     if (isSelected(source, () => read.document)) collect(read, scanned);
     if (scanned.errors.length >= mostErrors) break;
-    await pause();
-    throwIfAborted(signal);
   }
   return scanned;
 }

@@ -10,6 +10,6 @@ export * from './titles';
 export * from './workloads';
 export * from './undo';
 export * from './objects';
-export * from './pods';
+export * from './debug';
 export * from './drift';
 export { differences, isStatus } from './fields';

@@ -140,3 +140,20 @@ test('of quick saves the last wins, and a removed document deletes nothing', asy
   await eventually(async () => (await valueOf('saved')) === 'v6', 30);
   assert.deepEqual([await valueOf('dropped'), await valueOf('saved')], ['one', 'v6']);
 });
+
+test('a long document, which another thread reads, gives what a short one does', async () => {
+  const read = (manifest: string) =>
+    vscode.commands.executeCommand('kubeops.readManifest', { manifest });
+  const padding = `# ${'x'.repeat(60_000)}\n`;
+  const text =
+    'apiVersion: v1\nkind: A\nx: &x {__proto__: 1, n: 9007199254740993}\nz: *x\n---\n{apiVersion: v1, kind: B}\n';
+  assert.equal(JSON.stringify(await read(padding + text)), JSON.stringify(await read(text)));
+  assert.match(
+    JSON.stringify(await read(text)),
+    /"z":\{"__proto__":1,"n":"9007199254740993"\}.*"B"/,
+  );
+  await assert.rejects(async () => read(`${padding}${text}bad: [`), {
+    code: 'InvalidManifest',
+    message: /^line 8, column/,
+  });
+});

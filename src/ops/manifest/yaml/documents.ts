@@ -48,6 +48,14 @@ export function* readDocuments(source: Source): Generator<ReadDocument> {
   yield* readYaml({ source, start, end: text.length }, expansion);
 }
 
+/** In characters, without reading any. */
+export function longestDocument(text: string): number {
+  let [longest, start] = [0, 0];
+  for (const { index } of text.matchAll(SEPARATOR))
+    [longest, start] = [Math.max(longest, index - start), index];
+  return Math.max(longest, text.length - start);
+}
+
 function* readYaml(document: DocumentText, expansion: Expansion): Generator<ReadDocument> {
   if (document.start === document.end) return;
   try {
@@ -81,7 +89,10 @@ function lostCharacters(document: DocumentText): SourceWarning[] {
 
 /** The one value of a YAML or JSON text, of any shape. An empty text gives null. */
 export function parseValue(text: string, file?: string): unknown {
-  const [first, second] = readDocuments({ text, file });
+  return onlyValue(readDocuments({ text, file }));
+}
+
+export function onlyValue([first, second]: Iterable<ReadDocument>): unknown {
   if (first && 'error' in first) throw first.error;
   if (second)
     throw invalidIn(second.document, 0, 'Expected one document, but another starts here.');

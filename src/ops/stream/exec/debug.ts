@@ -1,6 +1,5 @@
-import { selectionOf } from '../../cluster';
+import { selectionOf, whyNotRunning } from '../../cluster';
 import { containerStatus, qualifiedName, withDeadline, type Pod } from '../../model';
-import { whyNotRunning } from '../../plan';
 import { entryError, startProcess, type Entry, type RemoteProcess } from './process';
 import { SH, startShell } from './shell';
 

@@ -1,4 +1,5 @@
 import { Readable, Writable } from 'node:stream';
+import { resolveContainer, requirePod, whyNotRunning } from '../../cluster';
 import type { Permit } from '../../commit';
 import {
   describeRef,
@@ -8,7 +9,6 @@ import {
   toOpsError,
   type Status,
 } from '../../model';
-import { resolveContainer, requirePod, whyNotRunning } from '../../plan';
 import { openChannels, V4, V5, type Channels } from '../channels';
 
 const CHANNEL = { stdin: 0, stdout: 1, stderr: 2, status: 3, resize: 4, close: 255 } as const;

@@ -1,4 +1,4 @@
-import { getObject, selectionOf, type Cluster, type Selection } from '../../cluster';
+import { getObject, podsOf, selectionOf, type Cluster, type Selection } from '../../cluster';
 import {
   controllerOf,
   DEPLOYMENT,
@@ -18,7 +18,6 @@ import {
   type Pod,
   type Service,
 } from '../../model';
-import { podsOf } from '../../plan';
 
 /** A number, or the name of a container's or a Service's port. */
 export type Port = number | string;

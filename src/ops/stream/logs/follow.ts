@@ -1,7 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import { requireObject, selectionOf, type Cluster, type Feed, type Selection } from '../../cluster';
+import {
+  containerNames,
+  podsOf,
+  requireObject,
+  requirePod,
+  resolveContainer,
+  selectionOf,
+  type Cluster,
+  type Feed,
+  type Selection,
+} from '../../cluster';
 import { count, onAbort, POD, sameKind, type Pod, type Ref } from '../../model';
-import { resolveContainer, containerNames, podsOf, requirePod } from '../../plan';
 import type { LogSink } from './events';
 import type { LogWindow } from './read';
 import { ContainerTail, type TailContext } from './tail';

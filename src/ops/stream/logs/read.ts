@@ -1,7 +1,6 @@
-import { objectPath, type Cluster } from '../../cluster';
+import { objectPath, requirePod, resolveContainer, type Cluster } from '../../cluster';
 import type { Query } from '../../connection';
 import { OpsError, POD, readBounded, type Pod, type Ref } from '../../model';
-import { resolveContainer, requirePod } from '../../plan';
 
 const MOST_BYTES = 256 * 1024 * 1024;
 const SILENT_SECONDS = 60;

@@ -1,7 +1,7 @@
-import { getObject, type Cluster } from '../../cluster';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { getObject, whyNotRunning, type Cluster } from '../../cluster';
 import type { Query } from '../../connection';
 import { backoffMs, delay, hasCode, messageOf, OpsError, POD, type Pod } from '../../model';
-import { whyNotRunning } from '../../plan';
 import { LogCursor, stampOf } from './cursor';
 import type { LogSink, LogSource, MarkKind, SourceState } from './events';
 import { LineSplitter } from './lines';
@@ -9,6 +9,7 @@ import { openLog, type LogWindow } from './read';
 import { describeEnd, mayRunAgain, runsOf, type Run } from './runs';
 
 const LONGEST_PAUSE_MS = 5000;
+
 /** For a user who may not watch pods, and so hears of no change. */
 const RECHECK_MS = 30_000;
 /** The kubelet answers so, with status 200, for a container that has been cleaned up. */
@@ -113,7 +114,11 @@ export class ContainerTail {
     const opened = Date.now();
     const splitter = new LineSplitter();
     try {
-      for await (const chunk of body) await this.#deliver(splitter.push(chunk));
+      for await (const chunk of body) {
+        await this.#deliver(splitter.push(chunk));
+        // The kubelet sends each line by itself. This lets all that have arrived be taken at once.
+        await breathe();
+      }
     } finally {
       if (Date.now() - opened > LONGEST_PAUSE_MS) this.#failures = 0;
     }

@@ -1,4 +1,3 @@
-import { requireObject, type Cluster, type Selection } from '../../cluster';
 import {
   containerStatus,
   describeRef,
@@ -10,7 +9,10 @@ import {
   type KubeObject,
   type Pod,
   type Ref,
-} from '../../model';
+} from '../model';
+import type { Cluster } from './clusters';
+import { requireObject } from './read';
+import type { Selection } from './view';
 
 const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 

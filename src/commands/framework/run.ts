@@ -1,9 +1,6 @@
-import { setMaxListeners } from 'node:events';
-import * as vscode from 'vscode';
 import { showError } from '../../editor/notify';
-import type { Services } from '../../editor/services';
 import { mapInSlices, OpsError, toOpsError, toPlainJson } from '../../ops';
-import { Call } from './call';
+import type { Call } from './call';
 import type { Command } from './declaration';
 
 /** Harmless where a command has no use for them, so that any `Ref` is a valid argument. */
@@ -18,21 +15,7 @@ const ALWAYS_ACCEPTED = [
   'timeout',
 ];
 
-export function registerCommands(
-  services: Services,
-  commands: readonly Command[],
-): vscode.Disposable {
-  const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
-  const registrations = commands.map((command) =>
-    vscode.commands.registerCommand(`kubeops.${command.id}`, (...args: unknown[]) =>
-      run(command, new Call(services, command, args, stopping.signal)),
-    ),
-  );
-  return vscode.Disposable.from(...registrations, { dispose: () => stopping.abort() });
-}
-
-async function run(command: Command, call: Call): Promise<unknown> {
+export async function runCommand(command: Command, call: Call): Promise<unknown> {
   const { log } = call.services;
   log.debug(`Running ${command.id}`);
   try {

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { Cluster } from '../../cluster';
-import { containerStatus, describeRef, isFinished, type Container, type Ref } from '../../model';
-import type { Plan } from '../plan';
-import { resolveContainer, requirePod } from './containers';
+import { requirePod, resolveContainer, type Cluster } from '../cluster';
+import { containerStatus, describeRef, isFinished, type Container, type Ref } from '../model';
+import type { Plan } from './plan';
 
 export interface DebugOptions {
   readonly image: string;

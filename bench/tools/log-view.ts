@@ -1,0 +1,41 @@
+import type { FrameLocator, Locator, Page } from 'playwright-core';
+
+declare function requestAnimationFrame(callback: () => void): void;
+
+interface StatusBar {
+  querySelectorAll(selector: string): Iterable<{ textContent: string }>;
+}
+
+const PATIENCE_MS = 120_000;
+
+export function logView(page: Page): FrameLocator {
+  return page.frameLocator('iframe.webview').frameLocator('#active-frame');
+}
+
+/**
+ * Waits until the view's status line counts this many lines, kept or dropped, and gives the gaps
+ * between its frames until then. It looks from within the page, which costs the browser least.
+ */
+export function framesUntil(status: Locator, lines: number): Promise<number[]> {
+  return status.evaluate(
+    (bar: StatusBar, { lines, patience }) =>
+      new Promise<number[]>((resolve, reject) => {
+        let last = performance.now();
+        const gaps: number[] = [];
+        const counters = [...bar.querySelectorAll('.counts, .dropped')];
+        const onFrame = () => {
+          gaps.push(performance.now() - last);
+          last = performance.now();
+          const taken = counters.reduce(
+            (sum, { textContent }) => sum + Number(textContent.replace(/\D/g, '')),
+            0,
+          );
+          if (taken >= lines) resolve(gaps);
+          else requestAnimationFrame(onFrame);
+        };
+        requestAnimationFrame(onFrame);
+        setTimeout(() => reject(new Error(`The log view did not take ${lines} lines.`)), patience);
+      }),
+    { lines, patience: PATIENCE_MS },
+  );
+}

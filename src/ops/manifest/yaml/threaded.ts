@@ -1,0 +1,64 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { OpsError, throwIfAborted, timeSlicer } from '../../model';
+import { refuseIfTooLarge, type Source, type SourceWarning, type Span } from '../source';
+import { longestDocument, onlyValue, readDocuments, type ReadDocument } from './documents';
+
+/** The full reader takes about 100 ms for this many characters, and cannot stop halfway. */
+const LONGEST_IN_THIS_THREAD = 50_000;
+
+/** The bundle of `worker.ts`. Code that runs from its source has none, and reads in one thread. */
+const WORKER_FILE = join(__dirname, 'yaml-worker.js');
+
+/** A `ReadDocument` as it passes between threads, or null after the last. */
+export type Reply =
+  | (Span & { value: unknown; warnings: readonly SourceWarning[] })
+  | (Span & { fault: Pick<OpsError, 'code' | 'message' | 'location' | 'hint'> })
+  | null;
+
+/** `readDocuments`, which lets other work run however long the text or one of its documents is. */
+export async function* streamDocuments(
+  source: Source,
+  signal: AbortSignal,
+): AsyncGenerator<ReadDocument> {
+  refuseIfTooLarge(source.text.length, source.file);
+  if (longestDocument(source.text) > LONGEST_IN_THIS_THREAD && existsSync(WORKER_FILE)) {
+    yield* readInWorker(source, signal);
+    return;
+  }
+  const pause = timeSlicer();
+  for (const read of readDocuments(source)) {
+    yield read;
+    await pause();
+    throwIfAborted(signal);
+  }
+}
+
+async function* readInWorker(source: Source, signal: AbortSignal): AsyncGenerator<ReadDocument> {
+  // A debugger's flags in `execArgv` would make the thread wait for a debugger of its own.
+  const worker = new Worker(WORKER_FILE, { workerData: source, execArgv: [] });
+  try {
+    for (;;) {
+      worker.postMessage('next');
+      const [reply] = (await once(worker, 'message', { signal })) as [Reply];
+      if (!reply) return;
+      const { start, end, ...read } = reply;
+      const document = { source, start, end };
+      if ('fault' in read) {
+        const { code, message, ...details } = read.fault;
+        yield { document, error: new OpsError(code, message, details) };
+      } else yield { document, ...read };
+    }
+  } finally {
+    void worker.on('error', () => undefined).terminate();
+  }
+}
+
+/** `parseValue` for a text that may be long. */
+export async function readValue(text: string, signal: AbortSignal): Promise<unknown> {
+  const documents: ReadDocument[] = [];
+  for await (const read of streamDocuments({ text }, signal)) if (documents.push(read) > 1) break;
+  return onlyValue(documents);
+}

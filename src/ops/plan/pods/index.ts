@@ -1,2 +1,0 @@
-export * from './containers';
-export * from './debug';
