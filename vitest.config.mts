@@ -1,13 +1,18 @@
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
 const TEMP = 'test/support/setup/temp.ts';
-const SERIAL = 'test/cluster/**/*.serial.test.ts';
+const serial = (tier: string) => `test/${tier}/**/*.serial.test.ts`;
 
 const onCluster = {
   globalSetup: [TEMP, 'test/support/setup/cluster.ts'],
   testTimeout: 120_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 60_000, interval: 200 } },
+};
+
+const inEditor = {
+  ...onCluster,
+  globalSetup: [...onCluster.globalSetup, 'test/support/setup/editor.ts'],
 };
 
 /** They run one after another, in this order. */
@@ -18,17 +23,18 @@ const projects: NonNullable<TestProjectInlineConfiguration['test']>[] = [
     ...onCluster,
     name: 'cluster',
     include: ['test/cluster/**/*.test.ts'],
-    exclude: [SERIAL],
+    exclude: [serial('cluster')],
     maxWorkers: 3,
   },
-  { ...onCluster, name: 'cluster-serial', include: [SERIAL], fileParallelism: false },
+  { ...onCluster, name: 'cluster-serial', include: [serial('cluster')], fileParallelism: false },
   {
-    ...onCluster,
+    ...inEditor,
     name: 'editor',
-    globalSetup: [...onCluster.globalSetup, 'test/support/setup/editor.ts'],
     include: ['test/editor/**/*.test.ts'],
-    fileParallelism: false,
+    exclude: [serial('editor')],
+    maxWorkers: 2,
   },
+  { ...inEditor, name: 'editor-serial', include: [serial('editor')], fileParallelism: false },
 ];
 
 export default defineConfig({

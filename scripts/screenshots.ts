@@ -10,7 +10,7 @@ main(async () => {
   await run(process.execPath, [
     join(ROOT, 'node_modules/vitest/vitest.mjs'),
     'run',
-    'test/editor/story.test.ts',
+    'test/editor/story.serial.test.ts',
   ]);
   for (const step of STEPS) {
     await copyFile(

@@ -1,15 +1,11 @@
-import { join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { editorObstacles } from './editor/browser';
 import { ROOT } from './machine/paths';
-import { main, output, run } from './machine/processes';
+import { main, output } from './machine/processes';
 import { findKubectl } from './machine/programs';
 import { sandboxObstacles } from './sandbox/index';
 
 const TIERS = ['unit', 'cluster', 'editor'];
-
-/** More files than this failing is no accident of timing. */
-const MOST_FILES_RERUN = 3;
 
 interface Tally {
   passed: number;
@@ -49,7 +45,7 @@ async function obstaclesOf(tier: string): Promise<string[]> {
 async function runTiers(tiers: string[]): Promise<Tally> {
   const tally = { passed: 0, failed: 0, skipped: 0 };
   if (tiers.length === 0) return tally;
-  const env = { ...process.env };
+
   const { startVitest } = await import('vitest/node');
   const vitest = await startVitest('test', [], {
     root: ROOT,
@@ -58,37 +54,15 @@ async function runTiers(tiers: string[]): Promise<Tally> {
   });
   await vitest.close();
 
-  const files = vitest.state.getTestModules();
-  const failing = files.filter((file) => !file.ok());
-  const mayBeTiming =
-    failing.length <= MOST_FILES_RERUN && failing.every(({ project }) => project.name !== 'unit');
-  const paths = failing.map(({ moduleId }) => relative(ROOT, moduleId));
-  const wavered = paths.length > 0 && mayBeTiming && (await passAgain(paths, env));
-
-  for (const file of files) {
+  for (const file of vitest.state.getTestModules()) {
     const states = [...file.children.allTests()].map((test) => test.result().state);
     for (const state of states) tally[state === 'pending' ? 'failed' : state]++;
     // A file can fail with no failed test: it did not load, or a hook threw.
     if (!file.ok() && !states.includes('failed')) tally.failed++;
   }
-  if (wavered) {
-    console.log(`WAVERED: ${paths.join(', ')} failed, then passed. Find and mend the cause.`);
-    tally.passed += tally.failed;
-    tally.failed = 0;
-    process.exitCode = undefined;
-  }
+
   tally.failed += vitest.state.getUnhandledErrors().length;
   return tally;
-}
-
-/** Runs whole files once more, on a new sandbox, as a test may rely on those before it. */
-function passAgain(paths: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
-  console.log(`Running once more: ${paths.join(', ')}`);
-  const vitest = join(ROOT, 'node_modules/vitest/vitest.mjs');
-  return run(process.execPath, [vitest, 'run', ...paths], { cwd: ROOT, env }).then(
-    () => true,
-    () => false,
-  );
 }
 
 main(async () => {

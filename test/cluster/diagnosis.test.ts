@@ -10,16 +10,8 @@ import {
   pod,
   useNamespace,
 } from '../support';
-import {
-  claim,
-  created,
-  ingress,
-  job,
-  never,
-  service,
-  useClusters,
-  workload,
-} from '../support/health';
+import { claim, created, ingress, job, never, service, workload } from '../support/health';
+import { useClusters } from '../support/verbs';
 
 vi.setConfig({ maxConcurrency: 20 });
 
@@ -318,7 +310,7 @@ describe.concurrent('from other kinds', () => {
       'Unschedulable',
       /scheduler/,
       /^/,
-      await open(user.kubeconfig),
+      await open({ kubeconfig: user.kubeconfig }),
     );
     expect(findings.at(-1).evidence.join()).toMatch(/replicasets/);
   });

@@ -32,9 +32,9 @@ import {
   job,
   never,
   service,
-  useClusters,
   workload,
 } from '../support/health';
+import { useClusters } from '../support/verbs';
 
 vi.setConfig({ maxConcurrency: 10 });
 
@@ -288,7 +288,7 @@ describe.concurrent('other kinds', () => {
     const user = await limitedUser(ns.name, [
       { resources: ['*'], verbs: ['get', 'list', 'watch'] },
     ]);
-    await awaitOutcomes(await open(user.kubeconfig), [lazy], { signal: never });
+    await awaitOutcomes(await open({ kubeconfig: user.kubeconfig }), [lazy], { signal: never });
 
     await done;
     expect((await ns.kubectl.get('pvc', 'data')).status.phase).toBe('Bound');
@@ -407,7 +407,11 @@ describe.concurrent('waiting', () => {
     const outcomes = (await ns.kubectl.list('pods', '--selector=set=many')).map((object) =>
       outcomeOf(object, 'deleted'),
     );
-    const { done } = await waitingWith(/still exists/, outcomes, await open(relay.kubeconfig));
+    const { done } = await waitingWith(
+      /still exists/,
+      outcomes,
+      await open({ kubeconfig: relay.kubeconfig }),
+    );
     const watches = () => relay.openRequests().filter(({ url }) => url.includes('watch=true'));
     await eventually(() => expect(watches()).toHaveLength(1));
     relay.cut();
@@ -420,9 +424,13 @@ describe.concurrent('waiting', () => {
     const user = await limitedUser(ns.name, [
       { resources: ['services'], verbs: ['list', 'watch'] },
     ]);
-    const waiting = awaitOutcomes(await open(user.kubeconfig), [await create(service('blind'))], {
-      signal: never,
-    });
+    const waiting = awaitOutcomes(
+      await open({ kubeconfig: user.kubeconfig }),
+      [await create(service('blind'))],
+      {
+        signal: never,
+      },
+    );
     await expect(waiting).rejects.toMatchObject({
       code: 'Forbidden',
       message: expect.stringContaining('endpointslices'),
@@ -439,7 +447,7 @@ describe.concurrent('waiting', () => {
 
   test('someone who may only get can wait, for many objects and for a Service too', async () => {
     const user = await limitedUser(ns.name, [{ resources: ['*'], verbs: ['get'] }]);
-    const limited = await open(user.kubeconfig);
+    const limited = await open({ kubeconfig: user.kubeconfig });
     const maps = await Promise.all([1, 2, 3, 4].map((n) => create(configMap(`polled-${n}`))));
     const gone = maps.map((outcome) => ({ ...outcome, action: 'deleted' }));
     const deletion = await waitingWith(/still exists/, gone, limited);
@@ -460,7 +468,7 @@ describe.concurrent('waiting', () => {
     relay.inject('silence', read);
     const stop = new AbortController();
     const options = { signal: stop.signal, following: true };
-    const waiting = awaitOutcomes(await open(relay.kubeconfig), [outcome], options);
+    const waiting = awaitOutcomes(await open({ kubeconfig: relay.kubeconfig }), [outcome], options);
     await eventually(() => relay.openRequests(read).length > 0);
     stop.abort();
     const ended = waiting.catch(({ code }) => code);
@@ -471,7 +479,7 @@ describe.concurrent('waiting', () => {
     const user = await limitedUser(ns.name, [{ resources: ['pods'], verbs: ['patch'] }]);
     const outcome = await create(pod('hidden', { unscheduled: true }));
     await expect(
-      awaitOutcomes(await open(user.kubeconfig), [outcome], { signal: never }),
+      awaitOutcomes(await open({ kubeconfig: user.kubeconfig }), [outcome], { signal: never }),
     ).rejects.toMatchObject({
       code: 'Forbidden',
       message: expect.stringMatching(/^Cannot wait for Pod/),

@@ -12,7 +12,8 @@ import {
   uniqueName,
   useNamespace,
 } from '../support';
-import { claim, created, ingress, job, service, useClusters } from '../support/health';
+import { claim, created, ingress, job, service } from '../support/health';
+import { useClusters } from '../support/verbs';
 
 const ns = useNamespace('reports');
 const open = useClusters();
@@ -124,9 +125,12 @@ describe.concurrent('Describe', () => {
       { resources: ['configmaps'], verbs: ['list', 'watch'] },
     ]);
     const ref = await created(ns.kubectl, configMap('limited'));
-    await opened(context, reportDescription, ref, await open(user.kubeconfig)).shows(
-      /Events\n +Not available/,
-    );
+    await opened(
+      context,
+      reportDescription,
+      ref,
+      await open({ kubeconfig: user.kubeconfig }),
+    ).shows(/Events\n +Not available/);
   });
 
   test('says when it is not live, and recovers', async (context) => {
@@ -136,7 +140,7 @@ describe.concurrent('Describe', () => {
       context,
       reportDescription,
       await created(ns.kubectl, configMap('far', { a: '1' })),
-      await open(relay.kubeconfig),
+      await open({ kubeconfig: relay.kubeconfig }),
     );
     await view.shows(/a +1 byte/);
     await relay.refuse();
@@ -152,7 +156,7 @@ describe.concurrent('Describe', () => {
     const valid = readFileSync(user.kubeconfig, 'utf8');
     const refused = tempFile('kubeconfig', valid.replace(user.token, `${user.token}x`));
     const ref = await created(ns.kubectl, configMap('locked', { a: '1' }));
-    const view = opened(context, reportDescription, ref, await open(refused));
+    const view = opened(context, reportDescription, ref, await open({ kubeconfig: refused }));
     await view.shows(/Not live: [^]*credential/);
     writeFileSync(refused, valid);
     await view.shows(/^(?![^]*Not live)[^]*a +1 byte/);

@@ -1,7 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { waitFor } from '../../src/ops';
 import { configMap, deployment, limitedUser, tempFile, useNamespace } from '../support';
-import { created, never, useClusters } from '../support/health';
+import { created, never } from '../support/health';
+import { useClusters } from '../support/verbs';
 
 const ns = useNamespace('wait');
 const open = useClusters();
@@ -80,7 +81,7 @@ describe.concurrent('waitFor', () => {
 
   test('someone who may only get sees a new value, but not in a namesake', async () => {
     const user = await limitedUser(ns.name, [{ resources: ['configmaps'], verbs: ['get'] }]);
-    const limited = await open(user.kubeconfig);
+    const limited = await open({ kubeconfig: user.kubeconfig });
     const ref = await created(ns.kubectl, configMap('polled', { state: 'old' }));
     const until = (value, act) =>
       waitFor(

@@ -188,6 +188,31 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     await editor.notifications.clear();
   });
 
+  test('Add Cluster takes a client certificate', async () => {
+    const { quickInput } = editor;
+    await editor.setSetting('kubeops.clusters', undefined);
+    await editor.palette('Kube Ops: Add Cluster…');
+    await quickInput.pick('Client certificate');
+    await quickInput.waitFor("server's URL");
+    await quickInput.answer(sandbox().server);
+    await chooseFile(user.cert);
+    await quickInput.waitFor('Client key');
+    await chooseFile(user.key);
+    await quickInput.waitFor('A name');
+    await quickInput.answer('certified');
+    await editor.dialog.click('Skip Verification');
+    expect(await editor.notifications.waitFor('Added certified')).toContain('you are fay');
+    expect(await savedClusters()).toEqual({
+      certified: {
+        host: sandbox().server,
+        clientCert: user.cert,
+        clientKey: user.key,
+        verifySsl: false,
+      },
+    });
+    await editor.notifications.clear();
+  });
+
   test('a call can add a cluster, but cannot replace or remove a protected one', async () => {
     const { server, caCert, token } = sandbox();
     const connection = { host: server, caCert, apiKey: token };

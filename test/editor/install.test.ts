@@ -79,7 +79,9 @@ test.for([
       return Object.keys(require.cache);
     });
     // A new profile opens a JSON document of its own, which the manifest layer has a look at.
-    const bundles = loaded.filter((file) => file.startsWith(path)).map((file) => basename(file));
+    const bundles = loaded
+      .filter((file) => file.startsWith(join(path, 'dist')))
+      .map((file) => basename(file));
     expect(
       bundles.filter((name) => !/^ops-(model|manifest)/.test(name)),
       'What activation loads',

@@ -1,7 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { container, deployment, IMAGE, pod, startRelay, useNamespace } from '../support';
+import {
+  container,
+  deployment,
+  IMAGE,
+  pod,
+  startRelay,
+  useNamespace,
+  writeFiles,
+} from '../support';
 import { useEditor } from '../support/editor';
 
 const shop = useNamespace('shop');
@@ -288,6 +296,19 @@ test('a file of a container opens, only an explicit save writes it back, and it 
   await editor.tree.collapse([...podRow('site'), 'main']);
 });
 
+test('a local file is copied into a folder of the tree, and replaces only after a question', async () => {
+  writeFiles(editor.workspace, { 'index.html': 'from here\n' });
+  await editor.tree.menu([...podRow('site'), 'main', 'Files', 'www'], 'Copy to Container…');
+  await editor.quickInput.pick('A File…');
+  await editor.quickInput.pick('index.html');
+  expect(await editor.dialog.text()).toContain('Replace /www/index.html in site on default?');
+  await editor.dialog.click('Replace');
+  await expect
+    .poll(() => shop.kubectl('exec', 'site', '--', 'cat', '/www/index.html'))
+    .toBe('from here\n');
+  await editor.tree.collapse([...podRow('site'), 'main']);
+});
+
 test('a forward offers a free port, shows its state and stops', async () => {
   const target = { name: 'site', namespace: shop.name, port: 8080 };
   const { localPort: taken } = await editor.command('kubeops.portForward', {
@@ -311,6 +332,12 @@ test('a forward offers a free port, shows its state and stops', async () => {
   await expect
     .poll(() => editor.evaluate(({ env }) => env.clipboard.readText()))
     .toContain(String(parseInt(row)));
+  const [browsed] = await Promise.all([
+    editor.page.context().waitForEvent('request', (request) => request.isNavigationRequest()),
+    forwards.inline([row], 'Open in Browser'),
+  ]);
+  expect(browsed.url()).toContain(String(parseInt(row)));
+  for (const page of editor.page.context().pages()) if (page !== editor.page) await page.close();
   await editor.screenshot('port forwards');
 
   await shop.kubectl('delete', 'pod', 'site');

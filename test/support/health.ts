@@ -1,23 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { afterAll } from 'vitest';
-import { Clusters, OpsError, refOf } from '../../src/ops';
-import { adminKubeconfig } from './cluster';
-import { connect } from './connect';
+import { OpsError, refOf } from '../../src/ops';
 import { podTemplate } from './workloads';
 
 export const never = new AbortController().signal;
 setMaxListeners(0, never);
-
-/** Gives a function that opens clusters, which are all closed after the file's tests. */
-export function useClusters() {
-  const opened = [];
-  afterAll(() => opened.forEach((connections) => connections.dispose()));
-  return (kubeconfig = adminKubeconfig()) => {
-    const connections = connect({ kubeconfig });
-    opened.push(connections);
-    return new Clusters(connections).open('default');
-  };
-}
 
 /** Creates objects with kubectl, and gives the ref of the first. */
 export async function created(kubectl, ...objects) {

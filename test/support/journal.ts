@@ -1,8 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { afterAll, beforeAll } from 'vitest';
+import { beforeAll } from 'vitest';
 import {
-  Clusters,
   Committer,
   Journal,
   latestEntry,
@@ -18,9 +17,8 @@ import {
   requireEntry,
   resolveManifests,
 } from '../../src/ops';
-import { adminKubeconfig } from './cluster';
-import { connect } from './connect';
 import { tempFolder } from './files';
+import { useClusters } from './verbs';
 
 export const { signal } = new AbortController();
 setMaxListeners(0, signal);
@@ -36,12 +34,9 @@ export function journalIn(folder: string, settings = {}) {
 
 /** The administrator's connection, for the enclosing file. */
 export function useCluster() {
+  const open = useClusters();
   const held = {};
-  beforeAll(async () => {
-    held.connections = connect({ kubeconfig: adminKubeconfig() });
-    held.cluster = await new Clusters(held.connections).open('default');
-  });
-  afterAll(() => held.connections.dispose());
+  beforeAll(async () => (held.cluster = await open()));
   return held;
 }
 

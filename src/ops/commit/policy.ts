@@ -26,7 +26,7 @@ export interface Permit {
   readonly ref: Ref;
 }
 
-export const ACCESS_PHRASES: Record<Access, string> = {
+const ACCESS_PHRASES: Record<Access, string> = {
   exec: 'Run commands in',
   copy: 'Copy files to or from',
   files: 'Open the files of',

@@ -146,11 +146,11 @@ test('a long document, which another thread reads, gives what a short one does',
     vscode.commands.executeCommand('kubeops.readManifest', { manifest });
   const padding = `# ${'x'.repeat(60_000)}\n`;
   const text =
-    'apiVersion: v1\nkind: A\nx: &x {__proto__: 1, n: 9007199254740993}\nz: *x\n---\n{apiVersion: v1, kind: B}\n';
+    'apiVersion: v1\nkind: A\nx: &x {__proto__: 1, id: 9007199254740993}\nz: *x\n---\n{apiVersion: v1, kind: B}\n';
   assert.equal(JSON.stringify(await read(padding + text)), JSON.stringify(await read(text)));
   assert.match(
     JSON.stringify(await read(text)),
-    /"z":\{"__proto__":1,"n":"9007199254740993"\}.*"B"/,
+    /"z":\{"__proto__":1,"id":"9007199254740993"\}.*"B"/,
   );
   await assert.rejects(async () => read(`${padding}${text}bad: [`), {
     code: 'InvalidManifest',

@@ -7,7 +7,7 @@ export type Field = readonly [label: string, value: Cell | readonly string[]];
 const PROSE_WIDTH = 100;
 
 /** Text from the cluster must not break a row in two, or pass for a line of the report. */
-export function oneLine(cell: Cell): string {
+function oneLine(cell: Cell): string {
   return stripVTControlCharacters(String(cell ?? ''))
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();

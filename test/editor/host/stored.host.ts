@@ -1,0 +1,48 @@
+// What 0.1.0 stored must open in every later release. Add fixtures, and never change one.
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { readSecret } from '../../../src/editor/connection/stored-secrets';
+import { addressOf } from '../../../src/editor/documents/address';
+import { DraftSlot } from '../../../src/editor/documents/drafts';
+import { questionFor } from '../../../src/editor/manifests/consent';
+import { FileTargets } from '../../../src/editor/manifests/targets';
+import { TemplateVariables } from '../../../src/editor/manifests/variables';
+import { FavouriteNamespaces } from '../../../src/editor/namespaces';
+import stored from '../../fixtures/stored-1.json';
+import { tempFolder } from '../../support';
+import { test } from '../../support/host';
+
+// The editor shows an extension's storage to no other, so the readers are given the fixture's.
+const holding = (values) => ({ get: (key) => values[key] });
+const context = {
+  globalState: holding(stored.globalState),
+  workspaceState: holding(stored.workspaceState),
+  secrets: holding(stored.secrets),
+  storageUri: vscode.Uri.file(tempFolder(stored.storage)),
+};
+const services = { context, onDidChangeClusters: new vscode.EventEmitter().event };
+const file = (name) => vscode.Uri.file(`/work/${name}`);
+
+test('favourites and credentials', async () => {
+  assert.deepEqual(new FavouriteNamespaces(services).of('prod'), ['shop', 'billing']);
+  assert.equal(await readSecret(context.secrets, 'prod', 'https://prod.test'), 'token');
+});
+
+test("a file's target, its consent and its variables", async () => {
+  const [targets, variables] = [new FileTargets(services), new TemplateVariables(services)];
+  vscode.Disposable.from(targets, variables).dispose();
+  const uri = file('web.yaml');
+  const target = targets.of(uri);
+  assert.deepEqual([target.cluster, target.namespace, target.onSave], ['dev', 'shop', true]);
+  const cluster = { alias: 'dev', connection: { server: 'https://moved.test' } };
+  assert.match(await questionFor(services, { uri, target, cluster }), /was https:..dev\.test/);
+  assert.equal(variables.fileOf(file('web.yaml.j2')).path, '/work/dev.yaml');
+});
+
+test("a live document's tab, and its draft", async () => {
+  const draft = await new DraftSlot(
+    context,
+    addressOf(vscode.Uri.parse(stored.liveDocument)),
+  ).read();
+  assert.deepEqual([String(draft.content), draft.base], ['draft', { kind: 'ConfigMap' }]);
+});
