@@ -2,11 +2,10 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
-import { aborted } from 'node:util';
 import { installEditor } from '../scripts/editor/browser';
 import { packageExtension } from '../scripts/editor/vsix';
 import { installWithBridge } from '../scripts/editor/window';
-import { interruption, main } from '../scripts/machine/processes';
+import { interruption, main, whenAborted } from '../scripts/machine/processes';
 import { CODE_SERVER } from '../scripts/machine/programs';
 import { startSandbox } from '../scripts/sandbox/index';
 import { filesOf } from '../scripts/sandbox/layout';
@@ -110,7 +109,7 @@ main(async () => {
   const interrupted = interruption();
   try {
     const bench = await setUp(options);
-    await Promise.race([runScenarios(bench, options, interrupted), aborted(interrupted, bench)]);
+    await Promise.race([runScenarios(bench, options, interrupted), whenAborted(interrupted)]);
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
   }

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { aborted } from 'node:util';
-import { interruption, main } from './machine/processes';
+import { interruption, main, whenAborted } from './machine/processes';
 import { KUBERNETES, prefixOf } from './machine/programs';
 import { startSandbox } from './sandbox/index';
 
@@ -15,6 +14,6 @@ The sandbox is ready. In another terminal, the first line makes tests reuse it, 
   export PATH=${join(prefixOf(KUBERNETES), 'bin')}:$PATH
 
 Ctrl-C removes it.`);
-  await aborted(interrupted, sandbox);
+  await whenAborted(interrupted);
   await sandbox.stop();
 });

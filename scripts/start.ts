@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { aborted, parseArgs } from 'node:util';
+import { parseArgs } from 'node:util';
 import {
   installExtension,
   QUIET_SETTINGS,
@@ -13,7 +13,7 @@ import {
 import { openDesktop } from './editor/desktop';
 import { packageExtension } from './editor/vsix';
 import { ROOT } from './machine/paths';
-import { findOnPath, interruption, main, output } from './machine/processes';
+import { findOnPath, interruption, main, output, whenAborted } from './machine/processes';
 import {
   bundleObstacles,
   CODE_SERVER,
@@ -100,7 +100,7 @@ async function start(interrupted: AbortSignal): Promise<void> {
   });
 
   if (interrupted.aborted) return;
-  const ends = [aborted(interrupted, cleanUps)];
+  const ends = [whenAborted(interrupted)];
   if (findOnPath('code')) {
     const { closed, stop } = await openDesktop(profile, EXAMPLES, env);
     cleanUps.unshift(stop);

@@ -55,6 +55,11 @@ export function interruption(): AbortSignal {
   return controller.signal;
 }
 
+/** Not `util.aborted`: its listener is weak, so a function that only waits would be collected. */
+export async function whenAborted(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, 'abort');
+}
+
 /** The entry point of a script: a failure is printed as its message, with no stack. */
 export function main(body: () => Promise<void>): void {
   body().catch((error: unknown) => {

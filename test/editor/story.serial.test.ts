@@ -31,6 +31,7 @@ test('a new user is welcomed, and offered only what works without a cluster', as
   await expect.poll(() => tree.pane.innerText()).toContain('No cluster is set up');
   await tree.pane.getByText('Take the tour').click();
   await editor.page.getByText('Protect production').first().waitFor();
+  await expect.poll(() => documents.tabs()).toEqual(['Walkthrough: Kube Ops']);
   await photograph('welcome');
   await editor.command('workbench.action.quickOpen', '>Kube Ops: ');
   await quickInput.waitFor('Add Cluster');

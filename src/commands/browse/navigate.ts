@@ -1,6 +1,7 @@
 import { runInteractively } from '../../editor/notify';
 import { labelOf } from '../../editor/text';
 import { describeRef, OpsError, requireObject, type Cluster, type Ref } from '../../ops';
+import { NO_CLUSTERS } from '../../tree/clusters';
 import { CLUSTERS_VIEW, ClustersView } from '../../tree/clusters-view';
 import { clusterParam, command, kindsFor, onViewTitle, targetParam, type Call } from '../framework';
 import { searchObjects } from './search';
@@ -30,7 +31,10 @@ export const goToResource = command({
   icon: 'search',
   summary: 'Finds an object by `web`, `deploy/web`, `shop/web` or `deploy/shop/web`, and opens it.',
   effect: 'read',
-  menus: onViewTitle(CLUSTERS_VIEW, 1),
+  menus: onViewTitle(CLUSTERS_VIEW, 1).map((menu) => ({
+    ...menu,
+    when: `${menu.when} && !${NO_CLUSTERS}`,
+  })),
   params: { cluster: clusterParam },
   run: async ({ cluster }, call) => {
     if (!call.interactive)

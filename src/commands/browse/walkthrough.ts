@@ -20,7 +20,7 @@ export const walkthrough = {
     step(
       'connect',
       'See your clusters',
-      'The contexts of your kubeconfig are already there.',
+      'Each context of your kubeconfig is listed by itself. Add Cluster is for any other.',
       'Open the Clusters View',
       'workbench.view.extension.kubeops',
     ),
@@ -64,8 +64,13 @@ export const getStarted = command({
   run: async (_values, { services }) => {
     const id = `${services.context.extension.id}#${walkthrough.id}`;
     const open = () => vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
-    // In a window that has shown no walkthrough yet, the first call only makes VS Code load them.
+    const before = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
     await open();
+    // A window that has shown no walkthrough yet only starts to load them, and shows its own. That
+    // tab would keep its title.
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    if (tab && !before.includes(tab) && !tab.label.includes('Kube Ops'))
+      await vscode.window.tabGroups.close(tab);
     await open();
   },
 });
