@@ -1,5 +1,16 @@
 import { describe, expect, it } from 'vitest';
-import { matchResource, parseSearch, pluralTitle, rankMatches, resourcePath } from '../../src/ops';
+import {
+  CRON_JOB,
+  JOB,
+  matchResource,
+  parseSearch,
+  pluralTitle,
+  POD,
+  rankMatches,
+  resourcePath,
+  rowView,
+  summarise,
+} from '../../src/ops';
 
 const resource = (apiVersion, kind, plural, shortNames = []) => ({
   apiVersion,
@@ -78,5 +89,33 @@ describe('searching', () => {
       'web-2',
       'old-web',
     ]);
+  });
+});
+
+describe('a row says nothing that time alone makes wrong', () => {
+  const summaryOf = (type, object, cells) => {
+    const columnDefinitions = Object.keys(cells).map((name) => ({
+      name,
+      type: name === 'Renewed' ? 'date' : 'string',
+    }));
+    const rows = [{ cells: Object.values(cells), object: { metadata: { name: 'a' }, ...object } }];
+    return summarise(rowView.reader(type).page({ columnDefinitions, rows })[0]);
+  };
+  const complete = { status: { conditions: [{ type: 'Complete', status: 'True' }] } };
+  const ranAt = { status: { lastScheduleTime: new Date(2026, 0, 2, 3, 4).toISOString() } };
+
+  it.each([
+    [POD, {}, { Status: 'Running', Restarts: '2 (5m ago)', Age: '1h' }, 'Running · restarts 2'],
+    [JOB, {}, { Status: 'Running', Duration: '3s' }, 'Running'],
+    [JOB, complete, { Status: 'Complete', Duration: '3s' }, 'Complete · duration 3s'],
+    [
+      CRON_JOB,
+      ranAt,
+      { Schedule: '4 3 * * *', 'Last Schedule': '1s' },
+      '4 3 * * * · last run 2026-01-02 03:04',
+    ],
+    [custom, {}, { Size: '3', Renewed: '5s' }, 'size 3'],
+  ])('$kind', (type, object, cells, expected) => {
+    expect(summaryOf(type, object, cells)).toBe(expected);
   });
 });

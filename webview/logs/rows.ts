@@ -1,4 +1,4 @@
-import { count } from '../../src/ops/model/words';
+import { count, localTime } from '../../src/ops/model/words';
 import { element, icon } from './dom';
 import type { Line } from './line';
 import type { Span } from './pattern';
@@ -106,10 +106,4 @@ function draw(segments: readonly Segment[], spans: readonly Span[]): HTMLElement
     if (color || background) Object.assign(drawn.style, { color, background });
     return drawn;
   });
-}
-
-/** `2026-01-02 15:04:05.123`, in the reader's own zone. */
-function localTime(time: number): string {
-  const shifted = time - new Date(time).getTimezoneOffset() * 60_000;
-  return new Date(shifted).toISOString().slice(0, -1).replace('T', ' ');
 }

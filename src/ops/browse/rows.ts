@@ -4,7 +4,9 @@ import {
   controllerOf,
   formatTaint,
   groupKind,
+  localTime,
   valueAt,
+  type CronJob,
   type KubeNode,
   type KubeObject,
 } from '../model';
@@ -34,12 +36,19 @@ const EXTRAS: Record<string, (object: KubeObject) => Extras> = {
   Node: nodeExtras,
   'Deployment.apps': (object) =>
     valueAt(object, ['spec', 'paused']) ? { states: ['paused'], remarks: ['paused'] } : NO_EXTRAS,
-  'CronJob.batch': suspensionExtras,
+  'CronJob.batch': cronJobExtras,
   'Job.batch': suspensionExtras,
 };
 
 function suspensionExtras(object: KubeObject): Extras {
   return valueAt(object, ['spec', 'suspend']) ? { states: ['suspended'], remarks: [] } : NO_EXTRAS;
+}
+
+function cronJobExtras(cronJob: KubeObject): Extras {
+  const last = (cronJob as CronJob).status?.lastScheduleTime;
+
+  const remarks = last ? [`last run ${localTime(Date.parse(last)).slice(0, 16)}`] : [];
+  return { ...suspensionExtras(cronJob), remarks };
 }
 
 function nodeExtras({ spec, status }: KubeNode): Extras {

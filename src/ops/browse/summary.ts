@@ -2,8 +2,8 @@ import type { Column } from '../cluster';
 import { stringifyJson } from '../model';
 import type { Row } from './rows';
 
-/** The name is the row's label, and a printed age would soon be wrong. */
-const LEFT_OUT = new Set(['Name', 'Age', 'Created At']);
+/** The server prints these as ages, which would soon be wrong: a row changes only with its object. */
+const AGES = new Set(['Age', 'Created At', 'First Seen', 'Last Seen', 'Last Schedule']);
 const EMPTY = new Set(['', '<none>', '<unset>', '<nil>']);
 /** Columns whose values say what they are. */
 const SELF_EVIDENT = new Set([
@@ -29,15 +29,18 @@ export interface Cell {
 }
 
 /** The cells that say something, those of `kubectl get -o wide` included. */
-export function filledCells({ columns, cells }: Row): Cell[] {
+export function filledCells({ columns, cells, health }: Row): Cell[] {
+  const isAge = ({ name, type }: Column) =>
+    AGES.has(name) || type === 'date' || (name === 'Duration' && health?.state === 'progressing');
   return columns
-    .map((column, index) => ({ column, text: cellText(cells[index]) }))
-    .filter(({ column, text }) => !LEFT_OUT.has(column.name) && !EMPTY.has(text));
+    .map((column, index) => ({ column, text: cellText(column, cells[index]) }))
+    .filter(({ column, text }) => column.name !== 'Name' && !isAge(column) && !EMPTY.has(text));
 }
 
-function cellText(cell: unknown): string {
+function cellText({ name }: Column, cell: unknown): string {
   if (cell === null || cell === undefined) return '';
-  return typeof cell === 'string' ? cell : stringifyJson(cell);
+  if (typeof cell !== 'string') return stringifyJson(cell);
+  return name === 'Restarts' ? cell.replace(/ \(.* ago\)$/, '') : cell;
 }
 
 /** The status of `kubectl get` on one line: `1/1 · Running · restarts 2`. */
@@ -47,7 +50,7 @@ export function summarise(row: Row): string {
   const parts = cells
     .filter(({ column, text }) => !(REPLICA_COUNTS.has(column.name) && text === wanted))
     .flatMap(({ column: { name }, text }) => {
-      if (name === 'Restarts') return text === '0' ? [] : `restarts ${text.replace(/ \(.*/, '')}`;
+      if (name === 'Restarts') return text === '0' ? [] : `restarts ${text}`;
       const isRatio = name === 'Ready' && text.includes('/');
       return isRatio || SELF_EVIDENT.has(name) ? text : `${name.toLowerCase()} ${text}`;
     });

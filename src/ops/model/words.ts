@@ -39,3 +39,9 @@ export function shorten(text: string, most: number): string {
 export function wrapWords(text: string, width: number): string[] {
   return text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
 }
+
+/** `2026-01-02 15:04:05.123`, in the reader's own zone. */
+export function localTime(time: number): string {
+  const shifted = time - new Date(time).getTimezoneOffset() * 60_000;
+  return new Date(shifted).toISOString().slice(0, -1).replace('T', ' ');
+}
