@@ -13,7 +13,6 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setImmediate } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from 'vitest';
 import {
   cancelled,
@@ -24,7 +23,7 @@ import {
   statRemoteFile,
   writeRemoteFile,
 } from '../../src/ops';
-import { runScript } from '../../src/ops/stream/exec/script';
+import { readScript } from '../../src/ops/stream/exec/script';
 import {
   configMap,
   container,
@@ -160,14 +159,32 @@ describe.concurrent('copying', () => {
     expect(readdirSync(join(toDirectory, 'links')).sort()).toEqual(['a', 'hard']);
   });
 
-  test('keeps the output of a script that ends before it is read', async (context) => {
-    const script = { purpose: 'speak', source: 'echo early', args: [], needs: 'echo' };
-    const output = await runScript(await enter(context), script, never, async (process) => {
-      await process.exitCode;
-      await setImmediate();
-      return text(process.stdout);
+  const scriptOf = (source) => ({ purpose: 'speak', source, args: [], needs: 'echo' });
+
+  test('a script stays until all of its output has been read', async (context) => {
+    const script = scriptOf(`head -c ${BIG} /dev/zero; : slow`);
+    const isRunning = async () => (await sh('ps -o args')).includes('/dev/zero; : slow');
+    const read = async (output) => {
+      let [bytes, wasWaiting] = [0, undefined];
+      for await (const { length } of output) {
+        bytes += length;
+        if (bytes > BIG - 3_000_000) wasWaiting ??= await isRunning();
+      }
+      return { bytes, wasWaiting };
+    };
+
+    expect(await readScript(await enter(context), script, never, read)).toEqual({
+      bytes: BIG,
+      wasWaiting: true,
     });
-    expect(output).toBe('early\n');
+  });
+
+  test('output that ends early is an error, whatever the exit code', async (context) => {
+    // It leaves the subshell that it is put in, and so ends the whole script before the mark.
+    const script = scriptOf('echo part); exit 0; (:');
+    await expect(readScript(await enter(context), script, never, text)).rejects.toThrow(
+      'its output was cut short',
+    );
   });
 
   test('names what is missing', async (context) => {

@@ -427,6 +427,7 @@ describe('readOnly', () => {
   }, 150_000);
 
   test('its menus offer no write, and the status bar lights up over its documents', async () => {
+    await protect('readOnly');
     await editor.dismissAll();
     await editor.documents.closeAll();
     await editor.command('kubeops.open', on('deploy', 'web'));

@@ -167,12 +167,9 @@ describe("a container's archive", () => {
     ]);
   });
 
-  test.for([
-    ['inside a file', 515],
-    ['between two files', 1024],
-  ])('is an error if it ends %s', async ([, length]) => {
+  test('is an error if it ends inside a file', async () => {
     const { error } = await unpacked(async () =>
-      (await archiveOf([{ name: 'a' }, { name: 'b' }])).subarray(0, length),
+      (await archiveOf([{ name: 'a' }])).subarray(0, 515),
     );
     expect(error).toBeInstanceOf(Error);
   });

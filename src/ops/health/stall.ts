@@ -39,6 +39,11 @@ export function tryDiagnose(
   ).catch(() => undefined);
 }
 
+interface Stall {
+  readonly ref: Ref;
+  readonly diagnosis: Diagnosis;
+}
+
 /** Tells a rollout that is stuck from one that is slow: the same fault is found again and again. */
 export class StallDetector {
   /** By object, then by cause. */
@@ -52,7 +57,7 @@ export class StallDetector {
   ) {}
 
   /** When that is due, diagnoses a few of `pending` in turn, and again a few that had a fault. */
-  async check(pending: readonly Ref[]): Promise<{ ref: Ref; diagnosis: Diagnosis } | undefined> {
+  async check(pending: readonly Ref[]): Promise<Stall | undefined> {
     if (Date.now() < this.#nextCheck) return undefined;
     if (this.#turn >= pending.length) this.#turn = 0;
     const suspects = pending
@@ -60,10 +65,16 @@ export class StallDetector {
       .slice(0, MOST_CHECKED);
     const inTurn = pending.slice(this.#turn, this.#turn + MOST_CHECKED);
     this.#turn += MOST_CHECKED;
-    for (const ref of new Set([...suspects, ...inTurn])) {
+    const due = new Set([...suspects, ...inTurn]);
+    const seen: Stall[] = [];
+    for (const ref of pending.filter((each) => due.has(each))) {
       const diagnosis = await tryDiagnose(this.cluster, ref, this.signal);
       throwIfAborted(this.signal);
-      if (diagnosis && this.#hasLasted(ref, diagnosis)) return { ref, diagnosis };
+      if (!diagnosis) continue;
+      seen.push({ ref, diagnosis });
+      // A Service can show its pods' fault a round before their workload, which is the one to name.
+      const isAlike = (earlier: Stall) => earlier.diagnosis.reason === diagnosis.reason;
+      if (this.#hasLasted(ref, diagnosis)) return seen.find(isAlike);
     }
     this.#nextCheck = Date.now() + CHECK_EVERY_MS;
     return undefined;

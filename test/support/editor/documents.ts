@@ -30,16 +30,19 @@ export class Documents {
   async replace(from: string, to: string): Promise<void> {
     await this.editor.evaluate(
       async (vscode, { from, to }) => {
-        const editor = vscode.window.activeTextEditor;
-        const start = editor?.document.getText().indexOf(from) ?? -1;
-        if (!editor || start < 0) throw new Error(`The active editor does not have "${from}".`);
-        const { document } = editor;
-        const range = new vscode.Range(
-          document.positionAt(start),
-          document.positionAt(start + from.length),
-        );
-        if (!(await editor.edit((edit) => edit.replace(range, to))))
-          throw new Error('The edit was refused.');
+        // The editor refuses an edit of text that has changed meanwhile, as a live document's does after a save.
+        for (let tries = 0; tries < 3; tries++) {
+          const editor = vscode.window.activeTextEditor;
+          const start = editor?.document.getText().indexOf(from) ?? -1;
+          if (!editor || start < 0) throw new Error(`The active editor does not have "${from}".`);
+          const { document } = editor;
+          const range = new vscode.Range(
+            document.positionAt(start),
+            document.positionAt(start + from.length),
+          );
+          if (await editor.edit((edit) => edit.replace(range, to))) return;
+        }
+        throw new Error('The edit was refused.');
       },
       { from, to },
     );

@@ -2,7 +2,7 @@ import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promi
 import { join, posix } from 'node:path';
 import { OpsError } from '../../model';
 import type { Entry } from '../exec/process';
-import { asOperand, EXIT, runScript } from '../exec/script';
+import { asOperand, EXIT, readScript } from '../exec/script';
 import { isFitName } from './local-system';
 import { copyFailure, requireBaseName, Tally, type CopyOptions, type CopyResult } from './tally';
 import { unpack } from './unpack';
@@ -48,8 +48,8 @@ export async function copyFrom(entry: Entry, options: CopyOptions): Promise<Copy
   try {
     await mkdir(toDirectory, { recursive: true });
     const root = (stage = await mkdtemp(join(toDirectory, '.kubeops-')));
-    const folders = await runScript(entry, script, signal, ({ stdout }) =>
-      unpack(stdout, root, tally),
+    const folders = await readScript(entry, script, signal, (archive) =>
+      unpack(archive, root, tally),
     );
     const source = folders.has('') ? root : join(root, name);
     if (source !== root && !(await lstat(source)).isFile()) {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { OpsError, readBounded } from '../../model';
 import type { Entry } from '../exec/process';
-import { asOperand, EXIT, feedScript, runScript, type Script } from '../exec/script';
+import { asOperand, EXIT, feedScript, readScript, type Script } from '../exec/script';
 
 const MOST_BYTES = 32 * 1024 * 1024;
 
@@ -126,10 +126,10 @@ function outputOf(
     new OpsError('Failed', `${path} is larger than 32 MiB.`, {
       hint: 'Use "Copy from Container" for it.',
     });
-  return runScript(
+  return readScript(
     entry,
     { ...script, purpose: `${script.purpose} ${path}`, args: [asOperand(path)] },
     signal,
-    ({ stdout }) => readBounded(stdout, MOST_BYTES, tooLong),
+    (output) => readBounded(output, MOST_BYTES, tooLong),
   );
 }

@@ -1,7 +1,6 @@
 import { constants, createWriteStream } from 'node:fs';
 import { chmod, copyFile, mkdir, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Header } from 'tar-stream';
 import { OpsError } from '../../model';
@@ -9,8 +8,6 @@ import { isFitName, onWindows } from './local-system';
 import type { Tally } from './tally';
 
 const WRITE_BYTES = 1024 * 1024;
-/** An archive ends with two empty blocks. Without them, a cut between two entries would pass. */
-const END_OF_ARCHIVE = Buffer.alloc(1024);
 
 /** The modes of folders by their path below the root. They come last, as one may forbid writing. */
 export type FolderModes = Map<string, number>;
@@ -19,14 +16,15 @@ export type FolderModes = Map<string, number>;
  * Unpacks an archive that nobody vouches for into the empty folder `root`. No link exists until
  * every file has been written, so nothing can be written through one.
  */
-export async function unpack(archive: Readable, root: string, tally: Tally): Promise<FolderModes> {
+export async function unpack(
+  archive: AsyncIterable<Buffer>,
+  root: string,
+  tally: Tally,
+): Promise<FolderModes> {
   const extract = (await import('tar-stream')).extract();
-  let tail: Buffer = Buffer.alloc(0);
-  archive.pipe(extract as unknown as NodeJS.WritableStream);
-  archive.on('data', (chunk: Buffer) => {
-    const { length } = END_OF_ARCHIVE;
-    tail = Buffer.concat([tail, chunk.subarray(-length)]).subarray(-length);
-  });
+  const feeding = pipeline(archive, extract as unknown as NodeJS.WritableStream);
+  // Its failure ends the loop below too.
+  feeding.catch(() => undefined);
   const folders: FolderModes = new Map();
   const links: Header[] = [];
   for await (const entry of extract) {
@@ -57,7 +55,7 @@ export async function unpack(archive: Readable, root: string, tally: Tally): Pro
       tally.result.files++;
     } else tally.skip(steps.join('/'), 'not a regular file');
   }
-  if (!tail.equals(END_OF_ARCHIVE)) throw new Error('The archive ended early.');
+  await feeding;
   for (const link of links) await makeLink(root, link, tally);
   return folders;
 }

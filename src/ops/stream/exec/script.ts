@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { pipeline } from 'node:stream/promises';
 import type { OpsError } from '../../model';
 import {
@@ -5,6 +6,7 @@ import {
   isMissingProgram,
   startProcess,
   type Entry,
+  type ProcessOptions,
   type RemoteProcess,
 } from './process';
 
@@ -27,9 +29,9 @@ export interface Script {
 }
 
 /** Runs a shell script while `converse` feeds and reads it, and fails unless both succeed. */
-export async function runScript<T>(
+async function runScript<T>(
   entry: Entry,
-  script: Script & { readonly takesInput?: boolean },
+  script: Script & Pick<ProcessOptions, 'stdin'>,
   signal: AbortSignal,
   converse: (process: RemoteProcess) => Promise<T>,
 ): Promise<T> {
@@ -38,7 +40,7 @@ export async function runScript<T>(
     entry,
     {
       command: ['/bin/sh', '-c', source, 'sh', ...script.args],
-      stdin: script.takesInput ? 'finite' : undefined,
+      stdin: script.stdin,
     },
     signal,
   );
@@ -78,6 +80,37 @@ export async function runScript<T>(
 }
 
 /**
+ * Runs a script whose output `read` takes. When a process ends while its reader is behind,
+ * Kubernetes can drop the rest and report a success. So the script ends its output with a mark, and
+ * stays until it hears that the mark has arrived.
+ */
+export function readScript<T>(
+  entry: Entry,
+  script: Script,
+  signal: AbortSignal,
+  read: (output: AsyncIterable<Buffer>) => Promise<T>,
+): Promise<T> {
+  const mark = Buffer.from(randomUUID());
+  const source = `(${script.source}
+) </dev/null
+code=$?; printf ${mark.toString()}; read -r heard; exit $code`;
+  async function* upToMark({ stdin, stdout }: RemoteProcess): AsyncGenerator<Buffer> {
+    let last: Buffer = Buffer.alloc(0);
+    for await (const chunk of stdout as AsyncIterable<Buffer>) {
+      const bytes = Buffer.concat([last, chunk]);
+      last = bytes.subarray(-mark.length);
+      if (last.equals(mark)) stdin.write('\n');
+      if (bytes.length > mark.length) yield bytes.subarray(0, -mark.length);
+    }
+    if (!last.equals(mark))
+      throw entryError(entry, 'Failed', `could not ${script.purpose}: its output was cut short.`);
+  }
+  return runScript(entry, { ...script, source, stdin: 'interactive' }, signal, (process) =>
+    read(upToMark(process)),
+  );
+}
+
+/**
  * Runs a script on `input`. When a process ends with input unread, the runtime hangs or loses its
  * exit code. So the script writes one byte when it is ready and a second if it fails, upon which the
  * input stops, and it reads what is still on its way. Its subshell lives to clean up even where the
@@ -95,7 +128,7 @@ export function feedScript(
 code=$?; [ $code = 0 ] || { printf .; cat >/dev/null; }; exit $code`;
   return runScript(
     entry,
-    { ...script, source, takesInput: true },
+    { ...script, source, stdin: 'finite' },
     signal,
     async ({ stdin, stdout }) => {
       let signs = 0;
