@@ -6,6 +6,7 @@ import { Audit } from '../tools/audit';
 
 /** Long enough for a request that activation set off to reach the server. */
 const LISTEN_MS = 500;
+const WINDOWS_PER_RUN = 3;
 
 async function activateOnce({ editor }: Bench) {
   await editor.freshWindow();
@@ -26,7 +27,7 @@ export const activation: Scenario = async (bench) => {
   // A profile's first window opens a JSON document of its own, which activates Kube Ops.
   await bench.editor.freshWindow();
   const audit = new Audit(bench.sandbox);
-  const runs = await repeat(bench.runs, () => activateOnce(bench));
+  const runs = await repeat(bench.runs * WINDOWS_PER_RUN, () => activateOnce(bench));
   return figureTable([
     { what: 'Load and activate', ...timings(runs), target: { atMost: 50 } },
     {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { figureTable, timings, whole } from '../report';
 import { repeat, type Bench, type Scenario } from '../scenario';
 import { countCpu } from '../tools/cpu';

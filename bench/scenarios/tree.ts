@@ -80,17 +80,18 @@ function setStatus({ api }: Bench, namespace: string, pod: string, reason: strin
   return api.send('PATCH', path, { status: { reason } });
 }
 
-/** From the request that changes the first pod until its row shows that. */
+/** From the request that changes the first pod until its row shows that, and until the server answers. */
 function timeChanges(bench: Bench, namespace: string) {
   return bench.editor.observe(async () => ({
-    delays: await repeat(bench.runs * CHANGES_PER_RUN, async (run) => {
+    changes: await repeat(bench.runs * CHANGES_PER_RUN, async (run) => {
       // Uneven pauses, or each change would meet the tree at the same point between two redraws.
       await sleep(100 + ((run * 137) % 300));
       const reason = `Mark${Date.now()}`;
       const found = await expectText(bench.editor.page, reason);
       const sent = Date.now();
       await setStatus(bench, namespace, FIRST_POD, reason);
-      return (await found()).shown - sent;
+      const answered = Date.now() - sent;
+      return { shown: (await found()).shown - sent, answered };
     }),
   }));
 }
@@ -116,15 +117,17 @@ async function followChanges(bench: Bench, namespace: string, pods: string[]): P
   const quiet = await timeChanges(bench, namespace);
   const busy = await underChurn(bench, namespace, pods, timeChanges(bench, namespace));
   const target = { atMost: 500 };
+  const delays = ({ changes }: typeof quiet) => changes.map(({ shown }) => shown);
   return [
-    { what: 'A change until its row shows it', ours: quiet.delays, holds: [quiet.hold], target },
+    { what: 'A change until its row shows it', ours: delays(quiet), holds: [quiet.hold], target },
     {
       what: `The same at ${whole(busy.rate)} changes a second`,
-      ours: busy.delays,
+      ours: delays(busy),
       holds: [busy.hold],
       target,
     },
-    { what: 'The slowest of those', ours: [Math.max(...busy.delays)], target },
+    { what: 'The slowest of those', ours: [Math.max(...delays(busy))], target },
+    { what: "The server's part of those", ours: busy.changes.map(({ answered }) => answered) },
   ];
 }
 
