@@ -341,7 +341,9 @@ test.for([
   'a connection outlasts a kubeconfig that is %s, but not its context',
   async ([, text], context) => {
     const kubeconfig = configFile({ dev: DEV });
-    const { connections, open } = setUp(context, { kubeconfig });
+    const { connections, host, open } = setUp(context, {
+      kubeconfig: [tempFile('stub', ''), kubeconfig],
+    });
     const connection = await open('dev');
     const rewrite = (text) =>
       new Promise((resolve) => {
@@ -349,10 +351,11 @@ test.for([
         writeFileSync(kubeconfig, text);
       });
     await rewrite(text);
+    await new Promise((resolve) => (connections.onDidChange(resolve), host.change(host.user)));
     await expect(open('dev')).rejects.toMatchObject({ code: 'InvalidConfig' });
     await rewrite(configText({ dev: DEV }));
     expect(await open('dev')).toBe(connection);
-    await rewrite(configText({ prod: PROD }));
+    await rewrite(configText({}));
     expect(connection.closed.aborted).toBe(true);
   },
 );

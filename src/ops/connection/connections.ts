@@ -32,7 +32,7 @@ interface Opened extends Checked {
 /** Turns aliases into connections, and closes those whose meaning has changed. */
 export class Connections implements ConnectionSource, Disposable {
   readonly #changed = new Emitter();
-  readonly #files = new KubeconfigFiles(() => void this.#refresh('file'));
+  readonly #files = new KubeconfigFiles(() => void this.#refresh());
   readonly #opened = new Map<string, Opened>();
   readonly #protected = new ProtectedServers();
   readonly #logins: Logins;
@@ -43,7 +43,7 @@ export class Connections implements ConnectionSource, Disposable {
 
   constructor(private readonly host: ConnectionHost) {
     this.#logins = new Logins(host);
-    this.#listening = host.onDidChange(() => void this.#refresh('settings'));
+    this.#listening = host.onDidChange(() => void this.#refresh());
   }
 
   async aliases(): Promise<readonly AliasInfo[]> {
@@ -165,7 +165,7 @@ export class Connections implements ConnectionSource, Disposable {
     return opened;
   }
 
-  async #refresh(cause: 'file' | 'settings'): Promise<void> {
+  async #refresh(): Promise<void> {
     const catalog = this.#catalog();
     await Promise.all(
       [...this.#opened].map(async ([key, opened]) => {
@@ -173,7 +173,8 @@ export class Connections implements ConnectionSource, Disposable {
           .resolve(opened.profile.alias, opened.overlay)
           .catch(() => undefined);
         // Tools empty a kubeconfig before they fill it again, and a person saves one half edited.
-        if (!now && cause === 'file' && (await this.#files.isAnyUnusable())) return;
+        const { contextFile } = opened.profile;
+        if (!now && contextFile && (await this.#files.isUnusable(contextFile))) return;
         if (this.#opened.get(key) === opened) this.#updateOrClose(key, now?.profile);
       }),
     );

@@ -42,15 +42,11 @@ export class KubeconfigFiles implements Disposable {
     return config;
   }
 
-  /** Whether a file was there when it was last read, but was empty or did not parse. */
-  async isAnyUnusable(): Promise<boolean> {
-    const configs = await Promise.allSettled(
-      [...this.#files.values()].flatMap(({ config }) => config ?? []),
-    );
-    return configs.some(
-      (each) =>
-        each.status === 'rejected' ||
-        each.value.contexts.size + each.value.clusters.size + each.value.users.size === 0,
+  /** Whether a file is there, but has nothing in it or does not parse. */
+  isUnusable(file: string): Promise<boolean> {
+    return this.read(file, file).then(
+      (config) => config?.isBlank === true,
+      () => true,
     );
   }
 
@@ -61,7 +57,10 @@ export class KubeconfigFiles implements Disposable {
 }
 
 async function load(file: string, source: string): Promise<Kubeconfig> {
-  return parseKubeconfig(await readContent({ value: { file }, source }), file, dirname(file));
+  return parseKubeconfig(await readContent({ value: { file }, source }), file, {
+    file,
+    folder: dirname(file),
+  });
 }
 
 /** The names of a file's contexts, the current one first. */

@@ -41,7 +41,7 @@ export class KubeconfigLoader {
 
   async #loadData({ value, source }: Sourced<string>): Promise<LoadedKubeconfig> {
     const folder = this.host.workspaceFolder() ?? this.host.home;
-    const config = await parseKubeconfig(decodeBase64(value, source), source, folder);
+    const config = await parseKubeconfig(decodeBase64(value, source), source, { folder });
     return { ...config, name: { value: 'the inline kubeconfig', source } };
   }
 

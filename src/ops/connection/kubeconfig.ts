@@ -12,9 +12,13 @@ export interface Entry {
   readonly label: string;
   /** What its relative paths start from. */
   readonly folder: string;
+  /** Absent inside an entry, and for inline data. */
+  readonly file?: string;
 }
 
 export interface Kubeconfig {
+  /** It has no text at all, unlike one from which everything was deleted. */
+  readonly isBlank?: boolean;
   readonly currentContext?: Sourced<string>;
   readonly clusters: ReadonlyMap<string, Entry>;
   readonly users: ReadonlyMap<string, Entry>;
@@ -24,7 +28,7 @@ export interface Kubeconfig {
 export async function parseKubeconfig(
   text: string,
   name: string,
-  folder: string,
+  place: Pick<Entry, 'folder' | 'file'>,
 ): Promise<Kubeconfig> {
   const root = (await parseYaml(text, name)) ?? {};
   if (!isRecord(root) || (root.kind ?? 'Config') !== 'Config') {
@@ -39,11 +43,12 @@ export async function parseKubeconfig(
       items.map((item) => {
         const own = nonEmptyText(item.name) ?? '';
         const values = isRecord(item[type]) ? item[type] : {};
-        return [own, { values, label: `${type} "${own}" in ${name}`, folder }];
+        return [own, { values, label: `${type} "${own}" in ${name}`, ...place }];
       }),
     );
   };
   return {
+    isBlank: text.trim() === '',
     currentContext: sourced(nonEmptyText(root['current-context']), `current-context in ${name}`),
     clusters: entries('cluster'),
     users: entries('user'),

@@ -73,6 +73,8 @@ export interface Profile extends Route, Identity {
   readonly alias: string;
   readonly kubeconfig?: Sourced<string>;
   readonly context?: Sourced<string>;
+  /** The one of the kubeconfig's files that defines the context. */
+  readonly contextFile?: string;
   readonly impersonation: Impersonation;
   /** They have had their effect on `proxy`, and are kept for the report. */
   readonly proxyFields?: {

@@ -30,6 +30,7 @@ export async function resolveProfile(
     alias,
     kubeconfig: target.kubeconfig,
     context: target.context,
+    contextFile: entries?.context.file,
     ...routeOf(target, host),
     ...((await givenIdentity(alias, layers, target, host)) ??
       inheritedIdentity(layers, target, host)),
