@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { workspacePath } from '../../editor/local-paths';
 import { editorInput, inputOfSource } from '../../editor/manifests/input';

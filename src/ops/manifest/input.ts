@@ -3,9 +3,10 @@ import { listSome, OpsError, stringifyJson, throwIfAborted, toOpsError } from '.
 import { isFolder, readTextFile, walk, type FolderEntry } from './files';
 import { isTemplateFile, renderTemplate, type TemplateContext } from './jinja';
 import { buildKustomization, isKustomization } from './kustomize';
-import { scanManifests, type Manifest } from './parse';
+import { scanDocuments, type Manifest } from './parse';
 import { isForeign } from './recognise';
 import type { Source } from './source';
+import type { ReadDocument } from './yaml/documents';
 import { streamDocuments } from './yaml/threaded';
 
 /** Where manifests come from. */
@@ -39,12 +40,12 @@ export async function readInput(input: ManifestInput, signal: AbortSignal): Prom
   const manifests: Manifest[][] = [];
   const skipped: Skipped[] = [];
   const add = async (source: Source, mayBeOther = false) => {
-    const scanned = await scanManifests(source, signal, 1);
-    const isPlainlyOurs = scanned.manifests.some(({ object }) => !isForeign(object));
-    if (mayBeOther && !isPlainlyOurs && (await holdsOtherData(source, signal))) {
-      skipped.push({ path: source.file ?? '', what: 'not a manifest' });
-      return;
-    }
+    const documents = streamDocuments(source, signal);
+    const skip = () => skipped.push({ path: source.file ?? '', what: 'not a manifest' });
+    const scanned = await scanDocuments(
+      mayBeOther ? unlessOtherData(documents, skip) : documents,
+      1,
+    );
     if (scanned.errors[0]) throw scanned.errors[0];
     manifests.push(scanned.manifests);
   };
@@ -117,11 +118,19 @@ function partOfGenerated(file = 'The text'): OpsError {
   return new OpsError('InvalidArgument', `${file} is a template, so it can only be read whole.`);
 }
 
-async function holdsOtherData(source: Source, signal: AbortSignal): Promise<boolean> {
-  let documents = 0;
-  for await (const read of streamDocuments(source, signal)) {
-    if ('error' in read || !isForeign(read.value)) return false;
-    documents++;
+/** Passes the documents on, but holds back those of other data until one that is not has come. */
+async function* unlessOtherData(
+  documents: AsyncIterable<ReadDocument>,
+  allWereOther: () => void,
+): AsyncGenerator<ReadDocument> {
+  let held: ReadDocument[] | undefined = [];
+  for await (const read of documents) {
+    if (held && !('error' in read) && isForeign(read.value)) {
+      held.push(read);
+      continue;
+    }
+    yield* [...(held ?? []), read];
+    held = undefined;
   }
-  return documents > 0;
+  if (held?.length) allWereOther();
 }

@@ -47,14 +47,21 @@ export function parseManifests(text: string, file?: string): ParsedManifests {
 }
 
 /** Reads on past faults, up to `mostErrors`,  and lets other work run meanwhile. */
-export async function scanManifests(
+export function scanManifests(
   source: Source,
   signal: AbortSignal,
   mostErrors = 100,
 ): Promise<ScannedManifests> {
+  return scanDocuments(streamDocuments(source, signal), mostErrors);
+}
+
+export async function scanDocuments(
+  documents: AsyncIterable<ReadDocument>,
+  mostErrors: number,
+): Promise<ScannedManifests> {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
-  for await (const read of streamDocuments(source, signal)) {
-    if (isSelected(source, () => read.document)) collect(read, scanned);
+  for await (const read of documents) {
+    if (isSelected(read.document.source, () => read.document)) collect(read, scanned);
     if (scanned.errors.length >= mostErrors) break;
   }
   return scanned;
