@@ -266,6 +266,7 @@ describe.concurrent('copying', () => {
       copyFrom(entry, { from: `/${code}/big`, toDirectory, ...interrupted() }),
     ).rejects.toMatchObject({ code });
     expect(readdirSync(toDirectory)).toEqual([]);
+    await eventually(async () => expect(await sh('ps -o args')).not.toContain(`/${code} big`));
     const from = tempFile('other', Buffer.alloc(BIG));
     await expect(
       copyTo(entry, { from, toDirectory: `/${code}`, ...interrupted() }),

@@ -98,7 +98,7 @@ describe.runIf(onSandbox).concurrent('with dash, bash and GNU tools', () => {
 
   test('a log that grows is copied up to the size that it had', async (context) => {
     const { result } = await copyWhile(context, 'growing', 'echo more >> /growing');
-    expect(result).toEqual({ files: 1, bytes: SIZE });
+    expect(result).toEqual({ files: 1, bytes: SIZE, changed: ['growing'] });
   });
 
   test('a file that shrinks is an error, and not a file filled with zeros', async (context) => {

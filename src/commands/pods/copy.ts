@@ -10,7 +10,8 @@ import { command, onRows, required, ROW_MENU, text, type Call, type Menu } from 
 import { containerParam, enterContainer } from './params';
 
 const REPORT_MS = 200;
-const RESULT = '`{ files, bytes }`, and `skipped` if anything was left out';
+const RESULT =
+  '`{ files, bytes }`, with `skipped` if anything was left out, and `changed` if anything was seen to change meanwhile';
 
 function onFiles(kinds: readonly ops.FileKind[], group: string): Menu {
   const when = `view == ${CLUSTERS_VIEW} && viewItem =~ /${kinds.map(fileTrait).join('|')}/`;
@@ -176,8 +177,12 @@ function throttled(report: Report): ops.CopyOptions['onProgress'] {
   };
 }
 
-function present({ files, bytes, skipped }: ops.CopyResult, destination: string): void {
+function present({ files, bytes, skipped, changed }: ops.CopyResult, destination: string): void {
   const summary = `Copied ${ops.count(files, 'file')} (${size(bytes)}) to ${destination}`;
-  if (skipped) notify('warning', `${summary}. Left out: ${ops.listSome(skipped, 3)}.`);
+  const caveats = [
+    skipped && `Left out: ${ops.listSome(skipped, 3)}.`,
+    changed && `Changed while it was read: ${ops.listSome(changed, 3)}.`,
+  ].filter(Boolean);
+  if (caveats.length > 0) notify('warning', `${summary}. ${caveats.join(' ')}`);
   else announce(summary);
 }

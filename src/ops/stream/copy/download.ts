@@ -2,7 +2,7 @@ import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promi
 import { join, posix } from 'node:path';
 import { OpsError } from '../../model';
 import type { Entry } from '../exec/process';
-import { asOperand, EXIT, readScript } from '../exec/script';
+import { asOperand, EXIT, readScript, type Script } from '../exec/script';
 import { isFitName } from './local-system';
 import { copyFailure, requireBaseName, Tally, type CopyOptions, type CopyResult } from './tally';
 import { unpack } from './unpack';
@@ -17,12 +17,18 @@ export LC_ALL=C TAR_OPTIONS=--no-unquote
 if [ -d "$1/$2" ]; then cd "$1/$2" && exec tar -cf - .; else cd "$1" && exec tar -chf - "./$2"; fi`;
 
 /** GNU tar exits with 1 for these, as it does for a file that shrank and which it filled with zeros. */
-const CHANGED_MEANWHILE =
-  /^tar: .*: (file changed as we read it|File removed before we read it|socket ignored)$/;
+const COMPLAINT =
+  /^tar: (?:\.\/)?(.*): (file changed as we read it|File removed before we read it|socket ignored)$/;
 
-/** A log that is being written is taken up to the size that it had. */
-function onlyChangedMeanwhile(code: number, stderr: string): boolean {
-  return code === 1 && stderr.split('\n').every((line) => CHANGED_MEANWHILE.test(line));
+/** A log that is being written is worth having, so such a copy stands, and says what changed. */
+function noteChanges(code: number, stderr: string, tally: Tally): boolean {
+  const complaints = stderr.split('\n').map((line) => COMPLAINT.exec(line));
+  if (code !== 1 || !complaints.every((complaint) => complaint !== null)) return false;
+  for (const [, path = '', what = ''] of complaints) {
+    if (what.includes('changed')) (tally.result.changed ??= []).push(path);
+    else tally.skip(path, what.includes('removed') ? 'removed meanwhile' : 'not a regular file');
+  }
+  return true;
 }
 
 /** All is unpacked beside the destination first, so a copy that fails changes nothing there. */
@@ -36,14 +42,15 @@ export async function copyFrom(entry: Entry, options: CopyOptions): Promise<Copy
       { hint: 'Copy it to another name in the container first.' },
     );
   }
-  const script = {
+  const tally = new Tally(onProgress);
+  const script: Script = {
     purpose: `give ${from}`,
     source: PACK,
     args: [asOperand(posix.dirname(from)), name],
     needs: 'tar',
-    tolerates: onlyChangedMeanwhile,
+    tolerates: (code, stderr) => noteChanges(code, stderr, tally),
   };
-  const tally = new Tally(onProgress);
+
   let stage: string | undefined;
   try {
     await mkdir(toDirectory, { recursive: true });

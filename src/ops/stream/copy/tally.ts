@@ -5,6 +5,8 @@ export interface CopyResult {
   bytes: number;
   /** What was left out, each with the reason. Absent if nothing was. */
   skipped?: string[];
+  /** What was written to while it was read, if the container's tar says so. */
+  changed?: string[];
 }
 
 export interface CopyOptions {

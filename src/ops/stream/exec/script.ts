@@ -93,7 +93,7 @@ export function readScript<T>(
   const mark = Buffer.from(randomUUID());
   const source = `(${script.source}
 ) </dev/null
-code=$?; printf ${mark.toString()}; read -r heard; exit $code`;
+code=$?; printf ${mark.toString()} && read -r heard; exit $code`;
   async function* upToMark({ stdin, stdout }: RemoteProcess): AsyncGenerator<Buffer> {
     let last: Buffer = Buffer.alloc(0);
     for await (const chunk of stdout as AsyncIterable<Buffer>) {
