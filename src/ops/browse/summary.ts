@@ -31,7 +31,9 @@ export interface Cell {
 /** The cells that say something, those of `kubectl get -o wide` included. */
 export function filledCells({ columns, cells, health }: Row): Cell[] {
   const isAge = ({ name, type }: Column) =>
-    AGES.has(name) || type === 'date' || (name === 'Duration' && health?.state === 'progressing');
+    AGES.has(name) ||
+    type === 'date' ||
+    (name === 'Duration' && health !== undefined && health.state !== 'ready');
   return columns
     .map((column, index) => ({ column, text: cellText(column, cells[index]) }))
     .filter(({ column, text }) => column.name !== 'Name' && !isAge(column) && !EMPTY.has(text));
