@@ -32,7 +32,9 @@ const LIBRARIES = [
   'yaml',
 ];
 
-const layers = (await readdir(join(root, 'src/ops'))).filter((name) => name !== 'index.ts');
+const layers = (await readdir(join(root, 'src/ops'), { withFileTypes: true }))
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => name);
 
 /** Each is a bundle of its own, as even code that never runs would be parsed during activation. */
 const parts = Object.fromEntries([

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
 import { build, transform } from 'esbuild';
@@ -40,17 +40,19 @@ export function loadOnFirstUse(parts) {
 
 async function exportsOf(entry) {
   if (!isAbsolute(entry)) return { exports: Object.keys(createRequire(import.meta.url)(entry)) };
-  const { metafile } = await build({
+  const watchFiles = (await readdir(entry, { recursive: true })).map((path) =>
+    resolve(entry, path),
+  );
+  const options = { bundle: true, packages: 'external', format: 'esm', platform: 'node' };
+  // The part's own build reports its errors. Throwing here would end the watch of its files.
+  const built = await build({
+    ...options,
     entryPoints: [entry],
-    bundle: true,
-    packages: 'external',
-    format: 'esm',
-    platform: 'node',
     write: false,
     metafile: true,
-  });
-  const [{ exports }] = Object.values(metafile.outputs);
-  return { exports, watchFiles: Object.keys(metafile.inputs).map((path) => resolve(path)) };
+    logLevel: 'silent',
+  }).catch(() => undefined);
+  return { exports: Object.values(built?.metafile.outputs ?? {})[0]?.exports ?? [], watchFiles };
 }
 
 /**
