@@ -21,7 +21,7 @@ const context = {
   storageUri: vscode.Uri.file(tempFolder(stored.storage)),
 };
 const services = { context, onDidChangeClusters: new vscode.EventEmitter().event };
-const file = (name) => vscode.Uri.file(`/work/${name}`);
+const file = (name) => vscode.Uri.file(`/project/${name}`);
 
 test('favourites and credentials', async () => {
   assert.deepEqual(new FavouriteNamespaces(services).of('prod'), ['shop', 'billing']);
@@ -36,7 +36,7 @@ test("a file's target, its consent and its variables", async () => {
   assert.deepEqual([target.cluster, target.namespace, target.onSave], ['dev', 'shop', true]);
   const cluster = { alias: 'dev', connection: { server: 'https://moved.test' } };
   assert.match(await questionFor(services, { uri, target, cluster }), /was https:..dev\.test/);
-  assert.equal(variables.fileOf(file('web.yaml.j2')).path, '/work/dev.yaml');
+  assert.equal(variables.fileOf(file('web.yaml.j2')).path, '/project/dev.yaml');
 });
 
 test("a live document's tab, and its draft", async () => {
