@@ -5,9 +5,11 @@ import {
   describeRefOn,
   hasCode,
   INGRESS,
+  isAmong,
+  POD,
   qualifiedName,
-  sameKind,
   SERVICE,
+  WORKLOAD_KINDS,
   type OpsError,
   type Ref,
 } from '../model';
@@ -68,7 +70,7 @@ export async function pursue(
       }
     }
     if (pending.size === 0) return true;
-    const stall = await stalls?.check([...pending.keys()].map(({ ref }) => ref));
+    const stall = await stalls?.check(suspectsAmong([...pending.keys()]));
     if (stall)
       throw waitError(
         'Blocked',
@@ -102,10 +104,19 @@ async function missed(
   return waitError(code, ref, message, await tryDiagnose(cluster, ref));
 }
 
+function leadsToPods({ ref }: Goal): boolean {
+  return isAmong(ref, [SERVICE, INGRESS]);
+}
+
 /** When a workload and its Service are both late, the workload is the one to name. */
 function causesFirst(a: Goal, b: Goal): number {
-  const rank = ({ ref }: Goal) => Number(sameKind(ref, SERVICE) || sameKind(ref, INGRESS));
-  return rank(a) - rank(b);
+  return Number(leadsToPods(a)) - Number(leadsToPods(b));
+}
+
+/** A Service shows its pods' faults too, so it is examined only when no workload is left to name. */
+function suspectsAmong(pending: readonly Goal[]): Ref[] {
+  const hasWorkload = pending.some(({ ref }) => isAmong(ref, [POD, ...WORKLOAD_KINDS]));
+  return pending.filter((goal) => !hasWorkload || !leadsToPods(goal)).map(({ ref }) => ref);
 }
 
 function judge(goal: Goal, selection: Selection, look: Look): Health | undefined {

@@ -65,16 +65,10 @@ export class StallDetector {
       .slice(0, MOST_CHECKED);
     const inTurn = pending.slice(this.#turn, this.#turn + MOST_CHECKED);
     this.#turn += MOST_CHECKED;
-    const due = new Set([...suspects, ...inTurn]);
-    const seen: Stall[] = [];
-    for (const ref of pending.filter((each) => due.has(each))) {
+    for (const ref of new Set([...suspects, ...inTurn])) {
       const diagnosis = await tryDiagnose(this.cluster, ref, this.signal);
       throwIfAborted(this.signal);
-      if (!diagnosis) continue;
-      seen.push({ ref, diagnosis });
-      // A Service can show its pods' fault a round before their workload, which is the one to name.
-      const isAlike = (earlier: Stall) => earlier.diagnosis.reason === diagnosis.reason;
-      if (this.#hasLasted(ref, diagnosis)) return seen.find(isAlike);
+      if (diagnosis && this.#hasLasted(ref, diagnosis)) return { ref, diagnosis };
     }
     this.#nextCheck = Date.now() + CHECK_EVERY_MS;
     return undefined;
