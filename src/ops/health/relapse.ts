@@ -24,15 +24,17 @@ export async function guardAgainstRelapse(
     await delay(CHECK_EVERY_MS, signal);
     for (const ref of refs) {
       const diagnosis = await tryDiagnose(cluster, ref, signal);
-      const crashed = diagnosis?.findings.some(
+      // The workload's own status can still say ready, so the crash is named outright.
+      const crash = diagnosis?.findings.find(
         ({ cause }) => cause === 'CrashLoop' || cause === 'OutOfMemory',
       );
-      if (crashed)
+      if (crash)
         throw waitError(
           'Failed',
           ref,
           `${describeRefOn(ref)} became ready, but did not stay so`,
           diagnosis,
+          crash,
         );
     }
   }

@@ -13,8 +13,8 @@ export function waitError(
   ref: Ref,
   message: string,
   diagnosis: Diagnosis | undefined,
+  finding = diagnosis?.health === 'ready' ? undefined : diagnosis?.findings[0],
 ): OpsError {
-  const [finding] = diagnosis && diagnosis.health !== 'ready' ? diagnosis.findings : [];
   // A finding drawn from the object's own condition would only say the same again.
   const adds = finding && !(finding.cause === 'Condition' && sameKind(finding.ref, ref));
   return new OpsError(code, `${sentence(message)}${adds ? ` ${finding.message}` : ''}`, {
