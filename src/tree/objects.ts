@@ -3,7 +3,7 @@ import { healthIcon } from '../editor/health-icon';
 import {
   age,
   CRON_JOB,
-  describeRef,
+  describeRefOn,
   fieldEquals,
   filledCells,
   isAmong,
@@ -96,7 +96,7 @@ export function readinessOf(row: Row | undefined): RowState[] {
 
 function rowTooltip(ref: Ref, row: Row): vscode.MarkdownString {
   const { health, controller, created, remarks } = row;
-  return tooltip(`${describeRef(ref)} on ${ref.cluster}`, [
+  return tooltip(describeRefOn(ref), [
     ['Health', health && `${health.state}: ${health.reason}`],
     ...filledCells(row).map(({ column, text }): Fact => [column.name, text]),
     ['Also', remarks.join(', ')],

@@ -11,6 +11,7 @@ import {
   count,
   describeConflict,
   describeRef,
+  describeRefOn,
   listSome,
   OpsError,
   planApply,
@@ -58,7 +59,7 @@ async function previewBatch(call: Call, batch: Batch, options: ApplyOptions): Pr
   const { ref, error } = first;
   const entry = batch.objects.find((each) => refKey(each.ref) === refKey(ref));
   const others = refused.length > 1 ? ` (and ${count(refused.length - 1, 'more object')})` : '';
-  const message = `Nothing was changed. ${describeRef(ref)} on ${ref.cluster}${others}: ${error.message}`;
+  const message = `Nothing was changed. ${describeRefOn(ref)}${others}: ${error.message}`;
   throw new OpsError(error.code as ErrorCode, message, {
     cluster: ref.cluster,
     outcomes: error.code === 'Cancelled' ? undefined : refused,

@@ -4,6 +4,7 @@ import { externalAddress, Forwards, openInBrowser } from '../../editor/pods/forw
 import { ask, pick } from '../../editor/prompts';
 import {
   describeRef,
+  describeRefOn,
   freePortNear,
   hasCode,
   OpsError,
@@ -147,7 +148,7 @@ function present(forward: PortForward): void {
   const caveat = state.type === 'active' ? '' : ` ${state.reason}.`;
   notify(
     'info',
-    `127.0.0.1:${localPort} leads to port ${port} of ${describeRef(ref)} on ${ref.cluster}.${caveat}`,
+    `127.0.0.1:${localPort} leads to port ${port} of ${describeRefOn(ref)}.${caveat}`,
     {
       'Open in Browser': () => openInBrowser(forward),
       'Copy Address': () => copyAddress(forward),
@@ -179,7 +180,7 @@ function pickForward(call: Call, { all }: Forwards): Promise<PortForward> {
   if (all.length === 0) throw new OpsError('NotFound', 'No port is being forwarded.');
   const choices = all.map((forward) => ({
     label: String(forward.localPort),
-    description: `${describeRef(forward.permit.ref)} on ${forward.permit.ref.cluster}, port ${forward.port}`,
+    description: `${describeRefOn(forward.permit.ref)}, port ${forward.port}`,
     value: forward,
   }));
   return pick(choices, { title: call.title });

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import {
   complaintsOf,
-  describeRef,
+  describeRefOn,
   describeRemoval,
   describeWarning,
   isTemplateFile,
@@ -123,7 +123,7 @@ function diagnosticsOf({ manifest, ref }: ResolvedManifest, outcome: Outcome): v
         complaint.message,
         complaint.severity,
       ),
-      { code: `${describeRef(ref)} on ${ref.cluster}` },
+      { code: describeRefOn(ref) },
     ),
   );
 }

@@ -1,4 +1,4 @@
-import { count, describeRef, withoutSecretValues, OpsError, type Outcome } from '../model';
+import { count, describeRefOn, withoutSecretValues, OpsError, type Outcome } from '../model';
 import type { Change } from '../plan';
 import type { Result } from './write';
 
@@ -51,7 +51,7 @@ export function batchError(
   if (!first) return errors[0]?.error.with({ outcomes });
 
   const { error, change } = first;
-  const subject = `${describeRef(change.ref)} on ${change.ref.cluster}`;
+  const subject = describeRefOn(change.ref);
   const cause = error.answerLost
     ? `It is unknown whether the change to ${subject} was made. ${error.message}`
     : `${subject}: ${error.message}`;

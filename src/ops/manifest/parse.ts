@@ -46,7 +46,7 @@ export function parseManifests(text: string, file?: string): ParsedManifests {
   return { manifests: scanned.manifests, warnings: scanned.warnings };
 }
 
-/** Reads on past faults, up to `mostErrors`,  and lets other work run meanwhile. */
+/** Reads on past faults, up to `mostErrors`, and lets other work run meanwhile. */
 export function scanManifests(
   source: Source,
   signal: AbortSignal,

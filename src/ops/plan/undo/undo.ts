@@ -115,6 +115,10 @@ async function invertAll(
   return inverses;
 }
 
+function holdsOthers({ ref }: Change): boolean {
+  return isAmong(ref, KINDS_WITH_CONTENTS);
+}
+
 function sweepWarning({ type, ref, before }: Change): string[] {
   const contents = type === 'delete' && before && SWEPT[groupKind(ref)];
   return contents ? [`Deleting ${describeRef(ref)} deletes ${contents}.`] : [];
@@ -122,13 +126,9 @@ function sweepWarning({ type, ref, before }: Change): string[] {
 
 /** Namespaces and definitions come back before what they hold, and go after it. */
 function inStages(cluster: Cluster, changes: readonly Change[]): Stage[] {
-  const first = changes.filter(
-    (change) => isAmong(change.ref, KINDS_WITH_CONTENTS) && change.type === 'restore',
-  );
-  const last = changes.filter(
-    (change) => isAmong(change.ref, KINDS_WITH_CONTENTS) && change.type === 'delete',
-  );
-  const rest = changes.filter((change) => !isAmong(change.ref, KINDS_WITH_CONTENTS));
+  const first = changes.filter((change) => holdsOthers(change) && change.type === 'restore');
+  const last = changes.filter((change) => holdsOthers(change) && change.type === 'delete');
+  const rest = changes.filter((change) => !holdsOthers(change));
   const stages: Stage[] = [
     {
       changes: first,
