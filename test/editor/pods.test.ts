@@ -38,15 +38,16 @@ beforeAll(async () => {
     pod('bare', { script: `rm /bin/sh; ${STAY}` }),
   ]);
 });
-const editor = useEditor({
+const editor = useEditor(() => ({
   settings: {
+    'kubeops.namespaces': [shop.name],
     'kubeops.logs.maxLines': 10_000,
     'kubeops.showContexts': false,
     'kubeops.debug.image': IMAGE,
     'files.autoSave': 'off',
     'files.autoSaveDelay': 100,
   },
-});
+}));
 const screen = () => editor.terminal.text();
 const podRow = (name) => ['default', shop.name, 'Pods', name];
 
