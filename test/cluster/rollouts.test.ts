@@ -231,6 +231,27 @@ describe.concurrent('restart and set image', () => {
 });
 
 describe.concurrent('scale', () => {
+  test('from 0 to 0 writes nothing, unless the count has changed since the plan', async () => {
+    const [cluster, object] = [
+      await open(),
+      deployment('idle', { unscheduled: true, replicas: 0 }),
+    ];
+    await ours.kubectl.create(object);
+    await ours.kubectl.ready('deployment/idle');
+    const owners = async () => {
+      const { metadata } = await ours.kubectl.get('deployment', 'idle', '--show-managed-fields');
+      return metadata.managedFields.filter(({ subresource }) => subresource !== 'status');
+    };
+    const before = await owners();
+    const plan = await planScale(cluster, refTo(object), 0, signal);
+    expect((await commitOne(plan)).action).toBe('unchanged');
+    expect(await owners()).toEqual(before);
+
+    await ours.kubectl('scale', 'deployment/idle', '--replicas=1');
+    await commitOne(plan);
+    expect((await live(ours, object)).spec.replicas).toBe(0);
+  });
+
   test('gives the whole object, goes to 0, and warns of an autoscaler', async () => {
     const [cluster, object] = [await open(), workload('Deployment', 'scaled')];
     await ours.kubectl.create(object);

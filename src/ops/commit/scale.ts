@@ -1,5 +1,5 @@
-import { definedVersion, getObject, objectPath, type Cluster } from '../cluster';
-import { FIELD_MANAGER, withValueAt, type KubeObject, type Ref } from '../model';
+import { definedVersion, getObject, objectPath, type Address, type Cluster } from '../cluster';
+import { FIELD_MANAGER, withValueAt, type KubeObject, type Ref, type Scale } from '../model';
 import type { ScaleChange } from '../plan';
 import { resultOf, write, type Execution, type Result } from './write';
 
@@ -8,18 +8,29 @@ export async function executeScale(
   execution: Execution,
 ): Promise<Result> {
   const { cluster, signal, dryRun } = execution;
-  const written = await write(execution, {
-    method: 'PATCH',
-    path: await objectPath(cluster, ref, signal, 'scale'),
-    query: { fieldManager: FIELD_MANAGER },
-    headers: { 'content-type': 'application/merge-patch+json' },
-    body: { spec: { replicas } },
-  });
+  // Scaling from 0 to 0 makes the server list the count's manager twice, each time with a part of its
+  // fields, and anyone's next write drops one of the parts. So that request is only tried.
+  const staysAtZero = replicas === 0 && (await isAtZero(cluster, ref, signal));
+  const written = await write(
+    { ...execution, dryRun: dryRun || staysAtZero },
+    {
+      method: 'PATCH',
+      path: await objectPath(cluster, ref, signal, 'scale'),
+      query: { fieldManager: FIELD_MANAGER },
+      headers: { 'content-type': 'application/merge-patch+json' },
+      body: { spec: { replicas } },
+    },
+  );
   // The answer is only a Scale. The write is made by now, so a failed read must not fail it.
   const live = dryRun ? null : await getObject(cluster, ref, signal).catch(() => null);
   const object =
     live ?? (withValueAt(before, await replicasPath(cluster, ref, signal), replicas) as KubeObject);
-  return resultOf(before, { ...written, object });
+  return resultOf(staysAtZero ? object : before, { ...written, object });
+}
+
+async function isAtZero(cluster: Cluster, address: Address<Scale>, signal: AbortSignal) {
+  const scale = await getObject(cluster, address, signal, 'scale').catch(() => null);
+  return scale !== null && !scale.spec?.replicas;
 }
 
 /** Where the kind keeps its count. A custom resource's definition chooses that. */

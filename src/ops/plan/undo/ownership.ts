@@ -51,7 +51,7 @@ export function formerOwners(
   return entries.length > 0 ? entries : [{}];
 }
 
-/** A scale from 0 to 0 makes the server list one manager twice, each time with a part of its fields. */
+/** `kubectl scale` from 0 to 0 makes the server list one manager twice, each time with a part of its fields. */
 function ownersIn(object: KubeObject | undefined): Map<string, Owner> {
   const owners = new Map<string, Owner>();
   for (const entry of object?.metadata.managedFields ?? []) {
