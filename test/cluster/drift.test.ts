@@ -91,11 +91,10 @@ test('a field that an apply would remove is drift', async () => {
   ]);
 });
 
-test('a server that fails has given no verdict', async ({ onTestFinished }) => {
-  const [relay, object] = [await startRelay(), configMap('failing', { a: '1' })];
+test('a server that fails has given no verdict', async (context) => {
+  const [relay, object] = [await startRelay(context), configMap('failing', { a: '1' })];
   const connections = connect({ kubeconfig: relay.kubeconfig });
-  onTestFinished(() => relay.close());
-  onTestFinished(() => connections.dispose());
+  context.onTestFinished(() => connections.dispose());
   await ns.kubectl.create(object);
   relay.inject({ status: 500 }, { method: 'PATCH' });
   await expect(

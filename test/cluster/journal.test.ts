@@ -144,8 +144,7 @@ describe.concurrent('the journal', () => {
   });
 
   test('survives two processes that write at once and are killed', async (context) => {
-    const [ops, relay] = [verbs(), await startRelay()];
-    context.onTestFinished(() => relay.close());
+    const [ops, relay] = [verbs(), await startRelay(context)];
     const held = otherWindow(context, ops.folder, relay.kubeconfig, 'held');
     const free = otherWindow(context, ops.folder, adminKubeconfig(), 'free');
     await eventually(() => held.made.length >= 5 && free.made.length >= 5);

@@ -99,8 +99,7 @@ describe.concurrent('drain', () => {
     const spare = await spareNode(context);
     await spare.replicas('web', 1);
     await spare.budget('web', { minAvailable: 1 });
-    const relay = await startRelay();
-    context.onTestFinished(() => relay.close());
+    const relay = await startRelay(context);
     const survey = await surveyNodes(
       await open({ kubeconfig: relay.kubeconfig }),
       [spare.node],
@@ -162,8 +161,7 @@ describe.concurrent('drain', () => {
   test('neither an unreadable controller nor a lost answer ends the drain', async (context) => {
     const spare = await spareNode(context);
     await spare.replicas('web', 1);
-    const relay = await startRelay();
-    context.onTestFinished(() => relay.close());
+    const relay = await startRelay(context);
     relay.inject({ status: 500, body: statusBody(500, 'InternalError') }, { url: '/replicasets/' });
     relay.inject('drop-answer', { url: '/eviction', times: 1 });
     const survey = await surveyNodes(
@@ -181,8 +179,7 @@ describe.concurrent('drain', () => {
   test('a connection that breaks while a pod terminates does not end the drain', async (context) => {
     const spare = await spareNode(context);
     await spare.replicas('web', 1);
-    const relay = await startRelay();
-    context.onTestFinished(() => relay.close());
+    const relay = await startRelay(context);
     const cluster = await open({ kubeconfig: relay.kubeconfig });
     const survey = await surveyNodes(cluster, [spare.node], signal);
     const onProgress = ({ message }) => {

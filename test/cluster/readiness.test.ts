@@ -112,11 +112,20 @@ describe.concurrent('workloads', () => {
     expect((await ns.kubectl.get('deployment', 'late')).status.replicas).toBe(1);
   });
 
-  test('a lasting fault ends a wait that stops at a stall', async () => {
+  test('a lasting fault ends a following wait, and is laid on the workload, not on its Service', async (context) => {
     const stuck = await create(deployment('stuck', { image: 'localhost/absent:1' }));
-    const outcomes = [await create(service('stuck')), stuck];
+    const door = await create(service('stuck'));
+    await eventually(async () =>
+      (await diagnose(cluster, door.ref, never)).findings.some(
+        ({ cause }) => cause === 'MissingImage',
+      ),
+    );
+    // The workload's first diagnosis fails, so the fault could be seen through the Service sooner.
+    const relay = await startRelay(context);
+    const relayed = await open({ kubeconfig: relay.kubeconfig });
+    relay.inject({ status: 403 }, { url: /deployments\/stuck$/, times: 1 });
     await expect(
-      awaitOutcomes(cluster, outcomes, { signal: never, following: true }),
+      awaitOutcomes(relayed, [door, stuck], { signal: never, following: true }),
     ).rejects.toMatchObject({
       code: 'Blocked',
       ref: stuck.ref,
@@ -124,12 +133,30 @@ describe.concurrent('workloads', () => {
     });
   });
 
-  test('a rollout that completes and then crashes is caught', async () => {
-    const outcome = await create(deployment('brittle', { script: 'sleep 4; exit 9' }));
-    await wait(outcome);
-    await expect(guardAgainstRelapse(cluster, [outcome], never)).rejects.toThrow(
-      /became ready, but did not stay so.*exit code 9/,
+  test('a rollout that completes and then crashes is caught, also while its status still says ready', async (context) => {
+    const outcome = await create(
+      deployment('brittle', {
+        script: 'until [ -e /v/crash ]; do sleep 0.2; done; exit 9',
+        spec: { volumes: [{ name: 'v', emptyDir: {} }] },
+        container: { volumeMounts: [{ name: 'v', mountPath: '/v' }] },
+      }),
     );
+    await wait(outcome);
+    const relay = await startRelay(context);
+    const relayed = await open({ kubeconfig: relay.kubeconfig });
+    const ready = await ns.kubectl.get('deployment', 'brittle');
+    relay.inject({ status: 200, body: ready }, { url: /deployments\/brittle$/ });
+    // The container may end under the command that ends it.
+    await ns.kubectl('exec', 'deployment/brittle', '--', 'touch', '/v/crash').catch(() => {});
+    await eventually(async () =>
+      (await diagnose(cluster, outcome.ref, never)).findings.some(
+        ({ cause }) => cause === 'CrashLoop',
+      ),
+    );
+    for (const caught of await Promise.allSettled(
+      [cluster, relayed].map((on) => guardAgainstRelapse(on, [outcome], never)),
+    ))
+      expect(caught.reason?.message).toMatch(/became ready, but did not stay so.*exit code 9/);
   });
 
   test('a StatefulSet updates only down to its partition', async () => {
@@ -393,11 +420,8 @@ describe.concurrent('waiting', () => {
     await done;
   });
 
-  test('many objects share one watch, which outlives a cut and ends with the wait', async ({
-    onTestFinished,
-  }) => {
-    const relay = await startRelay();
-    onTestFinished(() => relay.close());
+  test('many objects share one watch, which outlives a cut and ends with the wait', async (context) => {
+    const relay = await startRelay(context);
     await created(
       ns.kubectl,
       ...Array.from({ length: 20 }, (_, index) =>
@@ -460,9 +484,8 @@ describe.concurrent('waiting', () => {
     expect(healthOf(await ns.kubectl.get('pod', 'polled')).state).toBe('ready');
   });
 
-  test('a cancel does not wait for a diagnosis that is under way', async ({ onTestFinished }) => {
-    const relay = await startRelay();
-    onTestFinished(() => relay.close());
+  test('a cancel does not wait for a diagnosis that is under way', async (context) => {
+    const relay = await startRelay(context);
     const outcome = await create(pod('cancelled', { unscheduled: true }));
     const read = { url: /pods\/cancelled$/ };
     relay.inject('silence', read);

@@ -134,8 +134,7 @@ describe.concurrent('Describe', () => {
   });
 
   test('says when it is not live, and recovers', async (context) => {
-    const relay = await startRelay();
-    context.onTestFinished(() => relay.close());
+    const relay = await startRelay(context);
     const view = opened(
       context,
       reportDescription,

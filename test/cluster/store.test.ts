@@ -31,8 +31,10 @@ function open(context, kubeconfig) {
 
 /** A feed of a fresh namespace's labelled ConfigMaps, behind a relay. */
 async function setUp(context, count = 1) {
-  const [namespace, relay] = await Promise.all([freshNamespace(context, 'store'), startRelay()]);
-  context.onTestFinished(() => relay.close());
+  const [namespace, relay] = await Promise.all([
+    freshNamespace(context, 'store'),
+    startRelay(context),
+  ]);
   const cluster = await open(context, relay.kubeconfig);
   const selection = {
     type: CONFIG_MAP,

@@ -33,8 +33,7 @@ describe.concurrent('the transport', () => {
   beforeAll(() => ns.kubectl.create(pod('shell')));
 
   async function relayed(context) {
-    const relay = await startRelay();
-    context.onTestFinished(() => relay.close());
+    const relay = await startRelay(context);
     const { connections, host } = connectFor(context, { kubeconfig: relay.kubeconfig });
     return { relay, host, connections, ...(await connections.open('default')) };
   }

@@ -279,11 +279,8 @@ describe('a live document', () => {
     await expect.poll(() => dataOf('secret', 'drafted')).toEqual({ token: base64('typed') });
   });
 
-  test('is not saved to another server that its alias comes to mean', async ({
-    onTestFinished,
-  }) => {
-    const relay = await startRelay();
-    onTestFinished(() => relay.close());
+  test('is not saved to another server that its alias comes to mean', async (context) => {
+    const relay = await startRelay(context);
     await shop.kubectl.create(configMap('moved', { a: 'one' }));
     await editor.command('kubeops.open', {
       cluster: 'staging',

@@ -200,11 +200,8 @@ describe('the log view', () => {
     await expect.poll(status).toContain('Ended');
   });
 
-  test('says when it is reconnecting, and releases its requests when closed', async ({
-    onTestFinished,
-  }) => {
-    const relay = await startRelay();
-    onTestFinished(() => relay.close());
+  test('says when it is reconnecting, and releases its requests when closed', async (context) => {
+    const relay = await startRelay(context);
     await editor.documents.closeAll();
     const connection = { kubeconfig: relay.kubeconfig };
     await editor.command('kubeops.showLogs', { namespace: shop.name, name: 'chatty', connection });

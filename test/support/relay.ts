@@ -6,6 +6,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { TestContext } from 'vitest';
 import { SERVER_NAMES } from '../../scripts/sandbox/credentials';
 import { API_ADDRESS } from '../../scripts/sandbox/layout';
 import { issueCertificate, kubeconfigText } from './cluster';
@@ -250,14 +251,18 @@ export function statusBody(code: number, reason: string, message = reason) {
   return { kind: 'Status', apiVersion: 'v1', status: 'Failure', code, reason, message };
 }
 
-/** Connect through `kubeconfig`, or through `server`, `caCert` and `token`. Close it afterwards. */
-export async function startRelay(): Promise<Relay> {
+/**
+ * Connect through `kubeconfig`, or through `server`, `caCert` and `token`. Given a test's context, it
+ * closes when that test ends. Otherwise close it afterwards.
+ */
+export async function startRelay(context?: Pick<TestContext, 'onTestFinished'>): Promise<Relay> {
   const { cert, key } = await issueCertificate(join(tempFolder(), 'relay'), {
     subject: '/CN=relay',
     names: SERVER_NAMES,
   });
   const listener = createServer({ cert: readFileSync(cert), key: readFileSync(key) });
   const relay = new Relay(listener, cert, await adminEntries());
+  context?.onTestFinished(() => relay.close());
   await relay.heal();
   const cluster = { server: relay.server, 'certificate-authority': cert };
   relay.kubeconfig = tempFile(
