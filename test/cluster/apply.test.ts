@@ -13,6 +13,7 @@ import {
 } from '../../src/ops';
 import {
   configMap,
+  definition,
   deployment,
   eventually,
   isWrite,
@@ -23,7 +24,7 @@ import {
   uniqueName,
   useNamespace,
 } from '../support';
-import { committer, signal, useClusters } from '../support/verbs';
+import { committer, failureOf, signal, useClusters } from '../support/ops';
 
 const open = useClusters();
 const ns = useNamespace('apply');
@@ -36,11 +37,6 @@ const plan = async (manifest, options = {}) =>
   planApply(await open(), await resolve(manifest, options), options, signal);
 const apply = async (manifest, options = {}) =>
   committer.commit(await plan(manifest, options), { origin: 'call', signal, ...options });
-const refusal = (promise) =>
-  promise.then(
-    () => expect.unreachable('It was accepted.'),
-    (error) => error,
-  );
 async function remove(manifest) {
   const objects = await resolve(manifest, { allowUnserved: true });
   const options = { propagationPolicy: 'Background' };
@@ -96,25 +92,13 @@ describe.concurrent('applying', () => {
   test('orders a batch, defers what cannot be validated, and deletes in reverse', async (context) => {
     const name = uniqueName('batch');
     const group = `${name}.example.com`;
-    const schema = {
-      openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
-    };
+
     const batch = [
       printYaml(pod('p', { unscheduled: true, spec: { serviceAccountName: 'robot' } })),
       `{apiVersion: ${group}/v1, kind: Gauge, metadata: {name: g}, spec: {big: 9223372036854775807}}`,
       printYaml(object('ServiceAccount', 'robot')),
       printYaml(object('Namespace', name)),
-      printYaml({
-        apiVersion: 'apiextensions.k8s.io/v1',
-        kind: 'CustomResourceDefinition',
-        metadata: { name: `gauges.${group}` },
-        spec: {
-          group,
-          scope: 'Namespaced',
-          names: { kind: 'Gauge', plural: 'gauges' },
-          versions: [{ name: 'v1', served: true, storage: true, schema }],
-        },
-      }),
+      printYaml(definition(group, 'Gauge')),
     ]
       .map((text) => `${text}\n---\n`)
       .join('')
@@ -155,10 +139,10 @@ describe.concurrent('applying', () => {
 
   test('reports each object of a partial failure, which validate prevents', async () => {
     const batch = [configMap('half'), configMap('Bad_Name')];
-    const checked = await refusal(apply(batch, { validate: true }));
+    const checked = await failureOf(apply(batch, { validate: true }));
     expect(summary(checked.outcomes)).toEqual(['ConfigMap skipped', 'ConfigMap failed']);
     expect(await ns.kubectl.get('configmap', 'half')).toBeNull();
-    const partial = await refusal(apply(batch));
+    const partial = await failureOf(apply(batch));
     expect([partial.code, ...summary(partial.outcomes)]).toEqual([
       'Rejected',
       'ConfigMap created',
@@ -197,7 +181,7 @@ describe.concurrent('applying', () => {
       a: Buffer.from('één').toString('base64'),
     });
     expect(outcome.object.data).toEqual({ a: '***' });
-    const { message } = await refusal(apply(secret({ pin: 987654 })));
+    const { message } = await failureOf(apply(secret({ pin: 987654 })));
     expect(message).toContain('stringData.pin must be text');
     expect(message).not.toContain('987654');
     await expect(apply(object('Secret', 'plain', { data: { a: 'plain!' } }))).rejects.toThrow(
@@ -233,7 +217,7 @@ describe.concurrent('owners', () => {
     const wanted = idle('adopted', { container: { env: [{ name: 'A', value: '3' }] } });
 
     await expect(apply(wanted, { adopt: false })).rejects.toMatchObject({ code: 'Blocked' });
-    await refusal(apply({ ...wanted, spec: { ...wanted.spec, replicas: 'many' } }));
+    await failureOf(apply({ ...wanted, spec: { ...wanted.spec, replicas: 'many' } }));
     const [previewed] = await apply(wanted, { dryRun: true });
     const [applied] = await apply(wanted);
 
@@ -260,7 +244,7 @@ describe.concurrent('owners', () => {
 
   test('a refused adoption leaves the object to kubectl', async () => {
     await ns.kubectl.apply(configMap('kept', { a: '1' }));
-    await refusal(apply(configMap('kept', { 'bad key': '1' })));
+    await failureOf(apply(configMap('kept', { 'bad key': '1' })));
     expect(await ownersOf('configmap', 'kept')).toEqual(['kubectl-client-side-apply']);
   });
 
@@ -308,7 +292,7 @@ describe.concurrent('owners', () => {
     await ns.kubectl('patch', 'cm/shared', '-p', '{"data":{"c":"2"}}', '--field-manager=kubeops');
     await apply(configMap('shared', { b: '2' }), { fieldManager: 'bob', forceConflicts: true });
 
-    const error = await refusal(apply(wanted));
+    const error = await failureOf(apply(wanted));
     expect(error.code).toBe('Conflict');
     expect(error.message).toMatch(/data\.a is owned by alice/);
     expect(

@@ -15,7 +15,8 @@ import {
   tempFile,
   tempFolder,
 } from '../support';
-import { connectFor, failureOf, kubeconfigFor, plugin, signal } from '../support/identity';
+import { connectFor, kubeconfigFor, plugin } from '../support/identity';
+import { failureOf, signal } from '../support/ops';
 import { listen, serverIdentity, startFront, startProxy } from '../support/proxies';
 
 const adminPlugin = (more = '') => plugin(`answer({ token: '${sandbox().token}', ${more} })`);

@@ -16,7 +16,8 @@ import {
   tempFolder,
   useNamespace,
 } from '../support';
-import { connectFor, failureOf, kubeconfigFor, signal } from '../support/identity';
+import { connectFor, kubeconfigFor } from '../support/identity';
+import { failureOf, signal } from '../support/ops';
 import { startFront, startProxy } from '../support/proxies';
 
 describe.runIf(onSandbox).concurrent('connection modes', () => {

@@ -33,7 +33,8 @@ import {
   tempFolder,
   useNamespace,
 } from '../support';
-import { clusterFor, entryOf, never, podRef, relayedClusterFor } from '../support/streams';
+import { clusterFor, relayedClusterFor, signal } from '../support/ops';
+import { entryOf, podRef } from '../support/streams';
 
 const ns = useNamespace('copy');
 const ref = podRef(ns.name, 'box');
@@ -100,7 +101,7 @@ describe.concurrent('copying', () => {
     const entry = await enter(context);
     const tally = { files: 4, bytes: 3_000_012 };
 
-    expect(await copyTo(entry, { from, toDirectory: '-odd dir', signal: never })).toEqual(tally);
+    expect(await copyTo(entry, { from, toDirectory: '-odd dir', signal })).toEqual(tally);
     const data = `${'long/'.repeat(30)}data`;
     expect(
       await sh(
@@ -111,9 +112,9 @@ describe.concurrent('copying', () => {
     ).toBe(`${name}\n751\n750\n${sha256(files[data])}  -\n`);
 
     const toDirectory = join(tempFolder(), 'new');
-    expect(
-      await copyFrom(entry, { from: `-odd dir/${name}/`, toDirectory, signal: never }),
-    ).toEqual(tally);
+    expect(await copyFrom(entry, { from: `-odd dir/${name}/`, toDirectory, signal })).toEqual(
+      tally,
+    );
     const back = join(toDirectory, name);
     expect(readdirSync(toDirectory)).toEqual([name]);
     expect(readdirSync(back, { recursive: true }).sort()).toEqual(
@@ -131,11 +132,11 @@ describe.concurrent('copying', () => {
     await sh('mkdir -p /merge/app/sub; cd /merge/app; echo old > sub/both; echo remote > remote');
     const folder = tempFolder({ 'app/sub/both': 'new\n', 'app/.local': 'local\n' });
     const entry = await enter(context);
-    await copyTo(entry, { from: join(folder, 'app'), toDirectory: '/merge', signal: never });
+    await copyTo(entry, { from: join(folder, 'app'), toDirectory: '/merge', signal });
     expect(
       await sh('cd /merge/app; cat sub/both remote .local; rm .local; echo newer > sub/both'),
     ).toBe('new\nremote\nlocal\n');
-    await copyFrom(entry, { from: '/merge/app', toDirectory: folder, signal: never });
+    await copyFrom(entry, { from: '/merge/app', toDirectory: folder, signal });
     expect(
       ['sub/both', 'remote', '.local'].map((path) =>
         readFileSync(join(folder, 'app', path), 'utf8'),
@@ -148,12 +149,12 @@ describe.concurrent('copying', () => {
       'mkdir /links; cd /links; echo a > a; ln a hard; ln -s /etc out; ln -s ../etc up; mkfifo pipe',
     );
     const [entry, toDirectory] = [await enter(context), tempFolder()];
-    await copyFrom(entry, { from: '/config/key', toDirectory, signal: never });
+    await copyFrom(entry, { from: '/config/key', toDirectory, signal });
     expect(readFileSync(join(toDirectory, 'key'), 'utf8')).toBe('value');
     const { files, skipped } = await copyFrom(entry, {
       from: '/links',
       toDirectory,
-      signal: never,
+      signal,
     });
     expect([files, skipped.length]).toEqual([2, 3]);
     expect(readdirSync(join(toDirectory, 'links')).sort()).toEqual(['a', 'hard']);
@@ -173,7 +174,7 @@ describe.concurrent('copying', () => {
       return { bytes, wasWaiting };
     };
 
-    expect(await readScript(await enter(context), script, never, read)).toEqual({
+    expect(await readScript(await enter(context), script, signal, read)).toEqual({
       bytes: BIG,
       wasWaiting: true,
     });
@@ -182,7 +183,7 @@ describe.concurrent('copying', () => {
   test('output that ends early is an error, whatever the exit code', async (context) => {
     // It leaves the subshell that it is put in, and so ends the whole script before the mark.
     const script = scriptOf('echo part); exit 0; (:');
-    await expect(readScript(await enter(context), script, never, text)).rejects.toThrow(
+    await expect(readScript(await enter(context), script, signal, text)).rejects.toThrow(
       'its output was cut short',
     );
   });
@@ -193,7 +194,7 @@ describe.concurrent('copying', () => {
       await enter(context, 'bare'),
       tempFolder(),
     ];
-    const options = { toDirectory, signal: never };
+    const options = { toDirectory, signal };
     await expect(copyFrom(entry, { ...options, from: '/none' })).rejects.toMatchObject({
       code: 'NotFound',
       message: expect.stringContaining('/none'),
@@ -216,7 +217,7 @@ describe.concurrent('copying', () => {
     const options = {
       from: join(folder, 'logs'),
       toDirectory: '/vanishing',
-      signal: never,
+      signal,
       onProgress,
     };
     await expect(copyTo(await enter(context), options)).rejects.toThrow(/ENOENT.*logs.b/);
@@ -230,11 +231,11 @@ describe.concurrent('copying', () => {
       copyTo(entry, {
         from: tempFile('data', Buffer.alloc(BIG)),
         toDirectory: '/tiny',
-        signal: never,
+        signal,
       }),
     ).rejects.toThrow(/No space left|short write/);
     await expect(
-      writeRemoteFile(entry, '/tiny/data', Buffer.alloc(2_000_000), never),
+      writeRemoteFile(entry, '/tiny/data', Buffer.alloc(2_000_000), signal),
     ).rejects.toThrow('No space left');
     expect(await sh('ls -A /tiny; cat /tiny/data')).toBe('data\nold\n');
   });
@@ -243,7 +244,7 @@ describe.concurrent('copying', () => {
     const toDirectory = await tinyDisk(context);
     await sh('mkdir /roomy; head -c $1 /dev/zero > /roomy/data', String(BIG));
     await expect(
-      copyFrom(await enter(context), { from: '/roomy/data', toDirectory, signal: never }),
+      copyFrom(await enter(context), { from: '/roomy/data', toDirectory, signal }),
     ).rejects.toMatchObject({ code: 'Failed', message: expect.stringContaining('no space left') });
     expect(readdirSync(toDirectory)).toEqual(['data']);
     expect(readFileSync(join(toDirectory, 'data'), 'utf8')).toBe('old\n');
@@ -282,34 +283,34 @@ describe.concurrent("a container's files", () => {
       '-a b\nc',
     );
     const entry = await enter(context);
-    expect(await listRemoteFiles(entry, '/app', never)).toEqual([
+    expect(await listRemoteFiles(entry, '/app', signal)).toEqual([
       { name: '-a b\nc', kind: 'file', isLink: false },
       { name: 'broken', kind: 'other', isLink: true },
       { name: 'link', kind: 'file', isLink: true },
       { name: '..dots', kind: 'folder', isLink: false },
     ]);
-    expect(await statRemoteFile(entry, '/app/link', never)).toMatchObject({
+    expect(await statRemoteFile(entry, '/app/link', signal)).toMatchObject({
       kind: 'file',
       size: 4,
       writable: true,
     });
     const content = randomBytes(100_000);
-    await writeRemoteFile(entry, '/app/link', content, never);
+    await writeRemoteFile(entry, '/app/link', content, signal);
     expect(
       await sh(
         'cd /app; stat -c %a ./-a*; sha256sum < link; readlink link; ls -A | grep -c kubeops; true',
       ),
     ).toBe(`640\n${sha256(content)}  -\n./-a b\nc\n0\n`);
-    expect(sha256(await readRemoteFile(entry, '/app/link', never))).toBe(sha256(content));
+    expect(sha256(await readRemoteFile(entry, '/app/link', signal))).toBe(sha256(content));
   });
 
   test('can be written where they are mounted one by one, and not where they are read-only', async (context) => {
     const entry = await enter(context);
-    await writeRemoteFile(entry, '/etc/hosts', Buffer.from('# mine\n'), never);
+    await writeRemoteFile(entry, '/etc/hosts', Buffer.from('# mine\n'), signal);
     expect(await sh('cat /etc/hosts')).toBe('# mine\n');
     await expect(
-      writeRemoteFile(entry, '/config/key', Buffer.from('x'), never),
+      writeRemoteFile(entry, '/config/key', Buffer.from('x'), signal),
     ).rejects.toMatchObject({ code: 'Forbidden' });
-    await expect(readRemoteFile(entry, '/dev/zero', never)).rejects.toThrow('not a regular file');
+    await expect(readRemoteFile(entry, '/dev/zero', signal)).rejects.toThrow('not a regular file');
   });
 });

@@ -20,6 +20,7 @@ import {
   TLS_SECRET,
 } from '../../src/ops';
 import {
+  definition,
   deployment,
   eventually,
   kubectl,
@@ -30,8 +31,7 @@ import {
   uniqueName,
   useNamespace,
 } from '../support';
-import { definitionOf } from '../support/every-kind';
-import { commitOne, signal, useClusters } from '../support/verbs';
+import { commitOne, signal, useClusters } from '../support/ops';
 
 const ns = useNamespace('creating');
 const open = useClusters();
@@ -78,9 +78,9 @@ describe.concurrent('starters', () => {
       },
       note: { type: 'string', description: 'Shown\nkind: Other. And more.' },
     };
-    await kubectl.create(
-      definitionOf(group, { type: 'object', required: ['colour', 'size', 'parts'], properties }),
-    );
+    const spec = { type: 'object', required: ['colour', 'size', 'parts'], properties };
+    const schema = { openAPIV3Schema: { type: 'object', properties: { spec } } };
+    await kubectl.create(definition(group, 'Gadget', { schema }));
     onTestFinished(() =>
       kubectl('delete', 'crd', `gadgets.${group}`, '--wait=false').then(() => {}),
     );

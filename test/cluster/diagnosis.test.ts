@@ -1,17 +1,22 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { diagnose, healthOf, listAs, POD, podHealthFromRow, tableReader } from '../../src/ops';
 import {
+  claim,
   configMap,
   container,
   deployment,
   eventually,
   freshNamespace,
+  ingress,
+  job,
   limitedUser,
   pod,
+  secret,
+  service,
   useNamespace,
+  workload,
 } from '../support';
-import { claim, created, ingress, job, never, service, workload } from '../support/health';
-import { useClusters } from '../support/verbs';
+import { created, signal, useClusters } from '../support/ops';
 
 vi.setConfig({ maxConcurrency: 20 });
 
@@ -20,16 +25,13 @@ const open = useClusters();
 let cluster;
 beforeAll(async () => {
   cluster = await open();
-  await ns.kubectl.create([
-    configMap('settings', { a: '1' }),
-    { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'keys' }, stringData: { a: '1' } },
-  ]);
+  await ns.kubectl.create([configMap('settings', { a: '1' }), secret('keys', { a: '1' })]);
 });
 
 /** The diagnosis, once its first finding is the one expected. */
 function diagnosed(ref, cause, message, evidence = /^/, on = cluster) {
   return eventually(async () => {
-    const diagnosis = await diagnose(on, ref, never);
+    const diagnosis = await diagnose(on, ref, signal);
     const [finding] = diagnosis.findings;
     expect(diagnosis, JSON.stringify(diagnosis)).toMatchObject({
       reason: expect.stringMatching(message),
@@ -220,13 +222,15 @@ describe.concurrent('from other kinds', () => {
       spec,
     };
     const ref = await created(ns.kubectl, manifest);
-    expect((await diagnose(cluster, ref, never)).findings).toEqual([]);
+    expect((await diagnose(cluster, ref, signal)).findings).toEqual([]);
     await ns.kubectl('create', 'job', 'tonight', '--from=cronjob/nightly');
     await eventually(async () =>
-      expect((await diagnose(cluster, ref, never)).findings.map(({ message }) => message)).toEqual([
-        expect.stringMatching(/pod tonight-.* failed with exit code 5/),
-        expect.stringMatching(/latest Job, tonight, failed: BackoffLimitExceeded/),
-      ]),
+      expect((await diagnose(cluster, ref, signal)).findings.map(({ message }) => message)).toEqual(
+        [
+          expect.stringMatching(/pod tonight-.* failed with exit code 5/),
+          expect.stringMatching(/latest Job, tonight, failed: BackoffLimitExceeded/),
+        ],
+      ),
     );
   });
 
@@ -242,7 +246,7 @@ describe.concurrent('from other kinds', () => {
   test("an Ingress, through its Service, to the Service's pods", async () => {
     const ref = await created(ns.kubectl, ingress('door', 'back'));
     const causes = async () =>
-      (await diagnose(cluster, ref, never)).findings.map(({ cause }) => cause);
+      (await diagnose(cluster, ref, signal)).findings.map(({ cause }) => cause);
     expect(await causes()).toEqual(['NoAddress', 'MissingBackend']);
     await ns.kubectl.create([
       service('back', { ports: [{ port: 80, targetPort: 'http' }] }),
@@ -293,7 +297,7 @@ describe.concurrent('from other kinds', () => {
       pod('done', { script: 'true', spec: { restartPolicy: 'Never' } }),
     );
     await ns.kubectl.ready('pod/fine');
-    expect(await diagnose(cluster, ref, never)).toEqual({
+    expect(await diagnose(cluster, ref, signal)).toEqual({
       health: 'ready',
       reason: 'Running.',
       findings: [],
@@ -322,7 +326,7 @@ test("the server's Table cells give each of those pods the state that its whole 
     reader: (resource) =>
       tableReader(resource, 'Object', (row) => ({ metadata: row.object.metadata, row })),
   };
-  const rows = (await listAs(view, cluster, { type: POD, namespace: ns.name }, never)).map(
+  const rows = (await listAs(view, cluster, { type: POD, namespace: ns.name }, signal)).map(
     ({ row }) => row,
   );
   const states = (judge) =>

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { checkDrift, Clusters, parseManifests, resolveManifests } from '../../src/ops';
-import { configMap, deployment, limitedUser, startRelay, useNamespace } from '../support';
-import { connect } from '../support/connect';
-import { journalled, signal, useCluster } from '../support/journal';
+import { checkDrift, parseManifests, resolveManifests } from '../../src/ops';
+import { configMap, deployment, limitedUser, useNamespace } from '../support';
+import { journalled } from '../support/journal';
+import { clusterFor, relayedClusterFor, signal, useCluster } from '../support/ops';
 
 const ns = useNamespace('drift');
 const admin = useCluster();
@@ -30,12 +30,10 @@ const web = (name, container = {}) =>
   });
 
 describe.concurrent.for(['server', 'local'])('drift, by a %s comparison', (mode) => {
-  async function viewer({ onTestFinished }) {
+  async function viewer(context) {
     if (mode === 'server') return admin.cluster;
     const { kubeconfig } = await limitedUser(ns.name, [{ resources: ['*'], verbs: ['get'] }]);
-    const connections = connect({ kubeconfig });
-    onTestFinished(() => connections.dispose());
-    return new Clusters(connections).open('default');
+    return clusterFor(context, { kubeconfig });
   }
 
   test("defaults, equal quantities, others' fields and kubectl's annotations are not drift", async (context) => {
@@ -92,12 +90,9 @@ test('a field that an apply would remove is drift', async () => {
 });
 
 test('a server that fails has given no verdict', async (context) => {
-  const [relay, object] = [await startRelay(context), configMap('failing', { a: '1' })];
-  const connections = connect({ kubeconfig: relay.kubeconfig });
-  context.onTestFinished(() => connections.dispose());
+  const { relay, cluster } = await relayedClusterFor(context);
+  const object = configMap('failing', { a: '1' });
   await ns.kubectl.create(object);
   relay.inject({ status: 500 }, { method: 'PATCH' });
-  await expect(
-    driftOf(await new Clusters(connections).open('default'), object),
-  ).rejects.toMatchObject({ code: 'Failed' });
+  await expect(driftOf(cluster, object)).rejects.toMatchObject({ code: 'Failed' });
 });

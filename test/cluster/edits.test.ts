@@ -10,7 +10,7 @@ import {
   revealSecret,
 } from '../../src/ops';
 import { configMap, deployment, useNamespace } from '../support';
-import { commitOne, signal, useClusters } from '../support/verbs';
+import { commitOne, signal, useClusters } from '../support/ops';
 
 const ns = useNamespace('edits');
 const open = useClusters();

@@ -16,15 +16,8 @@ import { startProcess } from '../../src/ops/stream/exec/process';
 import { Heartbeat } from '../../src/ops/stream/heartbeat';
 import { adminKubeconfig, container, eventually, IMAGE, pod, useNamespace } from '../support';
 import { testHost } from '../support/connect';
-import {
-  clusterFor,
-  entryOf,
-  never,
-  podRef,
-  policy,
-  relayedClusterFor,
-  screenOf,
-} from '../support/streams';
+import { clusterFor, relayedClusterFor, signal } from '../support/ops';
+import { entryOf, podRef, policy, screenOf } from '../support/streams';
 
 const ns = useNamespace('exec');
 const ref = podRef(ns.name, 'box');
@@ -39,7 +32,7 @@ beforeAll(async () => {
 });
 
 async function run(context, options) {
-  return exec(await entryOf(await clusterFor(context), ref), { timeout: 60, ...options }, never);
+  return exec(await entryOf(await clusterFor(context), ref), { timeout: 60, ...options }, signal);
 }
 
 describe.concurrent('exec', () => {
@@ -84,7 +77,7 @@ describe.concurrent('exec', () => {
     const { relay, cluster } = await relayedClusterFor(context);
     relay.inject('silence', { url: '/exec?' });
     expect(
-      await exec(await entryOf(cluster, ref), { command: 'true', timeout: 0.2 }, never),
+      await exec(await entryOf(cluster, ref), { command: 'true', timeout: 0.2 }, signal),
     ).toEqual({ stdout: '', stderr: '', exitCode: -1, timedOut: true });
   });
 
@@ -102,7 +95,7 @@ describe.concurrent('exec', () => {
     const process = await startProcess(
       await entryOf(cluster, ref),
       { command: ['sleep', '600'] },
-      never,
+      signal,
     );
     relay.cut();
     await expect(process.exitCode).rejects.toMatchObject({ code: 'Unreachable' });
@@ -114,7 +107,7 @@ describe.concurrent('exec', () => {
       path: `/api/v1/namespaces/${ns.name}/pods/box/exec`,
       query: { container: 'main', command: ['sleep', '600'], stdout: true },
       protocols: [V5],
-      signal: never,
+      signal,
     });
     const heartbeat = new Heartbeat(socket, 1500);
     socket.resume();
@@ -130,14 +123,14 @@ describe.concurrent('exec', () => {
     onTestFinished(() => connections.dispose());
     const entry = await entryOf(await new Clusters(connections).open('default'), ref);
     host.change({ ...host.user, protection: 'readOnly' });
-    await expect(exec(entry, { command: 'true', timeout: 60 }, never)).rejects.toMatchObject({
+    await expect(exec(entry, { command: 'true', timeout: 60 }, signal)).rejects.toMatchObject({
       code: 'Protected',
     });
   });
 
   test('a shell follows resizes and takes Ctrl-C', async (context) => {
     const entry = await entryOf(await clusterFor(context), ref);
-    const shell = await startShell(entry, await findShell(entry, never), never);
+    const shell = await startShell(entry, await findShell(entry, signal), signal);
     const screen = screenOf(shell);
     shell.resize(123, 45);
     await eventually(() => {
@@ -156,7 +149,7 @@ describe.concurrent('exec', () => {
     const { relay, cluster } = await relayedClusterFor(context);
     const entry = await entryOf(cluster, ref);
     const closing = new AbortController();
-    const shell = await startShell(entry, await findShell(entry, never), closing.signal);
+    const shell = await startShell(entry, await findShell(entry, signal), closing.signal);
     screenOf(shell);
     shell.stdin.write('sleep 54321\r');
     const processes = () => ns.kubectl('exec', 'box', '--container=main', '--', 'ps');
@@ -169,17 +162,17 @@ describe.concurrent('exec', () => {
   test('a container without a shell can be debugged from an ephemeral one', async (context) => {
     const cluster = await clusterFor(context);
     const bare = await entryOf(cluster, ref, 'bare');
-    await eventually(async () => expect(await findShell(bare, never)).toBeUndefined());
+    await eventually(async () => expect(await findShell(bare, signal)).toBeUndefined());
 
-    const { plan, name } = await planDebug(cluster, ref, { image: IMAGE, target: 'bare' }, never);
-    await new Committer(policy).commit(plan, { origin: 'call', signal: never });
+    const { plan, name } = await planDebug(cluster, ref, { image: IMAGE, target: 'bare' }, signal);
+    await new Committer(policy).commit(plan, { origin: 'call', signal });
     const entry = { permit: bare.permit, container: name };
-    await awaitRunning(entry, 60, () => {}, never);
+    await awaitRunning(entry, 60, () => {}, signal);
     expect((await ns.kubectl.get('pod', 'box')).spec.ephemeralContainers).toMatchObject([
       { name, image: IMAGE, targetContainerName: 'bare' },
     ]);
 
-    const shell = await startDebugShell(entry, never);
+    const shell = await startDebugShell(entry, signal);
     const screen = screenOf(shell);
     shell.stdin.write('ps\r');
     await eventually(() => expect(screen()).toContain('sleep 86399'));

@@ -5,8 +5,9 @@ import { connect, createServer } from 'node:net';
 import { buffer, text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { PortForward, SERVICE } from '../../src/ops';
-import { deployment, eventually, limitedUser, pod, useNamespace } from '../support';
-import { clusterFor, never, podRef, policy, relayedClusterFor } from '../support/streams';
+import { deployment, eventually, limitedUser, pod, service, useNamespace } from '../support';
+import { clusterFor, relayedClusterFor, signal } from '../support/ops';
+import { podRef, policy } from '../support/streams';
 
 const ns = useNamespace('forward');
 const ref = podRef(ns.name, 'server');
@@ -15,12 +16,6 @@ const serving = {
   ports: [{ name: 'http', containerPort: 8080 }],
   readinessProbe: { exec: { command: ['test', '-e', '/www/index.html'] }, periodSeconds: 1 },
 };
-const service = (name, app) => ({
-  apiVersion: 'v1',
-  kind: 'Service',
-  metadata: { name },
-  spec: { selector: { app }, ports: [{ name: 'web', port: 80, targetPort: 'http' }] },
-});
 
 beforeAll(async () => {
   await ns.kubectl.create([
@@ -29,17 +24,17 @@ beforeAll(async () => {
       container: serving,
     }),
     deployment('web', { script: HTTPD, container: serving }),
-    service('web', 'web'),
+    service('web', { ports: [{ name: 'web', port: 80, targetPort: 'http' }] }),
   ]);
   await Promise.all([ns.kubectl.ready('pod/server'), ns.kubectl.ready('deployment/web')]);
 });
 
 async function forwardTo(context, cluster, target, port, localPort = 0) {
   const forward = await PortForward.open(
-    await policy.permit(cluster, 'portForward', target, never),
+    await policy.permit(cluster, 'portForward', target, signal),
     port,
     localPort,
-    never,
+    signal,
   );
   context.onTestFinished(() => forward.dispose());
   return forward;

@@ -20,7 +20,8 @@ import {
   tempFolder,
   useNamespace,
 } from '../support';
-import { clusterFor, entryOf, never, podRef, screenOf } from '../support/streams';
+import { clusterFor, signal } from '../support/ops';
+import { entryOf, podRef, screenOf } from '../support/streams';
 
 const ns = useNamespace('gnu');
 const sh = (script, ...args) =>
@@ -62,11 +63,9 @@ describe.runIf(onSandbox).concurrent('with dash, bash and GNU tools', () => {
     chmodSync(join(from, 'run.sh'), 0o751);
     const [entry, toDirectory] = [await enter(context), tempFolder()];
     const tally = { files: 2, bytes: 7 };
-    expect(await copyTo(entry, { from, toDirectory: '/in\\t', signal: never })).toEqual(tally);
+    expect(await copyTo(entry, { from, toDirectory: '/in\\t', signal })).toEqual(tally);
     expect(await sh('cd "/in\\\\t/$1"; stat -c %a run.sh; cat "$2"', name, deep)).toBe('751\ndeep');
-    expect(await copyFrom(entry, { from: `/in\\t/${name}`, toDirectory, signal: never })).toEqual(
-      tally,
-    );
+    expect(await copyFrom(entry, { from: `/in\\t/${name}`, toDirectory, signal })).toEqual(tally);
     expect(readFileSync(join(toDirectory, name, deep), 'utf8')).toBe('deep');
     expect(statSync(join(toDirectory, name, 'run.sh')).mode & 0o777).toBe(0o751);
   });
@@ -74,7 +73,7 @@ describe.runIf(onSandbox).concurrent('with dash, bash and GNU tools', () => {
   test('a file whose name looks like an escape is copied out', async (context) => {
     await sh('echo found > "/$1"', 'a\\nb');
     const toDirectory = tempFolder();
-    await copyFrom(await enter(context), { from: '/a\\nb', toDirectory, signal: never });
+    await copyFrom(await enter(context), { from: '/a\\nb', toDirectory, signal });
     expect(readFileSync(join(toDirectory, 'a\\nb'), 'utf8')).toBe('found\n');
   });
 
@@ -90,7 +89,7 @@ describe.runIf(onSandbox).concurrent('with dash, bash and GNU tools', () => {
     const copying = copyFrom(await enter(context), {
       from: `/${name}`,
       toDirectory,
-      signal: never,
+      signal,
       onProgress,
     });
     return { result: await copying.catch((error) => error), toDirectory };
@@ -109,7 +108,7 @@ describe.runIf(onSandbox).concurrent('with dash, bash and GNU tools', () => {
 
   test('a missing tar is named', async (context) => {
     const entry = await enter(context, 'toolless');
-    const options = { toDirectory: tempFolder(), signal: never };
+    const options = { toDirectory: tempFolder(), signal };
     await expect(copyFrom(entry, { ...options, from: '/etc' })).rejects.toThrow('it has no tar.');
     const from = tempFile('big', Buffer.alloc(16_000_000));
     await expect(copyTo(entry, { ...options, from })).rejects.toThrow('it has no tar.');
@@ -118,17 +117,17 @@ describe.runIf(onSandbox).concurrent('with dash, bash and GNU tools', () => {
   test('files are listed, read and written', async (context) => {
     await sh('mkdir /app; echo one > "/app/$1"; chmod 640 "/app/$1"', '-a\\n b');
     const entry = await enter(context);
-    expect(await listRemoteFiles(entry, '/app', never)).toEqual([
+    expect(await listRemoteFiles(entry, '/app', signal)).toEqual([
       { name: '-a\\n b', kind: 'file', isLink: false },
     ]);
-    await writeRemoteFile(entry, '/app/-a\\n b', Buffer.from('two'), never);
+    await writeRemoteFile(entry, '/app/-a\\n b', Buffer.from('two'), signal);
     expect(await sh('stat -c %a /app/*; cat /app/*')).toBe('640\ntwo');
-    expect(String(await readRemoteFile(entry, '/app/-a\\n b', never))).toBe('two');
+    expect(String(await readRemoteFile(entry, '/app/-a\\n b', signal))).toBe('two');
   });
 
   test('the terminal is bash', async (context) => {
     const entry = await enter(context);
-    const shell = await startShell(entry, await findShell(entry, never), never);
+    const shell = await startShell(entry, await findShell(entry, signal), signal);
     const screen = screenOf(shell);
     shell.stdin.write('echo "shell:${BASH_VERSION:+bash}"; exit 3\r');
     await eventually(() => expect(screen()).toContain('shell:bash'));

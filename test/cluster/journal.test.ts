@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { Clusters, describeOutcome, OpsError, planPatch } from '../../src/ops';
+import { describeOutcome, OpsError, planPatch } from '../../src/ops';
 import {
   adminKubeconfig,
   configMap,
@@ -14,8 +14,8 @@ import {
   tempFile,
   useNamespace,
 } from '../support';
-import { connect } from '../support/connect';
-import { journalIn, journalled, signal, useCluster } from '../support/journal';
+import { journalIn, journalled } from '../support/journal';
+import { clusterFor, signal, useCluster } from '../support/ops';
 
 const ns = useNamespace('journal');
 const admin = useCluster();
@@ -233,19 +233,14 @@ describe.concurrent('the journal', () => {
     ).rejects.toMatchObject({ code: 'Timeout', outcomes: [{ action: 'configured' }] });
   });
 
-  test('an undo passes the policy like any write, and never goes to another server', async ({
-    onTestFinished,
-  }) => {
+  test('an undo passes the policy like any write, and never goes to another server', async (context) => {
     const ops = verbs();
     const [{ changeId }] = await ops.apply(configMap('guarded'));
-    const undoWith = async (settings, approve?) => {
-      const connections = connect({ kubeconfig: adminKubeconfig(), ...settings });
-      onTestFinished(() => connections.dispose());
-      return journalled(await new Clusters(connections).open('default'), ns.name, {
+    const undoWith = async (settings, approve?) =>
+      journalled(await clusterFor(context, settings), ns.name, {
         folder: ops.folder,
         approve,
       }).undo(changeId);
-    };
     await expect(undoWith({ protection: 'readOnly' })).rejects.toMatchObject({ code: 'Protected' });
     await expect(undoWith({ protection: 'confirm' }, async () => false)).rejects.toMatchObject({
       code: 'Cancelled',

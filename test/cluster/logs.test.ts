@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { DEPLOYMENT, logSubjectOf, POD, readLog } from '../../src/ops';
 import { container, deployment, eventually, limitedUser, pod, useNamespace } from '../support';
-import { clusterFor, never, podRef, recordLogs, relayedClusterFor } from '../support/streams';
+import { clusterFor, relayedClusterFor, signal } from '../support/ops';
+import { podRef, recordLogs } from '../support/streams';
 
 const ns = useNamespace('logs');
 const ref = (name) => podRef(ns.name, name);
@@ -22,7 +23,7 @@ async function follow(context, cluster, target, window = {}) {
   return recordLogs(
     context,
     cluster,
-    await logSubjectOf(cluster, target, undefined, never),
+    await logSubjectOf(cluster, target, undefined, signal),
     window,
   );
 }
@@ -44,7 +45,7 @@ describe.concurrent('logs', () => {
     manifest.metadata.annotations = { 'kubectl.kubernetes.io/default-container': 'second' };
     await start(manifest);
     const cluster = await clusterFor(context);
-    const read = (options) => readLog(cluster, ref('many'), options, never);
+    const read = (options) => readLog(cluster, ref('many'), options, signal);
 
     await eventually(async () => expect(await read({})).toBe('1\n2\n3\n4\n5\né 世界\n'));
     expect(await read({ tailLines: 2, timestamps: true })).toBe(
@@ -97,7 +98,7 @@ describe.concurrent('logs', () => {
       ['roaming', 1],
     ]) {
       await ns.kubectl('label', 'pod', 'roaming', `app=${app}`, '--overwrite');
-      await cluster.store.until(selection, ({ size }) => size === matching || undefined, never);
+      await cluster.store.until(selection, ({ size }) => size === matching || undefined, signal);
     }
     await say('roaming', 'echo back');
     await eventually(() => logs.seen().includes('back'));
@@ -138,7 +139,7 @@ describe.concurrent('logs', () => {
       '[Restarted]',
       'listening',
     ]);
-    expect(await readLog(cluster, ref('counter'), { previous: true, tailLines: 1 }, never)).toBe(
+    expect(await readLog(cluster, ref('counter'), { previous: true, tailLines: 1 }, signal)).toBe(
       'last words\n',
     );
 

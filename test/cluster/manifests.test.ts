@@ -6,7 +6,7 @@ import { findKubectl } from '../../scripts/machine/programs';
 import { parseJson, printYaml, readInput } from '../../src/ops';
 import { configMap, kubectl, tempFolder } from '../support';
 import { jsonValue } from '../support/json-values';
-import { signal } from '../support/verbs';
+import { signal } from '../support/ops';
 
 test('kubectl reads what we print as the same values', async () => {
   const object = {

@@ -9,8 +9,8 @@ import {
   surveyNodes,
 } from '../../src/ops';
 import { eventually, kubectl, limitedUser, startRelay, statusBody } from '../support';
+import { commitOne, committer, signal, useClusters } from '../support/ops';
 import { spareNode } from '../support/spare-node';
-import { commitOne, committer, signal, useClusters } from '../support/verbs';
 
 const open = useClusters();
 const DEFAULTS = {

@@ -12,6 +12,7 @@ import {
 } from '../../src/ops';
 import {
   configMap,
+  definition,
   deployment,
   eventually,
   freshNamespace,
@@ -21,8 +22,8 @@ import {
   uniqueName,
   useNamespace,
 } from '../support';
-import { definitionOf, samplesOf } from '../support/every-kind';
-import { commitOne, committer, signal, useClusters } from '../support/verbs';
+import { samplesOf } from '../support/every-kind';
+import { commitOne, committer, failureOf, signal, useClusters } from '../support/ops';
 
 const ns = useNamespace('objects');
 const open = useClusters();
@@ -31,7 +32,7 @@ let cluster;
 
 beforeAll(async () => {
   cluster = await open();
-  await kubectl.create(definitionOf(group));
+  await kubectl.create(definition(group, 'Gadget'));
   await eventually(() =>
     cluster.discovery.require({ apiVersion: `${group}/v1`, kind: 'Gadget' }, signal),
   );
@@ -66,11 +67,6 @@ const patch = (ref, patch, patchType?, options?) =>
   commitOne(planPatch(cluster, ref, { patch, patchType }, signal), options);
 const deletion = (ref, how = {}) =>
   planDelete(cluster, [ref], { propagationPolicy: 'Background', ...how }, signal);
-const failure = (promise) =>
-  promise.then(
-    () => expect.unreachable('It succeeded.'),
-    (error) => error,
-  );
 
 describe.concurrent('every kind', () => {
   const samples = samplesOf(uniqueName('sample'), ns.name, group);
@@ -147,44 +143,41 @@ describe.concurrent('every kind', () => {
 describe.concurrent('create and replace', () => {
   test('a batch brings its own namespace and definition', async ({ onTestFinished }) => {
     const name = uniqueName('batch');
-    const definition = definitionOf(`${name}.example.com`);
+    const gadgets = definition(`${name}.example.com`, 'Gadget');
     onTestFinished(() =>
-      kubectl(
-        'delete',
-        `namespace/${name}`,
-        `crd/${definition.metadata.name}`,
-        '--wait=false',
-      ).then(() => {}),
+      kubectl('delete', `namespace/${name}`, `crd/${gadgets.metadata.name}`, '--wait=false').then(
+        () => {},
+      ),
     );
     const gadget = {
       apiVersion: `${name}.example.com/v1`,
       kind: 'Gadget',
       metadata: { name, namespace: name },
     };
-    const objects = [gadget, definition, object('v1', 'Namespace', name, {})];
+    const objects = [gadget, gadgets, object('v1', 'Namespace', name, {})];
     const plan = planCreate(
       cluster,
       objects.map((object) => ({ ref: refOf('default', object), object })),
     );
     const outcomes = await committer.commit(plan, { origin: 'call', signal });
     expect(outcomes.map(({ action }) => action)).toEqual(['created', 'created', 'created']);
-    expect(await kubectl.get(definition.metadata.name, name, '-n', name)).not.toBeNull();
+    expect(await kubectl.get(gadgets.metadata.name, name, '-n', name)).not.toBeNull();
   });
 
   test('an existing name, a misspelt field and a missing object are refused', async () => {
     await given(configMap('taken'));
-    expect((await failure(create(configMap('taken')))).code).toBe('Conflict');
-    expect((await failure(create({ ...configMap('misspelt'), dta: {} }))).message).toContain(
+    expect((await failureOf(create(configMap('taken')))).code).toBe('Conflict');
+    expect((await failureOf(create({ ...configMap('misspelt'), dta: {} }))).message).toContain(
       'unknown field "dta"',
     );
-    expect((await failure(replace(configMap('missing')))).code).toBe('NotFound');
+    expect((await failureOf(replace(configMap('missing')))).code).toBe('NotFound');
   });
 
   test('a manifest with a stale resourceVersion replaces nothing', async () => {
     const ref = await given(configMap('pinned', { a: '1' }));
     const stale = await getObject(cluster, ref, signal);
     await patch(ref, { data: { a: '2' } });
-    expect((await failure(replace({ ...stale, data: { a: '3' } }))).code).toBe('Conflict');
+    expect((await failureOf(replace({ ...stale, data: { a: '3' } }))).code).toBe('Conflict');
     expect((await ns.kubectl.get('configmap', 'pinned')).data).toEqual({ a: '2' });
   });
 
@@ -222,7 +215,7 @@ describe.concurrent('an immutable field is named', () => {
         roleRef: { kind: 'Role', name },
       });
     await given(binding('one'));
-    expect(await failure(replace(binding('two')))).toMatchObject({
+    expect(await failureOf(replace(binding('two')))).toMatchObject({
       code: 'Rejected',
       message: expect.stringMatching(says('roleRef')),
     });
@@ -240,7 +233,7 @@ describe.concurrent('an immutable field is named', () => {
         },
       });
     await given(job('true'));
-    expect((await failure(replace(job('false')))).message).toMatch(says('spec.template'));
+    expect((await failureOf(replace(job('false')))).message).toMatch(says('spec.template'));
   });
 
   test("a bound claim's access modes", async ({ onTestFinished }) => {
@@ -265,7 +258,7 @@ describe.concurrent('an immutable field is named', () => {
 
     expect((await replace(claim)).action).toBe('unchanged');
     expect(
-      (await failure(patch(ref, { spec: { accessModes: ['ReadWriteMany'] } }))).message,
+      (await failureOf(patch(ref, { spec: { accessModes: ['ReadWriteMany'] } }))).message,
     ).toMatch(says('spec.accessModes'));
   });
 });
@@ -291,7 +284,7 @@ describe.concurrent('patch', () => {
   test('a custom resource takes a merge patch, and says so to a strategic one', async () => {
     const ref = await given(object(`${group}/v1`, 'Gadget', 'patched', { spec: { a: 1 } }));
     expect((await patch(ref, { spec: { b: 2 } })).object.spec).toEqual({ a: 1, b: 2 });
-    expect((await failure(patch(ref, { spec: {} }, 'strategic'))).message).toContain(
+    expect((await failureOf(patch(ref, { spec: {} }, 'strategic'))).message).toContain(
       'takes "merge" or "json"',
     );
   });
@@ -303,7 +296,7 @@ describe.concurrent('patch', () => {
   ])('a refused %s patch does not show the Secret', async ([type, body]) => {
     const value = Buffer.from('the hidden value').toString('base64');
     const ref = await given(object('v1', 'Secret', `hidden-${type}`, { data: { key: value } }));
-    const error = await failure(patch(ref, body, type));
+    const error = await failureOf(patch(ref, body, type));
     expect(error.code).toBe('Rejected');
     expect(JSON.stringify([error.message, error])).not.toContain(value);
   });
@@ -332,7 +325,7 @@ describe.concurrent('delete', () => {
       metadata: { name: 'held', finalizers: ['example.com/hold'] },
     });
     expect((await commitOne(deletion(ref))).warnings.join()).toContain('example.com/hold');
-    expect(await failure(commitOne(deletion(ref), { wait: true, timeout: 3 }))).toMatchObject({
+    expect(await failureOf(commitOne(deletion(ref), { wait: true, timeout: 3 }))).toMatchObject({
       code: 'Timeout',
       message: expect.stringContaining('example.com/hold'),
     });
@@ -344,7 +337,9 @@ describe.concurrent('delete', () => {
     const plan = await deletion(ref);
     await ns.kubectl('delete', 'configmap', 'reborn');
     await given(configMap('reborn'));
-    expect((await failure(commitOne(plan))).message).toContain('Another object has taken its name');
+    expect((await failureOf(commitOne(plan))).message).toContain(
+      'Another object has taken its name',
+    );
     expect(await ns.kubectl.get('configmap', 'reborn')).not.toBeNull();
   });
 
@@ -384,7 +379,7 @@ describe.concurrent('delete', () => {
 
   test('says what goes with a CustomResourceDefinition', async () => {
     await given(object(`${group}/v1`, 'Gadget', 'counted', {}));
-    const { warnings } = await deletion(refOf('default', definitionOf(group)), {
+    const { warnings } = await deletion(refOf('default', definition(group, 'Gadget')), {
       countContents: true,
     });
     expect(warnings.join()).toMatch(/^Every Gadget in the cluster goes with it: [1-3] objects?\.$/);

@@ -5,36 +5,32 @@ import {
   diagnose,
   guardAgainstRelapse,
   healthOf,
+  OpsError,
   refOf,
   waitFor,
 } from '../../src/ops';
 import {
+  claim,
   configMap,
+  definition,
   deployment,
   eventually,
   IMAGE,
+  ingress,
+  job,
   kubectl,
   limitedUser,
   NEXT_IMAGE,
   NODES,
   pod,
   podTemplate,
+  service,
   startRelay,
   uniqueName,
   useNamespace,
-} from '../support';
-import {
-  claim,
-  created,
-  deadline,
-  definition,
-  ingress,
-  job,
-  never,
-  service,
   workload,
-} from '../support/health';
-import { useClusters } from '../support/verbs';
+} from '../support';
+import { created, relayedClusterFor, signal, useClusters } from '../support/ops';
 
 vi.setConfig({ maxConcurrency: 10 });
 
@@ -64,14 +60,23 @@ const setImage = (target, image, spec = {}) =>
   patch(target, {
     spec: { ...spec, template: { spec: { containers: [{ name: 'main', image }] } } },
   });
-const wait = (...outcomes) => awaitOutcomes(cluster, outcomes, { signal: never });
+const wait = (...outcomes) => awaitOutcomes(cluster, outcomes, { signal });
+
+/** A signal that a test aborts, as the committer does when its time is up. */
+function deadline() {
+  const controller = new AbortController();
+  return {
+    signal: controller.signal,
+    pass: () => controller.abort(new OpsError('Timeout', 'Timed out after 1 s.')),
+  };
+}
 
 /** Starts a wait, and returns once it has said `pattern`, which shows that it did not end early. */
 async function waitingWith(pattern, outcomes, on = cluster) {
-  const { signal, pass } = deadline();
+  const { signal: limit, pass } = deadline();
   const said = [];
   const done = awaitOutcomes(on, outcomes, {
-    signal,
+    signal: limit,
     report: (_ref, message) => said.push(message),
   });
   done.catch(() => {});
@@ -95,7 +100,7 @@ describe.concurrent('workloads', () => {
     await wait(await create(deployment('late')));
     const { ref } = await setImage('deployment/late', 'localhost/absent:1');
     await eventually(async () =>
-      /needs the image/.test((await diagnose(cluster, ref, never)).reason),
+      /needs the image/.test((await diagnose(cluster, ref, signal)).reason),
     );
     const broken = await patch('deployment/late', { spec: { progressDeadlineSeconds: 1 } });
     await expect(wait(broken)).rejects.toMatchObject({
@@ -106,7 +111,7 @@ describe.concurrent('workloads', () => {
       result: { health: 'failed', findings: [{ cause: 'MissingImage' }] },
     });
     await expect(
-      waitFor(cluster, broken.ref, { type: 'ready' }, { signal: never, timeout: 0 }),
+      waitFor(cluster, broken.ref, { type: 'ready' }, { signal, timeout: 0 }),
     ).rejects.toThrow(/Last seen: ProgressDeadlineExceeded/);
     await wait(await setImage('deployment/late', IMAGE, { progressDeadlineSeconds: 600 }));
     expect((await ns.kubectl.get('deployment', 'late')).status.replicas).toBe(1);
@@ -116,16 +121,15 @@ describe.concurrent('workloads', () => {
     const stuck = await create(deployment('stuck', { image: 'localhost/absent:1' }));
     const door = await create(service('stuck'));
     await eventually(async () =>
-      (await diagnose(cluster, door.ref, never)).findings.some(
+      (await diagnose(cluster, door.ref, signal)).findings.some(
         ({ cause }) => cause === 'MissingImage',
       ),
     );
     // The workload's first diagnosis fails, so the fault could be seen through the Service sooner.
-    const relay = await startRelay(context);
-    const relayed = await open({ kubeconfig: relay.kubeconfig });
+    const { relay, cluster: relayed } = await relayedClusterFor(context);
     relay.inject({ status: 403 }, { url: /deployments\/stuck$/, times: 1 });
     await expect(
-      awaitOutcomes(relayed, [door, stuck], { signal: never, following: true }),
+      awaitOutcomes(relayed, [door, stuck], { signal, following: true }),
     ).rejects.toMatchObject({
       code: 'Blocked',
       ref: stuck.ref,
@@ -142,19 +146,18 @@ describe.concurrent('workloads', () => {
       }),
     );
     await wait(outcome);
-    const relay = await startRelay(context);
-    const relayed = await open({ kubeconfig: relay.kubeconfig });
+    const { relay, cluster: relayed } = await relayedClusterFor(context);
     const ready = await ns.kubectl.get('deployment', 'brittle');
     relay.inject({ status: 200, body: ready }, { url: /deployments\/brittle$/ });
     // The container may end under the command that ends it.
     await ns.kubectl('exec', 'deployment/brittle', '--', 'touch', '/v/crash').catch(() => {});
     await eventually(async () =>
-      (await diagnose(cluster, outcome.ref, never)).findings.some(
+      (await diagnose(cluster, outcome.ref, signal)).findings.some(
         ({ cause }) => cause === 'CrashLoop',
       ),
     );
     for (const caught of await Promise.allSettled(
-      [cluster, relayed].map((on) => guardAgainstRelapse(on, [outcome], never)),
+      [cluster, relayed].map((on) => guardAgainstRelapse(on, [outcome], signal)),
     ))
       expect(caught.reason?.message).toMatch(/became ready, but did not stay so.*exit code 9/);
   });
@@ -315,7 +318,7 @@ describe.concurrent('other kinds', () => {
     const user = await limitedUser(ns.name, [
       { resources: ['*'], verbs: ['get', 'list', 'watch'] },
     ]);
-    await awaitOutcomes(await open({ kubeconfig: user.kubeconfig }), [lazy], { signal: never });
+    await awaitOutcomes(await open({ kubeconfig: user.kubeconfig }), [lazy], { signal });
 
     await done;
     expect((await ns.kubectl.get('pvc', 'data')).status.phase).toBe('Bound');
@@ -452,7 +455,7 @@ describe.concurrent('waiting', () => {
       await open({ kubeconfig: user.kubeconfig }),
       [await create(service('blind'))],
       {
-        signal: never,
+        signal,
       },
     );
     await expect(waiting).rejects.toMatchObject({
@@ -465,7 +468,7 @@ describe.concurrent('waiting', () => {
     const outcome = await create(pod('dropped', { unscheduled: true }));
     await ns.kubectl('delete', 'pod/dropped');
     await expect(
-      awaitOutcomes(cluster, [outcome], { signal: never, following: true }),
+      awaitOutcomes(cluster, [outcome], { signal, following: true }),
     ).rejects.toMatchObject({ code: 'Cancelled' });
   });
 
@@ -502,7 +505,7 @@ describe.concurrent('waiting', () => {
     const user = await limitedUser(ns.name, [{ resources: ['pods'], verbs: ['patch'] }]);
     const outcome = await create(pod('hidden', { unscheduled: true }));
     await expect(
-      awaitOutcomes(await open({ kubeconfig: user.kubeconfig }), [outcome], { signal: never }),
+      awaitOutcomes(await open({ kubeconfig: user.kubeconfig }), [outcome], { signal }),
     ).rejects.toMatchObject({
       code: 'Forbidden',
       message: expect.stringMatching(/^Cannot wait for Pod/),

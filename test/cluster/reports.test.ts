@@ -2,18 +2,21 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { NODE, reportDescription, reportDiagnosis, reportEvents } from '../../src/ops';
 import {
+  claim,
   configMap,
   deployment,
+  ingress,
+  job,
   kubectl,
   limitedUser,
   pod,
+  service,
   startRelay,
   tempFile,
   uniqueName,
   useNamespace,
 } from '../support';
-import { claim, created, ingress, job, service } from '../support/health';
-import { useClusters } from '../support/verbs';
+import { created, useClusters } from '../support/ops';
 
 const ns = useNamespace('reports');
 const open = useClusters();

@@ -1,23 +1,14 @@
 import { expect, test } from 'vitest';
-import { Clusters, CONFIG_MAP, rowView } from '../../src/ops';
-import {
-  adminKubeconfig,
-  configMap,
-  eventually,
-  onSandbox,
-  restartApiServer,
-  useNamespace,
-} from '../support';
-import { connect } from '../support/connect';
+import { CONFIG_MAP, rowView } from '../../src/ops';
+import { configMap, eventually, onSandbox, restartApiServer, useNamespace } from '../support';
+import { clusterFor } from '../support/ops';
 
 const { name: namespace, kubectl } = useNamespace('restart');
 
 test.runIf(onSandbox)(
   'rows are stale while the API server restarts, and then follow it again',
-  async ({ onTestFinished }) => {
-    const connections = connect({ kubeconfig: adminKubeconfig() });
-    onTestFinished(() => connections.dispose());
-    const { store } = await new Clusters(connections).open('default');
+  async (context) => {
+    const { store } = await clusterFor(context);
     await kubectl.create(configMap('before'));
     const { feed } = store.subscribeAs(rowView, { type: CONFIG_MAP, namespace }, () => {});
     await eventually(() => feed.state === 'live');

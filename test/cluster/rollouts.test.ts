@@ -16,6 +16,7 @@ import {
 } from '../../src/ops';
 import {
   container,
+  definition,
   deployment,
   eventually,
   IMAGE,
@@ -26,7 +27,7 @@ import {
   uniqueName,
   useNamespace,
 } from '../support';
-import { commitOne, signal, useClusters } from '../support/verbs';
+import { commitOne, signal, useClusters } from '../support/ops';
 
 const open = useClusters();
 const ours = useNamespace('ours');
@@ -289,26 +290,8 @@ describe.concurrent('scale', () => {
   test('a custom resource keeps its count where its definition says, even if it has none yet', async (context) => {
     const group = `${uniqueName('scale')}.example.com`;
     context.onTestFinished(() => kubectl('delete', 'crd', `pools.${group}`, '--wait=false'));
-    const version = {
-      name: 'v1',
-      served: true,
-      storage: true,
-      schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      subresources: {
-        scale: { specReplicasPath: '.spec.pool.size', statusReplicasPath: '.status.size' },
-      },
-    };
-    await kubectl.create({
-      apiVersion: 'apiextensions.k8s.io/v1',
-      kind: 'CustomResourceDefinition',
-      metadata: { name: `pools.${group}` },
-      spec: {
-        group,
-        scope: 'Namespaced',
-        names: { kind: 'Pool', plural: 'pools' },
-        versions: [version],
-      },
-    });
+    const scale = { specReplicasPath: '.spec.pool.size', statusReplicasPath: '.status.size' };
+    await kubectl.create(definition(group, 'Pool', { subresources: { scale } }));
     const object = { apiVersion: `${group}/v1`, kind: 'Pool', metadata: { name: 'p' }, spec: {} };
     await eventually(() => ours.kubectl.create(object));
     const cluster = await open();

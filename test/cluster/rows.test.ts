@@ -1,6 +1,5 @@
-import { afterAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
-  Clusters,
   CONFIG_MAP,
   DEPLOYMENT,
   filledCells,
@@ -12,8 +11,8 @@ import {
   summarise,
 } from '../../src/ops';
 import {
-  adminKubeconfig,
   configMap,
+  definition,
   deployment,
   eventually,
   limitedUser,
@@ -21,20 +20,17 @@ import {
   uniqueName,
   useNamespace,
 } from '../support';
-import { connect } from '../support/connect';
+import { signal, useClusters } from '../support/ops';
 
 const { name: namespace, kubectl } = useNamespace('rows');
-const connections = connect({ kubeconfig: adminKubeconfig() });
-const opening = new Clusters(connections).open('default');
-const signal = new AbortController().signal;
-afterAll(() => connections.dispose());
+const open = useClusters();
 
 describe.concurrent('rows', () => {
   test('say what kubectl get says', async () => {
     await kubectl.create(deployment('web'));
     await kubectl.ready('deployment/web');
-    const [web] = await listAs(rowView, await opening, { type: DEPLOYMENT, namespace }, signal);
-    const [pod] = await listAs(rowView, await opening, { type: POD, namespace }, signal);
+    const [web] = await listAs(rowView, await open(), { type: DEPLOYMENT, namespace }, signal);
+    const [pod] = await listAs(rowView, await open(), { type: POD, namespace }, signal);
     const [name, ready, status] = (await kubectl('get', 'pods', '--no-headers')).split(/\s+/);
     expect([pod.metadata.name, summarise(pod), pod.health.state]).toEqual([
       name,
@@ -54,7 +50,7 @@ describe.concurrent('rows', () => {
     ]);
     onTestFinished(() => kubectl('patch', 'cm/held', '--patch={"metadata":{"finalizers":null}}'));
     await kubectl('delete', 'cm/held', '--wait=false');
-    const rowsOf = async (type) => listAs(rowView, await opening, { type, namespace }, signal);
+    const rowsOf = async (type) => listAs(rowView, await open(), { type, namespace }, signal);
     expect(await rowsOf(JOB)).toMatchObject([{ states: ['suspended'] }]);
     expect((await rowsOf(CONFIG_MAP))[0].health.state).toBe('terminating');
   });
@@ -62,35 +58,22 @@ describe.concurrent('rows', () => {
   test('a new CRD is discovered unasked, by a limited user too, and its rows have its printer columns', async ({
     onTestFinished,
   }) => {
-    const cluster = await opening;
+    const cluster = await open();
     const group = `${uniqueName('rows')}.example.com`;
     await cluster.discovery.resources(signal);
-    const theirs = connect({ kubeconfig: (await limitedUser(namespace, [])).kubeconfig });
-    const limited = await new Clusters(theirs).open('default');
+    const limited = await open({ kubeconfig: (await limitedUser(namespace, [])).kubeconfig });
     await limited.discovery.resources(signal);
-    const held = [followDiscovery(cluster), followDiscovery(limited, 0.5), theirs];
+    const held = [followDiscovery(cluster), followDiscovery(limited, 0.5)];
     onTestFinished(async () => {
       for (const each of held) each.dispose();
       await kubectl('delete', 'crd', `kettles.${group}`, '--wait=false');
     });
-    const schema = {
-      openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
-    };
+
     const additionalPrinterColumns = [
       { name: 'Litres', type: 'integer', jsonPath: '.spec.litres' },
       { name: 'Maker', type: 'string', jsonPath: '.spec.maker', priority: 1 },
     ];
-    await kubectl.create({
-      apiVersion: 'apiextensions.k8s.io/v1',
-      kind: 'CustomResourceDefinition',
-      metadata: { name: `kettles.${group}` },
-      spec: {
-        group,
-        scope: 'Namespaced',
-        names: { kind: 'Kettle', plural: 'kettles' },
-        versions: [{ name: 'v1', served: true, storage: true, schema, additionalPrinterColumns }],
-      },
-    });
+    await kubectl.create(definition(group, 'Kettle', { additionalPrinterColumns }));
     const type = await eventually(
       () => cluster.discovery.known.find((each) => each.group === group) ?? false,
     );

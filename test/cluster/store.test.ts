@@ -1,41 +1,19 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import {
-  Clusters,
-  Committer,
-  CONFIG_MAP,
-  getObjects,
-  listObjects,
-  Policy,
-  refOf,
-  rowView,
-} from '../../src/ops';
-import {
-  configMap,
-  eventually,
-  freshNamespace,
-  limitedUser,
-  startRelay,
-  statusBody,
-} from '../support';
-import { connect } from '../support/connect';
+import { CONFIG_MAP, getObjects, listObjects, refOf, rowView } from '../../src/ops';
+import { configMap, eventually, freshNamespace, limitedUser, statusBody } from '../support';
+import { clusterFor, committer, relayedClusterFor, signal } from '../support/ops';
 
-const signal = new AbortController().signal;
 const QUICK = { watchSeconds: 3, pollSeconds: 0.3 };
 
-function open(context, kubeconfig) {
-  const connections = connect({ kubeconfig });
-  context.onTestFinished(() => connections.dispose());
-  return new Clusters(connections, QUICK).open('default');
-}
+const open = (context, kubeconfig) => clusterFor(context, { kubeconfig }, QUICK);
 
 /** A feed of a fresh namespace's labelled ConfigMaps, behind a relay. */
 async function setUp(context, count = 1) {
-  const [namespace, relay] = await Promise.all([
+  const [namespace, { relay, cluster }] = await Promise.all([
     freshNamespace(context, 'store'),
-    startRelay(context),
+    relayedClusterFor(context, QUICK),
   ]);
-  const cluster = await open(context, relay.kubeconfig);
   const selection = {
     type: CONFIG_MAP,
     namespace: namespace.name,
@@ -248,7 +226,7 @@ describe.concurrent('reading and writing', () => {
     const object = configMap('once', {}, name);
     const changes = [{ type: 'create', ref: refOf('default', object), before: null, object }];
     relay.inject('drop-answer', { method: 'POST' });
-    const commit = new Committer(new Policy(async () => false)).commit(
+    const commit = committer.commit(
       { cluster, verb: 'create', title: 'Create', stages: [{ changes }] },
       { origin: 'call', signal },
     );

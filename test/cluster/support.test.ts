@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
-import { describe, expect, test, type TestContext } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
   configMap,
   eventually,
@@ -20,9 +20,8 @@ import {
 
 const namespace = useNamespace('support');
 
-async function relayed({ onTestFinished }: TestContext) {
-  const relay = await startRelay();
-  onTestFinished(() => relay.close());
+async function relayed(context) {
+  const relay = await startRelay(context);
   return {
     relay,
     through: kubectlWith(`--kubeconfig=${relay.kubeconfig}`, `--namespace=${namespace.name}`),

@@ -14,7 +14,8 @@ import {
   statusBody,
   useNamespace,
 } from '../support';
-import { connectFor, failureOf, signal } from '../support/identity';
+import { connectFor } from '../support/identity';
+import { failureOf, signal } from '../support/ops';
 import { listen } from '../support/proxies';
 
 describe.concurrent('the transport', () => {

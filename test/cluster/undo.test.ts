@@ -4,15 +4,19 @@ import { hasCode, planPatch, planRollback, planTaint, preview, readHistory } fro
 import {
   configMap,
   container,
+  definition,
   deployment,
   eventually,
   kubectl,
   NEXT_IMAGE,
   pod,
+  secret,
+  service,
   uniqueName,
   useNamespace,
 } from '../support';
-import { journalled, signal, useCluster } from '../support/journal';
+import { journalled } from '../support/journal';
+import { signal, useCluster } from '../support/ops';
 import { spareNode } from '../support/spare-node';
 
 const ns = useNamespace('undo');
@@ -29,18 +33,8 @@ const withEnv = (name, env, options = {}) =>
 const inContainer = (fields) => ({
   spec: { template: { spec: { containers: [{ name: 'main', ...fields }] } } },
 });
-const service = (name, spec = {}) => ({
-  apiVersion: 'v1',
-  kind: 'Service',
-  metadata: { name },
-  spec: { ports: [{ name: 'http', port: 80 }], ...spec },
-});
-const secret = (name, stringData) => ({
-  apiVersion: 'v1',
-  kind: 'Secret',
-  metadata: { name },
-  stringData,
-});
+const httpService = (name, spec = {}) =>
+  service(name, { ports: [{ name: 'http', port: 80 }], ...spec });
 
 /** What people set on an object, and who owns it. */
 function userSet({ kind, metadata, spec, data }) {
@@ -75,7 +69,7 @@ describe.concurrent('undo', () => {
     const word = fc.constantFrom('x', 'y', 'z');
     const map = fc.dictionary(key, word, { maxKeys: 3, noNullPrototype: true });
     const slot = fc.constantFrom('old', 'new');
-    const kind = fc.constantFrom(workload, configMap, service);
+    const kind = fc.constantFrom(workload, configMap, httpService);
     const port = fc.constantFrom(81, 82, 83);
     const step = fc.oneof(
       fc.tuple(slot, fc.constantFrom(1, 2)).map(
@@ -96,7 +90,7 @@ describe.concurrent('undo', () => {
       fc.tuple(slot, port).map(
         ([at, port]) =>
           (ops, id) =>
-            ops.patch(service(id + at), { spec: { ports: [{ name: `p${port}`, port }] } }),
+            ops.patch(httpService(id + at), { spec: { ports: [{ name: `p${port}`, port }] } }),
       ),
       fc.tuple(slot, kind, key, fc.option(word)).map(
         ([at, make, k, v]) =>
@@ -106,7 +100,7 @@ describe.concurrent('undo', () => {
       fc.tuple(slot, map, map).map(
         ([at, env, data]) =>
           (ops, id) =>
-            ops.apply([withEnv(id + at, env), configMap(id + at, data), service(id + at)], {
+            ops.apply([withEnv(id + at, env), configMap(id + at, data), httpService(id + at)], {
               forceConflicts: true,
             }),
       ),
@@ -129,7 +123,7 @@ describe.concurrent('undo', () => {
         const initial = [
           withEnv(`${id}old`, { b: 'x', a: 'y' }),
           configMap(`${id}old`, { a: 'x' }),
-          service(`${id}old`),
+          httpService(`${id}old`),
         ];
         await ns.kubectl.apply(initial, ...(serverSide ? ['--server-side'] : []));
         const before = await snapshot();
@@ -355,8 +349,8 @@ describe.concurrent('undo', () => {
           resources: { requests: { storage: '1Mi' } },
         },
       },
-      service('back', { type: 'NodePort' }),
-      service('headless', { clusterIP: 'None' }),
+      httpService('back', { type: 'NodePort' }),
+      httpService('headless', { clusterIP: 'None' }),
       pod('back', { unscheduled: true }),
     ];
     const [{ changeId }] = await ops.apply(objects);
@@ -388,9 +382,7 @@ describe.concurrent('undo', () => {
   }) => {
     const name = uniqueName('undo');
     const [ops, group] = [verbs(name), `${name}.example.com`];
-    const schema = {
-      openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
-    };
+
     const widget = {
       apiVersion: `${group}/v1`,
       kind: 'Widget',
@@ -400,17 +392,7 @@ describe.concurrent('undo', () => {
     const objects = [
       widget,
       { apiVersion: 'v1', kind: 'Namespace', metadata: { name } },
-      {
-        apiVersion: 'apiextensions.k8s.io/v1',
-        kind: 'CustomResourceDefinition',
-        metadata: { name: `widgets.${group}` },
-        spec: {
-          group,
-          scope: 'Namespaced',
-          names: { kind: 'Widget', plural: 'widgets' },
-          versions: [{ name: 'v1', served: true, storage: true, schema }],
-        },
-      },
+      definition(group, 'Widget'),
     ];
     onTestFinished(() =>
       kubectl(

@@ -1,8 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { waitFor } from '../../src/ops';
-import { configMap, deployment, limitedUser, tempFile, useNamespace } from '../support';
-import { created, never } from '../support/health';
-import { useClusters } from '../support/verbs';
+import { configMap, deployment, limitedUser, secret, tempFile, useNamespace } from '../support';
+import { created, signal, useClusters } from '../support/ops';
 
 const ns = useNamespace('wait');
 const open = useClusters();
@@ -18,7 +17,7 @@ beforeAll(async () => {
 });
 
 const once = (expectation, ref = idle) =>
-  waitFor(cluster, ref, expectation, { signal: never, timeout: 0 });
+  waitFor(cluster, ref, expectation, { signal, timeout: 0 });
 const verdict = (promise) =>
   promise.then(
     () => 'met',
@@ -63,7 +62,7 @@ describe.concurrent('waitFor', () => {
   test('follows a value until it matches, and then a deletion', async () => {
     const ref = await created(ns.kubectl, configMap('job', { state: 'running' }));
     const act = (...args) => ({
-      signal: never,
+      signal,
       timeout: 60,
       report: () => void ns.kubectl(...args),
     });
@@ -88,7 +87,7 @@ describe.concurrent('waitFor', () => {
         limited,
         ref,
         { type: 'jsonpath', jsonpath: '.data.state', value },
-        { signal: never, timeout: 60, report: act },
+        { signal, timeout: 60, report: act },
       );
     await until(
       'new',
@@ -112,17 +111,12 @@ describe.concurrent('waitFor', () => {
   });
 
   test("a time-out does not show a Secret's value", async () => {
-    const ref = await created(ns.kubectl, {
-      apiVersion: 'v1',
-      kind: 'Secret',
-      metadata: { name: 'key' },
-      stringData: { key: 'hunter2' },
-    });
+    const ref = await created(ns.kubectl, secret('key', { key: 'hunter2' }));
     const error = await waitFor(
       cluster,
       ref,
       { type: 'jsonpath', jsonpath: '.data.key', value: 'x' },
-      { signal: never, timeout: 2 },
+      { signal, timeout: 2 },
     ).catch((each) => each);
     expect(error.code).toBe('Timeout');
     expect(JSON.stringify([error, error.message])).not.toContain(btoa('hunter2'));

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
   eventually,
@@ -13,7 +13,8 @@ import {
   useNamespace,
 } from '../support';
 import { useEditor } from '../support/editor';
-import { failureOf, kubeconfigFor, plugin } from '../support/identity';
+import { kubeconfigFor, plugin } from '../support/identity';
+import { failureOf } from '../support/ops';
 import { startProxy } from '../support/proxies';
 
 const TRACE = 1;
@@ -72,12 +73,7 @@ describe.runIf(onSandbox)('connections in the editor', () => {
         workspace.getConfiguration('kubeops').inspect('clusters').globalValue ?? {},
     );
 
-  async function chooseFile(path) {
-    await editor.quickInput.item('workspace').waitFor();
-    await editor.quickInput.type(path);
-    await editor.quickInput.item(basename(path)).waitFor();
-    await editor.quickInput.input.press('Enter');
-  }
+  const chooseFile = (path) => editor.quickInput.chooseFile(path, 'workspace');
 
   /** A request, a watch, logs, exec and a port-forward. */
   async function useEveryRoad(cluster) {

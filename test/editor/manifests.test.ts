@@ -2,17 +2,11 @@ import { delimiter, dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { findKubectl } from '../../scripts/machine/programs';
 import { printYaml } from '../../src/ops';
-import { configMap, deployment, eventually, startRelay, useNamespace } from '../support';
+import { configMap, deployment, eventually, secret, startRelay, useNamespace } from '../support';
 import { useEditor } from '../support/editor';
 
 const ns = useNamespace('manifests');
 const settingsOf = (name, value) => printYaml(configMap(name, { colour: value }));
-const secret = {
-  apiVersion: 'v1',
-  kind: 'Secret',
-  metadata: { name: 'key' },
-  stringData: { key: 'hunter2' },
-};
 
 const editor = useEditor(() => {
   const rule = { files: 'live/**/*.yaml', cluster: 'default', namespace: ns.name };
@@ -32,7 +26,7 @@ const editor = useEditor(() => {
       'live/built/kustomization.yaml': 'namePrefix: dev-\nresources: [parts/theme.yaml]\n',
       'live/built/parts/theme.yaml': settingsOf('theme', 'red'),
       'shop/web.yaml': printYaml(deployment('web', { replicas: 0, unscheduled: true })),
-      'shop/key.yaml': printYaml(secret),
+      'shop/key.yaml': printYaml(secret('key', { key: 'hunter2' })),
       'page.yaml.j2': settingsOf('page', 'COLOUR').replace('COLOUR', '{{ colour }}-{{ shade }}'),
       'pair.yaml': ['left', 'right']
         .map((name) => printYaml(configMap(name, { colour: 'red' }, ns.name)))
@@ -174,11 +168,10 @@ test('a kustomization is applied as it is built, and a save of one of its parts 
 });
 
 test('a save stops when the alias comes to mean another server, or a protected one', async (context) => {
-  const relay = await startRelay();
+  const relay = await startRelay(context);
   context.onTestFinished(async () => {
     await editor.setSetting('kubeops.protection', undefined);
     await editor.setSetting('kubeops.kubeconfig', undefined);
-    await relay.close();
   });
   await documents.open('live/settings.yaml');
   await editor.setSetting('kubeops.kubeconfig', relay.kubeconfig);

@@ -11,6 +11,7 @@ import {
   pod,
   podTemplate,
   sandbox,
+  secret,
   startRelay,
   uniqueName,
   useNamespace,
@@ -75,9 +76,7 @@ async function open(manifest) {
 
 async function chooseFile(title, path) {
   await quickInput.waitFor(title);
-  await quickInput.item('app.env').waitFor();
-  await quickInput.type(path);
-  await quickInput.input.press('Enter');
+  await quickInput.chooseFile(path, 'app.env');
 }
 
 afterEach(async ({ task }) => {
@@ -222,12 +221,7 @@ describe('a live document', () => {
   });
 
   test('masks a Secret until it is revealed, and opens a key as a file', async () => {
-    await open({
-      apiVersion: 'v1',
-      kind: 'Secret',
-      metadata: { name: 'login' },
-      stringData: { password: 's3cret', 'app.json': '{"a": 1}' },
-    });
+    await open(secret('login', { password: 's3cret', 'app.json': '{"a": 1}' }));
     expect(await text()).toContain('password: "***"');
     await expect.poll(lenses).toContain('undo cannot bring back old values');
     await documents.replace('password: "***"', `password: "***"\n  user: ${base64('me')}`);

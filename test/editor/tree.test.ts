@@ -1,6 +1,7 @@
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import {
   configMap,
+  definition,
   deployment,
   eventually,
   limitedUser,
@@ -126,24 +127,7 @@ test('picks up a new custom kind by itself', async ({ onTestFinished }) => {
   const group = `${uniqueName('a')}.example.com`;
   await tree.expand(inShop('Other Kinds'));
   onTestFinished(() => kubectl('delete', 'crd', `teapots.${group}`, '--wait=false'));
-  await kubectl.create({
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `teapots.${group}` },
-    spec: {
-      group,
-      scope: 'Namespaced',
-      names: { kind: 'TeaPot', plural: 'teapots' },
-      versions: [
-        {
-          name: 'v1',
-          served: true,
-          storage: true,
-          schema: { openAPIV3Schema: { type: 'object' } },
-        },
-      ],
-    },
-  });
+  await kubectl.create(definition(group, 'TeaPot'));
   await tree.expand(inShop('Other Kinds', group, 'TeaPots'));
   await eventually(() =>
     kubectl.apply({ apiVersion: `${group}/v1`, kind: 'TeaPot', metadata: { name: 'brown' } }),

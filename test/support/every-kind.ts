@@ -1,4 +1,4 @@
-import { configMap, deployment, pod, podTemplate } from './workloads';
+import { configMap, definition, deployment, pod, podTemplate } from './manifests';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const template = podTemplate('sample', { unscheduled: true });
@@ -6,24 +6,6 @@ const selector = { matchLabels: { app: 'sample' } };
 const task = { suspend: true, template: { spec: { ...template.spec, restartPolicy: 'Never' } } };
 const rules = [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }];
 const storage = { storage: '1Mi' };
-
-export function definitionOf(
-  group: string,
-  spec: object = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
-) {
-  const schema = { openAPIV3Schema: { type: 'object', properties: { spec } } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `gadgets.${group}` },
-    spec: {
-      group,
-      scope: 'Namespaced',
-      names: { plural: 'gadgets', kind: 'Gadget' },
-      versions: [{ name: 'v1', served: true, storage: true, schema }],
-    },
-  };
-}
 
 /** A small object of each kind. None starts a container. `name` must be unique in the cluster. */
 export function samplesOf(name: string, namespace: string, customGroup: string) {
@@ -115,7 +97,7 @@ export function samplesOf(name: string, namespace: string, customGroup: string) 
     of(`${RBAC}/v1`, 'RoleBinding', binding('Role')),
     of(`${RBAC}/v1`, 'ClusterRole', { rules }),
     of(`${RBAC}/v1`, 'ClusterRoleBinding', binding('ClusterRole')),
-    definitionOf(`${name}.example.com`),
+    definition(`${name}.example.com`, 'Gadget'),
     of(`${customGroup}/v1`, 'Gadget', { spec: { size: 1 } }),
   ];
 }

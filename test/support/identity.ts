@@ -2,8 +2,7 @@ import { Connections } from '../../src/ops';
 import { kubeconfigText, sandbox } from './cluster';
 import { testHost } from './connect';
 import { tempFile } from './files';
-
-export const signal = new AbortController().signal;
+import { signal } from './ops';
 
 /** Connections that end with the test whose context is given, and their host. */
 export function connectFor({ onTestFinished }, settings = {}, overrides = {}) {
@@ -41,11 +40,4 @@ export function plugin(script: string, more: object = {}) {
   return {
     exec: { apiVersion, command: process.execPath, args, interactiveMode: 'Never', ...more },
   };
-}
-
-export function failureOf(promise: Promise<unknown>) {
-  return promise.then(
-    () => Promise.reject(new Error('It succeeded.')),
-    (error) => error,
-  );
 }

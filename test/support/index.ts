@@ -3,7 +3,7 @@ export * from './cluster';
 export * from './eventually';
 export * from './files';
 export * from './kubectl';
+export * from './manifests';
 export * from './namespaces';
 export * from './relay';
 export * from './users';
-export * from './workloads';

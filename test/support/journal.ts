@@ -1,6 +1,4 @@
-import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { beforeAll } from 'vitest';
 import {
   Committer,
   Journal,
@@ -18,10 +16,7 @@ import {
   resolveManifests,
 } from '../../src/ops';
 import { tempFolder } from './files';
-import { useClusters } from './verbs';
-
-export const { signal } = new AbortController();
-setMaxListeners(0, signal);
+import { signal } from './ops';
 
 export function journalIn(folder: string, settings = {}) {
   return new Journal(folder, () => ({
@@ -30,14 +25,6 @@ export function journalIn(folder: string, settings = {}) {
     maxMegabytes: 100,
     ...settings,
   }));
-}
-
-/** The administrator's connection, for the enclosing file. */
-export function useCluster() {
-  const open = useClusters();
-  const held = {};
-  beforeAll(async () => (held.cluster = await open()));
-  return held;
 }
 
 /** The verbs, on objects of one namespace, with a journal of their own. */

@@ -1,6 +1,6 @@
 import { kubectl } from './kubectl';
 import { freshNamespace, uniqueName } from './namespaces';
-import { deployment, pod, podTemplate } from './workloads';
+import { deployment, pod, podTemplate } from './manifests';
 
 const RESERVED = { key: 'kubeops.test/reserved', effect: 'NoSchedule' };
 const READY = { status: { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] } };

@@ -1,30 +1,14 @@
-import { Clusters, enter, followLogs, POD, Policy } from '../../src/ops';
-import { adminKubeconfig } from './cluster';
-import { connect } from './connect';
-import { startRelay } from './relay';
+import { enter, followLogs, POD, Policy } from '../../src/ops';
+import { signal } from './ops';
 
-export const never = new AbortController().signal;
 export const policy = new Policy(async () => true);
 
 export function podRef(namespace, name) {
   return { cluster: 'default', ...POD, namespace, name };
 }
 
-/** A cluster that is closed when the test ends. */
-export async function clusterFor({ onTestFinished }, settings = {}) {
-  const connections = connect({ kubeconfig: adminKubeconfig(), ...settings });
-  onTestFinished(() => connections.dispose());
-  return new Clusters(connections).open('default');
-}
-
-export async function relayedClusterFor(context) {
-  const relay = await startRelay();
-  context.onTestFinished(() => relay.close());
-  return { relay, cluster: await clusterFor(context, { kubeconfig: relay.kubeconfig }) };
-}
-
 export async function entryOf(cluster, ref, container = undefined) {
-  return enter(await policy.permit(cluster, 'exec', ref, never), container, never);
+  return enter(await policy.permit(cluster, 'exec', ref, signal), container, signal);
 }
 
 /** Follows logs until the test ends. `seen` gives lines without their time, and marks as `[text]`. */

@@ -5,7 +5,8 @@ import { stringify } from 'yaml';
 import { normaliseServer } from '../../src/ops';
 import { chooseProxy } from '../../src/ops/connection/proxy';
 import { tempFile, tempFolder } from '../support/files';
-import { connectFor, failureOf } from '../support/identity';
+import { connectFor } from '../support/identity';
+import { failureOf } from '../support/ops';
 
 // Opening an alias sends nothing, so these servers are never contacted.
 const [DEV, PROD, OTHER] = ['dev', 'prod', 'other'].map((name) => `https://${name}.test`);

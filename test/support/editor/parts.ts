@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Locator, Page } from 'playwright-core';
 import { eventually } from '../eventually';
 
@@ -103,6 +104,14 @@ export class QuickInput extends Part {
   async answer(text: string): Promise<void> {
     await this.box.locator('.quick-input-message:visible').waitFor();
     await this.type(text);
+    await this.input.press('Enter');
+  }
+
+  /** Answers a file dialog. It takes no typing before it has listed its first folder, which holds `listed`. */
+  async chooseFile(path: string, listed: string): Promise<void> {
+    await this.item(listed).waitFor();
+    await this.type(path);
+    await this.item(basename(path)).waitFor();
     await this.input.press('Enter');
   }
 

@@ -69,3 +69,75 @@ export function configMap(name: string, data: Record<string, string> = {}, names
     data,
   };
 }
+
+export function workload(kind, name, options = {}, spec = {}) {
+  const selector = { matchLabels: { app: name } };
+  return {
+    apiVersion: 'apps/v1',
+    kind,
+    metadata: { name },
+    spec: { selector, template: podTemplate(name, options), ...spec },
+  };
+}
+
+export function job(name, script) {
+  const template = podTemplate(name, { script, spec: { restartPolicy: 'Never' } });
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name },
+    spec: { backoffLimit: 0, template },
+  };
+}
+
+export function service(name, spec = {}) {
+  return {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name },
+    spec: { selector: { app: name }, ports: [{ port: 80 }], ...spec },
+  };
+}
+
+export function claim(name, spec = {}) {
+  const request = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Mi' } } };
+  return {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: { name },
+    spec: { ...request, ...spec },
+  };
+}
+
+export function ingress(name, backend) {
+  const defaultBackend = { service: { name: backend, port: { number: 80 } } };
+  return {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'Ingress',
+    metadata: { name },
+    spec: { defaultBackend },
+  };
+}
+
+export function secret(name: string, stringData: Record<string, string> = {}) {
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData };
+}
+
+/** A namespaced custom kind that takes any fields, unless `version` has a schema. */
+export function definition(group, kind, version = {}) {
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = {
+    openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
+  };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { kind, plural },
+      versions: [{ name: 'v1', served: true, storage: true, schema, ...version }],
+    },
+  };
+}
