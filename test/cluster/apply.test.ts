@@ -49,6 +49,8 @@ const idle = (name, options = {}) =>
   deployment(name, { replicas: 0, unscheduled: true, ...options });
 const object = (kind, name, rest = {}) => ({ apiVersion: 'v1', kind, metadata: { name }, ...rest });
 const containerOf = (workload) => workload.spec.template.spec.containers[0];
+/** Until then the controller may write its revision annotation at any moment. */
+const observed = (name) => ns.kubectl.ready(`deployment/${name}`);
 const ownersOf = async (kind, name) =>
   (await ns.kubectl.get(kind, name, '--show-managed-fields')).metadata.managedFields.map(
     ({ manager }) => manager,
@@ -159,6 +161,7 @@ describe.concurrent('applying', () => {
       job,
       object('Service', 'copied', { spec: { ports: [{ port: 80 }] } }),
     ]);
+    await observed('copied');
     const text = await ns.kubectl(
       'get',
       'deploy,job,svc',
@@ -213,6 +216,7 @@ describe.concurrent('owners', () => {
       { name: 'B', value: '2' },
     ];
     await ns.kubectl.apply(idle('adopted', { labels: { old: 'x' }, container: { env } }));
+    await observed('adopted');
     await ns.kubectl('label', 'deploy/adopted', 'theirs=kept');
     const wanted = idle('adopted', { container: { env: [{ name: 'A', value: '3' }] } });
 
@@ -231,6 +235,7 @@ describe.concurrent('owners', () => {
 
   test('previews an adoption whose leftovers would be invalid, and one that ignores a field', async () => {
     await ns.kubectl.apply(idle('recreated', { labels: { old: 'kept' } }));
+    await observed('recreated');
     const wanted = idle('recreated');
     wanted.spec.strategy = { type: 'Recreate' };
     const [previewed] = await apply(wanted, { dryRun: true, ignoreLabels: ['old'] });

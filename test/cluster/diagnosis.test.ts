@@ -194,6 +194,8 @@ describe.concurrent('from other kinds', () => {
   test('a quota, for a Deployment and a StatefulSet', async (context) => {
     const { kubectl } = await freshNamespace(context);
     await kubectl('create', 'quota', 'tight', '--hard=pods=0');
+    // Until it is counted, pods are refused in other words, which a ReplicaSet's condition then keeps.
+    await kubectl('wait', 'quota/tight', '--for=jsonpath={.status.used.pods}=0');
     for (const manifest of [deployment('web'), workload('StatefulSet', 'db')]) {
       await diagnosed(
         await created(kubectl, manifest),

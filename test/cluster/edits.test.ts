@@ -20,6 +20,8 @@ beforeAll(async () => (cluster = await open()));
 /** Opens an object as a live document does. `save` takes replacements in its text. */
 async function opened(manifest, show = maskSecret) {
   await ns.kubectl.apply(manifest);
+  if (manifest.kind === 'Deployment')
+    await ns.kubectl.ready(`deployment/${manifest.metadata.name}`);
   const ref = { ...refOf('default', manifest), namespace: ns.name };
   const base = await getObject(cluster, ref, signal);
   const text = printYaml(

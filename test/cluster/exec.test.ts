@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { beforeAll, describe, expect, test } from 'vitest';
 import {
@@ -51,12 +52,19 @@ describe.concurrent('exec', () => {
     expect(stdout).toBe(args.map((arg) => `<${arg}>`).join(''));
   });
 
-  test.for([
-    ['no', ''],
-    ['a lot of', 'ü'.repeat(3_000_000)],
-  ])('ends %s input, so that cat ends', async ([, stdin], context) => {
-    const { stdout, exitCode } = await run(context, { command: ['cat'], stdin });
-    expect([stdout === stdin, exitCode]).toEqual([true, 0]);
+  test.for(['', 'é世界\n'])('ends the input %j, so that cat ends', async (stdin, context) => {
+    expect(await run(context, { command: ['cat'], stdin })).toMatchObject({
+      stdout: stdin,
+      exitCode: 0,
+    });
+  });
+
+  // Not through cat, as Kubernetes may drop the end of a long output.
+  test('passes a long input whole', async (context) => {
+    const stdin = 'ü'.repeat(3_000_000);
+    expect((await run(context, { command: ['sha256sum'], stdin })).stdout).toBe(
+      `${createHash('sha256').update(stdin).digest('hex')}  -\n`,
+    );
   });
 
   test('ends the input of a terminal too', async (context) => {

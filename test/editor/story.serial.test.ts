@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { ROOT } from '../../scripts/machine/paths';
-import { adminKubeconfig, kubectlWith, limitedUser, NODES } from '../support';
+import { adminKubeconfig, eventually, kubectlWith, limitedUser, NODES } from '../support';
 import { useEditor } from '../support/editor';
 
 const ALIAS = 'kubeops-sandbox';
@@ -19,6 +19,12 @@ const editor = useEditor(async () => {
 const { tree, quickInput, notifications, documents, terminal } = editor;
 const web = [ALIAS, 'shop', 'Deployments', 'web'];
 const logLines = () => editor.webview().getByRole('listbox', { name: 'Log lines' }).innerText();
+const showsLivePods = () =>
+  eventually(async () =>
+    expect(await tree.children(web)).toEqual(
+      (await livePods()).map(({ metadata }) => metadata.name),
+    ),
+  );
 const photograph = (step) => editor.screenshot(`story-${step}`);
 
 afterAll(async () => {
@@ -55,9 +61,7 @@ test('a developer ships the example, scales and patches it, and looks inside', a
   expect(await kubectl.get('namespace', 'shop')).toBeNull();
   await quickInput.pick(`Apply to ${ALIAS}`);
   await expect.poll(() => tree.read(web)).toMatchObject({ description: '2/2', icon: 'pass' });
-  await expect
-    .poll(() => tree.children(web))
-    .toEqual((await livePods()).map(({ metadata }) => metadata.name));
+  await showsLivePods();
 
   await tree.menu(web, 'Scale…');
   await quickInput.answer('3');
@@ -75,7 +79,7 @@ test('a developer ships the example, scales and patches it, and looks inside', a
     .poll(async () => (await liveContainer()).env)
     .toEqual([{ name: 'GREETING', value: 'Ahoy' }]);
   await kubectl.ready('deployment/web');
-  await expect.poll(() => tree.children(web)).toHaveLength(3);
+  await showsLivePods();
 
   await tree.inline(web, 'Show Logs');
   await expect.poll(logLines).toContain('WARN stock is running low');

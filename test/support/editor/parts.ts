@@ -3,6 +3,8 @@ import type { Locator, Page } from 'playwright-core';
 import { eventually } from '../eventually';
 
 export const WAIT_SECONDS = 30;
+/** A menu's entries are fixed when it opens, so one that is missing does not come later. */
+const ENTRY_SECONDS = 10;
 
 /** A string is the whole label. */
 export type Label = string | RegExp;
@@ -48,11 +50,20 @@ export class Menu extends Part {
       // A menu ignores clicks in its first 100 ms, but not the keyboard.
       const item = this.labels.filter({ hasText: exactly(label) }).last();
       await eventually(async () => {
-        await item.hover();
+        await item.hover({ timeout: ENTRY_SECONDS * 1000 });
         return item.evaluate((element) => element.closest('li')!.classList.contains('focused'));
-      }, WAIT_SECONDS);
+      }, ENTRY_SECONDS);
       await this.page.keyboard.press('Enter');
     }
+  }
+
+  /** Closes it with its submenus. */
+  async close(): Promise<void> {
+    await eventually(async () => {
+      if ((await this.labels.count()) === 0) return true;
+      await this.page.keyboard.press('Escape');
+      return false;
+    }, WAIT_SECONDS);
   }
 }
 

@@ -129,17 +129,29 @@ export class Tree extends Part {
     for (const path of paths) await this.click(path, { modifiers: ['ControlOrMeta'] });
   }
 
-  /** Right-clicks a row and chooses an entry. Several labels lead through submenus. */
+  /**
+   * Right-clicks a row and chooses an entry. Several labels lead through submenus. It starts again
+   * if the row has moved from under the pointer, or does not offer the entry yet.
+   */
   async menu(path: Path, ...labels: Label[]): Promise<void> {
-    await this.click(path, { button: 'right' });
-    await new Menu(this.window).choose(...labels);
+    const menu = new Menu(this.window);
+    await eventually(async () => {
+      await menu.close();
+      await this.click(path, { button: 'right' });
+      await menu.items();
+      const row = this.rows(path).first();
+      if (!(await row.evaluate(({ classList }) => classList.contains('focused'))))
+        throw new Error(`The menu is not that of ${path.join(' > ')}.`);
+      await menu.choose(...labels);
+    }, WAIT_SECONDS);
   }
 
   /** The entries of a row's context menu, with those of the submenu at `labels`. */
   async menuItems(path: Path, ...labels: Label[]): Promise<string[]> {
     await this.menu(path, ...labels);
-    const items = await new Menu(this.window).items();
-    for (let open = labels.length; open >= 0; open--) await this.page.keyboard.press('Escape');
+    const menu = new Menu(this.window);
+    const items = await menu.items();
+    await menu.close();
     return items;
   }
 
