@@ -145,7 +145,7 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
     for (const node of nodes) {
       const child = previous.get(node.key) ?? new TreeEntry(node, entry);
       if (child.node.branchVersion !== node.branchVersion) child.release();
-      if (!looksTheSame(child.node, node)) changed.push(child);
+      if (child.node !== node && !looksTheSame(child.node, node)) changed.push(child);
       child.node = node;
       entry.children.set(node.key, child);
     }

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import type { Subject } from '../editor/subject';
 import type { Disposable } from '../ops';
 
-/** One row, as plain data. It is made anew on each change, and `key` says which row it is. */
+/** One row, as plain data. It is replaced, never changed, and `key` says which row it is. */
 export interface TreeNode {
   /** Unique among its siblings. */
   readonly key: string;

@@ -56,15 +56,22 @@ export function objectsBranch(
   const subscription = scope.cluster.store.subscribeAs(rowView, selection, changed);
   const { feed } = subscription;
   const pager = new Pager(changed);
-  const isRevealed = ({ metadata }: Row) =>
-    scope.filters.isRevealed({ cluster: scope.cluster.key, type: resource, ...metadata });
+  const isRevealed = ({ metadata: { namespace, name } }: Row) =>
+    scope.filters.isRevealed({ cluster: scope.cluster.key, type: resource, namespace, name });
+  // A change replaces its row, so every other row keeps its node.
+  const nodes = new WeakMap<Row, TreeNode>();
+  const nodeOf = (row: Row) => {
+    const node = nodes.get(row) ?? objectNode(scope, listing, row);
+    nodes.set(row, node);
+    return node;
+  };
   const rows = () => {
     const kept = [...feed.items]
       .filter(([, row]) => !keep || keep(row))
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([, row]) => row);
     if (kept.length === 0) return [noteNode(feed.state === 'loading' ? 'Searching…' : whenEmpty)];
-    return pager.page(kept, (row) => objectNode(scope, listing, row), isRevealed);
+    return pager.page(kept, nodeOf, isRevealed);
   };
   // A row that is being revealed may be on a page that has not arrived.
   const mayYetCome = () => feed.state === 'loading' && scope.filters.isRevealing;
