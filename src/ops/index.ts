@@ -4,7 +4,6 @@ export * from './commit';
 export * from './connection';
 export * from './health';
 export * from './manifest';
-
 export * from './model';
 export * from './plan';
 export * from './stream';

@@ -59,7 +59,6 @@ export interface Area {
   readonly commands: readonly Command[];
   /** By their full name: `kubeops.applyOnSave`. */
   readonly settings?: Record<string, Setting>;
-
   readonly views?: readonly { id: string; name: string; when?: string; visibility?: 'collapsed' }[];
   /** Defaults for VS Code's own settings, such as those of a language. */
   readonly configurationDefaults?: Record<string, unknown>;

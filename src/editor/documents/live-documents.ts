@@ -31,7 +31,6 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
       workspace.registerFileSystemProvider(OBJECT_SCHEME, this, { isCaseSensitive: true }),
       workspace.onDidOpenTextDocument((document) => this.#opened(document)),
       workspace.onDidChangeTextDocument((event) => this.#textChanged(event)),
-
       workspace.onDidSaveTextDocument(({ uri }) => this.find(uri)?.refresh()),
       workspace.onDidCloseTextDocument(({ uri }) => this.#release(uri)),
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {

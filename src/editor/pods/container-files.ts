@@ -72,7 +72,6 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
       vscode.window.registerFileDecorationProvider({
         provideFileDecoration: (uri) => this.#decoration(uri),
       }),
-
       services.onDidChangeClusters(() => this.#permits.clear()),
     );
   }

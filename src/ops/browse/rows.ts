@@ -46,7 +46,6 @@ function suspensionExtras(object: KubeObject): Extras {
 
 function cronJobExtras(cronJob: KubeObject): Extras {
   const last = (cronJob as CronJob).status?.lastScheduleTime;
-
   const remarks = last ? [`last run ${localTime(Date.parse(last)).slice(0, 16)}`] : [];
   return { ...suspensionExtras(cronJob), remarks };
 }

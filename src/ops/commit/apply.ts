@@ -18,7 +18,6 @@ import {
   withoutLeftovers,
   type ApplyChange,
 } from '../plan';
-
 import { settingOwners } from './owners';
 import { explainRefusal } from './refusals';
 import { resultOf, write, type Execution, type Result, type Written } from './write';

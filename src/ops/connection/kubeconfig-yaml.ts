@@ -10,7 +10,6 @@ export async function parseYaml(content: string, name: string): Promise<unknown>
   const { Composer, isScalar, Lexer, Parser, visit } = await import('yaml');
   const parser = new Parser();
   const tokens = [];
-
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
     await pause();

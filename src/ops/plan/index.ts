@@ -1,6 +1,5 @@
 export * from './apply';
 export type * from './change';
-
 export * from './json-patch';
 export * from './nodes';
 export * from './optional';
