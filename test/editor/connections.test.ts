@@ -15,7 +15,7 @@ import {
 import { useEditor } from '../support/editor';
 import { kubeconfigFor, plugin } from '../support/identity';
 import { failureOf } from '../support/ops';
-import { startProxy } from '../support/proxies';
+import { startFront, startProxy } from '../support/proxies';
 
 const TRACE = 1;
 
@@ -209,6 +209,38 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     await editor.notifications.clear();
   });
 
+  test('Add Cluster takes a password, and keeps the other answers when it is refused', async (context) => {
+    const { quickInput, dialog } = editor;
+    const admitted = `Basic ${btoa('ann:gateway-password')}`;
+    const gateway = await startFront(({ authorization }) => authorization === admitted);
+    context.onTestFinished(gateway.close);
+    const answer = async (prompt, text) => {
+      await quickInput.waitFor(prompt);
+      await quickInput.answer(text);
+    };
+    await editor.setSetting('kubeops.clusters', undefined);
+    await editor.palette('Kube Ops: Add Cluster…');
+    await quickInput.pick('User and password');
+    await answer("server's URL", gateway.url);
+    await answer('user name', 'ann');
+    await answer('The password', 'wrong-password');
+    await answer('A name', 'gated');
+    expect(await dialog.text()).toContain('failed at "Identity"');
+
+    await dialog.click('Change Answers');
+    for (const kept of [gateway.url, 'ann']) {
+      await expect.poll(() => quickInput.input.inputValue()).toBe(kept);
+      await quickInput.input.press('Enter');
+    }
+    await answer('The password', 'gateway-password');
+    expect(await editor.notifications.waitFor('Added gated')).toContain('you are admin');
+    expect(await savedClusters()).toEqual({
+      gated: { host: gateway.url, username: 'ann', storedCredential: true },
+    });
+    expect(await run('ping', { cluster: 'gated' })).toBe(true);
+    await editor.notifications.clear();
+  });
+
   test('a call can add a cluster, but cannot replace or remove a protected one', async () => {
     const { server, caCert, token } = sandbox();
     const connection = { host: server, caCert, apiKey: token };
@@ -333,9 +365,10 @@ describe.runIf(onSandbox)('connections in the editor', () => {
         .map((name) => readFileSync(join(folder, name), 'utf8'))
         .join('\n');
     await expect.poll(logs).toMatch(/theirs: GET \/api: ok/);
+    const passwords = ['proxy-password', 'wrong-password', 'gateway-password'];
     const key = readFileSync(user.key, 'utf8').split('\n')[1];
     expect(
-      [sandbox().token, 'wrong-token', 'proxy-password', key].filter((secret) =>
+      [sandbox().token, 'wrong-token', ...passwords, key].filter((secret) =>
         logs().includes(secret),
       ),
     ).toEqual([]);
