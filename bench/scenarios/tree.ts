@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { AuditEvent } from '../../scripts/sandbox/audit';
 import { figureTable, timings, whole, type Figure } from '../report';
 import { repeat, type Bench, type Scenario } from '../scenario';
-import { Audit, type AuditEvent } from '../tools/audit';
+import { Audit } from '../tools/audit';
 import { collection, createNamespace, numbered, podSpec } from '../tools/fixtures';
 import { resetPeakMemory, residentMemory } from '../tools/memory';
 import { expand, expectText, row, timeClick } from '../tools/sidebar';

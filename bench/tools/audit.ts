@@ -1,21 +1,10 @@
 import { createReadStream, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { auditEventsIn, type AuditEvent } from '../../scripts/sandbox/audit';
 import { filesOf } from '../../scripts/sandbox/layout';
 
 const PATIENCE_MS = 60_000;
-
-export interface AuditEvent {
-  auditID: string;
-  /** `ResponseStarted` when a watch or stream opens, and `ResponseComplete` at any request's end. */
-  stage: string;
-  verb: string;
-  requestURI: string;
-  userAgent?: string;
-  objectRef?: { resource: string; subresource?: string };
-  requestReceivedTimestamp: string;
-  stageTimestamp: string;
-}
 
 /** The API server's own account of one client's requests, from now on. */
 export class Audit {
@@ -35,10 +24,8 @@ export class Audit {
     const added = await buffer(createReadStream(this.#file, { start: this.#offset }));
     const whole = added.subarray(0, added.lastIndexOf('\n') + 1);
     this.#offset += whole.length;
-    for (const line of whole.toString().split('\n')) {
-      if (line.startsWith('{"kind"') && line.includes(`"userAgent":"${this.client}`))
-        this.#events.push(JSON.parse(line) as AuditEvent);
-    }
+    for (const event of auditEventsIn(whole.toString(), `"userAgent":"${this.client}`))
+      this.#events.push(event);
     return this.#events;
   }
 

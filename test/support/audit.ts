@@ -1,22 +1,10 @@
 import { createReadStream, statSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
+import { auditEventsIn, type AuditEvent } from '../../scripts/sandbox/audit';
 import { sandbox } from './cluster';
 import { eventually } from './eventually';
 import { kubectl } from './kubectl';
 import { uniqueName } from './namespaces';
-
-export interface AuditEvent {
-  auditID: string;
-  /** `ResponseStarted` for a watch or stream that is still open, else `ResponseComplete`. */
-  stage: string;
-  verb: string;
-  requestURI: string;
-  userAgent?: string;
-  user: { username: string; groups: string[] };
-  impersonatedUser?: { username: string; groups: string[] };
-  objectRef?: { resource: string; subresource?: string; namespace?: string; name?: string };
-  responseStatus?: { code: number };
-}
 
 /** Whether the request asked for a lasting change. */
 export function isWrite({ verb, requestURI, objectRef }: AuditEvent): boolean {
@@ -45,10 +33,7 @@ export function recordRequests(only: { namespace?: string; username?: string } =
       const written = await text(createReadStream(auditLog, { start }));
       return written.includes(marker) && written;
     });
-    const lines = String(log).split('\n').slice(0, -1);
-    const events: AuditEvent[] = lines
-      .filter((line) => line.startsWith('{"kind"'))
-      .map((line) => JSON.parse(line));
+    const events = auditEventsIn(String(log));
     return [...new Map(events.filter(wanted).map((event) => [event.auditID, event])).values()];
   };
 }
