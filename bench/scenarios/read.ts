@@ -16,26 +16,27 @@ function fields(count: number) {
   );
 }
 
-function manifest(name: string, size: number): string {
-  return stringify({
-    apiVersion: 'bench.test/v1',
-    kind: 'Schema',
-    metadata: { name },
-    spec: fields(size),
-  });
+function object(name: string, size: number) {
+  return { apiVersion: 'bench.test/v1', kind: 'Schema', metadata: { name }, spec: fields(size) };
+}
+
+interface Reading {
+  readonly what: string;
+  readonly text: string;
+  readonly objects: number;
+  readonly lines?: [number, number];
 }
 
 /** Each run has a new window, where no code is warm. */
-async function timeReading(bench: Bench, what: string, documents: string[]): Promise<Figure> {
+async function timeReading(bench: Bench, { what, text, objects, lines }: Reading): Promise<Figure> {
   const { editor } = bench;
   const source = join(editor.home, 'read.yaml');
-  const text = documents.join('---\n');
   await writeFile(source, text);
   const runs = await repeat(bench.runs, async () => {
     await editor.freshWindow();
     await editor.command('kubeops.listClusters', {});
-    const timed = await editor.timeCommand('readManifest', { source });
-    expectCount('objects', timed.length, documents.length);
+    const timed = await editor.timeCommand('readManifest', { source, lines });
+    expectCount('objects', timed.length, objects);
     return timed;
   });
   return { what: `Read ${whole(text.length / 1000)} kB ${what}`, ...timings(runs) };
@@ -43,15 +44,27 @@ async function timeReading(bench: Bench, what: string, documents: string[]): Pro
 
 export const read: Scenario = async (bench) => {
   const count = bench.size(10_000);
-  const many = Array.from({ length: Math.ceil(count / 10) }, (_, index) =>
-    manifest(`small-${index}`, 10),
+  const items = Array.from({ length: Math.ceil(count / 10) }, (_, index) =>
+    object(`small-${index}`, 10),
   );
-  const one = manifest('large', count);
+  const one = stringify(object('large', count));
   return figureTable([
-    await timeReading(bench, `in ${whole(many.length)} documents`, many),
-    await timeReading(bench, 'in one document', [one]),
-    await timeReading(bench, 'in one document with an anchor', [
-      one.replace('spec:', 'spec: &spec'),
-    ]),
+    await timeReading(bench, {
+      what: `in ${whole(items.length)} documents`,
+      text: items.map((item) => stringify(item)).join('---\n'),
+      objects: items.length,
+    }),
+    await timeReading(bench, { what: 'in one document', text: one, objects: 1 }),
+    await timeReading(bench, {
+      what: 'in one document with an anchor',
+      text: one.replace('spec:', 'spec: &spec'),
+      objects: 1,
+    }),
+    await timeReading(bench, {
+      what: 'in one List, and find the item at a line',
+      text: stringify({ apiVersion: 'v1', kind: 'List', items }),
+      objects: 1,
+      lines: [5, 5],
+    }),
   ]);
 };

@@ -367,7 +367,7 @@ spec:
   async function blamed(text, options = {}) {
     const objects = await resolve(text, options);
     const [outcome] = await preview(await planApply(await open(), objects, {}, signal), { signal });
-    return complaintsOf(objects[0].manifest, outcome).map(
+    return (await complaintsOf(objects[0].manifest, outcome)).map(
       ({ severity, start, end }) => `${severity} ${text.slice(start, end)}`,
     );
   }

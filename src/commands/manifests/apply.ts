@@ -79,13 +79,13 @@ export const apply = command({
     const plan = await reviewApply(call, batch, options);
     const problems = call.services.use(ApplyProblems);
     const outcomes = await perform(call, plan, { ...write, follow: true }).catch(
-      (error: unknown) => {
+      async (error: unknown) => {
         const made = toOpsError(error).outcomes;
-        if (made) problems.report(batch.objects, made);
+        if (made) await problems.report(batch.objects, made);
         throw error;
       },
     );
-    problems.report(batch.objects, outcomes);
+    await problems.report(batch.objects, outcomes);
     for (const uri of batch.uris) call.services.use(ApplyOnSave).forgetResult(uri);
     return outcomes;
   },

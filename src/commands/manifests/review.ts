@@ -15,6 +15,7 @@ import {
   listSome,
   OpsError,
   planApply,
+  prepareToLocate,
   refKey,
   resolveField,
   startOf,
@@ -49,7 +50,7 @@ async function previewBatch(call: Call, batch: Batch, options: ApplyOptions): Pr
   const plan = await planBatch(call, batch, options);
   const outcomes = await previewWithProgress(plan);
   const stopped = outcomes.find(({ action }) => action === 'skipped' || action === 'unknown');
-  call.services.use(ApplyProblems).report(batch.objects, outcomes);
+  await call.services.use(ApplyProblems).report(batch.objects, outcomes);
   const refused = outcomes.filter(
     (outcome) => outcome.action === 'failed' && !hasConflicts(outcome),
   );
@@ -58,6 +59,7 @@ async function previewBatch(call: Call, batch: Batch, options: ApplyOptions): Pr
 
   const { ref, error } = first;
   const entry = batch.objects.find((each) => refKey(each.ref) === refKey(ref));
+  if (entry) await prepareToLocate([entry.manifest]);
   const others = refused.length > 1 ? ` (and ${count(refused.length - 1, 'more object')})` : '';
   const message = `Nothing was changed. ${describeRefOn(ref)}${others}: ${error.message}`;
   throw new OpsError(error.code as ErrorCode, message, {
@@ -78,7 +80,7 @@ export async function previewTaking(call: Call, batch: Batch, options: ApplyOpti
   for (const { ref } of contested) resolutions.set(refKey(ref), 'take');
   const { plan, outcomes } = await previewBatch(call, batch, { ...options, resolutions });
   // The conflicts stay in Problems until they are settled.
-  call.services.use(ApplyProblems).report(batch.objects, first.outcomes);
+  await call.services.use(ApplyProblems).report(batch.objects, first.outcomes);
   const warnings = contested.flatMap(({ ref, error }) =>
     conflictsOf(error).map((conflict) => `${describeRef(ref)}: ${describeConflict(conflict)}`),
   );

@@ -16,6 +16,7 @@ import { pick } from '../../editor/prompts';
 import {
   count,
   OpsError,
+  prepareToLocate,
   reasonOf,
   type Cluster,
   type IgnoreOptions,
@@ -125,6 +126,7 @@ async function show(
 ): Promise<void> {
   const byFile = new Map(faults.map(({ file, error }) => [file, [faultDiagnostic(file, error)]]));
   for (const { manifest, resolved, verdict } of checked) {
+    if (stateOf(verdict) !== 'inSync') await prepareToLocate([manifest]);
     const { file = '' } = manifest.document.source;
     const found = byFile.get(file) ?? [];
     found.push(...allDiagnostics(manifest, resolved, verdict));

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { complaintsOf, hasCode, parseManifests, reasonOf } from '../../ops';
+import { complaintsOf, hasCode, reasonOf, scanManifests } from '../../ops';
 import { diagnostic } from '../manifests/problems';
 
 /** Marks the lines that a live document's save was refused for, until its text changes. */
 export class SaveProblems implements vscode.Disposable {
   readonly #problems = vscode.languages.createDiagnosticCollection('kubeops-save');
+  readonly #stopping = new AbortController();
   readonly #registrations = vscode.Disposable.from(
     this.#problems,
     vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#problems.delete(uri)),
@@ -13,26 +14,33 @@ export class SaveProblems implements vscode.Disposable {
     }),
   );
 
-  report(document: vscode.TextDocument, saved: string, error: unknown): void {
-    if (document.getText() === saved)
-      this.#problems.set(document.uri, diagnosticsOf(document, error));
+  async report(document: vscode.TextDocument, saved: string, error: unknown): Promise<void> {
+    const diagnostics = await diagnosticsOf(document, saved, error, this.#stopping.signal);
+    if (!document.isClosed && document.getText() === saved)
+      this.#problems.set(document.uri, diagnostics);
   }
 
   dispose(): void {
+    this.#stopping.abort();
     this.#registrations.dispose();
   }
 }
 
-function diagnosticsOf(document: vscode.TextDocument, error: unknown): vscode.Diagnostic[] {
+async function diagnosticsOf(
+  document: vscode.TextDocument,
+  text: string,
+  error: unknown,
+  signal: AbortSignal,
+): Promise<vscode.Diagnostic[]> {
   if (!hasCode(error, 'InvalidManifest', 'Rejected')) return [];
   if (error.location) {
     const line = Math.min(error.location.line, document.lineCount) - 1;
     return [diagnostic(document.lineAt(line).range, reasonOf(error), 'error')];
   }
   const outcome = error.outcomes?.[0];
-  const manifest = outcome && parseManifests(document.getText()).manifests[0];
+  const manifest = outcome && (await scanManifests({ text }, signal)).manifests[0];
   if (!manifest) return [];
-  return complaintsOf(manifest, outcome).map(({ start, end, message, severity }) =>
+  return (await complaintsOf(manifest, outcome)).map(({ start, end, message, severity }) =>
     diagnostic(
       new vscode.Range(document.positionAt(start), document.positionAt(end)),
       message,

@@ -45,7 +45,7 @@ export async function applyDocument(
     if (hasCode(error, 'Conflict')) await showClash(services, cluster, document, error);
     const { textDocument, address } = document;
     if (textDocument && address.key === undefined)
-      services.use(SaveProblems).report(textDocument, decodeText(content), error);
+      await services.use(SaveProblems).report(textDocument, decodeText(content), error);
     throw error;
   }
 }

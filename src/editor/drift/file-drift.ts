@@ -4,6 +4,7 @@ import type * as vscode from 'vscode';
 import {
   healthOf,
   OpsError,
+  prepareToLocate,
   stringifyJson,
   withoutServerFields,
   type Cluster,
@@ -112,6 +113,7 @@ export class FileDrift implements Disposable {
     if (!live) return undefined;
 
     const followed = manifests.slice(0, MOST_FOLLOWED);
+    await prepareToLocate(followed);
     const placed = await Promise.all(
       followed.map(async (manifest) => ({
         manifest,

@@ -1,5 +1,12 @@
 import * as vscode from 'vscode';
-import { describeRemoval, headOf, migrationOf, reasonOf, type SourceLocation } from '../../ops';
+import {
+  describeRemoval,
+  headOf,
+  migrationOf,
+  prepareToLocate,
+  reasonOf,
+  type SourceLocation,
+} from '../../ops';
 import type { Services } from '../services';
 import { MANIFEST_SELECTOR, OpenManifests, rangeOf, type OpenManifest } from './open-manifests';
 import { diagnostic } from './problems';
@@ -42,6 +49,7 @@ export class ManifestChecks implements vscode.CodeActionProvider, vscode.Disposa
     this.#timers.delete(document);
     const { version } = document;
     const open = await this.services.use(OpenManifests).read(document);
+    await prepareToLocate(open?.manifests.filter(({ object }) => describeRemoval(object)) ?? []);
     if (document.isClosed || document.version !== version) return;
     this.#problems.set(document.uri, open && findingsOf(document, open));
   }

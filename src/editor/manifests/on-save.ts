@@ -137,11 +137,11 @@ export class ApplyOnSave implements vscode.Disposable {
 
   async #reporting(batch: readonly ResolvedManifest[], committing: Promise<Outcome[]>) {
     const problems = this.services.use(ApplyProblems);
-    const outcomes = await committing.catch((error: unknown) => {
-      problems.report(batch, toOpsError(error).outcomes ?? []);
+    const outcomes = await committing.catch(async (error: unknown) => {
+      await problems.report(batch, toOpsError(error).outcomes ?? []);
       throw error;
     });
-    problems.report(batch, outcomes);
+    await problems.report(batch, outcomes);
     return outcomes;
   }
 

@@ -46,7 +46,7 @@ export class ApplyProblems implements vscode.Disposable {
   constructor(private readonly services: Services) {}
 
   /** Replaces what was shown for the files of `batch`. */
-  report(batch: readonly ResolvedManifest[], outcomes: readonly Outcome[]): void {
+  async report(batch: readonly ResolvedManifest[], outcomes: readonly Outcome[]): Promise<void> {
     const byRef = new Map(outcomes.map((outcome) => [refKey(outcome.ref), outcome]));
     const byFile = new Map<string, vscode.Diagnostic[]>();
     for (const entry of batch) {
@@ -56,7 +56,7 @@ export class ApplyProblems implements vscode.Disposable {
       const outcome = byRef.get(refKey(entry.ref));
       const found = byFile.get(file) ?? [];
       byFile.set(file, found);
-      if (outcome) found.push(...diagnosticsOf(entry, outcome));
+      if (outcome) found.push(...(await diagnosticsOf(entry, outcome)));
     }
     for (const [file, found] of byFile) this.#problems.set(uriOf(file), found);
   }
@@ -106,13 +106,16 @@ export class ApplyProblems implements vscode.Disposable {
   }
 }
 
-function diagnosticsOf({ manifest, ref }: ResolvedManifest, outcome: Outcome): vscode.Diagnostic[] {
+async function diagnosticsOf(
+  { manifest, ref }: ResolvedManifest,
+  outcome: Outcome,
+): Promise<vscode.Diagnostic[]> {
   const ownWarnings = new Set(manifest.warnings.map(describeWarning));
   const warnings = outcome.warnings.filter(
     (each) => !ownWarnings.has(each) && !PLAN_NOTE.test(each),
   );
   const refused = outcome.action === 'failed' && VERDICTS.includes(outcome.error?.code ?? '');
-  const complaints = complaintsOf(manifest, {
+  const complaints = await complaintsOf(manifest, {
     warnings,
     error: refused ? outcome.error : undefined,
   });

@@ -2,6 +2,7 @@ import { isSecret, valueAt, type FieldPath, type Outcome, type OutcomeError } fr
 import { resolveField } from './field-path';
 import { placeOf, type Manifest, type WrittenObject } from './parse';
 import type { Span } from './source';
+import { prepareToLocate } from './yaml/locate';
 
 /** Something that the server said about an object, and the text that it is about. */
 export interface Complaint extends Span {
@@ -23,10 +24,11 @@ const DENIAL_WORD =
   /\b(?!(?:name|namespace|kind|metadata|spec|template|app|type|value)\b)[a-z]{4,}\b/g;
 const QUANTITY = /^[-+]?[\d.]+(?:[numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/;
 
-export function complaintsOf(
+export async function complaintsOf(
   manifest: Manifest,
   { error, warnings }: Pick<Outcome, 'error' | 'warnings'>,
-): Complaint[] {
+): Promise<Complaint[]> {
+  if (error || warnings.length > 0) await prepareToLocate([manifest]);
   const place = (severity: Complaint['severity']) => (remark: Remark) => ({
     ...headOf(manifest, pathOf(manifest.object, remark)),
     severity,

@@ -12,7 +12,7 @@ export * from './resolve';
 export * from './source';
 export * from './starters';
 export { parseValue } from './yaml/documents';
-export type { FieldPlace } from './yaml/locate';
+export { prepareToLocate, type FieldPlace } from './yaml/locate';
 export * from './yaml/print';
 export { isBase64 } from './yaml/scalars';
 export { readValue } from './yaml/threaded';

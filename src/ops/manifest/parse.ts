@@ -8,7 +8,7 @@ import {
 import { resolveField } from './field-path';
 import { invalidAt, locationAt, type Source, type SourceWarning, type Span } from './source';
 import { readDocuments, type ReadDocument } from './yaml/documents';
-import { placeIn, type FieldPlace } from './yaml/locate';
+import { placeIn, prepareToLocate, type FieldPlace } from './yaml/locate';
 import type { DocumentText } from './yaml/syntax';
 import { streamDocuments } from './yaml/threaded';
 
@@ -61,7 +61,9 @@ export async function scanDocuments(
 ): Promise<ScannedManifests> {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
   for await (const read of documents) {
-    if (isSelected(read.document.source, () => read.document)) collect(read, scanned);
+    if (!isSelected(read.document.source, () => read.document)) continue;
+    if (needsPlaces(read)) await prepareToLocate([read]);
+    collect(read, scanned);
     if (scanned.errors.length >= mostErrors) break;
   }
   return scanned;
@@ -76,38 +78,54 @@ function collect(read: ReadDocument, into: ScannedManifests): void {
     into.errors.push(read.error);
     return;
   }
-  const index = into.manifests.length;
-  collectValue(read.value, { document: read.document, path: [] }, into);
-  const first = into.manifests[index];
-  if (first) into.manifests[index] = { ...first, warnings: read.warnings };
-  for (const warning of read.warnings) into.warnings.push(warning);
+  const { document, value, warnings } = read;
+  const first = into.manifests.length;
+  for (const item of itemsOf(value, [])) {
+    const at = { document, path: item.path };
+    const isListed = at.path.length > 0;
+    if (isListed && !isSelected(document.source, () => placeIn(document, at.path).value)) continue;
+    if ('reason' in item) {
+      into.errors.push(invalidAt(startOf(at, item.field), item.reason));
+    } else {
+      const isFirst = into.manifests.length === first;
+      into.manifests.push({ ...at, object: item.object, warnings: isFirst ? warnings : [] });
+    }
+  }
+  for (const warning of warnings) into.warnings.push(warning);
 }
 
-type Position = Pick<Manifest, 'document' | 'path'>;
+/** Whether `collect` will ask where something is written. */
+function needsPlaces(read: ReadDocument): boolean {
+  if ('error' in read) return false;
+  const { selection } = read.document.source;
+  return itemsOf(read.value, []).some(
+    (item) => 'reason' in item || (selection !== undefined && item.path.length > 0),
+  );
+}
 
-function collectValue(value: unknown, at: Position, into: ScannedManifests): void {
+interface Fault {
+  readonly field: FieldPath;
+  readonly reason: string;
+}
+
+type Item = { readonly path: FieldPath } & ({ readonly object: WrittenObject } | Fault);
+
+/** The objects that a value is or lists, and what is wrong with those that are none. */
+function itemsOf(value: unknown, path: FieldPath): Item[] {
   const fault = faultOf(value);
-  if (fault) {
-    into.errors.push(invalidAt(startOf(at, fault.field), fault.reason));
-    return;
-  }
+  if (fault) return [{ path, ...fault }];
   const object = value as WrittenObject;
-  if (!Object.hasOwn(object, 'items') && object.kind !== 'List') {
-    into.manifests.push({ ...at, object, warnings: [] });
-    return;
-  }
+  if (!Object.hasOwn(object, 'items') && object.kind !== 'List') return [{ path, object }];
   // The server leaves the type out of the items of a PodList and its like.
   const itemType = { apiVersion: object.apiVersion, kind: object.kind.replace(/List$/, '') };
-  for (const [index, item] of ((object.items ?? []) as unknown[]).entries()) {
-    const path = [...at.path, 'items', index];
-    if (!isSelected(at.document.source, () => placeIn(at.document, path).value)) continue;
+  return ((object.items ?? []) as unknown[]).flatMap((item, index) => {
     const typed =
       isRecord(item) && !item.kind && !item.apiVersion ? { ...item, ...itemType } : item;
-    collectValue(typed, { ...at, path }, into);
-  }
+    return itemsOf(typed, [...path, 'items', index]);
+  });
 }
 
-function faultOf(value: unknown): { field: FieldPath; reason: string } | undefined {
+function faultOf(value: unknown): Fault | undefined {
   if (!isRecord(value)) {
     const reason = Array.isArray(value)
       ? 'Expected an object, but this is a list. Part objects with ---, or put them in a List.'
@@ -133,7 +151,10 @@ export function placeOf(manifest: Manifest, field: FieldPath | string = []): Fie
 }
 
 /** The line and column at which a field starts, or else the nearest of its parents. */
-export function startOf({ document, path }: Position, field: FieldPath = []): SourceLocation {
+export function startOf(
+  { document, path }: Pick<Manifest, 'document' | 'path'>,
+  field: FieldPath = [],
+): SourceLocation {
   const { key, value } = placeIn(document, [...path, ...field]);
   return locationAt(document.source, (key ?? value).start);
 }

@@ -157,3 +157,29 @@ test('a long document, which another thread reads, gives what a short one does',
     message: /^line 8, column/,
   });
 });
+
+test('in a long List, whose places another thread finds, selections and faults have their lines', async () => {
+  const item = (name, type = 'apiVersion: v1, kind: ConfigMap') =>
+    `- { ${type}, metadata: { name: ${name} } }\n`;
+  const filler = Array.from({ length: 1500 }, (_, index) => item(`item-${index}`)).join('');
+  const head = `${settings('first')}---\napiVersion: v1\nkind: List\nitems:\n${filler}`;
+  const last = head.split('\n').length;
+  const old = item('old', 'kind: Deployment, apiVersion: extensions/v1beta1');
+  const source = tempFile('list.yaml', head + old + item('untyped', 'kind: Secret'));
+
+  const selected = await run('readManifest', { source, lines: [last - 1, last] });
+  assert.deepEqual(
+    selected.map(({ metadata }) => metadata.name),
+    ['item-1499', 'old'],
+  );
+  const document = await vscode.workspace.openTextDocument(source);
+  const shown = () => vscode.languages.getDiagnostics(document.uri);
+  await eventually(() => shown().length > 0, 20);
+  assert.deepEqual(
+    shown().map(({ range }) => [range.start.line + 1, document.getText(range)]),
+    [
+      [last + 1, '{ kind: Secret, metadata: { name: untyped } }'],
+      [last, 'apiVersion: extensions/v1beta1'],
+    ],
+  );
+});

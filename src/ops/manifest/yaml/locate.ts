@@ -1,8 +1,8 @@
-import { isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
-import { hasCode, type FieldPath } from '../../model';
+import type { FieldPath } from '../../model';
 import type { Span } from '../source';
-import { keyText, resolvePlain } from './scalars';
-import { parseSyntax, type DocumentText } from './syntax';
+import { outlineOf, type Outline, type Style } from './outline';
+import { textOf, type DocumentText } from './syntax';
+import { needsThread, outlineInThread } from './threaded';
 
 /** Where a field is written, in offsets of the source. */
 export interface FieldPlace {
@@ -11,63 +11,55 @@ export interface FieldPlace {
   /** Absent for a list's item and for the whole document. */
   readonly key?: Span;
   readonly value: Span;
-  readonly style: 'scalar' | 'alias' | 'flow' | 'block';
+  readonly style: Style;
 }
 
-type Entry = YAMLMap.Parsed['items'][number];
-
-/** A tree is many times the size of its text, so it is built again only when a place is wanted. */
-const trees = new WeakMap<DocumentText, ParsedNode | null>();
-const indexes = new WeakMap<YAMLMap.Parsed, Map<string, Entry>>();
+/** An outline takes the slower reader, so it is made only when a place is wanted. */
+const outlines = new WeakMap<DocumentText, Outline | null>();
+const preparations = new WeakMap<DocumentText, Promise<unknown>>();
 
 export function placeIn(document: DocumentText, path: FieldPath): FieldPlace {
-  if (!trees.has(document)) trees.set(document, treeOf(document));
-  let node = trees.get(document) ?? null;
-  let key: ParsedNode | undefined;
+  if (!outlines.has(document)) outlines.set(document, outlineOf(textOf(document)));
+  let outline = outlines.get(document);
+  if (!outline) return { exact: path.length === 0, value: document, style: 'scalar' };
   let steps = 0;
   for (const step of path) {
-    const entry = isMap(node) ? entriesOf(node).get(String(step)) : undefined;
-    const item = isSeq(node) && typeof step === 'number' ? node.items[step] : undefined;
-    if (!entry && !item) break;
-    key = entry?.key;
-    node = entry?.value ?? item ?? null;
+    const child = childOf(outline, step);
+    if (!child) break;
+    outline = child;
     steps++;
   }
-  const spanOf = ({ range }: ParsedNode) => ({
-    start: document.start + range[0],
-    end: Math.min(document.start + range[1], document.end),
+  const inSource = ({ start, end }: Span) => ({
+    start: document.start + start,
+    end: Math.min(document.start + end, document.end),
   });
-  const shown = node ?? key;
+  const { key, style } = outline;
   return {
     exact: steps === path.length,
-    key: key && spanOf(key),
-    value: shown ? spanOf(shown) : document,
-    style: styleOf(node),
+    key: key && inSource(key),
+    value: inSource(outline),
+    style,
   };
 }
 
-/** The quicker readers take some texts that this one refuses, such as those above its token limit. */
-function treeOf(document: DocumentText): ParsedNode | null {
-  try {
-    return parseSyntax(document).root;
-  } catch (error) {
-    if (hasCode(error, 'InvalidManifest')) return null;
-    throw error;
+function childOf({ children }: Outline, step: string | number): Outline | undefined {
+  if (!Array.isArray(children)) return children?.get(String(step));
+  return typeof step === 'number' ? children[step] : undefined;
+}
+
+/**
+ * Makes `placeIn` quick for the long ones of these documents. Without this it is as right, but
+ * holds its thread for seconds a megabyte.
+ */
+export async function prepareToLocate(
+  places: Iterable<{ readonly document: DocumentText }>,
+): Promise<void> {
+  for (const { document } of places) {
+    if (outlines.has(document) || !needsThread(document.end - document.start)) continue;
+    const preparing =
+      preparations.get(document) ??
+      outlineInThread(textOf(document)).then((outline) => outlines.set(document, outline));
+    preparations.set(document, preparing);
+    await preparing;
   }
-}
-
-function entriesOf(map: YAMLMap.Parsed): Map<string, Entry> {
-  const index = indexes.get(map) ?? new Map(map.items.map((entry) => [nameOf(entry.key), entry]));
-  indexes.set(map, index);
-  return index;
-}
-
-function nameOf(key: ParsedNode): string {
-  if (!isScalar(key)) return '';
-  return key.type === 'PLAIN' ? keyText(resolvePlain(key.source) ?? '', key.source) : key.source;
-}
-
-function styleOf(node: ParsedNode | null): FieldPlace['style'] {
-  if (isMap(node) || isSeq(node)) return node.flow ? 'flow' : 'block';
-  return !node || isScalar(node) ? 'scalar' : 'alias';
 }

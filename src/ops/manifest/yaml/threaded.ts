@@ -5,6 +5,7 @@ import { Worker } from 'node:worker_threads';
 import { OpsError, throwIfAborted, timeSlicer } from '../../model';
 import { refuseIfTooLarge, type Source, type SourceWarning, type Span } from '../source';
 import { longestDocument, onlyValue, readDocuments, type ReadDocument } from './documents';
+import type { Outline } from './outline';
 
 /** The full reader takes about 100 ms for this many characters, and cannot stop halfway. */
 const LONGEST_IN_THIS_THREAD = 50_000;
@@ -12,11 +13,30 @@ const LONGEST_IN_THIS_THREAD = 50_000;
 /** The bundle of `worker.ts`. Code that runs from its source has none, and reads in one thread. */
 const WORKER_FILE = join(__dirname, 'yaml-worker.js');
 
+/** A thread that reads answers each message with the next document. */
+export type Job = { type: 'read'; source: Source } | { type: 'outline'; text: string };
+
 /** A `ReadDocument` as it passes between threads, or null after the last. */
 export type Reply =
   | (Span & { value: unknown; warnings: readonly SourceWarning[] })
   | (Span & { fault: Pick<OpsError, 'code' | 'message' | 'location' | 'hint'> })
   | null;
+
+export function needsThread(characters: number): boolean {
+  return characters > LONGEST_IN_THIS_THREAD && existsSync(WORKER_FILE);
+}
+
+function startThread(job: Job): Worker {
+  // A debugger's flags in `execArgv` would make the thread wait for a debugger of its own.
+  return new Worker(WORKER_FILE, { workerData: job, execArgv: [] });
+}
+
+/** Null too if the thread runs out of memory: a problem without its line is still worth showing. */
+export async function outlineInThread(text: string): Promise<Outline | null> {
+  const thread = startThread({ type: 'outline', text });
+  const [outline] = (await once(thread, 'message').catch(() => [null])) as [Outline | null];
+  return outline;
+}
 
 /** `readDocuments`, which lets other work run however long the text or one of its documents is. */
 export async function* streamDocuments(
@@ -24,8 +44,8 @@ export async function* streamDocuments(
   signal: AbortSignal,
 ): AsyncGenerator<ReadDocument> {
   refuseIfTooLarge(source.text.length, source.file);
-  if (longestDocument(source.text) > LONGEST_IN_THIS_THREAD && existsSync(WORKER_FILE)) {
-    yield* readInWorker(source, signal);
+  if (needsThread(longestDocument(source.text))) {
+    yield* readInThread(source, signal);
     return;
   }
   const pause = timeSlicer();
@@ -36,9 +56,8 @@ export async function* streamDocuments(
   }
 }
 
-async function* readInWorker(source: Source, signal: AbortSignal): AsyncGenerator<ReadDocument> {
-  // A debugger's flags in `execArgv` would make the thread wait for a debugger of its own.
-  const worker = new Worker(WORKER_FILE, { workerData: source, execArgv: [] });
+async function* readInThread(source: Source, signal: AbortSignal): AsyncGenerator<ReadDocument> {
+  const worker = startThread({ type: 'read', source });
   try {
     for (;;) {
       worker.postMessage('next');

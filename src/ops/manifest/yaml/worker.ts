@@ -1,12 +1,10 @@
-// The entry of a thread that reads one source. It answers each message with the next document.
+// The entry of a thread that does one job on a long text.
 import { parentPort, workerData } from 'node:worker_threads';
-import type { Source } from '../source';
-import { readDocuments } from './documents';
-import type { Reply } from './threaded';
+import { readDocuments, type ReadDocument } from './documents';
+import { outlineOf } from './outline';
+import type { Job, Reply } from './threaded';
 
-const documents = readDocuments(workerData as Source);
-
-function nextReply(): Reply {
+function nextReply(documents: Iterator<ReadDocument>): Reply {
   const next = documents.next();
   if (next.done) return null;
   const {
@@ -18,4 +16,10 @@ function nextReply(): Reply {
   return { start, end, fault: { code, message, location, hint } };
 }
 
-parentPort?.on('message', () => parentPort?.postMessage(nextReply()));
+const job = workerData as Job;
+if (job.type === 'outline') {
+  parentPort?.postMessage(outlineOf(job.text));
+} else {
+  const documents = readDocuments(job.source);
+  parentPort?.on('message', () => parentPort?.postMessage(nextReply(documents)));
+}
