@@ -43,8 +43,8 @@ export function placeIn(document: DocumentText, path: FieldPath): FieldPlace {
 }
 
 function childOf({ children }: Outline, step: string | number): Outline | undefined {
-  if (!Array.isArray(children)) return children?.get(String(step));
-  return typeof step === 'number' ? children[step] : undefined;
+  if (Array.isArray(children)) return typeof step === 'number' ? children[step] : undefined;
+  return children && Object.hasOwn(children, step) ? children[step] : undefined;
 }
 
 /**

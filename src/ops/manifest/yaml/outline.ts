@@ -6,11 +6,11 @@ import { parseSyntax } from './syntax';
 
 export type Style = 'scalar' | 'alias' | 'flow' | 'block';
 
-/** Where a value and all within it are written. It is plain data, so it can pass between threads. */
+/** Where a value and all within it are written. It passes between threads as JSON. */
 export interface Outline extends Span {
   readonly style: Style;
   readonly key?: Span;
-  readonly children?: ReadonlyMap<string, Outline> | Outline[];
+  readonly children?: Readonly<Record<string, Outline>> | Outline[];
 }
 
 /** Null for an empty document, and for one that only the quicker readers take, as above the token limit. */
@@ -28,7 +28,9 @@ function outlineNode(node: ParsedNode): Outline {
   if (!isMap(node) && !isSeq(node))
     return { ...spanOf(node), style: isScalar(node) ? 'scalar' : 'alias' };
   const children = isMap(node)
-    ? new Map(node.items.map(({ key, value }) => [nameOf(key), outlineEntry(key, value)]))
+    ? Object.fromEntries(
+        node.items.map(({ key, value }) => [nameOf(key), outlineEntry(key, value)]),
+      )
     : node.items.map(outlineNode);
   return { ...spanOf(node), style: node.flow ? 'flow' : 'block', children };
 }

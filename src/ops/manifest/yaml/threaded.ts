@@ -34,8 +34,8 @@ function startThread(job: Job): Worker {
 /** Null too if the thread runs out of memory: a problem without its line is still worth showing. */
 export async function outlineInThread(text: string): Promise<Outline | null> {
   const thread = startThread({ type: 'outline', text });
-  const [outline] = (await once(thread, 'message').catch(() => [null])) as [Outline | null];
-  return outline;
+  const [json] = (await once(thread, 'message').catch(() => ['null'])) as [string];
+  return JSON.parse(json) as Outline | null;
 }
 
 /** `readDocuments`, which lets other work run however long the text or one of its documents is. */

@@ -18,7 +18,8 @@ function nextReply(documents: Iterator<ReadDocument>): Reply {
 
 const job = workerData as Job;
 if (job.type === 'outline') {
-  parentPort?.postMessage(outlineOf(job.text));
+  // The other thread parses JSON in a fraction of the time that it takes to receive objects.
+  parentPort?.postMessage(JSON.stringify(outlineOf(job.text)));
 } else {
   const documents = readDocuments(job.source);
   parentPort?.on('message', () => parentPort?.postMessage(nextReply(documents)));
