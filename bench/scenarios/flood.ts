@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { figureTable, median, timings, whole } from '../report';
 import { repeat, type Bench, type Scenario } from '../scenario';
 import { collection, createNamespace, serverPod } from '../tools/fixtures';
-import { framesUntil, logView } from '../tools/log-view';
+import { gapsUntil, logView } from '../tools/log-view';
 
 const POD = 'flood';
 const LINES_PER_SECOND = 50_000;
@@ -71,7 +71,7 @@ async function floodOnce(bench: Bench, namespace: string, lines: number) {
       const view = logView(editor.page);
       await view.locator('.row').first().waitFor();
       const keys = timeKeys(bench, () => endedAt !== undefined);
-      const gaps = await framesUntil(view.locator('.status'), lines);
+      const gaps = await gapsUntil(view.locator('.status'), lines);
       return { ms: performance.now() - (endedAt ?? NaN), gaps, keys: await keys };
     });
   } finally {

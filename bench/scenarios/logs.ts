@@ -2,11 +2,12 @@ import { figureTable, timings, whole } from '../report';
 import { repeat, type Bench, type Scenario } from '../scenario';
 import { countCpu } from '../tools/cpu';
 import { collection, createNamespace, numbered, podSpec } from '../tools/fixtures';
-import { framesUntil, logView } from '../tools/log-view';
+import { gapsUntil, logView } from '../tools/log-view';
 
 /** A kubelet rotates a log at 10 MiB and serves only the newest file. This many lines just fit. */
 const LINES_PER_POD = 100_000;
 const SELECTOR = 'app=talker';
+const LOOK_EVERY_MS = 50;
 
 function talker(name: string, lines: number) {
   const line = 'INFO GET /api/orders/%06d 200 in 12 ms for customer 42';
@@ -32,7 +33,7 @@ async function showInEditor({ editor }: Bench, namespace: string, lines: number)
     const args = { labelSelector: SELECTOR, namespace, tailLines: lines };
     await editor.command('kubeops.showLogs', args);
 
-    const gaps = await framesUntil(logView(editor.page).locator('.status'), lines);
+    const gaps = await gapsUntil(logView(editor.page).locator('.status'), lines, LOOK_EVERY_MS);
     return { ms: performance.now() - started, cpu: cpu(), gaps };
   });
   await editor.command('workbench.action.closeAllEditors');
@@ -73,7 +74,7 @@ export const logs: Scenario = async (bench) => {
     },
     { what: 'Lines a second', unit: 'count', ours: runs.map(({ ms }) => (lines / ms) * 1000) },
     {
-      what: "The longest gap between the view's frames",
+      what: 'The longest stall of the view',
       ours: runs.map(({ gaps }) => Math.max(...gaps)),
     },
     { what: 'CPU time of the cluster', ours: runs.map(({ cpu }) => cpu.cluster) },

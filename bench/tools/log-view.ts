@@ -14,11 +14,12 @@ export function logView(page: Page): FrameLocator {
 
 /**
  * Waits until the view's status line counts this many lines, kept or dropped, and gives the gaps
- * between its frames until then. It looks from within the page, which costs the browser least.
+ * between its looks until then. It looks from within the page, which costs the browser least: in
+ * each frame, or `everyMs`, which spares the browser frames that it would not have drawn.
  */
-export function framesUntil(status: Locator, lines: number): Promise<number[]> {
+export function gapsUntil(status: Locator, lines: number, everyMs?: number): Promise<number[]> {
   return status.evaluate(
-    (bar: StatusBar, { lines, patience }) =>
+    (bar: StatusBar, { lines, everyMs, patience }) =>
       new Promise<number[]>((resolve, reject) => {
         let last = performance.now();
         const gaps: number[] = [];
@@ -31,11 +32,12 @@ export function framesUntil(status: Locator, lines: number): Promise<number[]> {
             0,
           );
           if (taken >= lines) resolve(gaps);
+          else if (everyMs) setTimeout(onFrame, everyMs);
           else requestAnimationFrame(onFrame);
         };
         requestAnimationFrame(onFrame);
         setTimeout(() => reject(new Error(`The log view did not take ${lines} lines.`)), patience);
       }),
-    { lines, patience: PATIENCE_MS },
+    { lines, everyMs, patience: PATIENCE_MS },
   );
 }

@@ -189,6 +189,7 @@ spec:
   test('a field that is not written is at its nearest parent', () => {
     expect(placeOf(pod, 'spec.containers[0].image').exact).toBe(false);
     expect(startOf(pod, ['spec', 'containers', 0, 'image'])).toMatchObject({ line: 12, column: 7 });
+    expect(placeOf(pod, ['metadata', 'labels', 'constructor']).exact).toBe(false);
   });
 });
 
