@@ -24,7 +24,7 @@ export function gapsUntil(status: Locator, lines: number, everyMs?: number): Pro
         let last = performance.now();
         const gaps: number[] = [];
         const counters = [...bar.querySelectorAll('.counts, .dropped')];
-        const onFrame = () => {
+        const look = () => {
           gaps.push(performance.now() - last);
           last = performance.now();
           const taken = counters.reduce(
@@ -32,10 +32,10 @@ export function gapsUntil(status: Locator, lines: number, everyMs?: number): Pro
             0,
           );
           if (taken >= lines) resolve(gaps);
-          else if (everyMs) setTimeout(onFrame, everyMs);
-          else requestAnimationFrame(onFrame);
+          else if (everyMs) setTimeout(look, everyMs);
+          else requestAnimationFrame(look);
         };
-        requestAnimationFrame(onFrame);
+        requestAnimationFrame(look);
         setTimeout(() => reject(new Error(`The log view did not take ${lines} lines.`)), patience);
       }),
     { lines, everyMs, patience: PATIENCE_MS },
