@@ -6,6 +6,7 @@ import {
   faultDiagnostic,
   judge,
   resolveOne,
+  stateOf,
   type Verdict,
 } from '../../editor/drift/verdict';
 import { uriOf } from '../../editor/manifests/open-manifests';
@@ -101,11 +102,6 @@ async function connect(call: Call, alias: string | undefined): Promise<Cluster> 
     cluster.discovery.resources(signal),
   );
   return cluster;
-}
-
-function stateOf(verdict: Verdict) {
-  if (verdict instanceof OpsError) return 'unknown';
-  return !verdict.live ? 'absent' : verdict.fields.length > 0 ? 'differs' : 'inSync';
 }
 
 function toResult({ manifest, resolved, verdict }: Checked) {

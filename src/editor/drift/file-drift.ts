@@ -19,7 +19,7 @@ import { OpenManifests } from '../manifests/open-manifests';
 import { FileTargets } from '../manifests/targets';
 import type { Services } from '../services';
 import { LiveObjects } from './live-objects';
-import { judge, resolveOne, type Verdict } from './verdict';
+import { judge, resolveOne, stateOf, type Verdict } from './verdict';
 
 const TYPING_PAUSE_MS = 700;
 const LIVE_PAUSE_MS = 300;
@@ -113,7 +113,6 @@ export class FileDrift implements Disposable {
     if (!live) return undefined;
 
     const followed = manifests.slice(0, MOST_FOLLOWED);
-    await prepareToLocate(followed);
     const placed = await Promise.all(
       followed.map(async (manifest) => ({
         manifest,
@@ -134,6 +133,11 @@ export class FileDrift implements Disposable {
         : this.#row(live, resolved, ignored, remembered),
     );
     this.#remembered = remembered;
+    // A List's item needs its line for its lens, and any other object only for a problem.
+    const located = rows.filter(
+      ({ manifest, verdict }) => manifest.path.length > 0 || stateOf(verdict) !== 'inSync',
+    );
+    await prepareToLocate(located.map(({ manifest }) => manifest));
     return { version, cluster: alias, rows };
   }
 

@@ -21,6 +21,11 @@ import {
 /** What came of comparing one manifest with its cluster. */
 export type Verdict = Drift | OpsError;
 
+export function stateOf(verdict: Verdict) {
+  if (verdict instanceof OpsError) return 'unknown';
+  return !verdict.live ? 'absent' : verdict.fields.length > 0 ? 'differs' : 'inSync';
+}
+
 /** One fault, such as a kind that may not be read, must not hide the verdicts of the other objects. */
 export async function resolveOne(
   cluster: Cluster,

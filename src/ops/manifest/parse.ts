@@ -40,7 +40,7 @@ export interface ScannedManifests extends ParsedManifests {
 export function parseManifests(text: string, file?: string): ParsedManifests {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
   for (const read of readDocuments({ text, file })) {
-    collect(read, scanned);
+    collect(read, itemsIn(read), scanned);
     if (scanned.errors[0]) throw scanned.errors[0];
   }
   return { manifests: scanned.manifests, warnings: scanned.warnings };
@@ -62,8 +62,9 @@ export async function scanDocuments(
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
   for await (const read of documents) {
     if (!isSelected(read.document.source, () => read.document)) continue;
-    if (needsPlaces(read)) await prepareToLocate([read]);
-    collect(read, scanned);
+    const items = itemsIn(read);
+    if (needsPlaces(read.document.source, items)) await prepareToLocate([read]);
+    collect(read, items, scanned);
     if (scanned.errors.length >= mostErrors) break;
   }
   return scanned;
@@ -73,14 +74,14 @@ function isSelected({ selection }: Source, spanOf: () => Span): boolean {
   return !selection || (spanOf().start < selection.end && selection.start < spanOf().end);
 }
 
-function collect(read: ReadDocument, into: ScannedManifests): void {
+function collect(read: ReadDocument, items: readonly Item[], into: ScannedManifests): void {
   if ('error' in read) {
     into.errors.push(read.error);
     return;
   }
-  const { document, value, warnings } = read;
+  const { document, warnings } = read;
   const first = into.manifests.length;
-  for (const item of itemsOf(value, [])) {
+  for (const item of items) {
     const at = { document, path: item.path };
     const isListed = at.path.length > 0;
     if (isListed && !isSelected(document.source, () => placeIn(document, at.path).value)) continue;
@@ -95,10 +96,8 @@ function collect(read: ReadDocument, into: ScannedManifests): void {
 }
 
 /** Whether `collect` will ask where something is written. */
-function needsPlaces(read: ReadDocument): boolean {
-  if ('error' in read) return false;
-  const { selection } = read.document.source;
-  return itemsOf(read.value, []).some(
+function needsPlaces({ selection }: Source, items: readonly Item[]): boolean {
+  return items.some(
     (item) => 'reason' in item || (selection !== undefined && item.path.length > 0),
   );
 }
@@ -109,6 +108,10 @@ interface Fault {
 }
 
 type Item = { readonly path: FieldPath } & ({ readonly object: WrittenObject } | Fault);
+
+function itemsIn(read: ReadDocument): Item[] {
+  return 'error' in read ? [] : itemsOf(read.value, []);
+}
 
 /** The objects that a value is or lists, and what is wrong with those that are none. */
 function itemsOf(value: unknown, path: FieldPath): Item[] {
