@@ -15,18 +15,14 @@ const inEditor = {
   globalSetup: [...onCluster.globalSetup, 'test/support/setup/editor.ts'],
 };
 
-/** Loading the core anew for each file would take longer than most files' tests do. */
-const sharingModules = { isolate: false };
-
-/** They run one after another, in this order. */
+/**
+ * They run one after another, in this order. Those that leave a core idle come early, where CI has
+ * lint and types to fill it with.
+ */
 const projects: NonNullable<TestProjectInlineConfiguration['test']>[] = [
-  {
-    name: 'unit',
-    globalSetup: [TEMP],
-    include: ['test/unit/**/*.test.ts'],
-    testTimeout: 30_000,
-    ...sharingModules,
-  },
+  { name: 'unit', globalSetup: [TEMP], include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 },
+  { ...inEditor, name: 'editor-serial', include: [serial('editor')], fileParallelism: false },
+  { ...onCluster, name: 'cluster-serial', include: [serial('cluster')], fileParallelism: false },
   // These tests mostly wait for the cluster, so more of them than there are cores run at once.
   {
     ...onCluster,
@@ -34,9 +30,7 @@ const projects: NonNullable<TestProjectInlineConfiguration['test']>[] = [
     include: ['test/cluster/**/*.test.ts'],
     exclude: [serial('cluster')],
     maxWorkers: 3,
-    ...sharingModules,
   },
-  { ...onCluster, name: 'cluster-serial', include: [serial('cluster')], fileParallelism: false },
   {
     ...inEditor,
     name: 'editor',
@@ -44,7 +38,6 @@ const projects: NonNullable<TestProjectInlineConfiguration['test']>[] = [
     exclude: [serial('editor')],
     maxWorkers: 2,
   },
-  { ...inEditor, name: 'editor-serial', include: [serial('editor')], fileParallelism: false },
 ];
 
 export default defineConfig({
@@ -53,6 +46,8 @@ export default defineConfig({
       test: {
         ...project,
         setupFiles: ['test/support/setup/environment.ts'],
+        // Loading the core or Playwright anew for each file would take longer than many files' tests do.
+        isolate: false,
         sequence: { groupOrder },
       },
     })),

@@ -6,13 +6,12 @@ import { main, run } from './machine/processes';
 
 /** For each test file, the screenshots that are kept. */
 const PICTURES = {
-  'story.serial': ['story-logs', 'story-patch'],
+  'story.serial': ['story-add-cluster', 'story-logs', 'story-patch'],
   'rollouts.serial': ['drain-preview', 'history'],
   overview: ['needs-attention', 'table'],
   around: ['timeline', 'map'],
   applications: ['application-review', 'application-prune', 'helm-upgrade'],
   agents: ['agent-review'],
-  connections: ['add-cluster'],
   day: ['day-file', 'day-review'],
   health: ['health-diagnosis'],
   manifests: ['manifests-template'],

@@ -54,9 +54,11 @@ export function launchBrowser(): Promise<Browser> {
  * itself must come from the server, or Chromium would let it open no socket to loopback.
  */
 export async function ignoreNetworkChanges(page: Page): Promise<void> {
+  // Over loopback, compressing them would cost more than it saves.
+  const headers = { 'accept-encoding': 'identity' };
   await page.context().route('http://localhost:*/**/{static/**,vscode-remote-resource*}', (route) =>
     route
-      .fetch({ maxRedirects: 0, maxRetries: 2, timeout: 0 })
+      .fetch({ headers, maxRedirects: 0, maxRetries: 2, timeout: 0 })
       .then((response) => route.fulfill({ response }))
       // The page or the server has gone.
       .catch(() => route.abort().catch(() => undefined)),

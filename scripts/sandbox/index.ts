@@ -103,7 +103,7 @@ async function spawnSupervisor(folder: string, kubernetes: CondaBundle, args: st
   return spawn('unshare', [...IN_NAMESPACES, process.execPath, script, ...args], {
     cwd: folder,
     // No proxy variables, kubeconfig or ETCD_* settings of the user's.
-    env: { PATH: path.join(delimiter), HOME: folder },
+    env: { PATH: path.join(delimiter), HOME: folder, GOGC: process.env.GOGC },
     // Out of reach of Ctrl-C, so that it is always stop() that ends it.
     detached: true,
   });

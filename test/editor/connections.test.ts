@@ -128,7 +128,6 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     const { quickInput, dialog } = editor;
     await editor.tree.titleAction(/Add Cluster/);
     await quickInput.waitFor('How do you log in?');
-    await editor.screenshot('add cluster');
     await quickInput.pick('Token');
     await quickInput.waitFor("server's URL");
     await quickInput.answer(server);

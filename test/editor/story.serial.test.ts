@@ -54,6 +54,10 @@ test('a new user is welcomed, and offered only what works without a cluster', as
   await editor.setSetting('kubeops.clusters', undefined);
   await tree.show();
   await expect.poll(() => tree.pane.innerText()).toContain('No cluster is set up');
+  await tree.pane.getByText('Add Cluster').click();
+  await quickInput.waitFor('How do you log in?');
+  await photograph('add-cluster');
+  await quickInput.cancel();
   await tree.pane.getByText('Take the tour').click();
   await editor.page.getByText('Protect production').first().waitFor();
   // VS Code does not always name the tab after the walkthrough, but it must not name another.

@@ -64,11 +64,11 @@ test('goes from a workload to its pods and containers, with their health', async
   await expect
     .poll(() => tree.children(['default', 'Nodes']))
     .toEqual(expect.arrayContaining([...NODES]));
+  await editor.screenshot('tree');
   await tree.select(inShop('Pods', 'broken'));
   await editor.command('list.showHover');
   const tooltip = editor.page.locator('.monaco-hover:visible');
   await expect.poll(() => tooltip.innerText()).toContain('Health: failed');
-  await editor.screenshot('tree');
   await tooltip.press('Escape');
 });
 

@@ -85,7 +85,6 @@ export class Documents {
       .click();
   }
 
-  /** Closes every tab, and drops unsaved changes. */
   async waitForLens(text: string | RegExp): Promise<void> {
     const lenses = this.editor.page.locator('.codelens-decoration a:visible');
     await lenses.filter({ hasText: text }).first().waitFor();
@@ -112,6 +111,7 @@ export class Documents {
     await editor.page.keyboard.press('Enter');
   }
 
+  /** Closes every tab, and drops unsaved changes. */
   async closeAll(): Promise<void> {
     await this.editor.evaluate(async ({ window, commands }) => {
       for (let left = window.tabGroups.all.flatMap(({ tabs }) => tabs).length; left > 0; left--) {

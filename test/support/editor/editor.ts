@@ -137,7 +137,7 @@ export class Editor extends EditorWindow {
   /** Writes `test-results/<name>.png`, and gives its path. */
   async screenshot(name: string): Promise<string> {
     const path = join(ROOT, 'test-results', `${name.replace(/\W+/g, '-').slice(0, 100)}.png`);
-    await this.page.screenshot({ path });
+    await this.page.screenshot({ path, animations: 'disabled' });
     return path;
   }
 }

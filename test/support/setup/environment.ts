@@ -7,6 +7,3 @@ for (const name of Object.keys(process.env)) {
   }
 }
 process.env.KUBECONFIG = devNull;
-
-// The tests start kubectl and helm thousands of times, and this saves a third of each start.
-process.env.GOGC = '400';

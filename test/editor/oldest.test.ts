@@ -1,5 +1,5 @@
 // A short working day in the oldest editor, on a sandbox of its own with the oldest server.
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { installBundle, OLDEST } from '../../scripts/machine/programs';
 import { startSandbox } from '../../scripts/sandbox/index';
 import {
@@ -21,8 +21,11 @@ describe.runIf(onSandbox)('the oldest editor and server', () => {
     await installBundle(OLDEST.codeServer);
     // Before 1.30, the kubelets of one machine share a folder of logs, and clear away each other's.
     const { folder, stop } = await startSandbox(OLDEST.kubernetes, NODES.slice(0, 1));
-    process.env.KUBEOPS_SANDBOX = folder;
-    return stop;
+    vi.stubEnv('KUBEOPS_SANDBOX', folder);
+    return () => {
+      vi.unstubAllEnvs();
+      return stop();
+    };
   }, INSTALL_AND_START_MS);
 
   const { name: namespace, kubectl } = useNamespace('oldest');
