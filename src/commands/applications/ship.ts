@@ -1,3 +1,4 @@
+import { Applications } from '../../editor/applications/applications';
 import { runInteractively } from '../../editor/ui/notify';
 import { describeSet, isRelease, leftBy, type ApplicationOptions, type Outcome } from '../../ops';
 import { HAS_APPLICATIONS } from '../../tree/applications';
@@ -17,8 +18,6 @@ import {
 } from '../framework';
 import { applyReviewed, showPreview } from '../manifests/preview';
 import { deployed, pruneKinds, type Deployed } from './params';
-
-const LAST_APPLIED = 'lastApplied.v1';
 
 const options = group({
   prune: orAsk(
@@ -61,8 +60,7 @@ export const applyApplication = command({
     return ofObjects(outcomes);
   },
   interact: async ({ deployed, options, write }, call) => {
-    const { application, environment } = deployed.environment;
-    await call.services.context.workspaceState.update(LAST_APPLIED, { application, environment });
+    await call.services.use(Applications).noteApplied(deployed.environment);
     const { plan: planned, objects } = await plan(call, deployed, { ...options, wait: write.wait });
     return ofObjects(await applyReviewed(call, planned, objects, write));
   },
@@ -80,7 +78,7 @@ export const applyAgain = command({
   menus: onViewTitle(APPLICATIONS_VIEW, 2),
   params: {},
   run: (_values, { services }) =>
-    runInteractively('applyApplication', services.context.workspaceState.get(LAST_APPLIED)),
+    runInteractively('applyApplication', services.use(Applications).lastApplied),
 });
 
 export const diffApplication = command({

@@ -13,9 +13,14 @@ import {
   type Environment,
 } from './settings';
 
+const LAST_APPLIED = 'lastApplied.v1';
+
+type Names = Pick<Environment, 'application' | 'environment'>;
+
 /** The workspace's applications, and for each, the environment that its files are about. */
 export class Applications implements vscode.Disposable {
   #all?: readonly Application[];
+  readonly #state: vscode.Memento;
   readonly #chosen: StoredMap<string>;
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #registrations: vscode.Disposable;
@@ -23,7 +28,8 @@ export class Applications implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
 
   constructor({ context }: Services) {
-    this.#chosen = new StoredMap(context.workspaceState, 'environment.v1');
+    this.#state = context.workspaceState;
+    this.#chosen = new StoredMap(this.#state, 'environment.v1');
     const reread = () => {
       this.#all = undefined;
       this.#changed.fire();
@@ -71,6 +77,14 @@ export class Applications implements vscode.Disposable {
   async choose({ application, environment }: Environment): Promise<void> {
     await this.#chosen.set(application, environment);
     this.#changed.fire();
+  }
+
+  get lastApplied(): Names | undefined {
+    return this.#state.get(LAST_APPLIED);
+  }
+
+  async noteApplied({ application, environment }: Names): Promise<void> {
+    await this.#state.update(LAST_APPLIED, { application, environment });
   }
 
   dispose(): void {

@@ -76,7 +76,7 @@ test('a forward is started again only on the server that it was made for', async
   );
 });
 
-test("a muted problem, a table's columns and an application's environment", async () => {
+test("a muted problem, a table's columns and an application's environments", async () => {
   const ref = {
     cluster: 'prod',
     apiVersion: 'apps/v1',
@@ -107,4 +107,5 @@ test("a muted problem, a table's columns and an application's environment", asyn
     value: [{ name: 'shop', source: '/project', environments }],
   });
   assert.equal(applications.environmentOf(file('web.yaml')).environment, 'prod');
+  assert.deepEqual(applications.lastApplied, { application: 'shop', environment: 'prod' });
 });
