@@ -52,7 +52,7 @@ interface Commands {
   hideSecret: object;
   applyDraft: object;
   discardDraft: object;
-  patch: { name?: string; patchType?: 'strategic' | 'merge' | 'json-merge' | 'json' | 'json-patch'; fieldManager?: string; subresource?: 'status' | 'scale' | 'resize'; validate?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number; patch?: unknown; source?: string; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
+  patch: { name?: string; patchType?: 'strategic' | 'merge' | 'json-merge' | 'json' | 'json-patch'; fieldManager?: string; subresource?: 'status' | 'scale' | 'resize'; validate?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number; patch?: string | ReadonlyArray<unknown> | object; source?: string; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   sendPatch: object;
   label: { name?: string; set?: object; remove?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
   annotate: { name?: string; set?: object; remove?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };

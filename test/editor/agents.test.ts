@@ -1,10 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { printYaml } from '../../src/ops';
 import {
   configMap,
   deployment,
+  eventually,
   isWrite,
   NEXT_IMAGE,
   pod,
@@ -60,6 +61,49 @@ const invoke = (tool: string, input: object) =>
   );
 const settings = { kind: 'ConfigMap', name: 'settings' };
 const mode = async () => (await ns.kubectl.get('configmap', 'settings')).data.mode;
+
+describe("the tools' schemas", () => {
+  const offered = () =>
+    editor.evaluate(({ lm }) =>
+      lm.tools
+        .filter(({ name }) => name.startsWith('kubeops_'))
+        .map(({ name, inputSchema }) => ({ tool: name.replace('kubeops_', ''), inputSchema })),
+    );
+  beforeAll(async () => {
+    await editor.setSetting('kubeops.agents.access', 'write');
+    await eventually(async () => expect(await offered()).toHaveLength(18));
+  });
+  afterAll(() => editor.setSetting('kubeops.agents.access', undefined));
+
+  test('give each argument a type and each list its items, or Copilot Chat would fail', async () => {
+    const check = (schema, path) => {
+      expect(schema.type ?? schema.anyOf, path).toBeDefined();
+      expect(schema, path).not.toHaveProperty('$schema');
+      expect(schema, path).not.toHaveProperty('prefixItems');
+      if (schema.type === 'array') expect(schema.items?.constructor, path).toBe(Object);
+      for (const [key, each] of Object.entries({ ...schema.properties, ...schema.anyOf }))
+        check(each, `${path}.${key}`);
+    };
+    for (const { tool, inputSchema } of await offered()) check(inputSchema, tool);
+  });
+
+  test('require what a call cannot do without, and no more', async () => {
+    const known = { kind: 'Deployment', name: 'absent', replicas: 1 };
+    for (const { tool, inputSchema } of await offered()) {
+      const { required = [], properties } = inputSchema;
+      const given = (keys) => ({
+        ...Object.fromEntries(keys.map((key) => [key, known[key]])),
+        ...(tool === 'patch' && { patch: {} }),
+        ...('dryRun' in properties && { dryRun: true }),
+      });
+      expect(await invoke(tool, given(required)), tool).not.toMatch(/"(kind|name)" is required/);
+      for (const key of required) {
+        const others = required.filter((each) => each !== key);
+        expect(await invoke(tool, given(others)), tool).toContain(`"${key}" is required`);
+      }
+    }
+  });
+});
 
 describe('reading', () => {
   test('gives JSON, without managed fields', async () => {
@@ -143,14 +187,15 @@ describe('writing', () => {
     expect((await requests()).filter(isWrite)).toEqual([]);
   });
 
-  test('sends nothing that the user has declined, even if it would change nothing', async () => {
+  test('sends nothing on a stray Enter, and asks even if nothing would change', async () => {
     await editor.setSetting('kubeops.agents.access', 'write');
     const requests = recordRequests({ namespace: ns.name });
     const idle = ['apply', { manifest: configMap('settings', { mode: 'slow' }) }] as const;
     for (const [tool, input] of [...WRITES, idle]) {
       const answer = invoke(tool, input);
       await editor.quickInput.waitFor('Agent: ');
-      await editor.quickInput.pick('Cancel');
+      await editor.quickInput.item('Cancel').waitFor();
+      await editor.page.keyboard.press('Enter');
       expect(await answer).toMatch(/^failed:.*Cancelled/);
     }
     expect((await requests()).filter(isWrite)).toEqual([]);

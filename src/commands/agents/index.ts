@@ -1,5 +1,6 @@
 import { ACCESS_LEVELS, AGENT_ACCESS } from '../../editor/agents/access';
-import { inputSchemaOf, plainTitle, type Area } from '../framework';
+import { plainTitle, type Area } from '../framework';
+import { toolSchemaOf } from './input-schema';
 import type { Tool } from './tools';
 
 export { invokeTool } from './invoke';
@@ -24,16 +25,21 @@ export function agents(tools: readonly Tool[]): Area {
       },
     },
     contributes: {
-      languageModelTools: tools.map(({ name, description, command }) => ({
-        name,
-        displayName: `Kube Ops: ${plainTitle(command.title)}`,
-        modelDescription: description,
-        userDescription: command.summary,
-        toolReferenceName: name,
-        canBeReferencedInPrompt: true,
-        when: `config.${AGENT_ACCESS} ${command.effect === 'read' ? '!= off' : '== write'}`,
-        inputSchema: inputSchemaOf(command),
-      })),
+      languageModelTools: tools.map(contributionOf),
     },
+  };
+}
+
+function contributionOf(tool: Tool) {
+  const { name, description, command } = tool;
+  return {
+    name,
+    displayName: `Kube Ops: ${plainTitle(command.title)}`,
+    modelDescription: description,
+    userDescription: command.summary,
+    toolReferenceName: name,
+    canBeReferencedInPrompt: true,
+    when: `config.${AGENT_ACCESS} ${command.effect === 'read' ? '!= off' : '== write'}`,
+    inputSchema: toolSchemaOf(tool),
   };
 }

@@ -3,6 +3,8 @@ import type { Command } from '../framework';
 interface Offer {
   /** Written for a model: when to use it, and what comes back. */
   readonly description: string;
+  /** Arguments that a click or a prompt supplies for a person, and that a model must give. */
+  readonly needs?: readonly string[];
   /** How to ask for less, for a result that was cut. */
   readonly narrow?: string;
 }
@@ -15,6 +17,8 @@ export interface Tool extends Offer {
 
 const REVIEWED =
   'The user is shown the diff and decides. If they decline, it fails with Cancelled: do not try another way. The result has a changeId for kubeops_undo.';
+const MANIFESTS = 'Give them as "manifest", or name a file or a folder as "source".';
+const OBJECT = ['kind', 'name'];
 const ONE_SOURCE = 'Give fewer objects in "manifest", or one file as "source".';
 
 const OFFERS: Record<string, Offer> = {
@@ -23,11 +27,13 @@ const OFFERS: Record<string, Offer> = {
       'Names the Kubernetes clusters that the user has set up. Give one as "cluster" to the other kubeops tools, which else use "default".',
   },
   list: {
+    needs: ['kind'],
     description:
       'Lists the Kubernetes objects of one kind, in full. To learn what is broken, use kubeops_findProblems, whose answer is far smaller.',
     narrow: 'Give "namespace", "labelSelector" or "fieldSelector", or use kubeops_get.',
   },
   get: {
+    needs: OBJECT,
     description:
       'Reads one Kubernetes object, or gives null if it does not exist. The values of a Secret are always ***.',
   },
@@ -37,15 +43,18 @@ const OFFERS: Record<string, Offer> = {
     narrow: 'Give "namespace".',
   },
   diagnose: {
+    needs: OBJECT,
     description:
       'Explains why one Kubernetes object is not ready, with evidence from its pods, events and logs, and the last changes before the trouble began.',
   },
   logs: {
+    needs: ['name'],
     description:
       'Reads the log of one container of a pod, Job or CronJob. Set "previous" for the run that crashed.',
     narrow: 'Give "tailLines" or "sinceSeconds".',
   },
   related: {
+    needs: OBJECT,
     description:
       'Lists what a Kubernetes object owns, uses and selects, and what does so to it. "missing" marks a reference to something that does not exist. Use it before you delete or change something shared.',
   },
@@ -59,23 +68,36 @@ const OFFERS: Record<string, Offer> = {
     narrow: 'Give "namespace" or "labelSelector".',
   },
   validateManifest: {
-    description:
-      "Checks Kubernetes manifests against the cluster's schemas and objects, and gives each fault with its line. It writes nothing. Use it on every manifest that you write.",
+    description: `Checks Kubernetes manifests against the cluster's schemas and objects, and gives each fault with its line. ${MANIFESTS} It writes nothing. Use it on every manifest that you write.`,
     narrow: ONE_SOURCE,
   },
   diff: {
-    description:
-      'Shows what applying manifests would change, by a dry run on the server: each object before and after. It writes nothing.',
+    description: `Shows what applying manifests would change, by a dry run on the server: each object before and after. ${MANIFESTS} It writes nothing.`,
     narrow: ONE_SOURCE,
   },
   apply: {
-    description: `Creates or updates Kubernetes objects from manifests, by server-side apply. ${REVIEWED}`,
+    description: `Creates or updates Kubernetes objects from manifests, by server-side apply. ${MANIFESTS} ${REVIEWED}`,
   },
-  patch: { description: `Changes some fields of one Kubernetes object. ${REVIEWED}` },
-  scale: { description: `Sets the number of replicas of a workload. ${REVIEWED}` },
-  restart: { description: `Replaces a workload's pods by a rolling update. ${REVIEWED}` },
-  rollback: { description: `Takes a workload back to an earlier revision. ${REVIEWED}` },
-  delete: { description: `Deletes one Kubernetes object. ${REVIEWED}` },
+  patch: {
+    needs: OBJECT,
+    description: `Changes some fields of one Kubernetes object, as "patch" says. ${REVIEWED}`,
+  },
+  scale: {
+    needs: ['name'],
+    description: `Sets the number of replicas of a workload. ${REVIEWED}`,
+  },
+  restart: {
+    needs: ['name'],
+    description: `Replaces a workload's pods by a rolling update. ${REVIEWED}`,
+  },
+  rollback: {
+    needs: ['name'],
+    description: `Takes a workload back to an earlier revision. ${REVIEWED}`,
+  },
+  delete: {
+    needs: OBJECT,
+    description: `Deletes one Kubernetes object. ${REVIEWED}`,
+  },
   undo: {
     description: `Takes back a change by its changeId, unless the same fields have changed since. ${REVIEWED}`,
   },
@@ -83,7 +105,7 @@ const OFFERS: Record<string, Offer> = {
 
 /** They would bring other credentials, or reveal a Secret. */
 const WITHHELD = ['connection', 'interactive', 'decode'];
-const SOURCE_DOC = 'A file or a folder of the workspace, absolute or from its first folder.';
+const SOURCE_DOC = 'A path in the workspace, absolute or from its first folder.';
 
 export function toolsOf(commands: readonly Command[]): Tool[] {
   return commands.flatMap((command) => {

@@ -29,7 +29,7 @@ export interface PerformOptions extends WriteOptions {
 export async function perform(call: Call, plan: Plan, options: PerformOptions): Promise<Outcome[]> {
   const { dryRun, follow, review = { by: 'notice', action: call.title } } = options;
   if (call.isAgent) {
-    const asking: Asking = { ...review, by: 'diff', always: true };
+    const asking: Asking = { ...review, by: 'diff', isUnbidden: true };
     const proposed = { ...plan, title: `Agent: ${plan.title}` };
     return commit(call, proposed, { ...options, origin: 'agent', asking });
   }

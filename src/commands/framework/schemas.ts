@@ -20,6 +20,10 @@ export const record = z
   .custom<Record<string, unknown>>(isRecord)
   .meta({ title: 'an object', type: 'object' });
 
+export const dataOrText = z
+  .union([z.string(), z.array(z.unknown()), record])
+  .meta({ title: 'an object, a list, or YAML or JSON text' });
+
 export const textMap = z
   .custom<Record<string, string>>(
     (value) => isRecord(value) && Object.values(value).every((each) => typeof each === 'string'),

@@ -11,17 +11,11 @@ import {
 } from '../../editor/manifests/open-manifests';
 import { ApplyProblems } from '../../editor/manifests/problems';
 import { isUrl, OpsError, textsOf, toOpsError, type Manifest, type ManifestInput } from '../../ops';
-import { argsOf, flag, optional, record, text, type Call, type Param } from '../framework';
+import { argsOf, dataOrText, flag, optional, text, type Call, type Param } from '../framework';
 import { pickFile } from './pick-file';
 import { templateParams } from './source';
 
-const manifestArg = optional(
-  'manifest',
-  z
-    .union([z.string(), z.array(z.unknown()), record])
-    .meta({ title: 'an object, a list, or YAML or JSON text' }),
-  'An object, a list, or YAML or JSON text.',
-);
+const manifestArg = optional('manifest', dataOrText, 'An object, a list, or YAML or JSON text.');
 export const sourceArg = optional(
   'source',
   text,

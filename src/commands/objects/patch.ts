@@ -16,11 +16,11 @@ import {
   type Source,
 } from '../../ops';
 import {
-  anything,
   argsOf,
   askable,
   boolean,
   command,
+  dataOrText,
   expectedOf,
   oneOf,
   onRows,
@@ -61,7 +61,7 @@ const validateArg = optional(
   'Refuse an unknown field, which is else dropped with a warning. Default: only in the editor.',
 );
 
-const patchArg = optional('patch', anything, 'An object or a list, or YAML or JSON text.');
+const patchArg = optional('patch', dataOrText, 'An object or a list, or YAML or JSON text.');
 const sourceArg = optional(
   'source',
   text,

@@ -7,6 +7,7 @@ interface Question<T> {
   readonly title: string;
   readonly summary?: string;
   readonly isProtected: boolean;
+  readonly isUnbidden?: boolean;
   readonly choices: readonly Choice<T>[];
   readonly notices: readonly Notice[];
   readonly remarks?: readonly Remark[];
@@ -18,8 +19,8 @@ export async function askQuestion<T>(question: Question<T>, signal: AbortSignal)
   const cancel = { label: 'Cancel', iconPath: new vscode.ThemeIcon('close'), value: undefined };
   const warnings = messagesOf(notices);
   const items = [
-    // An Enter that was meant for something else must change nothing on a protected cluster.
-    ...(isProtected ? [cancel, ...choices] : [...choices, cancel]),
+    // An Enter that was meant for something else must not answer these.
+    ...(isProtected || question.isUnbidden ? [cancel, ...choices] : [...choices, cancel]),
     ...(warnings.length > 0 ? [separator(count(warnings.length, 'warning'))] : []),
     ...warnings.flatMap(warningLines),
     ...remarks,

@@ -86,6 +86,7 @@ async function chooseOverDiff(
     title,
     summary: tally(outcomes),
     isProtected,
+    isUnbidden: review.asking?.isUnbidden,
     choices: ways.map((way) => choiceOf(way, review)),
     notices,
     remarks: [

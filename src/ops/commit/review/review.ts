@@ -60,7 +60,7 @@ async function reviewDryRun(
   );
   const { outcomes, conflicts } = shown;
   const hasChoice = plan.pruning?.orphans.some(({ fate }) => fate !== 'kept') ?? false;
-  const mustAsk = isProtected || asking?.always || hasChoice;
+  const mustAsk = isProtected || asking?.isUnbidden || hasChoice;
   if (!mustAsk && !outcomes.some(({ action }) => isChanging(action))) return shown.plan;
 
   const contested = [...conflicts.values()].flat();

@@ -8,8 +8,11 @@ export interface Asking {
   readonly by: 'diff' | 'dialog' | 'notice';
   /** The label of the way forward. */
   readonly action: string;
-  /** Also when the diff is empty: such a write can still change who owns the fields. */
-  readonly always?: true;
+  /**
+   * The person did not start the write, and may be typing elsewhere. They are asked even when the
+   * diff is empty, as such a write can still change who owns the fields.
+   */
+  readonly isUnbidden?: true;
   /** The name of a Namespace or a CRD that is deleted must be typed. */
   readonly typeNames?: true;
   /** Told the notices that were put to the person. */
