@@ -157,6 +157,13 @@ describe('in a namespace with many faults', () => {
   });
 });
 
+test('a namespace that does not exist is not called healthy', async () => {
+  await expect(problemsIn({ name: 'misspelt' })).rejects.toMatchObject({
+    code: 'NotFound',
+    message: expect.stringContaining('Namespace misspelt does not exist'),
+  });
+});
+
 describe.concurrent('a problem', () => {
   test('is found in a workload that a quota leaves without pods', async (context) => {
     const ns = await freshNamespace(context);

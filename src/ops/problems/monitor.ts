@@ -1,11 +1,12 @@
 import { setMaxListeners } from 'node:events';
-import type { Cluster } from '../cluster';
+import { requireObject, type Cluster } from '../cluster';
 import {
   abortable,
   count,
   CRON_JOB,
   groupBy,
   groupKind,
+  hasCode,
   NAMESPACE,
   NODE,
   POD,
@@ -213,6 +214,8 @@ export async function findProblems(
   const { problems, unchecked } = await abortable(checked, signal).finally(() =>
     monitor?.dispose(),
   );
+  if (problems.length === 0 && options.namespace !== undefined)
+    await refuseIfAbsent(cluster, options.namespace, signal);
   return {
     problems: problems.map(({ ref, severity, cause, reason, since, affected }) => ({
       ref,
@@ -224,4 +227,11 @@ export async function findProblems(
     })),
     unchecked,
   };
+}
+
+/** A misspelt namespace lists as empty, which would pass for healthy. */
+async function refuseIfAbsent(cluster: Cluster, name: string, signal: AbortSignal): Promise<void> {
+  await requireObject(cluster, { ...NAMESPACE, name }, signal).catch((error: unknown) => {
+    if (!hasCode(error, 'Forbidden')) throw error;
+  });
 }
