@@ -7,9 +7,12 @@ import {
   deployment,
   eventually,
   isWrite,
+  limitedUser,
   NEXT_IMAGE,
+  onSandbox,
   pod,
   recordRequests,
+  sandbox,
   secret,
   tempFile,
   useNamespace,
@@ -18,6 +21,9 @@ import { useEditor } from '../support/editor';
 
 const ns = useNamespace('agents');
 const PASSWORD = 'correct-horse-battery';
+const BULK = Array.from({ length: 20 }, (_, index) =>
+  configMap(`zz-${index}`, { a: 'x'.repeat(4000) }),
+);
 
 beforeAll(async () => {
   await ns.kubectl.apply(secret('login', { password: PASSWORD }));
@@ -26,7 +32,7 @@ beforeAll(async () => {
     deployment('web', { unscheduled: true, replicas: 0 }),
     { ...record, metadata: { ...record.metadata, labels: { owner: 'helm' } } },
     configMap('settings', { mode: 'slow' }),
-    ...Array.from({ length: 20 }, (_, index) => configMap(`zz-${index}`, { a: 'x'.repeat(4000) })),
+    ...BULK,
   ]);
   await ns.kubectl.ready('deployment/web');
   await ns.kubectl('set', 'image', 'deployment/web', `*=${NEXT_IMAGE}`);
@@ -38,9 +44,13 @@ const editor = useEditor(() => ({
     'k8s/new.yaml': printYaml(configMap('new', { a: 'b' })),
     'built/kustomization.yaml': 'resources: [../k8s/new.yaml]',
     'linked/README': '',
+    'tied/knobs.yaml': printYaml(configMap('knobs', { a: 'b' })),
     '.vscode/settings.json': JSON.stringify({ 'kubeops.agents.access': 'write' }),
   },
-  settings: { 'kubeops.showContexts': false },
+  settings: {
+    'kubeops.showContexts': false,
+    'kubeops.applyOnSave': [{ files: 'tied/*', cluster: 'staging', namespace: ns.name }],
+  },
 }));
 
 /** The tool's text, or `failed:` and its error. */
@@ -59,6 +69,11 @@ const invoke = (tool: string, input: object) =>
       },
     },
   );
+async function withCluster({ onTestFinished }, alias, apiKey) {
+  const { server: host, caCert } = sandbox();
+  await editor.setSetting('kubeops.clusters', { [alias]: { host, caCert, apiKey } });
+  onTestFinished(() => editor.setSetting('kubeops.clusters', undefined));
+}
 const settings = { kind: 'ConfigMap', name: 'settings' };
 const mode = async () => (await ns.kubectl.get('configmap', 'settings')).data.mode;
 
@@ -81,7 +96,11 @@ describe("the tools' schemas", () => {
       expect(schema, path).not.toHaveProperty('$schema');
       expect(schema, path).not.toHaveProperty('prefixItems');
       if (schema.type === 'array') expect(schema.items?.constructor, path).toBe(Object);
-      for (const [key, each] of Object.entries({ ...schema.properties, ...schema.anyOf }))
+      for (const [key, each] of Object.entries({
+        ...schema.properties,
+        ...schema.anyOf,
+        ...(schema.items && { items: schema.items }),
+      }))
         check(each, `${path}.${key}`);
     };
     for (const { tool, inputSchema } of await offered()) check(inputSchema, tool);
@@ -158,6 +177,23 @@ describe('reading', () => {
     expect(cut).toMatch(new RegExp(`first ${result.length} of 23 entries.*labelSelector`));
   });
 
+  test('keeps the one change in a long diff', async () => {
+    const manifest = [...BULK, configMap('settings', { mode: 'other' })];
+    const { result, cut } = JSON.parse(await invoke('diff', { manifest, forceConflicts: true }));
+    expect(result).toHaveLength(manifest.length);
+    expect(result[0]).toMatchObject({ action: 'configured', object: { data: { mode: 'other' } } });
+    expect(cut).toContain('Unchanged objects come last');
+  });
+
+  test.runIf(onSandbox)('says which kinds it could not look at', async (context) => {
+    const rules = [{ resources: ['configmaps'], verbs: ['get', 'list'] }];
+    await withCluster(context, 'limited', (await limitedUser(ns.name, rules)).token);
+    expect(JSON.parse(await invoke('related', { ...settings, cluster: 'limited' }))).toEqual({
+      result: [],
+      cut: expect.stringMatching(/Not checked: .*CronJob.*forbidden/),
+    });
+  });
+
   test('takes no connection, no URL and no file outside the workspace', async () => {
     const outside = tempFile('outside.yaml', printYaml(configMap('outside')));
     symlinkSync(outside, join(editor.workspace, 'linked/inside.yaml'));
@@ -201,6 +237,59 @@ describe('writing', () => {
     expect((await requests()).filter(isWrite)).toEqual([]);
   });
 
+  /** What the review of a write says. It is then declined. */
+  async function reviewOf(tool, input) {
+    const answer = invoke(tool, input);
+    await editor.quickInput.item('Cancel').waitFor();
+    const text = await editor.quickInput.text();
+    await editor.quickInput.pick('Cancel');
+    expect(await answer).toMatch(/^failed:.*Cancelled/);
+    return text;
+  }
+
+  test('takes typed letters and Enter for no answer', async () => {
+    const answer = invoke('patch', toFast);
+    await editor.quickInput.item('Cancel').waitFor();
+    await editor.page.keyboard.type('pat');
+    await editor.quickInput.item('Cancel').waitFor({ state: 'hidden' });
+    await editor.page.keyboard.press('Enter');
+    await editor.quickInput.item('Cancel').waitFor();
+    await editor.page.keyboard.press('Enter');
+    expect(await answer).toMatch(/^failed:.*Cancelled/);
+    expect(await mode()).toBe('slow');
+  });
+
+  test('shows in the review what no diff would', async () => {
+    await ns.kubectl.apply(
+      configMap('owned', { a: '1' }),
+      '--server-side',
+      '--field-manager=tuner',
+    );
+    const manifest = configMap('owned', { a: '2' });
+    expect(await reviewOf('apply', { manifest, forceConflicts: true })).toContain(
+      'Take over 1 field from tuner',
+    );
+    const how = { propagationPolicy: 'Orphan', gracePeriodSeconds: 0 };
+    const deletion = await reviewOf('delete', { ...web, ...how });
+    expect(deletion).toContain('leaving dependents, by force');
+    expect(deletion).not.toContain('Keep Its Pods');
+  });
+
+  test.runIf(onSandbox)('sends a file to its target, and warns of any other', async (context) => {
+    await withCluster(context, 'staging', sandbox().token);
+    const source = 'tied/knobs.yaml';
+    expect(await reviewOf('apply', { source })).toContain('on staging');
+    expect(await reviewOf('apply', { source, cluster: 'default' })).toContain('meant for staging');
+  });
+
+  test('says what was written when the wait for it fails', async () => {
+    const manifest = deployment('waiting', { unscheduled: true });
+    const answer = invoke('apply', { manifest, wait: true, timeout: 2 });
+    await editor.quickInput.pick('Apply Manifest');
+    expect(await answer).toMatch(/^failed:.*The objects of change \S+: 1 created\./);
+    expect(await ns.kubectl.get('deployment', 'waiting')).not.toBeNull();
+  });
+
   test("an accepted change is in the journal as an agent's, and can be undone", async () => {
     const answer = invoke('patch', toFast);
     await expect.poll(async () => (await editor.documents.diff())?.modified).toContain('fast');
@@ -209,9 +298,8 @@ describe('writing', () => {
     await editor.quickInput.pick('Patch on default');
     const { changeId } = JSON.parse(await answer);
     expect(await mode()).toBe('fast');
-    expect(await editor.command('kubeops.listChanges', {})).toMatchObject([
-      { changeId, origin: 'agent' },
-    ]);
+    const [latest] = await editor.command('kubeops.listChanges', {});
+    expect(latest).toMatchObject({ changeId, origin: 'agent' });
 
     const undone = invoke('undo', { changeId });
     await editor.quickInput.pick('Undo on default');

@@ -6,22 +6,30 @@ import {
   valueAt,
   type KubeObject,
 } from '../../ops';
+import type { Tool } from './tools';
 
 /** About 8,000 tokens. */
 export const LONGEST_ANSWER = 30_000;
 
 /**
- * A result as JSON text for a model. One that is too long becomes `{ result, cut }`, with as much
- * as fits: the first entries of each list, and the end of each text, as that is where a log is newest.
+ * A result as JSON text for a model. One that has `gaps` or is too long becomes `{ result, cut }`,
+ * with as much as fits: the first entries of each list, and the end of each text, as that is where a
+ * log is newest.
  */
-export function answerOf(result: unknown, narrow?: string): string {
+export function answerOf(result: unknown, tool: Tool, gaps: readonly string[]): string {
+  const lacking = (kept: unknown, notes: readonly unknown[]) =>
+    stringifyJson({ result: kept, cut: [...gaps, ...notes].filter(Boolean).join(' ') });
   const whole = forModel(result ?? null);
-  let answer = stringifyJson(whole);
+  let answer = gaps.length > 0 ? lacking(whole, []) : stringifyJson(whole);
+  if (answer.length <= LONGEST_ANSWER) return answer;
+
+  const { condensing, narrow } = tool;
+  const condensed = condensing?.of(whole) ?? whole;
   for (let room = LONGEST_ANSWER; answer.length > LONGEST_ANSWER; room = Math.floor(room * 0.8)) {
     const cuts: string[] = [];
-    const shortened = within(room, whole, 'result', cuts);
-    const cut = [...cuts.slice(0, 5), cuts.length > 5 && 'More was cut further on.', narrow];
-    answer = stringifyJson({ result: shortened, cut: cut.filter(Boolean).join(' ') });
+    const kept = within(room, condensed, 'result', cuts);
+    const more = cuts.length > 5 && 'More was cut further on.';
+    answer = lacking(kept, [condensing?.note, ...cuts.slice(0, 5), more, narrow]);
   }
   return answer;
 }

@@ -4,7 +4,7 @@ import { AGENT_ACCESS, agentAccess } from '../../editor/agents/access';
 import { isWithinFolder, workspacePath } from '../../editor/window/local-paths';
 import type { Services } from '../../editor/window/services';
 import { inputEntriesOf, isRecord, isUrl, OpsError, toOpsError } from '../../ops';
-import { callOf, withoutProgress, type Invocation } from '../framework';
+import { callOf, countActions, withoutProgress, type Invocation } from '../framework';
 import { answerOf } from './answer';
 import type { Tool } from './tools';
 
@@ -17,18 +17,20 @@ export async function invokeTool(
 ): Promise<string> {
   try {
     const args = await admitted(tool, input);
+    const gaps: string[] = [];
     const invocation: Invocation = {
       ...{ args, signal, rows: [], uris: [], subjects: [], interactive: false, isAgent: true },
       work: withoutProgress(signal),
+      onGap: (gap) => gaps.push(gap),
     };
     const result = await tool.command.execute(callOf(services, tool.command, invocation));
-    return answerOf(result, tool.narrow);
+    return answerOf(result, tool, gaps);
   } catch (thrown) {
     // Only the text goes on: an error's outcomes hold whole objects.
     const { code, message, hint, outcomes = [] } = toOpsError(thrown);
     services.log.warn(`${tool.name}: ${code}: ${message}`);
     const changeId = outcomes.find((each) => each.changeId)?.changeId;
-    const written = changeId && `Some of it was written, as change ${changeId}.`;
+    const written = changeId && `The objects of change ${changeId}: ${countActions(outcomes)}.`;
     // eslint-disable-next-line preserve-caught-error
     throw new Error([`${code}: ${message}`, hint, written].filter(Boolean).join(' '));
   }

@@ -1,4 +1,6 @@
+import { TIMELINE_CAVEAT } from '../../ops';
 import type { Command } from '../framework';
+import { busiestFirst, changesFirst, fewAffected, type Condensing } from './condensing';
 
 interface Offer {
   /** Written for a model: when to use it, and what comes back. */
@@ -7,6 +9,7 @@ interface Offer {
   readonly needs?: readonly string[];
   /** How to ask for less, for a result that was cut. */
   readonly narrow?: string;
+  readonly condensing?: Condensing;
 }
 
 export interface Tool extends Offer {
@@ -18,6 +21,8 @@ export interface Tool extends Offer {
 const REVIEWED =
   'The user is shown the diff and decides. If they decline, it fails with Cancelled: do not try another way. The result has a changeId for kubeops_undo.';
 const MANIFESTS = 'Give them as "manifest", or name a file or a folder as "source".';
+const TARGET =
+  'A file goes to the cluster and namespace that the user has tied it to, if any, unless you name others.';
 const OBJECT = ['kind', 'name'];
 const ONE_SOURCE = 'Give fewer objects in "manifest", or one file as "source".';
 
@@ -41,6 +46,7 @@ const OFFERS: Record<string, Offer> = {
     description:
       'Start here when something is wrong on a Kubernetes cluster. Gives all that is unwell, one entry for each cause, worst first. Kinds in "unchecked" could not be read, so do not report them as healthy.',
     narrow: 'Give "namespace".',
+    condensing: fewAffected,
   },
   diagnose: {
     needs: OBJECT,
@@ -59,24 +65,26 @@ const OFFERS: Record<string, Offer> = {
       'Lists what a Kubernetes object owns, uses and selects, and what does so to it. "missing" marks a reference to something that does not exist. Use it before you delete or change something shared.',
   },
   timeline: {
-    description:
-      'Says what happened to a Kubernetes object, or in a namespace, and who did it: events, rollouts, restarts and edits, newest first.',
+    description: `Says what happened to a Kubernetes object (give "kind" and "name") or in a namespace (give only "namespace"), and who did it: events, rollouts, restarts and edits, newest first. ${TIMELINE_CAVEAT}`,
     narrow: 'Give "kind" and "name", or a smaller "sinceSeconds".',
   },
   top: {
     description: 'Gives the CPU (cores) and memory (bytes) that pods or nodes use now.',
     narrow: 'Give "namespace" or "labelSelector".',
+    condensing: busiestFirst,
   },
   validateManifest: {
     description: `Checks Kubernetes manifests against the cluster's schemas and objects, and gives each fault with its line. ${MANIFESTS} It writes nothing. Use it on every manifest that you write.`,
     narrow: ONE_SOURCE,
   },
   diff: {
-    description: `Shows what applying manifests would change, by a dry run on the server: each object before and after. ${MANIFESTS} It writes nothing.`,
+    description: `Shows what applying manifests would change, by a dry run on the server: each object before and after. ${MANIFESTS} ${TARGET} It writes nothing.`,
     narrow: ONE_SOURCE,
+    condensing: changesFirst,
   },
   apply: {
-    description: `Creates or updates Kubernetes objects from manifests, by server-side apply. ${MANIFESTS} ${REVIEWED}`,
+    description: `Creates or updates Kubernetes objects from manifests, by server-side apply. ${MANIFESTS} ${TARGET} ${REVIEWED}`,
+    condensing: changesFirst,
   },
   patch: {
     needs: OBJECT,

@@ -1,5 +1,6 @@
 import { Panels } from '../../editor/panels/panels';
 import {
+  describeUnread,
   lookUpOnce,
   NAMESPACE,
   ownChanges,
@@ -53,12 +54,14 @@ const targetOrNamespace: Param<Around> = {
 
 /** What the user may not read is left out. Any other fault is thrown, as the answer would be wrong. */
 export async function lookUp<T>(
-  { signal }: Call,
+  { signal, onGap }: Call,
   cluster: Cluster,
   find: (lookup: Lookup) => T,
 ): Promise<T> {
   const { found, unread } = await lookUpOnce(cluster, signal, find);
   refuseIfDisturbed({ unread });
+  const gap = describeUnread({ unread });
+  if (gap) onGap?.(gap);
   return found;
 }
 

@@ -39,6 +39,8 @@ export interface Invocation {
   readonly interactive: boolean;
   /** A language model made the call. It is not interactive, yet a person reviews its writes. */
   readonly isAgent?: boolean;
+  /** Told what the result leaves out, where its shape has no place to say so. */
+  readonly onGap?: (gap: string) => void;
   /** Aborts when the extension stops. For work that the user can cancel, use `work`. */
   readonly signal: AbortSignal;
   /** Runs `task`, with cancellable progress if a person waits and it takes a while. */

@@ -93,9 +93,14 @@ function commit(
 
 /** `done`, `unchanged`, or `2 created, 3 unchanged` */
 function summaryOf(outcomes: readonly Outcome[]): string {
+  if (outcomes.length > 1) return countActions(outcomes);
+  const action = outcomes[0]?.action;
+  return action === 'unchanged' || action === 'absent' ? action : 'done';
+}
+
+/** `2 created, 1 failed`. */
+export function countActions(outcomes: readonly Outcome[]): string {
   const actions = outcomes.map(({ action }) => action);
-  if (actions.length <= 1)
-    return actions[0] === 'unchanged' || actions[0] === 'absent' ? actions[0] : 'done';
   return [...new Set(actions)]
     .map((action) => `${actions.filter((each) => each === action).length} ${action}`)
     .join(', ');

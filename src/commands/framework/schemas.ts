@@ -21,7 +21,7 @@ export const record = z
   .meta({ title: 'an object', type: 'object' });
 
 export const dataOrText = z
-  .union([z.string(), z.array(z.unknown()), record])
+  .union([z.string(), z.array(anything.meta({ type: 'object' })), record])
   .meta({ title: 'an object, a list, or YAML or JSON text' });
 
 export const textMap = z

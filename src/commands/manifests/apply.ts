@@ -65,7 +65,12 @@ export const apply = command({
     ...onRows({ on: ['cluster', 'namespace'], section: 'change', order: 1 }),
   ],
   params,
-  run: async (values, call) => perform(call, await plan(call, values), values.write),
+  run: async ({ batch, options, write }, call) => {
+    // Taking fields is not an agent's to decide: its review names their owners, and offers that.
+    const forceConflicts = options.forceConflicts && (write.dryRun || !call.isAgent);
+    const planned = await plan(call, { batch, options: { ...options, forceConflicts } });
+    return perform(call, planned, write);
+  },
   interact: async (values, call) => {
     const { batch, write } = values;
     if (write.dryRun) return showChanges(values, call);

@@ -40,6 +40,8 @@ export interface Reading {
    * lists. A call with arguments says all of that itself.
    */
   readonly asInEditor: boolean;
+  /** The target and the ignore lists count even so. */
+  readonly keepsTargets?: boolean;
   /** Says all of that instead. */
   readonly environment?: Environment;
 }
@@ -127,12 +129,12 @@ export async function readManifests(
 /** Each manifest's target. It is looked up once for a file, however many objects that has. */
 export function targetsOf(
   services: Services,
-  { asInEditor, environment }: Omit<Reading, 'source'>,
+  { asInEditor, keepsTargets, environment }: Omit<Reading, 'source'>,
   manifests: readonly Manifest[],
 ): (manifest: Manifest) => FileTarget | undefined {
   if (environment) return () => ({ ...environment, environment, onSave: false });
   const fileOf = ({ document }: Manifest) => writtenFileOf(document.source);
-  const files = asInEditor ? [...new Set(manifests.map(fileOf))] : [];
+  const files = asInEditor || keepsTargets ? [...new Set(manifests.map(fileOf))] : [];
   const targets = new Map(
     files.map((file) => [file, file ? services.use(FileTargets).of(uriOf(file)) : undefined]),
   );

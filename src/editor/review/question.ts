@@ -15,20 +15,21 @@ interface Question<T> {
 
 /** A quick pick and not a dialog, so that a diff can be scrolled while it is open. */
 export async function askQuestion<T>(question: Question<T>, signal: AbortSignal): Promise<T> {
-  const { cluster, title, summary, isProtected, choices, notices, remarks = [] } = question;
+  const { cluster, title, summary, isProtected, isUnbidden, choices, notices } = question;
   const cancel = { label: 'Cancel', iconPath: new vscode.ThemeIcon('close'), value: undefined };
   const warnings = messagesOf(notices);
   const items = [
     // An Enter that was meant for something else must not answer these.
-    ...(isProtected || question.isUnbidden ? [cancel, ...choices] : [...choices, cancel]),
+    ...(isProtected || isUnbidden ? [cancel, ...choices] : [...choices, cancel]),
     ...(warnings.length > 0 ? [separator(count(warnings.length, 'warning'))] : []),
     ...warnings.flatMap(warningLines),
-    ...remarks,
+    ...(question.remarks ?? []),
   ];
   const placeholder = isProtected
     ? `${cluster.alias} is protected. Nothing happens until you confirm.`
     : summary;
-  const answer = await pick<T | undefined>(items, { title, placeholder, sticky: true, signal });
+  const options = { title, placeholder, sticky: true, distrustsTyping: isUnbidden, signal };
+  const answer = await pick<T | undefined>(items, options);
   if (answer === undefined) throw cancelled();
   return answer;
 }

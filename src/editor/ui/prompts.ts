@@ -21,6 +21,8 @@ export interface PickOptions<T> {
   readonly typed?: (text: string) => Choice<T> | undefined;
   /** Stays open while the user scrolls or clicks elsewhere. */
   readonly sticky?: boolean;
+  /** It may catch keys that were meant for something else, so Enter after typing only clears the text. */
+  readonly distrustsTyping?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -31,7 +33,7 @@ export function separator(label: string): Remark {
 /** Opens at once, and is busy while `choices` load. Their texts are literal: use `iconPath`. */
 export async function pick<T>(
   choices: Choices<T> | ((signal: AbortSignal) => Promise<Choices<T>>),
-  { title, placeholder, typed, sticky = false, signal }: PickOptions<T>,
+  { title, placeholder, typed, sticky = false, distrustsTyping, signal }: PickOptions<T>,
 ): Promise<T> {
   if (signal?.aborted) throw cancelled();
   const box = vscode.window.createQuickPick<Choices<T>[number]>();
@@ -54,7 +56,8 @@ export async function pick<T>(
     return await new Promise<T>((resolve, reject) => {
       box.onDidAccept(() => {
         const [item] = box.selectedItems;
-        if (item && 'value' in item) resolve(item.value as T);
+        if (distrustsTyping && box.value) box.value = '';
+        else if (item && 'value' in item) resolve(item.value as T);
       });
       box.onDidHide(() => reject(cancelled()));
       if (typed) box.onDidChangeValue(render);

@@ -5,6 +5,7 @@ import {
   conflictsOf,
   mapChanges,
   type Change,
+  type DeleteChange,
   type DeleteOptions,
   type FieldConflict,
   type Plan,
@@ -47,14 +48,20 @@ export function leaving(plan: Plan, conflicts: Conflicts): Plan {
 
 /** Going ahead, and for the deletion of workloads or of stuck pods, the other way to do that. */
 export function waysToProceed(plan: Plan): Way[] {
-  const all = (holds: (change: Change) => unknown) =>
-    plan.verb === 'delete' && changesOf(plan).every(holds);
+  const all = (holds: (change: DeleteChange) => unknown) =>
+    plan.verb === 'delete' &&
+    changesOf(plan).every((each) => each.type === 'delete' && holds(each));
   const variant = (suffix: string, how: Partial<DeleteOptions>): Plan => ({
     ...mapChanges(plan, (change) => ({ ...change, ...how })),
     title: `${plan.title} ${suffix}`,
   });
   const ways: Way[] = [{ type: 'proceed', plan }];
-  if (all(({ ref }) => isAmong(ref, WORKLOAD_KINDS)))
+  if (
+    all(
+      ({ ref, propagationPolicy }) =>
+        isAmong(ref, WORKLOAD_KINDS) && propagationPolicy !== 'Orphan',
+    )
+  )
     ways.push({
       type: 'keepPods',
       plan: variant('without its pods', { propagationPolicy: 'Orphan' }),

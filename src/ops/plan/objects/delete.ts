@@ -26,5 +26,14 @@ export async function planDelete(
       gracePeriodSeconds,
     };
   });
-  return { cluster, verb: 'delete', title: `Delete ${describeAll(refs)}`, stages: [{ changes }] };
+  const title = [`Delete ${describeAll(refs)}`, ...mannerOf(options)].join(', ');
+  return { cluster, verb: 'delete', title, stages: [{ changes }] };
+}
+
+/** No diff shows these, so the title does. */
+function mannerOf({ propagationPolicy, gracePeriodSeconds: grace }: DeleteOptions): string[] {
+  return [
+    ...(propagationPolicy === 'Orphan' ? ['leaving dependents'] : []),
+    ...(grace === undefined ? [] : [grace === 0 ? 'by force' : `with ${grace} s to stop`]),
+  ];
 }

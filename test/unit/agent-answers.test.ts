@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { answerOf, LONGEST_ANSWER } from '../../src/commands/agents/answer';
+import { busiestFirst, fewAffected } from '../../src/commands/agents/condensing';
+
+const pods = (length) =>
+  Array.from({ length }, (_, index) => ({ kind: 'Pod', namespace: 'shop', name: `web-${index}` }));
+
+function cutAnswer(result, condensing) {
+  const answer = answerOf(result, { condensing }, []);
+  expect(answer.length).toBeLessThanOrEqual(LONGEST_ANSWER);
+  return JSON.parse(answer);
+}
+
+test("one problem's many pods do not push out the other problems", () => {
+  const problems = [2000, 1].map((size) => ({ reason: `Of ${size}`, affected: pods(size) }));
+  const unchecked = [{ kind: 'Job', reason: 'Forbidden' }];
+  const { result, cut } = cutAnswer({ problems, unchecked }, fewAffected);
+  expect(result).toEqual({
+    problems: [
+      { reason: 'Of 2000', affected: pods(5), affectedCount: 2000 },
+      { reason: 'Of 1', affected: pods(1), affectedCount: 1 },
+    ],
+    unchecked,
+  });
+  expect(cut).toContain('at most 5');
+});
+
+test('the busiest pods are those that are kept', () => {
+  const readings = pods(2000).map((ref, cpu) => ({ ref, cpu }));
+  const { result, cut } = cutAnswer(readings, busiestFirst);
+  expect(result[0].cpu).toBe(1999);
+  expect(cut).toContain(`first ${result.length} of 2000`);
+});
