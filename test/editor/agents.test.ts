@@ -282,14 +282,6 @@ describe('writing', () => {
     expect(await reviewOf('apply', { source, cluster: 'default' })).toContain('meant for staging');
   });
 
-  test('says what was written when the wait for it fails', async () => {
-    const manifest = deployment('waiting', { unscheduled: true });
-    const answer = invoke('apply', { manifest, wait: true, timeout: 2 });
-    await editor.quickInput.pick('Apply Manifest');
-    expect(await answer).toMatch(/^failed:.*The objects of change \S+: 1 created\./);
-    expect(await ns.kubectl.get('deployment', 'waiting')).not.toBeNull();
-  });
-
   test("an accepted change is in the journal as an agent's, and can be undone", async () => {
     const answer = invoke('patch', toFast);
     await expect.poll(async () => (await editor.documents.diff())?.modified).toContain('fast');
@@ -298,13 +290,22 @@ describe('writing', () => {
     await editor.quickInput.pick('Patch on default');
     const { changeId } = JSON.parse(await answer);
     expect(await mode()).toBe('fast');
-    const [latest] = await editor.command('kubeops.listChanges', {});
-    expect(latest).toMatchObject({ changeId, origin: 'agent' });
+    expect(await editor.command('kubeops.listChanges', {})).toMatchObject([
+      { changeId, origin: 'agent' },
+    ]);
 
     const undone = invoke('undo', { changeId });
     await editor.quickInput.pick('Undo on default');
     await undone;
     expect(await mode()).toBe('slow');
+  });
+
+  test('says what was written when the wait for it fails', async () => {
+    const manifest = deployment('waiting', { unscheduled: true });
+    const answer = invoke('apply', { manifest, wait: true, timeout: 2 });
+    await editor.quickInput.pick('Apply Manifest');
+    expect(await answer).toMatch(/^failed:.*The objects of change \S+: 1 created\./);
+    expect(await ns.kubectl.get('deployment', 'waiting')).not.toBeNull();
   });
 
   test('cannot copy a value out of a Secret, or pass protection', async () => {
