@@ -30,8 +30,7 @@ export function agents(tools: readonly Tool[]): Area {
   };
 }
 
-function contributionOf(tool: Tool) {
-  const { name, description, command } = tool;
+function contributionOf({ name, description, command }: Tool) {
   return {
     name,
     displayName: `Kube Ops: ${plainTitle(command.title)}`,
@@ -40,6 +39,6 @@ function contributionOf(tool: Tool) {
     toolReferenceName: name,
     canBeReferencedInPrompt: true,
     when: `config.${AGENT_ACCESS} ${command.effect === 'read' ? '!= off' : '== write'}`,
-    inputSchema: toolSchemaOf(tool),
+    inputSchema: toolSchemaOf(command),
   };
 }

@@ -1,6 +1,5 @@
 import type * as z from 'zod';
-import { inputSchemaOf } from '../framework';
-import type { Tool } from './tools';
+import { inputSchemaOf, type Command } from '../framework';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -9,9 +8,8 @@ type Schema = z.core.JSONSchema.JSONSchema;
  * whole request over one tool that it cannot read, such as one with a tuple. The command still
  * checks what this leaves unsaid.
  */
-export function toolSchemaOf({ command, needs = [] }: Tool): Schema {
-  const { required = [], ...schema } = inputSchemaOf(command);
-  return plain({ ...schema, required: [...new Set([...required, ...needs])] });
+export function toolSchemaOf(command: Command): Schema {
+  return plain(inputSchemaOf(command));
 }
 
 function plain(schema: Schema | Schema['items']): Schema {
@@ -26,7 +24,7 @@ function plain(schema: Schema | Schema['items']): Schema {
     properties:
       properties &&
       Object.fromEntries(Object.entries(properties).map(([key, each]) => [key, plain(each)])),
-    required: required?.length ? required : undefined,
+    required,
     additionalProperties: additionalProperties && plain(additionalProperties),
   };
 }

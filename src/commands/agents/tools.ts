@@ -5,8 +5,6 @@ import { busiestFirst, changesFirst, fewAffected, type Condensing } from './cond
 interface Offer {
   /** Written for a model: when to use it, and what comes back. */
   readonly description: string;
-  /** Arguments that a click or a prompt supplies for a person, and that a model must give. */
-  readonly needs?: readonly string[];
   /** How to ask for less, for a result that was cut. */
   readonly narrow?: string;
   readonly condensing?: Condensing;
@@ -23,7 +21,6 @@ const REVIEWED =
 const MANIFESTS = 'Give them as "manifest", or name a file or a folder as "source".';
 const TARGET =
   'A file goes to the cluster and namespace that the user has tied it to, if any, unless you name others.';
-const OBJECT = ['kind', 'name'];
 const ONE_SOURCE = 'Give fewer objects in "manifest", or one file as "source".';
 
 const OFFERS: Record<string, Offer> = {
@@ -32,13 +29,11 @@ const OFFERS: Record<string, Offer> = {
       'Names the Kubernetes clusters that the user has set up. Give one as "cluster" to the other kubeops tools, which else use "default".',
   },
   list: {
-    needs: ['kind'],
     description:
       'Lists the Kubernetes objects of one kind, in full. To learn what is broken, use kubeops_findProblems, whose answer is far smaller.',
     narrow: 'Give "namespace", "labelSelector" or "fieldSelector", or use kubeops_get.',
   },
   get: {
-    needs: OBJECT,
     description:
       'Reads one Kubernetes object, or gives null if it does not exist. The values of a Secret are always ***.',
   },
@@ -49,18 +44,15 @@ const OFFERS: Record<string, Offer> = {
     condensing: fewAffected,
   },
   diagnose: {
-    needs: OBJECT,
     description:
       'Explains why one Kubernetes object is not ready, with evidence from its pods, events and logs, and the last changes before the trouble began.',
   },
   logs: {
-    needs: ['name'],
     description:
       'Reads the log of one container of a pod, Job or CronJob. Set "previous" for the run that crashed.',
     narrow: 'Give "tailLines" or "sinceSeconds".',
   },
   related: {
-    needs: OBJECT,
     description:
       'Lists what a Kubernetes object owns, uses and selects, and what does so to it. "missing" marks a reference to something that does not exist. Use it before you delete or change something shared.',
   },
@@ -87,25 +79,12 @@ const OFFERS: Record<string, Offer> = {
     condensing: changesFirst,
   },
   patch: {
-    needs: OBJECT,
     description: `Changes some fields of one Kubernetes object, as "patch" says. ${REVIEWED}`,
   },
-  scale: {
-    needs: ['name'],
-    description: `Sets the number of replicas of a workload. ${REVIEWED}`,
-  },
-  restart: {
-    needs: ['name'],
-    description: `Replaces a workload's pods by a rolling update. ${REVIEWED}`,
-  },
-  rollback: {
-    needs: ['name'],
-    description: `Takes a workload back to an earlier revision. ${REVIEWED}`,
-  },
-  delete: {
-    needs: OBJECT,
-    description: `Deletes one Kubernetes object. ${REVIEWED}`,
-  },
+  scale: { description: `Sets the number of replicas of a workload. ${REVIEWED}` },
+  restart: { description: `Replaces a workload's pods by a rolling update. ${REVIEWED}` },
+  rollback: { description: `Takes a workload back to an earlier revision. ${REVIEWED}` },
+  delete: { description: `Deletes one Kubernetes object. ${REVIEWED}` },
   undo: {
     description: `Takes back a change by its changeId, unless the same fields have changed since. ${REVIEWED}`,
   },

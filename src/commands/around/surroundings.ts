@@ -40,9 +40,11 @@ interface Around {
 }
 
 const targetOrNamespace: Param<Around> = {
-  args: target.args.map((arg) =>
-    arg.key === 'namespace' ? { ...arg, doc: `Alone, the whole namespace. ${arg.doc}` } : arg,
-  ),
+  args: target.args.map((arg) => ({
+    ...arg,
+    isRequired: false,
+    doc: arg.key === 'namespace' ? `Alone, the whole namespace. ${arg.doc}` : arg.doc,
+  })),
   async resolve(call) {
     const namespace = call.given(namespaceArg);
     if (namespace && !call.given(kindArg) && !call.args.name)

@@ -88,8 +88,9 @@ export function targetsParam(options: TargetOptions = {}): Param<Targets> {
 }
 
 function targetArgs(options: TargetOptions, several: boolean): Argument[] {
-  const kind = { ...kindArg, fallback: defaultKindOf(options)?.kind };
-  const name = { ...nameArg, target: { kinds: options, several } };
+  const fallback = defaultKindOf(options)?.kind;
+  const kind = { ...kindArg, fallback, isRequired: !fallback };
+  const name = { ...nameArg, isRequired: true, target: { kinds: options, several } };
   return [...clusterParam.args, kind, apiVersionArg, name, namespaceArg];
 }
 

@@ -54,7 +54,7 @@ export const get = command({
 });
 
 const kindParam = askable<Resource>({
-  args: argsOf(kindArg, apiVersionArg),
+  args: [{ ...kindArg, isRequired: true }, apiVersionArg],
   given: async (call) => {
     // A namespace's row says where to look, and not for what.
     const type = call.subjects[0]?.name ? undefined : call.subjects[0]?.type;
