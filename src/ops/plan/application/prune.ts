@@ -23,6 +23,8 @@ import { parentRef, readParent, recordScope, scopeOf, uniteScopes, type SetScope
 export interface PruneOptions {
   /** Of the kinds that hold data, those that are pruned too. */
   readonly pruneKinds?: readonly TypeRef[];
+  /** The parts of the source that were not read. Each completes "It stays, as …", for every orphan. */
+  readonly unread?: readonly string[];
 }
 
 interface Pruner extends PruneOptions {
@@ -68,7 +70,10 @@ export async function withPruning(
   ];
   const isChosen = (ref: Ref, { metadata }: KubeObject) =>
     chosen ? chosen.has(metadata.uid) : !holdsData(ref) || isAmong(ref, pruneKinds);
-  const orphans = await judgeOrphans(members, { cluster, set, survivors, isChosen }, signal);
+  const [gap] = pruner.unread ?? [];
+  const orphans = (await judgeOrphans(members, { cluster, set, survivors, isChosen }, signal)).map(
+    (each): Orphan => (gap && each.fate !== 'kept' ? { ...each, fate: 'kept', reason: gap } : each),
+  );
   const deletions = pruneStages(cluster, set, orphans);
   const staying = orphans.filter(({ fate }) => fate !== 'pruned').map(({ ref }) => ref);
   const scope = uniteScopes(ofSource, scopeOf(staying), unread);
