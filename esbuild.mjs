@@ -47,6 +47,7 @@ const core = {
   ...common,
   entryPoints: {
     'yaml-worker': 'src/ops/manifest/yaml/worker.ts',
+    'helm-cleanup': 'src/ops/helm/cleanup.ts',
     'log-worker': 'src/editor/logs/worker.ts',
     ...parts,
   },

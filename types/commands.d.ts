@@ -128,10 +128,10 @@ interface Commands {
   getRelease: { name?: string; revision?: number };
   releaseHistory: { name?: string };
   upgradeRelease: { name?: string; chart?: string; version?: string; values?: string | ReadonlyArray<string>; set?: object; resetValues?: boolean; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
-  rollbackRelease: { name?: string; toRevision?: number; dryRun?: boolean; wait?: boolean; timeout?: number };
+  rollbackRelease: { name?: string; toRevision?: number; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
   uninstallRelease: { name?: string; dryRun?: boolean; wait?: boolean; timeout?: number };
   protectCluster: { protection?: 'readOnly' | 'confirm' | 'none' };
-  undo: { changeId?: string; dryRun?: boolean; wait?: boolean; timeout?: number };
+  undo: { changeId?: string; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
   showChange: { changeId?: string };
   listChanges: object;
   clearJournal: object;

@@ -10,7 +10,6 @@ import {
   recall,
   requireEntry,
   surveyRelease,
-  withChartPruning,
 } from '../../src/ops';
 import {
   admitOnly,
@@ -74,14 +73,16 @@ describe.for(helms)('helm $version', (helm) => {
     return {
       ...{ namespace, kubectl, window, target },
       upgrade: (options, how = {}) => window.commit(planUpgrade(target, options, signal), how),
-      async undo(outcomes) {
+      async undo(outcomes, options = {}) {
         const { changeId } = outcomes.find((each) => each.changeId);
         const past = await recall(
           window.journal,
           await requireEntry(window.journal, changeId),
           cluster,
         );
-        return window.commit(planReleaseUndo(cluster, program, past, signal), { origin: 'undo' });
+        return window.commit(planReleaseUndo(cluster, program, past, options, signal), {
+          origin: 'undo',
+        });
       },
       look: async () => (await kubectl.get('configmap', 'look')).data,
       history: async () =>
@@ -107,14 +108,14 @@ describe.for(helms)('helm $version', (helm) => {
     expect(await look()).toEqual({ colour: 'red', size: 'huge' });
     expect(await kubectl('get', 'configmap', '--output=name')).not.toContain('extra');
 
-    await window.commit(planReleaseRollback(target, 1, signal));
+    await window.commit(planReleaseRollback(target, { toRevision: 1 }, signal));
     expect(await look()).toEqual({ colour: 'blue', size: 'small' });
     expect(await history()).toEqual(['superseded', 'superseded', 'superseded', 'deployed']);
     expect(await listReleases(held.cluster, namespace, signal)).toMatchObject([
       { name: 'notes', revision: 4, status: 'deployed', chart: 'notes', version: '1.2.3' },
     ]);
 
-    await window.commit(planUninstall(target, signal));
+    await window.commit(planUninstall(target, {}, signal));
     expect(await helm.json(namespace, 'list')).toEqual([]);
     expect(await kubectl.list('secrets')).toEqual([]);
   });
@@ -219,15 +220,15 @@ describe.for(helms)('helm $version', (helm) => {
     const { namespace, kubectl, window, target, upgrade } = await setUp(context);
     const chart = chartWith();
     await upgrade({ chart, set: { extra: true } });
-    const shrinking = await planUpgrade(target, { chart, resetValues: true }, signal);
-    expect(() => withChartPruning(shrinking, {})).toThrow(/would delete ConfigMap \S*extra/);
-    await window.commit(withChartPruning(shrinking, { prune: true }));
+    const shrinking = { chart, resetValues: true };
+    await expect(upgrade({ ...shrinking, prune: false })).rejects.toThrow(
+      /would delete ConfigMap \S*extra/,
+    );
+    await upgrade({ ...shrinking, prune: true });
     expect(await kubectl.get('configmap', 'extra')).toBeNull();
 
-    const uninstall = async (options) =>
-      window.commit(
-        withChartPruning(await planUninstall(target, signal), { prune: true, ...options }),
-      );
+    const uninstall = (options) =>
+      window.commit(planUninstall(target, { pruneKinds: [], ...options }, signal));
     expect(actionsOf(await uninstall({}))).toEqual({
       notes: 'deleted',
       look: 'deleted',
@@ -281,7 +282,7 @@ describe.for(helms)('helm $version', (helm) => {
     const told =
       JSON.stringify(await warningsOf(planUpgrade(target, options, signal))) +
       JSON.stringify((await upgrade(options, { dryRun: true })).map(({ warnings }) => warnings));
-    expect(told).toMatch(/pre-upgrade hooks: ConfigMap hook.*colour/);
+    expect(told).toMatch(/colour.*ConfigMap \S*hook will run as a pre-upgrade hook/);
     expect(await kubectl.get('configmap', 'hook')).toBeNull();
     await upgrade(options);
     expect(await kubectl.get('configmap', 'hook')).not.toBeNull();

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { usersHelm } from '../../editor/helm/program';
 import { pick } from '../../editor/ui/prompts';
 import { workspacePath } from '../../editor/window/local-paths';
 import {
@@ -11,6 +12,7 @@ import {
   planUpgrade,
   releaseHistory,
   type Plan,
+  type ReleaseOptions,
   type ReleaseTarget,
 } from '../../ops';
 import {
@@ -38,10 +40,14 @@ async function runPlanned(
   call: Call,
   { name, cluster }: ReleaseTarget,
   write: WriteOptions,
-  plan: (signal: AbortSignal) => Promise<Plan>,
+  plan: (options: ReleaseOptions, signal: AbortSignal) => Promise<Plan>,
 ) {
-  const planned = await call.work(`Rehearsing with release ${name} on ${cluster.alias}`, plan);
-  const review = { by: 'diff', action: `Run Helm on ${cluster.alias}` } as const;
+  // A call deletes what helm does. A person must tick what holds data.
+  const options = { wait: write.wait, pruneKinds: call.interactive ? [] : undefined };
+  const planned = await call.work(`Dry run of release ${name} on ${cluster.alias}`, (signal) =>
+    plan(options, signal),
+  );
+  const review = { by: 'diff', action: `Run Helm on ${cluster.alias}`, typeNames: true } as const;
   const outcomes = await perform(call, planned, { ...write, review, follow: true });
   const own = outcomes.find(({ ref }) => isRelease(ref));
   return {
@@ -75,6 +81,8 @@ async function pickChart({ title }: Call): Promise<string | undefined> {
   });
 }
 
+const forceConflicts = flag('forceConflicts', 'With helm 4: take fields from their other owners.');
+
 const options = group({
   chart: orAsk(
     optional(
@@ -95,7 +103,7 @@ const options = group({
   ),
   set: optional('set', record, 'Nested values, which outrank those of the files.'),
   resetValues: flag('resetValues', 'Drop the values that earlier revisions were given.'),
-  forceConflicts: flag('forceConflicts', 'With helm 4: take fields from their other owners.'),
+  forceConflicts,
 });
 
 export const upgradeRelease = command({
@@ -110,7 +118,9 @@ export const upgradeRelease = command({
   ],
   params: { release, options, write: writeOptions },
   run: ({ release, options, write }, call) =>
-    runPlanned(call, release, write, (signal) => planUpgrade(release, options, signal)),
+    runPlanned(call, release, write, (how, signal) =>
+      planUpgrade({ ...release, helm: usersHelm(options.chart) }, { ...options, ...how }, signal),
+    ),
 });
 
 const toRevision = orAsk(
@@ -139,9 +149,11 @@ export const rollbackRelease = command({
     ...onRows({ on: ['release'], section: 'change', order: 2 }),
     ...onProblems({ on: ['release'] }, 2, false),
   ],
-  params: { release, toRevision, write: writeOptions },
-  run: ({ release, toRevision, write }, call) =>
-    runPlanned(call, release, write, (signal) => planReleaseRollback(release, toRevision, signal)),
+  params: { release, options: group({ toRevision, forceConflicts }), write: writeOptions },
+  run: ({ release, options, write }, call) =>
+    runPlanned(call, release, write, (how, signal) =>
+      planReleaseRollback(release, { ...options, ...how }, signal),
+    ),
 });
 
 export const uninstallRelease = command({
@@ -153,5 +165,5 @@ export const uninstallRelease = command({
   menus: onRows({ on: ['release'], section: 'danger' }),
   params: { release, write: writeOptions },
   run: ({ release, write }, call) =>
-    runPlanned(call, release, write, (signal) => planUninstall(release, signal)),
+    runPlanned(call, release, write, (how, signal) => planUninstall(release, how, signal)),
 });

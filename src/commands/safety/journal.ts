@@ -27,6 +27,7 @@ import {
   clusterArg,
   command,
   connectionArg,
+  flag,
   onViewTitle,
   openCluster,
   optional,
@@ -104,12 +105,19 @@ export const undo = command({
   returns: 'Outcomes',
   effect: 'write',
   menus: onChanges([CHANGE_ROW.undoable], 2),
-  params: { undone, options: writeOptions },
-  run: async ({ undone: { cluster, entry }, options }, call) => {
+  params: {
+    undone,
+    forceConflicts: flag(
+      'forceConflicts',
+      'For a Helm release, with helm 4: take fields from their other owners.',
+    ),
+    options: writeOptions,
+  },
+  run: async ({ undone: { cluster, entry }, forceConflicts, options }, call) => {
     const plan = await call.work(`Reading ${cluster.alias}`, async (signal) => {
       const past = await recall(call.services.journal, entry, cluster);
       return (
-        (await planReleaseUndo(cluster, usersHelm(), past, signal)) ??
+        (await planReleaseUndo(cluster, usersHelm(), past, { forceConflicts }, signal)) ??
         planUndo(cluster, past, signal)
       );
     });

@@ -1,5 +1,6 @@
 // What can be done with an environment, whether its source is manifests or a chart.
 import {
+  describeSet,
   isChart,
   liveMembers,
   liveObjectsOfRelease,
@@ -7,9 +8,9 @@ import {
   planDeleteApplication,
   planUninstall,
   planUpgrade,
+  refuseIfAnothers,
   surveyManifests,
   surveyRelease,
-  withChartPruning,
   type ApplicationOptions,
   type Cluster,
   type KubeObject,
@@ -21,6 +22,7 @@ import {
 import { usersHelm } from '../helm/program';
 import { loadBatch } from '../manifests/batch';
 import type { Services } from '../window/services';
+import { Applications } from './applications';
 import type { Environment } from './settings';
 
 export interface Deployer {
@@ -40,7 +42,7 @@ export function deployerOf(
   cluster: Cluster,
 ): Deployer {
   return isChart(environment.source)
-    ? byHelm(environment, cluster)
+    ? byHelm(services, environment, cluster)
     : byApplySet(services, environment, cluster);
 }
 
@@ -70,22 +72,41 @@ function byApplySet(services: Services, environment: Environment, cluster: Clust
 }
 
 /** The files are all that an environment's values are, so what earlier revisions were given is dropped. */
-function byHelm({ source, values, release, namespace }: Environment, cluster: Cluster): Deployer {
-  const target = { cluster, helm: usersHelm(), name: release, namespace };
-  const plan = (forceConflicts: boolean | undefined, signal: AbortSignal) =>
-    planUpgrade(
-      target,
-      { chart: source, valueFiles: values, resetValues: true, forceConflicts },
-      signal,
-    );
+function byHelm(services: Services, environment: Environment, cluster: Cluster): Deployer {
+  const { source, values, release, namespace } = environment;
+  const target = { cluster, helm: usersHelm(source), name: release, namespace };
+  const rivals = services
+    .use(Applications)
+    .all.flatMap(({ environments }) => environments)
+    .filter((other) => describeSet(other) !== describeSet(environment))
+    .filter((other) => other.cluster === environment.cluster && other.namespace === namespace)
+    .filter((other) => other.release === release && isChart(other.source));
+  const owner = { ...environment, rivals };
+  const plan = (options: ApplicationOptions, signal: AbortSignal) => {
+    const {
+      prune = false,
+      pruneKinds = [],
+      forceConflicts,
+      takeOver = forceConflicts,
+      wait,
+    } = options;
+    const upgrade = { chart: source, valueFiles: values, resetValues: true };
+    const how = { prune, pruneKinds, forceConflicts, wait, owner: { ...owner, takeOver } };
+    return planUpgrade(target, { ...upgrade, ...how }, signal);
+  };
   return {
-    planApply: async (options, signal) => ({
-      objects: [],
-      plan: withChartPruning(await plan(options.forceConflicts, signal), options),
-    }),
-    planDelete: async (options, signal) =>
-      withChartPruning(await planUninstall(target, signal), { ...options, prune: true }),
-    survey: async (signal) => surveyRelease(await plan(true, signal), target, signal),
-    liveObjects: (signal) => liveObjectsOfRelease(cluster, target, signal),
+    planApply: async (options, signal) => ({ objects: [], plan: await plan(options, signal) }),
+    planDelete: ({ pruneKinds = [] }, signal) =>
+      planUninstall(target, { pruneKinds, owner }, signal),
+    survey: async (signal) =>
+      surveyRelease(
+        await plan({ prune: true, forceConflicts: true, takeOver: false }, signal),
+        target,
+        signal,
+      ),
+    async liveObjects(signal) {
+      await refuseIfAnothers(target, owner, signal);
+      return liveObjectsOfRelease(cluster, target, signal);
+    },
   };
 }

@@ -3,7 +3,16 @@ import type { Helm } from '../../ops';
 
 export const HELM_SETTING = 'kubeops.helm.path';
 
-export function usersHelm(): Helm {
-  const program = vscode.workspace.getConfiguration().get<string>(HELM_SETTING) || 'helm';
-  return { program, trusted: vscode.workspace.isTrusted };
+/** It runs in the workspace folder that holds `chart`, or else in the first. */
+export function usersHelm(chart?: string): Helm {
+  const { workspace } = vscode;
+  const program = workspace.getConfiguration().get<string>(HELM_SETTING) || 'helm';
+  const own =
+    chart === undefined ? undefined : workspace.getWorkspaceFolder(vscode.Uri.file(chart));
+  const { uri } = own ?? workspace.workspaceFolders?.[0] ?? {};
+  return {
+    program,
+    trusted: workspace.isTrusted,
+    folder: uri?.scheme === 'file' ? uri.fsPath : undefined,
+  };
 }

@@ -48,7 +48,7 @@ function rendererOf(services: Services, uri: vscode.Uri): Renderer {
     const rendering = { folder: chart, release, namespace, valueFiles, unsaved };
     return {
       name: basename(chart),
-      render: (signal) => renderChart(usersHelm(), rendering, signal),
+      render: (signal) => renderChart(usersHelm(rendering.folder), rendering, signal),
     };
   }
   const render = async () => {

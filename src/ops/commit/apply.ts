@@ -3,6 +3,7 @@ import { PatchStrategy } from '@kubernetes/client-node/dist/patch.js';
 import { getObject, objectPath } from '../cluster';
 import { overlay, resolveField, shapeOf } from '../fields';
 import {
+  fieldConflictsIn,
   hasHttpStatus,
   listSome,
   OpsError,
@@ -31,6 +32,8 @@ import { resultOf, write, writesStatus, type Execution, type Result, type Writte
 
 const MOST_REREADS = 10;
 const MOST_CONFLICTS_LISTED = 50;
+const WAYS_OUT =
+  'Take them over with "forceConflicts", or leave them to their owners with "ignoreFields".';
 
 /** An apply, over the version of the object that was last read. */
 interface Applying {
@@ -59,12 +62,7 @@ export async function executeApply(change: ApplyChange, execution: Execution): P
 }
 
 function isStale(error: unknown): boolean {
-  return hasHttpStatus(error, 409) && conflictsIn(error).length === 0;
-}
-
-function conflictsIn(error: unknown): ConflictCause[] {
-  const causes = (error instanceof OpsError && error.status?.details?.causes) || [];
-  return causes.filter(({ reason }) => reason === 'FieldManagerConflict');
+  return hasHttpStatus(error, 409) && fieldConflictsIn(error).length === 0;
 }
 
 /** Applies unless that would change a value that someone else owns, and that no review has taken over. */
@@ -77,7 +75,7 @@ async function applyIfUncontested(applying: Applying): Promise<Written> {
     const written = await send(handover ? asDryRun(applying) : applying, false);
     if (!handover) return written;
   } catch (error) {
-    reported = conflictsIn(error);
+    reported = fieldConflictsIn(error);
     if (reported.length === 0 && !(handover && hasHttpStatus(error, 400, 403, 422))) throw error;
   }
   const isForeign = (conflict: FieldConflict) =>
@@ -90,7 +88,7 @@ async function applyIfUncontested(applying: Applying): Promise<Written> {
   if (foreign.length === 0) return apply(applying, reported.length > 0);
 
   const { object, contested } = await withoutFalseConflicts(applying, foreign);
-  if (contested.length > 0) throw conflictError(contested);
+  if (contested.length > 0) throw conflictError(contested, WAYS_OUT);
   return apply({ ...applying, change: { ...change, object } }, true);
 }
 
@@ -117,11 +115,11 @@ async function withoutFalseConflicts(applying: Applying, causes: readonly Confli
   return { object, contested };
 }
 
-function conflictError(causes: ConflictCause[]): OpsError {
+export function conflictError(causes: ConflictCause[], hint: string): OpsError {
   const conflicts = conflictsOf({ causes }).map(describeConflict);
   return new OpsError('Conflict', `Conflict: ${listSome(conflicts, MOST_CONFLICTS_LISTED)}.`, {
     status: { code: 409, reason: 'Conflict', details: { causes } },
-    hint: 'Take them over with "forceConflicts", or leave them to their owners with "ignoreFields".',
+    hint,
   });
 }
 

@@ -4,7 +4,16 @@ import { FIELD_MANAGER, hasHttpStatus, type KubeObject, type Scale } from '../mo
 import type { CreateChange, PatchChange, PatchType, ReplaceChange } from '../plan';
 import { explainRefusal } from './refusals';
 import { scaledObject } from './scale';
-import { resultOf, write, writesStatus, type Execution, type Result, type Written } from './write';
+import {
+  pinnedTo,
+  refuseIfRecreated,
+  resultOf,
+  write,
+  writesStatus,
+  type Execution,
+  type Result,
+  type Written,
+} from './write';
 
 const PATCH_CONTENT_TYPES: Record<PatchType, string> = {
   strategic: PatchStrategy.StrategicMergePatch,
@@ -49,7 +58,8 @@ export async function executePatch(change: PatchChange, execution: Execution): P
   const { fieldManager = FIELD_MANAGER, validate } = change;
   const query = { fieldManager, fieldValidation: validate ? 'Strict' : undefined };
   const headers = { 'content-type': PATCH_CONTENT_TYPES[change.patchType] };
-  return rebasing(change, change.patch, execution, async (body) => {
+  return rebasing(change, change.patch, execution, async (patch) => {
+    const body = change.before && !change.rebase ? pinnedTo(change.before, patch) : patch;
     const written = await write(execution, { method: 'PATCH', path, query, headers, body });
     if (change.subresource !== 'scale') return written;
     const { spec } = written.object as Scale;
@@ -71,6 +81,7 @@ async function rebasing(
     try {
       return resultOf(base, await send(body), withStatus);
     } catch (error) {
+      if (change.type === 'patch') await refuseIfRecreated(error, change, execution);
       if (!rebase || !hasHttpStatus(error, 409) || attempt === MOST_REBASES) {
         throw explainRefusal(error, { ...change, before: base }, body);
       }

@@ -4,7 +4,7 @@ import { DEFAULT_TIMEOUT_SECONDS, Emitter, type Outcome } from '../model';
 import { advise, leftBy, unlessBlocked, type Plan } from '../plan';
 import type { Journal, Origin } from './journal';
 import { batchError, beforeOf, toDryRunOutcome, toOutcome, withNotices } from './outcomes';
-import { withLatestVersions } from './review/latest';
+import { recreatedIn, withLatestVersions } from './review/latest';
 import type { Policy } from './review/policy';
 import type { Asking } from './review/reviewer';
 import { dryRunPlan, runPlan, type RunOptions } from './run';
@@ -52,10 +52,10 @@ export class Committer {
         if (options.dryRun) return dryRun(plan, { ...options, signal });
         // A review ends on the latest versions. A command's own prompts may have taken as long.
         const isDated = origin === 'command' && !asking;
-        return this.#write(isDated ? await withLatestVersions(plan, signal) : plan, {
-          ...options,
-          signal,
-        });
+        const latest = isDated ? await withLatestVersions(plan, signal) : plan;
+        // Nobody is asked about an object that has been replaced, so its write must fail.
+        const isReplaced = isDated && recreatedIn(plan, latest).length > 0;
+        return this.#write(isReplaced ? plan : latest, { ...options, signal });
       });
       if (options.wait && !options.dryRun)
         await wait(plan, outcomes, limit, { ...options, signal: outer });

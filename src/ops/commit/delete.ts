@@ -1,6 +1,6 @@
 import { confirmAbsent, getObject, objectPath } from '../cluster';
-import { describeRef, hasHttpStatus, OpsError, type KubeObject, type Notice } from '../model';
-import type { DeleteChange } from '../plan';
+import { hasHttpStatus, OpsError, type KubeObject, type Notice } from '../model';
+import { stayingNotice, type DeleteChange } from '../plan';
 import { write, type Execution, type Result } from './write';
 
 const MOST_REREADS = 10;
@@ -13,9 +13,9 @@ export async function executeDelete(change: DeleteChange, execution: Execution):
   const { cluster, signal } = execution;
   let live = before;
   for (let rereads = 0; live; rereads++) {
-    const reason = await reasonToSpare?.(live, signal);
+    const reason = await reasonToSpare?.(live, signal, execution.dryRun);
     if (reason) {
-      const notices = [{ code: 'NotPruned', message: `${describeRef(ref)} stays, as ${reason}.` }];
+      const notices = [stayingNotice(ref, reason)];
       return { action: 'skipped', object: live, before: live, warnings: [], notices };
     }
     try {

@@ -3,13 +3,13 @@ import { executeApply } from './apply';
 import { executeCreate, executePatch, executeReplace } from './basic';
 import { executeDelete } from './delete';
 import { executeEvict } from './evict';
-import { executeHelmEffect, executeRelease } from './helm';
+import { previewEffect, resultBetween } from './helm-preview';
 import { executeRestore } from './restore';
 import { executeRollback } from './rollback';
 import { executeScale } from './scale';
 import type { Execution, Result } from './write';
 
-export function execute(change: Change, execution: Execution): Promise<Result> {
+export async function execute(change: Change, execution: Execution): Promise<Result> {
   switch (change.type) {
     case 'apply':
       return executeApply(change, execution);
@@ -29,9 +29,10 @@ export function execute(change: Change, execution: Execution): Promise<Result> {
       return executeRollback(change, execution);
     case 'restore':
       return executeRestore(change, execution);
+    // For real, these are made together, by `attemptRelease`.
     case 'release':
-      return executeRelease(change, execution);
+      return resultBetween(change.before, change.after);
     case 'helmEffect':
-      return executeHelmEffect(change, execution);
+      return previewEffect(change);
   }
 }

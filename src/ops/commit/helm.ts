@@ -1,28 +1,258 @@
-import { getObject } from '../cluster';
-import { toOpsError, type KubeObject } from '../model';
-import type { HelmEffect, ReleaseChange } from '../plan';
-import { resultOf, type Execution, type Result } from './write';
+// Helm makes its own writes. Each passes through here, where it is held to the review and noted.
+import { isDeepStrictEqual } from 'node:util';
+import { requestJson } from '../cluster';
+import {
+  deleting,
+  DONE,
+  forcing,
+  HelmSession,
+  isApply,
+  jsonAnswer,
+  POSTPONED_ANNOTATION,
+  runForReal,
+  type HelmWrite,
+  type RelayAnswer,
+} from '../helm';
+import {
+  describeRef,
+  fieldConflictsIn,
+  hasHttpStatus,
+  HOOK_ANNOTATION,
+  OpsError,
+  refKey,
+  refOf,
+  stringifyJson,
+  toOpsError,
+  type KubeObject,
+  type Ref,
+} from '../model';
+import {
+  conflictsOf,
+  isDeletion,
+  patchBetween,
+  stayingNotice,
+  UNDO_MANAGER,
+  withFieldsLeft,
+  withFormerValues,
+  type HelmEffect,
+  type ReleaseChange,
+} from '../plan';
+import { previewEffect, resultBetween } from './helm-preview';
+import { notAttempted } from './outcomes';
+import { patcherAs } from './owners';
+import type { Attempt, Execution, Result } from './write';
 
-export async function executeRelease(
+/** What has become of one object so far. */
+interface Entry {
+  readonly ref: Ref;
+  /** As helm first found it. */
+  readonly before: KubeObject | null;
+  readonly result?: Result;
+  readonly error?: OpsError;
+}
+
+/** One attempt for the run itself, and one for each object. It does not throw. */
+export async function attemptRelease(
   change: ReleaseChange,
-  { dryRun, signal }: Execution,
-): Promise<Result> {
-  if (dryRun) return resultBetween(change.before, change.after);
-  const after = await change.run(change.spared ?? [], signal).catch((error: unknown) => {
-    throw toOpsError(error).with({ answerLost: signal.aborted });
-  });
-  return resultBetween(change.before, after);
+  effects: readonly HelmEffect[],
+  execution: Execution,
+): Promise<Attempt[]> {
+  const { cluster } = execution;
+  const signal = AbortSignal.any([execution.signal, cluster.connection.closed]);
+  const session = new HelmSession(cluster, change.job, signal);
+  const ledger = new Ledger(change, effects, session, execution);
+  const run = {
+    session,
+    call: change.job.call,
+    record: change.record,
+    write: (write: HelmWrite) => ledger.write(write),
+    isChange: ({ live, sent }: HelmWrite) => !isHook(sent ?? live),
+  };
+  try {
+    await runForReal(cluster, run, signal);
+  } catch (thrown) {
+    const error = toOpsError(thrown).with({ answerLost: false });
+    return [{ change, error }, ...(await ledger.attempts(false))];
+  }
+  await Promise.all([ledger.restore(), notePostponed(change, execution)]);
+  return [
+    { change, result: resultBetween(change.before, change.after) },
+    ...(await ledger.attempts(true)),
+  ];
 }
 
-export async function executeHelmEffect(
-  { ref, before, after, warnings }: HelmEffect,
-  { cluster, dryRun, signal }: Execution,
-): Promise<Result> {
-  const live = dryRun ? after : await getObject(cluster, ref, signal);
-  return { ...resultBetween(before, live?.metadata.deletionTimestamp ? null : live), warnings };
+class Ledger {
+  readonly #planned: ReadonlyMap<string, HelmEffect>;
+  readonly #entries = new Map<string, Entry>();
+  /** The UIDs of what this run has created. */
+  readonly #created = new Set<string | undefined>();
+
+  constructor(
+    private readonly release: ReleaseChange,
+    private readonly effects: readonly HelmEffect[],
+    private readonly session: HelmSession,
+    private readonly execution: Execution,
+  ) {
+    this.#planned = new Map(effects.map((effect) => [refKey(effect.ref), effect]));
+  }
+
+  async write(write: HelmWrite): Promise<RelayAnswer> {
+    const { request, ref, live } = write;
+    this.execution.report(describeRef(ref));
+    try {
+      return await (request.method === 'DELETE' && live
+        ? this.#delete(write, live)
+        : this.#put(write));
+    } catch (thrown) {
+      // Helm goes on from a CRD that exists, and from an object that has already gone.
+      const isHarmless =
+        toOpsError(thrown).status?.reason === 'AlreadyExists' ||
+        (request.method === 'DELETE' && hasHttpStatus(thrown, 404));
+      if (!isHarmless) this.#note(ref, live, () => ({ error: toOpsError(thrown) }));
+      throw thrown;
+    }
+  }
+
+  async #put({ request, ref, live, sent }: HelmWrite): Promise<RelayAnswer> {
+    const { taken = [], left = [] } = this.#planned.get(refKey(ref)) ?? {};
+    const body =
+      sent && left.length > 0 ? stringifyJson(withFieldsLeft(sent, live, left)) : request.body;
+    const own = { ...request, body };
+    const send = this.session.send.bind(this.session);
+    const { status, object, warnings } = await send(
+      this.release.force && isApply(request) ? forcing(own) : own,
+    ).catch((error: unknown) => {
+      const conflicts = conflictsOf({ causes: fieldConflictsIn(error) });
+      const isReviewed = conflicts.every((each) => taken.some((it) => isDeepStrictEqual(it, each)));
+      if (conflicts.length === 0 || !isReviewed) throw error;
+      return send(forcing(own));
+    });
+    if (status === 201) this.#created.add(object.metadata.uid);
+    const created = this.#created.has(object.metadata.uid);
+    this.#note(refOf(ref.cluster, object), live, (before) => ({
+      result: created
+        ? { action: 'created', object, warnings, before }
+        : { ...resultBetween(before, object), warnings },
+    }));
+    return jsonAnswer(status, object);
+  }
+
+  async #delete({ request, ref }: HelmWrite, live: KubeObject): Promise<RelayAnswer> {
+    const effect = this.#planned.get(refKey(ref));
+    const { uid } = live.metadata;
+    const isListed =
+      effect && (isDeletion(effect) || effect.isReplaced) && effect.before?.metadata.uid === uid;
+    const isOwn = this.#created.has(uid);
+    // Helm would wait for ever for a hook's object to go.
+    if (!isListed && !isOwn && (effect?.hook ?? effect?.isReplaced ?? isHook(live)))
+      throw new OpsError(
+        'Conflict',
+        `${describeRef(ref)} was not in the review, so it was not deleted.`,
+      );
+    // The plan has already said why the others stay.
+    if (!isOwn && !effect) return DONE;
+    const reason = isOwn
+      ? undefined
+      : isListed
+        ? await effect.reasonToSpare?.(live, request.signal, false)
+        : 'it was not in the review';
+    if (reason) {
+      const notices = [stayingNotice(ref, reason)];
+      this.#note(ref, live, () => ({
+        result: { action: 'skipped', object: live, warnings: [], notices },
+      }));
+      return DONE;
+    }
+    const { warnings } = await this.session.send(deleting(request, live, false));
+    this.#note(ref, live, (before) => ({
+      result: { action: 'deleted', object: live, before, warnings },
+    }));
+    return DONE;
+  }
+
+  #note(
+    ref: Ref,
+    live: KubeObject | null,
+    what: (before: KubeObject | null) => Partial<Entry>,
+  ): void {
+    const { before } = this.#entries.get(refKey(ref)) ?? { before: live };
+    this.#entries.set(refKey(ref), { ref, before, ...what(before) });
+  }
+
+  /** Puts back the values that an undone run had written over. */
+  async restore(): Promise<void> {
+    const restoring = this.effects.map(async ({ ref, restored, before }) => {
+      const key = refKey(ref);
+      const live = this.#entries.get(key)?.result?.object ?? this.session.seen.get(key) ?? before;
+      if (!restored || !live) return;
+      await patcherAs(
+        UNDO_MANAGER,
+        ref,
+        this.execution,
+      )(live, (latest) => patchBetween(latest, withFormerValues(latest, restored))).then(
+        ({ object }) =>
+          this.#note(ref, live, (first) => ({ result: resultBetween(first, object) })),
+        (error: unknown) => this.#note(ref, live, () => ({ error: toOpsError(error) })),
+      );
+    });
+    await Promise.all(restoring);
+  }
+
+  async attempts(hasFinished: boolean): Promise<Attempt[]> {
+    const { redactor } = this.session;
+    const unplanned = [...this.#entries]
+      .filter(([key]) => !this.#planned.has(key))
+      .map(([, { ref, before }]): HelmEffect => ({
+        type: 'helmEffect',
+        ref,
+        before,
+        after: null,
+        warnings: [],
+      }));
+    const attempts = [...this.effects, ...unplanned].map(async (planned): Promise<Attempt[]> => {
+      // What the dry run could not check, the real run has.
+      const change = {
+        ...planned,
+        notices: planned.notices?.filter(({ code }) => !ONLY_BEFOREHAND.includes(code)),
+      };
+      const { result, error } = this.#entries.get(refKey(change.ref)) ?? {};
+      if (error) return [{ change, error: await redactor.error(error) }];
+      if (!result) return this.#unwritten(change, hasFinished);
+      return [{ change, result: { ...result, warnings: await redactor.texts(result.warnings) } }];
+    });
+    return (await Promise.all(attempts)).flat();
+  }
+
+  #unwritten(change: HelmEffect, hasFinished: boolean): Attempt[] {
+    const seen = this.session.seen.get(refKey(change.ref));
+    if (
+      !hasFinished &&
+      (!seen || change.hook || previewEffect({ ...change, conflicts: [] }).action !== 'unchanged')
+    )
+      return [{ change, error: notAttempted('helm stopped first'), skipped: true }];
+    if (isDeletion(change)) return [{ change, result: resultBetween(null, null) }];
+    // An object with a random name has another one in the real run.
+    return seen ? [{ change, result: resultBetween(seen, seen) }] : [];
+  }
 }
 
-function resultBetween(before: KubeObject | null, object: KubeObject | null): Result {
-  if (object) return resultOf(before, { object, warnings: [], created: !before });
-  return { action: before ? 'deleted' : 'absent', object: before, warnings: [] };
+const ONLY_BEFOREHAND = ['Unchecked', 'Hook'];
+
+function isHook(object: KubeObject | null): boolean {
+  return object?.metadata.annotations?.[HOOK_ANNOTATION] !== undefined;
+}
+
+/** If this fails, those objects stay for good, as the unticked ones do. */
+async function notePostponed(
+  { after, postponed, record }: ReleaseChange,
+  { cluster, signal }: Execution,
+) {
+  if (!after || postponed.length === 0) return;
+  await requestJson(cluster.connection.transport, {
+    method: 'PATCH',
+    path: record.path,
+    headers: { 'content-type': 'application/merge-patch+json' },
+    body: { metadata: { annotations: { [POSTPONED_ANNOTATION]: stringifyJson(postponed) } } },
+    signal,
+  }).catch(() => undefined);
 }

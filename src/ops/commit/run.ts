@@ -4,6 +4,7 @@ import { MOST_IN_FLIGHT } from '../connection';
 import { toOpsError, type OpsError, type Outcome, type Ref } from '../model';
 import { changesOf, type Change, type Plan, type Stage } from '../plan';
 import { execute } from './execute';
+import { attemptRelease } from './helm';
 import { notAttempted, skip, toOutcome } from './outcomes';
 import { withoutQuotedValues } from './secrets';
 import type { Attempt, Result } from './write';
@@ -46,7 +47,7 @@ export async function runPlan(plan: Plan, options: RunOptions): Promise<Run> {
     try {
       const changes = (await stage.revise?.(options.signal)) ?? stage.changes;
       const refused = plan.validate && (await validateDeferred(plan, changes, options.signal));
-      const made = refused || (await attemptAll(plan, { ...stage, changes }, false, options));
+      const made = refused || (await attemptStage(plan, { ...stage, changes }, options));
       attempts = attempts.concat(made);
       pending = later;
       if (refused || (stage.required && made.some(failed))) {
@@ -81,6 +82,15 @@ async function validateDeferred(plan: Plan, changes: readonly Change[], signal: 
     changes.map((change) => ({ ...change, needs: undefined })),
     signal,
   );
+}
+
+async function attemptStage(plan: Plan, stage: Stage, options: RunOptions): Promise<Attempt[]> {
+  const [release] = stage.changes;
+  if (release?.type !== 'release') return attemptAll(plan, stage, false, options);
+  const { signal, onProgress } = options;
+  const report = (message: string) => onProgress?.({ type: 'waiting', ref: release.ref, message });
+  const effects = stage.changes.filter((change) => change.type === 'helmEffect');
+  return attemptRelease(release, effects, { cluster: plan.cluster, dryRun: false, signal, report });
 }
 
 function attemptAll(

@@ -2,7 +2,7 @@ import { PatchStrategy } from '@kubernetes/client-node/dist/patch.js';
 import { definedVersion, getObject, objectPath, type Address, type Cluster } from '../cluster';
 import { FIELD_MANAGER, withValueAt, type KubeObject, type Ref, type Scale } from '../model';
 import type { Change, ScaleChange } from '../plan';
-import { resultOf, write, type Execution, type Result } from './write';
+import { pinnedTo, refuseIfRecreated, resultOf, write, type Execution, type Result } from './write';
 
 export async function executeScale(
   { ref, before, replicas }: ScaleChange,
@@ -19,9 +19,12 @@ export async function executeScale(
       path: await objectPath(cluster, ref, signal, 'scale'),
       query: { fieldManager: FIELD_MANAGER },
       headers: { 'content-type': PatchStrategy.MergePatch },
-      body: { spec: { replicas } },
+      body: pinnedTo(before, { spec: { replicas } }),
     },
-  );
+  ).catch(async (error: unknown) => {
+    await refuseIfRecreated(error, { ref, before }, execution);
+    throw error;
+  });
   const object = await scaledObject({ ref, before }, replicas, execution);
   return resultOf(staysAtZero ? object : before, { ...written, object });
 }

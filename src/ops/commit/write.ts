@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { requestJson, type Cluster, type JsonRequest } from '../cluster';
+import { getObject, requestJson, type Cluster, type JsonRequest } from '../cluster';
 import { differences, isOthersEdit, isStatus } from '../fields';
 import {
+  hasHttpStatus,
+  OpsError,
+  valueAt,
+  withValueAt,
   withoutServerFields,
   type Action,
   type KubeObject,
   type Notice,
-  type OpsError,
   type Ref,
 } from '../model';
 import type { Change } from '../plan';
@@ -56,6 +59,35 @@ export async function write(
   });
   const fieldManager = request.query?.fieldManager;
   return { object: body as KubeObject, warnings, created: status === 201, fieldManager };
+}
+
+/** A patch names no version. This makes it miss any later object of the same name. */
+export function pinnedTo({ metadata: { uid } }: KubeObject, patch: unknown): unknown {
+  if (uid === undefined) return patch;
+  if (Array.isArray(patch))
+    return [...(patch as unknown[]), { op: 'test', path: '/metadata/uid', value: uid }];
+  const path = ['metadata', 'uid'];
+  return valueAt(patch, ['metadata']) === null
+    ? patch
+    : withValueAt(patch, path, valueAt(patch, path) ?? uid);
+}
+
+/** The server's words for a write that has met another object depend on the type of patch. */
+export async function refuseIfRecreated(
+  error: unknown,
+  { ref, before }: Pick<Change, 'ref' | 'before'>,
+  { cluster, signal }: Execution,
+): Promise<void> {
+  if (!before || !hasHttpStatus(error, 409, 422)) return;
+  const live = await getObject(cluster, ref, signal).catch(() => null);
+  if (!live || live.metadata.uid === before.metadata.uid) return;
+  throw new OpsError(
+    'Conflict',
+    'It was deleted and created again meanwhile, and the new one was not changed.',
+    {
+      hint: 'Run the command again.',
+    },
+  );
 }
 
 export function resultOf(before: KubeObject | null, written: Written, withStatus = false): Result {

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { WebSocket } from 'ws';
 import type { Disposable } from '../model';
 import type { ConnectionReport } from './check/report';
+import type { Profile } from './profile';
 
 export type Protection = 'none' | 'confirm' | 'readOnly';
 
@@ -61,6 +62,9 @@ export interface AliasInfo {
   readonly verifySsl: boolean;
 }
 
+/** A profile that holds its credential as it is now, and so needs no login. */
+export type StaticProfile = Profile;
+
 export interface Connection {
   readonly alias: string;
   /** The normalised URL, which is what makes two aliases the same server. */
@@ -76,6 +80,8 @@ export interface Connection {
   readonly closed: AbortSignal;
   /** The strictest level that any alias of this server has now. */
   protection(): Promise<Protection>;
+  /** What `transportOf` needs to reach the same server as the same user. It holds the credential. */
+  staticProfile(signal: AbortSignal): Promise<StaticProfile>;
 }
 
 export interface CheckOptions {

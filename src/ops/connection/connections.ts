@@ -18,6 +18,7 @@ import { Logins } from './credentials/logins';
 import { fingerprint, type Profile } from './profile';
 import { ProtectedServers } from './settings/protection';
 import { describeFields, type ConnectionReport } from './check/report';
+import { withCredential } from './static-profile';
 import { HttpTransport } from './transport/transport';
 
 interface Opened extends Checked {
@@ -144,6 +145,8 @@ export class Connections implements ConnectionProvider, Disposable {
       },
       transport,
       closed: controller.signal,
+      staticProfile: async (signal) =>
+        withCredential(opened.profile, await authenticator.credential(signal)),
       protection: async () => {
         const catalog = this.#catalog();
         return strictest(

@@ -7,3 +7,4 @@ export { contextsInFile } from './kubeconfig/files';
 export type * from './check/report';
 export { pingFailure, readClusterInfo } from './check/server-info';
 export { normaliseServer } from './server-url';
+export { transportOf } from './static-profile';

@@ -21,7 +21,7 @@ import {
   type Ref,
   type ReleaseName,
 } from '../model';
-import { listMembers, readParent, scopeOf, type HelmEffect, type Plan } from '../plan';
+import { isDeletion, listMembers, readParent, scopeOf, type HelmEffect, type Plan } from '../plan';
 import { bundledShape } from '../schema';
 import { standingOf, type Standing } from './standing';
 
@@ -36,6 +36,7 @@ export interface MemberStanding {
   readonly live?: KubeObject | null;
   /** Why its state is unknown. */
   readonly error?: string;
+  readonly isHook?: true;
 }
 
 export interface Survey {
@@ -85,7 +86,6 @@ const STATES: Partial<Record<Action, MemberStanding['state']>> = {
   unchanged: 'inSync',
   configured: 'differs',
   created: 'absent',
-  deleted: 'orphaned',
 };
 
 /** By what the plan of an upgrade would do. */
@@ -98,15 +98,25 @@ export async function surveyRelease(
     previewDiff(plan, undefined, signal),
     revisionsOfRelease(plan.cluster, release, signal),
   ]);
-  const members = attempts.flatMap((attempt) => {
+  const members = attempts.flatMap((attempt): MemberStanding | MemberStanding[] => {
     const { change } = attempt;
-    if (change.type !== 'helmEffect' || !('result' in attempt)) return [];
+    if (change.type !== 'helmEffect' || !('result' in attempt) || isDeletion(change)) return [];
+    // A hook is no part of what runs, and matters only if it has changed.
+    if (change.hook)
+      return attempt.result.action === 'configured'
+        ? { ref: change.ref, state: 'differs', live: change.before, isHook: true }
+        : [];
     const state = isOverlooked(change) ? 'differs' : STATES[attempt.result.action];
     return state ? { ref: change.ref, state, live: change.before } : [];
   });
+  const orphans = (plan.pruning?.orphans ?? []).map(({ ref, object: live }): MemberStanding => ({
+    ref,
+    state: 'orphaned',
+    live,
+  }));
   const latest = revisions.at(-1);
   const fault = latest?.status === 'failed' ? `revision ${latest.revision} failed` : undefined;
-  return { members, unread: [], fault };
+  return { members: [...members, ...orphans], unread: [], fault };
 }
 
 /** Helm 3 compares a custom resource with the last revision's, and never with the live one. */
@@ -161,7 +171,7 @@ function statusOf({ members, unread, fault }: Survey, watch: Watch): Application
   const isStale = feeds.some(({ state }) => state === 'stale');
   const states = new Set(
     judged
-      .filter(({ state }) => state !== 'orphaned')
+      .filter(({ state, isHook }) => state !== 'orphaned' && !isHook)
       .map(({ health }) => health?.state ?? 'unknown'),
   );
   if (fault) states.add('failed');

@@ -1,5 +1,13 @@
 import type { Cluster } from '../cluster';
-import { isRelease, sameKind, typeKey, type Action, type KubeObject, type Outcome } from '../model';
+import {
+  HOOK_ANNOTATION,
+  isRelease,
+  sameKind,
+  typeKey,
+  type Action,
+  type KubeObject,
+  type Outcome,
+} from '../model';
 import { goneGoal, readyGoal, expectedStatusOf, type Goal, type ExpectedStatus } from './goals';
 import { awaitGoals, type WaitOptions } from './await-goals';
 import { isAwaitedAfterWrite } from './rules';
@@ -9,7 +17,8 @@ const WRITTEN: readonly Action[] = ['created', 'configured', 'unchanged'];
 
 /** Whether anything is left to wait for after this outcome. */
 export function needsWait({ action, ref, object }: Outcome): boolean {
-  if (isRelease(ref)) return false;
+  // Helm has waited for its hooks, and may have deleted them since.
+  if (isRelease(ref) || object?.metadata.annotations?.[HOOK_ANNOTATION]) return false;
   if (SKIP_ANNOTATIONS.some((key) => object?.metadata.annotations?.[key] === 'true')) return false;
   return action === 'deleted' || (WRITTEN.includes(action) && isAwaitedAfterWrite(ref));
 }

@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readdir, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { errorAt } from '../manifest';
-import { hasCode, OpsError, stringifyJson } from '../model';
+import { errorAt, parseValue, readTextFile } from '../manifest';
+import { hasCode, OpsError, stringifyJson, valueAt } from '../model';
 import { runHelm, type Helm } from './program';
-import type { ReleaseRecord } from './record';
+import type { Chart } from './record';
+import { Redactor } from './redaction';
 
 const CHART_FILE = 'Chart.yaml';
-const FROM_A_SUBCHART = /^# Source: [^/\n]+\/charts\//m;
-
-/** A folder, anything else that helm takes, or the copy that a revision has kept. */
-export type Chart = string | ReleaseRecord['chart'];
 
 export function isChart(folder: string): boolean {
   return existsSync(join(folder, CHART_FILE));
+}
+
+export async function chartNameIn(folder: string): Promise<unknown> {
+  return valueAt(parseValue(await readTextFile(join(folder, CHART_FILE))), ['name']);
 }
 
 /** The nearest chart that a file is in. */
@@ -21,16 +22,6 @@ export function chartAbove(file: string): string | undefined {
   const folder = dirname(file);
   if (folder === file) return undefined;
   return isChart(folder) ? folder : chartAbove(folder);
-}
-
-/** Helm renders what is in `charts/` whether Chart.yaml lists it or not, and keeps none of it. */
-export function keptChartOf({ chart, manifest = '', hooks = [] }: ReleaseRecord): Chart {
-  const { name, dependencies } = chart.metadata;
-  const templates = [manifest, ...hooks.map(({ path = '' }) => `# Source: ${path}`)];
-  if (!dependencies?.length && !templates.some((text) => FROM_A_SUBCHART.test(text))) return chart;
-  throw new OpsError('InvalidArgument', `A release keeps no copy of the subcharts of ${name}.`, {
-    hint: 'Name the chart.',
-  });
 }
 
 /** What to give helm for a chart. A kept copy is written into `scratch` first. */
@@ -126,9 +117,16 @@ export function renderChart(
       copy,
     ];
   };
-  return runHelm(helm, { args }, undefined, signal).catch((error: unknown) => {
-    throw placeInChart(error, folder);
+  const sources = { chart: folder, files: valueFiles, texts: valuesAmong(unsaved, valueFiles) };
+  return runHelm(helm, { args }, { signal }).catch(async (error: unknown) => {
+    throw placeInChart(await new Redactor(helm, sources, signal).error(error), folder);
   });
+}
+
+function valuesAmong(unsaved: Rendering['unsaved'], valueFiles: readonly string[]): string[] {
+  return [...unsaved].flatMap(([file, text]) =>
+    valueFiles.includes(file) || basename(file) === 'values.yaml' ? text : [],
+  );
 }
 
 /** Helm reads this flag as a line of CSV. */

@@ -1,8 +1,12 @@
 export * from './charts';
-export * from './program';
+export * from './dry-run';
+export * from './kept-chart';
+export type { Helm, HelmCall } from './program';
 export * from './real-run';
-export { parseRecord, type Hook, type ReleaseRecord } from './record';
-export * from './rehearsal';
+export { parseRecord, type Chart, type Hook, type ReleaseRecord } from './record';
+export { DONE, jsonAnswer, type Answer as RelayAnswer } from './relay';
 export * from './releases';
 export * from './revisions';
+export * from './session';
 export * from './values';
+export type { PendingRecord } from './pending';

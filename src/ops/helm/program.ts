@@ -5,68 +5,62 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { hiderOf, leavesOf, onAbort, OpsError, throwIfAborted } from '../model';
-import { overhearingSecrets } from './overhearing';
-import { withRelay, type Handler } from './relay';
+import { onAbort, OpsError, throwIfAborted } from '../model';
 
-/** A shorter value is rarely a secret, and is often a word that the message needs. */
-const SHORTEST_HIDDEN = 6;
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 export interface Helm {
   /** A path, or a name on the PATH. */
   readonly program: string;
   /** Whether it may be run. */
   readonly trusted: boolean;
+  /** The project's folder. A version manager such as asdf or mise chooses the program by it. */
+  readonly folder?: string;
 }
 
 export interface HelmCall {
-  /** `folder` is the run's own, and is removed after it. */
-  readonly args: (folder: string) => readonly string[] | Promise<readonly string[]>;
+  /** `scratch` is the run's own folder, and is removed after it. */
+  readonly args: (scratch: string) => readonly string[] | Promise<readonly string[]>;
   readonly stdin?: string;
-  /** Values that an error must not quote. */
-  readonly confidential?: unknown;
-  /** Where the release's records are. By default in Secrets. */
+  /** Where the release's records are. */
   readonly driver?: string;
 }
 
-export function withFlag(call: HelmCall, flag: string): HelmCall {
-  return { ...call, args: async (folder) => (await call.args(folder)).toSpliced(1, 0, flag) };
+export interface HelmProcess {
+  readonly pid?: number;
+  readonly scratch: string;
 }
 
-interface Surroundings {
-  readonly folder: string;
-  /** The relay's URL. */
+interface Running {
+  readonly signal: AbortSignal;
+  /** The relay's URL. Without it, helm can reach no cluster. */
   readonly server?: string;
-  /** The values of the Secrets that have passed through it. */
-  readonly overheard: readonly string[][];
+  readonly onStart?: (process: HelmProcess) => void;
 }
 
-/** Gives what helm prints. Without `cluster`, it can reach none. */
-export async function runHelm(
-  helm: Helm,
-  call: HelmCall,
-  cluster: Handler | undefined,
-  signal: AbortSignal,
-): Promise<string> {
+export function withFlag(call: HelmCall, flag: string): HelmCall {
+  return { ...call, args: async (scratch) => (await call.args(scratch)).toSpliced(1, 0, flag) };
+}
+
+/** Gives what helm prints. Its error may quote values. */
+export async function runHelm(helm: Helm, call: HelmCall, running: Running): Promise<string> {
   if (!helm.trusted)
     throw new OpsError('Blocked', 'Helm is run only in a trusted workspace.', {
       hint: 'Trust the workspace with "Workspaces: Manage Workspace Trust".',
     });
-  const folder = await mkdtemp(join(tmpdir(), 'kubeops-helm-'));
+  const scratch = await mkdtemp(join(tmpdir(), 'kubeops-helm-'));
   try {
-    const overheard: string[][] = [];
-    const run = (server?: string) => execute(helm, call, { folder, server, overheard }, signal);
-    return await (cluster ? withRelay(overhearingSecrets(cluster, overheard), run) : run());
+    return await execute(helm, call, scratch, running);
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await rm(scratch, { recursive: true, force: true });
   }
 }
 
 async function execute(
-  { program }: Helm,
-  { args, stdin = '', confidential, driver = 'secret' }: HelmCall,
-  { folder, server, overheard }: Surroundings,
-  signal: AbortSignal,
+  { program, folder }: Helm,
+  { args, stdin = '', driver }: HelmCall,
+  scratch: string,
+  { server, signal, onStart }: Running,
 ): Promise<string> {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(HELM_(KUBE|NAMESPACE|DEBUG)|KUBERNETES_)/i.test(name),
@@ -74,16 +68,15 @@ async function execute(
   const env = {
     ...Object.fromEntries(inherited),
     KUBECONFIG: devNull,
-    KUBECACHEDIR: folder,
+    KUBECACHEDIR: scratch,
     HELM_KUBEAPISERVER: server,
     HELM_DRIVER: driver,
   };
-  const argv = await args(folder);
+  const argv = await args(scratch);
   throwIfAborted(signal);
-  // Windows looks for a program in the working folder first, so that must not be the project.
-  const child = spawn(program, argv, { cwd: folder, env });
-  // Told to stop, helm still marks its release as failed, and needs the relay for that.
-  const stopping = onAbort(signal, () => child.kill());
+  const child = spawn(program, argv, { cwd: folder ?? scratch, env, detached: HAS_PROCESS_GROUPS });
+  onStart?.({ pid: child.pid, scratch });
+  const stopping = onAbort(signal, () => killHelm(child.pid));
   child.stdin.on('error', () => undefined).end(stdin);
   const [printed, said] = await Promise.all([
     text(child.stdout),
@@ -100,21 +93,26 @@ async function execute(
     .slice(Math.max(0, said.search(/^Error: /m)))
     .replace(/^Error: /, '')
     .trim();
-  const given = leavesOf(confidential).filter(({ length }) => length >= SHORTEST_HIDDEN);
-  const hide = hiderOf([...given, ...overheard.flat()], [cause]);
   throw new OpsError(
     'Failed',
-    `helm ${argv[0] ?? ''}: ${hide(server ? cause.replaceAll(server, '') : cause)}`,
+    `helm ${argv[0] ?? ''}: ${server ? cause.replaceAll(server, '') : cause}`,
   );
+}
+
+/**
+ * Also ends what it has started, as the program may be a wrapper. A gentler signal would gain nothing:
+ * only `install` and `upgrade` handle one, and never on Windows.
+ */
+export function killHelm(pid: number | undefined): void {
+  try {
+    if (pid) process.kill(HAS_PROCESS_GROUPS ? -pid : pid, 'SIGKILL');
+  } catch {
+    // It has just ended by itself.
+  }
 }
 
 function notInstalled(program: string): OpsError {
   return new OpsError('InvalidConfig', `This needs helm, and there is no program "${program}".`, {
     hint: 'Install helm 3 or 4, or name it in the setting "kubeops.helm.path".',
   });
-}
-
-export async function majorVersionOf(helm: Helm, signal: AbortSignal): Promise<number> {
-  const printed = await runHelm(helm, { args: () => ['version', '--short'] }, undefined, signal);
-  return Number(/\d+/.exec(printed)?.[0]);
 }

@@ -1,23 +1,81 @@
-import { objectPath, type Cluster } from '../cluster';
-import type { Ref } from '../model';
-import { runHelm, withFlag, type Helm, type HelmCall } from './program';
-import { DONE, type Handler } from './relay';
+import type { Cluster } from '../cluster';
+import type { Request } from '../connection';
+import { startGuard } from './guard';
+import { endPending, type PendingRecord } from './pending';
+import { withFlag, type HelmCall } from './program';
+import type { Answer } from './relay';
+import type { HelmSession, HelmWrite } from './session';
 
 /** The caller's signal ends a run. Helm would give up on a hook after five minutes. */
 const NO_TIMEOUT = '--timeout=8760h';
+/** How long the writes under way, and then the record's, may take once helm has ended. */
+const WINDING_UP_MS = 10_000;
+/** A login's token may expire while a hook runs. */
+const CREDENTIAL_REFRESH_MS = 60_000;
 
-/** Runs helm for real. It is told that `spared` were deleted, and so forgets them, while they stay. */
+export interface RealRun {
+  readonly session: HelmSession;
+  readonly call: HelmCall;
+  readonly record: PendingRecord;
+  readonly write: (write: HelmWrite) => Promise<Answer>;
+  /** Whether this write means that the release is no longer as it was. */
+  readonly isChange: (write: HelmWrite) => boolean;
+}
+
+/** However this ends, and even if the editor does, it leaves no helm running and no revision pending. */
 export async function runForReal(
-  cluster: Cluster,
-  helm: Helm,
-  { spared, ...call }: HelmCall & { readonly spared: readonly Ref[] },
+  { connection }: Cluster,
+  { session, call, write, isChange, ...run }: RealRun,
   signal: AbortSignal,
 ): Promise<void> {
-  const paths = await Promise.all(spared.map((ref) => objectPath(cluster, ref, signal)));
-  const kept = new Set(paths.map(decodeURIComponent));
-  const handle: Handler = async (request) =>
-    request.method === 'DELETE' && kept.has(decodeURIComponent(request.path))
-      ? DONE
-      : cluster.connection.transport.raw(request);
-  await runHelm(helm, withFlag(call, NO_TIMEOUT), handle, signal);
+  const { transport } = connection;
+  let { record } = run;
+  const profile = await connection.staticProfile(signal);
+  const guard = startGuard();
+  guard.tell({ record, profile });
+  const refreshing = setInterval(() => {
+    connection.staticProfile(signal).then(
+      (fresh) => guard.tell({ profile: fresh }),
+      () => undefined,
+    );
+  }, CREDENTIAL_REFRESH_MS);
+
+  // A write is seen through even if helm is stopped meanwhile, so that its outcome is known.
+  const givingUp = new AbortController();
+  const underWay: Promise<Answer>[] = [];
+  const seeThrough = (request: Request, send: (request: Request) => Promise<Answer>) => {
+    const answer = send({ ...request, signal: givingUp.signal });
+    underWay.push(answer);
+    return answer;
+  };
+  const windUp = async (hasFailed: boolean) => {
+    clearInterval(refreshing);
+    guard.tell({ helm: null });
+    const limit = setTimeout(() => givingUp.abort(), WINDING_UP_MS);
+    await Promise.allSettled(underWay);
+    await (hasFailed ? endPending(transport, record, givingUp.signal) : Promise.resolve())
+      .then(guard.dismiss, guard.trigger)
+      .finally(() => clearTimeout(limit));
+  };
+
+  try {
+    await session.run(withFlag(call, NO_TIMEOUT), {
+      onStart: (helm) => guard.tell({ helm }),
+      write(each) {
+        if (record.status !== 'failed' && isChange(each))
+          guard.tell({ record: (record = { ...record, status: 'failed' }) });
+        return seeThrough(each.request, (request) => write({ ...each, request }));
+      },
+      writeRecord(each) {
+        const signed = each.method === 'DELETE' ? {} : { fieldManager: record.fieldManager };
+        return seeThrough({ ...each, query: { ...each.query, ...signed } }, (request) =>
+          transport.raw(request),
+        );
+      },
+    });
+  } catch (error) {
+    await windUp(true);
+    throw error;
+  }
+  await windUp(false);
 }

@@ -1,13 +1,15 @@
 import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
+import { gunzip, gzip } from 'node:zlib';
 import {
   isRecord,
   isSecret,
   OpsError,
   parseJson,
   qualifiedName,
+  stringifyJson,
   valueAt,
   type KubeObject,
+  type TypeRef,
 } from '../model';
 import type { Values } from './values';
 
@@ -19,7 +21,7 @@ export interface Hook {
   /** Its template. */
   readonly path?: string;
   readonly events?: readonly string[] | null;
-  readonly weight?: number;
+  readonly manifest?: string;
 }
 
 interface StoredFile {
@@ -47,6 +49,7 @@ export interface ReleaseRecord {
       readonly appVersion?: string;
       readonly dependencies?: readonly unknown[];
     };
+    readonly lock?: { readonly dependencies?: readonly { readonly name: string }[] | null } | null;
     readonly values?: Values | null;
     readonly schema?: string | null;
     readonly templates?: readonly StoredFile[] | null;
@@ -56,6 +59,9 @@ export interface ReleaseRecord {
   readonly manifest?: string;
   readonly hooks?: readonly Hook[];
 }
+
+/** A folder, anything else that helm takes, or the copy that a revision has kept. */
+export type Chart = string | ReleaseRecord['chart'];
 
 export function parseRecord(text: string): ReleaseRecord {
   const record = parseJson(text);
@@ -78,4 +84,10 @@ export async function decodeRecord(holder: KubeObject): Promise<ReleaseRecord> {
       `${holder.kind} ${qualifiedName(holder.metadata)} is damaged, or unpacks to more than ${MOST_UNPACKED_MIB} MiB.`,
     );
   }
+}
+
+/** The `data` of a Secret or a ConfigMap that holds the record. */
+export async function encodeRecord(holder: TypeRef, record: ReleaseRecord) {
+  const packed = (await promisify(gzip)(stringifyJson(record))).toString('base64');
+  return { release: isSecret(holder) ? btoa(packed) : packed };
 }

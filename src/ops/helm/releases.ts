@@ -9,12 +9,17 @@ import {
   OpsError,
   qualifiedName,
   releaseRef,
-  SECRET,
   type KubeObject,
   type ReleaseName,
 } from '../model';
 import { decodeRecord, type ReleaseRecord } from './record';
-import { latestRevisions, listRevisions, recordSelection, type ReleaseRevision } from './revisions';
+import {
+  latestRevisions,
+  listRevisions,
+  recordSelection,
+  usersRecordType,
+  type ReleaseRevision,
+} from './revisions';
 
 const RELEASE_NAME = /^(?=.{1,53}$)[a-z\d]([-a-z\d]*[a-z\d])?(\.[a-z\d]([-a-z\d]*[a-z\d])?)*$/;
 
@@ -53,7 +58,7 @@ export async function listReleases(
   namespace: string | undefined,
   signal: AbortSignal,
 ): Promise<ReleaseSummary[]> {
-  const selection = recordSelection(SECRET, { namespace });
+  const selection = recordSelection(usersRecordType(), { namespace });
   const labelSelector = [selection.labelSelector, 'status=deployed'].join();
   const [revisions, deployed] = await Promise.all([
     listRevisions(cluster, { namespace }, signal),

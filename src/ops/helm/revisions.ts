@@ -1,10 +1,12 @@
 import { listAs, tableReader, type Cluster, type Selection, type View } from '../cluster';
 import type { Request } from '../connection';
+import { ownersOf } from '../fields';
 import type { Health } from '../health';
 import {
   CONFIG_MAP,
   groupBy,
   hasCode,
+  OpsError,
   qualifiedName,
   SECRET,
   recordSelector,
@@ -15,6 +17,9 @@ import {
 
 /** What helm keeps a revision in: a Secret, or with `HELM_DRIVER=configmap`, a ConfigMap. */
 export const RECORD_TYPES: readonly TypeRef[] = [SECRET, CONFIG_MAP];
+
+export const APPLICATION_LABEL = 'kubeops/application';
+export const POSTPONED_ANNOTATION = 'kubeops/postponed-deletions';
 
 const RECORD_PREFIX = 'sh.helm.release.v1.';
 const RECORD_PATH = /^\/api\/v1\/namespaces\/[^/]+\/(secrets|configmaps)(\/|$)/;
@@ -32,6 +37,31 @@ export interface ReleaseRevision extends ReleaseName {
   readonly created: string;
   /** The record's resource version. */
   readonly stamp: string;
+  /** The field manager that created the record. Each of our runs has one of its own. */
+  readonly creator?: string;
+  /** The application and environment that it was made for, if it says so. */
+  readonly application?: string;
+  /** What it would have deleted, had no pod still used that. */
+  readonly postponed?: string;
+}
+
+/** Where the user's helm puts the records of a new release. */
+export function usersRecordType(): TypeRef {
+  return /^configmaps?$/.test(process.env.HELM_DRIVER ?? '') ? CONFIG_MAP : SECRET;
+}
+
+/** A dry run could not keep helm from writing to a database, nor could we read the result. */
+export function refuseOtherDrivers(): void {
+  const driver = process.env.HELM_DRIVER ?? '';
+  if (/^((secret|configmap)s?)?$/.test(driver)) return;
+  throw new OpsError(
+    'InvalidConfig',
+    `HELM_DRIVER is "${driver}", and Kube Ops can change only releases that are kept in Secrets or ConfigMaps.`,
+  );
+}
+
+export function recordName({ name }: ReleaseName, revision: number): string {
+  return `${RECORD_PREFIX}${name}.v${revision}`;
 }
 
 export function isRecordName(name: string): boolean {
@@ -42,7 +72,8 @@ export function isAboutRecord({ method, path, body = '' }: Request): boolean {
   return RECORD_PATH.test(path) && (method === 'POST' ? body : path).includes(RECORD_PREFIX);
 }
 
-function revisionOf({ apiVersion, kind }: TypeRef, { metadata }: KubeObject): ReleaseRevision {
+function revisionOf({ apiVersion, kind }: TypeRef, holder: KubeObject): ReleaseRevision {
+  const { metadata } = holder;
   const { namespace = '', labels = {}, creationTimestamp = '', resourceVersion = '' } = metadata;
   return {
     metadata: { name: metadata.name, namespace },
@@ -54,6 +85,9 @@ function revisionOf({ apiVersion, kind }: TypeRef, { metadata }: KubeObject): Re
     status: labels.status ?? 'unknown',
     created: creationTimestamp,
     stamp: resourceVersion,
+    creator: ownersOf(holder, ['f:metadata', 'f:labels', 'f:name'])[0],
+    application: labels[APPLICATION_LABEL],
+    postponed: metadata.annotations?.[POSTPONED_ANNOTATION],
   };
 }
 
@@ -88,17 +122,22 @@ export async function listRevisions(
 ): Promise<ReleaseRevision[]> {
   const listOf = (type: TypeRef) =>
     listAs(revisionView, cluster, recordSelection(type, scope), signal);
-  const inConfigMaps = listOf(CONFIG_MAP).catch((error: unknown) => {
+  const usual = usersRecordType();
+  const elsewhere = listOf(usual === SECRET ? CONFIG_MAP : SECRET).catch((error: unknown) => {
     if (hasCode(error, 'Forbidden')) return [];
     throw error;
   });
-  // Secrets are where releases nearly always are, so without them "none" would be a guess.
-  const inSecrets = listOf(SECRET).catch(async (error: unknown) => {
-    if (hasCode(error, 'Forbidden') && (await inConfigMaps).length > 0) return [];
+  // Without those of the user's own driver, "none" would be a guess.
+  const listed = listOf(usual).catch(async (error: unknown) => {
+    if (hasCode(error, 'Forbidden') && (await elsewhere).length > 0) return [];
     throw error;
   });
-  const lists = await Promise.all([inSecrets, inConfigMaps]);
-  return lists.flat().sort((a, b) => a.revision - b.revision);
+  const [own, others] = await Promise.all([listed, elsewhere]);
+  // Each driver may have a release of one name, and helm sees only that of its own.
+  const names = new Set(own.map(qualifiedName));
+  return [...own, ...others.filter((each) => !names.has(qualifiedName(each)))].sort(
+    (a, b) => a.revision - b.revision,
+  );
 }
 
 /** The newest revision of each release, by namespace and name. */

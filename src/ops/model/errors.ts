@@ -85,6 +85,12 @@ export function hasHttpStatus(error: unknown, ...codes: number[]): error is OpsE
   return error instanceof OpsError && codes.includes(error.status?.code ?? 0);
 }
 
+/** The fields that a server-side apply was refused for, as others own them. */
+export function fieldConflictsIn(error: unknown) {
+  const causes = (error instanceof OpsError && error.status?.details?.causes) || [];
+  return causes.filter(({ reason }) => reason === 'FieldManagerConflict');
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -14,6 +14,9 @@ export interface Manager {
   readonly environment?: string;
 }
 
+export const INSTANCE_LABEL = 'app.kubernetes.io/instance';
+export const ARGO_TRACKING = 'argocd.argoproj.io/tracking-id';
+
 /** A HelmRelease comes first, as it may itself be applied by a Kustomization that labels all below it. */
 const FLUX_MARKS = [
   ['helm.toolkit.fluxcd.io', 'HelmRelease'],
@@ -31,15 +34,29 @@ function fluxOf({ metadata: { labels = {} } }: KubeObject): Manager | undefined 
 function argoOf(object: KubeObject): Manager | undefined {
   const { name: own, namespace: home, annotations = {} } = object.metadata;
   const [, application = '', kind, place, named] =
-    /^([^:]+):([^:]*):([^/]*)\/(.+)$/.exec(annotations['argocd.argoproj.io/tracking-id'] ?? '') ??
-    [];
+    /^([^:]+):([^:]*):([^/]*)\/(.+)$/.exec(annotations[ARGO_TRACKING] ?? '') ?? [];
   if (kind !== `${groupOf(object)}/${object.kind}` || named !== own || (home && place !== home))
     return undefined;
-  const [name = '', namespace] = application.split('_').reverse();
+  return argoApplication(application);
+}
+
+/** Before 3.0 it tracks by a label that many charts set too, so that counts only if Argo CD has written the object. */
+export function argoByLabelOf({ metadata }: KubeObject): Manager | undefined {
+  const { labels = {}, annotations = {}, managedFields = [] } = metadata;
+  const application = labels['argocd.argoproj.io/instance'] ?? labels[INSTANCE_LABEL];
+  const hasWritten = managedFields.some(({ manager }) => manager?.startsWith('argocd-'));
+  if (!application || !hasWritten || annotations[ARGO_TRACKING]) return undefined;
+  return argoApplication(application);
+}
+
+function argoApplication(written: string): Manager {
+  const [name = '', namespace] = written.split('_').reverse();
   return { tool: 'argocd', name, namespace, type: ARGO_APPLICATION };
 }
 
-function helmOf({ metadata: { labels = {}, annotations = {} } }: KubeObject): Manager | undefined {
+export function helmOf({
+  metadata: { labels = {}, annotations = {} },
+}: KubeObject): Manager | undefined {
   const name = annotations['meta.helm.sh/release-name'];
   if (!name || labels['app.kubernetes.io/managed-by'] !== 'Helm') return undefined;
   return {
@@ -69,7 +86,7 @@ export function directManagerOf(object: KubeObject): Manager | undefined {
     namespace: set.namespace,
     environment: set.environment,
   };
-  return fluxOf(object) ?? argoOf(object) ?? helmOf(object) ?? own;
+  return fluxOf(object) ?? argoOf(object) ?? argoByLabelOf(object) ?? helmOf(object) ?? own;
 }
 
 /** `Helm release shop/web` */

@@ -20,3 +20,5 @@ export function isRelease({ apiVersion, kind }: TypeRef): boolean {
 export function recordSelector(name?: string): string {
   return `owner=helm${name ? `,name=${name}` : ''}`;
 }
+
+export const HOOK_ANNOTATION = 'helm.sh/hook';

@@ -1,3 +1,5 @@
+import type { Steps } from '../fields';
+import type { HelmJob, PendingRecord } from '../helm';
 import type { FieldPath, KubeObject, ManagedFieldsEntry, Notice, Pod, Ref } from '../model';
 
 /** One write, as data. `commit/execute.ts` has the executor of each type. */
@@ -65,9 +67,15 @@ export interface DeleteChange extends ChangeBase {
   readonly type: 'delete';
   readonly propagationPolicy: PropagationPolicy;
   readonly gracePeriodSeconds?: number;
-  /** Asked about the very version that would be deleted. A reason completes "It stays, as …". */
-  readonly reasonToSpare?: (live: KubeObject, signal: AbortSignal) => Promise<string | undefined>;
+  readonly reasonToSpare?: LastCheck;
 }
+
+/** Asked about the very version that would be deleted. A reason completes "It stays, as …". */
+export type LastCheck = (
+  live: KubeObject,
+  signal: AbortSignal,
+  isDryRun: boolean,
+) => Promise<string | undefined>;
 
 export interface ApplyChange extends ChangeBase {
   readonly type: 'apply';
@@ -120,26 +128,58 @@ export interface RestoreChange extends ChangeBase {
   readonly formerUid?: string;
 }
 
-/** One run of helm. Its objects stand for revisions, and hold none of their values. */
+/**
+ * One run of helm. Its objects stand for revisions, and hold none of their values. Its stage has an
+ * effect for each object that helm touches, and helm may delete only what those say.
+ */
 export interface ReleaseChange extends ChangeBase {
   readonly type: 'release';
   /** Null once it is uninstalled. */
   readonly after: KubeObject | null;
-  /** What helm would delete, and must leave. */
-  readonly spared?: readonly Ref[];
-  /** Gives `after` as it came to be. */
-  readonly run: (spared: readonly Ref[], signal: AbortSignal) => Promise<KubeObject | null>;
+  readonly job: HelmJob;
+  /** The record that the run makes pending, and under which manager. */
+  readonly record: PendingRecord;
+  /** Take every field from its other owners. */
+  readonly force: boolean;
+  /** What the next run is to delete, if no pod uses it by then. */
+  readonly postponed: readonly Postponed[];
 }
 
-/** What the run of helm before it does to one object. It writes nothing, and reads what was done. */
-export interface HelmEffect extends ChangeBase {
+export type Postponed = Omit<Ref, 'cluster'> & { readonly uid?: string };
+
+/** What helm does to one object, as its dry run showed. */
+export interface HelmEffect extends ChangeBase, Pick<DeleteChange, 'reasonToSpare'> {
   readonly type: 'helmEffect';
-  /** As the rehearsal left it. Null is deleted. */
+  /** Null is deleted. */
   readonly after: KubeObject | null;
-  /** The server's, in the rehearsal. */
+  /** The server's, in the dry run. */
   readonly warnings: readonly string[];
   /** As the chart gives it. */
   readonly rendered?: KubeObject;
+  /** Set for a hook, with the version that the release has had so far. */
+  readonly hook?: { readonly previous: KubeObject | null };
+  /** A hook of this name deletes `before`. */
+  readonly isReplaced?: boolean;
+  /** The fields of `after` that others own. A review takes them over, or leaves them as they are. */
+  readonly conflicts?: readonly ConflictCause[];
+  readonly taken?: readonly FieldConflict[];
+  readonly left?: readonly FieldConflict[];
+  /** For an undo: what to put back once helm has finished. */
+  readonly restored?: readonly FormerValue[];
+}
+
+/** A value that someone had set, and that helm then wrote over. */
+export interface FormerValue {
+  readonly steps: Steps;
+  readonly value: unknown;
+}
+
+/** A conflict as an error lists it. Only the server's own name the owner in words alone. */
+export interface ConflictCause {
+  readonly reason?: string;
+  readonly field?: string;
+  readonly message?: string;
+  readonly found?: Omit<FieldConflict, 'field'>;
 }
 
 export interface FieldConflict {

@@ -7,6 +7,7 @@ export * from './json-patch';
 export * from './nodes';
 export * from './optional';
 export * from './plan';
+export { holdsData, leftBy, stayingNotice } from './pruning';
 export * from './releases';
 export * from './single';
 export * from './titles';

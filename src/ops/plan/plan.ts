@@ -26,9 +26,11 @@ export interface Plan {
   /** By `refKey`: the seconds that an object has to get ready, in place of the commit's own. */
   readonly timeouts?: ReadonlyMap<string, number>;
   readonly pruning?: Pruning;
+  /** Makes the plan anew, where its changes cannot be tried over newer versions of their objects. */
+  readonly again?: (signal: AbortSignal) => Promise<Plan>;
 }
 
-/** An object of an application that its source no longer has. */
+/** An object that has left its source, or whose creation is being undone. */
 export interface Orphan {
   readonly ref: Ref;
   readonly object: KubeObject;
@@ -36,6 +38,8 @@ export interface Orphan {
   readonly fate: 'pruned' | 'unchosen' | 'kept';
   /** Of one that stays. It completes "It stays, as …". */
   readonly reason?: string;
+  /** It was chosen, and goes only once the pods that use it have gone. */
+  readonly isInUse?: boolean;
 }
 
 export interface Pruning {
@@ -69,6 +73,15 @@ export function mapChanges(plan: Plan, revise: (change: Change) => Change): Plan
   return { ...plan, stages };
 }
 
+/** The notices go with the first change, so that a caller finds them among the outcomes. */
+export function withNoticesFirst(plan: Plan, notices: readonly Notice[]): Plan {
+  const [first] = changesOf(plan);
+  if (!first) return { ...plan, notices: [...(plan.notices ?? []), ...notices] };
+  return mapChanges(plan, (change) =>
+    change === first ? { ...change, notices: [...(change.notices ?? []), ...notices] } : change,
+  );
+}
+
 export function noticesOf(plan: Plan): Notice[] {
   return [plan, ...changesOf(plan)].flatMap(({ notices = [] }) => notices);
 }
@@ -85,9 +98,22 @@ export function unlessBlocked(plan: Plan): Plan {
   });
 }
 
-/** The objects that a plan deletes. */
-export function deletedBy(plan: Plan): { ref: Ref; object: KubeObject }[] {
-  return changesOf(plan).flatMap(({ type, ref, before }) =>
-    type === 'delete' && before ? { ref, object: before } : [],
-  );
+export interface Deletion {
+  readonly ref: Ref;
+  readonly object: KubeObject;
+  /** A hook of the same name takes its place. */
+  readonly isReplaced: boolean;
+}
+
+/** The objects that a plan deletes, whoever carries it out. */
+export function deletedBy(plan: Plan): Deletion[] {
+  return changesOf(plan).flatMap((change) => {
+    const { ref, before: object } = change;
+    const isReplaced = change.type === 'helmEffect' && change.isReplaced === true;
+    return object && (isDeletion(change) || isReplaced) ? { ref, object, isReplaced } : [];
+  });
+}
+
+export function isDeletion(change: Change): boolean {
+  return change.type === 'delete' || (change.type === 'helmEffect' && !change.after);
 }

@@ -1,4 +1,5 @@
 import type { Action, KubeObject, Ref } from '../../model';
+import type { FormerValue } from '../../plan';
 
 // One commit is one file of JSON lines: an `intent`, a `change` for each object, an `outcome`
 // for each as it comes, and an `end`. Every later release must read this: add fields and
@@ -48,6 +49,8 @@ export interface OutcomeLine {
   readonly before?: KubeObject | null;
   readonly after?: KubeObject | null;
   readonly error?: string;
+  /** Of what helm did: the values that others had set, and that it wrote over. */
+  readonly overwritten?: readonly FormerValue[];
 }
 
 export type Tally = Partial<Record<Action, number>>;

@@ -1,5 +1,5 @@
 import { isRelease, isSecret, maskSecret, type KubeObject } from '../../model';
-import { isChanging, type Change } from '../../plan';
+import { formerValuesIn, isChanging, type Change } from '../../plan';
 import { beforeOf, toOutcome } from '../outcomes';
 import type { Attempt } from '../write';
 import type { ChangeLine, OutcomeLine } from './format';
@@ -7,18 +7,22 @@ import type { ChangeLine, OutcomeLine } from './format';
 /** A chart may put a release's values into any object. Its undo is a rollback, which needs none of them. */
 const holdsValues = ({ type }: Change) => type === 'helmEffect';
 
+function managerOf(change: Change): string | undefined {
+  if (change.type === 'release') return change.record.fieldManager;
+  return change.type === 'apply' || change.type === 'patch' ? change.fieldManager : undefined;
+}
+
 export function changeLine(change: Change, index: number): ChangeLine {
   return {
     line: 'change',
     index,
     ref: change.ref,
     type: change.type,
-    fieldManager:
-      change.type === 'apply' || change.type === 'patch' ? change.fieldManager : undefined,
+    fieldManager: managerOf(change),
     subresource: change.type === 'patch' ? change.subresource : undefined,
     formerUid: change.type === 'restore' ? change.formerUid : undefined,
     isBookkeeping: change.isBookkeeping,
-    before: holdsValues(change) ? undefined : change.before && maskSecret(change.before),
+    before: change.before && (holdsValues(change) ? undefined : maskSecret(change.before)),
   };
 }
 
@@ -32,10 +36,21 @@ export function outcomeLine(
   const line = { line: 'outcome', index, action } as const;
   // A server or a webhook may quote what it refuses.
   if (!('result' in attempt))
-    return { ...line, error: isSecret(ref) || isRelease(ref) ? error?.code : error?.message };
-  if (!isChanging(action) || holdsValues(attempt.change)) return line;
+    return {
+      ...line,
+      error:
+        isSecret(ref) || isRelease(ref) || holdsValues(attempt.change)
+          ? error?.code
+          : error?.message,
+    };
+  if (!isChanging(action)) return line;
   const before = beforeOf(attempt);
   const { object } = attempt.result;
+  if (holdsValues(attempt.change)) {
+    const overwritten =
+      before && object && action === 'configured' ? formerValuesIn(before, object) : [];
+    return overwritten.length > 0 ? { ...line, overwritten } : line;
+  }
   return {
     ...line,
     ref: ref === attempt.change.ref ? undefined : ref,

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getObjects } from '../../cluster';
 import { differences, isStatus } from '../../fields';
-import type { KubeObject } from '../../model';
-import { changesOf, mapChanges, type Change, type Plan } from '../../plan';
+import { describeRef, refKey, type KubeObject, type Notice } from '../../model';
+import { changesOf, ifReadable, mapChanges, type Change, type Plan } from '../../plan';
 import { beforeOf } from '../outcomes';
 import type { Attempt } from '../write';
 
@@ -29,10 +29,35 @@ export async function withLatestVersions(plan: Plan, signal: AbortSignal): Promi
     if (before === undefined) return change;
     // An apply is about a name, and the others about one object.
     if (change.type === 'apply') return { ...change, before };
-    return before && before.metadata.uid === change.before?.metadata.uid
-      ? { ...change, before }
-      : change;
+    if (!before || (change.type === 'delete' && isRecreated(change.before, before))) return change;
+    return { ...change, before, ...(isRecreated(change.before, before) && { summary: undefined }) };
   });
+}
+
+export function isRecreated(was: KubeObject | null, is: KubeObject | null): boolean {
+  return was !== null && is !== null && was.metadata.uid !== is.metadata.uid;
+}
+
+/** One notice for each object of `accepted` that `latest` would write, and that is another by now. */
+export function recreatedIn(accepted: Plan, latest: Plan): Notice[] {
+  const reviewed = changesOf(accepted);
+  return changesOf(latest).flatMap(({ type, ref, before }, index) => {
+    if (type === 'apply' || !isRecreated(reviewed[index]?.before ?? null, before)) return [];
+    const message = `${describeRef(ref)} was deleted and created again meanwhile. This is about the new one.`;
+    return { code: 'Overtaken', ref, message };
+  });
+}
+
+/** The `refKey`s of the objects that helm's dry run found otherwise than they are now. */
+export async function movedUnderHelm(plan: Plan, signal: AbortSignal): Promise<Set<string>> {
+  const effects = changesOf(plan).filter(({ type, ref }) => type === 'helmEffect' && ref.name);
+  const refs = effects.map(({ ref }) => ref);
+  const lives = (await ifReadable(getObjects(plan.cluster, refs, signal))) ?? [];
+  const moved = effects.filter(({ before }, index) => {
+    const live = lives[index];
+    return live !== undefined && (isRecreated(before, live) || !isSameContent(before, live));
+  });
+  return new Set(moved.map(({ ref }) => refKey(ref)));
 }
 
 function changesBetween(from: KubeObject | null, to: KubeObject | null) {

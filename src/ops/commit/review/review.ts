@@ -1,4 +1,4 @@
-import { describeRef, type Notice } from '../../model';
+import { describeRef, refKey, type Notice, type Ref } from '../../model';
 import {
   advise,
   changesOf,
@@ -10,7 +10,13 @@ import {
   type Plan,
 } from '../../plan';
 import { Forecaster, type Forecast } from './forecast';
-import { isSameContent, isSameEffect, withLatestVersions } from './latest';
+import {
+  isSameContent,
+  isSameEffect,
+  movedUnderHelm,
+  recreatedIn,
+  withLatestVersions,
+} from './latest';
 import type { Asking, Review, Reviewer, Way } from './reviewer';
 import { leaving, waysToProceed } from './ways';
 
@@ -22,16 +28,23 @@ export interface Reviewing {
 }
 
 /** Gives the plan that the reviewer accepted, over the versions of its objects that are there now. */
-export async function review(planned: Plan, reviewing: Reviewing): Promise<Plan> {
+export async function review(
+  planned: Plan,
+  reviewing: Reviewing,
+  news: readonly Notice[] = [],
+): Promise<Plan> {
   const { isProtected, asking } = reviewing;
   const plan = unlessBlocked(
     await prepare(planned, reviewing, (reading) => advise(planned, true, reading)),
   );
-  if (isProtected || asking?.by === 'diff') return reviewDryRun(plan, reviewing, new Forecaster());
-  const notices = noticesOf(plan);
+  if (isProtected || asking?.by === 'diff')
+    return reviewDryRun(plan, reviewing, new Forecaster(), news);
+  const notices = [...news, ...noticesOf(plan)];
   if (asking?.by === 'notice' && notices.length === 0) return plan;
   const way = await choose({ plan, notices, ways: waysToProceed(plan) }, reviewing);
-  return prepare(plan, reviewing, (reading) => withLatestVersions(way.plan, reading));
+  const latest = await prepare(plan, reviewing, (reading) => withLatestVersions(way.plan, reading));
+  const recreated = recreatedIn(way.plan, latest);
+  return recreated.length > 0 ? review(latest, reviewing, recreated) : latest;
 }
 
 function choose(asked: Omit<Review, keyof Reviewing>, { reviewer, signal, ...how }: Reviewing) {
@@ -82,11 +95,14 @@ async function reviewDryRun(
   if (way.type === 'leave') return reviewDryRun(way.plan, reviewing, forecaster);
   if (way.type === 'choose' && plan.pruning) {
     const { choosing } = plan.pruning;
-    return review(
-      await prepare(plan, reviewing, (reading) => choosing(way.chosen ?? [], reading)),
-      reviewing,
-    );
+    const chosen = await prepare(plan, reviewing, (reading) => choosing(way.chosen ?? [], reading));
+    return review({ ...chosen, title: plan.title }, reviewing);
   }
+
+  const anew = await prepare(plan, reviewing, (reading) =>
+    recheckHelm(way.plan, shown, asking, reading),
+  );
+  if (anew) return review({ ...anew.plan, title: plan.title }, reviewing, anew.overtaken);
 
   const { latest, overtaken } = await prepare(plan, reviewing, (reading) =>
     recheck(way.plan, shown, forecaster, reading),
@@ -111,14 +127,39 @@ async function recheck(
   const moved = changesOf(latest).filter(
     (change) => !isSameContent(reviewed.get(change)?.change.before ?? null, change.before),
   );
+  const recreated = recreatedIn(accepted, latest);
+  if (recreated.length > 0) return { latest, overtaken: recreated };
   const overtaken = (await forecaster.try(latest, moved, signal)).flatMap((now) => {
-    const [then, { ref }] = [reviewed.get(now.change), now.change];
-    if (then && isSameEffect(then, now)) return [];
-    return {
-      code: 'Overtaken',
-      ref,
-      message: `Someone changed ${describeRef(ref)} during the preview. This one is up to date.`,
-    };
+    const then = reviewed.get(now.change);
+    return then && isSameEffect(then, now) ? [] : overtakenNotice(now.change.ref);
   });
   return { latest, overtaken };
+}
+
+/** Only helm can tell what it would now do to an object that has changed. Undefined if that is the same. */
+async function recheckHelm(
+  accepted: Plan,
+  shown: Forecast,
+  asking: Asking | undefined,
+  signal: AbortSignal,
+) {
+  const moved = await movedUnderHelm(accepted, signal);
+  if (moved.size === 0 || !accepted.again) return undefined;
+  const plan = await accepted.again(signal);
+  const { attempts } = await new Forecaster().forecast(plan, asking && { by: asking.by }, signal);
+  const current = new Map(attempts.map((each) => [refKey(each.change.ref), each]));
+  const overtaken = shown.attempts.flatMap((then) => {
+    const { ref, before } = then.change;
+    const now = current.get(refKey(ref));
+    const isSameObject =
+      !now?.change.before || now.change.before.metadata.uid === before?.metadata.uid;
+    const isSame = !moved.has(refKey(ref)) || (now && isSameObject && isSameEffect(then, now));
+    return isSame ? [] : overtakenNotice(ref);
+  });
+  return overtaken.length > 0 ? { plan, overtaken } : undefined;
+}
+
+function overtakenNotice(ref: Ref): Notice {
+  const message = `Someone changed ${describeRef(ref)} during the preview. This one is up to date.`;
+  return { code: 'Overtaken', ref, message };
 }

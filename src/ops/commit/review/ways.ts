@@ -37,6 +37,7 @@ export function taking(plan: Plan, conflicts: Conflicts): Plan {
 export function leaving(plan: Plan, conflicts: Conflicts): Plan {
   return mapChanges(plan, (change) => {
     const contested = conflicts.get(change);
+    if (contested && change.type === 'helmEffect') return { ...change, left: contested };
     if (!contested || change.type !== 'apply') return change;
     const paths = contested.map(({ field }) => {
       const written = resolveField(change.object, field);

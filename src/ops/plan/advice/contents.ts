@@ -12,6 +12,7 @@ import {
   type Notice,
 } from '../../model';
 import { deletedBy } from '../plan';
+import { isNamespaceContent } from '../pruning';
 import type { Adviser } from './adviser';
 
 const METADATA_ONLY =
@@ -39,10 +40,7 @@ async function describeNamespace(
   namespace: string,
   signal: AbortSignal,
 ): Promise<string> {
-  const kinds = (await cluster.discovery.resources(signal)).filter(
-    ({ namespaced, verbs, plural }) =>
-      namespaced && verbs.includes('list') && verbs.includes('delete') && plural !== 'events',
-  );
+  const kinds = (await cluster.discovery.resources(signal)).filter(isNamespaceContent);
   const amounts = await pLimit(COUNT_CONCURRENCY).map(kinds, (kind) =>
     countObjects(cluster, kind, namespace, signal),
   );

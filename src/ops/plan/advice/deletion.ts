@@ -1,12 +1,13 @@
 import { controllerOf, describeRef, isSecret } from '../../model';
-import { deletedBy } from '../plan';
+import { changesOf, deletedBy } from '../plan';
 import type { Adviser } from './adviser';
 
 export const lostSecret: Adviser = {
   isForReview: true,
   notices: (plan) =>
-    deletedBy(plan)
-      .filter(({ ref }) => isSecret(ref))
+    // Helm keeps the values of earlier revisions itself.
+    (changesOf(plan).some((each) => each.type === 'release' && each.after) ? [] : deletedBy(plan))
+      .filter(({ ref, isReplaced }) => isSecret(ref) && !isReplaced)
       .map(({ ref }) => ({
         code: 'SecretLost',
         ref,

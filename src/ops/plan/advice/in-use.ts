@@ -9,7 +9,7 @@ import {
   type Ref,
 } from '../../model';
 import { kindsReferringTo, referencesOf } from '../../relations';
-import { changesOf, deletedBy, type Plan } from '../plan';
+import { changesOf, deletedBy, isDeletion, type Plan } from '../plan';
 import type { Adviser } from './adviser';
 
 /** What still names an object that is to be deleted, whether or not a pod of it is running. */
@@ -17,7 +17,7 @@ export const inUse: Adviser = {
   isForReview: true,
   async notices(plan, signal) {
     const going = deletedBy(plan)
-      .map(({ ref }) => ref)
+      .flatMap(({ ref, isReplaced }) => (isReplaced ? [] : ref))
       .filter((ref) => !isAmong(ref, [NODE, NAMESPACE]) && kindsReferringTo(ref).length > 0);
     if (going.length === 0) return [];
     const { found: usersOfOne, unread } = await lookUpOnce(plan.cluster, signal, (lookup) =>
@@ -37,12 +37,14 @@ export const inUse: Adviser = {
   },
 };
 
-/** The same plan may delete a user, or apply it without the reference. */
+/** The same plan may delete a user, or write it without the reference. */
 function usesAfter(plan: Plan): (user: Referrer, used: Ref) => boolean {
   const changes = new Map(changesOf(plan).map((change) => [namedKey(change.ref), change]));
   return ({ named }, used) => {
     const change = changes.get(namedKey(named));
-    if (change?.type !== 'apply') return change?.type !== 'delete';
-    return referencesOf(change.object).some(({ to }) => namedKey(to) === namedKey(used));
+    if (change && isDeletion(change)) return false;
+    const written =
+      change?.type === 'helmEffect' ? change.after : change && 'object' in change && change.object;
+    return !written || referencesOf(written).some(({ to }) => namedKey(to) === namedKey(used));
   };
 }

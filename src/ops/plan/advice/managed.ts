@@ -1,6 +1,6 @@
 import { describeManager, describeRef, directManagerOf, type Manager } from '../../model';
 import type { Change } from '../change';
-import { changesOf } from '../plan';
+import { changesOf, isDeletion, type Plan } from '../plan';
 import type { Adviser } from './adviser';
 
 /** What will come of a change and of a deletion, and the better way. */
@@ -33,26 +33,27 @@ const CONSEQUENCES: Record<
 
 /** These change nothing that a manager decides, or put back what it had. */
 const EXEMPT_VERBS = ['restart', 'drain', 'debug', 'undo'];
+const HELM_VERBS = ['upgradeRelease', 'rollbackRelease', 'uninstallRelease'];
 const OWN_VERBS = ['apply', 'applyApplication', 'deleteApplication'];
 
-function isNews({ tool }: Manager, change: Change, verb: string): boolean {
-  if (change.type === 'helmEffect') return tool !== 'helm';
+function isNews({ tool }: Manager, change: Change, plan: Plan): boolean {
+  if (tool === 'helm' && HELM_VERBS.includes(plan.verb)) return false;
   if (change.type === 'patch' && (change.subresource === 'status' || change.isForManager))
     return false;
   // Another adviser says what becomes of what a controller has made, once it is deleted.
-  if (tool === 'controller') return change.type !== 'delete';
-  return tool !== 'application' || !OWN_VERBS.includes(verb);
+  if (tool === 'controller') return !isDeletion(change);
+  return tool !== 'application' || !OWN_VERBS.includes(plan.verb);
 }
 
 export const managed: Adviser = {
   isForReview: false,
   notices: (plan) =>
     (EXEMPT_VERBS.includes(plan.verb) ? [] : changesOf(plan)).flatMap((change) => {
-      const { ref, before, type } = change;
+      const { ref, before } = change;
       const manager = before && directManagerOf(before);
-      if (!manager || !isNews(manager, change, plan.verb)) return [];
+      if (!manager || !isNews(manager, change, plan)) return [];
       const [changed, deleted, better] = CONSEQUENCES[manager.tool];
-      const what = type === 'delete' ? deleted : changed;
+      const what = isDeletion(change) ? deleted : changed;
       const message = `${describeRef(ref)} is managed by ${describeManager(manager)}. ${what}. ${better}.`;
       return { code: 'Managed', ref, message };
     }),

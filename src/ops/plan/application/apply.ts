@@ -1,5 +1,4 @@
 import { getObject, type Cluster } from '../../cluster';
-import { awaitOutcomes } from '../../health';
 import { parseManifests, type ResolvedManifest } from '../../manifest';
 import {
   describeRef,
@@ -13,6 +12,7 @@ import {
   stringifyJson,
   withMarks,
   type ApplySet,
+  type KubeObject,
   type Ref,
 } from '../../model';
 import { planApply, type ApplyOptions } from '../apply';
@@ -20,7 +20,16 @@ import type { Change } from '../change';
 import { ifReadable } from '../optional';
 import { changesOf, mapChanges, type Plan, type Stage } from '../plan';
 import { membersOfOthers } from './other-sets';
-import { applySetId, parentRef, readParent, recordScope, scopeOf, uniteScopes } from './parent';
+import {
+  applySetId,
+  parentRef,
+  readParent,
+  recordScope,
+  scopeOf,
+  turnAfter,
+  uniteScopes,
+  type Turn,
+} from './parent';
 import { withPruning, type PruneOptions } from './prune';
 
 export interface MemberOptions extends Omit<ApplyOptions, 'fieldManager'> {
@@ -44,13 +53,22 @@ export async function planMembers(
   options: MemberOptions,
   signal: AbortSignal,
 ): Promise<Plan> {
+  const parent = await readParent(cluster, set, signal);
+  return planJoining(cluster, { set, parent }, manifests, options, signal);
+}
+
+async function planJoining(
+  cluster: Cluster,
+  { set, parent, turn }: { set: ApplySet; parent: KubeObject | null; turn?: Turn },
+  manifests: readonly ResolvedManifest[],
+  options: MemberOptions,
+  signal: AbortSignal,
+): Promise<Plan> {
   const refs = manifests.map(({ ref }) => ref);
   const names = new Set(refs.map(refKey));
   refuseParent(parentRef(cluster, set), names);
   const home = { cluster: cluster.alias, ...NAMESPACE, name: set.namespace };
-  const isHomeless =
-    !(await readParent(cluster, set, signal)) &&
-    (await ifReadable(getObject(cluster, home, signal))) === null;
+  const isHomeless = !parent && (await ifReadable(getObject(cluster, home, signal))) === null;
   // An empty source must be refused as such, and not pass for a source of one namespace.
   const added = isHomeless && refs.length > 0 && !names.has(refKey(home)) ? bare(home) : [];
   const applying = { ...options, fieldManager: undefined };
@@ -79,7 +97,7 @@ export async function planMembers(
     changes: [],
     required: true,
     revise: (reading) =>
-      recordScope(cluster, set, (current) => uniteScopes(current, scopeOf(refs)), reading),
+      recordScope(cluster, set, (current) => uniteScopes(current, scopeOf(refs)), turn, reading),
   };
   return {
     ...plan,
@@ -94,8 +112,6 @@ export async function planMembers(
 
 export interface ApplicationOptions extends MemberOptions, PruneOptions {
   readonly prune?: boolean;
-  /** Prune only once all that was applied is ready. */
-  readonly wait?: boolean;
 }
 
 /** Applies an application. `manifests` must be all that its source gives. */
@@ -106,14 +122,11 @@ export async function planApplication(
   options: ApplicationOptions,
   signal: AbortSignal,
 ): Promise<Plan> {
-  const members = await planMembers(cluster, set, manifests, options, signal);
+  const parent = await readParent(cluster, set, signal);
+  const turn = options.prune ? turnAfter(parent) : undefined;
+  const members = await planJoining(cluster, { set, parent, turn }, manifests, options, signal);
   const plan = { ...members, verb: 'applyApplication', title: `Apply ${describeSet(set)}` };
-  if (!options.prune) return plan;
-  const readiness: Stage = {
-    changes: [],
-    settle: (_outcomes, settling, soFar) => awaitOutcomes(cluster, soFar, { signal: settling }),
-  };
-  return withPruning(plan, set, { ...options, gate: options.wait ? readiness : undefined }, signal);
+  return turn ? withPruning(plan, set, { ...options, turn }, signal) : plan;
 }
 
 function joining(change: Change, set: ApplySet, id: string): Change {

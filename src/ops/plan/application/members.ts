@@ -1,8 +1,10 @@
 import pLimit from 'p-limit';
 import { listObjects, type Cluster, type Selection } from '../../cluster';
 import { MOST_IN_FLIGHT } from '../../connection';
+import { isApplyBy, partAt } from '../../fields';
 import {
   applicationOf,
+  FIELD_MANAGER,
   groupKind,
   groupOf,
   hasCode,
@@ -11,6 +13,7 @@ import {
   type ApplySet,
   type KubeObject,
 } from '../../model';
+import { reasonInMarks } from '../pruning';
 import { applySetId, recordedScopes, uniteScopes, type SetScope } from './parent';
 
 export function isMemberOf(set: ApplySet, object: KubeObject): boolean {
@@ -20,6 +23,17 @@ export function isMemberOf(set: ApplySet, object: KubeObject): boolean {
     named.environment === set.environment &&
     object.metadata.labels?.[PART_OF_LABEL] === applySetId(set)
   );
+}
+
+const SET_LABEL_STEPS = ['f:metadata', 'f:labels', `f:${PART_OF_LABEL}`];
+
+/** Why an object must not be pruned from a set. It completes "It stays, as …". */
+export function reasonToKeepIn(set: ApplySet, object: KubeObject): string | undefined {
+  if (!isMemberOf(set, object)) return 'it has left the application';
+  const isOurs = object.metadata.managedFields?.some(
+    (entry) => isApplyBy(FIELD_MANAGER, entry) && partAt(entry.fieldsV1 ?? {}, SET_LABEL_STEPS),
+  );
+  return isOurs ? reasonInMarks(object, [FIELD_MANAGER]) : 'Kube Ops did not apply it';
 }
 
 /** One list in which members may be. */

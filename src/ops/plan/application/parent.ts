@@ -1,5 +1,5 @@
 // The parent of an ApplySet (KEP-3659), which records where the members are to be looked for.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { getObject, type Cluster } from '../../cluster';
 import {
   CONFIG_MAP,
@@ -21,6 +21,8 @@ const NAMESPACES = 'applyset.kubernetes.io/additional-namespaces';
 // What the two above have lost. An undo, or another window, can put members there at any time.
 const FORMER_KINDS = 'kubeops/former-group-kinds';
 const FORMER_NAMESPACES = 'kubeops/former-namespaces';
+/** Names the latest run that may prune. */
+const TURN = 'kubeops/pruning-run';
 
 /** Kinds, as `Deployment.apps`, and the namespaces to look for them in. */
 export interface SetScope {
@@ -49,7 +51,7 @@ export function recordedScopes(parent: KubeObject | null): Record<'current' | 'e
 }
 
 /** `kubeops.shop.dev`. Two names that an object's name cannot tell apart get a hash. */
-function parentName({ application, environment }: ApplySet): string {
+export function parentName({ application, environment }: Omit<ApplySet, 'namespace'>): string {
   const names = [application, environment];
   const plain = names.map(
     (name) =>
@@ -95,16 +97,43 @@ export async function readParent(
   );
 }
 
+/**
+ * The parent is the lock of all that prunes. A run writes its own id there, over the one that it saw
+ * when it was planned, and goes on only while that id stands. So a killed run blocks nobody.
+ */
+export interface Turn {
+  readonly id: string;
+  readonly after: string | undefined;
+}
+
+export function turnAfter(parent: KubeObject | null): Turn {
+  return { id: randomUUID(), after: parent?.metadata.annotations?.[TURN] };
+}
+
+export function refuseIfOutOfTurn(set: ApplySet, turn: Turn, parent: KubeObject | null): void {
+  const latest = parent?.metadata.annotations?.[TURN];
+  if (latest === turn.id || latest === turn.after) return;
+  throw new OpsError(
+    'Conflict',
+    `Someone else has applied or deleted ${describeSet(set)} meanwhile.`,
+    {
+      hint: 'Run the command again, to see what it would change now.',
+    },
+  );
+}
+
 /** The write, if one is needed, after which the parent's current scope is what `scopeFor` says. */
 export async function recordScope(
   cluster: Cluster,
   set: ApplySet,
   scopeFor: (current: SetScope) => SetScope,
+  turn: Turn | undefined,
   signal: AbortSignal,
 ): Promise<Change[]> {
   const ref = parentRef(cluster, set);
   const before = await readParent(cluster, set, signal);
   const annotationsOver = (parent: KubeObject | null) => {
+    if (turn) refuseIfOutOfTurn(set, turn, parent);
     const { current, ever } = recordedScopes(parent);
     const { kinds, namespaces } = uniteScopes(scopeFor(current));
     const except = (all: readonly string[], left: readonly string[]) =>
@@ -114,6 +143,7 @@ export async function recordScope(
       [NAMESPACES]: except(namespaces, [set.namespace]),
       [FORMER_KINDS]: except(ever.kinds, kinds),
       [FORMER_NAMESPACES]: except(ever.namespaces, namespaces),
+      ...(turn && { [TURN]: turn.id }),
     };
   };
   const annotations = annotationsOver(before);

@@ -1,53 +1,76 @@
 import type { Cluster } from '../../cluster';
 import {
-  describeRef,
   describeSet,
   hasMarks,
-  isAmong,
   listSome,
-  messagesOf,
   refOf,
   type ApplySet,
   type KubeObject,
   type Notice,
-  type Outcome,
-  type Ref,
   type TypeRef,
 } from '../../model';
-import type { Change } from '../change';
-import { changesOf, mapChanges, type Orphan, type Plan, type Stage } from '../plan';
-import { listMembers } from './members';
-import { holdsData, judgeOrphans, pruneStages, type Survivor } from './orphans';
-import { parentRef, readParent, recordScope, scopeOf, uniteScopes, type SetScope } from './parent';
+import type { Change, LastCheck } from '../change';
+import {
+  changesOf,
+  withNoticesFirst,
+  type Orphan,
+  type Plan,
+  type Pruning,
+  type Stage,
+} from '../plan';
+import {
+  choiceOf,
+  judgeOrphans,
+  lastCheckOf,
+  pruneStages,
+  untilReady,
+  type Judging,
+} from '../pruning';
+import { listMembers, reasonToKeepIn } from './members';
+import {
+  parentRef,
+  readParent,
+  recordScope,
+  refuseIfOutOfTurn,
+  scopeOf,
+  turnAfter,
+  uniteScopes,
+  type SetScope,
+  type Turn,
+} from './parent';
 
 export interface PruneOptions {
   /** Of the kinds that hold data, those that are pruned too. */
   readonly pruneKinds?: readonly TypeRef[];
   /** The parts of the source that were not read. Each completes "It stays, as …", for every orphan. */
   readonly unread?: readonly string[];
+  /** Prune only once all that was applied is ready. */
+  readonly wait?: boolean;
 }
 
 interface Pruner extends PruneOptions {
-  /** Comes between the last write and the first deletion, if there is one. */
-  readonly gate?: Stage;
-  /** The UIDs that a person has chosen, in place of the kinds. */
-  readonly chosen?: ReadonlySet<string | undefined>;
+  readonly turn: Turn;
+  /** What a person has ticked, in place of the kinds. */
+  readonly ticked?: readonly Orphan[];
 }
 
 /** Deletes all that an application has applied. It needs no source. */
-export function planDeleteApplication(
+export async function planDeleteApplication(
   cluster: Cluster,
   set: ApplySet,
-  options: PruneOptions,
+  { pruneKinds }: PruneOptions,
   signal: AbortSignal,
 ): Promise<Plan> {
+  const parent = await readParent(cluster, set, signal);
+  const turn = turnAfter(parent);
+  const opening: Stage = {
+    changes: [],
+    required: true,
+    revise: (reading) => recordScope(cluster, set, (current) => current, turn, reading),
+  };
   const title = `Delete ${describeSet(set)}`;
-  return withPruning(
-    { cluster, verb: 'deleteApplication', title, stages: [] },
-    set,
-    options,
-    signal,
-  );
+  const plan = { cluster, verb: 'deleteApplication', title, stages: parent ? [opening] : [] };
+  return withPruning(plan, set, { pruneKinds, turn }, signal);
 }
 
 /** `plan`, and then the deletion of the members that it does not apply. Any failure stops it. */
@@ -58,50 +81,61 @@ export async function withPruning(
   signal: AbortSignal,
 ): Promise<Plan> {
   const { cluster } = plan;
-  const { pruneKinds = [], chosen, gate } = pruner;
+  const { pruneKinds = [], ticked, turn, wait } = pruner;
   const applied = changesOf(plan);
   const isDeletion = applied.length === 0;
   const ofSource = scopeOf(applied.filter(isMember).map(({ ref }) => ref));
   const parent = await readParent(cluster, set, signal);
   const { members, unread } = await listMembers(cluster, set, parent, ofSource, signal);
-  const survivors: Survivor[] = [
-    ...applied.map((change) => ({ ref: change.ref, versions: versionsIn(change) })),
-    ...(isDeletion ? [] : [{ ref: parentRef(cluster, set), versions: [] }]),
-  ];
-  const isChosen = (ref: Ref, { metadata }: KubeObject) =>
-    chosen ? chosen.has(metadata.uid) : !holdsData(ref) || isAmong(ref, pruneKinds);
-  const [gap] = pruner.unread ?? [];
-  const orphans = (await judgeOrphans(members, { cluster, set, survivors, isChosen }, signal)).map(
-    (each): Orphan => (gap && each.fate !== 'kept' ? { ...each, fate: 'kept', reason: gap } : each),
-  );
-  const deletions = pruneStages(cluster, set, orphans);
+  const judging: Judging = {
+    cluster,
+    survivors: [
+      ...applied.map((change) => ({ ref: change.ref, versions: versionsIn(change) })),
+      ...(isDeletion ? [] : [{ ref: parentRef(cluster, set), versions: [] }]),
+    ],
+    records: [parentRef(cluster, set)],
+    reasonToKeep: (object) => reasonToKeepIn(set, object) ?? pruner.unread?.[0],
+    isChosen: choiceOf(pruneKinds, ticked),
+    pods: wait ? 'awaited' : undefined,
+  };
+  const orphans = await judgeOrphans(members, judging, signal);
+  const deletions = pruneStages(orphans, inTurn(cluster, set, turn, lastCheckOf(orphans, judging)));
   const staying = orphans.filter(({ fate }) => fate !== 'pruned').map(({ ref }) => ref);
   const scope = uniteScopes(ofSource, scopeOf(staying), unread);
   const closing: Stage = {
     changes: [],
     revise: (reading) =>
       isDeletion
-        ? forgetSet(cluster, set, reading)
-        : recordScope(cluster, set, () => scope, reading),
+        ? forgetSet(cluster, set, turn, reading)
+        : recordScope(cluster, set, () => scope, turn, reading),
   };
   const stages = [
     ...plan.stages.map((stage) => ({ ...stage, required: deletions.length > 0 || stage.required })),
-    ...(gate && deletions.length > 0 ? [gate] : []),
+    ...(wait && deletions.length > 0 ? [untilReady(cluster)] : []),
     ...deletions,
     closing,
   ];
-  const pruning = {
+  const pruning: Pruning = {
     orphans,
-    choosing: (picked: readonly Orphan[], reading: AbortSignal) => {
-      const uids = new Set(picked.map(({ object }) => object.metadata.uid));
-      return withPruning(plan, set, { ...pruner, chosen: uids }, reading);
-    },
+    choosing: (picked, reading) => withPruning(plan, set, { ...pruner, ticked: picked }, reading),
   };
   const notices = [
     ...unreadNotices(unread),
     ...(deletions.length > 0 && !isDeletion ? strangerNotices(set, applied, members) : []),
   ];
-  return telling({ ...plan, stages, pruning }, notices);
+  return withNoticesFirst({ ...plan, stages, pruning }, notices);
+}
+
+/** Stops each deletion once another run has taken the parent. Those under way together share one read. */
+function inTurn(cluster: Cluster, set: ApplySet, turn: Turn, judge: LastCheck): LastCheck {
+  let reading: Promise<KubeObject | null> | undefined;
+  return async (live, signal, isDryRun) => {
+    const reason = await judge(live, signal, isDryRun);
+    if (isDryRun) return reason;
+    reading ??= readParent(cluster, set, signal).finally(() => (reading = undefined));
+    refuseIfOutOfTurn(set, turn, await reading);
+    return reason;
+  };
 }
 
 /** What a plan applies besides is the namespace that it has to create first. */
@@ -114,13 +148,19 @@ function versionsIn(change: Change): KubeObject[] {
 }
 
 /** The parent goes when nothing is left for it to find. */
-async function forgetSet(cluster: Cluster, set: ApplySet, signal: AbortSignal): Promise<Change[]> {
+async function forgetSet(
+  cluster: Cluster,
+  set: ApplySet,
+  turn: Turn,
+  signal: AbortSignal,
+): Promise<Change[]> {
   const before = await readParent(cluster, set, signal);
   if (!before) return [];
+  refuseIfOutOfTurn(set, turn, before);
   const { members, unread } = await listMembers(cluster, set, before, scopeOf([]), signal);
   const left = members.filter(({ metadata }) => !metadata.deletionTimestamp);
   const scope = uniteScopes(scopeOf(left.map((each) => refOf(cluster.alias, each))), unread);
-  if (scope.kinds.length > 0) return recordScope(cluster, set, () => scope, signal);
+  if (scope.kinds.length > 0) return recordScope(cluster, set, () => scope, turn, signal);
   const ref = parentRef(cluster, set);
   return [{ type: 'delete', ref, before, propagationPolicy: 'Background', isBookkeeping: true }];
 }
@@ -141,24 +181,4 @@ function strangerNotices(
   if (applied.some(({ before }) => before && uids.has(before.metadata.uid))) return [];
   const message = `This source has none of the objects of ${describeSet(set)}. Is it the same application?`;
   return [{ code: 'NothingInCommon', message }];
-}
-
-/** The notices go with the first change, so that a caller finds them among the outcomes. */
-function telling(plan: Plan, notices: readonly Notice[]): Plan {
-  const [first] = changesOf(plan);
-  if (!first) return { ...plan, notices: [...(plan.notices ?? []), ...notices] };
-  return mapChanges(plan, (change) =>
-    change === first ? { ...change, notices: [...(change.notices ?? []), ...notices] } : change,
-  );
-}
-
-/** An outcome for each orphan that a plan leaves, which says why. */
-export function leftBy({ pruning }: Plan): Outcome[] {
-  return (pruning?.orphans ?? []).flatMap(({ ref, reason }) => {
-    if (!reason) return [];
-    const notices = [
-      { code: 'NotPruned', ref, message: `${describeRef(ref)} stays, as ${reason}.` },
-    ];
-    return { action: 'skipped', ref, object: null, notices, warnings: messagesOf(notices) };
-  });
 }

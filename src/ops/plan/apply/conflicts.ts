@@ -1,13 +1,5 @@
 import { FIELD_MANAGER } from '../../model';
-import type { FieldConflict } from '../change';
-
-/** A conflict as an error lists it. Only the server's own name the owner in words alone. */
-export interface ConflictCause {
-  readonly reason?: string;
-  readonly field?: string;
-  readonly message?: string;
-  readonly found?: Omit<FieldConflict, 'field'>;
-}
+import type { ConflictCause, FieldConflict } from '../change';
 
 export function conflictsOf(
   error: { readonly causes?: readonly ConflictCause[] } | undefined,

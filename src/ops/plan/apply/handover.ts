@@ -12,9 +12,8 @@ import {
   type Steps,
 } from '../../fields';
 import { withoutNulls, type KubeObject, type ManagedFieldsEntry } from '../../model';
-import type { ApplyChange } from '../change';
+import type { ApplyChange, ConflictCause } from '../change';
 import { adoptableEntries } from './adoption';
-import type { ConflictCause } from './conflicts';
 import { displacedFields } from './displaced';
 import { ignoredIn, keepIgnored } from './ignored';
 

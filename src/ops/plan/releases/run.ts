@@ -1,88 +1,63 @@
 // What the verbs of a release share: the plan around one run of helm.
-import { getObjects, type Cluster } from '../../cluster';
+import { randomUUID } from 'node:crypto';
+import { objectPath } from '../../cluster';
 import {
   changedValues,
-  objectsOfRelease,
-  readRecord,
+  isPending,
+  recordName,
   revisionsOfRelease,
-  runForReal,
-  type Helm,
-  type HelmCall,
-  type RehearsedWrite,
+  type HelmJob,
   type ReleaseRecord,
   type ReleaseRevision,
 } from '../../helm';
 import {
-  isSecret,
+  FIELD_MANAGER,
   listSome,
   OpsError,
   qualifiedName,
-  refKey,
-  refOf,
   RELEASE,
   releaseRef,
   type KubeObject,
   type Notice,
-  type ReleaseName,
 } from '../../model';
 import type { HelmEffect, ReleaseChange } from '../change';
-import type { Plan, Stage } from '../plan';
+import type { Orphan, Plan, Stage } from '../plan';
+import { judgeDeletions, type Deleting, type DeletionOptions } from './deletions';
+import { effectsOf, type Tried } from './effects';
+import type { ReleaseOwner } from './owner';
+import { lastDeployed, type ReleaseState, type ReleaseTarget } from './state';
 
-export interface ReleaseTarget extends ReleaseName {
-  readonly cluster: Cluster;
-  readonly helm: Helm;
+export interface ReleaseOptions extends DeletionOptions {
+  readonly forceConflicts?: boolean;
+  /** Set if an application acts. */
+  readonly owner?: ReleaseOwner;
 }
 
-export interface ReleaseState {
-  /** Oldest first. */
-  readonly revisions: readonly ReleaseRevision[];
-  /** The newest. There is none before the first install. */
-  readonly record?: ReleaseRecord;
-}
-
-export async function stateOf(target: ReleaseTarget, signal: AbortSignal): Promise<ReleaseState> {
-  const revisions = await revisionsOfRelease(target.cluster, target, signal);
-  const latest = revisions.at(-1);
-  return { revisions, record: latest && (await readRecord(target.cluster, latest, signal)) };
-}
-
-export function driverOf({ revisions: [first] }: ReleaseState): string {
-  return first && !isSecret(first.type) ? 'configmap' : 'secret';
-}
-
-export interface HelmRun extends Pick<Plan, 'verb' | 'title' | 'notices'> {
+/** A run of helm, and what its dry run showed. */
+export interface HelmRun extends Pick<Plan, 'verb' | 'title' | 'notices'>, Omit<Tried, 'previous'> {
   readonly state: ReleaseState;
-  readonly call: HelmCall;
-  readonly writes: readonly RehearsedWrite[];
-  /** What the release comes to be. There is none after an uninstall. */
+  readonly job: HelmJob;
   readonly next?: Pick<ReleaseRecord, 'chart' | 'config' | 'manifest' | 'hooks'>;
-  readonly event: 'install' | 'upgrade' | 'rollback' | 'delete';
   /** Throws if what helm would read is no longer what was reviewed. */
   readonly confirm?: () => Promise<void>;
 }
 
+/** How an undo differs from the rollback or the uninstall that carries it out. */
+export interface Undoing extends Pick<Deleting, 'wasThere'> {
+  readonly complete: (plan: Plan) => Plan;
+}
+
 export async function planRun(
   target: ReleaseTarget,
-  run: HelmRun,
+  dryRun: (signal: AbortSignal) => Promise<HelmRun>,
+  options: ReleaseOptions & { readonly undoing?: Undoing; readonly ticked?: readonly Orphan[] },
   signal: AbortSignal,
 ): Promise<Plan> {
-  const { cluster, helm } = target;
+  const { cluster } = target;
+  const run = await dryRun(signal);
   const { verb, title, state, next } = run;
-  const { record } = state;
-  const latest = state.revisions.at(-1);
-  const change: ReleaseChange = {
-    type: 'release',
-    ref: releaseRef(cluster.alias, target),
-    before: record && latest ? standIn(target, latest, record) : null,
-    after: next ? standIn(target, { revision: (latest?.revision ?? 0) + 1 }, next) : null,
-    async run(spared, running) {
-      await runForReal(cluster, helm, { ...run.call, spared }, running);
-      if (!next) return null;
-      // The run has succeeded even if this read fails. Only its undo needs the record's uid.
-      const made = (await revisionsOfRelease(cluster, target, running).catch(() => [])).at(-1);
-      return made ? standIn(target, made, next) : change.after;
-    },
-  };
+  const tried = await effectsOf(target, { ...run, previous: state.record }, signal);
+  const release = await releaseChange(target, run, options, signal);
   const checking: Stage = {
     changes: [],
     async settle(_outcomes, reading) {
@@ -90,24 +65,74 @@ export async function planRun(
       await run.confirm?.();
     },
   };
+  const { wasThere, complete = (plan: Plan) => plan } = options.undoing ?? {};
+  const choosing = async (
+    ticked: readonly Orphan[] | undefined,
+    reading: AbortSignal,
+  ): Promise<Plan> => {
+    const deleting = { ...options, state, isUninstall: !next, ticked, wasThere };
+    const { effects, orphans, stages, postponed } = await judgeDeletions(
+      target,
+      tried,
+      deleting,
+      reading,
+    );
+    const changes = [
+      { ...release, postponed },
+      ...(options.forceConflicts ? effects.map(uncontested) : effects),
+    ];
+    return complete({
+      cluster,
+      verb,
+      title,
+      validate: true,
+      notices: [...(run.notices ?? []), ...valueNotices(run)],
+      stages: [checking, { changes, required: true }, ...stages],
+      pruning: { orphans, choosing },
+      again: (later) => planRun(target, dryRun, { ...options, ticked }, later),
+    });
+  };
+  return choosing(options.ticked, signal);
+}
+
+const uncontested = (effect: HelmEffect): HelmEffect => ({ ...effect, conflicts: undefined });
+
+async function releaseChange(
+  target: ReleaseTarget,
+  { state, job, next }: HelmRun,
+  { forceConflicts = false }: ReleaseOptions,
+  signal: AbortSignal,
+): Promise<ReleaseChange> {
+  const { cluster, namespace } = target;
+  const { latest, record, recordType, revisions } = state;
+  const revision = (latest?.revision ?? 0) + (next ? 1 : 0);
+  const holder = { ...recordType, namespace, name: recordName(target, revision) };
+  const deployed = lastDeployed(revisions)?.revision ?? null;
   return {
-    cluster,
-    verb,
-    title,
-    notices: [...(run.notices ?? []), ...hookNotices(run), ...valueNotices(run)],
-    // A run that fails has often done a part, so once it has begun its effects are read in any case.
-    stages: [checking, { changes: [change] }, { changes: await effectsOf(target, run, signal) }],
+    type: 'release',
+    ref: releaseRef(cluster.alias, target),
+    // A status that the run overwrites cannot tell an undo what was deployed.
+    before: latest ? { ...standIn(target, latest, record), deployed } : null,
+    after: next ? { ...standIn(target, { revision }, next), deployed: revision } : null,
+    job,
+    record: {
+      path: await objectPath(cluster, holder, signal),
+      fieldManager: `${FIELD_MANAGER}-${randomUUID()}`,
+      // An uninstall that has deleted nothing yet leaves the release as it was.
+      status: next || !latest || isPending(latest) ? 'failed' : latest.status,
+    },
+    force: forceConflicts,
+    postponed: [],
   };
 }
 
 function standIn(
-  { name, namespace }: ReleaseName,
-  { revision, uid }: Pick<ReleaseRevision, 'revision' | 'uid'>,
-  { chart }: Pick<ReleaseRecord, 'chart'>,
+  { name, namespace }: ReleaseTarget,
+  { revision }: Pick<ReleaseRevision, 'revision'>,
+  record: Pick<ReleaseRecord, 'chart'> | undefined,
 ): KubeObject {
-  const { name: chartName, version } = chart.metadata;
-  const metadata = { name, namespace, ...(uid && { uid }) };
-  return { ...RELEASE, metadata, revision, chart: chartName, version };
+  const { name: chart, version } = record?.chart.metadata ?? {};
+  return { ...RELEASE, metadata: { name, namespace }, revision, ...(record && { chart, version }) };
 }
 
 async function refuseIfOvertaken(
@@ -116,51 +141,9 @@ async function refuseIfOvertaken(
   signal: AbortSignal,
 ) {
   const now = await revisionsOfRelease(target.cluster, target, signal);
-  if (now.at(-1)?.stamp === planned.revisions.at(-1)?.stamp) return;
-  throw new OpsError(
-    'Conflict',
-    `Release ${qualifiedName(target)} has changed since the preview.`,
-    {
-      hint: 'Run the command again.',
-    },
-  );
-}
-
-/** One for each object of the release: helm 3 does not write one that it finds unchanged. */
-async function effectsOf(target: ReleaseTarget, { next, writes }: HelmRun, signal: AbortSignal) {
-  const { cluster } = target;
-  const listed = await objectsOfRelease(cluster, { ...target, manifest: next?.manifest }, signal);
-  const rendered = new Map(listed.map((object) => [refKey(refOf(cluster.alias, object)), object]));
-  const written = new Map(writes.map((write) => [refKey(write.ref), write]));
-  const all = [
-    ...listed.map((object) => refOf(cluster.alias, object)),
-    ...writes.map(({ ref }) => ref),
-  ];
-  const refs = [...new Map(all.map((ref) => [refKey(ref), ref])).values()];
-  const lives = await getObjects(cluster, refs, signal);
-  return refs.map((ref, index): HelmEffect => {
-    const [before = null, write] = [lives[index], written.get(refKey(ref))];
-    const { object: after, warnings } = write ?? { object: before, warnings: [] };
-    return {
-      type: 'helmEffect',
-      ref,
-      before,
-      after,
-      warnings,
-      rendered: rendered.get(refKey(ref)),
-    };
-  });
-}
-
-function hookNotices({ event, state, next = state.record }: HelmRun): Notice[] {
-  return [`pre-${event}`, `post-${event}`].flatMap((when) => {
-    const hooks = (next?.hooks ?? []).filter(({ events }) => events?.includes(when));
-    const names = listSome(
-      hooks.map(({ kind, name }) => `${kind} ${name}`),
-      10,
-    );
-    return names ? { code: 'Hooks', message: `Helm will run as ${when} hooks: ${names}.` } : [];
-  });
+  if (now.at(-1)?.stamp === planned.latest?.stamp) return;
+  const message = `Nothing was changed: release ${qualifiedName(target)} has changed since the preview.`;
+  throw new OpsError('Conflict', message, { hint: 'Run the command again.' });
 }
 
 function valueNotices({ state: { record }, next }: HelmRun): Notice[] {

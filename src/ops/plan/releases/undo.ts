@@ -1,61 +1,127 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../cluster';
+import { ownersOf } from '../../fields';
 import { readRecord, type Helm, type ReleaseRecord, type ReleaseRevision } from '../../helm';
-import { isRelease, OpsError, qualifiedName } from '../../model';
-import type { Plan } from '../plan';
-import type { PastChange, PastCommit, UndoPlan } from '../undo';
-import { stateOf, type ReleaseTarget } from './run';
+import {
+  describeRef,
+  isRelease,
+  listSome,
+  OpsError,
+  qualifiedName,
+  refKey,
+  type Ref,
+} from '../../model';
+import type { Change, HelmEffect } from '../change';
+import { changesOf, mapChanges, type Plan } from '../plan';
+import { mayHaveChanged, type PastChange, type PastCommit, type UndoPlan } from '../undo';
+import { helmManagersOf, withFormerValues } from './fields';
+import type { ReleaseOptions } from './run';
+import { lastDeployed, stateOf, type ReleaseTarget } from './state';
 import { planReleaseRollback, planUninstall } from './withdraw';
 
 /** Takes back a run of helm by another. Undefined for a commit that is none. */
 export async function planReleaseUndo(
   cluster: Cluster,
   helm: Helm,
-  { id, title, changes }: PastCommit,
+  commit: PastCommit,
+  { forceConflicts }: Pick<ReleaseOptions, 'forceConflicts'>,
   signal: AbortSignal,
-): Promise<UndoPlan | undefined> {
+): Promise<Plan | undefined> {
+  const { title, changes } = commit;
   const past = changes.find(({ ref }) => isRelease(ref));
   if (!past) return undefined;
-  const { name, namespace = '' } = past.ref;
-  const plan = await inverseOf({ cluster, helm, name, namespace }, past, title, signal);
-  return { ...plan, verb: 'undo', title: `Undo "${title}"`, undoes: id, leaves: 0 };
-}
-
-async function inverseOf(
-  target: ReleaseTarget,
-  past: PastChange,
-  title: string,
-  signal: AbortSignal,
-): Promise<Plan> {
-  const { cluster } = target;
   if (past.action === 'deleted')
     throw new OpsError(
       'Blocked',
       `"${title}" cannot be undone: the release's history went with it.`,
     );
+  const { name, namespace = '' } = past.ref;
+  const target: ReleaseTarget = { cluster, helm, name, namespace };
   const { revisions, record } = await stateOf(target, signal);
-  const made = revisionMadeBy(past, revisions);
   const refusal = (why: string) =>
     new OpsError('Conflict', `"${title}" was not undone: ${why}.`, {
       cluster: cluster.alias,
       hint: `Roll release ${qualifiedName(target)} back, or uninstall it.`,
     });
+  const made = revisionMadeBy(past, revisions);
   if (!made) throw refusal('no revision of the release is known to come from it');
   // A later change that was itself undone has left a revision with the same content.
   const contentOf = (each?: ReleaseRecord) => [each?.manifest, each?.config];
-  if (!isDeepStrictEqual(contentOf(await readRecord(cluster, made, signal)), contentOf(record)))
+  const isSame = isDeepStrictEqual(
+    contentOf(await readRecord(cluster, made, signal)),
+    contentOf(record),
+  );
+  if (!isSame || revisions.at(-1)?.status === 'uninstalled')
     throw refusal('the release has been changed since');
-  return made.revision > 1
-    ? planReleaseRollback(target, made.revision - 1, signal)
-    : planUninstall(target, signal);
+
+  const earlier = revisions.slice(0, revisions.indexOf(made));
+  const toRevision = deployedBefore(past, earlier);
+  const there = new Set(changes.filter(wasThereBefore).map(({ ref }) => refKey(ref)));
+  const undoing = {
+    wasThere: (ref: Ref) => there.has(refKey(ref)),
+    complete: (plan: Plan) => completed(plan, commit),
+  };
+  return toRevision === undefined
+    ? planUninstall(target, { undoing, keepHistory: earlier.length > 0 }, signal)
+    : planReleaseRollback(target, { undoing, toRevision, forceConflicts }, signal);
 }
 
 /** A number alone does not tell: someone may have uninstalled the release, and installed their own. */
-function revisionMadeBy({ before, after }: PastChange, revisions: readonly ReleaseRevision[]) {
+function revisionMadeBy(past: PastChange, revisions: readonly ReleaseRevision[]) {
+  const { fieldManager, before, after } = past;
+  if (fieldManager) return revisions.find(({ creator }) => creator === fieldManager);
+  // The journal of 0.2.0 has the record's uid instead. Of a failed run, it has only that of the one before.
   const indexOf = (standIn: PastChange['after']) =>
     revisions.findIndex(({ uid }) => uid !== undefined && uid === standIn?.metadata.uid);
   if (after) return revisions[indexOf(after)];
-  // A run that failed has told no uid. Its revision is a failed one, right after the one that it found.
   const next = indexOf(before) < 0 ? undefined : revisions[indexOf(before) + 1];
-  return next?.status === 'failed' ? next : undefined;
+  return next?.status === 'deployed' ? undefined : next;
+}
+
+function deployedBefore({ before }: PastChange, earlier: readonly ReleaseRevision[]) {
+  if (before?.deployed === undefined) return lastDeployed(earlier)?.revision;
+  return typeof before.deployed === 'number' ? before.deployed : undefined;
+}
+
+/** Of what helm touches, the journal keeps no content. It has null for an object that was absent. */
+function wasThereBefore({ action, before }: PastChange): boolean {
+  return action !== 'created' && before !== null;
+}
+
+/** Adds what no revision holds: the values that others had set. */
+function completed(plan: Plan, { id, title, changes }: PastCommit): UndoPlan {
+  const pasts = new Map(changes.map((past) => [refKey(past.ref), past]));
+  const restoring = (effect: HelmEffect): HelmEffect => {
+    const { before, after } = effect;
+    const restored = pasts
+      .get(refKey(effect.ref))
+      ?.overwritten?.filter(
+        ({ steps }) =>
+          before && ownersOf(before, steps).some((each) => helmManagersOf(before).includes(each)),
+      );
+    return after && restored?.length
+      ? { ...effect, restored, after: withFormerValues(after, restored) }
+      : effect;
+  };
+  const written = new Set(changesOf(plan).map(({ ref }) => refKey(ref)));
+  // The change made or altered these, and the undo does not touch them.
+  const left = [
+    ...(plan.pruning?.orphans ?? []).filter(({ fate }) => fate !== 'pruned'),
+    ...changes.filter(({ type, ref }) => type === 'delete' && !written.has(refKey(ref))),
+  ]
+    .map(({ ref }) => ref)
+    .filter((ref) => mayHaveChanged(pasts.get(refKey(ref))?.action ?? 'unknown'));
+  const message = `The change to ${listSome(left.map(describeRef))} is not undone.`;
+  const amend = (change: Change) => (change.type === 'helmEffect' ? restoring(change) : change);
+  return {
+    ...mapChanges(plan, amend),
+    verb: 'undo',
+    title: `Undo "${title}"`,
+    undoes: id,
+    leaves: left.length,
+    notices: [
+      ...(plan.notices ?? []),
+      ...(left.length > 0 ? [{ code: 'NotUndone', message }] : []),
+    ],
+  };
 }

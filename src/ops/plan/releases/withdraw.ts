@@ -1,74 +1,164 @@
 // Rolling a release back, and uninstalling it.
+import { getObjects } from '../../cluster';
 import {
+  dryRunHelm,
+  objectsOfRelease,
   readRecord,
-  rehearse,
   requireRevision,
-  type HelmCall,
-  type ReleaseRevision,
+  type HelmJob,
+  type ReleaseRecord,
 } from '../../helm';
-import { OpsError, qualifiedName } from '../../model';
+import {
+  describeSet,
+  helmOf,
+  OpsError,
+  qualifiedName,
+  refKey,
+  refOf,
+  type Notice,
+} from '../../model';
 import type { Plan } from '../plan';
-import { driverOf, planRun, stateOf, type ReleaseState, type ReleaseTarget } from './run';
+import { judgeOwner } from './owner';
+import { planRun, type HelmRun, type ReleaseOptions, type Undoing } from './run';
+import {
+  driverOf,
+  isInstalled,
+  lastDeployed,
+  readIfWhole,
+  stateOf,
+  type ReleaseState,
+  type ReleaseTarget,
+} from './state';
 
-/** The newest earlier revision that was once deployed. Helm itself would take a failed one too. */
-export function lastGoodRevision(
-  revisions: readonly ReleaseRevision[],
-): ReleaseRevision | undefined {
-  return revisions
-    .slice(0, -1)
-    .findLast(({ status }) => ['deployed', 'superseded'].includes(status));
-}
+type Options = ReleaseOptions & { readonly undoing?: Undoing };
 
-function callOf(
+export function planReleaseRollback(
   target: ReleaseTarget,
-  state: ReleaseState,
-  verb: string,
-  ...more: string[]
-): HelmCall {
-  const args = () => [verb, `--namespace=${target.namespace}`, target.name, ...more];
-  return { args, confidential: state.record?.config, driver: driverOf(state) };
+  options: Options & { readonly toRevision?: number },
+  signal: AbortSignal,
+): Promise<Plan> {
+  const dryRun = (reading: AbortSignal) => dryRunRollback(target, options.toRevision, reading);
+  return planRun(target, dryRun, options, signal);
 }
 
-export async function planReleaseRollback(
+export function planUninstall(
+  target: ReleaseTarget,
+  options: Options & { readonly keepHistory?: boolean },
+  signal: AbortSignal,
+): Promise<Plan> {
+  return planRun(target, (reading) => dryRunUninstall(target, options, reading), options, signal);
+}
+
+async function dryRunRollback(
   target: ReleaseTarget,
   toRevision: number | undefined,
   signal: AbortSignal,
-): Promise<Plan> {
-  const { cluster, helm } = target;
+): Promise<HelmRun> {
+  const { cluster } = target;
   const state = await stateOf(target, signal);
   const named = requireRevision(cluster, target, state.revisions, toRevision);
-  const wanted = toRevision === undefined ? lastGoodRevision(state.revisions) : named;
+  const wanted = toRevision === undefined ? lastDeployed(state.revisions.slice(0, -1)) : named;
   if (!wanted)
     throw new OpsError(
       'Blocked',
       `Release ${qualifiedName(target)} has no earlier revision that was deployed.`,
     );
   const next = await readRecord(cluster, wanted, signal);
-  const call = {
-    ...callOf(target, state, 'rollback', String(wanted.revision)),
-    confidential: [state.record?.config, next.config],
+  const job = {
+    ...jobOf(target, state, ['rollback', target.name, String(wanted.revision)], next),
+    unlisted: await unlistedIn(target, state.record, next, signal),
+    standIn: standInFor(state, { ...next, manifest: '' }),
   };
-  const { writes } = await rehearse(cluster, helm, call, signal);
-  const title = `Roll release ${qualifiedName(target)} back to revision ${wanted.revision}`;
-  return planRun(
-    target,
-    { verb: 'rollbackRelease', title, event: 'rollback', state, call, writes, next },
-    signal,
-  );
+  return {
+    verb: 'rollbackRelease',
+    title: `Roll release ${qualifiedName(target)} back to revision ${wanted.revision}`,
+    event: 'rollback',
+    notices: damageNotices(state),
+    dryRun: await dryRunHelm(cluster, job, signal),
+    ...{ state, job, next },
+  };
 }
 
-export async function planUninstall(target: ReleaseTarget, signal: AbortSignal): Promise<Plan> {
-  const state = await stateOf(target, signal);
-  requireRevision(target.cluster, target, state.revisions);
-  const call = callOf(target, state, 'uninstall');
-  const { writes } = await rehearse(target.cluster, target.helm, call, signal);
-  const title = `Uninstall release ${qualifiedName(target)}`;
-  const notices = [
-    { code: 'Final', message: 'Its history goes with it, so this cannot be undone.' },
-  ];
-  return planRun(
-    target,
-    { verb: 'uninstallRelease', title, notices, event: 'delete', state, call, writes },
-    signal,
-  );
+async function dryRunUninstall(
+  target: ReleaseTarget,
+  { owner, keepHistory }: Parameters<typeof planUninstall>[1],
+  signal: AbortSignal,
+): Promise<HelmRun> {
+  const found = await stateOf(target, signal);
+  requireRevision(target.cluster, target, found.revisions);
+  const owning = await judgeOwner(target, found, owner);
+  const state = { ...found, record: found.record ?? (await newestWhole(target, found, signal)) };
+  const args = ['uninstall', target.name, ...(keepHistory ? ['--keep-history'] : [])];
+  const job = { ...jobOf(target, state, args), standIn: standInFor(found, state.record) };
+  const action = `Uninstall release ${qualifiedName(target)}`;
+  const final = { code: 'Final', message: 'Its history goes with it, so this cannot be undone.' };
+  return {
+    verb: 'uninstallRelease',
+    title: owner ? `Delete ${describeSet(owner)}: ${action}` : action,
+    event: isInstalled(state) ? 'delete' : undefined,
+    notices: [...owning, ...(keepHistory ? [] : [final]), ...damageNotices(found)],
+    dryRun: await dryRunHelm(target.cluster, job, signal),
+    ...{ state, job },
+  };
+}
+
+function jobOf(
+  { helm, namespace }: ReleaseTarget,
+  state: ReleaseState,
+  args: readonly string[],
+  next?: ReleaseRecord,
+): HelmJob {
+  const parsed = [state.record, next].map((each) => [each?.config, each?.chart.values]);
+  const call = { args: () => [...args, `--namespace=${namespace}`], driver: driverOf(state) };
+  return { helm, call, values: { parsed } };
+}
+
+/** Those objects of `next` that are live and the release's own, though `current` does not list them. */
+async function unlistedIn(
+  target: ReleaseTarget,
+  current: ReleaseRecord | undefined,
+  next: ReleaseRecord,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { cluster, name, namespace } = target;
+  const refsOf = async (record: ReleaseRecord | undefined) =>
+    (await objectsOfRelease(cluster, record ?? target, signal)).map((each) =>
+      refOf(cluster.alias, each),
+    );
+  const [listed, wanted] = await Promise.all([refsOf(current), refsOf(next)]);
+  const known = new Set(listed.map(refKey));
+  const others = wanted.filter((ref) => ref.name && !known.has(refKey(ref)));
+  return (await getObjects(cluster, others, signal)).flatMap((live) => {
+    const release = live && helmOf(live);
+    const isOwn = release?.name === name && release.namespace === namespace;
+    return live && isOwn ? refKey(refOf(cluster.alias, live)) : [];
+  });
+}
+
+async function newestWhole(
+  target: ReleaseTarget,
+  { revisions }: ReleaseState,
+  signal: AbortSignal,
+) {
+  for (const revision of revisions.toReversed().slice(1)) {
+    const record = await readIfWhole(target, revision, signal);
+    if (record) return record;
+  }
+  const { name, namespace } = target;
+  const chart = { metadata: { name, version: '0.0.0' } };
+  return { name, namespace, version: 0, info: { status: 'unknown' }, chart };
+}
+
+function standInFor(
+  { latest, record }: ReleaseState,
+  like: ReleaseRecord,
+): ReleaseRecord | undefined {
+  if (!latest || record) return undefined;
+  return { ...like, version: latest.revision, info: { ...like.info, status: latest.status } };
+}
+
+function damageNotices({ latest, record }: ReleaseState): Notice[] {
+  if (!latest || record) return [];
+  const message = `The record of revision ${latest.revision} is damaged, so any object that only that revision had will stay.`;
+  return [{ code: 'DamagedRecord', message }];
 }

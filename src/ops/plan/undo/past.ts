@@ -8,6 +8,7 @@ import {
   type KubeObject,
   type Ref,
 } from '../../model';
+import type { FormerValue } from '../change';
 
 /** What a commit did to one object, as the journal has it. Secret values are masked. */
 export interface PastChange {
@@ -23,6 +24,8 @@ export interface PastChange {
   readonly formerUid?: string;
   readonly isBookkeeping?: true;
   readonly error?: string;
+  /** Of what helm did: the values that others had set, and that it wrote over. */
+  readonly overwritten?: readonly FormerValue[];
 }
 
 export function isChanging(action: string): boolean {

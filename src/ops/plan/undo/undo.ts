@@ -9,8 +9,8 @@ import {
   isKind,
   KINDS_WITH_CONTENTS,
   listSome,
-  NAMESPACE,
   OpsError,
+  PVC,
   mapInSlices,
   refKey,
   sameKind,
@@ -22,6 +22,7 @@ import {
 } from '../../model';
 import type { Change } from '../change';
 import type { Plan, Stage } from '../plan';
+import { judgeOrphans, lastCheckOf, stayingNotice, type Judging } from '../pruning';
 import { inferOutcome } from './infer';
 import { invert, type Inverse, type UndoConflict } from './inverse';
 import { mayHaveChanged, type PastChange } from './past';
@@ -51,13 +52,6 @@ export interface UndoRefusal {
   readonly conflicts: readonly UndoConflict[];
 }
 
-/** What goes with an object, and may have come long after the change that created it. */
-const SWEPT: Record<string, string | undefined> = {
-  [groupKind(NAMESPACE)]: 'everything in it, also what others have added since',
-  [groupKind(CRD)]: 'every object of its kind, also what others have added since',
-  PersistentVolumeClaim: "its volume's data, unless that volume is retained",
-};
-
 const INFERRED = {
   code: 'OutcomeInferred',
   message: 'Not every outcome was recorded, so what the change did is inferred from its objects.',
@@ -82,8 +76,9 @@ export async function planUndo(
       result,
     });
   }
-  const warnings = [...new Set(inverses.flatMap(({ warning }) => warning ?? []))];
-  const changes = inverses.flatMap(({ change }) => change ?? []);
+  const judged = await withoutCollateral(cluster, commit, inverses, signal);
+  const warnings = [...new Set(judged.flatMap(({ warning }) => warning ?? []))];
+  const changes = judged.flatMap(({ change }) => change ?? []);
   if (changes.length === 0) {
     const why = warnings.slice(0, 3).join(' ') || 'It changed nothing.';
     throw new OpsError('Blocked', `There is nothing to undo of "${commit.title}". ${why}`, {
@@ -95,15 +90,46 @@ export async function planUndo(
     verb: 'undo',
     title: `Undo "${commit.title}"`,
     undoes: commit.id,
-    leaves: inverses.filter(({ isPartial }) => isPartial).length,
+    leaves: judged.filter(({ isPartial }) => isPartial).length,
     stages: inStages(cluster, changes),
     notices: [
       ...(commit.changes.some(({ action }) => action === 'unknown') ? [INFERRED] : []),
       ...warnings.map((message) => ({ code: 'NotUndone', message })),
-      ...changes.flatMap(sweepNotice),
+      ...changes.flatMap(lostDataNotice),
     ],
     validate: changes.length > 1,
   };
+}
+
+/** What the change created stays if others have come to depend on it. */
+async function withoutCollateral(
+  cluster: Cluster,
+  { changes: made }: PastCommit,
+  inverses: readonly Inverse[],
+  signal: AbortSignal,
+): Promise<Inverse[]> {
+  const changes = inverses.flatMap(({ change }) => change ?? []);
+  const judging: Judging = {
+    cluster,
+    survivors: changes.flatMap((change) =>
+      change.type === 'restore' ? { ref: change.ref, versions: [change.object] } : [],
+    ),
+    records: made.flatMap(({ ref, isBookkeeping }) => (isBookkeeping ? ref : [])),
+    reasonToKeep: () => undefined,
+    isChosen: () => true,
+    pods: 'reverted',
+  };
+  const going = changes.flatMap(({ type, before }) => (type === 'delete' && before) || []);
+  const orphans = await judgeOrphans(going, judging, signal);
+  const reasons = new Map(orphans.map(({ ref, reason }) => [refKey(ref), reason]));
+  const reasonToSpare = lastCheckOf(orphans, judging);
+  return inverses.map((inverse) => {
+    const { change } = inverse;
+    if (change?.type !== 'delete') return inverse;
+    const reason = reasons.get(refKey(change.ref));
+    if (reason) return { warning: stayingNotice(change.ref, reason).message, isPartial: true };
+    return holdsOthers(change) ? { change: { ...change, reasonToSpare } } : inverse;
+  });
 }
 
 async function invertAll(
@@ -166,17 +192,10 @@ function holdsOthers({ ref }: Change): boolean {
   return isAmong(ref, KINDS_WITH_CONTENTS);
 }
 
-function sweepNotice({ type, ref, before }: Change): Notice[] {
-  const contents = type === 'delete' && before && SWEPT[groupKind(ref)];
-  return contents
-    ? [
-        {
-          code: 'ContentsDeleted',
-          ref,
-          message: `Deleting ${describeRef(ref)} deletes ${contents}.`,
-        },
-      ]
-    : [];
+function lostDataNotice({ type, ref, before }: Change): Notice[] {
+  if (type !== 'delete' || !before || !sameKind(ref, PVC)) return [];
+  const message = `Deleting ${describeRef(ref)} deletes its volume's data, unless that volume is retained.`;
+  return [{ code: 'ContentsDeleted', ref, message }];
 }
 
 /** Namespaces and definitions come back before what they hold, and go after it. */

@@ -1,4 +1,4 @@
-// A Namespace or a definition takes other objects with it, and none of those may be one that stays.
+// A Namespace or a CRD takes other objects with it, and none of those may be one that stays.
 import pLimit from 'p-limit';
 import { listAs, metadataView, type Cluster, type Resource } from '../../cluster';
 import { MOST_IN_FLIGHT } from '../../connection';
@@ -10,18 +10,15 @@ import {
   isKind,
   listSome,
   NAMESPACE,
-  PART_OF_LABEL,
   qualifiedName,
   refKey,
   refOf,
   sameKind,
-  type ApplySet,
+  SERVICE,
   type CustomResourceDefinition,
   type KubeObject,
   type Ref,
 } from '../../model';
-import { reasonToKeep } from './keep';
-import { applySetId, parentRef } from './parent';
 
 const IN_EVERY_NAMESPACE = ['ServiceAccount/default', 'ConfigMap/kube-root-ca.crt'];
 
@@ -35,12 +32,21 @@ export function holds(holder: KubeObject, ref: Ref): boolean {
   return sameKind(holder, NAMESPACE) && holder.metadata.name === ref.namespace;
 }
 
-/** Why `holder` must stay for what it holds, when the objects with the UIDs in `going` are deleted. */
+/** What one plan deletes. */
+export interface Going {
+  readonly uids: ReadonlySet<string | undefined>;
+  /** The same by `refKey`. */
+  readonly names: ReadonlySet<string>;
+  /** By `refKey`: what only keeps a record of their source. */
+  readonly records: ReadonlySet<string>;
+  readonly reasonToKeep: (object: KubeObject) => string | undefined;
+}
+
+/** Why `holder` must stay for what it holds. */
 export async function reasonInContents(
   cluster: Cluster,
-  set: ApplySet,
   holder: KubeObject,
-  going: ReadonlySet<string | undefined>,
+  going: Going,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const isDefinition = isKind(holder, CRD);
@@ -57,16 +63,18 @@ export async function reasonInContents(
 
   // An owner in the same namespace is judged itself, or has just gone.
   const namespaced = new Set(isDefinition ? [] : kinds.map(groupKind));
-  const parent = refKey(parentRef(cluster, set));
   const stays = (object: KubeObject) => {
-    const { uid, name, labels, deletionTimestamp, ownerReferences = [] } = object.metadata;
+    const ref = refOf(cluster.alias, object);
+    const { uid, name, deletionTimestamp, ownerReferences = [] } = object.metadata;
     if (deletionTimestamp) return false;
-    if (going.has(uid)) return reasonToKeep(set, object) !== undefined;
+    if (going.uids.has(uid)) return going.reasonToKeep(object) !== undefined;
     return !(
-      ownerReferences.some((owner) => going.has(owner.uid) || namespaced.has(groupKind(owner))) ||
+      ownerReferences.some(
+        (owner) => going.uids.has(owner.uid) || namespaced.has(groupKind(owner)),
+      ) ||
       IN_EVERY_NAMESPACE.includes(`${groupKind(object)}/${name}`) ||
-      (sameKind(object, ENDPOINTS) && labels?.[PART_OF_LABEL] === applySetId(set)) ||
-      refKey(refOf(cluster.alias, object)) === parent
+      (sameKind(object, ENDPOINTS) && going.names.has(refKey({ ...ref, ...SERVICE }))) ||
+      going.records.has(refKey(ref))
     );
   };
   const names = contents
@@ -75,7 +83,7 @@ export async function reasonInContents(
   return names.length > 0 ? `it holds ${listSome(names, 3)}` : undefined;
 }
 
-function isNamespaceContent({ namespaced, verbs, plural }: Resource): boolean {
+export function isNamespaceContent({ namespaced, verbs, plural }: Resource): boolean {
   return namespaced && verbs.includes('list') && verbs.includes('delete') && plural !== 'events';
 }
 

@@ -1,0 +1,100 @@
+// Helm and the server quote values in their errors, and any value may be a password.
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { readTextFile, readVariables } from '../manifest';
+import { hiderOf, leavesOf, toOpsError, type OpsError } from '../model';
+import { runHelm, type Helm } from './program';
+import type { Chart } from './record';
+
+/** A shorter value is rarely a secret, and is often a word that the message needs. */
+const SHORTEST_HIDDEN = 6;
+/** A value such as `service` must not hide which template an error is in. */
+const TEMPLATE_PATH = /(\/(?:templates|charts)\/[\w./-]+\.(?:ya?ml|json|tpl|txt))/;
+/** What starts a line's value, or one in brackets: a dash or a key. */
+const BEFORE_A_VALUE = /^[\s-]*(?:(?:[\w./-]+|"[^"]*"|'[^']*'):(?:\s+|$))?/;
+const IN_BRACKETS = /[{[,]\s*(?:(?:[\w./-]+|"[^"]*"):\s*)?|[}\]]/;
+
+/** Everywhere that one run of helm takes values from. */
+export interface ValueSources {
+  readonly chart?: Chart;
+  readonly version?: string;
+  readonly files?: readonly string[];
+  readonly texts?: readonly string[];
+  readonly parsed?: unknown;
+}
+
+/**
+ * All that may be a value in a text, whether or not it is valid YAML. Helm reads texts that our parser
+ * refuses, and quotes from those that it refuses itself.
+ */
+export function valuesInText(text: string): string[] {
+  return text
+    .split(/\r\n?|\n/)
+    .filter((line) => !/^\s*#/.test(line))
+    .map((line) => line.replace(BEFORE_A_VALUE, '').trim())
+    .flatMap((rest) => (/^[{[]/.test(rest) ? rest.split(IN_BRACKETS) : rest))
+    .flatMap((value) => [value, value.replace(/\s+#.*/, '')])
+    .map((value) => value.trim().replace(/^[*&!"']+|["',]+$/g, ''))
+    .filter((value) => value !== '');
+}
+
+/** Takes the values out of what is said about one run. It reads them only once something was said. */
+export class Redactor {
+  /** Those of the Secrets that helm has read or sent. A chart can generate one, or look it up. */
+  readonly overheard: string[][] = [];
+  #given?: Promise<string[]>;
+
+  constructor(
+    private readonly helm: Helm,
+    private readonly sources: ValueSources,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async texts(texts: readonly string[]): Promise<string[]> {
+    if (texts.length === 0) return [];
+    const given = await (this.#given ??= this.#read());
+    const hide = hiderOf([...given, ...this.overheard.flat()], texts);
+    return texts.map((text) =>
+      text
+        .split(TEMPLATE_PATH)
+        .map((part, index) => (index % 2 === 1 ? part : hide(part)))
+        .join(''),
+    );
+  }
+
+  /** The server's own account is dropped, as it repeats the message. */
+  async error(thrown: unknown): Promise<OpsError> {
+    const error = toOpsError(thrown);
+    if (error.code !== 'Failed' && !error.status) return error;
+    const [message] = await this.texts([error.message]);
+    return error.with({ status: error.status && { code: error.status.code } }, message);
+  }
+
+  async #read(): Promise<string[]> {
+    const { chart, files = [], texts = [], parsed } = this.sources;
+    const read = await Promise.allSettled([
+      ...files.map(readTextFile),
+      ...(typeof chart === 'string' ? await this.#defaultsOf(chart) : []),
+    ]);
+    const all = [...texts, ...read.flatMap((each) => ('value' in each ? each.value : []))];
+    // Only a parser knows what an escape or a folded line comes to.
+    const values = await Promise.allSettled(all.map(async (text) => readVariables({ text })));
+    const known = [parsed, typeof chart === 'object' && chart.values];
+    return [
+      ...all.flatMap(valuesInText),
+      ...leavesOf([known, values.map((each) => 'value' in each && each.value)]),
+    ].filter(({ length }) => length >= SHORTEST_HIDDEN);
+  }
+
+  async #defaultsOf(chart: string): Promise<Promise<string>[]> {
+    const { helm, signal, sources } = this;
+    const shown = (name: string, flags: string[] = []) =>
+      runHelm(helm, { args: () => ['show', 'values', ...flags, '--', name] }, { signal });
+    const below = await readdir(chart, { recursive: true }).catch(() => undefined);
+    if (!below) return [shown(chart, sources.version ? [`--version=${sources.version}`] : [])];
+    return below.flatMap((name) => {
+      if (basename(name) === 'values.yaml') return [readTextFile(join(chart, name))];
+      return name.endsWith('.tgz') ? [shown(join(chart, name))] : [];
+    });
+  }
+}

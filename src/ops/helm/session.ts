@@ -1,0 +1,228 @@
+// One run of helm against a cluster. Its requests become reads and writes of objects, which a dry run
+// and a real run each answer in their own way.
+import { requestJson, type Cluster } from '../cluster';
+import type { Request } from '../connection';
+import {
+  hasHttpStatus,
+  isBuiltIn,
+  isRecord,
+  isSecret,
+  OpsError,
+  parseJson,
+  refKey,
+  refOf,
+  secretValuesIn,
+  secretValuesOf,
+  stringifyJson,
+  valueAt,
+  type KubeObject,
+  type Ref,
+} from '../model';
+import { runHelm, type Helm, type HelmCall, type HelmProcess } from './program';
+import { encodeRecord, type ReleaseRecord } from './record';
+import { Redactor, type ValueSources } from './redaction';
+import { jsonAnswer, withRelay, type Answer, type Handler } from './relay';
+import { isAboutRecord, recordName } from './revisions';
+
+const OBJECT_PATH =
+  /^\/(?:api\/[^/]+|apis\/[^/]+\/[^/]+)(?:\/namespaces\/[^/]+\/[^/]+|\/[^/]+)\/[^/]+$/;
+const RECORDS_PATH = /^\/api\/v1\/namespaces\/[^/]+\/(secrets|configmaps)$/;
+
+/** All that it takes to run helm once for a release. */
+export interface HelmJob {
+  readonly helm: Helm;
+  readonly call: HelmCall;
+  readonly values: ValueSources;
+  /**
+   * By `refKey`: objects of the release that its newest revision does not list, as a hook failed first
+   * or they were kept. A rollback would stop at them, so it is told that they are absent.
+   */
+  readonly unlisted?: readonly string[];
+  /** What helm reads in place of a damaged record. It would skip that, and then clash with its number. */
+  readonly standIn?: ReleaseRecord;
+}
+
+/** A request of helm's that changes an object. */
+export interface HelmWrite {
+  readonly request: Request;
+  readonly ref: Ref;
+  readonly live: KubeObject | null;
+  /** The whole object, if it creates or applies one. */
+  readonly sent?: KubeObject;
+}
+
+export interface Answering {
+  readonly write: (write: HelmWrite) => Promise<Answer>;
+  readonly writeRecord: Handler;
+  /** Any read but that of one object. By default the cluster answers it. */
+  readonly read?: Handler;
+  readonly onStart?: (process: HelmProcess) => void;
+}
+
+export class HelmSession {
+  readonly redactor: Redactor;
+  /** By `refKey`: each object as helm last read it. */
+  readonly seen = new Map<string, KubeObject>();
+  /** By path, until it is written. */
+  readonly #read = new Map<string, KubeObject | null>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly job: HelmJob,
+    private readonly signal: AbortSignal,
+  ) {
+    this.redactor = new Redactor(job.helm, job.values, signal);
+  }
+
+  /** Gives what helm prints. */
+  run(call: HelmCall, answering: Answering): Promise<string> {
+    const { signal } = this;
+    return withRelay(
+      (request) => this.#handle(request, answering),
+      (server) => runHelm(this.job.helm, call, { server, signal, onStart: answering.onStart }),
+    ).catch(async (error: unknown) => {
+      throw await this.redactor.error(error);
+    });
+  }
+
+  /** Sends a write on, and gives the answer as an object. */
+  async send(request: Request) {
+    const { status, text, warnings } = await this.cluster.connection.transport.request({
+      ...request,
+      headers: { ...request.headers, accept: 'application/json' },
+    });
+    return { status, warnings, object: this.#overhear(parseJson(text) as KubeObject) };
+  }
+
+  async #handle(request: Request, answering: Answering): Promise<Answer> {
+    const { transport } = this.cluster.connection;
+    const { method, path, query } = request;
+    const { standIn } = this.job;
+    if (method === 'GET') {
+      const isRecords = RECORDS_PATH.test(path) && String(query?.labelSelector).includes('=helm');
+      if (isRecords || isAboutRecord(request))
+        return standIn ? this.#readRecords(request, standIn) : transport.raw(request);
+      if (OBJECT_PATH.test(path)) return this.#readObject(request);
+      return answering.read?.(request) ?? transport.raw(request);
+    }
+    if (!isAboutRecord(request)) return this.#write(request, answering);
+    const isDamaged = standIn && path.endsWith(`/${recordName(standIn, standIn.version)}`);
+    return answering.writeRecord(isDamaged && method === 'PUT' ? superseding(request) : request);
+  }
+
+  async #readObject(request: Request): Promise<Answer> {
+    this.#read.set(request.path, null);
+    const object = await this.#get(request).catch((error: unknown) => {
+      if (!hasHttpStatus(error, 404)) this.#read.delete(request.path);
+      throw error;
+    });
+    this.#read.set(request.path, object);
+    const key = refKey(refOf(this.cluster.alias, object));
+    this.seen.set(key, object);
+    if (this.job.unlisted?.includes(key)) throw notFound();
+    return jsonAnswer(200, object);
+  }
+
+  async #readRecords(request: Request, standIn: ReleaseRecord): Promise<Answer> {
+    const kind = request.path.split('/')[5] === 'secrets' ? 'Secret' : 'ConfigMap';
+    const data = await encodeRecord({ apiVersion: 'v1', kind }, standIn);
+    const repaired = (holder: KubeObject) =>
+      holder.metadata.name === recordName(standIn, standIn.version) ? { ...holder, data } : holder;
+    const { path, query, signal } = request;
+    const { body } = await requestJson(this.cluster.connection.transport, { path, query, signal });
+    const read = body as KubeObject & { items?: KubeObject[] };
+    return jsonAnswer(
+      200,
+      read.items ? { ...read, items: read.items.map(repaired) } : repaired(read),
+    );
+  }
+
+  async #write(request: Request, { write }: Answering): Promise<Answer> {
+    const { method, path, body = '', headers = {} } = request;
+    const { alias } = this.cluster;
+    const isWhole = method === 'POST' || method === 'PUT' || isApply(request);
+    const sent = isWhole ? this.#overhear(withName(parseJson(body.toString()))) : undefined;
+    if (!sent && path.includes('/secrets/') && headers['content-type']?.includes('patch'))
+      this.redactor.overheard.push(secretValuesIn(body.toString()));
+    if (sent && method === 'POST') {
+      const ref = refOf(alias, sent);
+      const live = this.job.unlisted?.includes(refKey(ref)) && this.seen.get(refKey(ref));
+      return write(
+        live ? { request: updating(request, ref), ref, live } : { request, ref, live: null, sent },
+      );
+    }
+    const live = await this.#liveAt(request);
+    const named = live ?? sent;
+    if (!named) throw notFound();
+    return write({ request, ref: refOf(alias, named), live, sent });
+  }
+
+  /** Helm has usually just read what it changes. A deletion must be judged on the very latest. */
+  async #liveAt(request: Request): Promise<KubeObject | null> {
+    const known = this.#read.get(request.path);
+    this.#read.delete(request.path);
+    if (known !== undefined && request.method !== 'DELETE') return known;
+    return this.#get(request).catch((error: unknown) => {
+      if (hasHttpStatus(error, 404)) return null;
+      throw error;
+    });
+  }
+
+  async #get({ path, signal }: Request): Promise<KubeObject> {
+    const { body } = await requestJson(this.cluster.connection.transport, { path, signal });
+    return this.#overhear(body as KubeObject);
+  }
+
+  #overhear(object: KubeObject): KubeObject {
+    if (isSecret(object)) this.redactor.overheard.push(secretValuesOf(object));
+    return object;
+  }
+}
+
+export function isApply({ headers }: Request): boolean {
+  return headers?.['content-type']?.includes('apply-patch') ?? false;
+}
+
+export function forcing(request: Request): Request {
+  return { ...request, query: { ...request.query, force: true } };
+}
+
+/** Helm's deletion, of exactly this object. The server ignores the query's options when a DELETE has a body. */
+export function deleting(request: Request, { metadata }: KubeObject, dryRun: boolean): Request {
+  const options = {
+    ...(parseJson(request.body?.toString() ?? '{}') as object),
+    preconditions: { uid: metadata.uid },
+    dryRun: dryRun ? ['All'] : undefined,
+  };
+  return { ...request, body: stringifyJson(options) };
+}
+
+function withName(object: unknown): KubeObject {
+  const metadata = valueAt(object, ['metadata']);
+  return { ...(object as KubeObject), metadata: { name: '', ...(isRecord(metadata) && metadata) } };
+}
+
+/** Helm creates what it was told is absent. */
+function updating(request: Request, ref: Ref): Request {
+  const type = isBuiltIn(ref) ? 'strategic-merge-patch' : 'merge-patch';
+  return {
+    ...request,
+    method: 'PATCH',
+    path: `${request.path}/${encodeURIComponent(ref.name)}`,
+    headers: { 'content-type': `application/${type}+json` },
+  };
+}
+
+/** The damaged contents stay as they are, in case someone can repair them. */
+function superseding(request: Request): Request {
+  return {
+    ...request,
+    method: 'PATCH',
+    headers: { ...request.headers, 'content-type': 'application/merge-patch+json' },
+    body: stringifyJson({ metadata: { labels: { status: 'superseded' } } }),
+  };
+}
+
+function notFound(): OpsError {
+  return new OpsError('NotFound', 'not found', { status: { code: 404, reason: 'NotFound' } });
+}

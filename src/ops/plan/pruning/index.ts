@@ -1,0 +1,3 @@
+export { isNamespaceContent } from './contents';
+export * from './keep';
+export * from './orphans';

@@ -1,0 +1,158 @@
+// Helm deletes whatever leaves a chart. Here each of those deletions goes before the judge of all others.
+import { getObjects } from '../../cluster';
+import {
+  describeRef,
+  helmOf,
+  isRecord,
+  KINDS_HOLDING_DATA,
+  listSome,
+  OpsError,
+  parseJson,
+  refKey,
+  refOf,
+  type KubeObject,
+  type Ref,
+  type TypeRef,
+} from '../../model';
+import type { HelmEffect, Postponed } from '../change';
+import { isDeletion, type Orphan, type Stage } from '../plan';
+import {
+  choiceOf,
+  judgeOrphans,
+  lastCheckOf,
+  pruneStages,
+  reasonInMarks,
+  untilReady,
+  type Judging,
+} from '../pruning';
+import { helmManagersOf } from './fields';
+import type { ReleaseState, ReleaseTarget } from './state';
+
+export interface DeletionOptions {
+  /** With false, a run that would delete something is refused. Helm could not remember it for later. */
+  readonly prune?: boolean;
+  /** Of the kinds that hold data, those that are deleted too. By default all, as by helm. */
+  readonly pruneKinds?: readonly TypeRef[];
+  /** Delete what the old pods use once the new ones are ready, and not with a later run. */
+  readonly wait?: boolean;
+}
+
+export interface Deleting extends DeletionOptions {
+  readonly state: ReleaseState;
+  readonly isUninstall: boolean;
+  readonly ticked?: readonly Orphan[];
+  /** For an undo: whether the object is not the undone change's own work. */
+  readonly wasThere?: (ref: Ref) => boolean;
+}
+
+export interface Deletions {
+  /** Without the deletions that helm must not make. */
+  readonly effects: readonly HelmEffect[];
+  readonly orphans: readonly Orphan[];
+  /** Those that follow helm's run. */
+  readonly stages: readonly Stage[];
+  readonly postponed: readonly Postponed[];
+}
+
+export async function judgeDeletions(
+  target: ReleaseTarget,
+  effects: readonly HelmEffect[],
+  deleting: Deleting,
+  signal: AbortSignal,
+): Promise<Deletions> {
+  const { cluster } = target;
+  const { state, prune = true, pruneKinds = KINDS_HOLDING_DATA, ticked, wasThere } = deleting;
+  const isLeaving = (effect: HelmEffect) => isDeletion(effect) && !effect.isReplaced;
+  const leaving = effects.filter(isLeaving).flatMap(({ before }) => before ?? []);
+  const leftOver = wasThere ? [] : await leftOverIn(target, state, effects, signal);
+  const records = state.revisions.map(({ type, metadata }) =>
+    refOf(cluster.alias, { ...type, metadata }),
+  );
+  const hooks = effects.filter(({ hook }) => hook).map(({ ref }) => ref);
+  const isChosen = choiceOf(pruneKinds, ticked);
+  const judging: Judging = {
+    cluster,
+    survivors: [
+      ...effects
+        .filter((effect) => !isDeletion(effect) && !effect.hook)
+        .map(({ ref, before, after }) => ({ ref, versions: [before ?? [], after ?? []].flat() })),
+      ...(deleting.isUninstall ? [] : [...records, ...hooks].map((ref) => ({ ref, versions: [] }))),
+    ],
+    records: [...records, ...hooks],
+    reasonToKeep: (object) =>
+      wasThere?.(refOf(cluster.alias, object))
+        ? 'it was there before the change'
+        : reasonToKeepIn(target, object),
+    // What is left over was chosen when it left the chart.
+    isChosen: (ref, object) =>
+      leftOver.includes(object) && !ticked ? prune : isChosen(ref, object),
+    pods: wasThere ? 'reverted' : deleting.wait ? 'awaited' : undefined,
+  };
+  if (!prune && leaving.length > 0) throw needsPrune(target, leaving);
+  const orphans = await judgeOrphans([...leaving, ...leftOver], judging, signal);
+  const reasonToSpare = lastCheckOf(orphans, judging);
+  const isLate = ({ object, isInUse }: Orphan) =>
+    leftOver.includes(object) || (isInUse === true && judging.pods === 'awaited');
+  const late = orphans.filter(isLate);
+  const spared = new Set(
+    orphans.filter((each) => each.fate !== 'pruned' || isLate(each)).map(({ ref }) => refKey(ref)),
+  );
+  const stages = pruneStages(late, reasonToSpare);
+  return {
+    orphans,
+    effects: effects.flatMap((effect) => {
+      if (!isLeaving(effect)) return effect;
+      return spared.has(refKey(effect.ref)) ? [] : { ...effect, reasonToSpare };
+    }),
+    stages: [...(deleting.wait && stages.length > 0 ? [untilReady(cluster)] : []), ...stages],
+    postponed: orphans
+      .filter((each) =>
+        each.fate === 'kept' ? each.isInUse : isLate(each) && !(ticked && each.reason),
+      )
+      .map(({ ref: { cluster, ...named }, object }) => ({ ...named, uid: object.metadata.uid })),
+  };
+}
+
+function reasonToKeepIn({ name, namespace }: ReleaseTarget, object: KubeObject) {
+  const release = helmOf(object);
+  return release?.name === name && release.namespace === namespace
+    ? reasonInMarks(object, helmManagersOf(object))
+    : 'it no longer has the marks of the release';
+}
+
+function needsPrune({ cluster: { alias } }: ReleaseTarget, leaving: readonly KubeObject[]) {
+  const names = listSome(leaving.map((object) => describeRef(refOf(alias, object))));
+  return new OpsError('Blocked', `Nothing was changed: helm would delete ${names}.`, {
+    cluster: alias,
+    hint: '"prune" allows that.',
+  });
+}
+
+/** What earlier runs did not delete only because a pod still used it. */
+async function leftOverIn(
+  { cluster }: ReleaseTarget,
+  { revisions }: ReleaseState,
+  effects: readonly HelmEffect[],
+  signal: AbortSignal,
+): Promise<KubeObject[]> {
+  const touched = new Set(effects.map(({ ref }) => refKey(ref)));
+  const noted = postponedIn(revisions.findLast(({ postponed }) => postponed)?.postponed)
+    .map((each) => ({ ...each, cluster: cluster.alias }))
+    .filter((ref) => !touched.has(refKey(ref)));
+  const lives = await getObjects(cluster, noted, signal);
+  return lives
+    .filter((live) => live !== null)
+    .filter(({ metadata }) => noted.some(({ uid }) => uid === metadata.uid));
+}
+
+/** Anyone who may write the record can damage the note. */
+function postponedIn(text = '[]'): Postponed[] {
+  try {
+    const isWhole = (each: unknown): each is Postponed =>
+      isRecord(each) &&
+      [each.apiVersion, each.kind, each.name].every((part) => typeof part === 'string');
+    return (parseJson(text) as unknown[]).filter(isWhole);
+  } catch {
+    return [];
+  }
+}

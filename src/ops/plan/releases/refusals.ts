@@ -1,0 +1,72 @@
+// The server judges each write of a dry run as if nothing had come before it. In the real run, hooks and
+// earlier writes have.
+import { differences } from '../../fields';
+import type { DryRunWrite } from '../../helm';
+import { defines } from '../../manifest';
+import {
+  CRD,
+  describeRef,
+  groupOf,
+  isAmong,
+  isBuiltIn,
+  JOB,
+  NAMESPACE,
+  POD,
+  refKey,
+  sameKind,
+  type OpsError,
+  type Ref,
+} from '../../model';
+
+const DENIED = /denied (the )?request/;
+const IMMUTABLE =
+  /immutable|cannot change|may not (be )?change|may not be updated|updates to .* are forbidden/i;
+const CONTESTED = /already (allocated|defined|in use)|exceeded quota/;
+const RBAC = 'rbac.authorization.k8s.io';
+const ADMISSION_GROUPS = ['admissionregistration.k8s.io', 'apiregistration.k8s.io'];
+
+/** What comes before a refused write and may cure that, in words. Undefined if nothing can. */
+export function cureFor(
+  { ref, refusal }: { readonly ref: Ref; readonly refusal: OpsError },
+  earlier: readonly DryRunWrite[],
+  preHooks: readonly Ref[],
+): string | undefined {
+  const { message, status: { code = 0 } = {} } = refusal;
+  const written = earlier.filter(changesSomething);
+  const definition = written.find(
+    ({ after }) => after && sameKind(after, CRD) && defines(after, ref),
+  );
+  if (definition) return describeRef(definition.ref);
+
+  const isInvalid =
+    refusal.code === 'Rejected' && !DENIED.test(message) && !CONTESTED.test(message);
+  const isFrozen = isInvalid && IMMUTABLE.test(message);
+  // A hook that runs a program may do anything, and one of the same name deletes the object.
+  const hook = preHooks.find(
+    (each) =>
+      isAmong(each, [JOB, POD]) ||
+      refKey(each) === refKey(ref) ||
+      (!isFrozen && governs(each, ref, code, message)),
+  );
+  if (hook && (!isInvalid || isFrozen || !isBuiltIn(ref))) return `the hook ${describeRef(hook)}`;
+  const write = written.find((each) => governs(each.ref, ref, code, message));
+  return write && !isInvalid ? describeRef(write.ref) : undefined;
+}
+
+function changesSomething({ before, after, refusal }: DryRunWrite): boolean {
+  return !before || !after || refusal !== undefined || differences(before, after).length > 0;
+}
+
+/** Whether admission may look at `other` when it judges `ref`. */
+function governs(other: Ref, ref: Ref, code: number, message: string): boolean {
+  if (sameKind(other, NAMESPACE)) return other.name === ref.namespace;
+  if (ADMISSION_GROUPS.includes(groupOf(other))) return true;
+  if (groupOf(other) === RBAC && !DENIED.test(message)) return code === 403 || code === 404;
+  if (['LimitRange', 'ResourceQuota'].includes(other.kind)) return code === 403;
+  // A policy engine's rules and exceptions are custom resources.
+  if (!isBuiltIn(other) && DENIED.test(message)) return true;
+  if (sameKind(other, ref)) return CONTESTED.test(message);
+  return other.name !== ref.name && message.split(/[^\w.-]+/).includes(other.name)
+    ? true
+    : message.toLowerCase().includes(`${other.kind.toLowerCase()} "${other.name}"`);
+}

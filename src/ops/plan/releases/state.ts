@@ -1,0 +1,67 @@
+import type { Cluster } from '../../cluster';
+import {
+  readRecord,
+  refuseOtherDrivers,
+  revisionsOfRelease,
+  usersRecordType,
+  type Helm,
+  type ReleaseRecord,
+  type ReleaseRevision,
+} from '../../helm';
+import { hasCode, isSecret, type ReleaseName, type TypeRef } from '../../model';
+
+export interface ReleaseTarget extends ReleaseName {
+  readonly cluster: Cluster;
+  readonly helm: Helm;
+}
+
+export interface ReleaseState {
+  /** Oldest first. */
+  readonly revisions: readonly ReleaseRevision[];
+  /** There is none before the first install. */
+  readonly latest?: ReleaseRevision;
+  /** That of `latest`, unless it is damaged. */
+  readonly record?: ReleaseRecord;
+  /** What its records are kept in. */
+  readonly recordType: TypeRef;
+}
+
+export async function stateOf(target: ReleaseTarget, signal: AbortSignal): Promise<ReleaseState> {
+  refuseOtherDrivers();
+  const revisions = await revisionsOfRelease(target.cluster, target, signal);
+  const latest = revisions.at(-1);
+  const record = latest && (await readIfWhole(target, latest, signal));
+  return { revisions, latest, record, recordType: latest?.type ?? usersRecordType() };
+}
+
+export function readIfWhole(
+  { cluster }: ReleaseTarget,
+  revision: ReleaseRevision,
+  signal: AbortSignal,
+): Promise<ReleaseRecord | undefined> {
+  return readRecord(cluster, revision, signal).catch((error: unknown) => {
+    if (!hasCode(error, 'Failed') || error.status) throw error;
+    return undefined;
+  });
+}
+
+export function driverOf({ recordType }: ReleaseState): string {
+  return isSecret(recordType) ? 'secret' : 'configmap';
+}
+
+/** False too if it was uninstalled and its history was kept. */
+export function isInstalled({ latest }: ReleaseState): boolean {
+  return latest !== undefined && latest.status !== 'uninstalled';
+}
+
+/**
+ * The newest of `revisions` that is, or else was once, deployed since the release was last installed.
+ * Helm itself would roll back to a failed one too.
+ */
+export function lastDeployed(revisions: readonly ReleaseRevision[]): ReleaseRevision | undefined {
+  const since = revisions.slice(
+    revisions.findLastIndex(({ status }) => status === 'uninstalled') + 1,
+  );
+  const newest = (wanted: string) => since.findLast(({ status }) => status === wanted);
+  return newest('deployed') ?? newest('superseded');
+}
