@@ -20,6 +20,7 @@ beforeAll(async () => {
       name: 'v1alpha1',
       ...shaped({
         spec: objectOf({ syncPolicy: objectOf({ syncOptions: strings }) }),
+        status: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
         operation: objectOf({
           initiatedBy: objectOf({ username: { type: 'string' } }),
           sync: objectOf({ prune: { type: 'boolean' }, syncOptions: strings }),
@@ -95,6 +96,18 @@ describe('Argo CD', () => {
       initiatedBy: { username: 'kubeops' },
       sync: { syncOptions },
     });
+  });
+
+  test('clears the last operation, whose prune, revision and resources a sync would inherit', async () => {
+    const ref = await application('resynced');
+    const sync = { prune: true, revision: 'old', resources: [{ kind: 'Service', name: 'web' }] };
+    const health = { status: 'Healthy' };
+    const status = { health, operationState: { phase: 'Succeeded', operation: { sync } } };
+    const patch = `--patch=${JSON.stringify({ status })}`;
+    await ns.kubectl('patch', 'applications.argoproj.io/resynced', '--type=merge', patch);
+    await commitOne(planArgoSync(admin.cluster, ref, { prune: false }, signal));
+    const after = await stored(ref);
+    expect([after.operation.sync, after.status]).toEqual([{}, { health }]);
   });
 });
 

@@ -99,9 +99,12 @@ export async function planArgoSync(
       ...(prune && { prune }),
     };
     const { resourceVersion } = live.metadata;
+    // The controller merges into this, so the last prune, revision and resources would count again.
+    const hasRun = valueAt(live, ['status', 'operationState']) !== undefined;
     return {
       metadata: { resourceVersion },
       operation: { initiatedBy: { username: 'kubeops' }, sync },
+      ...(hasRun && { status: { operationState: null } }),
     };
   };
   const message = `Argo CD then applies all of ${own.name}${prune ? ', and deletes what its source lacks' : ''}. Undo cannot take that back.`;
