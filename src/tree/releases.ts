@@ -7,6 +7,7 @@ import {
   healthOfRelease,
   latestRevisions,
   LiveObjects,
+  NewestRecords,
   objectsOfRelease,
   readRecord,
   RECORD_TYPES,
@@ -15,8 +16,8 @@ import {
   RELEASE,
   revisionView,
   summaryOfRelease,
+  type RecordReading,
   type ReleaseRevision,
-  type ReleaseSummary,
 } from '../ops';
 import { branchOf, loadingBranch, noteNode, Pager, withFeedState } from './branches';
 import type { Branch, TreeNode } from './node';
@@ -36,25 +37,13 @@ export function releasesFolder(scope: Scope, namespace: string): TreeNode {
 /** Only the records' labels are followed. The newest of each release is read once, for its chart. */
 function releasesBranch(scope: Scope, namespace: string, changed: () => void): Branch {
   const { cluster } = scope;
-  const stopped = new AbortController();
   const pager = new Pager(changed);
   const subscriptions = RECORD_TYPES.map((type) =>
     cluster.store.subscribeAs(revisionView, recordSelection(type, { namespace }), changed),
   );
-  const summaries = new WeakMap<ReleaseRevision, ReleaseSummary>();
-  const summaryOf = (revision: ReleaseRevision) => {
-    const summary = summaries.get(revision) ?? summaryOfRelease(revision);
-    if (!summaries.has(revision))
-      readRecord(cluster, revision, stopped.signal).then(
-        (record) => {
-          summaries.set(revision, summaryOfRelease(revision, record));
-          changed();
-        },
-        () => undefined,
-      );
-    summaries.set(revision, summary);
-    return summary;
-  };
+  let isShown = true;
+  const onRead = () => isShown && changed();
+  const records = NewestRecords.of(cluster);
   const children = () => {
     const feeds = subscriptions.map(({ feed }) => feed);
     const latest = latestRevisions(feeds.flatMap(({ items }) => [...items.values()]));
@@ -62,33 +51,38 @@ function releasesBranch(scope: Scope, namespace: string, changed: () => void): B
     if (!inSecrets || feeds.some(({ state }) => state === 'loading')) return undefined;
     const rows = () =>
       latest.length > 0
-        ? pager.page(latest, (each) => releaseNode(scope, each, summaryOf(each)))
+        ? pager.page(latest, (each) => releaseNode(scope, each, records.look(each, onRead)))
         : [noteNode('No releases')];
     return latest.length > 0 && hasCode(inSecrets.error, 'Forbidden')
       ? rows()
       : withFeedState(inSecrets, rows);
   };
-  return branchOf(children, ...subscriptions, { dispose: () => stopped.abort() });
+  return branchOf(children, ...subscriptions, { dispose: () => (isShown = false) });
 }
 
-function releaseNode(scope: Scope, latest: ReleaseRevision, summary: ReleaseSummary): TreeNode {
+function releaseNode(scope: Scope, latest: ReleaseRevision, reading: RecordReading): TreeNode {
+  const summary = reading.state === 'read' ? reading.summary : summaryOfRelease(latest);
+  const isDamaged = reading.state === 'damaged';
   const { name, namespace, status, revision, chart, version, appVersion, updated } = summary;
   const charted = chart && `${chart} ${version}`;
   return {
     key: name,
     label: name,
-    description: [status, charted, `revision ${revision}`].filter(Boolean).join(' · '),
-    icon: healthIcon(healthOfRelease(latest).state),
+    description: [isDamaged ? 'damaged' : status, charted, `revision ${revision}`]
+      .filter(Boolean)
+      .join(' · '),
+    icon: healthIcon(isDamaged ? 'failed' : healthOfRelease(latest).state),
     traits: traitsOf(['release'], [scope.protection]),
     subject: { cluster: scope.cluster.key, type: RELEASE, namespace, name },
     tooltip: () =>
       tooltip(`Helm release ${namespace}/${name} on ${scope.cluster.alias}`, [
+        ['Problem', isDamaged ? 'Its newest record cannot be read. Roll it back.' : undefined],
         ['Chart', charted],
         ['App version', appVersion],
         ['Updated', `${age(updated)} ago`],
       ]),
     expand: (changed) => objectsBranch(scope, latest, changed),
-    branchVersion: String(revision),
+    branchVersion: `${revision} ${String(isDamaged)}`,
   };
 }
 

@@ -15,6 +15,7 @@ import {
   pod,
   podTemplate,
   recordRequests,
+  secret,
   service,
   uniqueName,
   useNamespace,
@@ -289,4 +290,39 @@ describe.concurrent('a problem', () => {
         expect(requestURI).toMatch(new RegExp(`unwell|${uid}`));
     },
   );
+});
+
+test('a release whose newest record is damaged is a problem, and each record is read once', async (context) => {
+  const ns = await freshNamespace(context);
+  const sound = JSON.stringify({ info: {}, chart: { metadata: { name: 'c', version: '1' } } });
+  const record = (name, version, text) => ({
+    ...secret('', { release: btoa(text) }),
+    metadata: {
+      name: `sh.helm.release.v1.${name}.v${version}`,
+      labels: { owner: 'helm', name, version: String(version), status: 'deployed' },
+    },
+  });
+  await ns.kubectl.create([
+    ...[record('broken', 1, sound), record('broken', 2, 'cut off')],
+    ...[record('mended', 1, 'cut off'), record('mended', 2, sound)],
+  ]);
+  const requests = onSandbox && recordRequests({ namespace: ns.name });
+  const expected = {
+    'Release broken': expect.objectContaining({
+      severity: 'error',
+      reason: expect.stringMatching(/revision 2 .* is damaged.*Roll it back/),
+    }),
+  };
+  expect(await problemsIn(ns)).toEqual(expected);
+  expect(await problemsIn(ns)).toEqual(expected);
+  if (requests) {
+    const names = (await requests()).map(({ objectRef }) => objectRef?.name ?? '');
+    expect(names.flatMap((name) => /\w+\.v\d$/.exec(name) ?? []).sort()).toEqual([
+      'broken.v2',
+      'mended.v2',
+    ]);
+  }
+
+  await ns.kubectl.apply(record('broken', 2, sound));
+  expect(await problemsIn(ns)).toEqual({});
 });

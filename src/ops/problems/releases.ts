@@ -1,5 +1,6 @@
 import { rowOf } from '../browse';
 import type { Cluster, Subscription } from '../cluster';
+import type { Health } from '../health';
 import {
   healthOfRelease,
   isPending,
@@ -11,16 +12,18 @@ import {
 } from '../helm';
 import { RELEASE, releaseRef, type Disposable, type TypeRef } from '../model';
 import type { CoverageOptions, Unchecked } from './coverage';
+import { NewestRecords } from './newest-records';
 import type { ExaminedProblem } from './problem';
 
-/** Helm releases that have failed or are pending, by the labels of their records. */
+/** Helm releases that have failed or are pending, or whose newest record is damaged. */
 export class ReleaseProblems implements Disposable {
   readonly #subscriptions = new Map<string, Subscription<ReleaseRevision>>();
+  #hasLoaded = false;
 
   constructor(
     private readonly cluster: Cluster,
     { namespace, namedNamespaces }: CoverageOptions,
-    changed: () => void,
+    private readonly changed: () => void,
   ) {
     const follow = (type: TypeRef, places: readonly (string | undefined)[]) => {
       for (const where of places) {
@@ -42,23 +45,42 @@ export class ReleaseProblems implements Disposable {
     return [...this.#subscriptions.values()].map(({ feed }) => feed);
   }
 
+  /** The record of a pending release is about to change, and is not read. */
+  get #releases() {
+    const records = NewestRecords.of(this.cluster);
+    return latestRevisions(this.#feeds.flatMap(({ items }) => [...items.values()])).map(
+      (latest) => ({
+        latest,
+        reading: isPending(latest) ? undefined : records.look(latest, this.changed),
+      }),
+    );
+  }
+
   get isLoading(): boolean {
-    return this.#feeds.some(({ state }) => state === 'loading');
+    if (this.#feeds.some(({ state }) => state === 'loading')) return true;
+    this.#hasLoaded ||= !this.#releases.some(({ reading }) => reading?.state === 'reading');
+    return !this.#hasLoaded;
   }
 
   get unchecked(): Unchecked[] {
     const error = this.#feeds.find((feed) => feed.error)?.error;
+    // A record that is gone by now belongs to a release that has moved on.
+    const [unread] = this.#releases.flatMap(({ reading }) =>
+      reading?.state === 'unread' && reading.error.code !== 'NotFound' ? reading.error : [],
+    );
     const reason =
       error?.code === 'Forbidden'
         ? 'Forbidden: you may not list every Secret and ConfigMap that helm records them in.'
-        : error?.message;
+        : (error ?? unread)?.message;
     return reason ? [{ kind: RELEASE.kind, reason }] : [];
   }
 
   get problems(): ExaminedProblem[] {
-    return latestRevisions(this.#feeds.flatMap(({ items }) => [...items.values()]))
-      .filter((latest) => latest.status === 'failed' || isPending(latest))
-      .map((latest) => problemOf(this.cluster, latest));
+    return this.#releases.flatMap(({ latest, reading }) => {
+      if (reading?.state === 'damaged') return problemOf(this.cluster, latest, damageOf(latest));
+      const isStuck = latest.status === 'failed' || isPending(latest);
+      return isStuck ? problemOf(this.cluster, latest, faultOf(latest)) : [];
+    });
   }
 
   dispose(): void {
@@ -66,24 +88,51 @@ export class ReleaseProblems implements Disposable {
   }
 }
 
-function problemOf({ alias }: Cluster, latest: ReleaseRevision): ExaminedProblem {
-  const { name, namespace, revision, status, created } = latest;
-  const health = healthOfRelease(latest);
-  const severity = isPending(latest) ? 'warning' : 'error';
+interface Fault extends Pick<ExaminedProblem, 'severity' | 'reason' | 'headline'> {
+  readonly health: Health;
+}
+
+function faultOf(latest: ReleaseRevision): Fault {
+  const { revision, status } = latest;
   const back = revision > 1 && status !== 'uninstalling' ? 'roll it back' : 'uninstall it';
   const wayOut = isPending(latest)
     ? `That blocks upgrades: if no helm is at work on it any more, ${back}.`
     : `Upgrade it with a fix, or ${back}.`;
+  return {
+    health: healthOfRelease(latest),
+    severity: isPending(latest) ? 'warning' : 'error',
+    reason: `Revision ${revision} of the Helm release is ${status}. ${wayOut}`,
+    headline: status,
+  };
+}
+
+function damageOf({ revision, type, metadata }: ReleaseRevision): Fault {
+  const wayOut =
+    revision > 1
+      ? 'Roll it back to an earlier revision.'
+      : `Delete ${type.kind} ${metadata.name}, and install the release again.`;
+  return {
+    health: { state: 'failed', reason: `Revision ${revision} is damaged` },
+    severity: 'error',
+    reason: `The record of revision ${revision} of the Helm release is damaged, and cannot be read. ${wayOut}`,
+    headline: 'damaged',
+  };
+}
+
+function problemOf(
+  { alias }: Cluster,
+  latest: ReleaseRevision,
+  { health, ...fault }: Fault,
+): ExaminedProblem {
+  const { name, namespace, created } = latest;
   const row = { ...rowOf({ ...RELEASE, metadata: { name, namespace } }), health };
   return {
+    ...fault,
     ref: releaseRef(alias, latest),
-    severity,
     cause: 'Condition',
-    reason: `Revision ${revision} of the Helm release is ${status}. ${wayOut}`,
     since: created,
     affected: [],
-    suspect: { type: RELEASE, row, severity, affected: [] },
-    headline: status,
+    suspect: { type: RELEASE, row, severity: fault.severity, affected: [] },
     signature: health.reason,
   };
 }
