@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
@@ -44,4 +44,21 @@ test('a kustomization is built by an outside program', async (context) => {
   await expect(
     read(tempFolder({ 'kustomization.yaml': 'resources: [gone.yaml]' })),
   ).rejects.toThrow(/kubectl kustomize failed.*gone\.yaml/s);
+
+  const emptied = tempFolder({
+    'dev/kustomization.yaml': 'resources: [../base]',
+    'base/kustomization.yaml': 'resources: [a.yaml, b.yaml]',
+    'base/a.yaml': printYaml(configMap('a')),
+    'base/b.yaml': '',
+  });
+  const onUnread = vi.fn();
+  await readInput({ paths: [join(emptied, 'dev')], trusted: true, onUnread }, signal);
+  expect(onUnread.mock.calls).toEqual([
+    [{ path: join(emptied, 'base/b.yaml'), reason: 'holds no object' }],
+  ]);
+
+  // Like a shim of asdf or mise, this one needs a file of the working folder.
+  const shim = `#!/bin/sh\ntest -f a.yaml && exec '${program}' kustomize "$2"\n`;
+  writeFileSync(join(programs, 'kustomize'), shim, { mode: 0o755 });
+  expect(await read(folder)).toHaveLength(1);
 });

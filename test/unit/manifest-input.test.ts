@@ -1,7 +1,9 @@
-import { join } from 'node:path';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   holdsManifests,
+  inputTestOf,
   mayHoldManifests,
   migrationOf,
   parseManifests,
@@ -173,4 +175,96 @@ test('with onFault, a file that cannot be read is reported and the others are re
   expect(faults).toEqual(
     ['a.yaml', 'b.yaml.j2'].map((name) => ['InvalidManifest', join(folder, name)]),
   );
+});
+
+describe('the parts of a source that may have held an object, and gave none', () => {
+  const ENC = 'ENC[AES256_GCM,data:a/b=,iv:c=,tag:d=,type:str]';
+  const sops = { mac: ENC, version: '3.9.0' };
+  const asBinary = JSON.stringify({ data: ENC, sops });
+  const asYaml = `apiVersion: ${ENC}\nkind: ${ENC}\nsops: ${JSON.stringify(sops)}\n`;
+  async function unreadIn(files, prepare?: (folder: string) => void) {
+    const folder = tempFolder({ 'a.yaml': named('a'), ...files });
+    prepare?.(folder);
+    const parts = [];
+    const onUnread = (part) => parts.push({ ...part, path: relative(folder, part.path) });
+    expect(await namesIn({ paths: [folder], refusesPlainText: true, onUnread })).toContain('a');
+    return parts;
+  }
+
+  test.each([
+    ['db', 'is a Helm chart', { 'db/Chart.yaml': 'name: db' }],
+    ['b.yaml', 'is encrypted', { 'b.yaml': asBinary }],
+    ['b.yaml', 'is encrypted', { 'b.yaml': `${asYaml}---\n${asYaml}` }],
+    ['b.json', 'is encrypted', { 'b.json': JSON.stringify({ apiVersion: ENC, kind: ENC, sops }) }],
+    ['b.yaml.enc', 'is encrypted', { 'b.yaml.enc': asBinary }],
+    ['b.sops', 'is encrypted', { 'b.sops': asBinary }],
+    ['.db', 'is hidden', { '.db/deep/b.yaml': named('b') }],
+    ['.b.yaml', 'is hidden', { '.b.yaml': named('b') }],
+    ...['', '# kind: Pod\n---\n', '{}', '[]', 'apiVersion: v1\nkind: List\nitems: []'].map(
+      (text) => ['b.yaml', 'holds no object', { 'b.yaml': text }],
+    ),
+  ])('%s %s: %j', async (path, reason, files) => {
+    expect(await unreadIn(files)).toEqual([{ path, reason: expect.stringContaining(reason) }]);
+  });
+
+  test('a template that renders nothing, with the kinds that it can render', async () => {
+    const off = (text) => `{% if false %}\n${text}{% endif %}`;
+    const files = {
+      'b.yaml.j2': off(named('b')),
+      'c.yaml.j2': off(`${named('c')}kind: {{ k }}\n`),
+    };
+    expect(await unreadIn(files)).toEqual([
+      { path: 'b.yaml.j2', reason: 'renders no object', kinds: ['ConfigMap'] },
+      { path: 'c.yaml.j2', reason: 'renders no object' },
+    ]);
+  });
+
+  test('a linked folder, a broken link and an empty folder', async () => {
+    const parts = await unreadIn({}, (folder) => {
+      symlinkSync(tempFolder({ 'b.yaml': named('b') }), join(folder, 'linked'));
+      symlinkSync(join(folder, 'gone'), join(folder, 'broken'));
+      mkdirSync(join(folder, 'submodule'));
+    });
+    expect(parts.map(({ path }) => path)).toEqual(['broken', 'linked', 'submodule']);
+  });
+
+  test('an ordinary project has none', async () => {
+    const files = {
+      'README.md': named('example'),
+      'dev.yaml': 'replicas: 1',
+      'values.yaml': '# None yet.',
+      'passwords.yaml': JSON.stringify({ password: ENC, sops }),
+      'tls.key.enc': asBinary,
+      'a.yaml.enc': asBinary,
+      'old.yaml.disabled': named('old'),
+      'skaffold.yaml': 'apiVersion: skaffold/v4beta1\nkind: Config',
+      '.sops.yaml': 'creation_rules: []',
+      '.circleci/config.yml': 'version: 2',
+      '.git/b.yaml': named('b'),
+      'node_modules/b/b.yaml': named('b'),
+      'later/.gitkeep': '',
+    };
+    const parts = await unreadIn(files, (folder) => {
+      symlinkSync(tempFile('b.yaml', named('b')), join(folder, 'b.yaml'));
+      symlinkSync(tempFolder({ 'guide.md': '' }), join(folder, 'docs'));
+      symlinkSync(folder, join(folder, 'loop'));
+      symlinkSync('me@host.1', join(folder, '.#a.yaml'));
+    });
+    expect(parts).toEqual([]);
+  });
+});
+
+test.each([
+  ['plain', ['plain/a.yaml'], ['plain/README.md', 'base/a.yaml']],
+  ['dev', ['dev/kustomization.yaml', 'base/a.yaml', 'base/b.conf'], ['base/unlisted.yaml']],
+  ['chart', ['chart/values.yaml', 'chart/templates/_a.tpl'], ['chart/values-prod.yaml']],
+])('the files that %s is made from are known', async (source, inputs, others) => {
+  const folder = tempFolder({
+    ...Object.fromEntries([...inputs, ...others].map((file) => [file, ''])),
+    'dev/kustomization.yaml': 'resources: [../base, https://example.invalid/remote]',
+    'base/kustomization.yaml': 'resources: [a.yaml]\nconfigMapGenerator: [{files: [k=b.conf]}]',
+    'chart/Chart.yaml': 'name: chart',
+  });
+  const isInput = await inputTestOf([join(folder, source)]);
+  expect([...inputs, ...others].filter((file) => isInput(join(folder, file)))).toEqual(inputs);
 });

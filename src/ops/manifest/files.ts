@@ -21,20 +21,33 @@ export async function isFolder(path: string): Promise<boolean> {
   return (await stat(path).catch(unreadable(path))).isDirectory();
 }
 
-/** What a folder offers, in the order of names. A link to a folder is not followed. */
-export async function* walk(folder: string, recursive: boolean): AsyncGenerator<FolderEntry> {
+export function hasManifestName(file: string): boolean {
+  return /\.(?:ya?ml|json)$/i.test(file) || isTemplateFile(file);
+}
+
+/**
+ * What a folder offers, in the order of names. A link to a folder is not followed. `onPassed` is
+ * told of each entry that is left out, and of each empty folder.
+ */
+export async function* walk(
+  folder: string,
+  recursive: boolean,
+  onPassed?: (path: string) => void,
+): AsyncGenerator<FolderEntry> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(unreadable(folder));
-  if (entries.some(({ name }) => isKustomization(name))) {
+  if (entries.length === 0) {
+    onPassed?.(folder);
+  } else if (entries.some(({ name }) => isKustomization(name))) {
     yield { type: 'kustomization', path: folder };
   } else if (entries.some(({ name }) => name === 'Chart.yaml')) {
     yield { type: 'chart', path: folder };
   } else {
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name);
-      if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
-      if (entry.isDirectory()) yield* recursive ? walk(path, true) : [];
-      else if (/\.(?:ya?ml|json)$/i.test(path) || isTemplateFile(path))
-        yield { type: 'file', path };
+      if (entry.name.startsWith('.') || entry.name === 'node_modules') onPassed?.(path);
+      else if (entry.isDirectory()) yield* recursive ? walk(path, true, onPassed) : [];
+      else if (hasManifestName(path)) yield { type: 'file', path };
+      else onPassed?.(path);
     }
   }
 }

@@ -12,8 +12,9 @@ import { isFolder, readTextFile, walk, type FolderEntry } from './files';
 import { isTemplateFile, renderTemplate, type TemplateContext } from './jinja';
 import { buildKustomization, isKustomization } from './kustomize';
 import { scanDocuments, scanManifests, type Manifest, type ScannedManifests } from './parse';
-import { isForeign } from './recognise';
+import { isEncrypted, isForeign } from './recognise';
 import type { Source } from './source';
+import { emptied, emptiedResources, ENCRYPTED, unreadAmong, type UnreadPart } from './unread';
 import type { ReadDocument } from './yaml/documents';
 import { streamDocuments } from './yaml/threaded';
 
@@ -32,6 +33,8 @@ export interface ManifestInput {
   readonly openText?: (file: string) => string | undefined;
   /** Where absence means deletion: a file that is encrypted, or a Git LFS pointer, is not "other data". */
   readonly refusesPlainText?: boolean;
+  /** Told of each part that was skipped or is empty, and may have held an object. */
+  readonly onUnread?: (part: UnreadPart) => void;
   /** Whether kustomize may be run. */
   readonly trusted?: boolean;
   /** Told of each file or kustomization that cannot be read, which is then left out. */
@@ -57,16 +60,33 @@ export async function readInput(input: ManifestInput, signal: AbortSignal): Prom
   };
   for (const text of input.texts ?? [])
     add(await scanManifests(await renderIfTemplate(text, input), signal, 1));
-  for await (const entry of inputEntriesOf(input)) {
+  const { onUnread, paths = [] } = input;
+  const passed: string[] = [];
+  for await (const entry of inputEntriesOf(input, (path) => passed.push(path))) {
     throwIfAborted(signal);
-    await scanEntry(entry, input, signal, 1)
-      .then(add)
-      .catch((error: unknown) => {
-        if (!input.onFault || signal.aborted) throw error;
-        input.onFault(toOpsError(error), entry.path);
-      });
+    try {
+      const part = await scanEntry(entry, input, signal, 1);
+      add(part);
+      if (onUnread) for (const each of await unreadIn(entry, part, signal)) onUnread(each);
+    } catch (error) {
+      if (!input.onFault || signal.aborted) throw error;
+      input.onFault(toOpsError(error), entry.path);
+    }
   }
+  if (onUnread) for (const each of await unreadAmong(passed, paths, signal)) onUnread(each);
   return withSkipped(manifests.flat(), skipped, input);
+}
+
+type ScannedEntry = (ScannedManifests & { source: Source }) | Skipped;
+
+async function unreadIn(
+  { type, path }: InputEntry,
+  part: ScannedEntry,
+  signal: AbortSignal,
+): Promise<readonly UnreadPart[]> {
+  if ('what' in part) return part.unread;
+  if (part.manifests.length === 0) return emptied(path, part.source);
+  return type === 'kustomization' ? emptiedResources(path, signal) : [];
 }
 
 /** What one file, URL or kustomization holds, read up to `mostErrors`. */
@@ -75,17 +95,21 @@ export async function scanEntry(
   input: ManifestInput,
   signal: AbortSignal,
   mostErrors: number,
-): Promise<(ScannedManifests & { source: Source }) | Skipped> {
-  if (type === 'chart') return { path, what: 'a Helm chart' };
+): Promise<ScannedEntry> {
+  if (type === 'chart') {
+    const unread = [{ path, reason: 'is a Helm chart, which was not read' }];
+    return { path, what: 'a Helm chart', unread };
+  }
   const source = await (type === 'kustomization'
     ? buildKustomization(path, input.trusted ?? false, signal)
     : readSource(path, input, signal));
   let skipped: Skipped | undefined;
-  const skip = () => (skipped = { path, what: 'not a manifest' });
+  const skip = (values: readonly unknown[]) => (skipped = otherData(path, source, values));
   const documents = streamDocuments(source, signal);
   const mayBeOther = type === 'file' && !named;
   const isOther = (value: unknown) =>
-    isForeign(value) && !(input.refusesPlainText && typeof value === 'string');
+    isEncrypted(value) ||
+    (isForeign(value) && !(input.refusesPlainText && typeof value === 'string'));
   const scanned = await scanDocuments(
     mayBeOther ? unlessOtherData(documents, isOther, skip) : documents,
     mostErrors,
@@ -96,6 +120,15 @@ export async function scanEntry(
 interface Skipped {
   readonly path: string;
   readonly what: string;
+  /** Empty if it is known to be something else than a manifest. */
+  readonly unread: readonly UnreadPart[];
+}
+
+function otherData(path: string, source: Source, values: readonly unknown[]): Skipped {
+  if (values.some(isEncrypted))
+    return { path, what: 'encrypted by SOPS', unread: [{ path, reason: ENCRYPTED }] };
+  const isEmpty = values.every((value) => Object.keys(value ?? {}).length === 0);
+  return { path, what: 'not a manifest', unread: isEmpty ? emptied(path, source) : [] };
 }
 
 /** What was skipped is told with the first object. If there is none, it is the reason why. */
@@ -122,10 +155,13 @@ function withSkipped(
 export type InputEntry = FolderEntry & { readonly named?: true };
 
 /** All that reading an input would open, run or fetch. */
-export async function* inputEntriesOf(input: ManifestInput): AsyncGenerator<InputEntry> {
+export async function* inputEntriesOf(
+  input: ManifestInput,
+  onPassed?: (path: string) => void,
+): AsyncGenerator<InputEntry> {
   for (const path of input.paths ?? []) {
     if (isUrl(path)) yield { type: 'file', path, named: true };
-    else if (await isFolder(path)) yield* walk(path, input.recursive ?? true);
+    else if (await isFolder(path)) yield* walk(path, input.recursive ?? true, onPassed);
     else if (isKustomization(path)) yield { type: 'kustomization', path: dirname(path) };
     else yield { type: 'file', path, named: true };
   }
@@ -160,7 +196,7 @@ function partOfGenerated(file = 'The text'): OpsError {
 async function* unlessOtherData(
   documents: AsyncIterable<ReadDocument>,
   isOther: (value: unknown) => boolean,
-  allWereOther: () => void,
+  allWereOther: (values: readonly unknown[]) => void,
 ): AsyncGenerator<ReadDocument> {
   let held: ReadDocument[] | undefined = [];
   for await (const read of documents) {
@@ -171,5 +207,5 @@ async function* unlessOtherData(
     yield* [...(held ?? []), read];
     held = undefined;
   }
-  if (held?.length) allWereOther();
+  if (held?.length) allWereOther(held.map((read) => 'value' in read && read.value));
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, delimiter, isAbsolute, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { OpsError, throwIfAborted } from '../model';
 import { MAX_SOURCE_BYTES, type Source } from './source';
@@ -23,10 +23,21 @@ export async function kustomizationIn(folder: string): Promise<string | undefine
   return name && join(folder, name);
 }
 
+/** Windows would look for the program in the working folder first, and that is the project's. */
+function onPath(program: string): string | undefined {
+  if (process.platform !== 'win32') return program;
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder.replaceAll('"', ''), `${program}.exe`))
+    .find((path) => isAbsolute(path) && existsSync(path));
+}
+
+/** Version managers such as asdf and mise choose the program's version by `workingFolder`. */
 export async function buildKustomization(
   folder: string,
   trusted: boolean,
   signal: AbortSignal,
+  workingFolder = folder,
 ): Promise<Source> {
   if (!trusted) {
     throw new OpsError(
@@ -38,10 +49,11 @@ export async function buildKustomization(
     );
   }
   for (const [program, verb] of BUILDERS) {
+    const path = onPath(program);
+    if (!path) continue;
     try {
-      const { stdout } = await promisify(execFile)(program, [verb, resolve(folder)], {
-        // Windows looks for a program in the working folder first, so that must not be the project.
-        cwd: tmpdir(),
+      const { stdout } = await promisify(execFile)(path, [verb, resolve(folder)], {
+        cwd: workingFolder,
         maxBuffer: MAX_SOURCE_BYTES,
         timeout: LONGEST_BUILD_SECONDS * 1000,
         signal,

@@ -51,7 +51,7 @@ async function filesOf(folder: string): Promise<ReadonlyMap<string, string>> {
     const kustomization = JSON.stringify({ resources, buildMetadata: ['originAnnotations'] });
     await writeFile(join(wrapper, 'kustomization.yaml'), kustomization);
     // The first build was allowed, so the workspace is trusted.
-    const traced = await buildKustomization(wrapper, true, UNTIL_DONE);
+    const traced = await buildKustomization(wrapper, true, UNTIL_DONE, folder);
     const { manifests } = await scanManifests(traced, UNTIL_DONE);
     return new Map(
       manifests.flatMap((manifest) => {

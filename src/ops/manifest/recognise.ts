@@ -57,3 +57,11 @@ export function isForeign(value: unknown): boolean {
   }
   return [apiVersion, kind, metadata].every((field) => field === undefined);
 }
+
+/** Whether SOPS has encrypted so much of a document that its kind cannot be read. */
+export function isEncrypted(value: unknown): boolean {
+  if (!isRecord(value) || !isRecord(value.sops)) return false;
+  // A file that SOPS took as binary has only these two keys.
+  const hidden = value.kind ?? (Object.keys(value).length === 2 && value.data);
+  return typeof hidden === 'string' && hidden.startsWith('ENC[');
+}
