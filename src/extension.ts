@@ -5,6 +5,7 @@ import { DocumentBlame } from './editor/documents/blame';
 import { LiveDocuments } from './editor/documents/live-documents';
 import { DocumentMarkers } from './editor/documents/markers';
 import { DriftView } from './editor/drift/drift-view';
+import { ReleaseValues } from './editor/helm/values';
 import { ManifestLanguage } from './editor/language/language';
 import { ManifestLenses } from './editor/manifests/lenses';
 import { ApplyOnSave } from './editor/manifests/on-save';
@@ -36,6 +37,7 @@ const FEATURES: readonly Feature[] = [
   DocumentMarkers,
   DocumentBlame,
   ContainerFiles,
+  ReleaseValues,
   ProtectionStatus,
   RestoredPanels,
 ];

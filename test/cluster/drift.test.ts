@@ -1,13 +1,21 @@
 import { describe, expect, test } from 'vitest';
 import {
   checkDrift,
+  compareEnvironments,
   parseManifests,
   printYaml,
   resolveManifests,
   takeLiveValue,
   withValueAt,
 } from '../../src/ops';
-import { configMap, deployment, limitedUser, service, useNamespace } from '../support';
+import {
+  configMap,
+  deployment,
+  freshNamespace,
+  limitedUser,
+  service,
+  useNamespace,
+} from '../support';
 import { journalled } from '../support/journal';
 import { clusterFor, relayedClusterFor, signal, useCluster } from '../support/ops';
 
@@ -196,4 +204,26 @@ test('a server that fails has given no verdict', async (context) => {
   await ns.kubectl.create(object);
   relay.inject({ status: 500 }, { method: 'PATCH' });
   await expect(driftOf(cluster, object)).rejects.toMatchObject({ code: 'Failed' });
+});
+
+test('environments differ in a node port only if a manifest chose it', async (context) => {
+  const { name: namespace, kubectl } = await freshNamespace(context);
+  const sideWith = async (nodePort?: number) => {
+    const spec = { type: 'NodePort', ports: [{ port: 80, nodePort }] };
+    await kubectl('delete', 'service/exposed', '--ignore-not-found');
+    await kubectl.create({
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { name: 'exposed' },
+      spec,
+    });
+    const live = await kubectl.json('get', 'service/exposed', '--show-managed-fields');
+    return { environment: 'dev', namespace, naming: {}, objects: [live] };
+  };
+  const [one, other] = [await sideWith(), await sideWith()];
+  expect(compareEnvironments(one, other)).toEqual([]);
+  // The cluster gives out the lowest ports last.
+  expect(compareEnvironments(one, await sideWith(30026))).toMatchObject([
+    { fields: [{ path: '/spec/ports', to: [{ nodePort: 30026 }] }] },
+  ]);
 });

@@ -1,8 +1,9 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { ROOT } from '../../scripts/machine/paths';
 import { printYaml } from '../../src/ops';
-import { configMap, kubectl, kubectlWith, useNamespace, writeFiles } from '../support';
+import { configMap, kubectl, kubectlWith, tempFolder, useNamespace, writeFiles } from '../support';
 import { useEditor } from '../support/editor';
 import { helms } from '../support/helm';
 
@@ -74,6 +75,9 @@ describe('an application of templates', () => {
     await documents.replace('Under construction', 'Half typed');
     await run('applyApplication', board('dev'));
     expect((await dev.kubectl.get('configmap', 'board')).data.notice).toBe('Under construction');
+    await applications().menu(['board', 'dev'], 'Apply Application…');
+    await editor.notifications.waitFor(/board\/dev\.yaml has unsaved changes/);
+    await editor.notifications.clear();
     await documents.closeAll();
   });
 
@@ -108,6 +112,19 @@ describe('an application of templates', () => {
     expect(await dev.kubectl.get('configmap', 'extra')).not.toBeNull();
 
     writeFiles(editor.workspace, { 'board/manifests/extra.yaml': '' });
+    expect(await run('applyApplication', { ...board('dev'), prune: true })).toContainEqual(
+      expect.objectContaining({
+        action: 'skipped',
+        warnings: [expect.stringContaining('as board/manifests/extra.yaml holds no object')],
+      }),
+    );
+    expect(await dev.kubectl.get('configmap', 'extra')).not.toBeNull();
+
+    rmSync(join(editor.workspace, 'board/manifests/extra.yaml'));
+    // This cannot have held a ConfigMap.
+    writeFiles(editor.workspace, {
+      'board/manifests/off.yaml.j2': '{% if false %}\nkind: Ingress\n{% endif %}',
+    });
     await applications().menu(['board', 'dev'], 'Apply Application…');
     await quickInput.waitFor('extra');
     await editor.screenshot('application-prune');
@@ -201,5 +218,60 @@ describe('a chart', () => {
         original: expect.stringContaining('Hello'),
         modified: expect.stringContaining('Howdy'),
       });
+  });
+
+  test('its values outlive a failed upgrade, another language and a reload, but not a newer revision', async () => {
+    const newest = async () => (await helm.json(dev.name, 'history', 'greeter')).at(-1);
+    const upgradeTo = async (text) => {
+      await documents.setText(text);
+      await documents.save();
+      await quickInput.pick('Upgrade on default');
+    };
+    const chart = tempFolder({
+      'Chart.yaml': 'apiVersion: v2\nname: greeter\nversion: 2.0.0\n',
+      'templates/a.yaml': printYaml(configMap('a', { a: 'X' })).replace('X', '{{ .Values.a }}'),
+      // The server refuses this hook once the upgrade has begun.
+      'templates/hook.yaml': `{{ if eq .Values.a "bad" }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: Not_Valid, annotations: {helm.sh/hook: post-upgrade}}
+{{ end }}`,
+    });
+    await helm.run(dev.name, 'upgrade', 'greeter', chart, '--set=a=first');
+    await documents.closeAll();
+    await editor.tree.menu(row(), 'Open Helm Release…');
+    await quickInput.pick('Given Values');
+    await expect.poll(async () => (await documents.active())?.text).toBe('a: first\n');
+    await upgradeTo('a: bad\n');
+    await expect.poll(newest).toMatchObject({ revision: 6, status: 'failed' });
+    await editor.notifications.waitFor(/Not_Valid/);
+
+    await editor.evaluate(async ({ languages, window }) => {
+      await languages.setTextDocumentLanguage(window.activeTextEditor.document, 'plaintext');
+    });
+    await editor.reloadWindow();
+    await expect.poll(async () => (await documents.active())?.text).toBe('a: bad\n');
+    await upgradeTo('a: good\n');
+    await expect.poll(() => editor.statusBar()).toMatch(/Upgrade release .*: done/);
+    expect(await helm.json(dev.name, 'get', 'values', 'greeter')).toEqual({ a: 'good' });
+
+    await helm.run(dev.name, 'upgrade', 'greeter', chart, '--set=a=theirs');
+    await documents.setText('a: mine\n');
+    await documents.save();
+    await editor.notifications.waitFor(/These values are of revision 7/);
+  });
+
+  test('a damaged newest record shows on its row, and its history leads to a rollback', async () => {
+    const { revision } = (await helm.json(dev.name, 'history', 'greeter')).at(-1);
+    const record = `secret/sh.helm.release.v1.greeter.v${revision}`;
+    await dev.kubectl('patch', record, '--patch={"stringData":{"release":"cut off"}}');
+    await expect
+      .poll(async () => (await editor.tree.read(row())).description)
+      .toBe(`damaged · revision ${revision}`);
+    await editor.tree.menu(row(), 'Helm Release History…');
+    await quickInput.pick(`Revision ${revision}`);
+    await quickInput.waitFor('Roll greeter back to');
+    await quickInput.item(`Revision ${revision - 1}`).waitFor();
+    await quickInput.cancel();
   });
 });

@@ -1,10 +1,10 @@
 // An application of kustomize overlays, from adding it to pruning it, and a chart as it is typed.
 import { readFileSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { findKubectl } from '../../scripts/machine/programs';
 import { printYaml } from '../../src/ops';
-import { configMap, deployment, secret, useNamespace, writeFiles } from '../support';
+import { configMap, deployment, kubectl, secret, useNamespace, writeFiles } from '../support';
 import { useEditor } from '../support/editor';
 import { helms } from '../support/helm';
 
@@ -91,6 +91,10 @@ describe('an application of overlays', () => {
     await documents.replace('small', 'large');
     await documents.save();
     await documents.waitForLens('Diff (1 differs)');
+    await view.menu(['shop', 'prod'], 'Apply Application…');
+    await quickInput.waitFor('4 to create');
+    await quickInput.cancel();
+    await editor.command('workbench.action.focusActiveEditorGroup');
     await editor.page.keyboard.press('ControlOrMeta+Alt+a');
     await quickInput.pick('Apply to default');
     await expect.poll(() => lookIn(dev)).toEqual({ colour: 'green', size: 'large' });
@@ -123,6 +127,22 @@ describe('an application of overlays', () => {
     await expect.poll(textsInSight).toMatch(/colour: red[^]*key: "\*\*\*/);
     await editor.screenshot('environments-compared');
     expect(differing + (await textsInSight())).not.toMatch(/hunter2|aHVudGVy|swordfish|c3dvcmRm/);
+  });
+
+  test('warns of an unsaved base, and of an overlay for another namespace', async () => {
+    const file = 'shop/overlays/dev/kustomization.yaml';
+    writeFiles(editor.workspace, { [file]: `${overlay('green')}namespace: ${dev.name}-other\n` });
+    onTestFinished(() => writeFiles(editor.workspace, { [file]: overlay('green') }));
+    await kubectl('create', 'namespace', `${dev.name}-other`);
+    onTestFinished(async () => {
+      await kubectl('delete', 'namespace', `${dev.name}-other`, '--wait=false');
+    });
+    await documents.open('shop/base/look.yaml');
+    await documents.replace('size', 'half typed');
+    await view.menu(['shop', 'dev'], 'Apply Application…');
+    await quickInput.waitFor('shop/base/look.yaml has unsaved changes');
+    await quickInput.waitFor(`${file} puts its objects in namespace ${dev.name}-other`);
+    await quickInput.cancel();
   });
 
   test('prunes a Secret only once it is ticked', async () => {

@@ -2,6 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { Applications } from '../../editor/applications/applications';
+import { releaseNamesFor } from '../../editor/applications/release-names';
 import { APPLICATIONS_SETTING } from '../../editor/applications/settings';
 import { pickNamespace } from '../../editor/connection/namespaces';
 import { pickCluster } from '../../editor/connection/pick-cluster';
@@ -90,14 +91,20 @@ export const addApplication = command({
             : undefined,
     });
     const environments: Record<string, object> = {};
+    const places = new Map<string, string>();
     for (const { name: environment, source, file } of await chooseEnvironments(call, folder)) {
       const about = `${title}: where does ${environment} go?`;
       const cluster = await pickCluster(services, about);
-      const namespace = await pickNamespace(services, await services.clusters.open(cluster), about);
+      const opened = await services.clusters.open(cluster);
+      const namespace = await pickNamespace(services, opened, about);
+      // Two aliases may mean one server.
+      places.set(environment, `${opened.connection.server} ${namespace}`);
       const inputs =
         file && (isChart(folder) ? { values: [written(file)] } : { variables: written(file) });
       environments[environment] = { cluster, namespace, source: written(source), ...inputs };
     }
+    for (const [environment, release] of isChart(folder) ? releaseNamesFor(name, places) : [])
+      environments[environment] = { ...environments[environment], release };
     const settings = vscode.workspace.getConfiguration(undefined, home.uri);
     const others = settings.inspect<object>(APPLICATIONS_SETTING)?.workspaceFolderValue;
     const all = { ...others, [name]: { source: written(folder), environments } };

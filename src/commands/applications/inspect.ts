@@ -8,6 +8,7 @@ import {
   describeSet,
   followApplication,
   isAmong,
+  namingOf,
   OpsError,
   POD,
   refOf,
@@ -53,6 +54,7 @@ function liveObjects(call: Call, target: Deployed) {
 async function compare(call: Call, from: Deployed, to: Deployed): Promise<Counterparts[]> {
   const sideOf = async (target: Deployed) => ({
     ...target.environment,
+    naming: await namingOf(target.environment.source, target.environment.release),
     objects: await liveObjects(call, target),
   });
   const sides = await Promise.all([sideOf(from), sideOf(to)]);
@@ -68,7 +70,7 @@ export const compareEnvironmentsCommand = command({
   icon: 'git-compare',
   summary: 'Compares the live objects of two environments, without what always differs.',
   returns:
-    '`[{ kind, name, fields: [{ path, from, to }], only }]`. `only` names the one environment that has the object',
+    '`[{ kind, name, fields: [{ path, from, to }], only }]`. `only` names the one environment that has the object. If both have it, `name` is what its two names share',
   effect: 'read',
   palette: HAS_APPLICATIONS,
   menus: [

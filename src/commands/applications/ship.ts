@@ -1,6 +1,18 @@
 import { Applications } from '../../editor/applications/applications';
-import { runInteractively } from '../../editor/ui/notify';
-import { describeSet, isRelease, leftBy, type ApplicationOptions, type Outcome } from '../../ops';
+import { noticesAboutSource } from '../../editor/applications/source-notices';
+import { withPlanNotices } from '../../editor/manifests/unsaved';
+import { notify, runInteractively } from '../../editor/ui/notify';
+import {
+  describeSet,
+  isChanging,
+  isRelease,
+  leftBy,
+  messagesOf,
+  toOpsError,
+  type ApplicationOptions,
+  type Notice,
+  type Outcome,
+} from '../../ops';
 import { HAS_APPLICATIONS } from '../../tree/applications';
 import { APPLICATIONS_VIEW } from '../../tree/view-ids';
 import {
@@ -36,9 +48,22 @@ const options = group({
 });
 
 function plan(call: Call, target: Deployed, options: ApplicationOptions) {
-  return call.work(`Reading ${describeSet(target.environment)}`, (signal) =>
-    target.planApply({ ...options, validate: true }, signal),
-  );
+  return call.work(`Reading ${describeSet(target.environment)}`, async (signal) => {
+    const { plan, objects } = await target.planApply({ ...options, validate: true }, signal);
+    const notices = await noticesAboutSource(target.environment, objects);
+    return { plan: withPlanNotices(plan, notices), objects, notices };
+  });
+}
+
+/** For where there is no review to show them. */
+function warnOf(notices: readonly Notice[]): void {
+  if (notices.length > 0) notify('warning', messagesOf(notices).join(' '));
+}
+
+/** Whether an apply that failed had been accepted, and was not cancelled afterwards. */
+function wasCarriedOut(thrown: unknown): boolean {
+  const { code, outcomes = [] } = toOpsError(thrown);
+  return code !== 'Cancelled' && outcomes.some(({ changeId }) => changeId);
 }
 
 const ofObjects = (outcomes: readonly Outcome[]) => outcomes.filter(({ ref }) => !isRelease(ref));
@@ -60,9 +85,17 @@ export const applyApplication = command({
     return ofObjects(outcomes);
   },
   interact: async ({ deployed, options, write }, call) => {
-    await call.services.use(Applications).noteApplied(deployed.environment);
-    const { plan: planned, objects } = await plan(call, deployed, { ...options, wait: write.wait });
-    return ofObjects(await applyReviewed(call, planned, objects, write));
+    const remember = () => call.services.use(Applications).noteApplied(deployed.environment);
+    const planned = await plan(call, deployed, { ...options, wait: write.wait });
+    const outcomes = await applyReviewed(call, planned.plan, planned.objects, write).catch(
+      async (error: unknown) => {
+        if (wasCarriedOut(error)) await remember();
+        throw error;
+      },
+    );
+    if (!write.dryRun) await remember();
+    if (!outcomes.some(({ action }) => isChanging(action))) warnOf(planned.notices);
+    return ofObjects(outcomes);
   },
 });
 
@@ -98,7 +131,8 @@ export const diffApplication = command({
     );
   },
   interact: async ({ deployed, options }, call) => {
-    const { plan: planned, objects } = await plan(call, deployed, options);
+    const { plan: planned, objects, notices } = await plan(call, deployed, options);
+    warnOf(notices);
     return [...ofObjects(await showPreview(call, planned, objects)), ...leftBy(planned)];
   },
 });

@@ -1,4 +1,5 @@
 import { HELM_SETTING } from '../../editor/helm/program';
+import { VALUES_SCHEME } from '../../editor/helm/values';
 import type { Area } from '../framework';
 import { getRelease, listReleasesCommand, releaseHistoryCommand } from './read';
 import { rollbackRelease, uninstallRelease, upgradeRelease } from './write';
@@ -13,6 +14,7 @@ export const releases: Area = {
     rollbackRelease,
     uninstallRelease,
   ],
+  activationEvents: [`onFileSystem:${VALUES_SCHEME}`],
   settings: {
     [HELM_SETTING]: {
       markdownDescription: 'The helm program, 3.14 or later. Reading releases needs none.',

@@ -22,7 +22,7 @@ const name = askable({
     const choices = async (signal: AbortSignal) =>
       (await listReleases(cluster, namespace, signal)).map((each) => ({
         label: each.name,
-        description: `${each.status} · ${each.chart} ${each.version}`,
+        description: each.chart ? `${each.status} · ${each.chart} ${each.version}` : 'damaged',
         value: each.name,
       }));
     const typed = (label: string) => ({ label, description: 'a new release', value: label });

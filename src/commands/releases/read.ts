@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { ReleaseValues } from '../../editor/helm/values';
 import { showDiff } from '../../editor/review/diffs';
-import { announce } from '../../editor/ui/notify';
+import { announce, runInteractively } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import { ReadOnlyDocuments } from '../../editor/ui/read-only-documents';
 import {
@@ -80,7 +80,7 @@ export const getRelease = command({
     };
   },
   interact: async ({ release, revision }, call) => {
-    const { record, objects } = await read(call, release, revision);
+    const { record, objects, revision: found } = await read(call, release, revision);
     const show = (what: string, text: () => string) => () =>
       call.services
         .use(ReadOnlyDocuments)
@@ -91,7 +91,7 @@ export const getRelease = command({
       value,
     });
     const edit = () =>
-      vscode.window.showTextDocument(call.services.use(ReleaseValues).open(release, record));
+      vscode.window.showTextDocument(call.services.use(ReleaseValues).uriOf(release, found));
     const choices = [
       choice(
         'Manifest',
@@ -120,12 +120,26 @@ export const getRelease = command({
   },
 });
 
+/** Newest first. One whose record is damaged is left out, as nothing can be done with it. */
 export function revisionChoices(history: readonly ReleaseSummary[]) {
-  return history.toReversed().map(({ revision, status, chart, version, updated }) => ({
-    label: `Revision ${revision}`,
-    description: `${status} · ${chart} ${version} · ${age(updated)} ago`,
-    value: revision,
-  }));
+  return history
+    .filter(({ chart }) => chart)
+    .toReversed()
+    .map(({ revision, status, chart, version, updated }) => ({
+      label: `Revision ${revision}`,
+      description: `${status} · ${chart} ${version} · ${age(updated)} ago`,
+      value: revision,
+    }));
+}
+
+/** The newest revision, if its record is damaged. */
+function damagedChoices(history: readonly ReleaseSummary[]) {
+  const newest = history.at(-1);
+  if (!newest || newest.chart) return [];
+  const wayOut = revisionChoices(history).length > 0 ? ' · choose it to roll back' : '';
+  return [
+    { label: `Revision ${newest.revision}`, description: `damaged${wayOut}`, value: undefined },
+  ];
 }
 
 async function compareRevisions(call: Call, target: ReleaseTarget, older: number, newer: number) {
@@ -160,12 +174,21 @@ export const releaseHistoryCommand = command({
     ),
   show: async (history, { release }, call) => {
     const [title, choices] = [`History of ${release.name}`, revisionChoices(history)];
-    const one = await pick(choices, { title, placeholder: 'Choose a revision to compare' });
+    const one = await pick<number | undefined>([...damagedChoices(history), ...choices], {
+      title,
+      placeholder: 'Choose a revision to compare',
+    });
+    if (one === undefined) {
+      const { cluster, namespace, name } = release;
+      if (choices.length === 0) announce(`${name} has no revision to roll back to`);
+      else await runInteractively('rollbackRelease', { cluster: cluster.key, namespace, name });
+      return;
+    }
     const others = choices
       .filter(({ value }) => value !== one)
       .sort((a, b) => Number(a.value > one) - Number(b.value > one));
     if (others.length === 0) {
-      announce(`${release.name} has only this revision`);
+      announce(`${release.name} has no other revision to compare with`);
       return;
     }
     const other = await pick(others, { title, placeholder: `Compare revision ${one} with` });

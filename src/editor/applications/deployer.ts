@@ -1,4 +1,5 @@
 // What can be done with an environment, whether its source is manifests or a chart.
+import * as vscode from 'vscode';
 import {
   describeSet,
   isChart,
@@ -18,6 +19,7 @@ import {
   type PruneOptions,
   type ResolvedManifest,
   type Survey,
+  type UnreadPart,
 } from '../../ops';
 import { usersHelm } from '../helm/program';
 import { loadBatch } from '../manifests/batch';
@@ -53,15 +55,30 @@ function byApplySet(services: Services, environment: Environment, cluster: Clust
     environment,
     open: () => cluster,
   };
+  const isVariables = (file: string) =>
+    services
+      .use(Applications)
+      .all.some(({ environments }) => environments.some(({ variables }) => variables === file));
   const sourceObjects = async (signal: AbortSignal) =>
     (await loadBatch(services, { ...request, allowUnserved: true }, signal)).objects;
   return {
     async planApply(options, signal) {
-      const { objects } = await loadBatch(services, request, signal);
-      return {
-        objects,
-        plan: await planApplication(cluster, environment, objects, options, signal),
+      const parts: UnreadPart[] = [];
+      const onUnread = (part: UnreadPart) => isVariables(part.path) || parts.push(part);
+      const source = { ...request.source, ...(options.prune && { onUnread }) };
+      const { objects } = await loadBatch(services, { ...request, source }, signal);
+      const planWith = (gaps: readonly UnreadPart[]) => {
+        const unread = gaps.map(
+          ({ path, reason }) => `${vscode.workspace.asRelativePath(path)} ${reason}`,
+        );
+        return planApplication(cluster, environment, objects, { ...options, unread }, signal);
       };
+      const plan = await planWith(parts.filter(({ kinds }) => !kinds));
+      // A template that is always off in this environment must not stop all pruning there.
+      const suspects = parts.filter(({ kinds }) =>
+        plan.pruning?.orphans.some(({ ref, fate }) => fate !== 'kept' && kinds?.includes(ref.kind)),
+      );
+      return { objects, plan: suspects.length > 0 ? await planWith(suspects) : plan };
     },
     planDelete: (options, signal) => planDeleteApplication(cluster, environment, options, signal),
     survey: async (signal) =>

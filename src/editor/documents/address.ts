@@ -14,7 +14,7 @@ export interface DocumentAddress {
   readonly key?: string;
 }
 
-function serverOf({ connection }: Cluster): string {
+export function serverOf({ connection }: Cluster): string {
   return createHash('sha256').update(connection.server).digest('hex').slice(0, 8);
 }
 

@@ -1,35 +1,31 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import {
-  decodeText,
-  planUpgrade,
-  printYaml,
-  revisionsOfRelease,
-  OpsError,
-  type ReleaseRecord,
-  type ReleaseTarget,
-} from '../../ops';
-import { followRollout } from '../health/follow';
-import { announce, showError } from '../ui/notify';
-import { withProgress } from '../ui/prompts';
+import type { ReleaseRevision, ReleaseTarget } from '../../ops';
+import { serverOf } from '../documents/address';
 import { asSegment } from '../ui/text';
 import { ExplicitSaves } from '../window/explicit-saves';
 import type { Services } from '../window/services';
-import { usersHelm } from './program';
+import type { ValuesAddress, ValuesEdit } from './values-edit';
 
-const SCHEME = 'kubeops-values';
+export const VALUES_SCHEME = 'kubeops-values';
+const ENDING = ' · values.yaml';
 
-interface Opened {
-  readonly target: ReleaseTarget;
-  /** The one that the text started from. */
-  revision: number;
-  content: Uint8Array;
-  mtime: number;
+function addressOf({ scheme, path, query }: vscode.Uri): ValuesAddress | undefined {
+  const fields = Object.fromEntries(new URLSearchParams(query));
+  const { cluster, server, namespace, name, revision, uid, tab } = fields;
+  // Other extensions look for neighbours such as .editorconfig by changing only the path.
+  if (scheme !== VALUES_SCHEME || !path.endsWith(ENDING)) return undefined;
+  if (!cluster || !server || !namespace || !name || !tab) return undefined;
+  return { cluster, server, namespace, name, revision: Number(revision), uid, tab };
 }
+
+const urisOf = (tabs: readonly vscode.Tab[]) =>
+  tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? input.uri : []));
 
 /** A release's given values as a document. Saving it proposes an upgrade with just those values. */
 export class ReleaseValues implements vscode.FileSystemProvider, vscode.Disposable {
-  readonly #opened = new Map<string, Opened>();
+  /** By the URI's query. */
+  readonly #edits = new Map<string, Promise<ValuesEdit>>();
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
   readonly #registrations: vscode.Disposable;
   readonly #saves: ExplicitSaves;
@@ -37,71 +33,66 @@ export class ReleaseValues implements vscode.FileSystemProvider, vscode.Disposab
   constructor(private readonly services: Services) {
     this.#saves = services.use(ExplicitSaves);
     this.#registrations = vscode.Disposable.from(
-      vscode.workspace.registerFileSystemProvider(SCHEME, this),
-      vscode.workspace.onDidCloseTextDocument(
-        ({ uri }) => uri.scheme === SCHEME && this.#opened.delete(uri.query),
-      ),
+      vscode.workspace.registerFileSystemProvider(VALUES_SCHEME, this),
+      // The document is also closed when its language changes, so only the tab tells.
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
+        for (const uri of urisOf(closed).filter(addressOf)) void this.#discardIfClosed(uri);
+      }),
     );
   }
 
-  open(target: ReleaseTarget, { version, config = {} }: ReleaseRecord): vscode.Uri {
-    const path = `/${asSegment(`${target.name} · ${target.cluster.alias}`)} · values.yaml`;
-    const uri = vscode.Uri.from({ scheme: SCHEME, path, query: randomUUID() });
-    const content = Buffer.from(Object.keys(config).length > 0 ? printYaml(config) : '');
-    this.#opened.set(uri.query, { target, revision: version, content, mtime: Date.now() });
-    return uri;
+  /** The URI says all that is needed to read the values again after a reload. */
+  uriOf(
+    { cluster, namespace, name }: ReleaseTarget,
+    { revision, uid }: ReleaseRevision,
+  ): vscode.Uri {
+    const query = new URLSearchParams({
+      cluster: cluster.key,
+      server: serverOf(cluster),
+      namespace,
+      name,
+      revision: String(revision),
+      ...(uid && { uid }),
+      tab: randomUUID(),
+    });
+    const path = `/${asSegment(`${name} · ${cluster.alias}`)}${ENDING}`;
+    return vscode.Uri.from({ scheme: VALUES_SCHEME, path, query: query.toString() });
   }
 
-  stat(uri: vscode.Uri): vscode.FileStat {
-    const { content, mtime } = this.#require(uri);
-    return { type: vscode.FileType.File, ctime: 0, mtime, size: content.length };
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const edit = await this.#editOf(uri);
+    const { length: size } = await edit.read();
+    return { type: vscode.FileType.File, ctime: 0, mtime: edit.mtime, size };
   }
 
-  readFile(uri: vscode.Uri): Uint8Array {
-    return this.#require(uri).content;
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    return (await this.#editOf(uri)).read();
   }
 
   /** The text is kept whatever becomes of the upgrade, so that a refusal loses no edit. */
-  writeFile(uri: vscode.Uri, content: Uint8Array): void {
-    const opened = Object.assign(this.#require(uri), { content, mtime: Date.now() });
-    if (this.#saves.take(uri))
-      this.#upgrade(opened).catch((error: unknown) => showError(this.services, error));
+  async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
+    const isExplicit = this.#saves.take(uri);
+    const edit = await this.#editOf(uri);
+    await edit.write(content);
+    if (isExplicit) edit.propose();
   }
 
-  async #upgrade(opened: Opened): Promise<void> {
-    const { services } = this;
-    const target = { ...opened.target, helm: usersHelm() };
-    const { cluster, name } = target;
-    const plan = await withProgress(
-      `Rehearsing with release ${name} on ${cluster.alias}`,
-      async (signal) => {
-        const latest = (await revisionsOfRelease(cluster, target, signal)).at(-1)?.revision;
-        if (latest !== opened.revision)
-          throw new OpsError(
-            'Conflict',
-            `These values are of revision ${opened.revision}, and ${name} has moved on.`,
-            {
-              hint: 'Open its values again, and repeat the edit there.',
-            },
-          );
-        return planUpgrade(target, { set: decodeText(opened.content), resetValues: true }, signal);
-      },
-    );
-    const outcomes = await services.committer.commit(plan, {
-      origin: 'document',
-      asking: { by: 'diff', action: `Upgrade on ${cluster.alias}` },
-      signal: cluster.connection.closed,
-      during: (work) => withProgress(plan.title, work),
-    });
-    opened.revision++;
-    announce(`${plan.title} on ${cluster.alias}: done`);
-    void followRollout(services, cluster, outcomes);
+  #editOf(uri: vscode.Uri): Promise<ValuesEdit> {
+    const address = addressOf(uri);
+    if (!address) throw vscode.FileSystemError.FileNotFound(uri);
+    const edit =
+      this.#edits.get(uri.query) ??
+      import('./values-edit').then(({ ValuesEdit }) => new ValuesEdit(this.services, address));
+    this.#edits.set(uri.query, edit);
+    return edit;
   }
 
-  #require(uri: vscode.Uri): Opened {
-    const opened = this.#opened.get(uri.query);
-    if (opened) return opened;
-    throw vscode.FileSystemError.FileNotFound(uri);
+  async #discardIfClosed(uri: vscode.Uri): Promise<void> {
+    const open = urisOf(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs));
+    if (open.some(({ query }) => query === uri.query)) return;
+    const edit = this.#editOf(uri);
+    this.#edits.delete(uri.query);
+    await (await edit).discard();
   }
 
   watch = () => new vscode.Disposable(() => undefined);

@@ -1,12 +1,13 @@
 // The live objects of two environments, side by side.
 import { getObjects, type Cluster } from '../cluster';
-import { differences, pathIn, toPointer } from '../fields';
+import { differences, ownersOf, pathIn, toPointer, type Steps } from '../fields';
 import { objectsOfRelease, readRelease } from '../helm';
 import {
   controllerOf,
   COUNTING_ANNOTATIONS,
   groupKind,
   hasCode,
+  isKind,
   LAST_APPLIED,
   listSome,
   MARK_PATHS,
@@ -16,6 +17,7 @@ import {
   refKey,
   refOf,
   sameKind,
+  SERVICE,
   valuesAt,
   valueAt,
   withoutServerFields,
@@ -27,6 +29,8 @@ import {
   type ReleaseName,
 } from '../model';
 import { listMembers, readParent, scopeOf } from '../plan';
+import { referencesOf } from '../relations';
+import { ANY_RELEASE, pairObjects, type EnvironmentSide, type Pair } from './pairing';
 
 const annotation = (key: string) => ['metadata', 'annotations', key];
 
@@ -40,16 +44,14 @@ const INCIDENTAL: readonly FieldPath[] = [
 
 /** By kind: what the cluster chooses. */
 const ASSIGNED: Partial<Record<string, readonly string[]>> = {
-  Service: [
-    'spec.clusterIP',
-    'spec.clusterIPs',
-    'spec.healthCheckNodePort',
-    'spec.ports.*.nodePort',
-  ],
   PersistentVolumeClaim: ['spec.volumeName'],
   'Job.batch': ['spec.selector', 'metadata.labels', 'spec.template.metadata.labels'],
   Pod: ['spec.nodeName'],
 };
+
+/** Labels that charts fill with the name of the release, or of an object. */
+const NAMING_LABEL = /^(?:app|release|app\.kubernetes\.io\/(?:instance|name))$/;
+const LABEL_MAP = /^(?:labels|matchLabels|selector)$/;
 
 /** What has the set's label, and what the source names, which another tool may have applied. */
 export async function liveMembers(
@@ -90,15 +92,11 @@ export async function liveObjectsOfRelease(
   return (await getObjects(cluster, refs, signal)).filter((object) => object !== null);
 }
 
-export interface EnvironmentSide {
-  readonly namespace: string;
-  readonly objects: readonly KubeObject[];
-}
-
 /** One object as two environments have it, with Secret values masked. */
 export interface Counterparts {
   readonly apiVersion: string;
   readonly kind: string;
+  /** Without what only one environment adds to it, if both have the object. */
   readonly name: string;
   readonly from: KubeObject | null;
   readonly to: KubeObject | null;
@@ -107,44 +105,101 @@ export interface Counterparts {
 
 /** Those that differ, or that one side lacks. */
 export function compareEnvironments(one: EnvironmentSide, other: EnvironmentSide): Counterparts[] {
-  const [left, right] = [comparable(one), comparable(other)];
-  const all = [...new Map([...left, ...right])].sort(([a], [b]) => (a < b ? -1 : 1));
-  return all.flatMap(([key, { apiVersion, kind, metadata }]) => {
-    const [from, to] = maskPair(left.get(key), right.get(key));
+  const pairs = pairObjects(one, other);
+  const [left, right] = [comparer(one, pairs, 'from'), comparer(other, pairs, 'to')];
+  const synonyms = new Map([
+    ...pairs.map(
+      ({ name, from, to }) =>
+        [`${from?.metadata.name ?? ''} ${to?.metadata.name ?? ''}`, name] as const,
+    ),
+    [`${one.naming.release ?? ''} ${other.naming.release ?? ''}`, ANY_RELEASE],
+  ]);
+  const all = pairs.flatMap(({ name, ...pair }) => {
+    const [was, is] = [pair.from && left(pair.from, name), pair.to && right(pair.to, name)];
+    const [from, to] =
+      was && is ? maskPair(...withSharedLabels(was, is, synonyms)) : maskPair(was, is);
     const fields = (from && to ? differences(from, to) : []).map((field) => ({
       path: toPointer(pathIn(field.to === undefined ? from : to, field.steps)),
       from: field.from ?? null,
       to: field.to ?? null,
     }));
-    return from && to && fields.length === 0
-      ? []
-      : { apiVersion, kind, name: metadata.name, from, to, fields };
+    const either = to ?? from;
+    if (!either || (from && to && fields.length === 0)) return [];
+    return { apiVersion: either.apiVersion, kind: either.kind, name, from, to, fields };
   });
+  const keyOf = (each: Counterparts) => `${groupKind(each)} ${each.name}`;
+  return all.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
 }
 
-function comparable({ namespace: home, objects }: EnvironmentSide): Map<string, KubeObject> {
-  const entries = objects.map((object) => {
-    const { name, namespace = home } = object.metadata;
-    const isHome = sameKind(object, NAMESPACE) && name === home;
-    const key = [groupKind(object), isHome ? '' : name, namespace === home ? '' : namespace].join(
-      ' ',
-    );
-    const named = isHome
-      ? [
-          ['metadata', 'name'],
-          ['metadata', 'labels', 'kubernetes.io/metadata.name'],
-        ]
+/** Gives one side's objects, and their references to each other, the names that both sides share. */
+function comparer(side: EnvironmentSide, pairs: readonly Pair[], which: 'from' | 'to') {
+  const shared = new Map(
+    pairs.flatMap(({ name, [which]: object }) =>
+      object ? [[refKey(refOf('', object)), name] as const] : [],
+    ),
+  );
+  return (object: KubeObject, name: string): KubeObject => {
+    let renamed = withValueAt(object, ['metadata', 'name'], name);
+    const homes: FieldPath[] = [];
+    for (const { to, path } of referencesOf(object)) {
+      renamed = withValueAt(renamed, path, shared.get(refKey({ ...to, cluster: '' })) ?? to.name);
+      if (to.namespace === side.namespace) homes.push([...path.slice(0, -1), 'namespace']);
+    }
+    const named = sameKind(object, NAMESPACE)
+      ? [['metadata', 'labels', 'kubernetes.io/metadata.name']]
       : [];
-    return [key, withoutIncidentals(object, named)] as const;
-  });
-  return new Map(entries);
+    return withoutIncidentals(renamed as KubeObject, [...named, ...homes, ...allocatedIn(object)]);
+  };
+}
+
+/** `synonyms` has the shared name for two names with a space between them. */
+function withSharedLabels(
+  from: KubeObject,
+  to: KubeObject,
+  synonyms: ReadonlyMap<string, string>,
+): [KubeObject, KubeObject] {
+  let both: [unknown, unknown] = [from, to];
+  for (const path of namingLabelsIn(from)) {
+    const [was, is] = [valueAt(from, path), valueAt(to, path)];
+    const name = was !== is && synonyms.get(`${String(was)} ${String(is)}`);
+    if (name) both = [withValueAt(both[0], path, name), withValueAt(both[1], path, name)];
+  }
+  return both as [KubeObject, KubeObject];
+}
+
+function namingLabelsIn(value: unknown, path: FieldPath = []): FieldPath[] {
+  if (typeof value === 'object' && value !== null)
+    return Object.entries(value).flatMap(([key, child]) =>
+      namingLabelsIn(child, [...path, Array.isArray(value) ? Number(key) : key]),
+    );
+  return LABEL_MAP.test(String(path.at(-2))) && NAMING_LABEL.test(String(path.at(-1)))
+    ? [path]
+    : [];
+}
+
+/** The addresses and ports of a Service that no manifest chose. The server leaves those without an owner. */
+function allocatedIn(object: KubeObject): FieldPath[] {
+  if (!isKind(object, SERVICE)) return [];
+  const isAllocated = (...steps: Steps) => ownersOf(object, ['f:spec', ...steps]).length === 0;
+  const nodePorts = (object.spec?.ports ?? []).flatMap(({ port, protocol }, index) =>
+    isAllocated('f:ports', `k:${JSON.stringify({ port, protocol })}`, 'f:nodePort')
+      ? [['spec', 'ports', index, 'nodePort']]
+      : [],
+  );
+  const hasOwnAddress =
+    object.spec?.clusterIP === 'None' ||
+    !isAllocated('f:clusterIP') ||
+    !isAllocated('f:clusterIPs');
+  const keys = [
+    ...(hasOwnAddress ? [] : ['clusterIP', 'clusterIPs']),
+    ...(isAllocated('f:healthCheckNodePort') ? ['healthCheckNodePort'] : []),
+  ];
+  return [...nodePorts, ...keys.map((key) => ['spec', key])];
 }
 
 function withoutIncidentals(object: KubeObject, more: readonly FieldPath[]): KubeObject {
   const assigned = (ASSIGNED[groupKind(object)] ?? [])
     .flatMap((pattern) => valuesAt(object, pattern))
-    // Being headless is a choice.
-    .filter(({ value }) => String(value) !== 'None')
     .map(({ path }) => path);
   const without = (root: unknown, path: FieldPath) =>
     valueAt(root, path) === undefined ? root : withValueAt(root, path, undefined);
