@@ -4,11 +4,8 @@ import { describe, expect, test } from 'vitest';
 import {
   listReleases,
   planReleaseRollback,
-  planReleaseUndo,
   planUninstall,
   planUpgrade,
-  recall,
-  requireEntry,
   surveyRelease,
 } from '../../src/ops';
 import {
@@ -26,6 +23,7 @@ import {
   uniqueName,
 } from '../support';
 import { helms } from '../support/helm';
+import { actionsOf, releaseFor } from '../support/releases';
 import { journalled } from '../support/journal';
 import { clusterFor, failureOf, signal, useCluster, warningsOf } from '../support/ops';
 import { problemsOn } from '../support/problems';
@@ -65,32 +63,7 @@ const FAILING_HOOK = {
 };
 
 describe.for(helms)('helm $version', (helm) => {
-  async function setUp(context, cluster = held.cluster) {
-    const { name: namespace, kubectl } = await freshNamespace(context, 'helm');
-    const window = journalled(cluster, namespace);
-    const program = { program: helm.program, trusted: true };
-    const target = { cluster, helm: program, name: 'notes', namespace };
-    return {
-      ...{ namespace, kubectl, window, target },
-      upgrade: (options, how = {}) => window.commit(planUpgrade(target, options, signal), how),
-      async undo(outcomes, options = {}) {
-        const { changeId } = outcomes.find((each) => each.changeId);
-        const past = await recall(
-          window.journal,
-          await requireEntry(window.journal, changeId),
-          cluster,
-        );
-        return window.commit(planReleaseUndo(cluster, program, past, options, signal), {
-          origin: 'undo',
-        });
-      },
-      look: async () => (await kubectl.get('configmap', 'look')).data,
-      history: async () =>
-        (await helm.json(namespace, 'history', 'notes')).map(({ status }) => status),
-    };
-  }
-  const actionsOf = (outcomes) =>
-    Object.fromEntries(outcomes.map(({ ref, action }) => [ref.name, action]));
+  const setUp = (context, cluster = held.cluster) => releaseFor(context, cluster, helm);
 
   test('installs, keeps earlier values, rolls back and uninstalls, as helm sees it', async (context) => {
     const { namespace, kubectl, window, target, upgrade, look, history } = await setUp(context);

@@ -8,7 +8,7 @@ import {
   resolveManifests,
   textsOf,
 } from '../../src/ops';
-import { configMap, freshNamespace, secret } from '../support';
+import { configMap, deployment, freshNamespace, kubectlWith, secret, uniqueName } from '../support';
 import { journalled } from '../support/journal';
 import { failureOf, relayedClusterFor, signal, useCluster } from '../support/ops';
 
@@ -143,6 +143,84 @@ test.concurrent(
     expect(await names()).toEqual(['theirs']);
   },
 );
+
+test.concurrent('what Argo CD has come to track by label stays', async (context) => {
+  const { kubectl, apply, names } = await setUp(context);
+  const labels = { 'app.kubernetes.io/instance': 'shop' };
+  const [own, shared] = maps('own', 'shared').map((each) => marked(each, { labels }));
+  await apply([...maps('a', 'taken'), own, shared]);
+  const argo = '--field-manager=argocd-controller';
+  await kubectl('label', 'configmap/taken', 'app.kubernetes.io/instance=theirs', argo);
+  await kubectl('annotate', 'configmap/shared', 'synced=yes', argo);
+  await apply(maps('a'));
+  expect(await names()).toEqual(['a', 'shared', 'taken']);
+});
+
+test.concurrent('a ConfigMap stays for as long as a pod uses it', async (context) => {
+  const { kubectl, apply, names } = await setUp(context);
+  const using = (name, isReady) => [
+    configMap(name),
+    deployment('api', {
+      container: { envFrom: [{ configMapRef: { name } }] },
+      unscheduled: !isReady,
+    }),
+  ];
+  await apply(using('old', true));
+  await kubectl.ready('deployment/api');
+  expect((await apply(using('stuck', false))).at(-1).warnings).toEqual([
+    expect.stringMatching(/old stays, as Pod api-\S+ still uses it/),
+  ]);
+  expect(await names()).toEqual(['old', 'stuck']);
+  await apply(using('new', true), { wait: true });
+  expect(await names()).toEqual(['new']);
+});
+
+test.concurrent.for(['in turn', 'at once'])(
+  'of two windows that prune from different sources %s, one gets a Conflict',
+  async (when, context) => {
+    const { window, apply, plan, names } = await setUp(context);
+    await apply(maps('a', 'b'));
+    const plans = [await plan(maps('a')), await plan(maps('b'))];
+    const commit = (each) =>
+      window.commit(each).then(
+        () => 'done',
+        ({ code }) => code,
+      );
+    const results =
+      when === 'at once'
+        ? await Promise.all(plans.map(commit))
+        : [await commit(plans[0]), await commit(plans[1])];
+    expect(results.toSorted()).toEqual(['Conflict', 'done']);
+    expect(await names()).toEqual([results[0] === 'done' ? 'a' : 'b']);
+  },
+);
+
+test.concurrent('a run that another has overtaken deletes nothing more', async (context) => {
+  const { window, apply, plan, names } = await setUp(context);
+  await apply(maps('a', 'b'));
+  const slow = await plan(maps('a'));
+  const first = slow.stages.findIndex(({ changes }) => changes[0]?.type === 'delete');
+  const meanwhile = { changes: [], settle: () => apply(maps('a', 'b')) };
+  const overtaken = { ...slow, stages: slow.stages.toSpliced(first, 0, meanwhile) };
+  expect(await failureOf(window.commit(overtaken))).toMatchObject({ code: 'Conflict' });
+  expect(await names()).toEqual(['a', 'b']);
+});
+
+test.concurrent("an undo leaves a Namespace that holds someone else's object", async (context) => {
+  const { kubectl, window } = await setUp(context);
+  const name = uniqueName('made');
+  context.onTestFinished(() => kubectl('delete', `namespace/${name}`, '--wait=false'));
+  await window.apply([
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name } },
+    configMap('ours', {}, name),
+  ]);
+  const inside = kubectlWith(`--namespace=${name}`);
+  await inside.create(configMap('theirs'));
+  await window.undo();
+  expect((await kubectl.get('namespace', name)).status.phase).toBe('Active');
+  expect(await inside.get('configmap', 'ours')).toBeNull();
+  expect((await window.journal.entries())[1].partlyUndone).toBe(true);
+});
 
 test('whatever fails or is cut off, only what we applied and the source lacks is deleted', async (context) => {
   const { relay, cluster } = await relayedClusterFor(context);

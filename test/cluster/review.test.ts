@@ -1,13 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import {
   cancelled,
-  Committer,
   planApply,
   planDebug,
   planDelete,
   planEach,
   planPatch,
-  Policy,
+  planScale,
   readInput,
   refOf,
   resolveManifests,
@@ -22,25 +21,10 @@ import {
   signal,
   useClusters,
 } from '../support/ops';
+import { reviewed } from '../support/reviewed';
 
 const open = useClusters();
 const ns = useNamespace('review');
-const DIFF = { by: 'diff', action: 'Apply' };
-
-/** Commits with a reviewer who gives these answers in turn: the type of a way, or a function that gives one. */
-function reviewed(plan, answers, options = {}, prepare = (_plan, read) => read(signal)) {
-  const reviews = [];
-  const choose = async (review) => {
-    const answer = answers[reviews.push(review) - 1];
-    const type = typeof answer === 'function' ? await answer() : answer;
-    return review.ways.find((way) => way.type === type) ?? Promise.reject(cancelled());
-  };
-  const asked = new Committer(new Policy({ prepare, choose }));
-  return {
-    reviews,
-    outcomes: asked.commit(plan, { origin: 'command', asking: DIFF, signal, ...options }),
-  };
-}
 
 async function applying(cluster, objects) {
   const manifests = await readInput({ texts: textsOf(objects) }, signal);
@@ -211,5 +195,46 @@ test('a plan of several objects keeps the blockers of all', async () => {
   expect(await failureOf(committer.commit(plan, { origin: 'call', signal }))).toMatchObject({
     code: 'Blocked',
     message: expect.stringContaining('finished (it has finished)'),
+  });
+});
+
+describe('an object that is deleted and created again', () => {
+  const verbs = {
+    patch: (cluster, ref) => planPatch(cluster, ref, { patch: { spec: { replicas: 3 } } }, signal),
+    'json-patch': (cluster, ref) =>
+      planPatch(cluster, ref, { patch: [{ op: 'add', path: '/spec/replicas', value: 3 }] }, signal),
+    scale: (cluster, ref) => planScale(cluster, ref, 3, signal),
+  };
+  const idle = (name) => deployment(name, { unscheduled: true });
+  const recreate = async (name) => {
+    await ns.kubectl('delete', `deployment/${name}`);
+    await ns.kubectl.create(idle(name));
+  };
+  const replicasOf = async (name) => (await ns.kubectl.get('deployment', name)).spec.replicas;
+
+  test.concurrent.for([
+    ['patch', 'diff'],
+    ['scale', 'dialog'],
+  ])('brings the review of a %s in a %s again', async ([verb, by]) => {
+    const name = `again-${verb}`;
+    const plan = await verbs[verb](await open(), await created(ns.kubectl, idle(name)));
+    const answers = [() => recreate(name).then(() => 'proceed'), 'proceed'];
+    const { reviews, outcomes } = reviewed(plan, answers, { asking: { by, action: 'Go' } });
+    await outcomes;
+    expect(reviews[1].notices[0].message).toContain('deleted and created again');
+    const { uid } = (await ns.kubectl.get('deployment', name)).metadata;
+    expect(reviews[1].plan.stages[0].changes[0].before.metadata.uid).toBe(uid);
+    expect(await replicasOf(name)).toBe(3);
+  });
+
+  test.concurrent.for(Object.keys(verbs))('is missed by a %s that nobody reviews', async (verb) => {
+    const name = `missed-${verb}`;
+    const plan = await verbs[verb](await open(), await created(ns.kubectl, idle(name)));
+    await recreate(name);
+    expect(await failureOf(committer.commit(plan, { origin: 'call', signal }))).toMatchObject({
+      code: 'Conflict',
+      message: expect.stringContaining('created again'),
+    });
+    expect(await replicasOf(name)).toBe(1);
   });
 });

@@ -1,17 +1,21 @@
 import { Applications } from '../../editor/applications/applications';
 import { noticesAboutSource } from '../../editor/applications/source-notices';
-import { withPlanNotices } from '../../editor/manifests/unsaved';
 import { notify, runInteractively } from '../../editor/ui/notify';
+import { confirm } from '../../editor/ui/prompts';
 import {
+  describeAll,
   describeSet,
+  hasCode,
   isChanging,
   isRelease,
   leftBy,
   messagesOf,
   toOpsError,
+  withPlanNotices,
   type ApplicationOptions,
   type Notice,
   type Outcome,
+  type SetRefusal,
 } from '../../ops';
 import { HAS_APPLICATIONS } from '../../tree/applications';
 import { APPLICATIONS_VIEW } from '../../tree/view-ids';
@@ -55,6 +59,20 @@ function plan(call: Call, target: Deployed, options: ApplicationOptions) {
   });
 }
 
+/** Whether to take objects or a release from another application is a question of its own. */
+async function planOrTakeOver(call: Call, target: Deployed, options: ApplicationOptions) {
+  try {
+    return await plan(call, target, options);
+  } catch (error) {
+    if (!hasCode(error, 'Conflict') || !(error.result as SetRefusal | undefined)?.inOtherSets)
+      throw error;
+    const { inOtherSets } = error.result as SetRefusal;
+    const question = `Take over ${describeAll(inOtherSets)} for ${describeSet(target.environment)}?`;
+    await confirm(question, 'Take Over', [error.message, 'You review the changes next.']);
+    return plan(call, target, { ...options, takeOver: true });
+  }
+}
+
 /** For where there is no review to show them. */
 function warnOf(notices: readonly Notice[]): void {
   if (notices.length > 0) notify('warning', messagesOf(notices).join(' '));
@@ -86,7 +104,7 @@ export const applyApplication = command({
   },
   interact: async ({ deployed, options, write }, call) => {
     const remember = () => call.services.use(Applications).noteApplied(deployed.environment);
-    const planned = await plan(call, deployed, { ...options, wait: write.wait });
+    const planned = await planOrTakeOver(call, deployed, { ...options, wait: write.wait });
     const outcomes = await applyReviewed(call, planned.plan, planned.objects, write).catch(
       async (error: unknown) => {
         if (wasCarriedOut(error)) await remember();

@@ -24,7 +24,12 @@ export function applyReviewed(
 ): Promise<Outcome[]> {
   const problems = call.services.use(ApplyProblems);
   const onPreview = (outcomes: readonly Outcome[]) => problems.report(objects, outcomes);
-  const review = { by: 'diff', action: `Apply to ${plan.cluster.alias}`, onPreview } as const;
+  const review = {
+    by: 'diff',
+    action: `Apply to ${plan.cluster.alias}`,
+    onPreview,
+    typeNames: true,
+  } as const;
   return problems.about(objects, perform(call, plan, { ...write, review, follow: true }));
 }
 

@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { usersHelm } from '../../editor/helm/program';
+import { unsavedNotices } from '../../editor/manifests/unsaved';
 import { pick } from '../../editor/ui/prompts';
 import { workspacePath } from '../../editor/window/local-paths';
 import {
@@ -11,6 +12,7 @@ import {
   planUninstall,
   planUpgrade,
   releaseHistory,
+  withPlanNotices,
   type Plan,
   type ReleaseOptions,
   type ReleaseTarget,
@@ -118,9 +120,12 @@ export const upgradeRelease = command({
   ],
   params: { release, options, write: writeOptions },
   run: ({ release, options, write }, call) =>
-    runPlanned(call, release, write, (how, signal) =>
-      planUpgrade({ ...release, helm: usersHelm(options.chart) }, { ...options, ...how }, signal),
-    ),
+    runPlanned(call, release, write, async (how, signal) => {
+      const { chart, valueFiles = [] } = options;
+      const target = { ...release, helm: usersHelm(chart) };
+      const plan = await planUpgrade(target, { ...options, ...how }, signal);
+      return withPlanNotices(plan, await unsavedNotices([chart, ...valueFiles]));
+    }),
 });
 
 const toRevision = orAsk(

@@ -1,7 +1,6 @@
 import {
   changedValues,
   decodeText,
-  isRelease,
   OpsError,
   parseValue,
   planUpgrade,
@@ -114,20 +113,22 @@ export class ValuesEdit {
       `Dry run of release ${name} on ${cluster.alias}`,
       async (signal) => ({
         base: await currentBase(cluster, target, before, signal),
-        plan: await planUpgrade(target, { set: proposed, resetValues: true }, signal),
+        plan: await planUpgrade(
+          target,
+          { set: proposed, resetValues: true, pruneKinds: [] },
+          signal,
+        ),
       }),
     );
     const outcomes = await services.committer.commit(plan, {
       origin: 'document',
-      asking: { by: 'diff', action: `Upgrade on ${cluster.alias}` },
+      asking: { by: 'diff', action: `Upgrade on ${cluster.alias}`, typeNames: true },
       signal: cluster.connection.closed,
       during: async (work) => {
         await this.#keep({ base: { ...base, proposed } });
         return withProgress(plan.title, work);
       },
     });
-    const uid = outcomes.find(({ ref }) => isRelease(ref))?.object?.metadata.uid;
-    await this.#keep({ base: { revision: base.revision + 1, uid } });
     announce(`${plan.title} on ${cluster.alias}: done`);
     void followRollout(services, cluster, outcomes);
   }

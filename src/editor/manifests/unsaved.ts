@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
-import { inputTestOf, type Notice, type Plan } from '../../ops';
+import { inputTestOf, type Notice } from '../../ops';
 
 /**
  * A warning for each file of these sources that has unsaved changes. A source is a file, a folder, a
@@ -21,24 +21,4 @@ export async function unsavedNotices(sources: readonly (string | undefined)[]): 
       code: 'Unsaved',
       message: `${vscode.workspace.asRelativePath(uri)} has unsaved changes, which are not applied.`,
     }));
-}
-
-/** The notices also stay when the reviewer chooses what to delete, which makes a new plan. */
-export function withPlanNotices(plan: Plan, notices: readonly Notice[]): Plan {
-  const { pruning } = plan;
-  return {
-    ...plan,
-    notices: [...notices, ...(plan.notices ?? [])],
-    pruning: pruning && {
-      ...pruning,
-      choosing: async (...choice) => withPlanNotices(await pruning.choosing(...choice), notices),
-    },
-  };
-}
-
-export async function warningOfUnsaved(
-  plan: Plan,
-  sources: readonly (string | undefined)[],
-): Promise<Plan> {
-  return withPlanNotices(plan, await unsavedNotices(sources));
 }

@@ -78,7 +78,7 @@ async function chooseOverDiff(
   const diff = await showDiff(services, title, comparisonsOf(edits), { belowQuestion: true });
   const steps = outcomes.map((outcome, index) => stepRow(outcome, changes[index]));
   // What goes, beside what is written, must not be overlooked in a long diff.
-  const isMixed = plan.pruning !== undefined || changes.some(({ type }) => type === 'release');
+  const isMixed = plan.pruning !== undefined;
   const going = steps.filter((_, index) => isMixed && outcomes[index]?.action === 'deleted');
   const others = isProtected ? steps.filter((step) => !going.includes(step)) : [];
   const question = {

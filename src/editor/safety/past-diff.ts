@@ -22,6 +22,8 @@ export async function showPastDiff(
 function whyNoDiff(changes: readonly PastChange[]): string {
   if (changes.some(({ action }) => action === 'unknown'))
     return 'Its outcome was not recorded, so check the objects on the cluster.';
+  if (changes.some(({ type }) => type === 'helmEffect'))
+    return "The journal keeps no contents of a release's objects. Compare its revisions instead.";
   if (changes.some(({ action }) => isChanging(action)))
     return 'It was too large for the journal to keep its objects.';
   return changes.find(({ error }) => error)?.error ?? 'It changed nothing.';

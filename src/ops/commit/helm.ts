@@ -14,6 +14,7 @@ import {
   type RelayAnswer,
 } from '../helm';
 import {
+  CRD,
   describeRef,
   fieldConflictsIn,
   hasHttpStatus,
@@ -21,12 +22,14 @@ import {
   OpsError,
   refKey,
   refOf,
+  sameKind,
   stringifyJson,
   toOpsError,
   type KubeObject,
   type Ref,
 } from '../model';
 import {
+  awaitPrerequisites,
   conflictsOf,
   isDeletion,
   patchBetween,
@@ -134,6 +137,14 @@ class Ledger {
         ? { action: 'created', object, warnings, before }
         : { ...resultBetween(before, object), warnings },
     }));
+    // Helm 4 does not wait for a new CRD, and would render at random with or without its kind.
+    if (status === 201 && sameKind(ref, CRD)) {
+      const outcome = { action: 'created', ref, object, notices: [], warnings: [] } as const;
+      const { cluster } = this.execution;
+      await awaitPrerequisites(cluster, [outcome], this.effects, request.signal).catch(
+        () => undefined,
+      );
+    }
     return jsonAnswer(status, object);
   }
 

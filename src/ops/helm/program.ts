@@ -5,6 +5,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { onPath } from '../manifest';
 import { onAbort, OpsError, throwIfAborted } from '../model';
 
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
@@ -74,7 +75,9 @@ async function execute(
   };
   const argv = await args(scratch);
   throwIfAborted(signal);
-  const child = spawn(program, argv, { cwd: folder ?? scratch, env, detached: HAS_PROCESS_GROUPS });
+  const path = onPath(program);
+  if (!path) throw notInstalled(program);
+  const child = spawn(path, argv, { cwd: folder ?? scratch, env, detached: HAS_PROCESS_GROUPS });
   onStart?.({ pid: child.pid, scratch });
   const stopping = onAbort(signal, () => killHelm(child.pid));
   child.stdin.on('error', () => undefined).end(stdin);

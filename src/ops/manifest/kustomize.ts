@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { basename, delimiter, isAbsolute, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { OpsError, throwIfAborted } from '../model';
+import { onPath } from './programs';
 import { MAX_SOURCE_BYTES, type Source } from './source';
 
 const BUILDERS = [
@@ -21,15 +21,6 @@ export function isKustomization(file: string): boolean {
 export async function kustomizationIn(folder: string): Promise<string | undefined> {
   const name = (await readdir(folder).catch(() => [])).find(isKustomization);
   return name && join(folder, name);
-}
-
-/** Windows would look for the program in the working folder first, and that is the project's. */
-function onPath(program: string): string | undefined {
-  if (process.platform !== 'win32') return program;
-  return (process.env.PATH ?? '')
-    .split(delimiter)
-    .map((folder) => join(folder.replaceAll('"', ''), `${program}.exe`))
-    .find((path) => isAbsolute(path) && existsSync(path));
 }
 
 /** Version managers such as asdf and mise choose the program's version by `workingFolder`. */

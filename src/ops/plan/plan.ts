@@ -73,6 +73,21 @@ export function mapChanges(plan: Plan, revise: (change: Change) => Change): Plan
   return { ...plan, stages };
 }
 
+/** The notices also reach each plan that a review makes of this one. */
+export function withPlanNotices(plan: Plan, notices: readonly Notice[]): Plan {
+  const { pruning, again } = plan;
+  const noting = async (made: Promise<Plan>) => withPlanNotices(await made, notices);
+  return {
+    ...plan,
+    notices: [...notices, ...(plan.notices ?? [])],
+    pruning: pruning && {
+      ...pruning,
+      choosing: (...choice) => noting(pruning.choosing(...choice)),
+    },
+    again: again && ((signal) => noting(again(signal))),
+  };
+}
+
 /** The notices go with the first change, so that a caller finds them among the outcomes. */
 export function withNoticesFirst(plan: Plan, notices: readonly Notice[]): Plan {
   const [first] = changesOf(plan);
