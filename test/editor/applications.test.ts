@@ -3,9 +3,19 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { ROOT } from '../../scripts/machine/paths';
 import { printYaml } from '../../src/ops';
-import { configMap, kubectl, kubectlWith, tempFolder, useNamespace, writeFiles } from '../support';
+import {
+  configMap,
+  kubectl,
+  kubectlWith,
+  pod,
+  secret,
+  tempFolder,
+  useNamespace,
+  writeFiles,
+} from '../support';
 import { useEditor } from '../support/editor';
 import { helms } from '../support/helm';
+import { asHook } from '../support/releases';
 
 const dev = useNamespace('dev');
 /** It does not exist until an apply creates it. */
@@ -19,6 +29,11 @@ const editor = useEditor(() => ({
   copyOf: join(ROOT, 'examples'),
   files: {
     'board/manifests/extra.yaml': printYaml(configMap('extra', { a: 'b' })),
+    'vault/Chart.yaml': 'apiVersion: v2\nname: vault\nversion: 1.0.0\n',
+    'vault/templates/key.yaml': printYaml(secret('vault', { key: 'hunter2' })),
+    'vault/templates/hook.yaml': printYaml(
+      asHook(pod('endless', { unscheduled: true }), 'pre-upgrade'),
+    ),
     '.vscode/settings.json': JSON.stringify({
       'kubeops.applications': {
         board: {
@@ -31,6 +46,10 @@ const editor = useEditor(() => ({
         greeter: {
           source: 'greeter',
           environments: { dev: { cluster: 'default', namespace: dev.name } },
+        },
+        vault: {
+          source: 'vault',
+          environments: { dev: { namespace: dev.name }, prod: { namespace: dev.name } },
         },
       },
     }),
@@ -273,5 +292,45 @@ metadata: {name: Not_Valid, annotations: {helm.sh/hook: post-upgrade}}
     await quickInput.waitFor('Roll greeter back to');
     await quickInput.item(`Revision ${revision - 1}`).waitFor();
     await quickInput.cancel();
+  });
+});
+
+describe('two environments of a chart in one namespace', () => {
+  const vault = (environment) => ({ application: 'vault', environment });
+  const statuses = async () =>
+    (await helm.json(dev.name, 'history', 'vault')).map(({ status }) => status);
+
+  test('do not delete the release of the other, and taking it over is a question', async () => {
+    await run('applyApplication', vault('prod'));
+    await expect(run('deleteApplication', vault('dev'))).rejects.toThrow(
+      'belongs to the application vault/prod',
+    );
+    await applications().menu(['vault', 'dev'], 'Apply Application…');
+    expect(await editor.dialog.text()).toMatch(/Take over Release \S+vault for vault\/dev/);
+    await editor.dialog.click('Take Over');
+    await quickInput.waitFor(
+      /Apply vault\/dev: Upgrade release.*belongs to the application vault\/prod/,
+    );
+    await editor.screenshot('helm-take-over');
+    await quickInput.pick('Apply to default');
+    await dev.kubectl('wait', 'pod/endless', '--for=create');
+
+    // A reload during that hook.
+    expect(await statuses()).toEqual(['deployed', 'pending-upgrade']);
+    await editor.reloadWindow();
+    await expect.poll(statuses).toEqual(['deployed', 'failed']);
+  });
+
+  test("a person's uninstall keeps a Secret that is not ticked", async () => {
+    const uninstalled = run('uninstallRelease', {
+      name: 'vault',
+      namespace: dev.name,
+      interactive: true,
+    });
+    await quickInput.waitFor(/Secret \S+vault stays, as it holds data/);
+    await quickInput.pick('Run Helm on default');
+    await uninstalled;
+    expect(await dev.kubectl('get', 'secrets', '--output=name')).toMatch(/^secret\/vault$/m);
+    await expect(statuses()).rejects.toThrow('not found');
   });
 });

@@ -108,6 +108,7 @@ export class ValuesEdit {
     const { content, base: before } = await this.#load();
     const proposed = decodeText(content);
     const cluster = await clusterAt(services.clusters, this.#place);
+    const { closed } = cluster.connection;
     const target = { cluster, namespace, name, helm: usersHelm() };
     const { plan, base } = await withProgress(
       `Dry run of release ${name} on ${cluster.alias}`,
@@ -123,12 +124,17 @@ export class ValuesEdit {
     const outcomes = await services.committer.commit(plan, {
       origin: 'document',
       asking: { by: 'diff', action: `Upgrade on ${cluster.alias}`, typeNames: true },
-      signal: cluster.connection.closed,
+      signal: closed,
       during: async (work) => {
         await this.#keep({ base: { ...base, proposed } });
         return withProgress(plan.title, work);
       },
     });
+    // If this read fails, the next save finds the new revision by the values that were proposed.
+    await currentBase(cluster, target, { ...base, proposed }, closed).then(
+      (made) => this.#keep({ base: made }),
+      () => undefined,
+    );
     announce(`${plan.title} on ${cluster.alias}: done`);
     void followRollout(services, cluster, outcomes);
   }
