@@ -1,6 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { hasCode, planPatch, planRollback, planTaint, readHistory } from '../../src/ops';
+import {
+  hasCode,
+  planApply,
+  planPatch,
+  planRollback,
+  planTaint,
+  readHistory,
+  readInput,
+  resolveManifests,
+  textsOf,
+} from '../../src/ops';
 import {
   configMap,
   container,
@@ -212,12 +222,12 @@ describe.concurrent('undo', () => {
   test('it does not give an object the fields of one that it replaced during the change', async () => {
     const [ops, object] = [verbs(), configMap('swapped', { a: 'old', gone: '1' })];
     await ns.kubectl.create(object);
-    const plan = await planPatch(
-      admin.cluster,
-      ops.refTo(object),
-      { patch: { data: { a: 'mine' } } },
+    const manifests = await readInput(
+      { texts: textsOf(configMap('swapped', { a: 'mine' })) },
       signal,
     );
+    const batch = await resolveManifests(admin.cluster, manifests, { namespace: ns.name }, signal);
+    const plan = await planApply(admin.cluster, batch, { forceConflicts: true }, signal);
     await ns.kubectl('delete', 'configmap/swapped');
     await ns.kubectl.create(configMap('swapped', { a: 'theirs' }));
     await ops.commit(plan);
