@@ -94,6 +94,30 @@ describe.concurrent.for(helms)('helm $version', (helm) => {
   });
 });
 
+test.concurrent('undo does not bring back a release that had been uninstalled', async (context) => {
+  const { namespace, kubectl, upgrade, undo } = await setUp(context);
+  await upgrade(coloured('red'));
+  await helm4.run(namespace, 'uninstall', 'notes', '--keep-history');
+  await failureOf(upgrade(coloured('blue', failingAt('pre-install'))));
+  await undo(await upgrade(coloured('green')));
+  expect(await kubectl.get('configmap', 'look')).toBeNull();
+});
+
+test.concurrent(
+  'undo leaves alone an object that the failed upgrade never reached',
+  async (context) => {
+    const { kubectl, upgrade, undo } = await setUp(context);
+    const web = deployment('web', { unscheduled: true });
+    await upgrade(coloured('red', web));
+    await kubectl('scale', 'deployment/web', '--replicas=3');
+    await failureOf(
+      upgrade({ ...coloured('blue', web, failingAt('pre-upgrade')), forceConflicts: true }),
+    );
+    await undo();
+    expect((await kubectl.get('deployment', 'web')).spec.replicas).toBe(3);
+  },
+);
+
 test.concurrent(
   "with helm 4, the review offers to take over a scale's field or to leave it",
   async (context) => {

@@ -117,7 +117,8 @@ class Ledger {
   }
 
   async #put({ request, ref, live, sent }: HelmWrite): Promise<RelayAnswer> {
-    const { taken = [], left = [] } = this.#planned.get(refKey(ref)) ?? {};
+    const { taken = [], left = [], isLeftAlone } = this.#planned.get(refKey(ref)) ?? {};
+    if (isLeftAlone && live) return jsonAnswer(200, live);
     const body =
       sent && left.length > 0 ? stringifyJson(withFieldsLeft(sent, live, left)) : request.body;
     const own = { ...request, body };
@@ -155,7 +156,7 @@ class Ledger {
       effect && (isDeletion(effect) || effect.isReplaced) && effect.before?.metadata.uid === uid;
     const isOwn = this.#created.has(uid);
     // Helm would wait for ever for a hook's object to go.
-    if (!isListed && !isOwn && (effect?.hook ?? effect?.isReplaced ?? isHook(live)))
+    if (!isListed && !isOwn && (effect?.hook ?? effect?.isReplaced))
       throw new OpsError(
         'Conflict',
         `${describeRef(ref)} was not in the review, so it was not deleted.`,
@@ -186,8 +187,8 @@ class Ledger {
     live: KubeObject | null,
     what: (before: KubeObject | null) => Partial<Entry>,
   ): void {
-    const { before } = this.#entries.get(refKey(ref)) ?? { before: live };
-    this.#entries.set(refKey(ref), { ref, before, ...what(before) });
+    const entry = this.#entries.get(refKey(ref)) ?? { ref, before: live };
+    this.#entries.set(refKey(ref), { ...entry, error: undefined, ...what(entry.before) });
   }
 
   /** Puts back the values that an undone run had written over. */
@@ -227,9 +228,14 @@ class Ledger {
         notices: planned.notices?.filter(({ code }) => !ONLY_BEFOREHAND.includes(code)),
       };
       const { result, error } = this.#entries.get(refKey(change.ref)) ?? {};
-      if (error) return [{ change, error: await redactor.error(error) }];
-      if (!result) return this.#unwritten(change, hasFinished);
-      return [{ change, result: { ...result, warnings: await redactor.texts(result.warnings) } }];
+      if (!result && !error) return this.#unwritten(change, hasFinished);
+      // One write of an object may last, as that of a hook does, and a later one fail.
+      return [
+        ...(result
+          ? [{ change, result: { ...result, warnings: await redactor.texts(result.warnings) } }]
+          : []),
+        ...(error ? [{ change, error: await redactor.error(error) }] : []),
+      ];
     });
     return (await Promise.all(attempts)).flat();
   }

@@ -30,7 +30,9 @@ export async function endPending(
   const isOurs = ownersOf(holder, ['f:metadata', 'f:labels', 'f:status']).includes(fieldManager);
   if (!isOurs || !isPending({ status: labels.status ?? '' })) return;
   const record = await decodeRecord(holder);
-  const info = { ...record.info, status, description: 'Helm stopped before it had finished' };
+  const description =
+    status === 'failed' ? 'Failed: helm stopped before it had finished' : 'Uninstall cancelled';
+  const info = { ...record.info, status, description, deleted: undefined };
   const body = {
     ...holder,
     metadata: { ...holder.metadata, labels: { ...labels, status } },

@@ -40,6 +40,8 @@ export interface ReleaseRecord {
     readonly description?: string;
     readonly notes?: string;
     readonly last_deployed?: string;
+    /** When it was uninstalled. */
+    readonly deleted?: string;
   };
   /** Without its subcharts. */
   readonly chart: {

@@ -22,3 +22,4 @@ export function recordSelector(name?: string): string {
 }
 
 export const HOOK_ANNOTATION = 'helm.sh/hook';
+export const KEEP_ANNOTATION = 'helm.sh/resource-policy';

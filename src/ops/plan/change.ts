@@ -164,6 +164,8 @@ export interface HelmEffect extends ChangeBase, Pick<DeleteChange, 'reasonToSpar
   readonly conflicts?: readonly ConflictCause[];
   readonly taken?: readonly FieldConflict[];
   readonly left?: readonly FieldConflict[];
+  /** For an undo: the change never got to this object, so helm's write is not sent. */
+  readonly isLeftAlone?: true;
   /** For an undo: what to put back once helm has finished. */
   readonly restored?: readonly FormerValue[];
 }

@@ -65,9 +65,13 @@ function actionsFor(writes: string[], before, after): string[] {
 
 export function untrueOutcomes(run: Run, before: State, after: State): string[] {
   const written = writesByObject(run);
-  const told = new Map(run.outcomes.map(({ key, action }) => [key, action]));
+  // One write of an object may last and a later one fail, which is an outcome of its own.
+  const outcomes = run.outcomes.filter(
+    ({ key, action }) => action !== 'failed' || !written.has(key),
+  );
+  const told = new Map(outcomes.map(({ key, action }) => [key, action]));
   const breaches = [];
-  if (told.size < run.outcomes.length)
+  if (told.size < outcomes.length)
     breaches.push(`an object has two outcomes: ${json(run.outcomes)}`);
   if (run.writes.length > 0 && run.releaseOutcomes !== 1)
     breaches.push(`the release has ${run.releaseOutcomes} outcomes`);

@@ -4,6 +4,7 @@ import {
   argoByLabelOf,
   controllerOf,
   INSTANCE_LABEL,
+  KEEP_ANNOTATION,
   type KubeObject,
 } from '../../model';
 
@@ -13,7 +14,7 @@ const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 const ARGO_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 const KEEP_MARKS: readonly Mark[] = [
-  ['Helm', 'annotations', 'helm.sh/resource-policy', /^\s*keep\s*$/i],
+  ['Helm', 'annotations', KEEP_ANNOTATION, /^\s*keep\s*$/i],
   ['Flux', 'annotations', FLUX_PRUNE, /^\s*disabled\s*$/i],
   ['Flux', 'labels', FLUX_PRUNE, /^disabled$/i],
   ['Argo CD', 'annotations', ARGO_OPTIONS, /(^|,)\s*(Prune|Delete)=(false|confirm)\s*(,|$)/i],

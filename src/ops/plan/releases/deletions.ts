@@ -2,7 +2,7 @@
 import { getObjects } from '../../cluster';
 import {
   describeRef,
-  helmOf,
+  HOOK_ANNOTATION,
   isRecord,
   KINDS_HOLDING_DATA,
   listSome,
@@ -26,7 +26,7 @@ import {
   type Judging,
 } from '../pruning';
 import { helmManagersOf } from './fields';
-import type { ReleaseState, ReleaseTarget } from './state';
+import { isOfRelease, type ReleaseState, type ReleaseTarget } from './state';
 
 export interface DeletionOptions {
   /** With false, a run that would delete something is refused. Helm could not remember it for later. */
@@ -40,6 +40,8 @@ export interface DeletionOptions {
 export interface Deleting extends DeletionOptions {
   readonly state: ReleaseState;
   readonly isUninstall: boolean;
+  /** What helm itself does not delete. */
+  readonly kept: readonly KubeObject[];
   readonly ticked?: readonly Orphan[];
   /** For an undo: whether the object is not the undone change's own work. */
   readonly wasThere?: (ref: Ref) => boolean;
@@ -82,14 +84,16 @@ export async function judgeDeletions(
     reasonToKeep: (object) =>
       wasThere?.(refOf(cluster.alias, object))
         ? 'it was there before the change'
-        : reasonToKeepIn(target, object),
+        : deleting.kept.includes(object)
+          ? 'it has the keep mark of Helm'
+          : reasonToKeepIn(target, object),
     // What is left over was chosen when it left the chart.
     isChosen: (ref, object) =>
       leftOver.includes(object) && !ticked ? prune : isChosen(ref, object),
     pods: wasThere ? 'reverted' : deleting.wait ? 'awaited' : undefined,
   };
   if (!prune && leaving.length > 0) throw needsPrune(target, leaving);
-  const orphans = await judgeOrphans([...leaving, ...leftOver], judging, signal);
+  const orphans = await judgeOrphans([...leaving, ...deleting.kept, ...leftOver], judging, signal);
   const reasonToSpare = lastCheckOf(orphans, judging);
   const isLate = ({ object, isInUse }: Orphan) =>
     leftOver.includes(object) || (isInUse === true && judging.pods === 'awaited');
@@ -113,9 +117,9 @@ export async function judgeDeletions(
   };
 }
 
-function reasonToKeepIn({ name, namespace }: ReleaseTarget, object: KubeObject) {
-  const release = helmOf(object);
-  return release?.name === name && release.namespace === namespace
+function reasonToKeepIn(target: ReleaseTarget, object: KubeObject) {
+  // Helm puts no marks on what it makes for a hook.
+  return isOfRelease(target, object) || object.metadata.annotations?.[HOOK_ANNOTATION]
     ? reasonInMarks(object, helmManagersOf(object))
     : 'it no longer has the marks of the release';
 }

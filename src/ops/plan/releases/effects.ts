@@ -13,6 +13,7 @@ import {
   describeRef,
   describeRefOn,
   HOOK_ANNOTATION,
+  KEEP_ANNOTATION,
   refKey,
   refOf,
   sameKind,
@@ -24,7 +25,7 @@ import {
 import type { HelmEffect } from '../change';
 import { ifReadable } from '../optional';
 import { cureFor } from './refusals';
-import type { ReleaseTarget } from './state';
+import { isOfRelease, type ReleaseTarget } from './state';
 
 type Contents = Pick<ReleaseRecord, 'manifest' | 'hooks'>;
 
@@ -95,6 +96,31 @@ export async function effectsOf(
     effects.set(hookKey(hook), hookEffect(hook, live, former.get(hookKey(hook)) ?? null, shared));
   }
   return [...effects.values()];
+}
+
+/** What leaves the release, and is not even offered for deletion as it has helm's keep mark. */
+export async function keptByHelm(
+  target: ReleaseTarget,
+  { dryRun, previous, event }: Tried,
+  effects: readonly HelmEffect[],
+  signal: AbortSignal,
+): Promise<KubeObject[]> {
+  const { cluster } = target;
+  const touched = new Set(effects.map(({ ref }) => refKey(ref)));
+  const isKept = (object: KubeObject) =>
+    object.metadata.annotations?.[KEEP_ANNOTATION] !== undefined &&
+    !touched.has(refKey(refOf(cluster.alias, object)));
+  // An upgrade goes by the live object, and an uninstall by the manifest.
+  if (event !== 'delete')
+    return [...dryRun.seen.values()].filter((each) => isKept(each) && isOfRelease(target, each));
+  if (!previous?.manifest?.includes(KEEP_ANNOTATION)) return [];
+  const listed = await objectsOfRelease(
+    cluster,
+    { ...target, manifest: previous.manifest },
+    signal,
+  );
+  const refs = listed.filter(isKept).map((each) => refOf(cluster.alias, each));
+  return (await getObjects(cluster, refs, signal)).filter((live) => live !== null);
 }
 
 function effectOf(

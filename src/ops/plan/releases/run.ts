@@ -23,7 +23,7 @@ import {
 import type { HelmEffect, ReleaseChange } from '../change';
 import type { Orphan, Plan, Stage } from '../plan';
 import { judgeDeletions, type Deleting, type DeletionOptions } from './deletions';
-import { effectsOf, type Tried } from './effects';
+import { effectsOf, keptByHelm, type Tried } from './effects';
 import type { ReleaseOwner } from './owner';
 import { lastDeployed, type ReleaseState, type ReleaseTarget } from './state';
 
@@ -57,6 +57,7 @@ export async function planRun(
   const run = await dryRun(signal);
   const { verb, title, state, next } = run;
   const tried = await effectsOf(target, { ...run, previous: state.record }, signal);
+  const kept = await keptByHelm(target, { ...run, previous: state.record }, tried, signal);
   const release = await releaseChange(target, run, options, signal);
   const checking: Stage = {
     changes: [],
@@ -70,7 +71,7 @@ export async function planRun(
     ticked: readonly Orphan[] | undefined,
     reading: AbortSignal,
   ): Promise<Plan> => {
-    const deleting = { ...options, state, isUninstall: !next, ticked, wasThere };
+    const deleting = { ...options, state, kept, isUninstall: !next, ticked, wasThere };
     const { effects, orphans, stages, postponed } = await judgeDeletions(
       target,
       tried,
@@ -107,7 +108,7 @@ async function releaseChange(
   const { latest, record, recordType, revisions } = state;
   const revision = (latest?.revision ?? 0) + (next ? 1 : 0);
   const holder = { ...recordType, namespace, name: recordName(target, revision) };
-  const deployed = lastDeployed(revisions)?.revision ?? null;
+  const deployed = (await lastDeployed(target, revisions, signal)) ?? null;
   return {
     type: 'release',
     ref: releaseRef(cluster.alias, target),

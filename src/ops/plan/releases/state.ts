@@ -8,7 +8,14 @@ import {
   type ReleaseRecord,
   type ReleaseRevision,
 } from '../../helm';
-import { hasCode, isSecret, type ReleaseName, type TypeRef } from '../../model';
+import {
+  hasCode,
+  helmOf,
+  isSecret,
+  type KubeObject,
+  type ReleaseName,
+  type TypeRef,
+} from '../../model';
 
 export interface ReleaseTarget extends ReleaseName {
   readonly cluster: Cluster;
@@ -45,6 +52,12 @@ export function readIfWhole(
   });
 }
 
+/** By the object's own marks. */
+export function isOfRelease({ name, namespace }: ReleaseName, object: KubeObject): boolean {
+  const release = helmOf(object);
+  return release?.name === name && release.namespace === namespace;
+}
+
 export function driverOf({ recordType }: ReleaseState): string {
   return isSecret(recordType) ? 'secret' : 'configmap';
 }
@@ -56,12 +69,22 @@ export function isInstalled({ latest }: ReleaseState): boolean {
 
 /**
  * The newest of `revisions` that is, or else was once, deployed since the release was last installed.
- * Helm itself would roll back to a failed one too.
+ * Helm also marks a failed or an uninstalled revision as superseded, and would roll back to those.
  */
-export function lastDeployed(revisions: readonly ReleaseRevision[]): ReleaseRevision | undefined {
-  const since = revisions.slice(
-    revisions.findLastIndex(({ status }) => status === 'uninstalled') + 1,
-  );
-  const newest = (wanted: string) => since.findLast(({ status }) => status === wanted);
-  return newest('deployed') ?? newest('superseded');
+export async function lastDeployed(
+  target: ReleaseTarget,
+  revisions: readonly ReleaseRevision[],
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const current = revisions.findLast(({ status }) => ['deployed', 'uninstalled'].includes(status));
+  if (current?.status === 'deployed') return current.revision;
+  for (const each of revisions.toReversed()) {
+    if (each === current) break;
+    const record = each.status === 'superseded' && (await readIfWhole(target, each, signal));
+    if (!record) continue;
+    const { deleted = '', description = '' } = record.info;
+    if (Date.parse(deleted) > 0) break;
+    if (!/\bfailed\b|^superseded by new/i.test(description)) return each.revision;
+  }
+  return undefined;
 }

@@ -9,6 +9,7 @@ import {
   OpsError,
   qualifiedName,
   refKey,
+  type KubeObject,
   type Ref,
 } from '../../model';
 import type { Change, HelmEffect } from '../change';
@@ -55,11 +56,15 @@ export async function planReleaseUndo(
     throw refusal('the release has been changed since');
 
   const earlier = revisions.slice(0, revisions.indexOf(made));
-  const toRevision = deployedBefore(past, earlier);
+  const {
+    revision: found,
+    deployed = await lastDeployed(target, earlier, signal),
+  }: Partial<KubeObject> = past.before ?? {};
+  const toRevision = typeof deployed === 'number' ? deployed : undefined;
   const there = new Set(changes.filter(wasThereBefore).map(({ ref }) => refKey(ref)));
   const undoing = {
     wasThere: (ref: Ref) => there.has(refKey(ref)),
-    complete: (plan: Plan) => completed(plan, commit),
+    complete: (plan: Plan) => completed(plan, commit, found === toRevision),
   };
   return toRevision === undefined
     ? planUninstall(target, { undoing, keepHistory: earlier.length > 0 }, signal)
@@ -78,21 +83,19 @@ function revisionMadeBy(past: PastChange, revisions: readonly ReleaseRevision[])
   return next?.status === 'deployed' ? undefined : next;
 }
 
-function deployedBefore({ before }: PastChange, earlier: readonly ReleaseRevision[]) {
-  if (before?.deployed === undefined) return lastDeployed(earlier)?.revision;
-  return typeof before.deployed === 'number' ? before.deployed : undefined;
-}
-
 /** Of what helm touches, the journal keeps no content. It has null for an object that was absent. */
 function wasThereBefore({ action, before }: PastChange): boolean {
   return action !== 'created' && before !== null;
 }
 
-/** Adds what no revision holds: the values that others had set. */
-function completed(plan: Plan, { id, title, changes }: PastCommit): UndoPlan {
-  const pasts = new Map(changes.map((past) => [refKey(past.ref), past]));
+/** Keeps what no revision holds: the values that others had set. `isExact` goes to the very revision before. */
+function completed(plan: Plan, { id, title, changes }: PastCommit, isExact: boolean): UndoPlan {
+  const pasts = new Map(changes.toReversed().map((past) => [refKey(past.ref), past]));
   const restoring = (effect: HelmEffect): HelmEffect => {
     const { before, after } = effect;
+    const wasNotReached = pasts.get(refKey(effect.ref))?.action === 'skipped';
+    if (isExact && wasNotReached && before && after && !effect.hook && !effect.isReplaced)
+      return { ...effect, after: before, conflicts: undefined, isLeftAlone: true };
     const restored = pasts
       .get(refKey(effect.ref))
       ?.overwritten?.filter(

@@ -8,21 +8,14 @@ import {
   type HelmJob,
   type ReleaseRecord,
 } from '../../helm';
-import {
-  describeSet,
-  helmOf,
-  OpsError,
-  qualifiedName,
-  refKey,
-  refOf,
-  type Notice,
-} from '../../model';
+import { describeSet, OpsError, qualifiedName, refKey, refOf, type Notice } from '../../model';
 import type { Plan } from '../plan';
 import { judgeOwner } from './owner';
 import { planRun, type HelmRun, type ReleaseOptions, type Undoing } from './run';
 import {
   driverOf,
   isInstalled,
+  isOfRelease,
   lastDeployed,
   readIfWhole,
   stateOf,
@@ -56,13 +49,14 @@ async function dryRunRollback(
 ): Promise<HelmRun> {
   const { cluster } = target;
   const state = await stateOf(target, signal);
-  const named = requireRevision(cluster, target, state.revisions, toRevision);
-  const wanted = toRevision === undefined ? lastDeployed(state.revisions.slice(0, -1)) : named;
-  if (!wanted)
+  requireRevision(cluster, target, state.revisions);
+  const number = toRevision ?? (await lastDeployed(target, state.revisions.slice(0, -1), signal));
+  if (number === undefined)
     throw new OpsError(
       'Blocked',
       `Release ${qualifiedName(target)} has no earlier revision that was deployed.`,
     );
+  const wanted = requireRevision(cluster, target, state.revisions, number);
   const next = await readRecord(cluster, wanted, signal);
   const job = {
     ...jobOf(target, state, ['rollback', target.name, String(wanted.revision)], next),
@@ -120,7 +114,7 @@ async function unlistedIn(
   next: ReleaseRecord,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const { cluster, name, namespace } = target;
+  const { cluster } = target;
   const refsOf = async (record: ReleaseRecord | undefined) =>
     (await objectsOfRelease(cluster, record ?? target, signal)).map((each) =>
       refOf(cluster.alias, each),
@@ -128,11 +122,9 @@ async function unlistedIn(
   const [listed, wanted] = await Promise.all([refsOf(current), refsOf(next)]);
   const known = new Set(listed.map(refKey));
   const others = wanted.filter((ref) => ref.name && !known.has(refKey(ref)));
-  return (await getObjects(cluster, others, signal)).flatMap((live) => {
-    const release = live && helmOf(live);
-    const isOwn = release?.name === name && release.namespace === namespace;
-    return live && isOwn ? refKey(refOf(cluster.alias, live)) : [];
-  });
+  return (await getObjects(cluster, others, signal)).flatMap((live) =>
+    live && isOfRelease(target, live) ? refKey(refOf(cluster.alias, live)) : [],
+  );
 }
 
 async function newestWhole(
