@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { explain, runInteractively } from '../editor/ui/notify';
-import { toOpsError, type Disposable, type Feed, type OpsError } from '../ops';
+import { toOpsError, type Disposable, type Currency, type Feed, type OpsError } from '../ops';
 import type { Branch, TreeNode } from './node';
 import { tooltip } from '../editor/ui/tooltip';
 
@@ -87,6 +87,12 @@ export function errorNode(error: OpsError): TreeNode {
       tooltip(explain(error), canCheck ? [['Click', 'Check the connection step by step']] : []),
     activate: canCheck ? () => runInteractively('checkConnection', { cluster }) : undefined,
   };
+}
+
+/** The row above rows that are not current. */
+export function currencyNodes(currency: Currency | undefined): TreeNode[] {
+  if (!currency || currency.state === 'live') return [];
+  return [(currency.state === 'stale' ? staleNode : errorNode)(currency.reason)];
 }
 
 function staleNode(error: OpsError): TreeNode {

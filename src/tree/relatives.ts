@@ -8,7 +8,7 @@ import {
   type KubeObject,
   type Ref,
 } from '../ops';
-import { branchOf, errorNode, noteNode, Pager } from './branches';
+import { branchOf, currencyNodes, noteNode, Pager } from './branches';
 import type { Branch, TreeNode } from './node';
 import type { Scope } from './scope';
 
@@ -24,34 +24,34 @@ export function relativesBranch(
   const live = new LiveLookup(scope.cluster, changed);
   const pager = new Pager(changed);
   let shown: TreeNode[] | undefined;
-  const children = () =>
-    live.look((lookup) => {
+  const children = () => {
+    const looked = live.look((lookup) => {
       const object = lookup.get(ref);
-      const groups = object ? relativeGroups(object, lookup) : [];
-      if (lookup.isLoading) return shown;
-      const all = groups.flatMap(({ title, relatives }) =>
-        relatives.map((relative) => ({ title, relative })),
-      );
-      const nodes = pager.page(all, ({ title, relative }) => {
-        const node = nodeOf(scope, relative.ref, relative.missing ? null : relative.object);
-        const [what, remark] = [`${title} · ${relative.ref.kind}`, remarkOn(relative)];
-        return {
-          ...node,
-          key: `${title} ${node.key}`,
-          description: (relative.missing ? [remark, what] : [what, remark])
-            .filter(Boolean)
-            .join(' · '),
-          ...(isLacking(relative) && { icon: healthIcon('failed') }),
-        };
-      });
-      const note =
-        describeUnread(lookup) ??
-        (nodes.length === 0 ? 'Nothing uses it, and it uses nothing' : undefined);
-      return (shown = [
-        ...(lookup.staleness ? [errorNode(lookup.staleness)] : []),
-        ...nodes,
-        ...(note ? [noteNode(note)] : []),
-      ]);
+      return object ? relativeGroups(object, lookup) : [];
     });
+    if (!looked) return shown;
+    const all = looked.found.flatMap(({ title, relatives }) =>
+      relatives.map((relative) => ({ title, relative })),
+    );
+    const nodes = pager.page(all, ({ title, relative }) => {
+      const node = nodeOf(scope, relative.ref, relative.missing ? null : relative.object);
+      const [what, remark] = [`${title} · ${relative.ref.kind}`, remarkOn(relative)];
+      return {
+        ...node,
+        key: `${title} ${node.key}`,
+        description: (relative.missing ? [remark, what] : [what, remark])
+          .filter(Boolean)
+          .join(' · '),
+        ...(isLacking(relative) && { icon: healthIcon('failed') }),
+      };
+    });
+    const isKnownEmpty = nodes.length === 0 && looked.currency.state === 'live';
+    const note = describeUnread(looked) ?? (isKnownEmpty && 'Nothing uses it, and it uses nothing');
+    return (shown = [
+      ...currencyNodes(looked.currency),
+      ...nodes,
+      ...(note ? [noteNode(note)] : []),
+    ]);
+  };
   return branchOf(children, live);
 }

@@ -6,7 +6,7 @@ import {
   hasCode,
   healthOfRelease,
   latestRevisions,
-  LiveObjects,
+  LiveLookup,
   NewestRecords,
   objectsOfRelease,
   readRecord,
@@ -19,7 +19,7 @@ import {
   type RecordReading,
   type ReleaseRevision,
 } from '../ops';
-import { branchOf, loadingBranch, noteNode, Pager, withFeedState } from './branches';
+import { branchOf, currencyNodes, loadingBranch, noteNode, Pager, withFeedState } from './branches';
 import type { Branch, TreeNode } from './node';
 import { namedNode } from './objects';
 import type { Scope } from './scope';
@@ -95,14 +95,16 @@ function objectsBranch(scope: Scope, revision: ReleaseRevision, changed: () => v
       signal,
     );
     const refs = objects.map((object) => refOf(cluster.alias, object));
-    const [live, pager] = [new LiveObjects(cluster, changed), new Pager(changed)];
-    live.follow(refs);
-    const rows = () =>
-      pager.page(refs, (ref) => {
-        const { object } = live.look(ref);
-        const node = namedNode(scope, ref, object);
-        return object === null ? { ...node, description: `missing · ${ref.kind}` } : node;
+    const [live, pager] = [new LiveLookup(cluster, changed), new Pager(changed)];
+    const rows = () => {
+      const looked = live.look((lookup) => refs.map(lookup.each(refs)));
+      const objects = new Map(refs.map((ref, index) => [ref, looked?.found[index]]));
+      const nodes = pager.page(refs, (ref) => {
+        const node = namedNode(scope, ref, objects.get(ref));
+        return objects.get(ref) === null ? { ...node, description: `missing · ${ref.kind}` } : node;
       });
+      return [...currencyNodes(looked?.currency), ...nodes];
+    };
     return branchOf(() => (refs.length > 0 ? rows() : [noteNode('It has no objects')]), live);
   });
 }

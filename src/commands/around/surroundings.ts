@@ -4,8 +4,8 @@ import {
   lookUpOnce,
   NAMESPACE,
   ownChanges,
-  refuseIfDisturbed,
   relativesOf,
+  requireLive,
   requireObject,
   sameKind,
   timelineOf,
@@ -60,8 +60,7 @@ export async function lookUp<T>(
   cluster: Cluster,
   find: (lookup: Lookup) => T,
 ): Promise<T> {
-  const { found, unread } = await lookUpOnce(cluster, signal, find);
-  refuseIfDisturbed({ unread });
+  const { found, unread } = requireLive(await lookUpOnce(cluster, signal, find));
   const gap = describeUnread({ unread });
   if (gap) onGap?.(gap);
   return found;

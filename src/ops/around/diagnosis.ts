@@ -1,8 +1,7 @@
-import { getObject, type Cluster } from '../cluster';
+import { getObject, lookUpOnce, type Cluster } from '../cluster';
 import { diagnose, type Diagnosis } from '../health';
 import type { Ref } from '../model';
 import { changesBefore } from './latest-changes';
-import { lookUpOnce } from './look-up-once';
 import type { Edit } from './writes';
 
 export interface TracedDiagnosis extends Diagnosis {

@@ -1,4 +1,5 @@
 // The objects of a map and how they hang together, from Ingress to Service to workload to pods to configuration.
+import { namedAs, namedKey, type Lookup, type Named } from '../cluster';
 import { healthOf } from '../health';
 import {
   CONFIG_MAP,
@@ -26,7 +27,6 @@ import {
   type TypeRef,
 } from '../model';
 import { podLabelsOf, selectorOf, selects } from '../relations';
-import { namedAs, namedKey, type Lookup, type Named } from './lookup';
 import { descendantsOf, workloadOf } from './ownership';
 import { isSpent, namesIn, usersOf } from './users';
 

@@ -1,6 +1,6 @@
+import type { Lookup } from '../cluster';
 import { eventsAbout, eventSelection, lastSeenAt, newestFirst, timesSeen } from '../health';
 import { EVENT, groupBy, POD, type KubeEvent, type KubeObject } from '../model';
-import type { Lookup } from './lookup';
 import type { Edit } from './writes';
 
 export interface Happening extends Edit {

@@ -1,6 +1,6 @@
+import type { Lookup } from '../cluster';
 import { DATA_KINDS, isAmong, KINDS_WITH_HISTORY, POD, sameKind, type KubeObject } from '../model';
 import { revisionHoldersOf } from './history';
-import type { Lookup } from './lookup';
 import { workloadOf } from './ownership';
 import { revisionLog, type RevisionEdit } from './revision-log';
 import { namesIn } from './users';

@@ -1,3 +1,4 @@
+import type { Lookup, Named, Sought } from '../cluster';
 import {
   CONFIG_MAP,
   controllerOf,
@@ -15,7 +16,6 @@ import {
   type Manager,
 } from '../model';
 import { kindsOwnedBy, ownedAmong } from '../relations';
-import type { Lookup, Named, Sought } from './lookup';
 
 /** An operator may make anything. These are looked through for it. */
 const OFTEN_OWNED = [...WORKLOAD_KINDS, CRON_JOB, POD, SERVICE, INGRESS, PVC];

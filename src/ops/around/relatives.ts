@@ -1,3 +1,4 @@
+import { namedAs, namedKey, type Lookup, type Named, type Sought } from '../cluster';
 import {
   formatSelector,
   groupBy,
@@ -23,7 +24,6 @@ import {
   type Reference,
   type Via,
 } from '../relations';
-import { namedAs, namedKey, type Lookup, type Named, type Sought } from './lookup';
 import { ancestorsOf, descendantsOf } from './ownership';
 import { namesIn, usersOf, type Referrer } from './users';
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { namedKey, type Lookup } from '../cluster';
 import {
   DATA_KINDS,
   isAmong,
@@ -9,7 +10,6 @@ import {
   type KubeObject,
   type Ref,
 } from '../model';
-import { namedKey, type Lookup } from './lookup';
 import { usersOf, type Referrer } from './users';
 
 /** Two versions of an object. */

@@ -1,4 +1,5 @@
 // What happened to an object, or in a namespace, from all that the cluster still shows of it.
+import { namedKey, type Lookup } from '../cluster';
 import {
   CONFIG_MAP,
   count,
@@ -27,7 +28,6 @@ import {
 } from '../model';
 import { eventsAround, eventsIn, type Happening } from './happenings';
 import { revisionsOf } from './latest-changes';
-import { namedKey, type Lookup } from './lookup';
 import { descendantsOf, managerOf } from './ownership';
 import { objectsUsedBy } from './relatives';
 import { revisionLog, type RevisionEdit } from './revision-log';

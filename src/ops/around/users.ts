@@ -1,3 +1,4 @@
+import { namedAs, namedKey, type Lookup, type Named } from '../cluster';
 import {
   controllerOf,
   CRON_JOB,
@@ -21,7 +22,6 @@ import {
   type KubeObject,
 } from '../model';
 import { kindsReferringTo, referencesOf, type Reference } from '../relations';
-import { namedAs, namedKey, type Lookup, type Named } from './lookup';
 
 /** Something that names an object. A workload stands for its pods. */
 export interface Referrer {

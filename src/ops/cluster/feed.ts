@@ -1,12 +1,4 @@
-import {
-  backoffMs,
-  delay,
-  Emitter,
-  hasCode,
-  qualifiedName,
-  toOpsError,
-  type OpsError,
-} from '../model';
+import { backoffMs, delay, Emitter, hasCode, OpsError, qualifiedName, toOpsError } from '../model';
 import type { Item } from './view';
 import type { Update, Watcher } from './watcher';
 
@@ -30,6 +22,10 @@ export interface ItemChange<T> {
 /** A server that is starting refuses for a moment, so a feed that once worked tries a few times. */
 const REFUSALS_TOLERATED = 8;
 const LONGEST_PAUSE_MS = 5000;
+/** The transport waits out a server that stalls or throttles, and meanwhile nothing is heard. */
+const LONGEST_SILENCE_MS = 4000;
+/** A watch that resumes is open before it has told what was missed. */
+const CATCHING_UP_MS = 300;
 
 /** Keeps the items of one watcher, and restarts it with backoff when it fails. */
 export class LiveFeed<T extends Item> implements Feed<T> {
@@ -44,6 +40,8 @@ export class LiveFeed<T extends Item> implements Feed<T> {
   #incoming = this.items;
   #loaded = false;
   #liveSince = 0;
+  #silence?: NodeJS.Timeout;
+  #catchingUp?: NodeJS.Timeout;
 
   async run(open: () => Promise<Watcher<T>>, signal: AbortSignal): Promise<void> {
     let watcher: Watcher<T> | undefined;
@@ -55,6 +53,7 @@ export class LiveFeed<T extends Item> implements Feed<T> {
         watcher ??= await open();
         for await (const update of watcher.updates(signal)) this.#accept(update);
       } catch (error) {
+        this.#stopTimers();
         if (this.state === 'live' && Date.now() - this.#liveSince > LONGEST_PAUSE_MS)
           failures = refusals = 0;
         const hopeless = isRefusal(error) && (!this.#loaded || ++refusals > REFUSALS_TOLERATED);
@@ -65,9 +64,16 @@ export class LiveFeed<T extends Item> implements Feed<T> {
   }
 
   #accept(update: Update<T>): void {
+    if (update.type === 'asking') {
+      if (this.state === 'live')
+        this.#silence ??= setTimeout(() => this.#fallSilent(), LONGEST_SILENCE_MS);
+      return;
+    }
     if (update.type === 'changes') {
       const changes = update.changes.map(({ item, deleted }) => file(this.items, item, deleted));
-      if (changes.length > 0 || this.state !== 'live') this.#publish('live', changes);
+      if (this.state === 'live') this.#stopTimers();
+      else this.#catchingUp ??= setTimeout(() => this.#publish('live', []), CATCHING_UP_MS);
+      if (changes.length > 0) this.#publish(this.state, changes, this.error);
       return;
     }
     if (update.first) this.#incoming = new Map();
@@ -81,7 +87,23 @@ export class LiveFeed<T extends Item> implements Feed<T> {
     this.#publish(update.last ? 'live' : 'loading', changes);
   }
 
+  #fallSilent(): void {
+    this.#stopTimers();
+    const error = new OpsError(
+      'Timeout',
+      'The server is slow to answer, or is turning requests away.',
+    );
+    this.#publish('stale', [], error);
+  }
+
+  #stopTimers(): void {
+    clearTimeout(this.#silence);
+    clearTimeout(this.#catchingUp);
+    this.#silence = this.#catchingUp = undefined;
+  }
+
   #publish(state: FeedState, changes: readonly ItemChange<T>[], error?: OpsError): void {
+    if (state === 'live') this.#stopTimers();
     if (state === 'live' && this.state !== 'live') this.#liveSince = Date.now();
     this.state = state;
     this.error = error;

@@ -17,6 +17,8 @@ export interface WatchTiming {
 
 export type Update<T> =
   | ({ readonly type: 'page' } & Page<T>)
+  /** A request has gone out, and nothing is known to be current until it is answered. */
+  | { readonly type: 'asking' }
   /** The watch is open and has given all that it has for now. */
   | { readonly type: 'changes'; readonly changes: readonly { item: T; deleted: boolean }[] };
 
@@ -54,6 +56,7 @@ export class Watcher<T extends Item> {
   async *#listThenWatch(signal: AbortSignal): AsyncGenerator<Update<T>> {
     for (;;) {
       const listed = this.#resourceVersion === undefined;
+      yield { type: 'asking' };
       if (listed) yield* this.#list(signal);
       const started = Date.now();
       const ending = yield* this.#watchIfAllowed(signal);
@@ -88,12 +91,13 @@ export class Watcher<T extends Item> {
       confirmAbsent(this.discovery, resource, error, signal).then(() => null);
     let last: unknown;
     for (let quiet = 0; ; quiet++) {
+      yield { type: 'asking' };
       const object = await requestJson(transport, request).then(({ body }) => body, absent);
       if (!isDeepStrictEqual(object, last)) {
         const items = object ? reader.event(object) : [];
         yield { type: 'page', first: true, last: true, items, resourceVersion: '' };
         quiet = 0;
-      }
+      } else yield { type: 'changes', changes: [] };
       last = object;
       await delay(backoffMs(quiet, SHORTEST_POLL_MS, this.timing.pollSeconds * 1000), signal);
     }

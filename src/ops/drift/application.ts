@@ -1,9 +1,16 @@
 // How an application's environment stands: what an apply would change, and how its objects are.
 import pLimit from 'p-limit';
-import { selectionsFor, type Cluster, type Watch } from '../cluster';
+import {
+  observe,
+  selectionsFor,
+  type Cluster,
+  type Lookup,
+  type Pace,
+  type Watch,
+} from '../cluster';
 import { previewDiff } from '../commit';
 import { isStatus, unmetFields } from '../fields';
-import { observe, readinessOf, type Health, type HealthState, type Pace } from '../health';
+import { readinessOf, type Health, type HealthState } from '../health';
 import { revisionsOfRelease } from '../helm';
 import type { ResolvedManifest } from '../manifest';
 import {
@@ -138,7 +145,7 @@ export function followApplication<R>(
 ): Promise<R> {
   let survey: Survey | undefined;
   let surveyed: string | undefined;
-  const round = async (watch: Watch, again: () => void) => {
+  const round = async ({ watch }: Lookup, again: () => void) => {
     survey ??= await takeSurvey(signal);
     surveyed ??= contentOf(survey.members);
     const status = statusOf(survey, watch);

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import type { Cluster } from '../cluster';
+import { LiveLookup, type Cluster, type Currency, type Sought } from '../cluster';
 import { healthOf, type Health } from '../health';
 import type { ResolvedManifest } from '../manifest';
 import { stringifyJson, withoutServerFields, type Disposable, type KubeObject } from '../model';
-import { LiveObjects } from './live-objects';
 import { standingOf, type Standing } from './standing';
 
 /** How long a standing lasts when no watch can say that its object has changed. */
@@ -24,7 +23,7 @@ interface Remembered {
 
 /** Keeps manifests compared with a cluster. One is compared again only if it or its object changed. */
 export class DriftFollower implements Disposable {
-  readonly #live: LiveObjects;
+  readonly #live: LiveLookup;
   /** By the object as it is written, with what is ignored in it. */
   #remembered = new Map<string, Remembered>();
   #expiry?: NodeJS.Timeout;
@@ -34,15 +33,20 @@ export class DriftFollower implements Disposable {
     readonly cluster: Cluster,
     private readonly changed: () => void,
   ) {
-    this.#live = new LiveObjects(cluster, changed);
+    this.#live = new LiveLookup(cluster, changed);
   }
 
   async compare(batch: readonly ResolvedManifest[], signal: AbortSignal): Promise<LiveStanding[]> {
     signal.throwIfAborted();
-    this.#live.follow(batch.map(({ ref }) => ref).filter(({ name }) => name));
+    const refs = batch.map(({ ref }) => ref).filter(({ name }) => name);
+    const { found: watched, currency = { state: 'live' } as const } =
+      this.#live.look((lookup) => {
+        const get = lookup.each(refs);
+        return new Map(refs.map((ref) => [ref, get(ref)]));
+      }) ?? {};
     const remembered = new Map<string, Remembered>();
     const standings = await pLimit(CONCURRENCY).map(batch, (each) =>
-      this.#standingOf(each, remembered, signal),
+      this.#standingOf(each, { object: watched?.get(each.ref), currency }, remembered, signal),
     );
     this.#remembered = remembered;
     return standings;
@@ -50,18 +54,18 @@ export class DriftFollower implements Disposable {
 
   async #standingOf(
     resolved: ResolvedManifest,
+    { object, currency }: { object: Sought; currency: Currency },
     remembered: Map<string, Remembered>,
     signal: AbortSignal,
   ): Promise<LiveStanding> {
     const key = stringifyJson([resolved.object, resolved.ignored]);
-    const { state, object } = this.#live.look(resolved.ref);
-    const isStale = state === 'stale';
+    const isStale = currency.state !== 'live';
     let known = this.#remembered.get(key);
     if (!known || !(isStale || stillHolds(known, object)))
       known = { standing: await standingOf(this.cluster, resolved, signal), time: Date.now() };
     remembered.set(key, known);
     const standing = { ...known.standing, manifest: resolved.manifest, isStale };
-    if (standing.state === 'unknown' || state === 'failed') this.#expireSoon();
+    if (standing.state === 'unknown' || object === undefined) this.#expireSoon();
     if (standing.state === 'unknown' || !standing.drift.live) return standing;
     return { ...standing, health: healthOf(object ?? standing.drift.live) };
   }

@@ -4,7 +4,6 @@ export * from './check';
 export * from './environments';
 export * from './fields';
 export * from './follower';
-export * from './live-objects';
 export { namingOf } from './pairing';
 export * from './standing';
 export * from './take';

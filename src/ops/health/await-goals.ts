@@ -1,4 +1,13 @@
-import { selectionOf, selectionsFor, type Cluster, type Selection, type Watch } from '../cluster';
+import {
+  isForbidden,
+  observe,
+  selectionOf,
+  selectionsFor,
+  type Cluster,
+  type Lookup,
+  type Selection,
+  type Watch,
+} from '../cluster';
 import {
   cancelled,
   count,
@@ -15,7 +24,6 @@ import {
 } from '../model';
 import { DELETED_MEANWHILE, type Goal } from './goals';
 import { unknown, type Health } from './health';
-import { isForbidden, observe } from './observe';
 import { StallDetector, tryDiagnose } from './stall';
 import { cannotWait, waitError } from './wait-error';
 
@@ -55,7 +63,7 @@ export async function awaitGoals(
     report?.(goal.ref, reason);
   };
 
-  const round = async (watch: Watch) => {
+  const round = async ({ watch }: Lookup) => {
     for (const [goal, shared] of pending) {
       const selection = isForbidden(watch(shared)) ? selectionOf(goal.ref) : shared;
       const health = judge(goal, selection, watch);

@@ -1,4 +1,4 @@
-import { definedVersion, type Cluster, type Watch } from '../cluster';
+import { definedVersion, isForbidden, type Cluster, type Watch } from '../cluster';
 import { DEPLOYMENT, sameKind, SERVICE, type KubeObject, type Ref } from '../model';
 import {
   conditionOf,
@@ -12,7 +12,6 @@ import {
   terminating,
   type Health,
 } from './health';
-import { isForbidden } from './observe';
 import { endpointsOf, readinessOf } from './readiness';
 import { isCustom } from './rules';
 import { cannotWait } from './wait-error';

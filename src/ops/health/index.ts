@@ -25,5 +25,4 @@ export { guardAgainstRelapse } from './relapse';
 export { aimOf, expectedOf, waitFor, type Expectation } from './wait-for';
 export { probeTarget, statusesOf } from './diagnosis/containers';
 export * from './events';
-export { observe, type Pace } from './observe';
 export { readinessOf } from './readiness';

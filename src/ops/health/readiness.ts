@@ -1,4 +1,4 @@
-import { selectionOf, type Feed, type Watch } from '../cluster';
+import { isForbidden, selectionOf, type Feed, type Watch } from '../cluster';
 import {
   controllerOf,
   count,
@@ -26,7 +26,6 @@ import {
 } from '../model';
 import { awaitsPod } from './events';
 import { progressing, ready, unknown, type Health } from './health';
-import { isForbidden } from './observe';
 import { healthOf } from './rules';
 import { cronJobHealth, runsOf } from './rules/cron-job';
 import { indexBy } from './index-by';

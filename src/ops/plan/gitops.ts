@@ -1,6 +1,6 @@
 // Flux and Argo CD take their orders as fields of their own objects.
-import { lookUpOnce, managerOf, refuseIfDisturbed } from '../around';
-import { listObjects, requireObject, type Cluster } from '../cluster';
+import { managerOf } from '../around';
+import { listObjects, lookUpOnce, requireLive, requireObject, type Cluster } from '../cluster';
 import {
   ARGO_APPLICATION,
   blocker,
@@ -118,10 +118,9 @@ export async function planArgoSync(
 async function reconcilerOf(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<KubeObject> {
   const object = await requireObject(cluster, ref, signal);
   if (isAmong(ref, [...FLUX_KINDS, ARGO_APPLICATION])) return object;
-  const { found: manager, unread } = await lookUpOnce(cluster, signal, (lookup) =>
-    managerOf(object, lookup),
+  const { found: manager } = requireLive(
+    await lookUpOnce(cluster, signal, (lookup) => managerOf(object, lookup)),
   );
-  refuseIfDisturbed({ unread });
   if (manager?.tool !== 'flux' && manager?.tool !== 'argocd')
     throw new OpsError('InvalidArgument', `Neither Flux nor Argo CD manages ${describeRef(ref)}.`, {
       ref,

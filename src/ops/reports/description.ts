@@ -1,12 +1,5 @@
-import {
-  describeUnread,
-  Lookup,
-  managerOf,
-  relativeGroups,
-  remarkOn,
-  type Relative,
-} from '../around';
-import type { Cluster, Watch } from '../cluster';
+import { managerOf, relativeGroups, remarkOn, type Relative } from '../around';
+import { describeUnread, Lookup, type Cluster } from '../cluster';
 import { conditionsOf, describeHealth, eventsAbout, eventSelection, readinessOf } from '../health';
 import {
   age,
@@ -36,8 +29,9 @@ export async function reportDescription(
   options: ReportOptions,
 ): Promise<never> {
   const usage = new UsageSection(cluster);
-  const render = (watch: Watch, again: () => void) =>
-    aboutObject(ref, watch, async (object) => {
+  const render = (lookup: Lookup, again: () => void) =>
+    aboutObject(ref, lookup, async (object) => {
+      const { watch } = lookup;
       // Relations are looked for among the kinds that are known.
       await cluster.discovery.resources(options.signal);
       return [

@@ -1,13 +1,6 @@
 import { diagnoseAndTrace, type TracedDiagnosis } from '../around';
-import type { Cluster } from '../cluster';
-import {
-  causeInWords,
-  describeHealth,
-  readinessOf,
-  type Diagnosis,
-  type Health,
-  type Pace,
-} from '../health';
+import type { Cluster, Pace } from '../cluster';
+import { causeInWords, describeHealth, readinessOf, type Diagnosis, type Health } from '../health';
 import {
   age,
   describeRef,
@@ -42,8 +35,9 @@ export function reportDiagnosis(
       return ['', ...wrap(`Not available. ${messageOf(error)}`)];
     }
   };
-  return keepCurrent(cluster, `Diagnosis of ${describeRef(ref)}`, options, PACE, (watch) =>
-    aboutObject(ref, watch, (object) => {
+  return keepCurrent(cluster, `Diagnosis of ${describeRef(ref)}`, options, PACE, (lookup) =>
+    aboutObject(ref, lookup, (object) => {
+      const { watch } = lookup;
       const labelSelector = podSelectorOf(object);
       if (labelSelector) watch({ type: POD, namespace, labelSelector });
       if (namespace)

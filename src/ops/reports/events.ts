@@ -2,7 +2,7 @@ import type { Cluster } from '../cluster';
 import { isWarning, lastSeenAt, newestFirst, timesSeen } from '../health';
 import { age, count, EVENT, qualifiedName, type KubeEvent } from '../model';
 import { someRows, type Cell } from './layout';
-import { keepCurrent, READING_PACE, staleness, type ReportOptions } from './live';
+import { keepCurrent, READING_PACE, refusalOf, type ReportOptions } from './live';
 
 const MOST_EVENTS = 1000;
 
@@ -39,13 +39,13 @@ export function reportEvents(
     `Events in ${namespace ?? 'all namespaces'}`,
     options,
     READING_PACE,
-    (watch) => {
+    ({ watch }) => {
       const feed = watch({ type: EVENT, namespace });
       if (feed.state === 'loading') return undefined;
-      if (feed.state === 'failed') return staleness(feed);
+      if (feed.state === 'failed') return refusalOf(feed);
       const events = newestFirst([...feed.items.values()]);
       const tally = `${count(events.length, 'event')}, ${count(events.filter(isWarning).length, 'warning')}. New ones appear at the top.`;
-      return [...staleness(feed), '', tally, '', ...eventTable(events, 'Object', objectOf)];
+      return ['', tally, '', ...eventTable(events, 'Object', objectOf)];
     },
   );
 }

@@ -1,5 +1,13 @@
-import { selectionOf, type Cluster, type Feed, type Watch } from '../cluster';
-import { observe, type Pace } from '../health';
+import {
+  currencyOf,
+  observe,
+  selectionOf,
+  type Cluster,
+  type Feed,
+  type Pace,
+  type Currency,
+  type Lookup,
+} from '../cluster';
 import { describeRef, qualifiedName, type KubeObject, type Ref } from '../model';
 import { wrap } from './layout';
 
@@ -16,38 +24,45 @@ type Lines = string[] | undefined;
 /** Slow enough to read, and ages still move on. */
 export const READING_PACE: Pace = { shortestMs: 250, longestMs: 10_000 };
 
-/** Keeps a report current until the signal aborts, which is how it always ends. */
+/** Keeps a report current until the signal aborts, which is how it always ends. It says so when it is not. */
 export function keepCurrent(
   cluster: Cluster,
   title: string,
   { signal, show }: ReportOptions,
   pace: Pace,
-  render: (watch: Watch, again: () => void) => Lines | Promise<Lines>,
+  render: (lookup: Lookup, again: () => void) => Lines | Promise<Lines>,
 ): Promise<never> {
-  const round = async (watch: Watch, again: () => void) => {
-    const lines = await render(watch, again);
-    if (lines) show(`${[`${title} on ${cluster.alias}`, ...lines].join('\n')}\n`);
+  const round = async (lookup: Lookup, again: () => void) => {
+    const lines = await render(lookup, again);
+    const doubt = staleness(lookup.currency);
+    if (lines || doubt.length > 0)
+      show(`${[`${title} on ${cluster.alias}`, ...doubt, ...(lines ?? [])].join('\n')}\n`);
     return undefined;
   };
   return observe<never>(cluster, signal, round, pace);
 }
 
-/** Says so when what follows is not current. */
-export function staleness({ error, state }: Feed<unknown>): string[] {
-  if (!error) return [];
-  return ['', ...wrap(`Not live: ${error.message} ${state === 'stale' ? 'Reconnecting…' : ''}`)];
+function staleness(currency: Currency): string[] {
+  if (currency.state === 'live') return [];
+  const outlook = currency.state === 'stale' ? 'Reconnecting…' : '';
+  return ['', ...wrap(`Not live: ${currency.reason.message} ${outlook}`)];
+}
+
+/** What keeps a feed from ever giving anything. Other faults are told above the report. */
+export function refusalOf(feed: Feed<unknown>): string[] {
+  const isRefusal = feed.error && currencyOf([feed]).state === 'live';
+  return isRefusal ? ['', ...wrap(`Not available. ${feed.error.message}`)] : [];
 }
 
 /** Renders one object, or says why it cannot. */
 export async function aboutObject(
   ref: Ref,
-  watch: Watch,
+  { watch }: Lookup,
   render: (object: KubeObject) => Lines | Promise<Lines>,
 ): Promise<Lines> {
   const feed = watch(selectionOf(ref));
   if (feed.state === 'loading') return undefined;
   const object = feed.items.get(qualifiedName(ref));
-  if (!object) return feed.error ? staleness(feed) : ['', `${describeRef(ref)} does not exist.`];
-  const lines = await render(object);
-  return lines && [...staleness(feed), ...lines];
+  if (!object) return feed.error ? refusalOf(feed) : ['', `${describeRef(ref)} does not exist.`];
+  return render(object);
 }

@@ -1,6 +1,7 @@
 import type { PanelRequest } from '../../editor/panels/panel';
 import { explain } from '../../editor/ui/notify';
 import {
+  describeCurrency,
   describeRef,
   describeUnread,
   type KubeObject,
@@ -30,15 +31,16 @@ export function lookAround<T>(
   find: (subject: KubeObject | string, lookup: Lookup) => T,
 ): { found?: T; problem?: string } | undefined {
   if (!held) return error && { problem: explain(error) };
-  return held.look((lookup) => {
+  const looked = held.look((lookup) => {
     const subject = request.object ? lookup.get(request.object) : request.namespace;
-    const found = subject ? find(subject, lookup) : undefined;
-    if (lookup.isLoading) return undefined;
-    const problems = [
-      subject === null && `${describeAround('', request).subject} does not exist.`,
-      lookup.staleness && `Stale, reconnecting. ${lookup.staleness.message}`,
-      describeUnread(lookup),
-    ];
-    return { found, problem: problems.filter(Boolean).join(' ') };
+    return { subject, found: subject ? find(subject, lookup) : undefined };
   });
+  if (!looked) return undefined;
+  const { subject, found } = looked.found;
+  const problems = [
+    subject === null && `${describeAround('', request).subject} does not exist.`,
+    describeCurrency(looked.currency),
+    describeUnread(looked),
+  ];
+  return { found, problem: problems.filter(Boolean).join(' ') };
 }

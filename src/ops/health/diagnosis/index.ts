@@ -1,4 +1,4 @@
-import { requireObject, type Cluster } from '../../cluster';
+import { observe, requireObject, type Cluster } from '../../cluster';
 import {
   CRON_JOB,
   INGRESS,
@@ -11,7 +11,6 @@ import {
   type Ref,
 } from '../../model';
 import { conditionsOf, reasonIn, type Health } from '../health';
-import { observe } from '../observe';
 import { readinessOf } from '../readiness';
 import { isCustom } from '../rules';
 import { claimFindings } from './claims';
@@ -37,7 +36,7 @@ export async function diagnose(
   { logs = true } = {},
 ): Promise<Diagnosis> {
   const object = await requireObject(cluster, ref, signal);
-  const health = await observe(cluster, signal, (watch) => readinessOf(object, watch));
+  const health = await observe(cluster, signal, ({ watch }) => readinessOf(object, watch));
   const inquiry = new Inquiry(cluster, signal, logs);
   const specific = await specificFindings(inquiry, object, health);
   const findings = withoutRepeats(

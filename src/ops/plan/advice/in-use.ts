@@ -1,4 +1,5 @@
-import { describeUnread, lookUpOnce, namedKey, usersOf, type Referrer } from '../../around';
+import { describeUnread, lookUpOnce, namedKey } from '../../cluster';
+import { usersOf, type Referrer } from '../../around';
 import {
   describeRef,
   isAmong,

@@ -1,6 +1,6 @@
 // A rollout that sticks leaves the old pods serving, and they cannot restart without what they mount.
-import { ancestorsOf, lookUpOnce, namedKey, namesIn, refuseIfDisturbed } from '../../around';
-import type { Cluster } from '../../cluster';
+import { ancestorsOf, namesIn } from '../../around';
+import { lookUpOnce, namedKey, requireLive, type Cluster } from '../../cluster';
 import { groupBy, isAmong, isFinished, POD, type Ref } from '../../model';
 import { kindsReferringTo } from '../../relations';
 
@@ -19,7 +19,7 @@ export async function podsUsing(
   const usable = refs.filter((ref) => ref.namespace && isAmong(POD, kindsReferringTo(ref)));
   if (usable.length === 0) return new Map();
   const wanted = new Set(usable.map(namedKey));
-  const { found, unread } = await lookUpOnce(cluster, signal, (lookup) =>
+  const looked = await lookUpOnce(cluster, signal, (lookup) =>
     [...new Set(usable.map(({ namespace }) => namespace))]
       .flatMap((namespace) => lookup.list(POD, { namespace }))
       .filter((pod) => !pod.metadata.deletionTimestamp && !isFinished(pod))
@@ -36,6 +36,5 @@ export async function podsUsing(
         return used.map((key) => ({ key, name: pod.metadata.name, uids: uids.flat() }));
       }),
   );
-  refuseIfDisturbed({ unread });
-  return groupBy(found, ({ key }) => key);
+  return groupBy(requireLive(looked).found, ({ key }) => key);
 }

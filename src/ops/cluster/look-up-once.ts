@@ -1,22 +1,17 @@
-import {
-  getObject,
-  listAs,
-  selectionKey,
-  viewOf,
-  type Cluster,
-  type Feed,
-  type Selection,
-  type Watch,
-} from '../cluster';
-import { hasCode, qualifiedName, throwIfAborted, toOpsError, type KubeObject } from '../model';
-import { Lookup } from './lookup';
+import { qualifiedName, throwIfAborted, toOpsError, type KubeObject } from '../model';
+import type { Cluster } from './clusters';
+import type { Feed } from './feed';
+import { Lookup, type Looked } from './lookup';
+import { getObject, listAs } from './read';
+import { selectionKey, type Watch } from './store';
+import { viewOf, type Selection } from './view';
 
 /** Reads what `find` asks for, side by side and with no watch, until it asks for nothing new. */
 export async function lookUpOnce<T>(
   cluster: Cluster,
   signal: AbortSignal,
   find: (lookup: Lookup) => T,
-): Promise<{ found: T } & Pick<Lookup, 'unread'>> {
+): Promise<Looked<T>> {
   await cluster.discovery.resources(signal);
   const feeds = new Map<string, Feed<KubeObject>>();
   for (;;) {
@@ -28,7 +23,7 @@ export async function lookUpOnce<T>(
     };
     const lookup = new Lookup(cluster, watch as Watch);
     const found = find(lookup);
-    if (wanted.size === 0) return { found, unread: lookup.unread };
+    if (wanted.size === 0) return lookup.answer(found);
     await Promise.all(
       [...wanted].map(async ([key, each]) => feeds.set(key, await read(cluster, each, signal))),
     );
@@ -36,11 +31,9 @@ export async function lookUpOnce<T>(
 }
 
 /** For an answer that has no place for a caveat. It lacks only what the user could never be shown. */
-export function refuseIfDisturbed({ unread }: Pick<Lookup, 'unread'>): void {
-  const fault = [...unread.values()].find(
-    (error): boolean => !hasCode(error, 'Forbidden', 'NotFound', 'InvalidArgument'),
-  );
-  if (fault) throw fault;
+export function requireLive<T>(looked: Looked<T>): Looked<T> {
+  if (looked.currency.state !== 'live') throw looked.currency.reason;
+  return looked;
 }
 
 async function read(

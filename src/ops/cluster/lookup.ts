@@ -1,7 +1,7 @@
-import { selectionOf, type Cluster, type Feed, type Selection, type Watch } from '../cluster';
 import {
   collectionKey,
   groupBy,
+  hasCode,
   POD,
   qualifiedName,
   refKey,
@@ -12,6 +12,10 @@ import {
   type Type,
   type TypeRef,
 } from '../model';
+import type { Cluster } from './clusters';
+import type { Feed } from './feed';
+import { selectionOf, selectionsFor, type Watch } from './store';
+import type { Selection } from './view';
 
 /** An object on the cluster that is being looked at. */
 export type Named = Omit<Ref, 'cluster'>;
@@ -32,20 +36,66 @@ export function namedAs({ apiVersion, kind, metadata: { namespace, name } }: Kub
 export const namedKey = (named: Named) => refKey({ ...named, cluster: '' });
 
 /**
+ * Whether an answer holds now. A `stale` one is the last that was known, and an `unknown` one lacks
+ * something that could not be read at all. What the user may never read leaves an answer `live`.
+ */
+export type Currency =
+  { readonly state: 'live' } | { readonly state: 'stale' | 'unknown'; readonly reason: OpsError };
+
+/** What a function has made of one look. */
+export interface Looked<T> {
+  readonly found: T;
+  readonly currency: Currency;
+  /** By kind: why it could not be read, so that the answer may lack objects of it. */
+  readonly unread: ReadonlyMap<string, OpsError>;
+}
+
+export function isForbidden({ state, error }: Feed<unknown>): boolean {
+  return state === 'failed' && error?.code === 'Forbidden';
+}
+
+/** The worst among those of some feeds. */
+export function currencyOf(feeds: Iterable<Feed<unknown>>): Currency {
+  let currency: Currency = { state: 'live' };
+  for (const { state, error: reason } of feeds) {
+    if (!reason) continue;
+    if (state === 'stale') currency = { state, reason };
+    // A kind that is not found has no objects.
+    else if (!hasCode(reason, 'Forbidden', 'NotFound', 'InvalidArgument'))
+      return { state: 'unknown', reason };
+  }
+  return currency;
+}
+
+/**
  * One look at what is known of a cluster. It answers at once, and notes what is still loading or
  * cannot be read. So one plain function serves a single call and a live view alike.
  */
 export class Lookup {
   isLoading = false;
-  /** Why some of what it gave is out of date. */
-  staleness?: OpsError;
-  /** By kind: why it could not be read, so that an answer may lack objects of it. */
   readonly unread = new Map<string, OpsError>();
+  readonly #feeds = new Set<Feed<unknown>>();
 
   constructor(
     readonly cluster: Cluster,
-    readonly watch: Watch,
+    private readonly source: Watch,
   ) {}
+
+  /** For a caller that has another way if a read is forbidden, and so does not count that as unread. */
+  readonly watch: Watch = (selection) => {
+    const feed = this.source(selection);
+    this.#feeds.add(feed);
+    this.isLoading ||= feed.state === 'loading';
+    return feed;
+  };
+
+  get currency(): Currency {
+    return currencyOf(this.#feeds);
+  }
+
+  answer<T>(found: T): Looked<T> {
+    return { found, currency: this.currency, unread: this.unread };
+  }
 
   /** A kind in the version that the cluster prefers. */
   served(type: TypeRef) {
@@ -56,8 +106,14 @@ export class Lookup {
 
   /** Empty for a kind that the cluster lacks. */
   list<T extends KubeObject>(type: Type<T>, narrowing: Narrowing): T[] {
+    return this.listIfKnown(type, narrowing) ?? [];
+  }
+
+  /** `list`, but undefined while it loads or if it cannot be read. */
+  listIfKnown<T extends KubeObject>(type: Type<T>, narrowing: Narrowing): T[] | undefined {
     const feed = this.#feedOf(type, narrowing);
-    return [...((feed && this.#itemsOf(type, feed)?.values()) ?? [])] as T[];
+    const items = feed ? this.#itemsOf(type, feed) : new Map();
+    return items && ([...items.values()] as T[]);
   }
 
   /** Those of all namespaces, or for someone who may not see them, those of one. */
@@ -86,6 +142,18 @@ export class Lookup {
     };
   }
 
+  /** `get` for any of `refs`, whole. Many of one kind come from one list, if the user may list. */
+  each(refs: readonly Ref[]): (ref: Ref) => Sought {
+    const selectionFor = selectionsFor(refs);
+    return (ref) => {
+      const shared = this.watch(selectionFor(ref));
+      const feed = isForbidden(shared) ? this.watch(selectionOf(ref)) : shared;
+      if (feed.error?.code === 'NotFound') return null;
+      const items = this.#itemsOf(ref, feed);
+      return items && (items.get(qualifiedName(ref)) ?? null);
+    };
+  }
+
   #exactly(named: Named): Named {
     const { apiVersion, kind, namespaced } = this.served(named) ?? { ...named, namespaced: true };
     return {
@@ -108,18 +176,23 @@ export class Lookup {
   }
 
   #itemsOf({ kind }: TypeRef, { state, error, items }: Feed<KubeObject>) {
-    if (state === 'loading') this.isLoading = true;
-    if (state === 'stale') this.staleness = error;
     if (state === 'failed' && error) this.unread.set(kind, error);
     return state === 'live' || state === 'stale' ? items : undefined;
   }
 }
 
 /** `Not checked: Ingress (forbidden).` Undefined if everything was read. */
-export function describeUnread({ unread }: Pick<Lookup, 'unread'>): string | undefined {
+export function describeUnread({ unread }: Pick<Looked<unknown>, 'unread'>): string | undefined {
   const reasons = [...groupBy(unread, ([, { code }]) => code)].map(([code, kinds]) => {
     const why = code === 'Forbidden' ? 'forbidden' : kinds[0][1].message.replace(/\.$/, '');
     return `${kinds.map(([kind]) => kind).join(', ')} (${why})`;
   });
   return reasons.length > 0 ? `Not checked: ${reasons.join('; ')}.` : undefined;
+}
+
+/** `Not up to date: …`, for a view to show above an answer. Undefined if that is live. */
+export function describeCurrency(currency: Currency): string | undefined {
+  if (currency.state === 'live') return undefined;
+  const what = currency.state === 'stale' ? 'Stale, reconnecting' : 'Not up to date';
+  return `${what}. ${currency.reason.message}`;
 }

@@ -1,0 +1,44 @@
+import { delay, onAbort, throwIfAborted } from '../model';
+import type { Cluster } from './clusters';
+import { LiveLookup } from './live-lookup';
+import type { Lookup } from './lookup';
+
+export interface Pace {
+  /** Changes that come faster than this are taken together. */
+  readonly shortestMs: number;
+  /** What `check` makes of things can also change with time alone. */
+  readonly longestMs: number;
+}
+
+const PROMPT: Pace = { shortestMs: 20, longestMs: 1000 };
+
+/**
+ * Calls `check` whenever something that it has looked at changes, or it calls `again`, until it gives a
+ * result or throws. Its watches are private.
+ */
+export async function observe<R>(
+  cluster: Cluster,
+  signal: AbortSignal,
+  check: (lookup: Lookup, again: () => void) => R | undefined | Promise<R | undefined>,
+  pace = PROMPT,
+): Promise<R> {
+  let wake: () => void = () => undefined;
+  const again = () => wake();
+  const live = new LiveLookup(cluster, again, { isPrivate: true });
+  const held = onAbort(signal, again);
+  const clock = setInterval(again, pace.longestMs);
+  try {
+    for (let isFirst = true; ; isFirst = false) {
+      throwIfAborted(signal);
+      const changed = new Promise<void>((resolve) => (wake = resolve));
+      const result = await check(live.begin(), again);
+      if (result !== undefined) return result;
+      // The first round has nothing to go on, so a pause after it would only delay the first answer.
+      await Promise.all([changed, delay(isFirst ? 0 : pace.shortestMs, signal)]);
+    }
+  } finally {
+    clearInterval(clock);
+    held.dispose();
+    live.dispose();
+  }
+}
