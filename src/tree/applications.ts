@@ -7,7 +7,7 @@ import { runInteractively } from '../editor/ui/notify';
 import { clusterLabel } from '../editor/ui/text';
 import { tooltip } from '../editor/ui/tooltip';
 import type { Services } from '../editor/window/services';
-import { describeSet, type Protection } from '../ops';
+import { describeSet, rowOf, type Protection } from '../ops';
 import { branchOf, errorNode, loadingBranch, noteNode, Pager } from './branches';
 import { LiveTree } from './live-tree';
 import type { Branch, TreeNode } from './node';
@@ -127,7 +127,7 @@ function membersBranch(
     return (
       status &&
       pager.page(status.members, ({ ref, state, live, health, error }) => ({
-        ...namedNode({ services, cluster, protection }, ref, live),
+        ...namedNode({ services, cluster, protection }, ref, live && rowOf(live)),
         description: [
           state !== 'inSync' && STATE_WORDS[state],
           ref.kind,

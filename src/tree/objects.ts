@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { healthIcon } from '../editor/ui/health-icon';
 import {
   CRON_JOB,
+  currencyOf,
   fieldEquals,
-  followRowContext,
   hasRelations,
   isAmong,
   JOB,
@@ -20,8 +20,8 @@ import {
   sameKind,
   stateWord,
   summarise,
+  Verdicts,
   WorkloadPods,
-  type KubeObject,
   type Ref,
   type Resource,
   type Row,
@@ -67,7 +67,7 @@ function rowsBranch(
   changed: () => void,
 ): Branch {
   const { resource, namespace } = listing;
-  const context = followRowContext(scope.cluster, { type: resource, namespace }, changed);
+  const verdicts = new Verdicts(scope.cluster, changed, { isAcrossNamespaces: !namespace });
   const { keep, whenEmpty = `No ${pluralTitle(resource)}` } = narrowing;
   const pager = new Pager(changed);
   const filters = scope.services.use(Filters);
@@ -87,14 +87,15 @@ function rowsBranch(
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([, row]) => row);
     if (kept.length === 0) return [noteNode(feed.state === 'loading' ? 'Searching…' : whenEmpty)];
-    return pager.page(kept, (row) => nodeOf(context.complete(row)), isRevealed);
+    const currency = currencyOf([feed]);
+    return pager.page(kept, (row) => nodeOf(verdicts.of(resource, row, currency)), isRevealed);
   };
   // A row that is being revealed may be on a page that has not arrived.
   const mayYetCome = () => subscription.feed.state === 'loading' && filters.isRevealing;
   return branchOf(
     () => (mayYetCome() ? undefined : withFeedState(subscription.feed, rows)),
     subscription,
-    context,
+    verdicts,
   );
 }
 
@@ -152,20 +153,20 @@ function withRelated(expand: Expander): Expander {
   };
 }
 
-/** The row of an object among those of other kinds. Null is one that does not exist. */
+/** The row of an object among those of other kinds. Null is one that does not exist, and undefined one that was not read. */
 export function namedNode(
   scope: Scope,
   ref: Omit<Ref, 'cluster'>,
-  object: KubeObject | null | undefined,
+  judged: Row | null | undefined,
 ): TreeNode {
   const { namespace, name } = ref;
   const resource = scope.cluster.discovery.known.find((each) => sameKind(each, ref));
   const named = { key: namedKey(ref), label: name, description: ref.kind };
-  if (!resource || object === null)
+  if (!resource || judged === null)
     return { ...named, icon: new vscode.ThemeIcon('circle-large-outline') };
-  const row = rowOf(
-    object ?? { apiVersion: resource.apiVersion, kind: ref.kind, metadata: { namespace, name } },
-  );
+  const row =
+    judged ??
+    rowOf({ apiVersion: resource.apiVersion, kind: ref.kind, metadata: { namespace, name } });
   return { ...objectNode(scope, { resource, namespace }, row), ...named };
 }
 

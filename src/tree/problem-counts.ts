@@ -4,7 +4,7 @@ import type { Services } from '../editor/window/services';
 import { count } from '../ops';
 import type { TreeNode } from './node';
 
-export const SEVERITY_COLOURS: Record<ProblemCount['severity'], string> = {
+const SEVERITY_COLOURS: Record<ProblemCount['severity'], string> = {
   error: 'list.errorForeground',
   warning: 'list.warningForeground',
 };

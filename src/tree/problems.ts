@@ -1,6 +1,7 @@
 // The rows of "Needs Attention".
 import * as vscode from 'vscode';
 import { Attention, type ClusterCheck } from '../editor/health/attention';
+import { healthIcon } from '../editor/ui/health-icon';
 import { clusterLabel } from '../editor/ui/text';
 import type { Services } from '../editor/window/services';
 import {
@@ -9,10 +10,12 @@ import {
   describeRefOn,
   groupKind,
   isRelease,
+  listSome,
   localTime,
   qualifiedName,
   refKey,
   sameKind,
+  Verdicts,
   worstFirst,
   type ExaminedProblem,
   type Listed,
@@ -20,11 +23,11 @@ import {
 import { branchOf, Pager } from './branches';
 import type { Branch, TreeNode } from './node';
 import { objectNode } from './objects';
-import { SEVERITY_COLOURS } from './problem-counts';
 import { tooltip } from '../editor/ui/tooltip';
 import { traitsOf, type RowState } from './traits';
 
 const AGE_TICK_MS = 10_000;
+const MOST_KINDS_NAMED = 40;
 
 interface Found {
   readonly check: ClusterCheck;
@@ -73,19 +76,24 @@ function problemNode(
   list: 'problems' | 'muted',
 ): TreeNode {
   const { cluster, protection } = check;
-  const { ref, severity, headline, reason, since, affected, diagnosis } = problem;
+  const { ref, severity, headline, reason, since, affected, findings, health } = problem;
   const states: RowState[] = [protection, 'unready', ...problem.suspect.row.states];
   if (list === 'muted') states.push('muted');
-  if (diagnosis?.findings.some(({ logs }) => logs)) states.push('crashed');
-  if (diagnosis?.findings.some(({ cure }) => cure)) states.push('blocked');
+  if (findings.some(({ logs }) => logs)) states.push('crashed');
+  if (findings.some(({ cure }) => cure)) states.push('blocked');
   const isAmongSeveral = services.use(Attention).checks.length > 1;
   const where = [ref.namespace, isAmongSeveral && clusterLabel(cluster.alias, protection)];
-  const colour = list === 'muted' ? 'disabledForeground' : SEVERITY_COLOURS[severity];
+  const icon = healthIcon(health.state);
   return {
     key: `${cluster.key} ${refKey(ref)}`,
     label: ref.name,
-    description: [headline, age(since), ...where, ref.kind, reason].filter(Boolean).join(' · '),
-    icon: new vscode.ThemeIcon(severity, new vscode.ThemeColor(colour)),
+    description: [headline, since && age(since), ...where, ref.kind, reason]
+      .filter(Boolean)
+      .join(' · '),
+    icon:
+      list === 'muted'
+        ? new vscode.ThemeIcon(icon.id, new vscode.ThemeColor('disabledForeground'))
+        : icon,
     spoken: severity,
     traits: traitsOf(
       ['problem', isRelease(ref) ? 'release' : 'object'],
@@ -97,7 +105,7 @@ function problemNode(
     tooltip: () =>
       tooltip(reason, [
         ['Object', describeRefOn(ref)],
-        ['Since', `${localTime(Date.parse(since)).slice(0, 19)}, ${age(since)} ago`],
+        ['Since', since && `${localTime(Date.parse(since)).slice(0, 19)}, ${age(since)} ago`],
         ['Affects', affected.length > 0 ? count(affected.length, 'object') : undefined],
       ]),
     expand:
@@ -115,6 +123,7 @@ function resourceOf({ cluster }: ClusterCheck, { type }: Listed) {
 function symptomsBranch(services: Services, first: Found, changed: () => void): Branch {
   const attention = services.use(Attention);
   const pager = new Pager(changed);
+  const verdicts = new Verdicts(first.check.cluster, changed);
   const children = () => {
     const check = attention.checks.find(({ cluster }) => cluster.key === first.check.cluster.key);
     const problem = [...(check?.problems ?? []), ...(check?.muted ?? [])].find(
@@ -132,7 +141,11 @@ function symptomsBranch(services: Services, first: Found, changed: () => void): 
     return pager.page(
       symptoms.sort((a, b) => isPod(a) - isPod(b)),
       ({ resource, row }) => {
-        const node = objectNode(scope, { resource, namespace: problem.ref.namespace }, row);
+        const node = objectNode(
+          scope,
+          { resource, namespace: problem.ref.namespace },
+          verdicts.of(resource, row.completes ?? row),
+        );
         return {
           ...node,
           key: `${groupKind(resource)}/${qualifiedName(row.metadata)}`,
@@ -144,12 +157,12 @@ function symptomsBranch(services: Services, first: Found, changed: () => void): 
       },
     );
   };
-  return branchOf(children, attention.onDidChange(changed));
+  return branchOf(children, attention.onDidChange(changed), verdicts);
 }
 
-/** It says "No problems" only of a cluster that is wholly and currently known. */
+/** It says "No problems found" only of a cluster that is wholly and currently known. */
 function checkNode(services: Services, check: ClusterCheck): TreeNode {
-  const { cluster, protection, unchecked } = check;
+  const { cluster, protection, checked, unchecked, progressing } = check;
   const [label, icon] = standingOf(check);
   const attention = services.use(Attention);
   const gaps = () =>
@@ -165,7 +178,24 @@ function checkNode(services: Services, check: ClusterCheck): TreeNode {
   return {
     key: `!check ${cluster.key}`,
     label,
-    description: `on ${clusterLabel(cluster.alias, protection)}`,
+    description: [
+      `on ${clusterLabel(cluster.alias, protection)}`,
+      progressing > 0 && `${progressing} not ready yet`,
+    ]
+      .filter(Boolean)
+      .join(' · '),
+    tooltip: () =>
+      tooltip(`${label} on ${cluster.alias}`, [
+        ['Checked', listSome(checked, MOST_KINDS_NAMED)],
+        [
+          'Not fully checked',
+          listSome(
+            unchecked.map(({ kind }) => kind),
+            MOST_KINDS_NAMED,
+          ),
+        ],
+        ['Still within their grace', progressing > 0 ? count(progressing, 'object') : undefined],
+      ]),
     icon: new vscode.ThemeIcon(icon),
     traits: traitsOf(['check'], []),
     subject: { cluster: cluster.key },
@@ -179,10 +209,10 @@ function checkNode(services: Services, check: ClusterCheck): TreeNode {
 
 function standingOf(check: ClusterCheck): [label: string, icon: string] {
   if (check.isStale) return ['Not up to date', 'debug-disconnect'];
-  if (check.isChecking) return ['Checking…', 'loading~spin'];
+  if (check.isChecking || check.undecided > 0) return ['Checking…', 'loading~spin'];
   if (check.unchecked.length > 0)
     return [`${count(check.unchecked.length, 'kind')} not fully checked`, 'eye-closed'];
   return check.problems.length + check.muted.length > 0
-    ? ['All else is well', 'eye']
-    : ['No problems', 'pass'];
+    ? ['No other problems found', 'eye']
+    : ['No problems found', 'pass'];
 }

@@ -5,14 +5,15 @@ import {
   LiveLookup,
   relativeGroups,
   remarkOn,
-  type KubeObject,
+  Verdicts,
   type Ref,
+  type Row,
 } from '../ops';
 import { branchOf, currencyNodes, noteNode, Pager } from './branches';
 import type { Branch, TreeNode } from './node';
 import type { Scope } from './scope';
 
-type NodeMaker = (scope: Scope, ref: Ref, object: KubeObject | null | undefined) => TreeNode;
+type NodeMaker = (scope: Scope, ref: Ref, row: Row | null | undefined) => TreeNode;
 
 /** What an object uses, what uses it, and what exposes it. */
 export function relativesBranch(
@@ -22,6 +23,7 @@ export function relativesBranch(
   changed: () => void,
 ): Branch {
   const live = new LiveLookup(scope.cluster, changed);
+  const verdicts = new Verdicts(scope.cluster, changed);
   const pager = new Pager(changed);
   let shown: TreeNode[] | undefined;
   const children = () => {
@@ -34,7 +36,13 @@ export function relativesBranch(
       relatives.map((relative) => ({ title, relative })),
     );
     const nodes = pager.page(all, ({ title, relative }) => {
-      const node = nodeOf(scope, relative.ref, relative.missing ? null : relative.object);
+      const node = nodeOf(
+        scope,
+        relative.ref,
+        relative.missing
+          ? null
+          : relative.object && verdicts.ofObject(relative.object, looked.currency),
+      );
       const [what, remark] = [`${title} · ${relative.ref.kind}`, remarkOn(relative)];
       return {
         ...node,
@@ -53,5 +61,5 @@ export function relativesBranch(
       ...(note ? [noteNode(note)] : []),
     ]);
   };
-  return branchOf(children, live);
+  return branchOf(children, live, verdicts);
 }

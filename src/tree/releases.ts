@@ -7,6 +7,7 @@ import {
   healthOfRelease,
   latestRevisions,
   LiveLookup,
+  Verdicts,
   NewestRecords,
   objectsOfRelease,
   readRecord,
@@ -96,15 +97,21 @@ function objectsBranch(scope: Scope, revision: ReleaseRevision, changed: () => v
     );
     const refs = objects.map((object) => refOf(cluster.alias, object));
     const [live, pager] = [new LiveLookup(cluster, changed), new Pager(changed)];
+    const verdicts = new Verdicts(cluster, changed);
     const rows = () => {
       const looked = live.look((lookup) => refs.map(lookup.each(refs)));
       const objects = new Map(refs.map((ref, index) => [ref, looked?.found[index]]));
       const nodes = pager.page(refs, (ref) => {
-        const node = namedNode(scope, ref, objects.get(ref));
-        return objects.get(ref) === null ? { ...node, description: `missing · ${ref.kind}` } : node;
+        const object = objects.get(ref);
+        const node = namedNode(scope, ref, object && verdicts.ofObject(object, looked?.currency));
+        return object === null ? { ...node, description: `missing · ${ref.kind}` } : node;
       });
       return [...currencyNodes(looked?.currency), ...nodes];
     };
-    return branchOf(() => (refs.length > 0 ? rows() : [noteNode('It has no objects')]), live);
+    return branchOf(
+      () => (refs.length > 0 ? rows() : [noteNode('It has no objects')]),
+      live,
+      verdicts,
+    );
   });
 }

@@ -190,7 +190,7 @@ describe.concurrent('a problem', () => {
     await eventually(async () =>
       expect((await problemsOn(cluster, { namespace: ns.name })).unchecked).toContainEqual({
         kind: 'Pod',
-        reason: expect.stringMatching(/1 more may be unwell.*events/),
+        reason: expect.stringMatching(/1 more may be unhealthy.*events/),
       }),
     );
   });
@@ -270,7 +270,7 @@ describe.concurrent('a problem', () => {
     'costs a read of events, and a healthy object does not',
     async (context) => {
       const ns = await freshNamespace(context);
-      await ns.kubectl.create([pod('well'), pod('unwell', ABSENT)]);
+      await ns.kubectl.create([pod('well'), pod('unhealthy', ABSENT)]);
       await ns.kubectl.ready('pod/well');
       const user = await limitedUser(ns.name, [
         { resources: ['*'], verbs: ['get', 'list', 'watch'] },
@@ -279,15 +279,15 @@ describe.concurrent('a problem', () => {
       const requests = recordRequests({ username: user.username });
       await eventually(async () => {
         const { problems } = await problemsOn(cluster, { namespace: ns.name });
-        expect(Object.keys(problems)).toEqual(['Pod unwell']);
+        expect(Object.keys(problems)).toEqual(['Pod unhealthy']);
       });
-      const { uid } = (await ns.kubectl.get('pod', 'unwell')).metadata;
+      const { uid } = (await ns.kubectl.get('pod', 'unhealthy')).metadata;
       const ofEvents = (await requests()).filter(
         ({ objectRef }) => objectRef?.resource === 'events',
       );
       expect(ofEvents.length).toBeGreaterThan(0);
       for (const { requestURI } of ofEvents)
-        expect(requestURI).toMatch(new RegExp(`unwell|${uid}`));
+        expect(requestURI).toMatch(new RegExp(`unhealthy|${uid}`));
     },
   );
 });

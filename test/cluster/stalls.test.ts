@@ -3,7 +3,6 @@ import {
   awaitOutcomes,
   CRON_JOB,
   diagnose,
-  followRowContext,
   listAs,
   readFailedRevisions,
   readHistory,
@@ -12,6 +11,7 @@ import {
   rowView,
   stateWord,
   summarise,
+  Verdicts,
 } from '../../src/ops';
 import {
   configMap,
@@ -145,7 +145,7 @@ describe.concurrent('diagnosis', () => {
     const spec = { schedule: '0 0 29 2 *', jobTemplate };
     const ref = await created(kubectl, { ...CRON_JOB, metadata: { name: 'nightly' }, spec });
     const selection = { type: CRON_JOB, namespace };
-    const rows = followRowContext(cluster, selection, () => {});
+    const rows = new Verdicts(cluster, () => {});
     const stop = new AbortController();
     context.onTestFinished(() => {
       stop.abort();
@@ -155,11 +155,11 @@ describe.concurrent('diagnosis', () => {
     const show = (text) => (page = text);
     reportDescription(cluster, ref, { signal: stop.signal, show }).catch(() => {});
     const summary = async () =>
-      summarise(rows.complete((await listAs(rowView, cluster, selection, signal))[0]));
+      summarise(rows.of(CRON_JOB, (await listAs(rowView, cluster, selection, signal))[0]));
 
     await kubectl('create', 'job', 'first', '--from=cronjob/nightly');
     await eventually(async () => expect(await summary()).toMatch(/^last run failed · /));
-    await eventually(() => expect(page).toMatch(/Health: +failed: Its last run, first, failed/));
+    await eventually(() => expect(page).toMatch(/Health: +failed: .*exit code 5/));
     expect(page).toMatch(/Last run: +\d{4}-[^]*Runs\n.*\n +first /);
     expect(await diagnosisOf(ref)).toMatchObject({
       health: 'failed',

@@ -106,7 +106,7 @@ describe('the table', () => {
     metadata: { name, labels },
   });
 
-  test('follows the cluster, shows usage, and can keep to what is unwell', async () => {
+  test('follows the cluster, shows usage, and can keep to what is unhealthy', async () => {
     await ns.kubectl.create(pod('stuck', needing('never')));
     await open('Pod');
     await expect.poll(names).toEqual(['alone', 'stuck', expect.stringMatching(/^web-/)]);
@@ -114,7 +114,7 @@ describe('the table', () => {
     await editor.screenshot('table');
     await ns.kubectl('delete', 'pod/alone', '--now');
     await expect.poll(names).not.toContain('alone');
-    await page().getByRole('button', { name: 'Only Unwell' }).click();
+    await page().getByRole('button', { name: 'Only Unhealthy' }).click();
     await expect.poll(names).toEqual(['stuck']);
     await ns.kubectl('delete', 'pod/stuck', '--now');
   });

@@ -8,7 +8,7 @@ interface Indexed {
   readonly ranks: (number | string | undefined)[];
 }
 
-const isUnwell = ({ health, cells }: Line) =>
+const isUnhealthy = ({ health, cells }: Line) =>
   (health !== undefined && health.state !== 'ready' && health.state !== 'unknown') ||
   cells.some((cell) => typeof cell === 'object' && 'isAlarming' in cell && cell.isAlarming);
 
@@ -52,7 +52,7 @@ export class Lines {
       wanted.every((word) => (each.words ??= wordsOf(each.line)).includes(word));
     const rest = [...this.#all.values()].filter(
       (each) =>
-        !keptKeys.has(each.line.key) && (!onlyUnwell || isUnwell(each.line)) && matches(each),
+        !keptKeys.has(each.line.key) && (!onlyUnwell || isUnhealthy(each.line)) && matches(each),
     );
     const column = Math.max(0, this.columns.indexOf(order?.column ?? ''));
     const sign = order?.isDescending ? -1 : 1;

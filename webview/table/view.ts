@@ -20,8 +20,8 @@ export class TableView {
     selectionChanged: () => this.#tellSelection(),
     released: () => this.#draw(0),
   });
-  readonly #unwell = toggle('warning', 'Only Unwell', () => this.#sift());
-  readonly #text = textField('Filter', () => this.#sift(), this.#unwell.element);
+  readonly #unhealthy = toggle('warning', 'Only Unhealthy', () => this.#sift());
+  readonly #text = textField('Filter', () => this.#sift(), this.#unhealthy.element);
   readonly #labels = textField('Label selector', () => this.#narrowSoon());
   readonly #fields = textField('Field selector', () => this.#narrowSoon());
   readonly #scope = textButton('', () => this.send({ type: 'chooseNamespaces' }), 'secondary');
@@ -40,7 +40,7 @@ export class TableView {
   ) {
     this.#order = given.order;
     this.#text.value = given.text ?? '';
-    this.#unwell.value = given.onlyUnwell ?? false;
+    this.#unhealthy.value = given.onlyUnwell ?? false;
     this.#labels.value = given.labelSelector ?? '';
     this.#fields.value = given.fieldSelector ?? '';
     const fields = [this.#text, this.#labels, this.#fields];
@@ -88,7 +88,7 @@ export class TableView {
   }
 
   get #sifting(): Sifting {
-    return { text: this.#text.value, onlyUnwell: this.#unwell.value, order: this.#order };
+    return { text: this.#text.value, onlyUnwell: this.#unhealthy.value, order: this.#order };
   }
 
   #draw(held: number): void {

@@ -39,7 +39,7 @@ const OFFERS: Record<string, Offer> = {
   },
   findProblems: {
     description:
-      'Start here when something is wrong on a Kubernetes cluster. Gives all that is unwell, one entry for each cause, worst first. Kinds in "unchecked" could not be read, so do not report them as healthy.',
+      'Start here when something is wrong on a Kubernetes cluster. Gives all that is unhealthy, one entry for each cause, worst first. Kinds in "unchecked" could not be read, so do not report them as healthy.',
     narrow: 'Give "namespace".',
     condensing: fewAffected,
   },

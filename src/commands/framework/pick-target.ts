@@ -96,7 +96,10 @@ function toChoice(resource: Resource, row: Row): Choice<Picked> {
   return {
     label: qualifiedName(row.metadata),
     description: [resource.kind, summarise(row)].filter(Boolean).join(' · '),
-    iconPath: row.health ? healthIcon(row.health.state) : kindIcon(resource),
+    iconPath:
+      row.health && row.health.state !== 'unknown'
+        ? healthIcon(row.health.state)
+        : kindIcon(resource),
     value: { resource, ...row.metadata },
   };
 }

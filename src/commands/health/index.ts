@@ -47,7 +47,7 @@ export const health: Area = {
       {
         view: ATTENTION_VIEW,
         contents:
-          'What is unwell on a cluster shows here once you expand it.\n[Find Problems](command:kubeops.findProblems)',
+          'What is unhealthy on a cluster shows here once you expand it.\n[Find Problems](command:kubeops.findProblems)',
       },
     ],
     languages: [{ id: REPORT_LANGUAGE, aliases: ['Kube Ops Report'] }],

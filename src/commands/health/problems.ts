@@ -20,9 +20,9 @@ export const findProblemsCommand = command({
   title: 'Find Problems',
   icon: 'search',
   summary:
-    'Finds everything that is unwell, one entry for each cause, and says what it could not check.',
+    'Finds everything that is unhealthy, one entry for each cause, and says what it could not check.',
   returns:
-    '`{ problems: [{ ref, severity, cause, reason, since, affected }], unchecked: [{ kind, reason }] }`, worst first',
+    '`{ problems: [{ ref, severity, cause, reason, since, affected }], unchecked: [{ kind, reason }] }`, worst first. `since` is absent if the cluster does not tell',
   effect: 'read',
   menus: [
     ...onViewTitle(ATTENTION_VIEW, 1),
@@ -61,7 +61,7 @@ function problemsOf({ services, subjects }: Call) {
 
 function findingOf(call: Call, isWanted: (finding: Finding) => unknown) {
   const [first] = problemsOf(call);
-  const finding = first?.problem.diagnosis?.findings.find(isWanted);
+  const finding = first?.problem.findings.find(isWanted);
   return first && finding && { cluster: first.cluster, finding };
 }
 

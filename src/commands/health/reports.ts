@@ -36,7 +36,7 @@ export const diagnoseCommand = command({
   returns:
     '`{ health, reason, findings, changes }`. `changes` are the last before the trouble began',
   effect: 'read',
-  // A Service's row does not know its health.
+  // A Service that is ready may still have a note, such as a port that no container declares.
   menus: [
     ...onRows({ state: 'unready', section: 'inspect', order: 2 }),
     ...onRows({ kinds: [SERVICE], notState: 'unready', section: 'inspect', order: 2 }),

@@ -2,10 +2,11 @@ import * as vscode from 'vscode';
 import {
   followDiscovery,
   groupKind,
+  monitorCluster,
   onAbort,
-  ProblemMonitor,
   type Cluster,
   type ExaminedProblem,
+  type ProblemMonitor,
   type ProblemReport,
   type Protection,
   type Severity,
@@ -87,7 +88,7 @@ export class Attention implements vscode.Disposable {
     current?.dispose();
     let before: readonly ExaminedProblem[] = [];
     const options = { namedNamespaces: namedNamespaces(this.services, cluster) };
-    const monitor = new ProblemMonitor(cluster, options, ({ problems }) => {
+    const monitor = monitorCluster(cluster, options, ({ problems }) => {
       this.#muted.forgetCured(before, problems);
       before = problems;
       this.#publish();

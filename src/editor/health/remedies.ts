@@ -49,8 +49,8 @@ async function cureFor(
   if (inTheWay) return { [`Delete ${inTheWay.kind}`]: runOn('delete', cluster, inTheWay) };
   if (findings.some(({ cause }) => cause === 'Paused') && sameKind(ref, DEPLOYMENT))
     return { Resume: runOn('resume', cluster, ref) };
-  const isUnwell = health === 'progressing' || health === 'failed';
-  return isUnwell && (await hasSoundRevision(cluster, ref))
+  const isUnhealthy = health === 'progressing' || health === 'failed';
+  return isUnhealthy && (await hasSoundRevision(cluster, ref))
     ? { 'Roll Back': runOn('rollback', cluster, ref) }
     : {};
 }

@@ -14,7 +14,15 @@ export async function diagnoseAndTrace(
   ref: Ref,
   signal: AbortSignal,
 ): Promise<TracedDiagnosis> {
-  const diagnosis = await diagnose(cluster, ref, signal);
+  return traced(cluster, ref, await diagnose(cluster, ref, signal), signal);
+}
+
+export async function traced(
+  cluster: Cluster,
+  ref: Ref,
+  diagnosis: Diagnosis,
+  signal: AbortSignal,
+): Promise<TracedDiagnosis> {
   const object = diagnosis.findings.length > 0 && (await getObject(cluster, ref, signal));
   if (!object) return { ...diagnosis, changes: [] };
   const [since] = diagnosis.findings

@@ -24,7 +24,7 @@ export function healthOfMember({ object }: Member): Health | undefined {
     : healthOf(object);
 }
 
-/** Folds a kind at a time into one node for each state, the well before the unwell, until it fits. */
+/** Folds a kind at a time into one node for each state, the healthy before the rest, until it fits. */
 export function folded(graph: Graph): Graph & { readonly foldedKinds: string[] } {
   const stateOf = ({ members: [first] }: GraphNode) => healthOfMember(first)?.state ?? 'ready';
   const kindOf = ({ members: [first] }: GraphNode) => groupKind(first.named);

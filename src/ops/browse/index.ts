@@ -3,7 +3,6 @@ export * from './containers';
 export * from './follow-discovery';
 export * from './kinds';
 export * from './namespaces';
-export * from './row-context';
 export * from './rows';
 export * from './search';
 export * from './summary';

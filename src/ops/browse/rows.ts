@@ -5,6 +5,7 @@ import {
   healthSource,
   lastRunTime,
   podHealthFromRow,
+  pressuresOf,
   type Health,
 } from '../health';
 import {
@@ -14,15 +15,26 @@ import {
   formatTaint,
   groupKind,
   JOB,
+  INGRESS,
+  isBuiltIn,
   localTime,
+  podSpecOf,
   valueAt,
   type CronJob,
   type KubeNode,
   type KubeObject,
   type ObjectMeta,
   type OwnerReference,
+  type Service,
 } from '../model';
-import { podLabelsOf, selectorOf } from '../relations';
+import {
+  backendsOf,
+  podLabelsOf,
+  selectorOf,
+  servicePortsOf,
+  type Backend,
+  type BackendPort,
+} from '../relations';
 
 /** A state that decides which commands apply. What Flux or Argo CD manages is `reconciled`. */
 export type ObjectState = 'cordoned' | 'tainted' | 'paused' | 'suspended' | 'reconciled';
@@ -52,9 +64,19 @@ export interface Row {
   /** A Service's, and the labels that a workload gives its pods. */
   readonly selector?: Record<string, string>;
   readonly podLabels?: Record<string, string>;
+  /** As `name/protocol`: the ports of its pods that a Service names, and those that a workload gives them. */
+  readonly targetPorts?: readonly string[];
+  readonly podPorts?: readonly string[];
+  /** Where an Ingress sends traffic, and the ports at which a Service takes it. */
+  readonly backends?: readonly Backend[];
+  readonly ports?: readonly BackendPort[];
+  readonly isUnderPressure?: boolean;
+  readonly isScaledToZero?: boolean;
+  /** Set on a row that others have completed: the one that was read. */
+  readonly completes?: Row;
 }
 
-type Extras = Pick<Row, 'states' | 'remarks' | 'alert' | 'cronStatus' | 'selector'>;
+type Extras = Pick<Row, 'states' | 'remarks'> & Partial<Row>;
 
 const NONE = [] as const;
 const NO_EXTRAS: Extras = { states: NONE, remarks: NONE };
@@ -65,8 +87,33 @@ const EXTRAS: Record<string, (object: KubeObject) => Extras> = {
     valueAt(object, ['spec', 'paused']) ? { states: ['paused'], remarks: ['paused'] } : NO_EXTRAS,
   'CronJob.batch': cronJobExtras,
   ...Object.fromEntries([JOB, ...FLUX_KINDS].map((type) => [groupKind(type), suspensionExtras])),
-  Service: (service) => ({ ...NO_EXTRAS, selector: selectorOf(service)?.value.matchLabels }),
+  Service: serviceExtras,
+  [groupKind(INGRESS)]: (ingress) => ({ ...NO_EXTRAS, backends: backendsOf(ingress) }),
 };
+
+function serviceExtras(service: Service): Extras {
+  return {
+    ...NO_EXTRAS,
+    selector: selectorOf(service)?.value.matchLabels,
+    ports: servicePortsOf(service),
+    targetPorts: service.spec?.ports?.flatMap(({ targetPort, protocol = 'TCP' }) =>
+      typeof targetPort === 'string' ? `${targetPort}/${protocol}` : [],
+    ),
+  };
+}
+
+function templateFacts(object: KubeObject): Pick<Row, 'podLabels' | 'podPorts' | 'isScaledToZero'> {
+  const spec = podSpecOf(object);
+  if (!spec) return {};
+  const ports = isBuiltIn(object)
+    ? [...spec.containers, ...(spec.initContainers ?? [])].flatMap((each) => each.ports ?? [])
+    : [];
+  return {
+    podLabels: podLabelsOf(object)?.value,
+    isScaledToZero: valueAt(object, ['spec', 'replicas']) === 0,
+    podPorts: ports.flatMap(({ name, protocol = 'TCP' }) => (name ? `${name}/${protocol}` : [])),
+  };
+}
 
 function suspensionExtras(object: KubeObject): Extras {
   return valueAt(object, ['spec', 'suspend']) ? { states: ['suspended'], remarks: [] } : NO_EXTRAS;
@@ -85,10 +132,9 @@ export function lastRunWords(status: CronJob['status'], runs: readonly Row[]) {
   };
 }
 
-function nodeExtras({ spec, status }: KubeNode): Extras {
-  const pressures = (status?.conditions ?? [])
-    .filter(({ type, status }) => type.endsWith('Pressure') && status === 'True')
-    .map(({ type }) => type);
+function nodeExtras(node: KubeNode): Extras {
+  const { spec } = node;
+  const pressures = pressuresOf(node).map(({ condition }) => condition.type);
   // The Status column already says SchedulingDisabled.
   const taints = (spec?.taints ?? [])
     .filter(({ key }) => key !== 'node.kubernetes.io/unschedulable')
@@ -96,7 +142,7 @@ function nodeExtras({ spec, status }: KubeNode): Extras {
   const states: ObjectState[] = [];
   if (spec?.unschedulable) states.push('cordoned');
   if (taints.length > 0) states.push('tainted');
-  return { states, remarks: [...pressures, ...taints] };
+  return { states, remarks: [...pressures, ...taints], isUnderPressure: pressures.length > 0 };
 }
 
 export const rowView: View<Row> = {
@@ -111,7 +157,7 @@ export const rowView: View<Row> = {
     return tableReader(resource, source === 'object' || extras ? 'Object' : 'Metadata', (row) => {
       const object = typed(row.object, resource);
       const { columns, cells } = row;
-      const facts = source === 'cells' ? podFacts(row) : { podLabels: podLabelsOf(object)?.value };
+      const facts = source === 'cells' ? podFacts(row) : templateFacts(object);
       return { ...bareRow(object), ...facts, columns, cells, health: healthOfRow(row) };
     });
   },

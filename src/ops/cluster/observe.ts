@@ -10,6 +10,8 @@ export interface Pace {
   readonly longestMs: number;
 }
 
+/** While something loads, the usual pause would only delay the first answer. */
+const LOADING_PAUSE_MS = 10;
 const PROMPT: Pace = { shortestMs: 20, longestMs: 1000 };
 
 /**
@@ -28,13 +30,17 @@ export async function observe<R>(
   const held = onAbort(signal, again);
   const clock = setInterval(again, pace.longestMs);
   try {
-    for (let isFirst = true; ; isFirst = false) {
+    for (;;) {
       throwIfAborted(signal);
       const changed = new Promise<void>((resolve) => (wake = resolve));
-      const result = await check(live.begin(), again);
+      const lookup = live.begin();
+      const result = await check(lookup, again);
       if (result !== undefined) return result;
-      // The first round has nothing to go on, so a pause after it would only delay the first answer.
-      await Promise.all([changed, delay(isFirst ? 0 : pace.shortestMs, signal)]);
+
+      await Promise.all([
+        changed,
+        delay(lookup.isLoading ? LOADING_PAUSE_MS : pace.shortestMs, signal),
+      ]);
     }
   } finally {
     clearInterval(clock);

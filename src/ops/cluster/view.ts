@@ -77,12 +77,14 @@ export interface Column {
 export interface TableRow {
   readonly columns: readonly Column[];
   readonly cells: readonly unknown[];
+  /** A pod's row has one once the pod has succeeded or failed. */
+  readonly conditions?: readonly { readonly reason?: string }[];
   readonly object: KubeObject;
 }
 
 interface Table {
   columnDefinitions?: Column[] | null;
-  rows?: { cells: unknown[]; object: KubeObject }[] | null;
+  rows?: Omit<TableRow, 'columns'>[] | null;
 }
 
 /** Reads the server's Tables, keeping only what `keep` makes of each row. */
@@ -101,7 +103,7 @@ export function tableReader<T extends Item>(
       return asObjects(payload).map((object) => keep({ columns: [], cells: [], object }));
     }
     if (table.columnDefinitions?.length) columns = table.columnDefinitions;
-    return (table.rows ?? []).map(({ cells, object }) => keep({ columns, cells, object }));
+    return (table.rows ?? []).map((row) => keep({ ...row, columns }));
   };
   return {
     accept: 'application/json;as=Table;v=v1;g=meta.k8s.io,application/json',

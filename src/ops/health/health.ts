@@ -1,3 +1,4 @@
+import type { Currency } from '../cluster';
 import { isRecord, valueAt, type KubeObject } from '../model';
 
 export type HealthState = 'ready' | 'progressing' | 'failed' | 'terminating' | 'unknown';
@@ -20,6 +21,17 @@ export const progressing = (reason: string): Health => ({ state: 'progressing', 
 export const failed = (reason: string): Health => ({ state: 'failed', reason });
 export const failing = (reason: string): Health => ({ state: 'failed', reason, mayRecover: true });
 export const unknown = (reason: string): Health => ({ state: 'unknown', reason });
+
+/** "Ready" is a claim, and is taken back in any doubt. Trouble that was seen stays in sight. */
+export function doubting(health: Health, reason: string): Health {
+  return health.state === 'ready' && !health.final ? unknown(reason) : health;
+}
+
+export function asOf(health: Health, currency: Currency): Health {
+  return currency.state === 'live'
+    ? health
+    : doubting(health, `Not up to date. ${currency.reason.message}`);
+}
 
 /** What has run to its end is complete, and not ready. */
 export function stateWord({ state, final }: Health): string {
@@ -95,18 +107,25 @@ export function isOutdated(object: KubeObject, condition?: Condition): boolean {
   return isGiven && Number(observed) < (object.metadata.generation ?? 0);
 }
 
-const TRUE_WHEN_WELL =
+const TRUE_WHEN_HEALTHY =
   /^(Ready|Available|Accepted|Programmed|Healthy|Synced|AbleToScale|ScalingActive|PodScheduled|Progressing)$/;
-const TRUE_WHEN_UNWELL = /(Failed|Failure|Stalled|Degraded|Fallback)$/;
+const TRUE_WHEN_UNHEALTHY =
+  /(Failed|Failure|Stalled|Degraded|Fallback|Pressure|NotReady|Unavailable)$/;
 
 /** When its trouble began, if its status tells. */
-export function unwellSince(object: KubeObject): string | undefined {
+export function unhealthySince(object: KubeObject): string | undefined {
   const times = conditionsOf(object)
     .filter(({ type, status }) =>
-      (status === 'True' ? TRUE_WHEN_UNWELL : TRUE_WHEN_WELL).test(type),
+      (status === 'True' ? TRUE_WHEN_UNHEALTHY : TRUE_WHEN_HEALTHY).test(type),
     )
     .flatMap(({ lastTransitionTime: time }) => (time && Date.parse(time) ? time : []));
   return object.metadata.deletionTimestamp ?? times.sort()[0];
+}
+
+/** When someone last wrote it, or else created it. */
+export function lastWriteOf({ metadata }: KubeObject): string | undefined {
+  const times = (metadata.managedFields ?? []).flatMap(({ time }) => time ?? []);
+  return times.sort().at(-1) ?? metadata.creationTimestamp;
 }
 
 export const NOT_OBSERVED = progressing('Its controller has not seen the latest change yet');

@@ -1,25 +1,29 @@
 export { awaitOutcomes, needsWait } from './await-outcomes';
 export {
+  asOf,
   conditionsOf,
   describeHealth,
+  doubting,
   reasonIn,
   stateWord,
   type Health,
   type HealthState,
 } from './health';
 export { hasProjectRule, healthOf, healthSource } from './rules';
-export { cronJobHealth, lastRunTime, runsOf } from './rules/cron-job';
+export { cronJobHealth, hasLaterSuccess, lastRunTime, runsOf } from './rules/cron-job';
+export { pressuresOf } from './rules/infrastructure';
 export { podHealthFromRow } from './rules/pod';
-export { diagnose } from './diagnosis';
+export { diagnose, readVerdict, withLogs } from './diagnose';
+export { verdictOf, type Verdict } from './verdict';
 export {
   causeInWords,
+  graceMs,
   isWarning,
   sentence,
   type Cause,
   type Diagnosis,
   type Finding,
 } from './diagnosis/finding';
-export { patienceMs } from './stall';
 export { diagnosisOf } from './wait-error';
 export { guardAgainstRelapse } from './relapse';
 export { aimOf, expectedOf, waitFor, type Expectation } from './wait-for';

@@ -51,10 +51,20 @@ const workloadsWithPodLabel = indexBy<ReplicaSet>(({ metadata, spec }) =>
   controllerOf(metadata)?.kind === DEPLOYMENT.kind ? [] : pairsOf(spec?.template?.metadata?.labels),
 );
 
+interface Narrowness {
+  /** No other Service of the namespace is judged with it, so only its own endpoints are read. */
+  readonly isAlone?: boolean;
+}
+
 /** `healthOf`, completed by the other objects that it depends on. Undefined while those load. */
-export function readinessOf(object: KubeObject, watch: Watch): Health | undefined {
+export function readinessOf(
+  object: KubeObject,
+  watch: Watch,
+  how: Narrowness = {},
+): Health | undefined {
   const own = healthOf(object);
-  if (isKind(object, SERVICE) && own.state === 'unknown') return endpointsHealth(object, watch);
+  if (isKind(object, SERVICE) && own.state === 'unknown')
+    return endpointsHealth(object, watch, how);
   if (isKind(object, PVC) && own.state === 'progressing') {
     const idle = awaitsConsumer(object, watch);
     if (idle === undefined) return undefined;
@@ -71,30 +81,34 @@ export function readinessOf(object: KubeObject, watch: Watch): Health | undefine
 export function endpointsOf(
   { metadata: { name, namespace } }: KubeObject,
   watch: Watch,
-): { feed: Feed<unknown>; groups: boolean[][] } {
-  const slices = watch({ type: ENDPOINT_SLICE, namespace });
+  { isAlone }: Narrowness = {},
+): { feed: Feed<unknown>; holders: readonly KubeObject[]; groups: boolean[][] } {
+  const labelSelector = isAlone ? `${SERVICE_NAME}=${name}` : undefined;
+  const slices = watch({ type: ENDPOINT_SLICE, namespace, labelSelector });
   if (!isForbidden(slices)) {
-    const groups = slicesOfService(watch, slices, name).map(({ endpoints }) =>
+    const holders = slicesOfService(watch, slices, name);
+    const groups = holders.map(({ endpoints }) =>
       // The server sends null for a slice with no endpoints.
       ((endpoints as typeof endpoints | null) ?? []).map(
         ({ conditions }) => conditions?.ready !== false,
       ),
     );
-    return { feed: slices, groups };
+    return { feed: slices, holders, groups };
   }
   // Slices can only be listed, but the older Endpoints object has the Service's own name.
   const older = watch(selectionOf({ ...ENDPOINTS, namespace, name }));
-  const groups = [...older.items.values()].map(({ subsets = [] }) =>
+  const holders = [...older.items.values()];
+  const groups = holders.map(({ subsets = [] }) =>
     subsets.flatMap(({ addresses = [], notReadyAddresses = [] }) => [
       ...addresses.map(() => true),
       ...notReadyAddresses.map(() => false),
     ]),
   );
-  return { feed: isForbidden(older) ? slices : older, groups };
+  return { feed: isForbidden(older) ? slices : older, holders, groups };
 }
 
-function endpointsHealth(service: Service, watch: Watch): Health | undefined {
-  const { feed, groups } = endpointsOf(service, watch);
+function endpointsHealth(service: Service, watch: Watch, how: Narrowness): Health | undefined {
+  const { feed, groups } = endpointsOf(service, watch, how);
   if (feed.error) return unknown(`Its endpoints cannot be read. ${feed.error.message}`);
   if (isLoading(feed)) return undefined;
   const endpoints = groups.flat();

@@ -1,7 +1,13 @@
 import type { Cluster } from '../cluster';
 import { describeRefOn, OpsError, refKey, throwIfAborted, withDeadline, type Ref } from '../model';
-import { diagnose } from './diagnosis';
-import type { Cause, Diagnosis, Finding } from './diagnosis/finding';
+import { diagnose } from './diagnose';
+import {
+  graceMs,
+  USUAL_GRACE_MS,
+  type Cause,
+  type Diagnosis,
+  type Finding,
+} from './diagnosis/finding';
 import { waitError } from './wait-error';
 
 const DIAGNOSIS_SECONDS = 5;
@@ -9,31 +15,6 @@ const CHECK_EVERY_MS = 4000;
 const MOST_CHECKED = 3;
 /** A container with no readiness probe is ready for a moment after each restart. */
 const STEADY_MS = 10_000;
-
-/** How many seconds a cause must last to count as a stall. A slow start often fails its probes at first. */
-const PATIENCE: Partial<Record<Cause, number>> = {
-  MissingImage: 3,
-  MissingConfig: 3,
-  ContainerFailed: 3,
-  OutOfMemory: 3,
-  MissingPort: 3,
-  Paused: 3,
-  Quota: 7,
-  PodsRefused: 7,
-  CrashLoop: 7,
-  NoMatchingPods: 15,
-  Unschedulable: 15,
-  StuckRollout: 15,
-  UnboundClaim: 30,
-  Finalizers: 30,
-  Initialising: 180,
-  NoAddress: 180,
-};
-const USUAL_PATIENCE = 60;
-
-export function patienceMs({ cause, tentative }: Pick<Finding, 'cause' | 'tentative'>): number {
-  return tentative ? Infinity : (PATIENCE[cause] ?? USUAL_PATIENCE) * 1000;
-}
 
 export const isCrash = ({ cause }: Finding) => cause === 'CrashLoop' || cause === 'OutOfMemory';
 
@@ -100,12 +81,14 @@ export class StallDetector {
   #note(ref: Ref, diagnosis: Diagnosis): void {
     const now = Date.now();
     const before = this.#suspicions.get(refKey(ref));
-    const faults = diagnosis.findings.filter(({ tentative }) => !tentative);
+    const faults = diagnosis.findings.filter(
+      ({ tentative, isRetried }) => !tentative && !isRetried,
+    );
     const since = ({ cause }: Finding) => before?.firstSeen.get(cause) ?? now;
     // What is stuck stays so when one fault gives way to another that it was hiding.
     const isStuck = faults.some((fault) => {
-      const isKnownSoon = patienceMs(fault) < USUAL_PATIENCE * 1000;
-      return (before?.stall && isKnownSoon) || now - since(fault) >= patienceMs(fault);
+      const isKnownSoon = graceMs(fault.cause) < USUAL_GRACE_MS;
+      return (before?.stall && isKnownSoon) || now - since(fault) >= graceMs(fault.cause);
     });
     const message = `${describeRefOn(ref)} is stuck`;
     if (faults.length === 0) this.#suspicions.delete(refKey(ref));

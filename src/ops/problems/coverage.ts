@@ -1,5 +1,14 @@
 import { rowView, type Row } from '../browse';
-import type { Cluster, Feed, ItemChange, Resource, Subscription } from '../cluster';
+import {
+  currencyOf,
+  isForbidden,
+  type Cluster,
+  type Currency,
+  type Feed,
+  type ItemChange,
+  type Resource,
+  type Subscription,
+} from '../cluster';
 import { hasProjectRule } from '../health';
 import {
   API_SERVICE,
@@ -12,6 +21,7 @@ import {
   INGRESS,
   isAmong,
   isBuiltIn,
+  JOB,
   listSome,
   NAMESPACE,
   NODE,
@@ -20,19 +30,23 @@ import {
   PVC,
   REPLICA_SET,
   sameKind,
+  SECRET,
   SERVICE,
+  SERVICE_ACCOUNT,
   typeKey,
   WORKLOAD_KINDS,
   type Disposable,
-  type OpsError,
   type TypeRef,
 } from '../model';
 
-/** Secrets are left out, as a list of them all is more than a view of health should ask for. */
 const BUILT_IN_KINDS = [
-  ...[POD, ...WORKLOAD_KINDS, CRON_JOB, SERVICE, INGRESS, PVC, HPA, CONFIG_MAP],
+  ...[POD, ...WORKLOAD_KINDS, CRON_JOB, SERVICE, INGRESS, PVC, HPA],
   ...[NODE, NAMESPACE, PERSISTENT_VOLUME, API_SERVICE, CRD],
+  // These can only be stuck deleting, so their contents are not fetched.
+  ...[CONFIG_MAP, SECRET, SERVICE_ACCOUNT],
 ];
+/** Another watch follows these, and there are ten for each release. */
+const NOT_OF_HELM = 'type!=helm.sh/release.v1';
 /** Each costs a watch, and Crossplane alone can define a thousand. */
 const MOST_CUSTOM_KINDS = 80;
 const MOST_NAMESPACES_TRIED = 100;
@@ -47,6 +61,8 @@ export interface CoverageOptions {
   readonly namespace?: string;
   /** Where to look for someone who may not list across namespaces. */
   readonly namedNamespaces: readonly string[];
+  /** Only the kinds that are asked for with `include`, and those that they depend on. */
+  readonly isOnDemand?: boolean;
 }
 
 /** The rows of one namespace, or of the cluster-scoped kinds, by `groupKind` and then by name. */
@@ -58,17 +74,28 @@ interface Listing {
 }
 
 const keyOf = (type: TypeRef, namespace = '') => `${typeKey(type)} ${namespace}`;
-const isForbidden = (feed: Feed<Row> | undefined) => feed?.error?.code === 'Forbidden';
-/** A kind that is not found has just lost its definition, and so has no objects to check. */
-const isFault = (error: OpsError | undefined) =>
-  !!error && !['Forbidden', 'NotFound'].includes(error.code);
+const isRefused = (feed: Feed<Row> | undefined) => feed !== undefined && isForbidden(feed);
 
-/** Follows every kind that can be unwell, as far as the user may, and knows what that leaves out. */
+const currencyAmong = (listings: Iterable<Subscription<Row>>) =>
+  currencyOf([...listings].map(({ feed }) => feed));
+
+/** The kinds whose rows bear on the verdict on an object of this one. */
+function kindsBehind(type: TypeRef): TypeRef[] {
+  if (sameKind(type, INGRESS)) return [INGRESS, ...kindsBehind(SERVICE)];
+  if (sameKind(type, SERVICE)) return [SERVICE, ...WORKLOAD_KINDS, POD, NODE];
+  if (isAmong(type, [CRON_JOB, JOB])) return [CRON_JOB, JOB, POD, NODE];
+  return isAmong(type, [POD, ...WORKLOAD_KINDS]) ? [type, POD, NODE] : [type];
+}
+
+/** Follows every kind that can be unhealthy, as far as the user may, and knows what that leaves out. */
 export class Coverage implements Disposable {
   readonly #listings = new Map<string, Listing & Subscription<Row>>();
   readonly #rows = new Map<string, Map<string, { type: TypeRef; rows: Map<string, Row> }>>();
   readonly #discovering: Disposable;
   #surplus: readonly Resource[] = [];
+  /** By `groupKind`. */
+  readonly #included = new Map<string, TypeRef>();
+  #currencies = new Map<string, Currency>();
 
   /** `changed` is told a namespace whose rows changed, `''` for the cluster-scoped, or none for all. */
   constructor(
@@ -102,8 +129,43 @@ export class Coverage implements Disposable {
     );
   }
 
+  get kinds(): string[] {
+    const read = [...this.#listings.values()].filter(({ feed }) => !feed.error);
+    return [...new Set(read.map(({ resource }) => resource.kind))];
+  }
+
   get isStale(): boolean {
-    return [...this.#listings.values()].some(({ feed }) => isFault(feed.error));
+    return currencyAmong(this.#listings.values()).state !== 'live';
+  }
+
+  /** That of the verdicts on objects of one kind. */
+  currencyOf(type: TypeRef): Currency {
+    const key = groupKind(type);
+    const currency =
+      this.#currencies.get(key) ??
+      currencyAmong(
+        [...this.#listings.values()].filter(({ resource }) => isAmong(resource, kindsBehind(type))),
+      );
+    this.#currencies.set(key, currency);
+    return currency;
+  }
+
+  /** Whether it looks there, or will once it knows where it may. */
+  covers(namespace: string | undefined): boolean {
+    if (namespace === undefined) return true;
+    const everywhere = this.#feed(POD);
+    return (
+      this.#feed(POD, namespace) !== undefined ||
+      (everywhere ? !isForbidden(everywhere) : this.#listings.size === 0)
+    );
+  }
+
+  /** Gives whether that is news. */
+  include(type: TypeRef): boolean {
+    if (!this.options.isOnDemand || this.#included.has(groupKind(type))) return false;
+    this.#included.set(groupKind(type), { apiVersion: type.apiVersion, kind: type.kind });
+    this.#reconcile();
+    return true;
   }
 
   get unchecked(): Unchecked[] {
@@ -133,6 +195,7 @@ export class Coverage implements Disposable {
   }
 
   #reconcile(): void {
+    this.#currencies = new Map();
     const wanted = new Map(
       this.#kinds().flatMap((resource) =>
         this.#namespacesFor(resource).map(
@@ -158,6 +221,10 @@ export class Coverage implements Disposable {
     const served = this.cluster.discovery.known.filter(
       (each) => each.namespaced || this.options.namespace === undefined || sameKind(each, NODE),
     );
+    if (this.options.isOnDemand) {
+      const wanted = [...this.#included.values()].flatMap(kindsBehind);
+      return served.filter((each) => isAmong(each, wanted));
+    }
     const rank = (each: Resource) =>
       2 * Number(hasProjectRule(each)) + Number(each.subresources.includes('status'));
     const custom = served
@@ -176,10 +243,10 @@ export class Coverage implements Disposable {
     if (!resource.namespaced) return [undefined];
     if (namespace !== undefined) return [namespace];
     if (this.cluster.connection.namespaces.length > 0) return namedNamespaces;
-    if (!isForbidden(this.#feed(resource))) return [undefined];
+    if (!isRefused(this.#feed(resource))) return [undefined];
     const listed = [...(this.#feed(NAMESPACE)?.items.keys() ?? [])].slice(0, MOST_NAMESPACES_TRIED);
     const promising = listed.filter(
-      (name) => sameKind(resource, POD) || (isForbidden(this.#feed(POD)) && this.hasAll(POD, name)),
+      (name) => sameKind(resource, POD) || (isRefused(this.#feed(POD)) && this.hasAll(POD, name)),
     );
     return [undefined, ...new Set([...namedNamespaces, ...promising])];
   }
@@ -187,11 +254,12 @@ export class Coverage implements Disposable {
   #follow({ resource, namespace }: Listing) {
     // A Deployment speaks for its ReplicaSets, of which it keeps ten.
     const labelSelector = sameKind(resource, REPLICA_SET) ? '!pod-template-hash' : undefined;
-    const selection = { type: resource, namespace, labelSelector };
+    const fieldSelector = sameKind(resource, SECRET) ? NOT_OF_HELM : undefined;
+    const selection = { type: resource, namespace, labelSelector, fieldSelector };
     let state = 'loading';
     const subscription = this.cluster.store.subscribeAs(rowView, selection, (feed, changes) => {
       this.#file(resource, changes);
-      const mayWiden = sameKind(resource, NAMESPACE) && isForbidden(this.#feed(POD));
+      const mayWiden = sameKind(resource, NAMESPACE) && isRefused(this.#feed(POD));
       if (feed.state !== state || mayWiden) this.#reconcile();
       state = feed.state;
     });
@@ -218,8 +286,8 @@ export class Coverage implements Disposable {
 
 /** Why one kind is not wholly known, if it is not. */
 function gapIn(listings: readonly (Listing & Subscription<Row>)[]): string | undefined {
-  const fault = listings.map(({ feed }) => feed.error).find(isFault);
-  if (fault) return `Not up to date. ${fault.message}`;
+  const currency = currencyAmong(listings);
+  if (currency.state !== 'live') return `Not up to date. ${currency.reason.message}`;
   if (!listings.some(({ feed }) => isForbidden(feed))) return undefined;
   const allowed = listings.flatMap(({ namespace, feed }) => (feed.error ? [] : (namespace ?? [])));
   return allowed.length > 0

@@ -1,6 +1,7 @@
 export type { Unchecked } from './coverage';
-export { findProblems, ProblemMonitor, type ProblemReport } from './monitor';
+export { findProblems } from './find';
+export type { Listed } from './listed';
+export { ProblemMonitor, type ProblemReport } from './monitor';
 export { NewestRecords, type RecordReading } from './newest-records';
-export type { ExaminedProblem, Problem } from './problem';
-export { worstFirst } from './problem';
-export type { Listed, Severity } from './suspects';
+export { worstFirst, type ExaminedProblem, type Problem, type Severity } from './problem';
+export * from './verdicts';

@@ -1,52 +1,81 @@
 import { setMaxListeners } from 'node:events';
-import { requireObject, type Cluster } from '../cluster';
+import type { Row } from '../browse';
+import { currencyOf, type Cluster } from '../cluster';
+import { asOf, doubting } from '../health';
 import {
-  abortable,
   count,
   CRON_JOB,
+  Emitter,
   groupBy,
-  groupKind,
-  hasCode,
   NAMESPACE,
   NODE,
   POD,
-  qualifiedName,
+  sameKind,
   WORKLOAD_KINDS,
   type Disposable,
+  type TypeRef,
 } from '../model';
 import { Coverage, type CoverageOptions, type Unchecked } from './coverage';
-import { Inspection } from './inspection';
-import { foldIntoCauses, worstFirst, type ExaminedProblem, type Problem } from './problem';
+import type { Inspection } from './inspection';
+import { Inspections, MOST_DIAGNOSED_OF_A_KIND, withinLimit } from './inspections';
+import { rowsOf, type Listed } from './listed';
+import {
+  failureInRows,
+  foldIntoCauses,
+  problemOf,
+  worstFirst,
+  type ExaminedProblem,
+} from './problem';
 import { ReleaseProblems } from './releases';
-import { hasFailed, suspectsIn, type Suspect } from './suspects';
+import { screen, type Screening } from './suspects';
 
 /** Changes that come faster than this are taken together. */
 const PACE_MS = 100;
 const DIAGNOSES_AT_ONCE = 10;
-/** An outage must not be met with thousands of requests. */
-const MOST_DIAGNOSED_OF_A_KIND = 100;
-/** Until these are listed, a pod cannot be put under its cause. */
-const CAUSES_OF_PODS = [NODE, CRON_JOB, ...WORKLOAD_KINDS];
+/** Until these are listed, a symptom cannot be put under its cause. */
+const CAUSES = [NODE, CRON_JOB, ...WORKLOAD_KINDS];
 
 export interface ProblemReport {
   /** Worst first. */
   readonly problems: readonly ExaminedProblem[];
+  /** The kinds that are followed. */
+  readonly checked: readonly string[];
   readonly unchecked: readonly Unchecked[];
-  /** More may be found at any moment. */
+  /** The first check is under way, so more may be found at any moment. */
   readonly isChecking: boolean;
+  /** How many objects have come under suspicion since, and have no verdict yet. */
+  readonly undecided: number;
+  /** How many are not ready, and still within their grace. */
+  readonly progressing: number;
   /** Some of it is the last that was known, or could not be read. */
   readonly isStale: boolean;
 }
 
-/** What is wrong on a cluster now. It shares the store's watches, and diagnoses only what looks unwell. */
-export class ProblemMonitor implements Disposable {
-  report: ProblemReport = { problems: [], unchecked: [], isChecking: true, isStale: false };
+/** What a view shows of one object, in place of what its row says. */
+export type Shown = Partial<Pick<Row, 'health' | 'alert' | 'remarks'>>;
 
+/** What is wrong on a cluster now. It shares the store's watches, and diagnoses only what its rows do not clear. */
+export class ProblemMonitor implements Disposable {
+  report: ProblemReport = {
+    problems: [],
+    checked: [],
+    unchecked: [],
+    isChecking: true,
+    undecided: 0,
+    progressing: 0,
+    isStale: false,
+  };
+
+  readonly #reported = new Emitter<ProblemReport>();
+  readonly onDidReport = this.#reported.event;
   readonly #stopped = new AbortController();
+  readonly stopped = this.#stopped.signal;
   readonly #coverage: Coverage;
-  readonly #releases: ReleaseProblems;
-  readonly #suspects = new Map<string, Suspect[]>();
-  #inspections = new Map<string, Inspection>();
+  readonly #releases?: ReleaseProblems;
+  readonly #screenings = new Map<string, Screening>();
+  readonly #inspections: Inspections;
+  #completed = new Map<string | undefined, Row>();
+  #showsPods = false;
   #dirty: Set<string> | 'all' = 'all';
   /** The lost nodes and terminating namespaces, on which the suspects of every namespace depend. */
   #surroundings = '';
@@ -56,29 +85,64 @@ export class ProblemMonitor implements Disposable {
   #lastRound = 0;
 
   constructor(
-    private readonly cluster: Cluster,
+    cluster: Cluster,
     private readonly options: CoverageOptions,
-    private readonly changed: (report: ProblemReport) => void,
+    changed: (report: ProblemReport) => void,
   ) {
-    setMaxListeners(0, this.#stopped.signal);
+    setMaxListeners(0, this.stopped);
+    this.onDidReport(changed);
+    this.#inspections = new Inspections(cluster);
     this.#coverage = new Coverage(cluster, options, (namespace) => {
       if (namespace === undefined) this.#dirty = 'all';
       else if (this.#dirty !== 'all') this.#dirty.add(namespace);
       this.#roundAt(0);
     });
-    this.#releases = new ReleaseProblems(cluster, options, () => this.#roundAt(0));
+    if (!options.isOnDemand)
+      this.#releases = new ReleaseProblems(cluster, options, () => this.#roundAt(0));
+  }
+
+  /** The verdict on one object, as far as its row lacks it. It follows that kind from then on. */
+  shownFor(listed: Listed): Shown {
+    const { type, row } = listed;
+    this.#include(type);
+    const { health = row.health, alert, remarks } = this.#completed.get(row.metadata.uid) ?? row;
+    const inspection = this.#inspections.of(listed);
+    const verdict = inspection?.shownFor({ ...row, health });
+    const unread =
+      inspection &&
+      (failureInRows(inspection.suspect) ??
+        (health && doubting(health, inspection.error?.message ?? 'Being checked')));
+    const shown = verdict?.health ?? (inspection && health?.state !== 'failed' ? unread : health);
+    return {
+      health: shown && asOf(shown, this.#coverage.currencyOf(type)),
+      alert: verdict?.headline ?? alert,
+      remarks,
+    };
+  }
+
+  covers(namespace: string | undefined): boolean {
+    return this.#coverage.covers(namespace);
   }
 
   dispose(): void {
     this.#stopped.abort();
     clearTimeout(this.#timer);
     this.#coverage.dispose();
-    this.#releases.dispose();
+    this.#releases?.dispose();
+  }
+
+  #include(type: TypeRef): void {
+    const wantsPods = !this.#showsPods && sameKind(type, POD);
+    this.#showsPods ||= wantsPods;
+    if (!this.#coverage.include(type) && !wantsPods) return;
+    if (this.options.isOnDemand) this.report = { ...this.report, isChecking: true };
+    this.#dirty = 'all';
+    this.#roundAt(0);
   }
 
   #roundAt(wanted: number): void {
     const time = Math.max(wanted, this.#lastRound + PACE_MS);
-    if (time >= this.#nextRound || this.#stopped.signal.aborted) return;
+    if (time >= this.#nextRound || this.stopped.aborted) return;
     clearTimeout(this.#timer);
     this.#nextRound = time;
     this.#timer = setTimeout(() => this.#round(), Math.max(0, time - Date.now()));
@@ -86,39 +150,49 @@ export class ProblemMonitor implements Disposable {
 
   #round(): void {
     this.#nextRound = Infinity;
-    if (!this.#coverage.isLoading(CAUSES_OF_PODS)) this.#findSuspects();
-    const byKind = groupBy(this.#inspections.values(), ({ ref }) => groupKind(ref));
-    const ranked = [...byKind.values()].map((all) => all.sort(failuresFirst));
-    const chosen = ranked
-      .flatMap((all) => all.slice(0, MOST_DIAGNOSED_OF_A_KIND))
-      .sort(failuresFirst);
-    const surplus = ranked.flatMap((all) => all.slice(MOST_DIAGNOSED_OF_A_KIND));
-    const found = new Map([
-      ...chosen.map((each) => [each, each.problem(false)] as const),
-      ...surplus.map((each) => [each, each.problem(true)] as const),
-    ]);
-    const undecided = [...chosen.filter(({ doubt }) => doubt), ...surplus].filter(
-      (each) => !found.get(each),
+    const coverage = this.#coverage;
+    if (!coverage.isLoading(CAUSES)) this.#screen();
+    const { causes, ofPods } = this.#inspections;
+    const { chosen, surplus } = withinLimit(new Set([...causes].flat(2)));
+    const problemIn = (each: Inspection) => problemOf(each, surplus.has(each));
+    // A symptom is a problem of its own for as long as its cause is none.
+    const found = new Map(
+      [...causes].flatMap(([cause, symptoms]) => {
+        const problem = problemIn(cause);
+        return problem
+          ? [[cause, problem] as const]
+          : symptoms.map((each) => [each, problemIn(each)] as const).concat([[cause, undefined]]);
+      }),
+    );
+    const open = [...found].flatMap(([each, problem]) => (problem || each.isCleared ? [] : each));
+    const forPods = withinLimit(ofPods).chosen;
+    const awaited = [...chosen, ...(this.options.isOnDemand ? forPods : [])].some(
+      ({ isAwaited }) => isAwaited,
     );
     this.report = {
       problems: [
         ...foldIntoCauses([...found.values()].filter((each) => each !== undefined)),
-        ...this.#releases.problems,
+        ...(this.#releases?.problems ?? []),
       ].sort(worstFirst),
+      checked: coverage.kinds,
       unchecked: [
-        ...this.#coverage.unchecked,
-        ...this.#releases.unchecked,
-        ...uncheckedAmong(undecided),
+        ...coverage.unchecked,
+        ...(this.#releases?.unchecked ?? []),
+        ...uncheckedAmong(open.filter((each) => each.doubt ?? surplus.has(each))),
       ],
-      isStale: this.#coverage.isStale,
+      isStale: coverage.isStale || currencyOf(this.#releases?.feeds ?? []).state !== 'live',
       isChecking:
-        this.#coverage.isLoading() ||
-        this.#releases.isLoading ||
-        (this.report.isChecking && chosen.some(({ isAwaited }) => isAwaited)),
+        coverage.isLoading() || !!this.#releases?.isLoading || (this.report.isChecking && awaited),
+      undecided: open.filter(
+        (each) => !surplus.has(each) && (each.verdict ? each.isOutdated : each.isAwaited),
+      ).length,
+      progressing: open.filter(
+        ({ suspect, verdict }) => (verdict?.health ?? suspect.row.health)?.state === 'progressing',
+      ).length,
     };
     this.#lastRound = Date.now();
-    this.#diagnoseDue(chosen);
-    this.changed(this.report);
+    this.#diagnoseDue([...chosen, ...forPods]);
+    this.#reported.fire(this.report);
   }
 
   #diagnoseDue(inspections: readonly Inspection[]): void {
@@ -127,111 +201,53 @@ export class ProblemMonitor implements Disposable {
       if (dueAt > Date.now()) this.#roundAt(dueAt);
       else if (this.#running < DIAGNOSES_AT_ONCE) {
         this.#running++;
-        void inspection.diagnose(this.#stopped.signal).then(() => {
+        void inspection.read(this.stopped).then(() => {
           this.#running--;
           this.#roundAt(0);
-          if (!this.#stopped.signal.aborted)
+          if (!this.stopped.aborted)
             this.#diagnoseDue(inspections.filter((each) => each.isAwaited));
         });
       }
     }
   }
 
-  #findSuspects(): void {
+  #screen(): void {
     const coverage = this.#coverage;
     const cluster = coverage.rowsIn('');
     const surroundings = [NODE, NAMESPACE]
-      .flatMap((type) => [...(cluster.get(groupKind(type))?.rows.values() ?? [])])
+      .flatMap((type) => [...rowsOf(cluster, type).values()])
       .flatMap(({ metadata, health }) =>
         health?.state === 'ready' ? [] : [metadata.uid, health?.state],
       )
       .join();
     if (this.#dirty === 'all' || surroundings !== this.#surroundings)
-      this.#dirty = new Set([...this.#suspects.keys(), ...coverage.namespaces]);
+      this.#dirty = new Set([...this.#screenings.keys(), ...coverage.namespaces]);
     this.#surroundings = surroundings;
     // For one namespace, a node matters only through its pods there.
     if (this.options.namespace !== undefined) this.#dirty.delete('');
     if (this.#dirty.size === 0) return;
     for (const namespace of this.#dirty) {
-      const around = { cluster, hasAllPods: coverage.hasAll(POD, namespace) };
-      const suspects = suspectsIn(namespace, coverage.rowsIn(namespace), around);
-      if (suspects.length > 0) this.#suspects.set(namespace, suspects);
-      else this.#suspects.delete(namespace);
+      const hasAll = (type: TypeRef) => coverage.hasAll(type, namespace);
+      const rows = coverage.rowsIn(namespace);
+      if (rows.size > 0)
+        this.#screenings.set(namespace, screen(namespace, rows, { cluster, hasAll }));
+      else this.#screenings.delete(namespace);
     }
     this.#dirty.clear();
-    this.#inspect([...this.#suspects.values()].flat());
-  }
-
-  /** A lost node is a suspect in each namespace that has pods on it. */
-  #inspect(suspects: readonly Suspect[]): void {
-    const parts = groupBy(
-      suspects,
-      ({ type, row }) => row.metadata.uid ?? `${groupKind(type)} ${qualifiedName(row.metadata)}`,
+    const all = [...this.#screenings.values()];
+    this.#completed = new Map(
+      all.flatMap(({ completed }) => completed).map((row) => [row.metadata.uid, row]),
     );
-    const before = this.#inspections;
-    this.#inspections = new Map();
-    for (const [key, all] of parts) {
-      const suspect =
-        all.length === 1
-          ? all[0]
-          : { ...all[0], affected: all.flatMap(({ affected }) => affected) };
-      const inspection =
-        before.get(key) ?? new Inspection(this.cluster, suspect, !this.report.isChecking);
-      inspection.suspect = suspect;
-      this.#inspections.set(key, inspection);
-    }
+    this.#inspections.update(
+      all.flatMap(({ suspects }) => suspects),
+      this.#showsPods ? all.flatMap(({ unclearPods }) => unclearPods) : [],
+    );
   }
-}
-
-function failuresFirst(a: Inspection, b: Inspection): number {
-  const rank = ({ suspect }: Inspection) =>
-    Number(hasFailed(suspect) || suspect.affected.some(hasFailed));
-  return rank(b) - rank(a);
 }
 
 function uncheckedAmong(undecided: readonly Inspection[]): Unchecked[] {
-  return [...groupBy(undecided, ({ ref }) => ref.kind)].map(([kind, all]) => {
+  return [...groupBy(undecided, ({ suspect }) => suspect.type.kind)].map(([kind, all]) => {
     const why = all[0].doubt ?? `Only ${MOST_DIAGNOSED_OF_A_KIND} of a kind are diagnosed.`;
-    return { kind, reason: `${count(all.length, 'more', 'more')} may be unwell. ${why}` };
-  });
-}
-
-/** Checks once. */
-export async function findProblems(
-  cluster: Cluster,
-  options: CoverageOptions,
-  signal: AbortSignal,
-): Promise<{ problems: Problem[]; unchecked: readonly Unchecked[] }> {
-  await cluster.discovery.refresh(signal);
-  let monitor: ProblemMonitor | undefined;
-  const checked = new Promise<ProblemReport>((resolve) => {
-    monitor = new ProblemMonitor(
-      cluster,
-      options,
-      (report) => report.isChecking || resolve(report),
-    );
-  });
-  const { problems, unchecked } = await abortable(checked, signal).finally(() =>
-    monitor?.dispose(),
-  );
-  if (problems.length === 0 && options.namespace !== undefined)
-    await refuseIfAbsent(cluster, options.namespace, signal);
-  return {
-    problems: problems.map(({ ref, severity, cause, reason, since, affected }) => ({
-      ref,
-      severity,
-      cause,
-      reason,
-      since,
-      affected,
-    })),
-    unchecked,
-  };
-}
-
-/** A misspelt namespace lists as empty, which would pass for healthy. */
-async function refuseIfAbsent(cluster: Cluster, name: string, signal: AbortSignal): Promise<void> {
-  await requireObject(cluster, { ...NAMESPACE, name }, signal).catch((error: unknown) => {
-    if (!hasCode(error, 'Forbidden')) throw error;
+    return { kind, reason: `${count(all.length, 'more', 'more')} may be unhealthy. ${why}` };
   });
 }

@@ -1,16 +1,10 @@
-import {
-  causeInWords,
-  patienceMs,
-  sentence,
-  type Cause,
-  type Diagnosis,
-  type Finding,
-} from '../health';
-import { HPA, isBuiltIn, refKey, sameKind, type Ref } from '../model';
-import { hasFailed, type Listed, type Severity, type Suspect } from './suspects';
+import { sentence, type Cause, type Finding, type Health } from '../health';
+import { isBuiltIn, refKey, type Ref } from '../model';
+import type { Inspection } from './inspection';
+import { hasFailed, refOfListed, type Suspect } from './listed';
 
-/** An operator may say "not ready" for this long while it builds something. */
-const CUSTOM_PATIENCE_MS = 5 * 60_000;
+/** It is `error` for what has failed. What is stuck deleting, or slow, is a `warning`. */
+export type Severity = 'error' | 'warning';
 
 /** One cause, with its symptoms. */
 export interface Problem {
@@ -19,15 +13,18 @@ export interface Problem {
   readonly cause: Cause;
   /** The diagnosis in a sentence. */
   readonly reason: string;
-  readonly since: string;
+  /** Absent if the cluster does not tell. */
+  readonly since?: string;
   readonly affected: readonly Ref[];
 }
 
 /** A problem with what a view needs besides. */
 export interface ExaminedProblem extends Problem {
   readonly suspect: Suspect;
-  readonly diagnosis?: Diagnosis;
-  /** The object that the diagnosis blames, which may be another problem's. */
+  /** As every other view shows it. */
+  readonly health: Health;
+  readonly findings: readonly Finding[];
+  /** The object that the verdict blames, which may be another problem's. */
   readonly culprit?: Ref;
   /** Two or three words: `crash loop`. */
   readonly headline: string;
@@ -35,64 +32,57 @@ export interface ExaminedProblem extends Problem {
   readonly signature: string;
 }
 
-export function refOfListed(cluster: string, { type, row: { metadata } }: Listed): Ref {
-  const { name, namespace } = metadata;
-  const { apiVersion, kind } = type;
-  return { cluster, apiVersion, kind, ...(namespace && { namespace }), name };
+export function severityOf({ state }: Health): Severity {
+  return state === 'failed' ? 'error' : 'warning';
 }
 
-/** What a diagnosis holds against a suspect, and how long that must last to be a problem. */
-export function chargeIn(
-  { findings }: Diagnosis,
-  suspect: Suspect,
-): { finding: Finding; patienceMs: number } | undefined {
-  const firm = findings.find(({ tentative, cause }) => !tentative && cause !== 'Paused');
-  const isPlain = [suspect, ...suspect.affected].some(
-    (each) => hasFailed(each) || each.row.keepsRestarting,
-  );
-  if (firm) return { finding: firm, patienceMs: isPlain ? 0 : patienceMs(firm) };
-  const slow = findings.find(({ cause }) => cause === 'Condition');
-  return slow && !isBuiltIn(suspect.type)
-    ? { finding: slow, patienceMs: CUSTOM_PATIENCE_MS }
-    : undefined;
+/** With `orByRows`, a failure that the rows show counts without a verdict. */
+export function problemOf(inspection: Inspection, orByRows: boolean): ExaminedProblem | undefined {
+  const { ref, suspect, verdict, error, since } = inspection;
+  const { fault, findings = [], headline = suspect.row.alert ?? 'failed' } = verdict ?? {};
+  const isUnread = !verdict && (orByRows || (error && error.code !== 'NotFound'));
+  const health = fault ? verdict?.health : isUnread && failureInRows(suspect);
+  if (!health) return undefined;
+  return {
+    ref,
+    severity: severityOf(health),
+    cause: fault?.cause ?? 'Condition',
+    reason: fault?.message ?? sentence(health.reason),
+    since,
+    affected: suspect.affected.map((each) => refOfListed(ref.cluster, each)),
+    ...{ suspect, health, findings, headline },
+    culprit: fault?.ref,
+    signature: signatureOf(suspect, fault),
+  };
 }
 
-const HEADLINES: Partial<Record<Cause, string>> = {
-  Finalizers: 'stuck deleting',
-  NoMatchingPods: 'selects nothing',
-  Quota: 'over quota',
-  RecentCrash: 'keeps restarting',
-  Warning: 'cannot start',
-};
-
-export function headlineOf({ type, row }: Suspect, finding: Finding | undefined): string {
-  if (finding && finding.cause !== 'Condition')
-    return HEADLINES[finding.cause] ?? causeInWords(finding.cause);
-  if (sameKind(type, HPA)) return 'cannot scale';
-  const hasEnded = row.health?.state === 'failed' && !row.health.mayRecover;
-  return row.alert ?? (hasEnded ? 'failed' : 'not ready');
-}
-
-export function signatureOf({ row, affected }: Suspect, finding: Finding | undefined): string {
-  if (!finding || finding.cause === 'Condition') return row.health?.reason ?? '';
-  const pod = affected.find((each) => each.row.metadata.name === finding.ref.name);
+function signatureOf({ row, affected }: Suspect, fault: Finding | undefined): string {
+  if (!fault || fault.cause === 'Condition') return row.health?.reason ?? '';
+  const pod = affected.find((each) => each.row.metadata.name === fault.ref.name);
   const { labels = {} } = pod?.row.metadata ?? {};
-  const revision = labels['pod-template-hash'] ?? labels['controller-revision-hash'] ?? '';
-  return `${finding.cause === 'RecentCrash' ? 'CrashLoop' : finding.cause} ${revision}`;
+  return `${fault.cause} ${labels['pod-template-hash'] ?? labels['controller-revision-hash'] ?? ''}`;
 }
 
-/** For a suspect that could not be diagnosed: what its rows say, if that is a failure. */
-export function reasonInRows(suspect: Suspect): string | undefined {
-  const failed = [suspect, ...suspect.affected].find(hasFailed);
+/** For a suspect without a verdict: what its rows say, if that is a failure. */
+export function failureInRows(suspect: Suspect): Health | undefined {
+  const { type, row } = [suspect, ...suspect.affected].find(hasFailed) ?? {};
   return (
-    failed &&
-    sentence(`${failed.type.kind} ${failed.row.metadata.name}: ${failed.row.health?.reason ?? ''}`)
+    type &&
+    row && {
+      state: 'failed',
+      reason: `${type.kind} ${row.metadata.name}: ${row.health?.reason ?? ''}`,
+    }
   );
 }
 
-/** Puts a problem under the one that it comes from: a claim that is not bound, or something it owns. */
+/** Puts a problem under the one that it comes from: the object that it blames, or something it owns. */
 export function foldIntoCauses(problems: readonly ExaminedProblem[]): ExaminedProblem[] {
-  const byKey = new Map(problems.map((problem) => [refKey(problem.ref), problem]));
+  const byKey = new Map([
+    ...problems.flatMap((problem) =>
+      problem.affected.map((ref) => [refKey(ref), problem] as const),
+    ),
+    ...problems.map((problem) => [refKey(problem.ref), problem] as const),
+  ]);
   const byOwner = new Map(problems.map((each) => [each.suspect.row.controller?.uid, each]));
   const causeOf = ({ culprit, ref, suspect }: ExaminedProblem) => {
     const blamed =
@@ -115,7 +105,6 @@ function withSymptom(cause: ExaminedProblem, symptom: ExaminedProblem): Examined
   const affected = [...new Map(members.map((each) => [each.row.metadata.uid, each])).values()];
   return {
     ...cause,
-    severity: symptom.severity === 'error' ? 'error' : cause.severity,
     affected: affected.map((each) => refOfListed(cause.ref.cluster, each)),
     suspect: { ...cause.suspect, affected },
   };

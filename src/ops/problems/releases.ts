@@ -1,6 +1,5 @@
 import { rowOf } from '../browse';
 import type { Cluster, Subscription } from '../cluster';
-import type { Health } from '../health';
 import {
   healthOfRelease,
   isPending,
@@ -13,7 +12,7 @@ import {
 import { RELEASE, releaseRef, type Disposable, type TypeRef } from '../model';
 import type { CoverageOptions, Unchecked } from './coverage';
 import { NewestRecords } from './newest-records';
-import type { ExaminedProblem } from './problem';
+import { severityOf, type ExaminedProblem } from './problem';
 
 /** Helm releases that have failed or are pending, or whose newest record is damaged. */
 export class ReleaseProblems implements Disposable {
@@ -41,14 +40,14 @@ export class ReleaseProblems implements Disposable {
     for (const type of RECORD_TYPES) follow(type, isNarrowed ? namedNamespaces : [namespace]);
   }
 
-  get #feeds() {
+  get feeds() {
     return [...this.#subscriptions.values()].map(({ feed }) => feed);
   }
 
   /** The record of a pending release is about to change, and is not read. */
   get #releases() {
     const records = NewestRecords.of(this.cluster);
-    return latestRevisions(this.#feeds.flatMap(({ items }) => [...items.values()])).map(
+    return latestRevisions(this.feeds.flatMap(({ items }) => [...items.values()])).map(
       (latest) => ({
         latest,
         reading: isPending(latest) ? undefined : records.look(latest, this.changed),
@@ -57,13 +56,13 @@ export class ReleaseProblems implements Disposable {
   }
 
   get isLoading(): boolean {
-    if (this.#feeds.some(({ state }) => state === 'loading')) return true;
+    if (this.feeds.some(({ state }) => state === 'loading')) return true;
     this.#hasLoaded ||= !this.#releases.some(({ reading }) => reading?.state === 'reading');
     return !this.#hasLoaded;
   }
 
   get unchecked(): Unchecked[] {
-    const error = this.#feeds.find((feed) => feed.error)?.error;
+    const error = this.feeds.find((feed) => feed.error)?.error;
     // A record that is gone by now belongs to a release that has moved on.
     const [unread] = this.#releases.flatMap(({ reading }) =>
       reading?.state === 'unread' && reading.error.code !== 'NotFound' ? reading.error : [],
@@ -88,9 +87,7 @@ export class ReleaseProblems implements Disposable {
   }
 }
 
-interface Fault extends Pick<ExaminedProblem, 'severity' | 'reason' | 'headline'> {
-  readonly health: Health;
-}
+type Fault = Pick<ExaminedProblem, 'health' | 'reason' | 'headline'>;
 
 function faultOf(latest: ReleaseRevision): Fault {
   const { revision, status } = latest;
@@ -100,7 +97,6 @@ function faultOf(latest: ReleaseRevision): Fault {
     : `Upgrade it with a fix, or ${back}.`;
   return {
     health: healthOfRelease(latest),
-    severity: isPending(latest) ? 'warning' : 'error',
     reason: `Revision ${revision} of the Helm release is ${status}. ${wayOut}`,
     headline: status,
   };
@@ -113,26 +109,24 @@ function damageOf({ revision, type, metadata }: ReleaseRevision): Fault {
       : `Delete ${type.kind} ${metadata.name}, and install the release again.`;
   return {
     health: { state: 'failed', reason: `Revision ${revision} is damaged` },
-    severity: 'error',
     reason: `The record of revision ${revision} of the Helm release is damaged, and cannot be read. ${wayOut}`,
     headline: 'damaged',
   };
 }
 
-function problemOf(
-  { alias }: Cluster,
-  latest: ReleaseRevision,
-  { health, ...fault }: Fault,
-): ExaminedProblem {
+function problemOf({ alias }: Cluster, latest: ReleaseRevision, fault: Fault): ExaminedProblem {
+  const { health } = fault;
   const { name, namespace, created } = latest;
   const row = { ...rowOf({ ...RELEASE, metadata: { name, namespace } }), health };
   return {
     ...fault,
     ref: releaseRef(alias, latest),
+    severity: severityOf(health),
     cause: 'Condition',
+    findings: [],
     since: created,
     affected: [],
-    suspect: { type: RELEASE, row, severity: fault.severity, affected: [] },
+    suspect: { type: RELEASE, row, affected: [] },
     signature: health.reason,
   };
 }

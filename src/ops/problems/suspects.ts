@@ -1,119 +1,132 @@
-// Which objects are worth a diagnosis, from their rows alone. A symptom goes under its cause.
-import { withJobs, withNodes, type Row } from '../browse';
-import type { HealthState } from '../health';
+// Which objects need a verdict of their own, from their rows alone. Whatever a verdict could find must be
+// suspected here, as the rest are taken at their word. A symptom goes under its cause.
+import { lastRunWords, type Row } from '../browse';
+import { cronJobHealth, hasLaterSuccess } from '../health';
 import {
   CRON_JOB,
   DEPLOYMENT,
   groupBy,
   groupKind,
-  HPA,
+  INGRESS,
   isAmong,
-  isBuiltIn,
   JOB,
-  matchesSelector,
   NAMESPACE,
   NODE,
   POD,
-  PVC,
   sameKind,
   SERVICE,
   WORKLOAD_KINDS,
   type TypeRef,
 } from '../model';
 import type { RowsByKind } from './coverage';
-
-export type Severity = 'error' | 'warning';
-
-export interface Listed {
-  readonly type: TypeRef;
-  readonly row: Row;
-}
-
-export interface Suspect extends Listed {
-  readonly affected: Listed[];
-  /** What it amounts to, if a diagnosis bears it out. */
-  readonly severity: Severity;
-}
+import { alone, hasFailed, is, isServing, rowsOf, type Listed, type Suspect } from './listed';
+import { screenIngresses, screenServices } from './routing';
 
 export interface Surroundings {
   /** The cluster-scoped rows. */
   readonly cluster: RowsByKind;
-  /** Until then, a Service may only seem to select nothing. */
-  readonly hasAllPods: boolean;
+  /** Until all of a kind are known, one may only seem to be missing. */
+  readonly hasAll: (type: TypeRef) => boolean;
+}
+
+export interface Screening {
+  readonly suspects: readonly Suspect[];
+  /** The rows that cannot tell the truth by themselves, as other rows complete them. */
+  readonly completed: readonly Row[];
+  /** The pods whose rows do not say whether they are at fault. */
+  readonly unclearPods: readonly Listed[];
 }
 
 const MAKERS_OF_PODS = [...WORKLOAD_KINDS, CRON_JOB];
 
-const rowsOf = (kinds: RowsByKind, type: TypeRef) =>
-  kinds.get(groupKind(type))?.rows ?? new Map<string, Row>();
-const is =
-  (state: HealthState) =>
-  ({ row }: Listed) =>
-    row.health?.state === state;
-const isServing = (pod: Listed) => is('ready')(pod) && !pod.row.health?.final;
-const isUnwell = (pod: Listed) => !is('ready')(pod) || pod.row.keepsRestarting === true;
+const isUnhealthy = (pod: Listed) => !is('ready')(pod) || pod.row.keepsRestarting === true;
 
-export const hasFailed = is('failed');
-
-/** The suspects among the rows of one namespace. A lost node or the namespace itself can be one. */
-export function suspectsIn(namespace: string, kinds: RowsByKind, around: Surroundings): Suspect[] {
+/** Screens the rows of one namespace. A lost node or the namespace itself can be a suspect. */
+export function screen(namespace: string, kinds: RowsByKind, around: Surroundings): Screening {
   const all = [...kinds.values()].flatMap(({ type, rows }) =>
     [...rows.values()].map((row): Listed => ({ type, row })),
   );
-  const terminating = all.filter(is('terminating'));
   const home = rowsOf(around.cluster, NAMESPACE).get(namespace);
-  if (home?.health?.state === 'terminating')
-    return [{ type: NAMESPACE, row: home, severity: 'warning', affected: terminating }];
+  if (home?.health?.state === 'terminating') {
+    const suspect = { type: NAMESPACE, row: home, affected: all.filter(is('terminating')) };
+    return { suspects: [suspect], completed: [], unclearPods: [] };
+  }
 
   const ofKinds = (types: readonly TypeRef[]) =>
     types.flatMap((type) => [...rowsOf(kinds, type).values()].map((row) => ({ type, row })));
+  const living = (types: readonly TypeRef[]) =>
+    ofKinds(types).filter((each) => !is('terminating')(each));
   const nodes = rowsOf(around.cluster, NODE);
-  const [onNode, withRuns] = [withNodes(nodes.values()), withJobs(rowsOf(kinds, JOB).values())];
-  const pods = ofKinds([POD]).map(({ type, row }) => ({ type, row: onNode(row) }));
-  const makers = ofKinds(MAKERS_OF_PODS)
-    .filter((maker) => !is('terminating')(maker))
-    .map(({ type, row }) => ({ type, row: sameKind(type, CRON_JOB) ? withRuns(row) : row }));
-
   const lostNodes = new Map<Row, Suspect>();
   const lostNodeOf = ({ row }: Listed) => {
     const node = nodes.get(row.node ?? '');
     if (node?.health?.state !== 'failed' || row.health?.final) return undefined;
-    const suspect = lostNodes.get(node) ?? {
-      type: NODE,
-      row: node,
-      severity: 'error',
-      affected: [],
-    };
+    const suspect = lostNodes.get(node) ?? { type: NODE, row: node, affected: [] };
     lostNodes.set(node, suspect);
     return suspect;
   };
+  const completed: Row[] = [];
+  const completing = ({ type, row: completes }: Listed, whole: Row) => {
+    const row = { ...whole, completes };
+    completed.push(row);
+    return { type, row };
+  };
+  const pods = ofKinds([POD]).map((pod) =>
+    lostNodeOf(pod) ? completing(pod, onLostNode(pod.row)) : pod,
+  );
   for (const pod of pods) lostNodeOf(pod)?.affected.push(pod);
+  const runs = groupBy(rowsOf(kinds, JOB).values(), ({ controller }) => controller?.uid);
+  const makers = living(MAKERS_OF_PODS).map((maker) => {
+    const own = sameKind(maker.type, CRON_JOB) && runs.get(maker.row.metadata.uid);
+    return own ? completing(maker, withRuns(maker.row, own)) : maker;
+  });
 
-  const ofPods = podSuspects(pods, makers, lostNodeOf);
-  const suspects = [...lostNodes.values(), ...ofPods];
-  const services = around.hasAllPods
-    ? ofKinds([SERVICE]).filter((each) => !is('terminating')(each))
-    : [];
-  return [
-    ...suspects,
-    ...serviceSuspects(services, pods, makers, suspects),
-    ...all
-      .filter((each) => (is('terminating')(each) ? !lostNodeOf(each) : isUnwellByItself(each)))
-      .map((each): Suspect => {
-        const isError = hasFailed(each) && !sameKind(each.type, HPA);
-        return { ...each, severity: isError ? 'error' : 'warning', affected: [] };
-      }),
-  ];
+  const causes = [...podSuspects(pods, makers, lostNodeOf), ...lostNodes.values()];
+  const services = around.hasAll(POD)
+    ? screenServices(living([SERVICE]), pods, makers, causes)
+    : { suspects: living([SERVICE]).filter(is('progressing')).map(alone), served: [] };
+  const ofIngresses = screenIngresses(
+    living([INGRESS]),
+    around.hasAll(SERVICE) ? rowsOf(kinds, SERVICE) : undefined,
+    services.served,
+  );
+  const byThemselves = all.filter((each) =>
+    is('terminating')(each) ? !lostNodeOf(each) : isInDoubtByItself(each),
+  );
+  return {
+    suspects: [...causes, ...services.suspects, ...ofIngresses, ...byThemselves.map(alone)],
+    completed: [...completed, ...services.served],
+    unclearPods: pods.filter(
+      (pod) =>
+        (is('progressing')(pod) || (pod.row.keepsRestarting && !is('terminating')(pod))) &&
+        !lostNodeOf(pod),
+    ),
+  };
 }
 
-function isUnwellByItself({ type, row: { health } }: Listed): boolean {
-  if (!health || health.state === 'ready' || health.paused) return false;
-  if (isAmong(type, [POD, ...MAKERS_OF_PODS])) return false;
-  const canStall = sameKind(type, PVC) || !isBuiltIn(type);
-  return health.state === 'failed' || (health.state === 'progressing' && canStall);
+/** A pod on a lost node goes on saying "Running". */
+function onLostNode(pod: Row): Row {
+  const lost = {
+    state: 'failed',
+    reason: `Its node, ${pod.node ?? ''}, is not ready`,
+    mayRecover: true,
+  } as const;
+  return { ...pod, alert: 'node lost', health: pod.deleted ? pod.health : lost };
 }
 
-/** Workloads, each with its unwell pods, and the pods that have none. */
+function withRuns(cronJob: Row, runs: readonly Row[]): Row {
+  const status = cronJob.cronStatus;
+  return { ...cronJob, health: cronJobHealth({ status }, runs), ...lastRunWords(status, runs) };
+}
+
+function isInDoubtByItself({ type, row: { health, isUnderPressure } }: Listed): boolean {
+  if (isUnderPressure) return true;
+  if (!health || health.paused || isAmong(type, [POD, SERVICE, INGRESS, ...MAKERS_OF_PODS]))
+    return false;
+  return health.state === 'failed' || health.state === 'progressing';
+}
+
+/** Workloads, each with its unhealthy pods, and the pods that have none. */
 function podSuspects(
   pods: readonly Listed[],
   makers: readonly Listed[],
@@ -122,19 +135,20 @@ function podSuspects(
   const makerOf = makerFinder(makers);
   const living = pods.filter((pod) => !is('terminating')(pod));
   const podsByMaker = groupBy(living, makerOf);
-  const jobs = makers.filter(({ type }) => sameKind(type, JOB));
+  const jobs = makers.filter(({ type }) => sameKind(type, JOB)).map(({ row }) => row);
 
   const ofMakers = makers.flatMap((maker): Suspect[] => {
     const own = podsByMaker.get(maker) ?? [];
-    const unwell = own.filter((pod) => isUnwell(pod) && !lostNodeOf(pod));
-    if (!isInDoubt(maker, own) || (hasFailed(maker) && isRerun(maker, jobs))) return [];
+    const unhealthy = own.filter((pod) => isUnhealthy(pod) && !lostNodeOf(pod));
+    if (!isInDoubt(maker, own)) return [];
+    if (hasFailed(maker) && sameKind(maker.type, JOB) && hasLaterSuccess(maker.row, jobs))
+      return [];
     const lostNode = own.map(lostNodeOf).find(Boolean);
-    if (lostNode && !unwell.some(hasFailed)) {
-      lostNode.affected.push(maker, ...unwell);
+    if (lostNode && !unhealthy.some(hasFailed)) {
+      lostNode.affected.push(maker, ...unhealthy);
       return [];
     }
-    const isDown = [maker, ...unwell].some(hasFailed) || !own.some(isServing);
-    return [{ ...maker, affected: unwell, severity: isDown ? 'error' : 'warning' }];
+    return [{ ...maker, affected: unhealthy }];
   });
 
   // A CronJob stands for its Jobs, and one that has ended counts only while the CronJob stands at it.
@@ -147,18 +161,18 @@ function podSuspects(
       const isFailing = hasFailed(cronJob) && !cronJob.row.states.includes('suspended');
       const runs = (byCronJob.get(cronJob) ?? []).filter((run) => isFailing || !hasFailed(run));
       const affected = runs.flatMap((run) => [run, ...run.affected]);
-      return isFailing || runs.length > 0 ? [{ ...cronJob, affected, severity: 'error' }] : [];
+      return isFailing || runs.length > 0 ? [{ ...cronJob, affected }] : [];
     });
 
   // Pods of a controller that is not in sight are still one matter.
   const strays = (podsByMaker.get(undefined) ?? []).filter(
-    (pod) => isUnwell(pod) && !lostNodeOf(pod),
+    (pod) => isUnhealthy(pod) && !lostNodeOf(pod),
   );
-  const litters = groupBy(strays, ({ row }) => row.controller?.uid ?? row);
-  const ofStrays = [...litters.values()].map((litter): Suspect => {
-    const pod = litter.find(hasFailed) ?? litter[0];
-    const affected = litter.filter((other) => other !== pod);
-    return { ...pod, affected, severity: hasFailed(pod) ? 'error' : 'warning' };
+  const families = groupBy(strays, ({ row }) => row.controller?.uid ?? row);
+  const ofStrays = [...families.values()].map((family): Suspect => {
+    const pod = family.find(hasFailed) ?? family[0];
+    const affected = family.filter((other) => other !== pod);
+    return { ...pod, affected };
   });
   return [...(byCronJob.get(undefined) ?? []), ...ofCronJobs, ...ofStrays];
 }
@@ -167,17 +181,7 @@ function isInDoubt({ type, row: { health } }: Listed, pods: readonly Listed[]): 
   if (sameKind(type, CRON_JOB) || health?.final) return false;
   if (health?.state === 'ready') return pods.some(({ row }) => row.keepsRestarting);
   const isAtWork = sameKind(type, JOB) && health?.state === 'progressing' && pods.some(isServing);
-  return health?.paused || isAtWork ? pods.some(isUnwell) : true;
-}
-
-/** Whether a copy of a Job, as Run Again names it, has succeeded since. */
-function isRerun({ type, row }: Listed, jobs: readonly Listed[]): boolean {
-  if (!sameKind(type, JOB) || row.controller) return false;
-  const stem = `${row.metadata.name.replace(/-rerun-\w{5}$/, '')}-rerun-`;
-  return jobs.some(
-    ({ row: { metadata, created = '', health } }) =>
-      health?.final && metadata.name.startsWith(stem) && created >= (row.created ?? ''),
-  );
+  return health?.paused || isAtWork ? pods.some(isUnhealthy) : true;
 }
 
 /** A Deployment names each ReplicaSet after itself and the hash that it labels the pods with. */
@@ -195,46 +199,5 @@ function makerFinder(makers: readonly Listed[]): (made: Listed) => Listed | unde
       byUid.get(controller.uid) ??
       (hash ? deployments.get(controller.name.slice(0, -hash.length - 1)) : undefined)
     );
-  };
-}
-
-/** A Service with no pod to serve it goes under what is wrong with those. It is a suspect if it has none. */
-function serviceSuspects(
-  services: readonly Listed[],
-  pods: readonly Listed[],
-  makers: readonly Listed[],
-  suspects: readonly Suspect[],
-): Suspect[] {
-  if (services.length === 0) return [];
-  const selectedAmong = labelSearch([...pods.filter(({ row }) => !row.health?.final), ...makers]);
-  const suspectOf = new Map(
-    suspects.flatMap((suspect) => [suspect, ...suspect.affected].map(({ row }) => [row, suspect])),
-  );
-  return services.flatMap((service): Suspect[] => {
-    const { selector } = service.row;
-    if (!selector) return [];
-    const selected = selectedAmong(selector);
-    if (selected.length === 0) return [{ ...service, severity: 'warning', affected: [] }];
-    if (selected.some((each) => each.type === POD && isServing(each))) return [];
-    for (const cause of new Set(selected.map(({ row }) => suspectOf.get(row))))
-      cause?.affected.push(service);
-    return [];
-  });
-}
-
-/** Finds pods, and workloads by their pods' labels, in one pass for each key that selectors start with. */
-function labelSearch(candidates: readonly Listed[]) {
-  const labelsOf = ({ type, row }: Listed) => (type === POD ? row.metadata.labels : row.podLabels);
-  const indexes = new Map<string, Map<string | undefined, Listed[]>>();
-  const withLabel = ([key, value]: [string, string]) => {
-    const index = indexes.get(key) ?? groupBy(candidates, (each) => labelsOf(each)?.[key]);
-    indexes.set(key, index);
-    return index.get(value) ?? [];
-  };
-  return (matchLabels: Record<string, string>) => {
-    const [fewest = []] = Object.entries(matchLabels)
-      .map(withLabel)
-      .sort((a, b) => a.length - b.length);
-    return fewest.filter((each) => matchesSelector({ matchLabels }, labelsOf(each)));
   };
 }

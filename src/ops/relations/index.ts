@@ -1,3 +1,4 @@
+export * from './backends';
 export * from './owners';
 export * from './references';
 export * from './selectors';

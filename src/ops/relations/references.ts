@@ -49,6 +49,9 @@ const CLUSTER_SCOPED = [
   STORAGE_CLASS,
 ];
 
+/** With this port, the name of an Ingress's backend is that of an action of AWS's load balancer. */
+const ACTION_PORT = 'use-annotation';
+
 /** The subjects of a binding that no object stands for. */
 const PEOPLE = ['User', 'Group'];
 
@@ -86,6 +89,7 @@ function referenceAt(
     .find((found): found is Located<string | number> =>
       ['string', 'number'].includes(typeof found.value),
     );
+  if (field.via === 'backend' && port?.value === ACTION_PORT) return undefined;
   return {
     to: { apiVersion: type.apiVersion, kind: type.kind, ...(namespace && { namespace }), name },
     via: field.via,

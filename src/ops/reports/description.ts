@@ -1,6 +1,13 @@
 import { managerOf, relativeGroups, remarkOn, type Relative } from '../around';
 import { describeUnread, Lookup, type Cluster } from '../cluster';
-import { conditionsOf, describeHealth, eventsAbout, eventSelection, readinessOf } from '../health';
+import {
+  asOf,
+  conditionsOf,
+  describeHealth,
+  eventsAbout,
+  eventSelection,
+  verdictOf,
+} from '../health';
 import {
   age,
   describeManager,
@@ -14,7 +21,7 @@ import {
 } from '../model';
 import { detailsOf } from './details';
 import { eventTable } from './events';
-import { fields, pairs, section, someRows, table, wrap } from './layout';
+import { fields, HEALTH_WIDTH, pairs, section, someRows, table, wrap } from './layout';
 import { aboutObject, keepCurrent, READING_PACE, type ReportOptions } from './live';
 import { whenLoaded } from './loaded';
 import { UsageSection } from './usage';
@@ -36,7 +43,7 @@ export async function reportDescription(
       await cluster.discovery.resources(options.signal);
       return [
         '',
-        ...overview(object, new Lookup(cluster, watch)),
+        ...overview(object, lookup),
         ...detailsOf(object, watch),
         ...usage.render(object, options.isInSight?.() ?? false, again),
         ...relations(object, new Lookup(cluster, watch)),
@@ -68,10 +75,16 @@ function relations(object: KubeObject, lookup: Lookup): string[] {
 
 function overview(object: KubeObject, lookup: Lookup): string[] {
   const { creationTimestamp: created, ownerReferences = [], labels, finalizers } = object.metadata;
-  const health = readinessOf(object, lookup.watch);
+  const judging = new Lookup(lookup.cluster, lookup.watch);
+  const { health } = verdictOf(object, judging);
   const manager = managerOf(object, lookup);
   return fields([
-    ['Health', health ? describeHealth(health) : 'Loading…'],
+    [
+      'Health',
+      judging.isLoading
+        ? 'Loading…'
+        : wrap(describeHealth(asOf(health, lookup.currency)), HEALTH_WIDTH),
+    ],
     ['Created', created && `${created}, ${age(created)} ago`],
     [
       'Owners',

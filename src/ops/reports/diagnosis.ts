@@ -1,67 +1,74 @@
-import { diagnoseAndTrace, type TracedDiagnosis } from '../around';
-import type { Cluster, Pace } from '../cluster';
-import { causeInWords, describeHealth, readinessOf, type Diagnosis, type Health } from '../health';
+import { traced, type TracedDiagnosis } from '../around';
+import type { Cluster, Lookup, Pace } from '../cluster';
 import {
-  age,
-  describeRef,
-  EVENT,
-  fieldEquals,
-  messageOf,
-  POD,
-  podSelectorOf,
-  throwIfAborted,
-  type Ref,
-} from '../model';
-import { fields, indent, section, wrap } from './layout';
+  asOf,
+  causeInWords,
+  describeHealth,
+  verdictOf,
+  withLogs,
+  type Diagnosis,
+  type Verdict,
+} from '../health';
+import { age, describeRef, messageOf, throwIfAborted, type KubeObject, type Ref } from '../model';
+import { fields, HEALTH_WIDTH, indent, section, wrap } from './layout';
 import { aboutObject, keepCurrent, type ReportOptions } from './live';
 
-/** Each round makes several requests. */
-const PACE: Pace = { shortestMs: 2000, longestMs: 30_000 };
+/** A round with findings reads logs and revisions. */
+const PACE: Pace = { shortestMs: 2000, longestMs: 10_000 };
 
-/** Diagnoses again whenever the object, its pods or the warnings around it change. */
+/** Diagnoses again whenever something that the verdict rests on changes. */
 export function reportDiagnosis(
   cluster: Cluster,
   ref: Ref,
   options: ReportOptions & { readonly onDiagnosis: (diagnosis: Diagnosis) => void },
 ): Promise<never> {
-  const { namespace } = ref;
-  const current = async (own: Health | undefined) => {
-    try {
-      const diagnosis = await diagnoseAndTrace(cluster, ref, options.signal);
-      options.onDiagnosis(diagnosis);
-      return linesOf(diagnosis, own);
-    } catch (error) {
-      throwIfAborted(options.signal);
-      return ['', ...wrap(`Not available. ${messageOf(error)}`)];
-    }
+  const { signal } = options;
+  const render = async (object: KubeObject, lookup: Lookup) => {
+    await cluster.discovery.resources(signal);
+    const verdict = verdictOf(object, lookup);
+    if (lookup.currency.state !== 'live')
+      return linesOf({ ...verdict, health: asOf(verdict.health, lookup.currency) });
+    if (lookup.isLoading) return undefined;
+    const diagnosis = await traced(cluster, ref, await withLogs(cluster, verdict, signal), signal);
+    options.onDiagnosis(diagnosis);
+    return linesOf({ ...diagnosis, health: verdict.health });
   };
   return keepCurrent(cluster, `Diagnosis of ${describeRef(ref)}`, options, PACE, (lookup) =>
-    aboutObject(ref, lookup, (object) => {
-      const { watch } = lookup;
-      const labelSelector = podSelectorOf(object);
-      if (labelSelector) watch({ type: POD, namespace, labelSelector });
-      if (namespace)
-        watch({ type: EVENT, namespace, fieldSelector: fieldEquals('type', 'Warning') });
-      return current(readinessOf(object, watch));
-    }),
+    aboutObject(ref, lookup, (object) =>
+      render(object, lookup).catch((error: unknown) => {
+        throwIfAborted(signal);
+        return ['', ...wrap(`Not available. ${messageOf(error)}`)];
+      }),
+    ),
   );
 }
 
-function linesOf(
-  { health, findings, changes }: TracedDiagnosis,
-  own: Health | undefined,
-): string[] {
-  const sections = findings.flatMap(({ cause, message, evidence }) =>
-    section(cause.charAt(0) + causeInWords(cause).slice(1), [
+const WITHOUT_FINDINGS: Partial<Record<Verdict['health']['state'], string>> = {
+  ready: 'Nothing is wrong.',
+  unknown: 'No fault was found in what could be checked.',
+};
+
+function linesOf({
+  health,
+  findings,
+  changes = [],
+}: Verdict & Partial<Pick<TracedDiagnosis, 'changes'>>): string[] {
+  const titleOf = ({ cause }: (typeof findings)[number]) =>
+    health.state === 'ready'
+      ? `Note: ${causeInWords(cause)}`
+      : cause.charAt(0) + causeInWords(cause).slice(1);
+  const sections = findings.flatMap((finding) => {
+    const { message, evidence } = finding;
+    return section(titleOf(finding), [
       ...wrap(message),
       ...(evidence.length > 0 ? ['', 'Evidence:', ...indent(evidence.flatMap(evidenceLines))] : []),
-    ]),
-  );
+    ]);
+  });
   const nothing =
-    health === 'ready' ? 'Nothing is wrong.' : 'No fault was found. It may only need more time.';
+    WITHOUT_FINDINGS[health.state] ?? 'No fault was found. It may only need more time.';
   return [
     '',
-    ...fields([['Health', own?.state === health ? describeHealth(own) : health]]),
+    ...fields([['Health', wrap(describeHealth(health), HEALTH_WIDTH)]]),
     ...(sections.length > 0 ? sections : ['', nothing]),
     ...section(
       'Changed before it',

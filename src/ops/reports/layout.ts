@@ -5,6 +5,8 @@ export type Cell = string | number | bigint | undefined;
 export type Field = readonly [label: string, value: Cell | readonly string[]];
 
 const PROSE_WIDTH = 100;
+/** It stands beside a label. */
+export const HEALTH_WIDTH = 84;
 
 /** Text from the cluster must not break a row in two, or pass for a line of the report. */
 function oneLine(cell: Cell): string {
@@ -49,8 +51,8 @@ export function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : ['', oneLine(title), ...indent(lines)];
 }
 
-export function wrap(prose: string): string[] {
-  return wrapWords(oneLine(prose), PROSE_WIDTH);
+export function wrap(prose: string, width = PROSE_WIDTH): string[] {
+  return wrapWords(oneLine(prose), width);
 }
 
 export function pairs(map: Record<string, string> | undefined): string[] {

@@ -1,5 +1,5 @@
 import type { Watch } from '../cluster';
-import { describeHealth, reasonIn, healthOf, probeTarget, statusesOf } from '../health';
+import { reasonIn, healthOf, probeTarget, statusesOf } from '../health';
 import {
   age,
   formatTaint,
@@ -168,7 +168,7 @@ export function selectedPods(owner: KubeObject, watch: Watch): string[] {
     const judged = pods.map((pod) => ({ pod, health: healthOf(pod) }));
     judged.sort((a, b) => Number(a.health.state === 'ready') - Number(b.health.state === 'ready'));
     return someRows(
-      ['Name', 'Restarts', 'Age', 'IP', 'Node', 'Health'],
+      ['Name', 'Restarts', 'Age', 'IP', 'Node', 'Status'],
       judged,
       MOST_PODS,
       ({ pod, health }) => [
@@ -177,7 +177,7 @@ export function selectedPods(owner: KubeObject, watch: Watch): string[] {
         age(pod.metadata.creationTimestamp ?? ''),
         pod.status?.podIP,
         pod.spec?.nodeName,
-        describeHealth(health),
+        health.reason,
       ],
     );
   };

@@ -11,6 +11,7 @@ import {
   LiveLookup,
   MOST_NODES,
   namedKey,
+  rowOf,
   type GraphNode,
   type Member,
 } from '../../ops';
@@ -50,7 +51,11 @@ class MapPresenter implements Presenter {
       return (
         held &&
         member &&
-        namedNode({ services, cluster: held.cluster, protection }, member.named, member.object)
+        namedNode(
+          { services, cluster: held.cluster, protection },
+          member.named,
+          member.object && rowOf(member.object),
+        )
       );
     });
     this.#source.rejoin();

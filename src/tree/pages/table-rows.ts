@@ -1,5 +1,5 @@
 import {
-  followRowContext,
+  currencyOf,
   GAUGED,
   hasUsage,
   isAmong,
@@ -9,13 +9,13 @@ import {
   qualifiedName,
   rowView,
   Trend,
+  Verdicts,
   type Cluster,
   type Disposable,
   type Gauged,
   type OpsError,
   type Resource,
   type Row,
-  type RowContext,
   type Selectors,
   type Subscription,
   type Usage,
@@ -29,13 +29,15 @@ export class TableRows implements Disposable {
   readonly byKey = new Map<string, Row>();
   /** The keys that have changed since they were last taken. */
   readonly #dirty = new Set<string>();
-  readonly #lists: { readonly rows: Subscription<Row>; readonly context: RowContext }[];
-  readonly #listed = new Map<string, { row: Row; context: RowContext }>();
+  readonly #lists: Subscription<Row>[];
+  readonly #listed = new Map<string, Row>();
+  readonly #verdicts: Verdicts;
   readonly #measured = new Map<string, { usage: Usage; trends: Record<Gauged, Trend> }>();
   #usages: LiveUsage[] = [];
   /** Of the latest try, which is kept while none is polled. */
   #usageState?: { readonly problem?: OpsError };
-  #isContextDirty = false;
+  /** The verdict on any row may have changed. */
+  #isAllDirty = false;
 
   /** Among `namespaces`, undefined stands for all. */
   constructor(
@@ -45,26 +47,29 @@ export class TableRows implements Disposable {
     private readonly selectors: Selectors,
     private readonly changed: () => void,
   ) {
+    const changedAll = () => {
+      this.#isAllDirty = true;
+      changed();
+    };
+    this.#verdicts = new Verdicts(cluster, changedAll, {
+      isAcrossNamespaces: namespaces.includes(undefined),
+    });
     this.#lists = namespaces.map((namespace) => {
-      const context = followRowContext(cluster, { type: resource, namespace }, () => {
-        this.#isContextDirty = true;
-        changed();
-      });
       const selection = { type: resource, namespace, ...selectors };
-      const rows = cluster.store.subscribeAs(rowView, selection, (_feed, changes) => {
+      return cluster.store.subscribeAs(rowView, selection, (_feed, changes) => {
         for (const { before, after } of changes) {
           if (before) this.#listed.delete(keyOfRow(before));
-          if (after) this.#listed.set(keyOfRow(after), { row: after, context });
+          if (after) this.#listed.set(keyOfRow(after), after);
           for (const row of [before, after]) if (row) this.#dirty.add(keyOfRow(row));
         }
-        changed();
+        // With no change, it is the list's state that has changed.
+        (changes.length > 0 ? changed : changedAll)();
       });
-      return { rows, context };
     });
   }
 
   get feeds() {
-    return this.#lists.map(({ rows }) => rows.feed);
+    return this.#lists.map(({ feed }) => feed);
   }
 
   /** Undefined until the metrics API has answered, and for a kind that uses nothing. */
@@ -78,18 +83,22 @@ export class TableRows implements Disposable {
 
   /** Brings `byKey` up to date, and gives the keys that have come, changed or gone. */
   takeChanged(): string[] {
-    const suspected = this.#isContextDirty
+    const suspected = this.#isAllDirty
       ? new Set([...this.#dirty, ...this.#listed.keys()])
       : this.#dirty;
+    const currency = currencyOf(this.feeds);
     const changed = [...suspected].filter((key) => {
-      const { row, context } = this.#listed.get(key) ?? {};
-      const [was, is] = [this.byKey.get(key), row && context?.complete(row)];
+      const row = this.#listed.get(key);
+      const [was, is] = [
+        this.byKey.get(key),
+        row && this.#verdicts.of(this.resource, row, currency),
+      ];
       if (is) this.byKey.set(key, is);
       else for (const held of [this.byKey, this.#measured]) held.delete(key);
       return was !== is || this.#dirty.has(key);
     });
     this.#dirty.clear();
-    this.#isContextDirty = false;
+    this.#isAllDirty = false;
     return changed;
   }
 
@@ -114,7 +123,7 @@ export class TableRows implements Disposable {
       problem: problems.length === this.#usages.length ? problems[0] : undefined,
     };
     const all = new Map(this.#usages.flatMap(({ items = [] }) => [...items]));
-    for (const [key, { row }] of this.#listed) {
+    for (const [key, row] of this.#listed) {
       const [usage, known] = [all.get(qualifiedName(row.metadata)), this.#measured.get(key)];
       if (usage?.time === known?.usage.time) continue;
       this.#dirty.add(key);
@@ -129,6 +138,6 @@ export class TableRows implements Disposable {
 
   dispose(): void {
     this.measure(false);
-    for (const { rows, context } of this.#lists) for (const held of [rows, context]) held.dispose();
+    for (const held of [this.#verdicts, ...this.#lists]) held.dispose();
   }
 }

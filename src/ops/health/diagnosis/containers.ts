@@ -1,10 +1,7 @@
-import { stripVTControlCharacters } from 'node:util';
-import { objectPath } from '../../cluster';
 import {
   age,
   count,
   isStarting,
-  throwIfAborted,
   type Container,
   type ContainerStatus,
   type KubeEvent,
@@ -12,12 +9,11 @@ import {
 } from '../../model';
 import { lastSeenAt } from '../events';
 import { reasonIn } from '../health';
-import { isWarning, quoteEvent, type Cause, type Finding, type Inquiry } from './finding';
+import { isWarning, tentative, type Cause, type Finding, type Inquiry } from './finding';
 
-const LOG_LINES = 10;
-const LOG_BYTES = 16_384;
 /** The kubelet too forgets a crash after this long. */
 const RECENT_MS = 10 * 60_000;
+const SHORTEST_RECOVERY_MS = 30_000;
 
 const EXIT_CODES: Record<number, string> = {
   126: 'the command cannot be run',
@@ -43,17 +39,33 @@ export function statusesOf({ status }: Pod): ContainerStatus[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
 
-export function crashedLately({ lastState }: ContainerStatus): boolean {
-  return Date.now() - Date.parse(lastState?.terminated?.finishedAt ?? '') < RECENT_MS;
+export function crashedLately({ lastState }: ContainerStatus, now: number): boolean {
+  return now - Date.parse(lastState?.terminated?.finishedAt ?? '') < RECENT_MS;
 }
 
-export async function containerFindings(
+/** Until when a container that keeps crashing counts as doing so: it must outlast its last run by far. */
+function loopingUntil({ restartCount, lastState, state }: ContainerStatus): number {
+  const { startedAt = '', finishedAt = '' } = lastState?.terminated ?? {};
+  const lastRunMs = Date.parse(finishedAt) - Date.parse(startedAt);
+  if (restartCount < 2 || !(lastRunMs < RECENT_MS)) return 0;
+  const since = Date.parse(state?.running?.startedAt ?? finishedAt);
+  return Math.min(
+    Date.parse(finishedAt) + RECENT_MS,
+    since + Math.max(SHORTEST_RECOVERY_MS, 2 * lastRunMs),
+  );
+}
+
+export function isLooping(status: ContainerStatus, now: number): boolean {
+  return now < loopingUntil(status);
+}
+
+export function containerFindings(
   inquiry: Inquiry,
   pod: Pod,
   events: readonly KubeEvent[],
-): Promise<Finding[]> {
+): Finding[] {
   const { containers = [], initContainers = [] } = pod.spec ?? {};
-  const findings = statusesOf(pod).map(async (status) => {
+  const findings = statusesOf(pod).map((status) => {
     const init = initContainers.find(({ name }) => name === status.name);
     const suspect = {
       pod,
@@ -66,14 +78,19 @@ export async function containerFindings(
     };
     const isOneOff = init ? init.restartPolicy !== 'Always' : pod.spec?.restartPolicy !== 'Always';
     if (isOneOff && status.state?.terminated?.exitCode === 0) return undefined;
-    return (
+    const loops = isLooping(status, inquiry.now);
+    if (status.ready && !loops) return recovery(inquiry, suspect);
+    const finding =
       cannotStart(inquiry, suspect) ??
       failingProbe(inquiry, suspect) ??
-      (await crash(inquiry, suspect)) ??
-      (init && isOneOff ? await unfinishedInit(inquiry, suspect) : undefined)
-    );
+      crash(inquiry, suspect) ??
+      (init && isOneOff ? unfinishedInit(inquiry, suspect) : undefined);
+    // Its pod's conditions change with each restart, and would start the grace anew.
+    return finding && loops && !finding.tentative
+      ? { ...finding, due: undefined, since: undefined }
+      : finding;
   });
-  return (await Promise.all(findings)).filter((finding) => finding !== undefined);
+  return findings.filter((finding) => finding !== undefined);
 }
 
 function cannotStart(
@@ -85,7 +102,7 @@ function cannotStart(
     return undefined;
   const evidence = [
     `Waiting: ${reasonIn(waiting, '')}`,
-    ...events.filter(isWarning).slice(0, 3).map(quoteEvent),
+    ...events.filter(isWarning).slice(0, 3).map(inquiry.quote),
   ];
   if (/Image|Registry/.test(waiting.reason)) {
     const problem =
@@ -131,7 +148,6 @@ function failingProbe(
   { pod, spec, status, events, who }: Suspect,
 ): Finding | undefined {
   const { running, terminated = status.lastState?.terminated } = status.state ?? {};
-  if (status.ready && !crashedLately(status)) return undefined;
   if (terminated?.reason === 'OOMKilled') return undefined;
   const since = (time: string | undefined) =>
     events.filter((event) => Date.parse(lastSeenAt(event)) >= Date.parse(time ?? ''));
@@ -153,11 +169,17 @@ function failingProbe(
     readiness: spec?.readinessProbe,
     startup: spec?.startupProbe,
   }[sort];
-  const effect = kill ? 'is being restarted because it fails' : 'is running but fails';
+  // Until the probe has failed as often as it allows, the container is only slow to start.
+  const isStartingUp = sort === 'startup' && !kill;
+  const effect = kill
+    ? 'is being restarted because it fails'
+    : isStartingUp
+      ? 'is still starting, within the time allowed by'
+      : 'is running but fails';
   const evidence = events
     .filter(({ reason }) => reason === 'Unhealthy' || reason === 'Killing')
     .slice(0, 3)
-    .map(quoteEvent);
+    .map(inquiry.quote);
   return {
     ...inquiry.finding(
       'FailingProbe',
@@ -165,6 +187,7 @@ function failingProbe(
       `${who} ${effect} its ${sort} probe (${probeTarget(probe)})`,
       evidence,
     ),
+    ...(isStartingUp && { tentative: true, due: undefined }),
     logs: { container: status.name, previous: Boolean(kill && !status.state?.terminated) },
   };
 }
@@ -177,30 +200,46 @@ export function probeTarget(probe: Container['livenessProbe']): string {
   return grpc ? `gRPC on port ${grpc.port}` : 'a command';
 }
 
-async function crash(inquiry: Inquiry, suspect: Suspect): Promise<Finding | undefined> {
+function crash(inquiry: Inquiry, suspect: Suspect): Finding | undefined {
   const { pod, status, events } = suspect;
   const exit = status.state?.terminated ?? status.lastState?.terminated;
-  if (!exit || (status.state?.running && !crashedLately(status))) return undefined;
+  if (!exit || (status.state?.running && !crashedLately(status, inquiry.now))) return undefined;
   const logs = { container: status.name, previous: !status.state?.terminated };
   const [cause, message] = crashCause(suspect, exit);
-  const lines = await lastLogLines(inquiry, pod, logs);
   const evidence = [
-    `Last exit${exit.finishedAt ? `, ${age(exit.finishedAt)} ago` : ''}: code ${exit.exitCode}, ${reasonIn(exit, 'no reason given')}`,
-    ...events.filter(isWarning).slice(0, 2).map(quoteEvent),
-    ...lines,
+    lastExit(exit, inquiry.now),
+    ...events.filter(isWarning).slice(0, 2).map(inquiry.quote),
   ];
-  return { ...inquiry.finding(status.ready ? 'RecentCrash' : cause, pod, message, evidence), logs };
+  return { ...inquiry.finding(cause, pod, message, evidence), logs };
+}
+
+function recovery(inquiry: Inquiry, { pod, status, who }: Suspect): Finding | undefined {
+  const { now } = inquiry;
+  const [exit, since] = [status.lastState?.terminated, status.state?.running?.startedAt];
+  if (!exit || !since || !crashedLately(status, now)) return undefined;
+  const how =
+    exit.reason === 'OOMKilled' ? 'ran out of memory' : `ended with exit code ${exit.exitCode}`;
+  const isSteady = now - Date.parse(since) >= SHORTEST_RECOVERY_MS;
+  const message = `${who} ${isSteady ? 'has recovered' : 'is running again'}, after it ${how}`;
+  const evidence = [`Running for ${age(since, now)}`, lastExit(exit, now)];
+  const logs = { container: status.name, previous: true };
+  return {
+    ...tentative(inquiry.finding('RecentCrash', pod, message, evidence, exit.finishedAt)),
+    logs,
+  };
+}
+
+function lastExit(exit: Exit, now: number): string {
+  const when = exit.finishedAt ? `, ${age(exit.finishedAt, now)} ago` : '';
+  return `Last exit${when}: code ${exit.exitCode}, ${reasonIn(exit, 'no reason given')}`;
 }
 
 /** Often it waits for something else, such as a database, and only its log says what. */
-async function unfinishedInit(
-  inquiry: Inquiry,
-  { pod, status, who }: Suspect,
-): Promise<Finding | undefined> {
+function unfinishedInit(inquiry: Inquiry, { pod, status, who }: Suspect): Finding | undefined {
   const since = status.state?.running?.startedAt;
   if (!since) return undefined;
   const logs = { container: status.name, previous: false };
-  const evidence = [`Running for ${age(since)}`, ...(await lastLogLines(inquiry, pod, logs))];
+  const evidence = [`Running for ${age(since, inquiry.now)}`];
   const message = `${who} has not finished, and the containers after it wait until it has`;
   return { ...inquiry.finding('Initialising', pod, message, evidence), logs };
 }
@@ -220,29 +259,7 @@ function crashCause({ pod, spec, status, who }: Suspect, exit: Exit): [Cause, st
   }
   const meaning = EXIT_CODES[exit.exitCode];
   const code = `exit code ${exit.exitCode}${meaning ? ` (${meaning})` : ''}`;
-  if (status.ready) return ['CrashLoop', `${who} is running now, but lately crashed with ${code}`];
   return pod.spec?.restartPolicy === 'Never'
     ? ['ContainerFailed', `${who} failed with ${code}`]
     : ['CrashLoop', `${who} is in a crash loop: it ends with ${code}${restarts}`];
-}
-
-async function lastLogLines(
-  { cluster, signal, readsLogs }: Inquiry,
-  pod: Pod,
-  run: NonNullable<Finding['logs']>,
-): Promise<string[]> {
-  if (!readsLogs) return [];
-  try {
-    const path = await objectPath(cluster, { ...pod, ...pod.metadata }, signal, 'log');
-    const query = { ...run, tailLines: LOG_LINES, limitBytes: LOG_BYTES };
-    const { text } = await cluster.connection.transport.request({ path, query, signal });
-    return stripVTControlCharacters(text)
-      .split(/\r?\n/)
-      .filter(Boolean)
-      .map((line) => `Log: ${line}`);
-  } catch {
-    // The logs may be forbidden or already removed, and the finding stands without them.
-    throwIfAborted(signal);
-    return [];
-  }
 }

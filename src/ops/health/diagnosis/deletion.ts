@@ -3,8 +3,8 @@ import { conditionsOf, reasonIn, isTrue } from '../health';
 import { claimNamesOf } from './claims';
 import type { Finding, Inquiry } from './finding';
 
-export async function deletionFindings(inquiry: Inquiry, object: KubeObject): Promise<Finding[]> {
-  const obstacle = await obstacleOf(inquiry, object);
+export function deletionFindings(inquiry: Inquiry, object: KubeObject): Finding[] {
+  const obstacle = obstacleOf(inquiry, object);
   if (!obstacle) return [];
   const { name, deletionTimestamp = '' } = object.metadata;
   return [
@@ -17,19 +17,19 @@ export async function deletionFindings(inquiry: Inquiry, object: KubeObject): Pr
   ];
 }
 
-async function obstacleOf(inquiry: Inquiry, object: KubeObject): Promise<string | undefined> {
+function obstacleOf(inquiry: Inquiry, object: KubeObject): string | undefined {
   const { name, namespace, finalizers = [] } = object.metadata;
   if (isKind(object, NAMESPACE)) {
     const remaining = conditionsOf(object).filter(isTrue);
     if (remaining.length > 0)
       return `is not empty yet. ${remaining.map(({ message }) => reasonIn({ message }, '')).join('. ')}`;
     // Pods go first, and until they have, a namespace may have no conditions at all.
-    const pods = (await inquiry.list({ type: POD, namespace: name })) ?? [];
+    const pods = inquiry.list({ type: POD, namespace: name }) ?? [];
     if (pods.length > 0)
       return `is not empty yet. These pods remain: ${listSome(pods.map(withFinalizers))}`;
   }
   if (isKind(object, PVC)) {
-    const users = ((await inquiry.list({ type: POD, namespace })) ?? []).filter((pod) =>
+    const users = (inquiry.list({ type: POD, namespace }) ?? []).filter((pod) =>
       claimNamesOf(pod).includes(name),
     );
     if (users.length > 0)
@@ -38,7 +38,7 @@ async function obstacleOf(inquiry: Inquiry, object: KubeObject): Promise<string 
   if (finalizers.length > 0)
     return `waits for these finalizers to be removed: ${finalizers.join(', ')}`;
   // A pod's deletion time is the end of its grace period.
-  const isOverdue = Date.parse(object.metadata.deletionTimestamp ?? '') < Date.now();
+  const isOverdue = Date.parse(object.metadata.deletionTimestamp ?? '') < inquiry.now;
   return isKind(object, POD) && isOverdue
     ? `the node ${object.spec?.nodeName ?? ''} has not reported its containers stopped`
     : undefined;

@@ -1,8 +1,8 @@
-import { setMaxListeners } from 'node:events';
-import { getObject, listObjects, type Address, type Cluster, type Selection } from '../../cluster';
-import { age, hasCode, refOf, type KubeEvent, type KubeObject, type Ref } from '../../model';
+import { Lookup, type Address, type Selection } from '../../cluster';
+import { age, refOf, type KubeEvent, type KubeObject, type Ref } from '../../model';
 import { eventsAbout, eventSelection, lastSeenAt, timesSeen } from '../events';
-import { unwellSince, type HealthState } from '../health';
+import { lastWriteOf, unhealthySince, type HealthState } from '../health';
+import { healthOf } from '../rules';
 
 export type Cause =
   | 'MissingImage'
@@ -21,6 +21,7 @@ export type Cause =
   | 'MissingPort'
   | 'MissingBackend'
   | 'NoAddress'
+  | 'NodePressure'
   | 'Paused'
   | 'StuckRollout'
   | 'Finalizers'
@@ -33,14 +34,18 @@ export interface Finding {
   readonly message: string;
   /** The object that is at fault, which is often a pod of the one asked about. */
   readonly ref: Ref;
-  /** Since when that object is unwell, if its status tells. */
+  /** Since when that is so, if the cluster tells. */
   readonly since?: string;
+  /** When its grace ends, and it counts as a fault. One that is not tentative counts at once without this. */
+  readonly due?: string;
   /** What the cluster said: states, events and last log lines. */
   readonly evidence: readonly string[];
   /** Set when a container's logs are worth reading. `previous` means those of its last run. */
   readonly logs?: { readonly container: string; readonly previous: boolean };
-  /** The cluster is still working on it, or it may be harmless. It never makes anything stuck. */
+  /** The cluster is still working on it, or it may be harmless. It counts only if it has a `due`. */
   readonly tentative?: true;
+  /** A Job has tries left. It is a fault all the same, but no reason to give up on the Job. */
+  readonly isRetried?: true;
   /** It only says that some reads were forbidden, which are its evidence. */
   readonly isCaveat?: true;
   /** Deleting the object at fault is the cure. */
@@ -54,59 +59,104 @@ export interface Diagnosis {
   readonly findings: readonly Finding[];
 }
 
-/** The reads of one diagnosis. What the user may not read is noted, and the rest goes on. */
+/** How many seconds a cause must last to count as a fault. A slow start often fails its probes at first. */
+const GRACE: Partial<Record<Cause, number>> = {
+  NodePressure: 0,
+  MissingImage: 3,
+  MissingConfig: 3,
+  ContainerFailed: 3,
+  OutOfMemory: 3,
+  MissingPort: 3,
+  Paused: 3,
+  Quota: 7,
+  PodsRefused: 7,
+  CrashLoop: 7,
+  NoMatchingPods: 15,
+  MissingBackend: 15,
+  Unschedulable: 15,
+  StuckRollout: 15,
+  UnboundClaim: 30,
+  Finalizers: 30,
+  Initialising: 180,
+  NoAddress: 180,
+};
+export const USUAL_GRACE_MS = 60_000;
+
+export function graceMs(cause: Cause): number {
+  const seconds = GRACE[cause];
+  return seconds === undefined ? USUAL_GRACE_MS : seconds * 1000;
+}
+
+/** The reads of one diagnosis, at one moment. What the user may not read is noted, and the rest goes on. */
 export class Inquiry {
-  readonly refusals = new Set<string>();
+  readonly lookup: Lookup;
 
   constructor(
-    readonly cluster: Cluster,
-    readonly signal: AbortSignal,
-    readonly readsLogs: boolean,
+    outer: Lookup,
+    readonly now: number,
   ) {
-    setMaxListeners(0, signal);
+    this.lookup = new Lookup(outer.cluster, outer.watch);
   }
 
-  /** Null if it does not exist, and undefined if that cannot be known. */
-  get<T extends KubeObject>(address: Address<T>): Promise<T | null | undefined> {
-    return this.#ifAllowed(getObject(this.cluster, address, this.signal));
+  get refusals(): string[] {
+    const errors = [...this.lookup.unread.values()];
+    return errors.filter(({ code }) => code === 'Forbidden').map(({ message }) => message);
   }
 
-  list<T extends KubeObject>(selection: Selection<T>): Promise<T[] | undefined> {
-    return this.#ifAllowed(listObjects(this.cluster, selection, this.signal));
+  /** Null if it does not exist, and undefined if that is not known. */
+  get<T extends KubeObject>(address: Address<T>): T | null | undefined {
+    return this.lookup.get(address) as T | null | undefined;
+  }
+
+  /** `get` for what only adds to a finding, so that a refusal leaves nothing in doubt. */
+  getIfAllowed<T extends KubeObject>(address: Address<T>): T | null | undefined {
+    const { cluster, watch } = this.lookup;
+    return new Lookup(cluster, watch).get(address) as T | null | undefined;
+  }
+
+  list<T extends KubeObject>({ type, ...narrowing }: Selection<T>): T[] | undefined {
+    return this.lookup.listIfKnown(type, narrowing);
   }
 
   /** Newest first. */
-  async events(object: KubeObject): Promise<KubeEvent[]> {
-    return eventsAbout(object, (await this.list(eventSelection(object))) ?? []);
+  events(object: KubeObject): KubeEvent[] {
+    return eventsAbout(object, this.list(eventSelection(object)) ?? []);
   }
+
+  /** `Event BackOff, 5s ago, 3 times: Back-off restarting failed container` */
+  readonly quote = (event: KubeEvent): string => {
+    const times = timesSeen(event) > 1 ? `, ${timesSeen(event)} times` : '';
+    return `Event ${event.reason ?? ''}, ${age(lastSeenAt(event), this.now)} ago${times}: ${event.message?.trim() ?? ''}`;
+  };
 
   finding(
     cause: Cause,
     object: KubeObject,
     message: string,
     evidence: readonly (string | undefined)[] = [],
+    since = unhealthySince(object),
   ): Finding {
+    const hasFailed = healthOf(object).state === 'failed';
     return {
       cause,
       message: sentence(message),
-      ref: refOf(this.cluster.alias, object),
-      since: unwellSince(object),
+      ref: refOf(this.lookup.cluster.alias, object),
+      since,
+      due: hasFailed ? undefined : timeAfter(since ?? lastWriteOf(object), graceMs(cause)),
       evidence: evidence.filter((line): line is string => Boolean(line)),
     };
   }
-
-  async #ifAllowed<T>(read: Promise<T>): Promise<T | undefined> {
-    try {
-      return await read;
-    } catch (error) {
-      if (!hasCode(error, 'Forbidden')) throw error;
-      this.refusals.add(error.message);
-      return undefined;
-    }
-  }
 }
 
-export const tentative = (finding: Finding): Finding => ({ ...finding, tentative: true });
+export function timeAfter(time: string | undefined, ms: number): string {
+  return new Date((Date.parse(time ?? '') || 0) + ms).toISOString();
+}
+
+export const tentative = (finding: Finding): Finding => ({
+  ...finding,
+  tentative: true,
+  due: undefined,
+});
 
 /** `crash loop` */
 export function causeInWords(cause: Cause): string {
@@ -119,9 +169,3 @@ export function sentence(text: string): string {
 }
 
 export const isWarning = ({ type }: KubeEvent) => type === 'Warning';
-
-/** `Event BackOff, 5s ago, 3 times: Back-off restarting failed container` */
-export function quoteEvent(event: KubeEvent): string {
-  const times = timesSeen(event) > 1 ? `, ${timesSeen(event)} times` : '';
-  return `Event ${event.reason ?? ''}, ${age(lastSeenAt(event))} ago${times}: ${event.message?.trim() ?? ''}`;
-}

@@ -1,95 +1,109 @@
-import { observe, requireObject, type Cluster } from '../../cluster';
+// From an object to what is wrong with it: a walk to its pods, claims and events.
 import {
+  controllerOf,
   CRON_JOB,
   INGRESS,
+  isBuiltIn,
   isKind,
+  JOB,
+  NODE,
   POD,
   podSelectorOf,
   PVC,
   SERVICE,
   type KubeObject,
-  type Ref,
 } from '../../model';
-import { conditionsOf, reasonIn, type Health } from '../health';
-import { readinessOf } from '../readiness';
-import { isCustom } from '../rules';
+import { conditionsOf, lastWriteOf, reasonIn, type Health } from '../health';
+import { healthOf, isCustom } from '../rules';
+import { hasLaterSuccess } from '../rules/cron-job';
+import { pressuresOf } from '../rules/infrastructure';
 import { claimFindings } from './claims';
 import { deletionFindings } from './deletion';
-import {
-  Inquiry,
-  isWarning,
-  quoteEvent,
-  sentence,
-  tentative,
-  type Diagnosis,
-  type Finding,
-} from './finding';
+import { isWarning, tentative, timeAfter, type Finding, type Inquiry } from './finding';
 import { ingressFindings, serviceFindings } from './network';
 import { podFindings } from './pods';
 import { cronJobFindings, workloadFindings } from './workloads';
 
-/** Walks from an object to its pods, claims and events, and says why it is not ready. */
-export async function diagnose(
-  cluster: Cluster,
-  ref: Ref,
-  signal: AbortSignal,
-  { logs = true } = {},
-): Promise<Diagnosis> {
-  const object = await requireObject(cluster, ref, signal);
-  const health = await observe(cluster, signal, ({ watch }) => readinessOf(object, watch));
-  const inquiry = new Inquiry(cluster, signal, logs);
-  const specific = await specificFindings(inquiry, object, health);
-  const findings = withoutRepeats(
-    specific.length > 0 || health.state === 'ready'
-      ? specific
-      : await ownFindings(inquiry, object, health),
-  );
-  const reason =
-    (health.state === 'ready' ? undefined : findings[0]?.message) ?? sentence(health.reason);
-  if (inquiry.refusals.size > 0) {
-    const caveat = 'This diagnosis may be incomplete, as some reads were forbidden';
-    const finding = inquiry.finding('Warning', object, caveat, [...inquiry.refusals]);
-    findings.push({ ...tentative(finding), isCaveat: true });
-  }
-  return { health: health.state, reason, findings };
+/** An operator may say "not ready" for this long while it builds something. */
+const CUSTOM_GRACE_MS = 5 * 60_000;
+
+/** `health` is what the object says of itself. */
+export function findingsOf(inquiry: Inquiry, object: KubeObject, health: Health): Finding[] {
+  const specific = specificFindings(inquiry, object, health);
+  const isEnough = specific.length > 0 || health.state === 'ready' || inquiry.lookup.isLoading;
+  const found = withoutRepeats(isEnough ? specific : ownFindings(inquiry, object, health));
+  const findings = isOver(inquiry, object, health) ? found.map(tentative) : found;
+  const { refusals } = inquiry;
+  if (refusals.length === 0) return findings;
+  const caveat = 'This diagnosis may be incomplete, as some reads were forbidden';
+  return [
+    ...findings,
+    { ...tentative(inquiry.finding('Warning', object, caveat, refusals)), isCaveat: true },
+  ];
 }
 
-async function specificFindings(
-  inquiry: Inquiry,
-  object: KubeObject,
-  { state }: Health,
-): Promise<Finding[]> {
+function specificFindings(inquiry: Inquiry, object: KubeObject, { state }: Health): Finding[] {
   if (state === 'terminating') return deletionFindings(inquiry, object);
   if (isKind(object, POD)) return podFindings(inquiry, object);
   if (isKind(object, CRON_JOB)) return cronJobFindings(inquiry, object, state);
   if (isKind(object, INGRESS)) return ingressFindings(inquiry, object);
-  if (isKind(object, SERVICE)) {
-    const findings = await serviceFindings(inquiry, object);
-    // A Service that is ready with no pods is meant to have none.
-    return findings.filter(({ cause }) => state !== 'ready' || cause !== 'NoMatchingPods');
-  }
+  if (isKind(object, SERVICE)) return serviceFindings(inquiry, object);
   if (isKind(object, PVC)) return state === 'ready' ? [] : claimFindings(inquiry, object);
+  if (isKind(object, NODE)) return state === 'ready' ? pressureFindings(inquiry, object) : [];
   return podSelectorOf(object) ? workloadFindings(inquiry, object) : [];
 }
 
+function pressureFindings(inquiry: Inquiry, node: KubeObject): Finding[] {
+  return pressuresOf(node).map(({ condition, words }) =>
+    inquiry.finding(
+      'NodePressure',
+      node,
+      `Node ${node.metadata.name} ${words} (${condition.type})`,
+      [`${condition.type} is True: ${reasonIn(condition, 'no reason given')}`],
+    ),
+  );
+}
+
+/** Whether a failure needs nobody any more: someone has stopped the object, or a later try stands for it. */
+function isOver(inquiry: Inquiry, object: KubeObject, { state, paused }: Health): boolean {
+  if (state !== 'failed') return paused === true && isCustom(object);
+  if (isKind(object, CRON_JOB)) return object.spec?.suspend === true;
+  const { namespace } = object.metadata;
+  if (isKind(object, JOB))
+    return hasLaterSuccess(
+      asRun(object),
+      (inquiry.list({ type: JOB, namespace }) ?? []).map(asRun),
+    );
+  const owner = controllerOf(object.metadata);
+  if (!isKind(object, POD) || object.status?.phase !== 'Failed' || !owner || !isBuiltIn(owner))
+    return paused === true;
+  const controller = inquiry.getIfAllowed({ ...owner, namespace });
+  if (!controller) return false;
+  const health = healthOf(controller);
+  return health.state !== 'failed' || isOver(inquiry, controller, health);
+}
+
+function asRun(job: KubeObject) {
+  const { metadata } = job;
+  return {
+    metadata,
+    created: metadata.creationTimestamp,
+    controller: controllerOf(metadata),
+    health: healthOf(job),
+  };
+}
+
 /** With nothing more to walk to, what is left is the object's own conditions and warnings. */
-async function ownFindings(
-  inquiry: Inquiry,
-  object: KubeObject,
-  { state, reason }: Health,
-): Promise<Finding[]> {
+function ownFindings(inquiry: Inquiry, object: KubeObject, { state, reason }: Health): Finding[] {
   const who = `${object.kind} ${object.metadata.name}`;
-  const warnings = (await inquiry.events(object)).filter(isWarning).slice(0, 3);
-  const conditions = conditionsOf(object);
+  const warnings = inquiry.events(object).filter(isWarning).slice(0, 3);
   const evidence = [
-    ...conditions.map(
+    ...conditionsOf(object).map(
       (condition) =>
         `${condition.type} is ${condition.status}: ${reasonIn(condition, 'no reason given')}`,
     ),
-    ...warnings.map(quoteEvent),
+    ...warnings.map(inquiry.quote),
   ];
-  // Pods that are merely starting have their own, earlier findings if something is wrong.
-  const isStarting = isKind(object, POD) || podSelectorOf(object) !== undefined;
   if (state === 'failed' || (isCustom(object) && state === 'progressing')) {
     const finding = inquiry.finding(
       'Condition',
@@ -97,20 +111,22 @@ async function ownFindings(
       `${who} is not ready: ${reason}`,
       evidence,
     );
-    // An operator can take many minutes to create a database, and says "not ready" all the while.
-    return [state === 'failed' ? finding : tentative(finding)];
+    if (state === 'failed') return [finding];
+    const due = timeAfter(finding.since ?? lastWriteOf(object), CUSTOM_GRACE_MS);
+    return [{ ...finding, tentative: true, due }];
   }
+  // Pods that are merely starting have their own, earlier findings if something is wrong.
+  const isStarting = isKind(object, POD) || podSelectorOf(object) !== undefined;
   const [latest] = isStarting ? [] : warnings;
-  return latest
-    ? [
-        inquiry.finding(
-          'Warning',
-          object,
-          `${who} has a warning: ${reasonIn(latest, '')}`,
-          evidence,
-        ),
-      ]
-    : [];
+  if (!latest) return [];
+  const finding = inquiry.finding(
+    'Warning',
+    object,
+    `${who} has a warning: ${reasonIn(latest, '')}`,
+    evidence,
+  );
+  // Of an object that reports no state, an old warning says little.
+  return [state === 'unknown' ? tentative(finding) : finding];
 }
 
 /** Pods in different phases of one loop, such as pulling and backing off, have one cause. */

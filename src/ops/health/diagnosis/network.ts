@@ -1,5 +1,7 @@
 import {
+  groupBy,
   isFinished,
+  isServing,
   listSome,
   POD,
   podSelectorOf,
@@ -8,43 +10,62 @@ import {
   type Pod,
   type Service,
 } from '../../model';
+import { backendsOf, hasPort, servicePortsOf } from '../../relations';
+import { lastWriteOf } from '../health';
+import { endpointsOf, readinessOf } from '../readiness';
 import { loadBalancerHealth } from '../rules/infrastructure';
-import { isWarning, quoteEvent, tentative, type Finding, type Inquiry } from './finding';
+import { isWarning, tentative, type Finding, type Inquiry } from './finding';
 import { findingsAmong } from './pods';
 
 const MOST_BACKENDS_EXAMINED = 10;
 
-export async function serviceFindings(inquiry: Inquiry, service: Service): Promise<Finding[]> {
-  const address =
-    service.spec?.type === 'LoadBalancer' ? await addressFindings(inquiry, service) : [];
-  return [...address, ...(await endpointFindings(inquiry, service))];
+export function serviceFindings(inquiry: Inquiry, service: Service): Finding[] {
+  const address = service.spec?.type === 'LoadBalancer' ? addressFindings(inquiry, service) : [];
+  return [...address, ...endpointFindings(inquiry, service)];
 }
 
-async function endpointFindings(inquiry: Inquiry, service: Service): Promise<Finding[]> {
+function endpointFindings(inquiry: Inquiry, service: Service): Finding[] {
   const { name, namespace } = service.metadata;
   const labelSelector = podSelectorOf(service);
   if (!labelSelector || service.spec?.type === 'ExternalName') return [];
-  const selected = await inquiry.list({ type: POD, namespace, labelSelector });
+  const selected = inquiry.list({ type: POD, namespace, labelSelector });
   if (!selected) return [];
   const pods = selected.filter((pod) => !isFinished(pod));
+  // The address is judged apart, and must not hide what the endpoints say.
+  const plain = { ...service, spec: { ...service.spec, type: undefined } };
+  const { watch } = inquiry.lookup;
+  const readiness = readinessOf(plain, watch, { isAlone: true });
   if (pods.length > 0) {
     const ports = portFindings(inquiry, service, pods);
+    // While it has a pod to send traffic to, the others are their workload's trouble.
+    const isServed = readiness?.state === 'ready' || pods.some(isServing);
     return [
       ...ports.filter((finding) => !finding.tentative),
-      ...(await findingsAmong(inquiry, pods)),
+      ...(isServed ? [] : findingsAmong(inquiry, pods)),
       ...ports.filter((finding) => finding.tentative),
     ];
   }
+  // One that is ready with no pods is meant to have none.
+  if (!readiness || readiness.state === 'ready') return [];
   const message = `The selector of Service ${name}, ${labelSelector}, matches no ${selected.length > 0 ? 'running ' : ''}pod in ${namespace ?? ''}`;
-  return [inquiry.finding('NoMatchingPods', service, message, await labelsInUse(inquiry, service))];
+  // Its endpoints were last written when the last of them went.
+  const writes = endpointsOf(service, watch, { isAlone: true }).holders.flatMap(
+    (each) => lastWriteOf(each) ?? [],
+  );
+  return [
+    inquiry.finding(
+      'NoMatchingPods',
+      service,
+      message,
+      labelsInUse(inquiry, service),
+      writes.sort().at(-1),
+    ),
+  ];
 }
 
 /** Shows a misspelling: the values that pods do have for each key of the selector. */
-async function labelsInUse(
-  inquiry: Inquiry,
-  { metadata: { namespace }, spec }: Service,
-): Promise<string[]> {
-  const pods = (await inquiry.list({ type: POD, namespace })) ?? [];
+function labelsInUse(inquiry: Inquiry, { metadata: { namespace }, spec }: Service): string[] {
+  const pods = inquiry.list({ type: POD, namespace, metadataOnly: true }) ?? [];
   return Object.keys(spec?.selector ?? {}).map((key) => {
     const values = new Set(pods.flatMap(({ metadata }) => metadata.labels?.[key] ?? []));
     return values.size > 0
@@ -86,31 +107,42 @@ function portFindings(inquiry: Inquiry, service: Service, pods: readonly Pod[]):
   });
 }
 
-async function addressFindings(inquiry: Inquiry, object: Service | Ingress): Promise<Finding[]> {
+function addressFindings(inquiry: Inquiry, object: Service | Ingress): Finding[] {
   if (loadBalancerHealth(object).state === 'ready') return [];
-  const warnings = (await inquiry.events(object)).filter(isWarning).slice(0, 3);
+  const warnings = inquiry.events(object).filter(isWarning).slice(0, 3);
   const provider = object.kind === SERVICE.kind ? 'load balancer' : 'ingress';
   const message = `${object.kind} ${object.metadata.name} has no address: no ${provider} controller has given it one`;
-  return [inquiry.finding('NoAddress', object, message, warnings.map(quoteEvent))];
+  return [inquiry.finding('NoAddress', object, message, warnings.map(inquiry.quote))];
 }
 
-export async function ingressFindings(inquiry: Inquiry, ingress: Ingress): Promise<Finding[]> {
-  const { defaultBackend, rules = [] } = ingress.spec ?? {};
-  const backends = [
-    defaultBackend,
-    ...rules.flatMap(({ http }) => http?.paths.map(({ backend }) => backend) ?? []),
-  ];
-  const names = [...new Set(backends.flatMap((backend) => backend?.service?.name ?? []))];
-  const ofBackends = names.slice(0, MOST_BACKENDS_EXAMINED).map(async (name) => {
-    const service = await inquiry.get({ ...SERVICE, namespace: ingress.metadata.namespace, name });
-    if (service !== null) return service ? endpointFindings(inquiry, service) : [];
-    return [
-      inquiry.finding(
+export function ingressFindings(inquiry: Inquiry, ingress: Ingress): Finding[] {
+  const { name: own, namespace } = ingress.metadata;
+  const backends = [...groupBy(backendsOf(ingress), ({ name }) => name)];
+  const ofBackends = backends.flatMap(([name, routes], index) => {
+    const service = inquiry.get({ ...SERVICE, namespace, name });
+    const routing = `Ingress ${own} routes to`;
+    if (service === null)
+      return inquiry.finding(
         'MissingBackend',
         ingress,
-        `Ingress ${ingress.metadata.name} routes to the Service ${name}, which does not exist`,
-      ),
+        `${routing} the Service ${name}, which does not exist`,
+      );
+    if (!service) return [];
+    const ports = servicePortsOf(service);
+    const evidence = [`It has ${listSome(ports?.map(String) ?? []) || 'no port'}`];
+    return [
+      ...[...new Set(routes.map(({ port }) => port))]
+        .filter((port) => !hasPort(ports, port))
+        .map((port) =>
+          inquiry.finding(
+            'MissingPort',
+            ingress,
+            `${routing} port ${String(port)} of the Service ${name}, which has no such port`,
+            evidence,
+          ),
+        ),
+      ...(index < MOST_BACKENDS_EXAMINED ? endpointFindings(inquiry, service) : []),
     ];
   });
-  return (await Promise.all([addressFindings(inquiry, ingress), ...ofBackends])).flat();
+  return [...addressFindings(inquiry, ingress), ...ofBackends];
 }

@@ -1,10 +1,16 @@
-import { count, groupBy, type KubeEvent, type Pod } from '../../model';
+import { count, groupBy, isFinished, NODE, type KubeEvent, type Pod } from '../../model';
 import { lastSeenAt } from '../events';
 import { conditionOf, reasonIn, isTrue } from '../health';
 import { healthOf } from '../rules';
 import { podClaimFindings } from './claims';
-import { containerFindings, crashedLately, missingConfig, statusesOf } from './containers';
-import { quoteEvent, tentative, type Finding, type Inquiry } from './finding';
+import {
+  containerFindings,
+  crashedLately,
+  isLooping,
+  missingConfig,
+  statusesOf,
+} from './containers';
+import { tentative, type Finding, type Inquiry } from './finding';
 
 /** Pods that fail alike are examined once, so a diagnosis costs the same for 3 replicas or 3,000. */
 const MOST_PODS_EXAMINED = 3;
@@ -15,28 +21,32 @@ const AUTOSCALER_NEWS = /^(TriggeredScaleUp|NotTriggerScaleUp|FailedScaleUp|Nomi
 /** Cluster Autoscaler too gives up on a node after this long. */
 const NODE_PROVISION_MS = 15 * 60_000;
 
-export async function findingsAmong(inquiry: Inquiry, pods: readonly Pod[]): Promise<Finding[]> {
-  const living = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
-  const unready = living.filter((pod) => healthOf(pod).state !== 'ready');
-  const suspects =
-    unready.length > 0 ? unready : living.filter((pod) => statusesOf(pod).some(crashedLately));
-  const alike = groupBy(suspects.toSorted(failedFirst), (pod) => healthOf(pod).reason);
-  const examined = [...alike.values()].slice(0, MOST_PODS_EXAMINED).map(async ([pod, ...rest]) => {
+export function findingsAmong(inquiry: Inquiry, pods: readonly Pod[]): Finding[] {
+  const { now } = inquiry;
+  const suspects = pods.flatMap((pod) => {
+    if (pod.metadata.deletionTimestamp) return [];
+    const { state, reason } = healthOf(pod);
+    const statuses = statusesOf(pod);
+    const loop = statuses.find((each) => isLooping(each, now));
+    if (loop)
+      return { pod, rank: 0, state: `${loop.name} ${loop.lastState?.terminated?.reason ?? ''}` };
+    if (state !== 'ready') return { pod, rank: state === 'failed' ? 1 : 2, state: reason };
+    return statuses.some((each) => crashedLately(each, now)) ? { pod, rank: 3, state: reason } : [];
+  });
+  // Of pods that are alike, the oldest has been so for longest.
+  const created = ({ pod }: { pod: Pod }) => pod.metadata.creationTimestamp ?? '';
+  const sorted = suspects.sort((a, b) => a.rank - b.rank || created(a).localeCompare(created(b)));
+  const alike = [...groupBy(sorted, ({ state }) => state).values()];
+  return alike.slice(0, MOST_PODS_EXAMINED).flatMap(([{ pod }, ...rest]) => {
     const others = rest.length > 0 ? [`In the same state: ${count(rest.length, 'other pod')}`] : [];
-    return (await podFindings(inquiry, pod)).map((finding) => ({
+    return podFindings(inquiry, pod).map((finding) => ({
       ...finding,
       evidence: [...others, ...finding.evidence],
     }));
   });
-  return (await Promise.all(examined)).flat();
 }
 
-function failedFirst(a: Pod, b: Pod): number {
-  const rank = (pod: Pod) => Number(healthOf(pod).state !== 'failed');
-  return rank(a) - rank(b);
-}
-
-export async function podFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
+export function podFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   if (pod.status?.phase === 'Succeeded') return [];
   if (pod.status?.reason || (pod.status?.phase === 'Failed' && !pod.spec?.nodeName)) {
     return [
@@ -48,16 +58,32 @@ export async function podFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]
     ];
   }
   if (!pod.spec?.nodeName) return schedulingFindings(inquiry, pod);
-  const events = await inquiry.events(pod);
-  const findings = await containerFindings(inquiry, pod, events);
-  if (findings.length > 0 || healthOf(pod).state === 'ready') return findings;
+  // A pod on a lost node goes on saying what it last said.
+  const node = !isFinished(pod) && inquiry.getIfAllowed({ ...NODE, name: pod.spec.nodeName });
+  if (node && healthOf(node).state === 'failed')
+    return [inquiry.finding('Condition', node, onLostNode(pod), [healthOf(node).reason])];
+  const isReady = healthOf(pod).state === 'ready';
+  if (isReady && !statusesOf(pod).some((each) => crashedLately(each, inquiry.now))) return [];
+  const events = inquiry.events(pod);
+  const findings = containerFindings(inquiry, pod, events);
+  if (findings.length > 0 || isReady) return findings;
   return [...setUpFindings(inquiry, pod, events), ...gateFindings(inquiry, pod)];
 }
 
-async function schedulingFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]> {
+function onLostNode({ metadata, spec }: Pod): string {
+  return `Pod ${metadata.name} is on the node ${spec?.nodeName ?? ''}, which is not ready`;
+}
+
+function schedulingFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   const { schedulingGates = [], schedulerName = 'default-scheduler' } = pod.spec ?? {};
   const finding = (why: string, evidence?: string[]) =>
-    inquiry.finding('Unschedulable', pod, `Pod ${pod.metadata.name} ${why}`, evidence);
+    inquiry.finding(
+      'Unschedulable',
+      pod,
+      `Pod ${pod.metadata.name} ${why}`,
+      evidence,
+      pod.metadata.creationTimestamp,
+    );
   if (schedulingGates.length > 0) {
     return [
       finding(
@@ -71,11 +97,11 @@ async function schedulingFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]
   // What follows says that evicting other pods would not help, which is rarely the question.
   const why = message.replace(/\s*(no new claims to deallocate, )?preemption:.*/s, '');
   const evidence = [`PodScheduled: ${reasonIn(scheduled, '')}`];
-  const [claims, events] = await Promise.all([podClaimFindings(inquiry, pod), inquiry.events(pod)]);
+  const [claims, events] = [podClaimFindings(inquiry, pod), inquiry.events(pod)];
   const scaling = events.find(({ reason = '' }) => AUTOSCALER_NEWS.test(reason));
-  if (scaling) evidence.push(quoteEvent(scaling));
+  if (scaling) evidence.push(inquiry.quote(scaling));
   const { nominatedNodeName } = pod.status ?? {};
-  const awaited = isNodeOnItsWay(scaling)
+  const awaited = isNodeOnItsWay(scaling, inquiry.now)
     ? 'the node that the autoscaler is adding'
     : nominatedNodeName && `room on the node ${nominatedNodeName}`;
   return [
@@ -86,9 +112,9 @@ async function schedulingFindings(inquiry: Inquiry, pod: Pod): Promise<Finding[]
   ];
 }
 
-function isNodeOnItsWay(news: KubeEvent | undefined): boolean {
+function isNodeOnItsWay(news: KubeEvent | undefined, now: number): boolean {
   if (news?.reason !== 'TriggeredScaleUp' && news?.reason !== 'Nominated') return false;
-  return Date.now() - Date.parse(lastSeenAt(news)) < NODE_PROVISION_MS;
+  return now - Date.parse(lastSeenAt(news)) < NODE_PROVISION_MS;
 }
 
 /** Volumes and the sandbox come before any container, and only events tell of their failure. */
@@ -96,14 +122,7 @@ function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[])
   const who = `Pod ${pod.metadata.name}`;
   const lost = events.find(({ reason }) => reason === 'NodeNotReady');
   if (lost && lost === events[0]) {
-    return [
-      inquiry.finding(
-        'Condition',
-        pod,
-        `${who} is on the node ${pod.spec?.nodeName ?? ''}, which is not ready`,
-        [quoteEvent(lost)],
-      ),
-    ];
+    return [inquiry.finding('Condition', pod, onLostNode(pod), [inquiry.quote(lost)])];
   }
   if (statusesOf(pod).some(({ state }) => !state?.waiting)) return [];
   return events
@@ -112,9 +131,9 @@ function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[])
     .map((event) => {
       const absent = missingConfig(event.message ?? '');
       return absent
-        ? inquiry.finding('MissingConfig', pod, `${who} mounts ${absent}`, [quoteEvent(event)])
+        ? inquiry.finding('MissingConfig', pod, `${who} mounts ${absent}`, [inquiry.quote(event)])
         : inquiry.finding('Warning', pod, `${who} cannot be set up: ${reasonIn(event, '')}`, [
-            quoteEvent(event),
+            inquiry.quote(event),
           ]);
     });
 }

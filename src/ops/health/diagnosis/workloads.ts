@@ -21,21 +21,21 @@ import { lastSeenAt } from '../events';
 import { conditionOf, reasonIn, isTrue, type HealthState } from '../health';
 import { healthOf } from '../rules';
 import { runsOf } from '../rules/cron-job';
-import { quoteEvent, tentative, type Cause, type Finding, type Inquiry } from './finding';
+import { tentative, type Cause, type Finding, type Inquiry } from './finding';
 import { findingsAmong } from './pods';
 
-const EXITS: readonly Cause[] = ['CrashLoop', 'OutOfMemory', 'RecentCrash'];
+const EXITS: readonly Cause[] = ['CrashLoop', 'OutOfMemory'];
 
-export async function workloadFindings(inquiry: Inquiry, workload: KubeObject): Promise<Finding[]> {
+export function workloadFindings(inquiry: Inquiry, workload: KubeObject): Finding[] {
   if (isKind(workload, JOB) && healthOf(workload).state === 'ready') return [];
   const selection = {
     namespace: workload.metadata.namespace,
     labelSelector: podSelectorOf(workload),
   };
-  const [selected = [], sets = []] = await Promise.all([
-    inquiry.list({ type: POD, ...selection }),
-    isKind(workload, DEPLOYMENT) ? inquiry.list({ type: REPLICA_SET, ...selection }) : [],
-  ]);
+  const selected = inquiry.list({ type: POD, ...selection }) ?? [];
+  const sets =
+    (isKind(workload, DEPLOYMENT) && inquiry.list({ type: REPLICA_SET, ...selection })) || [];
+  if (inquiry.lookup.isLoading) return [];
   // The pods of earlier revisions are on their way out, so their troubles are not the rollout's.
   // Those of a paused one stay.
   const revision = ({ metadata }: KubeObject) =>
@@ -47,23 +47,20 @@ export async function workloadFindings(inquiry: Inquiry, workload: KubeObject): 
     isKind(workload, DEPLOYMENT) && !newest
       ? selected
       : owners.flatMap((owner) => selected.filter(ownedBy(owner)));
-  const [ofPods, refusals] = await Promise.all([
-    isKind(workload, JOB)
-      ? jobPodFindings(inquiry, workload, pods)
-      : findingsAmong(
-          inquiry,
-          pods.filter((pod) => !isFinished(pod)),
-        ),
-    refusalFindings(inquiry, workload, newest ?? workload),
-  ]);
+  const ofPods = isKind(workload, JOB)
+    ? jobPodFindings(inquiry, workload, pods)
+    : findingsAmong(
+        inquiry,
+        pods.filter((pod) => !isFinished(pod)),
+      );
   if (healthOf(workload).state === 'ready') return ofPods;
   return [
     ...pauseFindings(inquiry, workload),
     ...(isKind(workload, STATEFUL_SET) ? stuckFindings(inquiry, workload, pods, ofPods) : []),
-    ...refusals,
+    ...refusalFindings(inquiry, workload, newest ?? workload),
     ...ofPods,
     ...selected
-      .filter(isOverdue)
+      .filter((pod) => isOverdue(pod, inquiry.now))
       .slice(0, 1)
       .map((pod) =>
         inquiry.finding(
@@ -76,35 +73,34 @@ export async function workloadFindings(inquiry: Inquiry, workload: KubeObject): 
 }
 
 /** A pod that ends badly is one of a Job's tries, and the Job itself says when those are used up. */
-async function jobPodFindings(inquiry: Inquiry, job: Job, pods: readonly Pod[]) {
-  const findings = await findingsAmong(inquiry, pods);
+function jobPodFindings(inquiry: Inquiry, job: Job, pods: readonly Pod[]) {
+  const findings = findingsAmong(inquiry, pods);
   if (healthOf(job).state === 'failed') return findings;
   const ended = new Set(pods.filter(isFinished).map(({ metadata }) => metadata.name));
-  const isFailedTry = ({ cause, ref }: Finding) => ended.has(ref.name) || EXITS.includes(cause);
+  const isFailedTry = ({ ref }: Finding) => ended.has(ref.name);
+  const retried = (finding: Finding) => ({
+    ...finding,
+    message: `${finding.message} The Job tries again.`,
+  });
   return [
-    ...findings.filter((finding) => !isFailedTry(finding)),
     ...findings
-      .filter(isFailedTry)
-      .map((finding) =>
-        tentative({ ...finding, message: `${finding.message} The Job tries again.` }),
+      .filter((finding) => !isFailedTry(finding))
+      .map((each): Finding =>
+        EXITS.includes(each.cause) ? { ...retried(each), isRetried: true } : each,
       ),
+    ...findings.filter(isFailedTry).map((finding) => tentative(retried(finding))),
   ];
 }
 
 /** The run whose failure it still stands at, and the one that has been under way longest. */
-export async function cronJobFindings(
-  inquiry: Inquiry,
-  cronJob: CronJob,
-  state: HealthState,
-): Promise<Finding[]> {
-  const jobs = await inquiry.list({ type: JOB, namespace: cronJob.metadata.namespace });
+export function cronJobFindings(inquiry: Inquiry, cronJob: CronJob, state: HealthState): Finding[] {
+  const jobs = inquiry.list({ type: JOB, namespace: cronJob.metadata.namespace });
   const runs = runsOf(cronJob, jobs ?? []);
   const failure = state === 'failed' && runs.find(({ health }) => health.state === 'failed');
   const running = runs.findLast(({ health }) => health.state === 'progressing');
-  const examined = [failure, running].flatMap((run) =>
+  const findings = [failure, running].flatMap((run) =>
     run ? workloadFindings(inquiry, run.job) : [],
   );
-  const findings = (await Promise.all(examined)).flat();
   if (failure) {
     const message = `Its latest Job, ${failure.metadata.name}, failed: ${failure.health.reason}`;
     findings.push(inquiry.finding('Condition', failure.job, message));
@@ -116,8 +112,8 @@ const ownedBy = (owner: KubeObject) => (object: KubeObject) =>
   controllerOf(object.metadata)?.uid === owner.metadata.uid;
 
 /** A pod's deletion time is the end of its grace period. The margin is for a slow kubelet. */
-const isOverdue = ({ metadata }: Pod) =>
-  Date.now() - Date.parse(metadata.deletionTimestamp ?? '') > 30_000;
+const isOverdue = ({ metadata }: Pod, now: number) =>
+  now - Date.parse(metadata.deletionTimestamp ?? '') > 30_000;
 
 /** Also a pod that cannot be scheduled, fails its probe, or is between two crashes. */
 function isFailing(pod: Pod, findings: readonly Finding[]): boolean {
@@ -147,12 +143,8 @@ function pauseFindings(inquiry: Inquiry, workload: KubeObject): Finding[] {
 }
 
 /** `creator` is what makes the pods: the workload itself, or a Deployment's newest ReplicaSet. */
-async function refusalFindings(
-  inquiry: Inquiry,
-  workload: KubeObject,
-  creator: KubeObject,
-): Promise<Finding[]> {
-  const events = await inquiry.events(creator);
+function refusalFindings(inquiry: Inquiry, workload: KubeObject, creator: KubeObject): Finding[] {
+  const events = inquiry.events(creator);
   const [refused, created] = ['FailedCreate', 'SuccessfulCreate'].map((wanted) =>
     events.find(({ reason }) => reason === wanted),
   );
@@ -168,7 +160,8 @@ async function refusalFindings(
       /(exceeded|failed) quota/.test(why) ? 'Quota' : 'PodsRefused',
       workload,
       message,
-      [refused ? quoteEvent(refused) : complaint],
+      [refused ? inquiry.quote(refused) : complaint],
+      condition?.lastTransitionTime ?? refused?.firstTimestamp ?? undefined,
     ),
   ];
 }

@@ -16,6 +16,9 @@ const TROUBLE: StatusRule['signs'] = [
   { condition: 'Stalled', is: 'True', means: failed },
   { condition: 'Succeeded', is: 'False', means: failed },
   { condition: /^(?!No[A-Z]).*(Failed|Failure|Error|Degraded)$/, is: 'True', means: failing },
+  // Strimzi reports nothing else, also while it creates something.
+  { condition: 'NotReady', is: 'True', reason: EARLY_PHASE, means: progressing },
+  { condition: 'NotReady', is: 'True', means: failing },
   { condition: 'Synced', is: 'False', reason: /^(?!ReconcilePaused$)/, means: failing },
   { condition: 'LastAsyncOperation', is: 'False', means: failing },
   ...PHASE_FIELDS.map((field) => ({ field, is: BAD_PHASE, means: failing })),

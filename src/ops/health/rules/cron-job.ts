@@ -7,6 +7,7 @@ export interface JobRun {
   readonly metadata: { readonly name: string };
   readonly created?: string;
   readonly health?: Health;
+  readonly controller?: { readonly uid: string };
 }
 
 const timeOf = (timestamp: string | undefined) => Date.parse(timestamp ?? '') || 0;
@@ -52,6 +53,18 @@ export function cronJobHealth(
   if (scheduled > Math.max(succeeded, timeOf(ended?.created)))
     return failing('Its last scheduled run did not succeed');
   return ready(ended || succeeded ? 'Its last run succeeded' : 'It has not run yet');
+}
+
+/** Whether a later run of a failed Job's CronJob, or a copy of it as Run Again names it, has succeeded. */
+export function hasLaterSuccess(failure: JobRun, jobs: readonly JobRun[]): boolean {
+  const stem = `${failure.metadata.name.replace(/-rerun-\w{5}$/, '')}-rerun-`;
+  const isSameWork = ({ metadata, controller }: JobRun) =>
+    failure.controller
+      ? controller?.uid === failure.controller.uid
+      : metadata.name.startsWith(stem);
+  return jobs.some(
+    (job) => job.health?.final && isSameWork(job) && timeOf(job.created) >= timeOf(failure.created),
+  );
 }
 
 /** A run that was started by hand and has since been cleaned up shows only as a success. */

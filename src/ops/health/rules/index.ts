@@ -106,7 +106,5 @@ export function healthOf(object: KubeObject): Health {
 /** What a list of this kind must fetch to show health: whole objects, Table cells, or nothing. */
 export function healthSource(type: TypeRef): 'object' | 'cells' | 'none' {
   if (sameKind(type, POD)) return 'cells';
-  return isReadyByExisting(type) || sameKind(type, SERVICE) || sameKind(type, CRD)
-    ? 'none'
-    : 'object';
+  return isReadyByExisting(type) || sameKind(type, CRD) ? 'none' : 'object';
 }

@@ -8,6 +8,7 @@ import type {
 } from '../../model';
 import {
   conditionOf,
+  conditionsOf,
   reasonIn,
   failed,
   failing,
@@ -54,6 +55,21 @@ export function nodeHealth(node: KubeNode): Health {
   if (!condition) return progressing('Its kubelet has not reported yet');
   if (isTrue(condition)) return ready(node.spec?.unschedulable ? 'Ready, and cordoned' : 'Ready');
   return failing(reasonIn(condition, 'Not ready'));
+}
+
+const PRESSURES: Partial<Record<string, string>> = {
+  DiskPressure: 'is under disk pressure, and evicts pods',
+  MemoryPressure: 'is under memory pressure, and evicts pods',
+  PIDPressure: 'is short of process IDs, and evicts pods',
+  NetworkUnavailable: 'has no working network',
+};
+
+/** What is wrong with a node that still says `Ready`. The words complete "The node …". */
+export function pressuresOf(node: KubeObject) {
+  return conditionsOf(node).flatMap((condition) => {
+    const words = PRESSURES[condition.type];
+    return words && isTrue(condition) ? { condition, words } : [];
+  });
 }
 
 export function definitionHealth(definition: KubeObject): Health {

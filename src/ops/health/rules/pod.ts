@@ -56,7 +56,7 @@ function troubleOf({ name, state }: ContainerStatus, mustKeepRunning: boolean): 
 }
 
 /** The state that `podHealth` gives, from a line of `kubectl get pods` and the pod's metadata. */
-export function podHealthFromRow({ columns, cells, object }: TableRow): Health {
+export function podHealthFromRow({ columns, cells, conditions, object }: TableRow): Health {
   const cell = (name: string) => {
     const value = cells[columns.findIndex((column) => column.name === name)];
     return typeof value === 'string' ? value : '';
@@ -66,7 +66,9 @@ export function podHealthFromRow({ columns, cells, object }: TableRow): Health {
   if (status === '' || status === 'Unknown') return unknown('Its state is not reported');
   if (status === 'Completed' || status === 'Succeeded') {
     const restarts = KEEPS_PODS_RUNNING.has(controllerOf(object.metadata)?.kind ?? '');
-    return restarts ? failing('Its container has exited') : complete('Completed');
+    if (conditions?.some(({ reason }) => reason === 'Succeeded')) return complete('Completed');
+    // The cell says so as soon as a container has ended, and the row's condition only with the phase.
+    return restarts ? failing('Its container has exited') : progressing('Finishing');
   }
   if (!UNDER_WAY.test(status) && !isStarting(status.replace(/^Init:/, ''))) return failed(status);
   if (status !== 'Running') return progressing(status);

@@ -1,0 +1,64 @@
+import { stripVTControlCharacters } from 'node:util';
+import { lookUpOnce, objectPath, requireLive, requireObject, type Cluster } from '../cluster';
+import { throwIfAborted, type Ref } from '../model';
+import { sentence, type Diagnosis, type Finding } from './diagnosis/finding';
+import { verdictOf, type Verdict } from './verdict';
+
+const LOG_LINES = 10;
+const LOG_BYTES = 16_384;
+
+/** Reads an object and all that its verdict needs, once. */
+export async function readVerdict(
+  cluster: Cluster,
+  ref: Ref,
+  signal: AbortSignal,
+): Promise<Verdict> {
+  const object = await requireObject(cluster, ref, signal);
+  return requireLive(await lookUpOnce(cluster, signal, (lookup) => verdictOf(object, lookup)))
+    .found;
+}
+
+/** The verdict as a caller gets it, with the last lines of the logs that matter. */
+export async function diagnose(
+  cluster: Cluster,
+  ref: Ref,
+  signal: AbortSignal,
+): Promise<Diagnosis> {
+  return withLogs(cluster, await readVerdict(cluster, ref, signal), signal);
+}
+
+export async function withLogs(
+  cluster: Cluster,
+  { health, findings, fault }: Verdict,
+  signal: AbortSignal,
+): Promise<Diagnosis> {
+  const lead =
+    health.state === 'ready' ? undefined : (fault ?? findings.find(({ isCaveat }) => !isCaveat));
+  const quoting = findings.map(async (finding) => ({
+    ...finding,
+    evidence: [...finding.evidence, ...(await lastLogLines(cluster, finding, signal))],
+  }));
+  return {
+    health: health.state,
+    reason: lead?.message ?? sentence(health.reason),
+    findings: await Promise.all(quoting),
+  };
+}
+
+async function lastLogLines(cluster: Cluster, { cause, ref, logs }: Finding, signal: AbortSignal) {
+  // A probe's own complaint says more than the log does.
+  if (!logs || cause === 'FailingProbe') return [];
+  try {
+    const path = await objectPath(cluster, ref, signal, 'log');
+    const query = { ...logs, tailLines: LOG_LINES, limitBytes: LOG_BYTES };
+    const { text } = await cluster.connection.transport.request({ path, query, signal });
+    return stripVTControlCharacters(text)
+      .split(/\r?\n/)
+      .filter(Boolean)
+      .map((line) => `Log: ${line}`);
+  } catch {
+    // The logs may be forbidden or already removed, and the finding stands without them.
+    throwIfAborted(signal);
+    return [];
+  }
+}

@@ -1,0 +1,84 @@
+import type { Cluster } from '../cluster';
+import { groupBy, groupKind, POD, sameKind } from '../model';
+import { Inspection } from './inspection';
+import { alone, hasFailed, keyOfListed, type Listed, type Suspect } from './listed';
+
+/** An outage must not be met with thousands of requests. */
+export const MOST_DIAGNOSED_OF_A_KIND = 100;
+
+/** The inspections of one cluster's suspects. One lasts for as long as its object stays a suspect. */
+export class Inspections {
+  /** Each with those of its symptoms that are not pods. */
+  causes: ReadonlyMap<Inspection, readonly Inspection[]> = new Map();
+  /** Of pods, only so that their rows can show a verdict. */
+  ofPods: readonly Inspection[] = [];
+  #byKey = new Map<string, Inspection>();
+  /** By the key of an object. Pods that are alike share one. */
+  #byObject = new Map<string, Inspection>();
+
+  constructor(private readonly cluster: Cluster) {}
+
+  of(listed: Listed): Inspection | undefined {
+    return this.#byObject.get(keyOfListed(listed));
+  }
+
+  update(suspects: readonly Suspect[], pods: readonly Listed[]): void {
+    const before = this.#byKey;
+    this.#byKey = new Map();
+    this.#byObject = new Map();
+    const inspect = (suspect: Suspect, key = keyOfListed(suspect)) => {
+      const inspection =
+        this.#byKey.get(key) ?? before.get(key) ?? new Inspection(this.cluster, suspect);
+      if (!this.#byKey.has(key)) inspection.suspect = suspect;
+      this.#byKey.set(key, inspection);
+      this.#byObject.set(keyOfListed(suspect), inspection);
+      return inspection;
+    };
+    // A lost node is a suspect in each namespace that has pods on it.
+    const causes = [...groupBy(suspects, keyOfListed).values()].map((all) =>
+      inspect(
+        all.length === 1
+          ? all[0]
+          : { ...all[0], affected: all.flatMap(({ affected }) => affected) },
+      ),
+    );
+    const symptomsOf = ({ suspect }: Inspection) => {
+      const rows = [suspect, ...suspect.affected].map(({ row }) => row.completes ?? row);
+      return suspect.affected
+        .filter(({ type, row }) => !sameKind(type, POD) && !row.deleted)
+        .map((each) => inspect({ ...alone(each), related: rows }));
+    };
+    this.causes = new Map(causes.map((cause) => [cause, symptomsOf(cause)]));
+    const alike = groupBy(
+      pods.filter((pod) => !this.of(pod)),
+      likenessOf,
+    );
+    this.ofPods = [...alike].map(([key, all]) => {
+      const oldest = all.reduce((a, b) => ((b.row.created ?? '') < (a.row.created ?? '') ? b : a));
+      const inspection = inspect(alone(oldest), key);
+      for (const pod of all) this.#byObject.set(keyOfListed(pod), inspection);
+      return inspection;
+    });
+  }
+}
+
+/** A pod that restarts changes its state all the time, and may have recovered where its sibling has not. */
+function likenessOf(pod: Listed): string {
+  const { controller, health, keepsRestarting } = pod.row;
+  return controller && !keepsRestarting
+    ? `${controller.uid} ${health?.reason ?? ''}`
+    : keyOfListed(pod);
+}
+
+/** Those that may be read, failures first, and the rest. One that is cleared takes no place. */
+export function withinLimit(inspections: Iterable<Inspection>) {
+  const hasFailure = ({ suspect }: Inspection) =>
+    hasFailed(suspect) || suspect.affected.some(hasFailed);
+  const open = [...inspections].filter(({ isCleared }) => !isCleared);
+  const ranked = [...open.filter(hasFailure), ...open.filter((each) => !hasFailure(each))];
+  const byKind = groupBy(ranked, ({ suspect }) => groupKind(suspect.type));
+  const surplus = new Set(
+    [...byKind.values()].flatMap((all) => all.slice(MOST_DIAGNOSED_OF_A_KIND)),
+  );
+  return { chosen: ranked.filter((each) => !surplus.has(each)), surplus };
+}

@@ -1,0 +1,31 @@
+// Where an Ingress or a route sends its traffic.
+import type { Service, TypeRef } from '../model';
+import { referencesOf } from './references';
+
+/** By number or by name. */
+export type BackendPort = string | number;
+
+export interface Backend {
+  /** A Service's. */
+  readonly name: string;
+  readonly port?: BackendPort;
+}
+
+export function backendsOf(object: TypeRef): Backend[] {
+  return referencesOf(object)
+    .filter(({ via }) => via === 'backend')
+    .map(({ to, port }) => ({ name: to.name, port: port?.value }));
+}
+
+/** The numbers and names by which it can be reached. Undefined for an alias, which takes any. */
+export function servicePortsOf({ spec }: Service): BackendPort[] | undefined {
+  if (spec?.type === 'ExternalName') return undefined;
+  return (spec?.ports ?? []).flatMap(({ port, name }) => (name ? [port, name] : [port]));
+}
+
+export function hasPort(
+  ports: readonly BackendPort[] | undefined,
+  port: BackendPort | undefined,
+): boolean {
+  return ports === undefined || port === undefined || ports.includes(port);
+}
