@@ -146,7 +146,7 @@ describe('healthOf', () => {
 test.for([
   ['v1', 'Pod', 'cells'],
   ['v1', 'Secret', 'none'],
-  ['v1', 'Service', 'none'],
+  ['v1', 'Service', 'object'],
   ['rbac.authorization.k8s.io/v1', 'Role', 'none'],
   ['apps/v1', 'Deployment', 'object'],
   ['gateway.networking.k8s.io/v1', 'Gateway', 'object'],

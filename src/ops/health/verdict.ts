@@ -67,9 +67,9 @@ function withFault(own: Health, fault: Finding): Health {
 const phraseOf = ({ message }: Finding) => message.replace(/\.$/, '');
 
 function headlineOf(object: KubeObject, own: Health, { cause, ref }: Finding): string {
+  if (sameKind(object, CRON_JOB) && own.state === 'failed') return 'last run failed';
   if (cause !== 'Condition') return HEADLINES[cause] ?? causeInWords(cause);
   if (sameKind(object, HPA)) return 'cannot scale';
-  if (sameKind(object, CRON_JOB)) return 'last run failed';
   if (sameKind(ref, NODE) && !sameKind(object, NODE)) return 'node lost';
   return own.state === 'failed' && !own.mayRecover ? 'failed' : 'not ready';
 }

@@ -6,7 +6,6 @@ import {
   CRON_JOB,
   DEPLOYMENT,
   groupBy,
-  groupKind,
   INGRESS,
   isAmong,
   JOB,
