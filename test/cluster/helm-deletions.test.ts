@@ -1,14 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { deletedBy, planUninstall, planUpgrade } from '../../src/ops';
+import { deletedBy, planUninstall, planUpgrade, PVC } from '../../src/ops';
 import {
   claim,
   configMap,
   definition,
   deployment,
+  eventually,
   kubectl,
   kubectlWith,
   secret,
   uniqueName,
+  workload,
 } from '../support';
 import { helms } from '../support/helm';
 import { failureOf, signal, useCluster, warningsOf } from '../support/ops';
@@ -65,6 +67,96 @@ describe.concurrent('a Namespace or a CRD that leaves a chart', () => {
     expect(await workers.phase()).toBe('Active');
     expect(await home.get(`dials.${group}`, 'theirs')).not.toBeNull();
   });
+});
+
+describe.concurrent.for(helms)('a hook that holds data, with helm $version', (helm) => {
+  const EVENTS = 'pre-install,pre-upgrade';
+
+  test('is updated in place unless it is chosen, and else is reviewed as deleted', async (context) => {
+    const { kubectl, upgrade } = await setUp(context, helm);
+    await kubectl.create(secret('theirs', { their: 'key' }));
+    const hooks = [claim('data'), secret('theirs', { a: 'b' }), secret('own', { a: 'b' })];
+    const chart = chartOf(hooks.map((each) => asHook(each, EVENTS)));
+    const uid = async () => (await kubectl.get('pvc', 'data')).metadata.uid;
+    await upgrade({ chart });
+    const first = await uid();
+
+    const sparing = await upgrade({ chart, pruneKinds: [] });
+    expect(await uid()).toBe(first);
+    expect(sparing.map(({ ref }) => ref.name).sort()).toEqual(['data', 'notes', 'own', 'theirs']);
+    expect(actionsOf(sparing)).toMatchObject({ data: 'unchanged', own: 'created' });
+    expect(Object.keys((await kubectl.get('secret', 'theirs')).data)).toEqual(['a', 'their']);
+
+    const options = { chart, pruneKinds: [PVC] };
+    expect(await upgrade(options, { dryRun: true })).toContainEqual(
+      expect.objectContaining({
+        action: 'deleted',
+        warnings: expect.arrayContaining([expect.stringMatching(/data.*what it holds is lost/)]),
+      }),
+    );
+    expect(actionsOf(await upgrade(options)).data).toBe('created');
+    expect(await uid()).not.toBe(first);
+  });
+
+  test("stays for other people's objects, also those that come during the review", async (context) => {
+    const { window, target, upgrade } = await setUp(context, helm);
+    const workers = namespaceFor(context);
+    const chart = chartOf([asHook(workers.object, EVENTS)]);
+    await upgrade({ chart });
+    const plan = await planUpgrade(target, { chart }, signal);
+    expect(deletedBy(plan)).toHaveLength(1);
+    await workers.kubectl.create(configMap('theirs'));
+    for (const run of [() => window.commit(plan), () => upgrade({ chart })]) {
+      expect((await run()).flatMap(({ warnings }) => warnings).join()).toContain(
+        `it holds ConfigMap ${workers.name}/theirs`,
+      );
+      expect(await workers.phase()).toBe('Active');
+    }
+  });
+});
+
+test.concurrent('a StatefulSet that takes its claims with it holds data', async (context) => {
+  const { kubectl, target, upgrade } = await setUp(context);
+  const spec = {
+    persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' },
+    volumeClaimTemplates: [claim('data')],
+  };
+  const sets = [
+    workload('StatefulSet', 'db', { unscheduled: true }, spec),
+    workload('StatefulSet', 'cache', { unscheduled: true }),
+  ];
+  await upgrade({ chart: chartOf(sets) });
+  await eventually(async () =>
+    expect((await kubectl.get('pvc', 'data-db-0')).metadata.ownerReferences).toHaveLength(1),
+  );
+  const plan = (pruneKinds) => planUpgrade(target, { chart: chartOf([]), pruneKinds }, signal);
+  expect(deletedBy(await plan([])).map(({ ref }) => ref.name)).toEqual(['cache']);
+  expect(await warningsOf(plan([PVC]))).toEqual([expect.stringMatching(/db.*data-db-0/)]);
+});
+
+test.concurrent('an undo says what it does to the data of a PVC', async (context) => {
+  const { kubectl, upgrade, planUndo } = await setUp(context);
+  const install = await upgrade({ chart: chartOf([claim('data')]) });
+  expect(deletedBy(await planUndo(install, { pruneKinds: [] }))).toEqual([]);
+  expect(await warningsOf(planUndo(install))).toContainEqual(
+    expect.stringContaining("deletes its volume's data"),
+  );
+  const removal = await upgrade({ chart: chartOf([]) });
+  await kubectl('wait', 'pvc/data', '--for=delete');
+  expect(await warningsOf(planUndo(removal))).toEqual([
+    expect.stringContaining("comes back without its volume's data"),
+  ]);
+});
+
+test.concurrent('undoing an install keeps what a hook had made anew', async (context) => {
+  const { kubectl, upgrade, undo } = await setUp(context, helm3);
+  const look = configMap('look');
+  await failureOf(upgrade({ chart: chartOf([look, asHook(configMap('!'), 'post-install')]) }));
+  const chart = chartOf([look, asHook(look, 'pre-upgrade', 'before-hook-creation,hook-succeeded')]);
+  const outcomes = await upgrade({ chart });
+  expect(actionsOf(outcomes).look).toBe('created');
+  await undo(outcomes);
+  expect(await kubectl.get('configmap', 'look')).not.toBeNull();
 });
 
 test.concurrent(

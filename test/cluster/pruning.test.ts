@@ -8,7 +8,16 @@ import {
   resolveManifests,
   textsOf,
 } from '../../src/ops';
-import { configMap, deployment, freshNamespace, kubectlWith, secret, uniqueName } from '../support';
+import {
+  claim,
+  configMap,
+  deployment,
+  freshNamespace,
+  kubectlWith,
+  secret,
+  uniqueName,
+  workload,
+} from '../support';
 import { journalled } from '../support/journal';
 import { failureOf, relayedClusterFor, signal, useCluster } from '../support/ops';
 
@@ -103,6 +112,18 @@ test.concurrent(
     expect(await names()).toEqual(['a', 'argo', 'copy', 'flux', 'helm', 'owned']);
   },
 );
+
+test.concurrent('a StatefulSet stays that has come to take its claims with it', async (context) => {
+  const { kubectl, window, plan, apply } = await setUp(context);
+  const spec = { replicas: 0, volumeClaimTemplates: [claim('data')] };
+  await apply([...maps('a'), workload('StatefulSet', 'db', {}, spec)]);
+  const earlier = await plan(maps('a'));
+  const patch = { spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' } } };
+  await kubectl('patch', 'statefulset/db', `--patch=${JSON.stringify(patch)}`);
+  for (const run of [() => window.commit(earlier), () => apply(maps('a'))])
+    expect((await run()).at(-1).warnings).toEqual([expect.stringContaining('it holds data')]);
+  expect(await kubectl.get('statefulset', 'db')).not.toBeNull();
+});
 
 test.concurrent('nothing is pruned from an empty source, or after a failure', async (context) => {
   const { apply, names } = await setUp(context);

@@ -31,19 +31,20 @@ export async function releaseFor(context, cluster, helm) {
   const window = journalled(cluster, namespace);
   const program = { program: helm.program, trusted: true };
   const target = { cluster, helm: program, name: 'notes', namespace };
+  /** Takes the outcomes of the change, or else undoes the latest. */
+  async function planUndo(outcomes?, options = {}) {
+    const id =
+      outcomes?.find((each) => each.changeId).changeId ?? (await window.journal.entries())[0].id;
+    const past = await recall(window.journal, await requireEntry(window.journal, id), cluster);
+    return planReleaseUndo(cluster, program, past, options, signal);
+  }
   return {
     ...{ namespace, kubectl, window, target },
     upgrade: (options, how = {}) => window.commit(planUpgrade(target, options, signal), how),
     uninstall: (options = {}) => window.commit(planUninstall(target, options, signal)),
-    /** Takes the outcomes of the change, or else undoes the latest. */
-    async undo(outcomes?, options = {}) {
-      const id =
-        outcomes?.find((each) => each.changeId).changeId ?? (await window.journal.entries())[0].id;
-      const past = await recall(window.journal, await requireEntry(window.journal, id), cluster);
-      return window.commit(planReleaseUndo(cluster, program, past, options, signal), {
-        origin: 'undo',
-      });
-    },
+    planUndo,
+    undo: (outcomes?, options = {}) =>
+      window.commit(planUndo(outcomes, options), { origin: 'undo' }),
     look: async () => (await kubectl.get('configmap', 'look')).data,
     history: async () =>
       (await helm.json(namespace, 'history', 'notes')).map(({ status }) => status),

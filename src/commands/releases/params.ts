@@ -8,6 +8,7 @@ import {
   namespaceParam,
   optional,
   text,
+  type Call,
   type Param,
 } from '../framework';
 
@@ -39,3 +40,8 @@ export const release: Param<ReleaseTarget> = {
     helm: usersHelm(),
   }),
 };
+
+/** A call deletes what helm does. A person must tick what holds data. */
+export function pruneKindsOf({ interactive }: Call): [] | undefined {
+  return interactive ? [] : undefined;
+}

@@ -33,7 +33,7 @@ import {
   type Call,
   type WriteOptions,
 } from '../framework';
-import { release } from './params';
+import { pruneKindsOf, release } from './params';
 import { revisionChoices } from './read';
 
 const RESULT = '`{ revision, outcomes, changeId }`';
@@ -44,8 +44,7 @@ async function runPlanned(
   write: WriteOptions,
   plan: (options: ReleaseOptions, signal: AbortSignal) => Promise<Plan>,
 ) {
-  // A call deletes what helm does. A person must tick what holds data.
-  const options = { wait: write.wait, pruneKinds: call.interactive ? [] : undefined };
+  const options = { wait: write.wait, pruneKinds: pruneKindsOf(call) };
   const planned = await call.work(`Dry run of release ${name} on ${cluster.alias}`, (signal) =>
     plan(options, signal),
   );

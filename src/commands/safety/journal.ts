@@ -40,6 +40,7 @@ import {
   type Menu,
   type Param,
 } from '../framework';
+import { pruneKindsOf } from '../releases/params';
 
 function onChanges(rows: readonly string[], order: number): Menu[] {
   const when = `view == ${CHANGES_VIEW} && viewItem =~ /^(${rows.join('|')})$/`;
@@ -114,10 +115,11 @@ export const undo = command({
     options: writeOptions,
   },
   run: async ({ undone: { cluster, entry }, forceConflicts, options }, call) => {
+    const how = { forceConflicts, pruneKinds: pruneKindsOf(call) };
     const plan = await call.work(`Reading ${cluster.alias}`, async (signal) => {
       const past = await recall(call.services.journal, entry, cluster);
       return (
-        (await planReleaseUndo(cluster, usersHelm(), past, { forceConflicts }, signal)) ??
+        (await planReleaseUndo(cluster, usersHelm(), past, how, signal)) ??
         planUndo(cluster, past, signal)
       );
     });
@@ -128,6 +130,8 @@ export const undo = command({
       follow: true,
       review,
     });
+    // What a person has ticked since makes the first plan's notices untrue.
+    if (call.interactive && plan.pruning) return outcomes;
     // A caller saw no preview, and must still learn what did not come back.
     return outcomes.map((outcome, index) =>
       index > 0 ? outcome : withNotices(outcome, plan.notices ?? []),

@@ -115,12 +115,15 @@ function byHelm(services: Services, environment: Environment, cluster: Cluster):
     planApply: async (options, signal) => ({ objects: [], plan: await plan(options, signal) }),
     planDelete: ({ pruneKinds = [] }, signal) =>
       planUninstall(target, { pruneKinds, owner }, signal),
-    survey: async (signal) =>
-      surveyRelease(
-        await plan({ prune: true, forceConflicts: true, takeOver: false }, signal),
-        target,
-        signal,
-      ),
+    async survey(signal) {
+      const planned = await plan({ prune: true, forceConflicts: true, takeOver: false }, signal);
+      // What is in a hook's way is still in the chart.
+      const pruning = planned.pruning && {
+        ...planned.pruning,
+        orphans: planned.pruning.orphans.filter(({ isReplaced }) => !isReplaced),
+      };
+      return surveyRelease({ ...planned, pruning }, target, signal);
+    },
     async liveObjects(signal) {
       await refuseIfAnothers(target, owner, signal);
       return liveObjectsOfRelease(cluster, target, signal);

@@ -110,7 +110,7 @@ function chooseOrphans(title: string, { pruning }: Plan): Promise<Orphan[]> {
     .filter(({ fate }) => fate !== 'kept')
     .map((orphan) => ({
       label: describeRef(orphan.ref),
-      description: holdsData(orphan.ref) ? 'holds data' : undefined,
+      description: holdsData(orphan.object) ? 'holds data' : undefined,
       picked: orphan.fate === 'pruned',
       value: orphan,
     }));

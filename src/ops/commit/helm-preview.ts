@@ -1,6 +1,6 @@
 // Helm's dry run was made with the plan, so a dry run of its changes sends nothing.
 import { isDeepStrictEqual } from 'node:util';
-import { HOOK_ANNOTATION, type KubeObject } from '../model';
+import { isHook, type KubeObject } from '../model';
 import { conflictsOf, withFieldsLeft, type HelmEffect } from '../plan';
 import { conflictError } from './apply';
 import { resultOf, type Result } from './write';
@@ -13,8 +13,10 @@ export function previewEffect(effect: HelmEffect): Result {
       !answered.some((each) => isDeepStrictEqual([each], conflictsOf({ causes: [cause] }))),
   );
   if (open.length > 0) throw conflictError(open, 'Take them over with "forceConflicts".');
+  // What the hook then creates is not what was there, however alike the two look.
+  if (effect.losesData) return { ...resultBetween(before, null), warnings };
   // What an earlier run of the hook has left would bury its change under the server's own fields.
-  const isLeftOver = hook && (!before || before.metadata.annotations?.[HOOK_ANNOTATION]);
+  const isLeftOver = hook && (!before || isHook(before));
   const object = after && withFieldsLeft(after, before, left);
   return { ...resultBetween(isLeftOver ? hook.previous : before, object), warnings };
 }

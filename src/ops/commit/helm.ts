@@ -1,6 +1,7 @@
 // Helm makes its own writes. Each passes through here, where it is held to the review and noted.
 import { isDeepStrictEqual } from 'node:util';
 import { requestJson } from '../cluster';
+import { awaitOutcomes } from '../health';
 import {
   deleting,
   DONE,
@@ -18,7 +19,7 @@ import {
   describeRef,
   fieldConflictsIn,
   hasHttpStatus,
-  HOOK_ANNOTATION,
+  isHook,
   OpsError,
   refKey,
   refOf,
@@ -89,6 +90,8 @@ class Ledger {
   readonly #entries = new Map<string, Entry>();
   /** The UIDs of what this run has created. */
   readonly #created = new Set<string | undefined>();
+  /** The UIDs of what a hook is written over, as it was not deleted. */
+  readonly #spared = new Set<string | undefined>();
 
   constructor(
     private readonly release: ReleaseChange,
@@ -123,8 +126,10 @@ class Ledger {
       sent && left.length > 0 ? stringifyJson(withFieldsLeft(sent, live, left)) : request.body;
     const own = { ...request, body };
     const send = this.session.send.bind(this.session);
+    // A hook that was created anew would have had no other owners.
+    const force = this.release.force || (live !== null && this.#spared.has(live.metadata.uid));
     const { status, object, warnings } = await send(
-      this.release.force && isApply(request) ? forcing(own) : own,
+      force && isApply(request) ? forcing(own) : own,
     ).catch((error: unknown) => {
       const conflicts = conflictsOf({ causes: fieldConflictsIn(error) });
       const isReviewed = conflicts.every((each) => taken.some((it) => isDeepStrictEqual(it, each)));
@@ -133,10 +138,15 @@ class Ledger {
     });
     if (status === 201) this.#created.add(object.metadata.uid);
     const created = this.#created.has(object.metadata.uid);
+    const earlier = this.#entries.get(refKey(ref))?.result;
+    // Helm 4 does not wait for a deletion, and a write to what is on its way out does not save that.
+    const isGoing = earlier?.action === 'deleted' && object.metadata.deletionTimestamp;
     this.#note(refOf(ref.cluster, object), live, (before) => ({
-      result: created
-        ? { action: 'created', object, warnings, before }
-        : { ...resultBetween(before, object), warnings },
+      result: isGoing
+        ? earlier
+        : created
+          ? { action: 'created', object, warnings, before }
+          : { ...resultBetween(before, object), warnings, notices: earlier?.notices },
     }));
     // Helm 4 does not wait for a new CRD, and would render at random with or without its kind.
     if (status === 201 && sameKind(ref, CRD)) {
@@ -155,6 +165,7 @@ class Ledger {
     const isListed =
       effect && (isDeletion(effect) || effect.isReplaced) && effect.before?.metadata.uid === uid;
     const isOwn = this.#created.has(uid);
+    if (!isOwn && (effect?.isSpared ?? this.#spared.has(uid))) return this.#spare(live);
     // Helm would wait for ever for a hook's object to go.
     if (!isListed && !isOwn && (effect?.hook ?? effect?.isReplaced))
       throw new OpsError(
@@ -173,13 +184,32 @@ class Ledger {
       this.#note(ref, live, () => ({
         result: { action: 'skipped', object: live, warnings: [], notices },
       }));
-      return DONE;
+      return effect?.isReplaced ? this.#spare(live) : DONE;
     }
     const { warnings } = await this.session.send(deleting(request, live, false));
     this.#note(ref, live, (before) => ({
       result: { action: 'deleted', object: live, before, warnings },
     }));
+    if (effect?.losesData && !isOwn) await this.#untilGone(ref, uid);
     return DONE;
+  }
+
+  #spare(live: KubeObject): RelayAnswer {
+    this.#spared.add(live.metadata.uid);
+    this.session.hide(live);
+    return DONE;
+  }
+
+  /** Else helm 4 would write the hook to the object that is going, and be left with none. */
+  async #untilGone(ref: Ref, uid: string | undefined): Promise<void> {
+    const { cluster, signal } = this.execution;
+    const object = {
+      apiVersion: ref.apiVersion,
+      kind: ref.kind,
+      metadata: { name: ref.name, uid },
+    };
+    const outcome = { action: 'deleted', ref, object, notices: [], warnings: [] } as const;
+    await awaitOutcomes(cluster, [outcome], { signal }).catch(() => undefined);
   }
 
   #note(
@@ -254,10 +284,6 @@ class Ledger {
 }
 
 const ONLY_BEFOREHAND = ['Unchecked', 'Hook'];
-
-function isHook(object: KubeObject | null): boolean {
-  return object?.metadata.annotations?.[HOOK_ANNOTATION] !== undefined;
-}
 
 /** If this fails, those objects stay for good, as the unticked ones do. */
 async function notePostponed(

@@ -65,6 +65,8 @@ export class HelmSession {
   readonly seen = new Map<string, KubeObject>();
   /** By path, until it is written. */
   readonly #read = new Map<string, KubeObject | null>();
+  /** By `refKey`: what helm has been told it deleted, until it writes that again. */
+  readonly #spared = new Set<string>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -83,6 +85,17 @@ export class HelmSession {
     ).catch(async (error: unknown) => {
       throw await this.redactor.error(error);
     });
+  }
+
+  /** Helm is to find this object gone, and what it creates in its place becomes an update. */
+  hide(live: KubeObject): void {
+    const key = refKey(refOf(this.cluster.alias, live));
+    this.seen.set(key, live);
+    this.#spared.add(key);
+  }
+
+  #isHidden(key: string): boolean {
+    return this.#spared.has(key) || (this.job.unlisted?.includes(key) ?? false);
   }
 
   /** Sends a write on, and gives the answer as an object. */
@@ -119,7 +132,7 @@ export class HelmSession {
     this.#read.set(request.path, object);
     const key = refKey(refOf(this.cluster.alias, object));
     this.seen.set(key, object);
-    if (this.job.unlisted?.includes(key)) throw notFound();
+    if (this.#isHidden(key)) throw notFound();
     return jsonAnswer(200, object);
   }
 
@@ -146,7 +159,8 @@ export class HelmSession {
       this.redactor.overheard.push(secretValuesIn(body.toString()));
     if (sent && method === 'POST') {
       const ref = refOf(alias, sent);
-      const live = this.job.unlisted?.includes(refKey(ref)) && this.seen.get(refKey(ref));
+      const live = this.#isHidden(refKey(ref)) && this.seen.get(refKey(ref));
+      this.#spared.delete(refKey(ref));
       return write(
         live ? { request: updating(request, ref), ref, live } : { request, ref, live: null, sent },
       );
@@ -154,7 +168,9 @@ export class HelmSession {
     const live = await this.#liveAt(request);
     const named = live ?? sent;
     if (!named) throw notFound();
-    return write({ request, ref: refOf(alias, named), live, sent });
+    const ref = refOf(alias, named);
+    this.#spared.delete(refKey(ref));
+    return write({ request, ref, live, sent });
   }
 
   /** Helm has usually just read what it changes. A deletion must be judged on the very latest. */

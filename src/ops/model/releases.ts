@@ -1,3 +1,4 @@
+import type { KubeObject } from './object';
 import type { Ref, TypeRef } from './ref';
 
 /** No server has this kind. It lets a Helm release stand wherever an object is named. */
@@ -23,3 +24,7 @@ export function recordSelector(name?: string): string {
 
 export const HOOK_ANNOTATION = 'helm.sh/hook';
 export const KEEP_ANNOTATION = 'helm.sh/resource-policy';
+
+export function isHook(object: KubeObject | null): boolean {
+  return object?.metadata.annotations?.[HOOK_ANNOTATION] !== undefined;
+}

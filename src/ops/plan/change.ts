@@ -160,6 +160,10 @@ export interface HelmEffect extends ChangeBase, Pick<DeleteChange, 'reasonToSpar
   readonly hook?: { readonly previous: KubeObject | null };
   /** A hook of this name deletes `before`. */
   readonly isReplaced?: boolean;
+  /** `before` holds data, and is replaced all the same. */
+  readonly losesData?: true;
+  /** `before` holds data and stays, so the hook of its name is written over it. */
+  readonly isSpared?: true;
   /** The fields of `after` that others own. A review takes them over, or leaves them as they are. */
   readonly conflicts?: readonly ConflictCause[];
   readonly taken?: readonly FieldConflict[];

@@ -40,6 +40,8 @@ export interface Orphan {
   readonly reason?: string;
   /** It was chosen, and goes only once the pods that use it have gone. */
   readonly isInUse?: boolean;
+  /** It has not left its source, but is in the way of a hook. That hook's change says what becomes of it. */
+  readonly isReplaced?: true;
 }
 
 export interface Pruning {

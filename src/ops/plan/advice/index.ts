@@ -5,12 +5,14 @@ import type { Adviser } from './adviser';
 import { contents } from './contents';
 import { aftermath, lostSecret } from './deletion';
 import { inUse } from './in-use';
+import { lostData } from './lost-data';
 import { managed } from './managed';
 import { stoppedPods } from './stopped-pods';
 
 const ADVISERS: readonly Adviser[] = [
   contents,
   inUse,
+  lostData,
   lostSecret,
   aftermath,
   stoppedPods,

@@ -1,3 +1,4 @@
 export { isNamespaceContent } from './contents';
+export * from './data';
 export * from './keep';
 export * from './orphans';

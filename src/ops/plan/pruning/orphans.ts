@@ -5,7 +5,6 @@ import {
   controllerOf,
   describeRef,
   isAmong,
-  KINDS_HOLDING_DATA,
   KINDS_WITH_CONTENTS,
   messagesOf,
   refKey,
@@ -19,7 +18,10 @@ import { groupByApplyOrder } from '../apply';
 import type { DeleteChange, LastCheck } from '../change';
 import type { Orphan, Plan, Stage } from '../plan';
 import { holds, reasonInContents, type Going } from './contents';
+import { holdsData, holdsDataOf } from './data';
 import { podsUsing, type UsingPod } from './pods';
+
+const UNCHOSEN_DATA = 'it holds data and was not chosen';
 
 /** Something that must outlast the plan, with its versions: as it is live, and as it is written. */
 export interface Survivor {
@@ -34,7 +36,7 @@ export interface Judging {
   readonly records: readonly Ref[];
   /** Why an object must stay, by what it says itself. */
   readonly reasonToKeep: Going['reasonToKeep'];
-  readonly isChosen: (ref: Ref, object: KubeObject) => boolean;
+  readonly isChosen: (object: KubeObject) => boolean;
   /**
    * What becomes of the survivors' pods. What they use may go if the plan waits for new ones first, or
    * gives their workloads back the template from before it existed.
@@ -42,17 +44,14 @@ export interface Judging {
   readonly pods?: 'awaited' | 'reverted';
 }
 
-export function holdsData(ref: Ref): boolean {
-  return isAmong(ref, KINDS_HOLDING_DATA);
-}
-
-/** What a person has ticked, or else all but the kinds that hold data and are not among `pruneKinds`. */
+/** What a person has ticked, or else all but what holds data of a kind that is not among `pruneKinds`. */
 export function choiceOf(
   pruneKinds: readonly TypeRef[],
   ticked: readonly Orphan[] | undefined,
 ): Judging['isChosen'] {
   const uids = ticked && new Set(ticked.map(({ object }) => uidOf(object)));
-  return (ref, object) => uids?.has(uidOf(object)) ?? (!holdsData(ref) || isAmong(ref, pruneKinds));
+  return (object) =>
+    uids?.has(uidOf(object)) ?? (!holdsData(object) || holdsDataOf(object, pruneKinds));
 }
 
 /** Decides for each candidate that is not among the survivors whether it goes. */
@@ -74,8 +73,8 @@ export async function judgeOrphans(
     if (object.metadata.deletionTimestamp) return [];
     const reason = reasonToKeep(object) ?? needed(object);
     if (reason) return [{ ref, object, fate: 'kept', reason }];
-    if (isChosen(ref, object)) return [{ ref, object, fate: 'pruned' }];
-    const unchosen = holdsData(ref) ? 'it holds data and was not chosen' : 'it was not chosen';
+    if (isChosen(object)) return [{ ref, object, fate: 'pruned' }];
+    const unchosen = holdsData(object) ? UNCHOSEN_DATA : 'it was not chosen';
     return [{ ref, object, fate: 'unchosen', reason: unchosen }];
   });
   const pods = await podsUsing(cluster, refsIn(prunedIn(orphans)), signal);
@@ -106,7 +105,7 @@ function withoutCascades(
   const needed = needsOf(
     orphans
       .filter(({ fate }) => fate !== 'pruned')
-      .filter(({ ref, object }) => holdsData(ref) || !controllerOf(object.metadata))
+      .filter(({ object }) => holdsData(object) || !controllerOf(object.metadata))
       .map(({ ref, object }) => ({ ref, versions: [object] })),
   );
   return Promise.all(
@@ -149,6 +148,9 @@ export function lastCheckOf(orphans: readonly Orphan[], judging: Judging): LastC
   const going = goingIn(orphans, judging);
   const inUse = refsIn(prunedIn(orphans).filter(({ isInUse }) => isInUse));
   const waited = new Set(inUse.map(refKey));
+  const dataless = new Set(
+    orphans.flatMap(({ object }) => (holdsData(object) ? [] : uidOf(object))),
+  );
   let pods: Promise<Pods> | undefined;
   return async (live, signal, isDryRun) => {
     const ref = refOf(cluster.alias, live);
@@ -158,6 +160,7 @@ export function lastCheckOf(orphans: readonly Orphan[], judging: Judging): LastC
         : undefined;
     return (
       going.reasonToKeep(live) ??
+      (holdsData(live) && dataless.has(uidOf(live)) ? UNCHOSEN_DATA : undefined) ??
       (users && reasonInPods(users, ref, going.uids)) ??
       (await reasonInContents(cluster, live, going, signal))
     );
@@ -184,8 +187,8 @@ export function pruneStages(orphans: readonly Orphan[], reasonToSpare: LastCheck
 
 /** An outcome for each orphan that a plan leaves, which says why. */
 export function leftBy({ pruning }: Plan): Outcome[] {
-  return (pruning?.orphans ?? []).flatMap(({ ref, reason }) => {
-    if (!reason) return [];
+  return (pruning?.orphans ?? []).flatMap(({ ref, reason, isReplaced }) => {
+    if (!reason || isReplaced) return [];
     const notices = [stayingNotice(ref, reason)];
     return { action: 'skipped', ref, object: null, notices, warnings: messagesOf(notices) };
   });

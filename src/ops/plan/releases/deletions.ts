@@ -1,8 +1,8 @@
-// Helm deletes whatever leaves a chart. Here each of those deletions goes before the judge of all others.
+// Helm deletes whatever leaves a chart or is in a hook's way. Here those deletions go before the judge of all others.
 import { getObjects } from '../../cluster';
 import {
   describeRef,
-  HOOK_ANNOTATION,
+  isHook,
   isRecord,
   KINDS_HOLDING_DATA,
   listSome,
@@ -26,6 +26,7 @@ import {
   type Judging,
 } from '../pruning';
 import { helmManagersOf } from './fields';
+import { asReplaced, replacesData, withVerdict } from './hook-data';
 import { isOfRelease, type ReleaseState, type ReleaseTarget } from './state';
 
 export interface DeletionOptions {
@@ -70,12 +71,15 @@ export async function judgeDeletions(
   const records = state.revisions.map(({ type, metadata }) =>
     refOf(cluster.alias, { ...type, metadata }),
   );
-  const hooks = effects.filter(({ hook }) => hook).map(({ ref }) => ref);
+  const replacing = effects.filter((effect) => replacesData(target, effect));
+  const inTheWay = replacing.flatMap(({ before }) => before ?? []);
+  const others = effects.filter((effect) => !replacing.includes(effect));
+  const hooks = others.filter(({ hook }) => hook).map(({ ref }) => ref);
   const isChosen = choiceOf(pruneKinds, ticked);
   const judging: Judging = {
     cluster,
     survivors: [
-      ...effects
+      ...others
         .filter((effect) => !isDeletion(effect) && !effect.hook)
         .map(({ ref, before, after }) => ({ ref, versions: [before ?? [], after ?? []].flat() })),
       ...(deleting.isUninstall ? [] : [...records, ...hooks].map((ref) => ({ ref, versions: [] }))),
@@ -88,12 +92,15 @@ export async function judgeDeletions(
           ? 'it has the keep mark of Helm'
           : reasonToKeepIn(target, object),
     // What is left over was chosen when it left the chart.
-    isChosen: (ref, object) =>
-      leftOver.includes(object) && !ticked ? prune : isChosen(ref, object),
+    isChosen: (object) =>
+      ticked ? isChosen(object) : prune && (leftOver.includes(object) || isChosen(object)),
     pods: wasThere ? 'reverted' : deleting.wait ? 'awaited' : undefined,
   };
   if (!prune && leaving.length > 0) throw needsPrune(target, leaving);
-  const orphans = await judgeOrphans([...leaving, ...deleting.kept, ...leftOver], judging, signal);
+  const candidates = [...leaving, ...inTheWay, ...deleting.kept, ...leftOver];
+  const orphans = (await judgeOrphans(candidates, judging, signal)).map((each) =>
+    inTheWay.includes(each.object) ? asReplaced(each) : each,
+  );
   const reasonToSpare = lastCheckOf(orphans, judging);
   const isLate = ({ object, isInUse }: Orphan) =>
     leftOver.includes(object) || (isInUse === true && judging.pods === 'awaited');
@@ -105,6 +112,10 @@ export async function judgeDeletions(
   return {
     orphans,
     effects: effects.flatMap((effect) => {
+      const replaced = orphans.find(
+        ({ isReplaced, object }) => isReplaced && object === effect.before,
+      );
+      if (replaced) return withVerdict(effect, replaced, reasonToSpare);
       if (!isLeaving(effect)) return effect;
       return spared.has(refKey(effect.ref)) ? [] : { ...effect, reasonToSpare };
     }),
@@ -119,7 +130,7 @@ export async function judgeDeletions(
 
 function reasonToKeepIn(target: ReleaseTarget, object: KubeObject) {
   // Helm puts no marks on what it makes for a hook.
-  return isOfRelease(target, object) || object.metadata.annotations?.[HOOK_ANNOTATION]
+  return isOfRelease(target, object) || isHook(object)
     ? reasonInMarks(object, helmManagersOf(object))
     : 'it no longer has the marks of the release';
 }

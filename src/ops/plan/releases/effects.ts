@@ -12,7 +12,7 @@ import {
   CRD,
   describeRef,
   describeRefOn,
-  HOOK_ANNOTATION,
+  isHook,
   KEEP_ANNOTATION,
   refKey,
   refOf,
@@ -147,7 +147,7 @@ function effectOf(
   return { ...effect, after: written, notices: [{ code: 'Unchecked', ref, message }] };
 }
 
-function overlaid(live: KubeObject, rendered: KubeObject): KubeObject {
+export function overlaid(live: KubeObject, rendered: KubeObject): KubeObject {
   return overlay(live, withoutNulls(rendered), shapeOf(live));
 }
 
@@ -186,7 +186,7 @@ function hookEffect(
   ];
   // Helm never deletes a CRD for a hook's sake.
   const isReplaced = live !== null && !sameKind(ref, CRD);
-  if (isReplaced && !live.metadata.annotations?.[HOOK_ANNOTATION])
+  if (isReplaced && !isHook(live))
     notices.push({
       code: 'HookDeletes',
       ref,

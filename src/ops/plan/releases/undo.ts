@@ -14,7 +14,14 @@ import {
 } from '../../model';
 import type { Change, HelmEffect } from '../change';
 import { changesOf, mapChanges, type Plan } from '../plan';
-import { mayHaveChanged, type PastChange, type PastCommit, type UndoPlan } from '../undo';
+import { holdsData } from '../pruning';
+import {
+  describeLoss,
+  mayHaveChanged,
+  type PastChange,
+  type PastCommit,
+  type UndoPlan,
+} from '../undo';
 import { helmManagersOf, withFormerValues } from './fields';
 import type { ReleaseOptions } from './run';
 import { lastDeployed, stateOf, type ReleaseTarget } from './state';
@@ -25,7 +32,7 @@ export async function planReleaseUndo(
   cluster: Cluster,
   helm: Helm,
   commit: PastCommit,
-  { forceConflicts }: Pick<ReleaseOptions, 'forceConflicts'>,
+  { forceConflicts, pruneKinds }: Pick<ReleaseOptions, 'forceConflicts' | 'pruneKinds'>,
   signal: AbortSignal,
 ): Promise<Plan | undefined> {
   const { title, changes } = commit;
@@ -67,8 +74,8 @@ export async function planReleaseUndo(
     complete: (plan: Plan) => completed(plan, commit, found === toRevision),
   };
   return toRevision === undefined
-    ? planUninstall(target, { undoing, keepHistory: earlier.length > 0 }, signal)
-    : planReleaseRollback(target, { undoing, toRevision, forceConflicts }, signal);
+    ? planUninstall(target, { undoing, pruneKinds, keepHistory: earlier.length > 0 }, signal)
+    : planReleaseRollback(target, { undoing, pruneKinds, toRevision, forceConflicts }, signal);
 }
 
 /** A number alone does not tell: someone may have uninstalled the release, and installed their own. */
@@ -84,8 +91,9 @@ function revisionMadeBy(past: PastChange, revisions: readonly ReleaseRevision[])
 }
 
 /** Of what helm touches, the journal keeps no content. It has null for an object that was absent. */
-function wasThereBefore({ action, before }: PastChange): boolean {
-  return action !== 'created' && before !== null;
+function wasThereBefore({ before }: PastChange): boolean {
+  // One that a hook deleted first has been `created`, and was there all the same.
+  return before !== null;
 }
 
 /** Keeps what no revision holds: the values that others had set. `isExact` goes to the very revision before. */
@@ -115,6 +123,11 @@ function completed(plan: Plan, { id, title, changes }: PastCommit, isExact: bool
     .map(({ ref }) => ref)
     .filter((ref) => mayHaveChanged(pasts.get(refKey(ref))?.action ?? 'unknown'));
   const message = `The change to ${listSome(left.map(describeRef))} is not undone.`;
+  const losses = changesOf(plan).flatMap((change) => {
+    if (change.type !== 'helmEffect' || change.before || !change.after) return [];
+    const wasDeleted = pasts.get(refKey(change.ref))?.action === 'deleted';
+    return (wasDeleted && holdsData(change.after) && describeLoss(change.ref, change.after)) || [];
+  });
   const amend = (change: Change) => (change.type === 'helmEffect' ? restoring(change) : change);
   return {
     ...mapChanges(plan, amend),
@@ -124,7 +137,10 @@ function completed(plan: Plan, { id, title, changes }: PastCommit, isExact: bool
     leaves: left.length,
     notices: [
       ...(plan.notices ?? []),
-      ...(left.length > 0 ? [{ code: 'NotUndone', message }] : []),
+      ...[...(left.length > 0 ? [message] : []), ...losses].map((each) => ({
+        code: 'NotUndone',
+        message: each,
+      })),
     ],
   };
 }

@@ -26,7 +26,7 @@ import { patchBetween } from '../json-patch';
 import { EVICTIONS_ARE_FINAL } from '../nodes';
 import { formerOwners } from './ownership';
 import { lostSecretValues, madeBy, type PastChange } from './past';
-import { isUserSet, lossOf, recreatable } from './recreate';
+import { describeLoss, isUserSet, recreatable } from './recreate';
 import { overwritten, revert } from './revert';
 
 /** How an object differs from what a change left behind. Secret values are masked. */
@@ -95,11 +95,10 @@ function recreate(
   if (live && !isSame && !mayBeSame) return conflict(past, live, RECREATED);
   if (live) return { change: keep(ref, live) };
 
-  const loss = lossOf(before);
   const object = recreatable(before, deleted);
   if (isSecret(ref)) object.metadata.annotations &&= withoutMasked(object.metadata.annotations);
   return {
-    warning: loss && `${describeRef(ref)} comes back ${loss}.`,
+    warning: describeLoss(ref, before),
     change: {
       type: 'restore',
       ref,

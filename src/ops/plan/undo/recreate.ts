@@ -1,5 +1,6 @@
 import { ownersOf, pathIn, type Steps } from '../../fields';
 import {
+  describeRef,
   groupKind,
   isKind,
   isRecord,
@@ -8,7 +9,9 @@ import {
   valueAt,
   withoutServerFields,
   type KubeObject,
+  type Ref,
 } from '../../model';
+import { takesItsClaims } from '../pruning';
 
 const CONTROL_PLANE = [
   'kube-controller-manager',
@@ -52,8 +55,12 @@ const LOSSES: Record<string, string | undefined> = {
   'DaemonSet.apps': 'with new pods and without its rollout history',
 };
 
-export function lossOf(object: KubeObject): string | undefined {
-  return LOSSES[groupKind(object)];
+/** What a deleted object does not get back by being created again. */
+export function describeLoss(ref: Ref, object: KubeObject): string | undefined {
+  const loss = takesItsClaims(object)
+    ? 'without the data of its PVCs, unless their volumes were retained'
+    : LOSSES[groupKind(object)];
+  return loss && `${describeRef(ref)} comes back ${loss}.`;
 }
 
 /** A deleted object as it can be created again. Owners in `gone` would have it collected at once. */

@@ -10,19 +10,23 @@ import {
   KINDS_WITH_CONTENTS,
   listSome,
   OpsError,
-  PVC,
   mapInSlices,
   refKey,
   sameKind,
   typeKey,
   maskSecret,
   type KubeObject,
-  type Notice,
   type Outcome,
 } from '../../model';
 import type { Change } from '../change';
 import type { Plan, Stage } from '../plan';
-import { judgeOrphans, lastCheckOf, stayingNotice, type Judging } from '../pruning';
+import {
+  judgeOrphans,
+  lastCheckOf,
+  lostVolumeNotices,
+  stayingNotice,
+  type Judging,
+} from '../pruning';
 import { inferOutcome } from './infer';
 import { invert, type Inverse, type UndoConflict } from './inverse';
 import { mayHaveChanged, type PastChange } from './past';
@@ -95,7 +99,9 @@ export async function planUndo(
     notices: [
       ...(commit.changes.some(({ action }) => action === 'unknown') ? [INFERRED] : []),
       ...warnings.map((message) => ({ code: 'NotUndone', message })),
-      ...changes.flatMap(lostDataNotice),
+      ...changes.flatMap(({ type, ref, before }) =>
+        type === 'delete' && before ? lostVolumeNotices(ref) : [],
+      ),
     ],
     validate: changes.length > 1,
   };
@@ -190,12 +196,6 @@ async function withLiveObjects(
 
 function holdsOthers({ ref }: Change): boolean {
   return isAmong(ref, KINDS_WITH_CONTENTS);
-}
-
-function lostDataNotice({ type, ref, before }: Change): Notice[] {
-  if (type !== 'delete' || !before || !sameKind(ref, PVC)) return [];
-  const message = `Deleting ${describeRef(ref)} deletes its volume's data, unless that volume is retained.`;
-  return [{ code: 'ContentsDeleted', ref, message }];
 }
 
 /** Namespaces and definitions come back before what they hold, and go after it. */
