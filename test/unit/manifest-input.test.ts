@@ -219,6 +219,18 @@ describe('the parts of a source that may have held an object, and gave none', ()
     ]);
   });
 
+  test.each([
+    ['b.yaml', 'data: { a: b }', ['ConfigMap', 'Secret']],
+    ['b.yaml', 'rules: [{ verbs: [get] }]', ['Role', 'ClusterRole']],
+    ['b.yaml', 'data: {}\n---\nspec: { replicas: 1 }', undefined],
+    ['b.yaml.bak', named('b'), ['ConfigMap']],
+    ['b.yaml~', named('b'), ['ConfigMap']],
+    ['b.yaml.tpl', `${named('b')}data: {{ .Values.data }}\n`, ['ConfigMap']],
+    ['b.yaml.tpl', 'apiVersion: v1\nkind: $KIND\n', undefined],
+  ])('%s, which has lost its head or its name: %j', async (path, text, kinds) => {
+    expect(await unreadIn({ [path]: text })).toEqual([{ path, reason: expect.any(String), kinds }]);
+  });
+
   test('a linked folder, a broken link and an empty folder', async () => {
     const parts = await unreadIn({}, (folder) => {
       symlinkSync(tempFolder({ 'b.yaml': named('b') }), join(folder, 'linked'));
@@ -236,7 +248,10 @@ describe('the parts of a source that may have held an object, and gave none', ()
       'passwords.yaml': JSON.stringify({ password: ENC, sops }),
       'tls.key.enc': asBinary,
       'a.yaml.enc': asBinary,
-      'old.yaml.disabled': named('old'),
+      'a.yaml.bak': named('a'),
+      'dev.yaml.example': 'replicas: 1',
+      'lint.yaml': 'rules: [{ id: a }]',
+      'catalog.yaml': 'apiVersion: backstage.io/v1alpha1\nkind: Component\nspec: {}',
       'skaffold.yaml': 'apiVersion: skaffold/v4beta1\nkind: Config',
       '.sops.yaml': 'creation_rules: []',
       '.circleci/config.yml': 'version: 2',

@@ -14,7 +14,14 @@ import { buildKustomization, isKustomization } from './kustomize';
 import { scanDocuments, scanManifests, type Manifest, type ScannedManifests } from './parse';
 import { isEncrypted, isForeign } from './recognise';
 import type { Source } from './source';
-import { emptied, emptiedResources, ENCRYPTED, unreadAmong, type UnreadPart } from './unread';
+import {
+  emptied,
+  emptiedResources,
+  ENCRYPTED,
+  headless,
+  unreadAmong,
+  type UnreadPart,
+} from './unread';
 import type { ReadDocument } from './yaml/documents';
 import { streamDocuments } from './yaml/threaded';
 
@@ -128,7 +135,11 @@ function otherData(path: string, source: Source, values: readonly unknown[]): Sk
   if (values.some(isEncrypted))
     return { path, what: 'encrypted by SOPS', unread: [{ path, reason: ENCRYPTED }] };
   const isEmpty = values.every((value) => Object.keys(value ?? {}).length === 0);
-  return { path, what: 'not a manifest', unread: isEmpty ? emptied(path, source) : [] };
+  return {
+    path,
+    what: 'not a manifest',
+    unread: isEmpty ? emptied(path, source) : headless(path, values),
+  };
 }
 
 /** What was skipped is told with the first object. If there is none, it is the reason why. */

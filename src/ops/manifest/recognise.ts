@@ -17,10 +17,14 @@ function isToolConfig({ apiVersion, kind }: TypeRef): boolean {
   return TOOL_GROUP.test(apiVersion) || (apiVersion === 'v1' && kind === 'Config');
 }
 
+/** Whether a text spells out an `apiVersion` and a `kind`, though it may be a template. */
+export function hasHead(text: string): boolean {
+  return (API_VERSION.test(text) && KIND.test(text)) || startsLinesWithHead(text);
+}
+
 /** A quick test, which spares parsing most of the YAML and JSON that is something else. */
 export function mayHoldManifests(text: string): boolean {
-  const hasHead = (API_VERSION.test(text) && KIND.test(text)) || startsLinesWithHead(text);
-  return hasHead && !HELM_ACTION.test(text);
+  return hasHead(text) && !HELM_ACTION.test(text);
 }
 
 /** Lines start with `apiVersion` and with `kind`, though one of the two may be misspelt. */

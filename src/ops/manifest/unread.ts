@@ -4,9 +4,10 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, extname, sep } from 'node:path';
 import { throwIfAborted } from '../model';
 import { hasManifestName, readTextFile, walk } from './files';
+import { ANY_KIND, kindsOfHeadless } from './headless';
 import { layersOf } from './layers';
 import { scanManifests } from './parse';
-import { holdsManifests, mayHoldManifests } from './recognise';
+import { hasHead, holdsManifests, mayHoldManifests } from './recognise';
 import type { Source } from './source';
 
 export interface UnreadPart {
@@ -21,6 +22,7 @@ const TOOL_FOLDER =
   /^(?:node_modules|\.(?:git|github|gitlab|hg|svn|jj|vscode|idea|devcontainer|cache|direnv|terraform|tox|venv|yarn))$/;
 const VARIABLES_FILE = /^(?:values|vars|variables)\.(?:ya?ml|json)$/i;
 const ENCRYPTED_ENDING = /\.(?:enc|encrypted|sops|age|gpg|asc|vault)$/i;
+const ADDED_ENDING = /(?:\.[\w-]+|~)$/;
 const PROSE_ENDING = /\.(?:md|txt|rst)$/i;
 const SOPS_KIND_OR_DATA = /\b(?:kind|data)"?: *"?ENC\[/;
 
@@ -31,11 +33,25 @@ export const ENCRYPTED = 'is encrypted, and was not read';
 export function emptied(path: string, source?: Source): UnreadPart[] {
   if (VARIABLES_FILE.test(basename(path))) return [];
   if (source?.template === undefined) return [{ path, reason: 'holds no object' }];
-  const kinds = [...source.template.matchAll(/\bkind["']?:[ \t]*(.*)/g)].map(
-    ([, rest = '']) => /^["']?(\w+)["']?\s*(?:[,}#]|$)/.exec(rest)?.[1] ?? '',
+  return [partWith(path, 'renders no object', kindsSpeltIn(source.template))];
+}
+
+/** For a file whose documents were all taken for other data. */
+export function headless(path: string, values: readonly unknown[]): UnreadPart[] {
+  const kinds = values.flatMap(kindsOfHeadless);
+  if (kinds.length === 0 || VARIABLES_FILE.test(basename(path))) return [];
+  return [partWith(path, 'has the fields of a manifest, but no apiVersion and no kind', kinds)];
+}
+
+function kindsSpeltIn(template: string): string[] {
+  return [...template.matchAll(/\bkind["']?:[ \t]*(.*)/g)].map(
+    ([, rest = '']) => /^["']?(\w+)["']?\s*(?:[,}#]|$)/.exec(rest)?.[1] ?? ANY_KIND,
   );
-  const areKnown = kinds.length > 0 && !kinds.includes('');
-  return [{ path, reason: 'renders no object', ...(areKnown && { kinds }) }];
+}
+
+function partWith(path: string, reason: string, kinds: readonly string[]): UnreadPart {
+  const areKnown = kinds.length > 0 && !kinds.includes(ANY_KIND);
+  return { path, reason, ...(areKnown && { kinds: [...new Set(kinds)] }) };
 }
 
 /** Kustomize takes an empty file among its resources without a word. */
@@ -65,9 +81,19 @@ export async function unreadAmong(
   const parts: UnreadPart[] = [];
   for (const path of passed) {
     const reason = await whyUnread(path, search);
-    if (reason) parts.push({ path, reason });
+    parts.push(...(reason ? [{ path, reason }] : await renamed(path)));
   }
   return parts;
+}
+
+/** `db.yaml.tpl` or `db.yaml.bak`, without the `db.yaml` that it makes or was. */
+async function renamed(path: string): Promise<UnreadPart[]> {
+  const plain = path.replace(ADDED_ENDING, '');
+  if (basename(path).startsWith('.') || PROSE_ENDING.test(path)) return [];
+  if (!hasManifestName(plain) || existsSync(plain)) return [];
+  const text = await readTextFile(path).catch(() => '');
+  const reason = `holds manifests and was not read, and there is no ${basename(plain)}`;
+  return hasHead(text) ? [partWith(path, reason, kindsSpeltIn(text))] : [];
 }
 
 interface Search {
