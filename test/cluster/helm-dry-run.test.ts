@@ -9,6 +9,7 @@ import {
   job,
   kubectl,
   limitedUser,
+  service,
   tempFile,
   tempFolder,
   uniqueName,
@@ -166,6 +167,20 @@ describe.concurrent('no error quotes a value', () => {
       },
     ],
     [
+      'inside a longer text in base64',
+      () => ({
+        chart: chartOf(['{{ fail (print "u:" .Values.pw | b64enc) }}']),
+        set: { pw: PASSWORD },
+      }),
+    ],
+    [
+      'with a quote that helm escapes',
+      () => ({
+        chart: chartOf([], { 'values.schema.json': '{"properties":{"pw":{"pattern":"^x"}}}' }),
+        set: { pw: "horse'42" },
+      }),
+    ],
+    [
       'that the server refuses',
       () => ({
         chart: chartOf([configMap('look', { '{{ .Values.pw }}!': '' })], {
@@ -180,7 +195,17 @@ describe.concurrent('no error quotes a value', () => {
       planUpgrade(target, { chart: chartOf([failing]), ...(await optionsOf()) }, signal),
     );
     expect(error.message).toMatch(/Nothing was changed.*\*\*\*/s);
-    expect(error.message + JSON.stringify(error)).not.toMatch(/horse|FAILED/);
+    expect(error.message + JSON.stringify(error)).not.toMatch(/horse|aG9yc2|hvcnNl|ob3Jz|FAILED/);
+  });
+
+  test("but it keeps an object's name and what the server supports", async (context) => {
+    const { upgrade } = await setUp(context);
+    const chart = chartOf([service('{{ .Values.name }}', { type: '{{ .Values.type }}' })]);
+    const set = { name: 'storefront', type: 'Sideways', other: 'ClusterIP' };
+    const { message } = await failureOf(upgrade({ chart, set }));
+    expect(message).toMatch(
+      /Service "storefront" is invalid.*"\*\*\*": supported values: "ClusterIP"/,
+    );
   });
 });
 

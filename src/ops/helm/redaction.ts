@@ -2,14 +2,22 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { readTextFile, readVariables } from '../manifest';
-import { hiderOf, leavesOf, toOpsError, type OpsError } from '../model';
+import { hiderOf, leavesOf, SECRET_MASK, toOpsError, type OpsError } from '../model';
 import { runHelm, type Helm } from './program';
 import type { Chart } from './record';
 
 /** A shorter value is rarely a secret, and is often a word that the message needs. */
 const SHORTEST_HIDDEN = 6;
 /** A value such as `service` must not hide which template an error is in. */
-const TEMPLATE_PATH = /(\/(?:templates|charts)\/[\w./-]+\.(?:ya?ml|json|tpl|txt))/;
+const TEMPLATE_PATH = /\/(?:templates|charts)\/[\w./-]+\.(?:ya?ml|json|tpl|txt)/;
+const SUPPORTED_VALUES = /supported values: "[^"]*"(?:, "[^"]*")*/;
+/** Where helm and the server name an object: `Service "web"`, `resource Job/shop/migrate`. */
+const NAME = /(?<=\w ")[\w.:-]+(?=")|(?<=\b(?:object|resource|job|pod|name:) )[\w./-]+(?=[\s:,])/;
+const MAY_BE_PUBLIC = new RegExp(
+  `${TEMPLATE_PATH.source}|${SUPPORTED_VALUES.source}|(?<name>${NAME.source})`,
+  'g',
+);
+const BASE64 = /[\w+/-]{8,}={0,2}/g;
 /** What starts a line's value, or one in brackets: a dash or a key. */
 const BEFORE_A_VALUE = /^[\s-]*(?:(?:[\w./-]+|"[^"]*"|'[^']*'):(?:\s+|$))?/;
 const IN_BRACKETS = /[{[,]\s*(?:(?:[\w./-]+|"[^"]*"):\s*)?|[}\]]/;
@@ -38,10 +46,17 @@ export function valuesInText(text: string): string[] {
     .filter((value) => value !== '');
 }
 
+/** The encoded text may start anywhere in the token. */
+function decodingsOf(token: string): string[] {
+  return [0, 1, 2, 3].map((start) => Buffer.from(token.slice(start), 'base64').toString());
+}
+
 /** Takes the values out of what is said about one run. It reads them only once something was said. */
 export class Redactor {
   /** Those of the Secrets that helm has read or sent. A chart can generate one, or look it up. */
   readonly overheard: string[][] = [];
+  /** The kinds, namespaces and names of the objects that helm has read or sent, which are no secret. */
+  readonly names = new Set<string | undefined>();
   #given?: Promise<string[]>;
 
   constructor(
@@ -53,13 +68,23 @@ export class Redactor {
   async texts(texts: readonly string[]): Promise<string[]> {
     if (texts.length === 0) return [];
     const given = await (this.#given ??= this.#read());
-    const hide = hiderOf([...given, ...this.overheard.flat()], texts);
+    const decoded = texts.flatMap((text) => text.match(BASE64) ?? []).flatMap(decodingsOf);
+    const hide = hiderOf([...given, ...this.overheard.flat()], [...texts, ...decoded]);
+    const hideEncoded = (token: string) =>
+      decodingsOf(token).some((each) => hide(each) !== each) ? SECRET_MASK : token;
     return texts.map((text) =>
-      text
-        .split(TEMPLATE_PATH)
-        .map((part, index) => (index % 2 === 1 ? part : hide(part)))
-        .join(''),
+      this.#outsidePublicParts(text, (part) => hide(part.replace(BASE64, hideEncoded))),
     );
+  }
+
+  #outsidePublicParts(text: string, hide: (part: string) => string): string {
+    let [result, end] = ['', 0];
+    for (const { 0: found, index, groups } of text.matchAll(MAY_BE_PUBLIC)) {
+      if (groups?.name?.split('/').some((part) => !this.names.has(part))) continue;
+      result += hide(text.slice(end, index)) + found;
+      end = index + found.length;
+    }
+    return result + hide(text.slice(end));
   }
 
   /** The server's own account is dropped, as it repeats the message. */

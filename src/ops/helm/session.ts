@@ -190,6 +190,9 @@ export class HelmSession {
   }
 
   #overhear(object: KubeObject): KubeObject {
+    // The answer to a deletion may be a bare Status.
+    const { name, namespace } = { ...object.metadata };
+    for (const each of [object.kind, namespace, name]) this.redactor.names.add(each);
     if (isSecret(object)) this.redactor.overheard.push(secretValuesOf(object));
     return object;
   }

@@ -71,6 +71,9 @@ function spellingsOf(value: string): string[] {
       trimmed,
       escaped,
       escaped.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`),
+      // As a text in single quotes is escaped, such as by helm's check of a schema.
+      escaped.replaceAll('\\"', '"').replaceAll("'", "\\'"),
+      escaped.replaceAll("'", "\\'"),
       encodeURIComponent(text),
       Buffer.from(trimmed).toString('base64'),
       bytes.toString('base64url'),
