@@ -64,7 +64,10 @@ describe.concurrent.for(helms)('helm $version', (helm) => {
       await kubectl('wait', 'pod/endless', '--for=create');
       expect(await helmsRunningIn(namespace)).toHaveLength(1);
       stop.abort();
-      expect(await ending).toMatchObject({ code: 'Cancelled' });
+      expect(await ending).toMatchObject({
+        code: 'Cancelled',
+        hint: expect.stringMatching(/Pod \S*endless.*may still be running/),
+      });
       expect(await helmsRunningIn(namespace)).toEqual([]);
       await kubectl('delete', 'pod/endless');
     };
@@ -92,6 +95,14 @@ describe.concurrent.for(helms)('helm $version', (helm) => {
     });
     await upgrade(coloured('green'));
   });
+});
+
+test.concurrent('a conflict that stops helm from starting has changed nothing', async (context) => {
+  const { kubectl, upgrade } = await setUp(context);
+  const options = coloured('red', deployment('web', { unscheduled: true }));
+  await upgrade(options);
+  await kubectl('scale', 'deployment/web', '--replicas=3');
+  expect((await failureOf(upgrade(options))).message).toMatch(/^Nothing was changed\. Deployment/);
 });
 
 test.concurrent('undo does not bring back a release that had been uninstalled', async (context) => {

@@ -19,8 +19,12 @@ import {
   describeRef,
   fieldConflictsIn,
   hasHttpStatus,
+  isAmong,
   isHook,
+  JOB,
+  listSome,
   OpsError,
+  POD,
   refKey,
   refOf,
   sameKind,
@@ -75,8 +79,9 @@ export async function attemptRelease(
   try {
     await runForReal(cluster, run, signal);
   } catch (thrown) {
-    const error = toOpsError(thrown).with({ answerLost: false });
-    return [{ change, error }, ...(await ledger.attempts(false))];
+    const attempts = await ledger.attempts(false);
+    const error = withRunningHooks(toOpsError(thrown), attempts).with({ answerLost: false });
+    return [{ change, error }, ...attempts];
   }
   await Promise.all([ledger.restore(), notePostponed(change, execution)]);
   return [
@@ -284,6 +289,20 @@ class Ledger {
 }
 
 const ONLY_BEFOREHAND = ['Unchecked', 'Hook'];
+
+/** Stopping helm does not stop what it has started. */
+function withRunningHooks(error: OpsError, attempts: readonly Attempt[]): OpsError {
+  const started = attempts.flatMap((attempt) => {
+    const { action, object = null } = 'result' in attempt ? attempt.result : {};
+    const { ref } = attempt.change;
+    return action === 'created' && isHook(object) && isAmong(ref, [JOB, POD])
+      ? describeRef(ref)
+      : [];
+  });
+  if (started.length === 0) return error;
+  const news = `Helm started ${listSome(started)} for a hook, which may still be running.`;
+  return error.with({ hint: error.hint ? `${error.hint} ${news}` : news });
+}
 
 /** If this fails, those objects stay for good, as the unticked ones do. */
 async function notePostponed(

@@ -13,6 +13,8 @@ import { lostSecretValues, type Change } from '../plan';
 import { maskWritten } from './secrets';
 import type { Attempt } from './write';
 
+const NOTHING_CHANGED = 'Nothing was changed';
+
 export function toOutcome(attempt: Attempt): Outcome {
   const { ref, notices = [] } = attempt.change;
   if ('error' in attempt) {
@@ -75,13 +77,26 @@ export function batchError(
   if (!first) return undefined;
 
   const { error, change, skipped } = first;
-  const tally = outcomes.length > 1 ? `${describeTally(outcomes)}. ` : '';
+  const tally = summaryOf(attempts, outcomes, error);
   if (skipped) return error.with({ outcomes }, tally + error.message);
   const subject = describeRefOn(change.ref);
   const cause = error.answerLost
     ? `It is unknown whether the change to ${subject} was made. ${error.message}`
     : `${subject}: ${error.message}`;
   return error.with({ cluster: change.ref.cluster, ref: change.ref, outcomes }, tally + cause);
+}
+
+/** What goes before the cause. */
+function summaryOf(
+  attempts: readonly Attempt[],
+  outcomes: readonly Outcome[],
+  cause: OpsError,
+): string {
+  const isHelmSkipped = attempts.some(
+    (attempt) => attempt.change.type === 'release' && 'error' in attempt && attempt.skipped,
+  );
+  if (isHelmSkipped) return cause.message.startsWith(NOTHING_CHANGED) ? '' : `${NOTHING_CHANGED}. `;
+  return outcomes.length > 1 ? `${describeTally(outcomes)}. ` : '';
 }
 
 /** `16 of 40 changes ended with an unknown outcome, 16 were not sent, 8 were made` */
