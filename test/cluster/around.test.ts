@@ -3,10 +3,9 @@ import { describe, expect, test } from 'vitest';
 import {
   checkDrift,
   diagnoseAndTrace,
-  folded,
-  graphOf,
   lookUpOnce,
   managerOf,
+  mapOf,
   MOST_NODES,
   parseManifests,
   planDelete,
@@ -14,6 +13,7 @@ import {
   printYaml,
   relativeGroups,
   resolveManifests,
+  rowOf,
   timelineOf,
   workloadsToRestart,
 } from '../../src/ops';
@@ -132,9 +132,9 @@ describe.concurrent('relations', () => {
     await eventually(() => kubectl.get('pod', 'db-0'));
     const kindsBehind = async (name) => {
       const focus = await kubectl.get('service', name);
-      const { nodes, edges } = await lookUp((lookup) => graphOf(focus, lookup));
-      const kindOf = (wanted) => nodes.find(({ id }) => id === wanted).members[0].named.kind;
-      return edges.filter(([from]) => kindOf(from) === 'Service').map(([, to]) => kindOf(to));
+      const { boxes, edges } = await lookUp((lookup) => mapOf(focus, lookup, rowOf));
+      const kindOf = (wanted) => boxes.find(({ id }) => id === wanted).kind;
+      return edges.filter(({ from }) => kindOf(from) === 'Service').map(({ to }) => kindOf(to));
     };
     expect(await kindsBehind('first')).toEqual(['Pod']);
     expect(await kindsBehind('db')).toEqual(['StatefulSet']);
@@ -165,10 +165,10 @@ describe.concurrent('relations', () => {
     const { name, kubectl } = await freshNamespace(context);
     const names = Array.from({ length: MOST_NODES + 10 }, (_, index) => `pod-${index}`);
     await kubectl.create(names.map((each) => pod(each, { unscheduled: true })));
-    const { nodes, foldedKinds } = folded(await lookUp((lookup) => graphOf(name, lookup)));
-    expect(nodes.length).toBeLessThanOrEqual(MOST_NODES);
+    const { boxes, foldedKinds } = await lookUp((lookup) => mapOf(name, lookup, rowOf));
+    expect(boxes.length).toBeLessThanOrEqual(MOST_NODES);
     expect(foldedKinds).toContain('Pod');
-    const pods = nodes
+    const pods = boxes
       .flatMap(({ members }) => members)
       .filter(({ named }) => named.kind === 'Pod');
     expect(pods).toHaveLength(names.length);

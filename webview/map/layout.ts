@@ -1,40 +1,72 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import type { Picture } from './protocol';
-
-export const NODE = { width: 208, height: 46 };
 
 export interface Point {
   readonly x: number;
   readonly y: number;
 }
 
-export interface Layout {
+export interface Size {
   readonly width: number;
   readonly height: number;
-  /** The middle of each node. */
-  readonly places: ReadonlyMap<string, Point>;
 }
 
-/** The same graph gives the same picture, in whatever order it came. */
-export function layOut(ids: readonly string[], edges: Picture['edges'] = []): Layout {
+/** A size around its middle. */
+export type Place = Point & Size;
+
+export interface Ends {
+  readonly from: string;
+  readonly to: string;
+}
+
+export interface Layout extends Size {
+  readonly places: ReadonlyMap<string, Place>;
+  /** The path of an edge, and where its label goes if it has one. */
+  routeOf(edge: Ends): { readonly path: string; readonly label?: Place };
+}
+
+/** An edge's size is that of its label. */
+export function layOut(
+  nodes: readonly (Size & { readonly id: string })[],
+  edges: readonly (Size & Ends)[],
+): Layout {
   const graph = new Graph().setGraph({
     rankdir: 'LR',
     nodesep: 14,
+    edgesep: 10,
     ranksep: 44,
     marginx: 16,
     marginy: 16,
   });
-  for (const id of ids.toSorted()) graph.setNode(id, { ...NODE });
-  for (const [from, to] of edges.toSorted()) graph.setEdge(from, to, {});
+  for (const { id, ...size } of nodes) graph.setNode(id, size);
+  for (const { from, to, ...size } of edges) graph.setEdge(from, to, { ...size, labelpos: 'c' });
   layout(graph);
-  const { width, height } = graph.graph() as Layout;
-  return { width, height, places: new Map(ids.map((id) => [id, graph.node(id) as Point])) };
+  const { width, height } = graph.graph() as Size;
+  const at = (id: string) => graph.node(id) as Place;
+  return {
+    width,
+    height,
+    places: new Map(nodes.map(({ id }) => [id, at(id)])),
+    routeOf({ from, to }) {
+      const edge = graph.edge(from, to) as Place;
+      const label = edge.width > 0 ? edge : undefined;
+      return { path: pathThrough(at(from), label, at(to)), label };
+    },
+  };
 }
 
-export function curveBetween(from: Point, to: Point): string {
-  const [start, end] = [from.x + NODE.width / 2, to.x - NODE.width / 2];
-  const middle = (start + end) / 2;
-  return `M${start},${from.y} C${middle},${from.y} ${middle},${to.y} ${end},${to.y} m-6,-4 l6,4 l-6,4`;
+const side = ({ x, y, width }: Place, way: -1 | 1): Point => ({ x: x + (way * width) / 2, y });
+
+function curve(from: Point, to: Point): string {
+  const middle = (from.x + to.x) / 2;
+  return `M${from.x},${from.y} C${middle},${from.y} ${middle},${to.y} ${to.x},${to.y}`;
+}
+
+function pathThrough(from: Place, label: Place | undefined, to: Place): string {
+  const [start, end] = [side(from, 1), side(to, -1)];
+  const line = label
+    ? `${curve(start, side(label, -1))} h${label.width} ${curve(side(label, 1), end)}`
+    : curve(start, end);
+  return `${line} m-6,-4 l6,4 l-6,4`;
 }
 
 /** For the arrow keys: the nearest node in a direction, where one straight ahead counts as nearer. */

@@ -1,11 +1,12 @@
 import { count } from '../../src/ops/model/words';
 import { iconButton } from '../shared/controls';
-import { element, icon, setChildren, svg } from '../shared/dom';
+import { element, setChildren, svg } from '../shared/dom';
 import { connect, heading } from '../shared/host';
-import { banner, healthMark } from '../shared/marks';
+import { banner } from '../shared/marks';
 import { askForMenu, openRow, selectRows, showMenu, takeKeysOnlyIn } from '../shared/rows';
-import { curveBetween, layOut, nextFrom, NODE, type Layout, type Point } from './layout';
-import type { MapNode, Picture, ToPage } from './protocol';
+import { layOut, nextFrom, type Layout, type Place, type Point } from './layout';
+import { boxSize, fillBox, labelOf, labelSize } from './parts';
+import type { Link, MapNode, Picture, ToPage } from './protocol';
 
 const WAYS: Record<string, Point | undefined> = {
   ArrowLeft: { x: -1, y: 0 },
@@ -17,7 +18,8 @@ const ZOOM = { least: 0.3, most: 2, step: 1.25, leastFitted: 0.7 };
 
 const lines = svg('svg', { 'aria-hidden': 'true' });
 const boxes = element('div', '');
-const canvas = element('div', 'canvas', lines, boxes);
+const labels = element('div', '');
+const canvas = element('div', 'canvas', lines, labels, boxes);
 const viewport = element('div', 'viewport', canvas);
 const notice = banner();
 const empty = element('div', 'empty', 'Loading…');
@@ -31,11 +33,9 @@ function draw({ nodes, edges = [], problem, note }: Picture): void {
   notice.say(problem);
   empty.textContent = nodes?.length || problem ? '' : nodes ? 'Nothing to draw' : 'Loading…';
   if (!nodes) return;
-  const ids = nodes.map(({ id }) => id);
-  const shape = JSON.stringify([ids.toSorted(), edges.toSorted()]);
-  if (laidOut?.shape !== shape) laidOut = { shape, layout: layOut(ids, edges) };
-  const { places, width, height } = laidOut.layout;
-  const at = (id: string) => places.get(id) ?? { x: 0, y: 0 };
+  const { layout } = (laidOut = layoutFor(nodes, edges));
+  const { places, width, height } = layout;
+  const at = (id: string) => places.get(id) ?? { x: 0, y: 0, width: 0, height: 0 };
   for (const id of shown.keys()) if (!places.has(id)) shown.delete(id);
   const inReadingOrder = nodes.toSorted(
     (a, b) => at(a.id).x - at(b.id).x || at(a.id).y - at(b.id).y,
@@ -44,17 +44,15 @@ function draw({ nodes, edges = [], problem, note }: Picture): void {
     boxes,
     inReadingOrder.map((node) => boxOf(node, at(node.id))),
   );
-  lines.replaceChildren(
-    ...edges.map(([from, to]) =>
-      svg('path', { d: curveBetween(at(from), at(to)), 'data-from': from, 'data-to': to }),
-    ),
-  );
+  drawEdges(edges, layout);
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+  const broken = edges.filter(({ fault }) => fault).length;
   tally.textContent = [
     count(
       nodes.reduce((sum, { keys }) => sum + keys.length, 0),
       'object',
     ),
+    broken > 0 && count(broken, 'broken link'),
     note,
   ]
     .filter(Boolean)
@@ -63,25 +61,43 @@ function draw({ nodes, edges = [], problem, note }: Picture): void {
   noteFocus();
 }
 
-function boxOf(node: MapNode, { x, y }: Point): HTMLElement {
-  const { id, kind, label, detail, health, isSubject } = node;
-  const known = shown.get(id);
-  const box = known?.box ?? element('button', '');
-  shown.set(id, { box, node });
-  box.dataset.id = id;
-  const place = { left: x - NODE.width / 2, top: y - NODE.height / 2, ...NODE };
-  for (const [name, pixels] of Object.entries(place)) box.style.setProperty(name, `${pixels}px`);
-  if (JSON.stringify(known?.node) === JSON.stringify(node)) return box;
-  box.className = ['node', health?.state, isSubject && 'about'].filter(Boolean).join(' ');
-  box.title = [`${kind} ${label}`, health?.reason].filter(Boolean).join('\n');
-  const words = element(
-    'span',
-    'words',
-    element('span', 'label', label),
-    element('span', 'detail', [kind, detail].filter(Boolean).join(' · ')),
+/** The same graph gives the same picture, in whatever order it came. */
+function layoutFor(nodes: readonly MapNode[], edges: readonly Link[]) {
+  const sizes = nodes
+    .map((node) => ({ id: node.id, ...boxSize(node) }))
+    .sort((a, b) => a.id.localeCompare(b.id));
+  const gaps = edges
+    .map((edge) => ({ from: edge.from, to: edge.to, ...labelSize(edge) }))
+    .sort((a, b) => a.from.localeCompare(b.from) || a.to.localeCompare(b.to));
+  const shape = JSON.stringify([sizes, gaps]);
+  return laidOut?.shape === shape ? laidOut : { shape, layout: layOut(sizes, gaps) };
+}
+
+function drawEdges(edges: readonly Link[], layout: Layout): void {
+  const routes = edges.map((edge) => ({ edge, ...layout.routeOf(edge) }));
+  lines.replaceChildren(
+    ...routes.map(({ edge: { from, to, fault }, path }) =>
+      svg('path', { d: path, class: fault ? 'broken' : '', 'data-from': from, 'data-to': to }),
+    ),
   );
-  box.replaceChildren(icon(node.icon), words, ...(health ? [healthMark(health)] : []));
-  return box;
+  labels.replaceChildren(
+    ...routes.flatMap(({ edge, label }) => (label ? put(labelOf(edge), label) : [])),
+  );
+}
+
+function put(part: HTMLElement, { x, y, width, height }: Place): HTMLElement {
+  const place = { left: x - width / 2, top: y - height / 2, width, height };
+  for (const [name, pixels] of Object.entries(place)) part.style.setProperty(name, `${pixels}px`);
+  return part;
+}
+
+function boxOf(node: MapNode, place: Place): HTMLElement {
+  const known = shown.get(node.id);
+  const box = known?.box ?? element('button', '');
+  shown.set(node.id, { box, node });
+  box.dataset.id = node.id;
+  if (JSON.stringify(known?.node) !== JSON.stringify(node)) fillBox(box, node);
+  return put(box, place);
 }
 
 function nodeAt(target: EventTarget | null): MapNode | undefined {

@@ -1,6 +1,6 @@
-import { healthOf, healthSource, type Health } from '../health';
 import { groupBy, groupKind } from '../model';
-import type { Graph, GraphNode, Member } from './graph';
+import { merged } from './edges';
+import type { Graph, GraphNode } from './graph';
 
 /** Past this the layout is slow, and the picture says nothing. */
 export const MOST_NODES = 150;
@@ -15,18 +15,9 @@ const FOLDING_ORDER = [
   'Job.batch',
 ];
 
-/** Undefined for a kind that has no health of its own. */
-export function healthOfMember({ object }: Member): Health | undefined {
-  if (object === null) return { state: 'failed', reason: 'It does not exist' };
-  if (!object) return { state: 'unknown', reason: 'It could not be read' };
-  return healthSource(object) === 'none' && !object.metadata.deletionTimestamp
-    ? undefined
-    : healthOf(object);
-}
-
 /** Folds a kind at a time into one node for each state, the healthy before the rest, until it fits. */
 export function folded(graph: Graph): Graph & { readonly foldedKinds: string[] } {
-  const stateOf = ({ members: [first] }: GraphNode) => healthOfMember(first)?.state ?? 'ready';
+  const stateOf = ({ members: [first] }: GraphNode) => first.health?.state ?? 'ready';
   const kindOf = ({ members: [first] }: GraphNode) => groupKind(first.named);
   const rank = ([node]: readonly [GraphNode, ...GraphNode[]]) =>
     (['ready', 'unknown'].includes(stateOf(node)) ? 0 : 100) +
@@ -45,12 +36,7 @@ export function folded(graph: Graph): Graph & { readonly foldedKinds: string[] }
     for (const node of group) homes.set(node.id, id);
     return [{ id, members: [...first.members, ...others.flatMap(({ members }) => members)] }];
   });
-  const edges = graph.edges
-    .map(([from, to]) => [homes.get(from) ?? from, homes.get(to) ?? to] as const)
-    .filter(([from, to]) => from !== to);
-  return {
-    nodes,
-    edges: [...new Map(edges.map((ends) => [ends.join('\n'), ends])).values()],
-    foldedKinds: [...foldedKinds],
-  };
+  const home = (id: string) => homes.get(id) ?? id;
+  const edges = graph.edges.map((edge) => ({ ...edge, from: home(edge.from), to: home(edge.to) }));
+  return { nodes, edges: merged(edges), foldedKinds: [...foldedKinds] };
 }

@@ -1,6 +1,6 @@
 // The objects of a map and how they hang together, from Ingress to Service to workload to pods to configuration.
-import { namedAs, namedKey, type Lookup, type Named } from '../cluster';
-import { healthOf } from '../health';
+import { namedAs, namedKey, type Lookup, type Named, type Sought } from '../cluster';
+import type { Health } from '../health';
 import {
   CONFIG_MAP,
   controllerOf,
@@ -11,6 +11,8 @@ import {
   HPA,
   INGRESS,
   isAmong,
+  isFinished,
+  isKind,
   JOB,
   NODE,
   POD,
@@ -27,6 +29,14 @@ import {
   type TypeRef,
 } from '../model';
 import { podLabelsOf, selectorOf, selects } from '../relations';
+import {
+  forwardedPorts,
+  merged,
+  referenceFacts,
+  targetFault,
+  type EdgeFacts,
+  type MapEdge,
+} from './edges';
 import { descendantsOf, workloadOf } from './ownership';
 import { isSpent, namesIn, usersOf } from './users';
 
@@ -40,13 +50,18 @@ export interface GraphNode {
 
 export interface Member {
   readonly named: Named;
-  /** Null if it is named and does not exist, and undefined if it could not be read. */
-  readonly object: KubeObject | null | undefined;
+  readonly object: Sought;
+  /** Absent for a kind that has none. */
+  readonly health?: Health;
+  readonly headline?: string;
 }
+
+/** Gives the verdict on an object, as its row shows it. */
+export type Judge = (object: KubeObject) => { readonly health?: Health; readonly alert?: string };
 
 export interface Graph {
   readonly nodes: readonly GraphNode[];
-  readonly edges: readonly (readonly [from: string, to: string])[];
+  readonly edges: readonly MapEdge[];
 }
 
 const WHOLE_KINDS = [
@@ -63,10 +78,17 @@ const CONFIGURATION = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT];
 /** Every pod has these, so they would tie everything to everything. */
 const UBIQUITOUS = ['ServiceAccount default', 'ConfigMap kube-root-ca.crt'];
 
-const idOf = (object: KubeObject) => namedKey(namedAs(object));
+const IDS = new WeakMap<KubeObject, string>();
+
+/** A live map asks for each of thousands of pods several times in every drawing. */
+function idOf(object: KubeObject): string {
+  const id = IDS.get(object) ?? namedKey(namedAs(object));
+  IDS.set(object, id);
+  return id;
+}
 
 /** Of a namespace, or of what leads to one object and what that leads to. Each kind takes one list. */
-export function graphOf(subject: KubeObject | string, lookup: Lookup): Graph {
+export function graphOf(subject: KubeObject | string, lookup: Lookup, judge: Judge): Graph {
   const [focus, namespace] =
     typeof subject === 'string' ? [undefined, subject] : [subject, subject.metadata.namespace];
   const list = (types: readonly TypeRef[], narrowing = {}) =>
@@ -78,7 +100,7 @@ export function graphOf(subject: KubeObject | string, lookup: Lookup): Graph {
     ...list([POD], { labelSelector: focus && podsAround(focus, lookup) }),
     ...(focus ? [focus, ...nearTo(focus, lookup)] : []),
   ];
-  const builder = new GraphBuilder(listed, focus && idOf(focus));
+  const builder = new GraphBuilder(listed, focus && idOf(focus), judge);
   const configuration = new Map(
     list(CONFIGURATION, { metadataOnly: true }).map((each) => [idOf(each), each]),
   );
@@ -119,21 +141,22 @@ class GraphBuilder {
   >();
   /** The node that stands for each object. */
   readonly #homes = new Map<string, string>();
-  readonly #edges = new Map<string, readonly [string, string]>();
+  readonly #edges: MapEdge[] = [];
   /** By the id of their workload. */
   readonly #podNodes = new Map<string, Set<string>>();
 
   constructor(
     listed: readonly KubeObject[],
     private readonly focus: string | undefined,
+    private readonly judge: Judge,
   ) {
     this.#byUid = new Map(listed.map((each) => [each.metadata.uid, each]));
     this.#objects = [...this.#byUid.values()];
     for (const object of this.#objects.filter((each) => !this.#isPart(each)))
-      this.#add(idOf(object), object);
+      this.#add(idOf(object), this.#memberOf(namedAs(object), object));
   }
 
-  /** Replicas fold by their health, so that a failing one stands out. */
+  /** Replicas fold by their verdict, so that a failing one stands out. */
   linkOwners(): void {
     for (const object of this.#objects) {
       const owner = this.#shownOwnerOf(object);
@@ -141,7 +164,8 @@ class GraphBuilder {
       const [id, ownerId] = [idOf(object), idOf(owner)];
       if (!this.#isPart(object)) this.#link(ownerId, id);
       else if (sameKind(object, POD) && !(isSpent(object) && !sameKind(owner, JOB))) {
-        const home = this.#add(`${ownerId} ${healthOf(object).state}`, object);
+        const pod = this.#memberOf(namedAs(object), object);
+        const home = this.#add([ownerId, pod.health?.state, pod.headline].join(' '), pod);
         this.#podNodes.set(ownerId, (this.#podNodes.get(ownerId) ?? new Set()).add(home));
         this.#link(ownerId, home);
       } else if (!sameKind(object, POD) && isSpent(object)) {
@@ -173,19 +197,21 @@ class GraphBuilder {
         ? (byLabel.get(label.join('='))?.map((each) => each.object) ?? [])
         : selectable;
       const selected = new Set(candidates.filter((each) => selects(object, each)));
+      const facts = this.#selectorFacts(object, [...selected]);
       for (const each of selected) {
         const owner = this.#isPart(each) && this.#shownOwnerOf(each);
-        if (!owner || !selected.has(owner)) this.#link(idOf(object), idOf(each));
+        if (!owner || !selected.has(owner)) this.#link(idOf(object), idOf(each), facts);
       }
     }
   }
 
-  linkReferences(find: (named: Named) => Member['object']): void {
+  linkReferences(find: (named: Named) => Sought): void {
     for (const object of this.#objects) {
       const id = idOf(object);
       const isPart = this.#isPart(object);
       if (!this.#homes.has(id) || (isPart && isSpent(object))) continue;
-      for (const { to, optional, via } of namesIn(object)) {
+      for (const reference of namesIn(object)) {
+        const { to, optional, via } = reference;
         const key = namedKey(to);
         const isAside =
           sameKind(to, NODE) || via === 'class' || UBIQUITOUS.includes(`${to.kind} ${to.name}`);
@@ -193,22 +219,23 @@ class GraphBuilder {
         if (!this.#homes.has(key)) {
           const found = find(to);
           if (found === null && optional) continue;
-          this.#nodes.set(key, { id: key, members: [{ named: to, object: found }] });
-          this.#homes.set(key, key);
+          this.#add(key, this.#memberOf(to, found));
         }
-        for (const user of this.#podNodes.get(id) ?? [id]) this.#link(user, key);
+        const target = this.#nodes.get(key)?.members[0].object;
+        const facts = referenceFacts(reference, target);
+        for (const user of this.#podNodes.get(id) ?? [id]) this.#link(user, key, facts);
       }
     }
   }
 
   graph(): Graph {
-    const edges = [...this.#edges.values()];
+    const edges = merged(this.#edges);
     if (!this.focus) return { nodes: [...this.#nodes.values()], edges };
     const start = this.#homes.get(this.focus) ?? this.focus;
-    const kept = new Set([...reach(start, edges, 0), ...reach(start, edges, 1)]);
+    const kept = new Set([...reach(start, edges, 'from'), ...reach(start, edges, 'to')]);
     return {
       nodes: [...this.#nodes.values()].filter(({ id }) => kept.has(id)),
-      edges: edges.filter((ends) => ends.every((id) => kept.has(id))),
+      edges: edges.filter(({ from, to }) => kept.has(from) && kept.has(to)),
     };
   }
 
@@ -218,7 +245,7 @@ class GraphBuilder {
       return false;
     return (
       isAmong(object, [POD, REPLICA_SET]) ||
-      (isSpent(object) && healthOf(object).state !== 'failed')
+      (isSpent(object) && this.judge(object).health?.state !== 'failed')
     );
   }
 
@@ -230,26 +257,51 @@ class GraphBuilder {
     return shown && !this.#isPart(shown) ? shown : undefined;
   }
 
-  #add(id: string, object: KubeObject): string {
-    const member = { named: namedAs(object), object };
+  /** A Service may have pods that are not on this map, so its verdict has the last word on its ports. */
+  #selectorFacts(object: KubeObject, selected: readonly KubeObject[]): EdgeFacts {
+    if (!isKind(object, SERVICE)) return { ports: [] };
+    const state = this.judge(object).health?.state;
+    const pods = selected.filter((each) => isKind(each, POD)).filter((pod) => !isFinished(pod));
+    const isInTrouble = state === 'failed' || state === 'progressing';
+    return {
+      ports: forwardedPorts(object),
+      fault: isInTrouble ? targetFault(object, pods) : undefined,
+    };
+  }
+
+  #memberOf(named: Named, object: Sought): Member {
+    if (object === null)
+      return {
+        named,
+        object,
+        health: { state: 'failed', reason: 'It does not exist' },
+        headline: 'missing',
+      };
+    if (!object)
+      return { named, object, health: { state: 'unknown', reason: 'It could not be read' } };
+    const { health, alert } = this.judge(object);
+    return { named, object, health, headline: alert };
+  }
+
+  #add(id: string, member: Member): string {
     const node = this.#nodes.get(id);
     if (node) node.members.push(member);
     else this.#nodes.set(id, { id, members: [member] });
-    this.#homes.set(idOf(object), id);
+    this.#homes.set(namedKey(member.named), id);
     return id;
   }
 
-  #link(...ends: [string, string]): void {
-    const [from = '', to = ''] = ends.map((id) => this.#homes.get(id) ?? id);
-    if (from !== to) this.#edges.set(`${from}\n${to}`, [from, to]);
+  #link(from: string, to: string, facts: EdgeFacts = { ports: [] }): void {
+    const home = (id: string) => this.#homes.get(id) ?? id;
+    this.#edges.push({ from: home(from), to: home(to), ...facts });
   }
 }
 
 /** All that can be reached along the edges, each entered at its end `entry`. */
-function reach(start: string, edges: Graph['edges'], entry: 0 | 1): Set<string> {
-  const onward = groupBy(edges, (ends) => ends[entry]);
+function reach(start: string, edges: Graph['edges'], entry: 'from' | 'to'): Set<string> {
+  const onward = groupBy(edges, (edge) => edge[entry]);
   const reached = new Set([start]);
   for (const id of reached)
-    for (const [from, to] of onward.get(id) ?? []) reached.add(entry === 0 ? to : from);
+    for (const { from, to } of onward.get(id) ?? []) reached.add(entry === 'from' ? to : from);
   return reached;
 }

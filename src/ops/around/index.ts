@@ -1,8 +1,10 @@
 export * from './diagnosis';
+export type { MapEdge } from './edges';
 export * from './fold';
 export * from './graph';
 export * from './history';
 export * from './latest-changes';
+export * from './map';
 export * from './ownership';
 export * from './relatives';
 export * from './revision-log';

@@ -14,7 +14,7 @@ export { cronJobHealth, hasLaterSuccess, lastRunTime, runsOf } from './rules/cro
 export { pressuresOf } from './rules/infrastructure';
 export { podHealthFromRow } from './rules/pod';
 export { diagnose, readVerdict, withLogs } from './diagnose';
-export { verdictOf, type Verdict } from './verdict';
+export { headlineFor, verdictOf, type Verdict } from './verdict';
 export {
   causeInWords,
   graceMs,

@@ -25,6 +25,8 @@ const HEADLINES: Partial<Record<Cause, string>> = {
   Warning: 'cannot start',
 };
 
+export const headlineFor = (cause: Cause) => HEADLINES[cause] ?? causeInWords(cause);
+
 /** It holds only once `lookup` has finished loading. */
 export function verdictOf(object: KubeObject, lookup: Lookup, now = Date.now()): Verdict {
   const inquiry = new Inquiry(lookup, now);
@@ -68,7 +70,7 @@ const phraseOf = ({ message }: Finding) => message.replace(/\.$/, '');
 
 function headlineOf(object: KubeObject, own: Health, { cause, ref }: Finding): string {
   if (sameKind(object, CRON_JOB) && own.state === 'failed') return 'last run failed';
-  if (cause !== 'Condition') return HEADLINES[cause] ?? causeInWords(cause);
+  if (cause !== 'Condition') return headlineFor(cause);
   if (sameKind(object, HPA)) return 'cannot scale';
   if (sameKind(ref, NODE) && !sameKind(object, NODE)) return 'node lost';
   return own.state === 'failed' && !own.mayRecover ? 'failed' : 'not ready';

@@ -1,5 +1,5 @@
 // Where an Ingress or a route sends its traffic.
-import type { Service, TypeRef } from '../model';
+import type { Pod, Service, TypeRef } from '../model';
 import { referencesOf } from './references';
 
 /** By number or by name. */
@@ -28,4 +28,26 @@ export function hasPort(
   port: BackendPort | undefined,
 ): boolean {
   return ports === undefined || port === undefined || ports.includes(port);
+}
+
+type ServicePort = NonNullable<NonNullable<Service['spec']>['ports']>[number];
+
+export function containerPortsOf({ spec }: Pod) {
+  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].flatMap(
+    ({ ports = [] }) => ports,
+  );
+}
+
+/** Whether any of the pods declares the port to which a Service forwards this one. */
+export function declaresTarget(
+  pods: readonly Pod[],
+  { port, targetPort = port, protocol = 'TCP' }: ServicePort,
+): boolean {
+  return pods.some((pod) =>
+    containerPortsOf(pod).some(
+      (each) =>
+        [each.name, each.containerPort].includes(targetPort) &&
+        (each.protocol ?? 'TCP') === protocol,
+    ),
+  );
 }

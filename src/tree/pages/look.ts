@@ -26,12 +26,13 @@ export function describeAround(word: string, { cluster, object, namespace = '' }
 
 /** One look at a page's subject. It gives nothing while more is on its way, and says what it could not see. */
 export function lookAround<T>(
-  { held, error }: { held?: LiveLookup; error?: OpsError },
+  live: LiveLookup | undefined,
+  error: OpsError | undefined,
   request: AroundRequest,
   find: (subject: KubeObject | string, lookup: Lookup) => T,
 ): { found?: T; problem?: string } | undefined {
-  if (!held) return error && { problem: explain(error) };
-  const looked = held.look((lookup) => {
+  if (!live) return error && { problem: explain(error) };
+  const looked = live.look((lookup) => {
     const subject = request.object ? lookup.get(request.object) : request.namespace;
     return { subject, found: subject ? find(subject, lookup) : undefined };
   });

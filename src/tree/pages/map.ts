@@ -3,16 +3,15 @@ import { Pacer } from '../../editor/panels/pacer';
 import type { Panel, PanelKind, Presenter } from '../../editor/panels/panel';
 import type { Services } from '../../editor/window/services';
 import {
-  count,
-  folded,
-  graphOf,
-  healthOfMember,
   listSome,
   LiveLookup,
+  mapOf,
   MOST_NODES,
   namedKey,
-  rowOf,
-  type GraphNode,
+  POD,
+  Verdicts,
+  type Cluster,
+  type MapBox,
   type Member,
 } from '../../ops';
 import { kindIcon } from '../icons';
@@ -29,9 +28,18 @@ export const MAP: PanelKind<AroundRequest> = {
   present: (services, panel) => new MapPresenter(services, panel),
 };
 
+function follow(cluster: Cluster, changed: () => void) {
+  const [live, verdicts] = [new LiveLookup(cluster, changed), new Verdicts(cluster, changed)];
+  const dispose = () => {
+    live.dispose();
+    verdicts.dispose();
+  };
+  return { cluster, live, verdicts, dispose };
+}
+
 class MapPresenter implements Presenter {
   readonly #pacer = new Pacer(() => this.#draw());
-  readonly #source: PageCluster<LiveLookup>;
+  readonly #source: PageCluster<ReturnType<typeof follow>>;
   readonly #rows: PageRows;
   #members = new Map<string, Member>();
 
@@ -43,7 +51,7 @@ class MapPresenter implements Presenter {
     this.#source = new PageCluster(
       services,
       panel.request.cluster,
-      (cluster) => new LiveLookup(cluster, changed),
+      (cluster) => follow(cluster, changed),
       changed,
     );
     this.#rows = new PageRows(services, panel, (key) => {
@@ -54,7 +62,7 @@ class MapPresenter implements Presenter {
         namedNode(
           { services, cluster: held.cluster, protection },
           member.named,
-          member.object && rowOf(member.object),
+          member.object && held.verdicts.ofObject(member.object),
         )
       );
     });
@@ -72,15 +80,18 @@ class MapPresenter implements Presenter {
 
   #draw(): number {
     const started = performance.now();
-    const look = lookAround(this.#source, this.panel.request, graphOf);
+    const { held, error } = this.#source;
+    const look = lookAround(held?.live, error, this.panel.request, (subject, lookup) =>
+      mapOf(subject, lookup, (object) => held?.verdicts.ofObject(object) ?? {}),
+    );
     if (!look) return 0;
-    const { nodes, edges, foldedKinds } = folded(look.found ?? { nodes: [], edges: [] });
+    const { boxes = [], edges = [], foldedKinds = [] } = look.found ?? {};
     this.#members = new Map(
-      nodes.flatMap(({ members }) => members.map((each) => [namedKey(each.named), each])),
+      boxes.flatMap(({ members }) => members.map((each) => [namedKey(each.named), each])),
     );
     this.panel.post({
       type: 'show',
-      nodes: nodes.map((node) => this.#pictureOf(node)),
+      nodes: boxes.map(nodeOf),
       edges,
       problem: look.problem,
       note:
@@ -91,29 +102,12 @@ class MapPresenter implements Presenter {
     // A large namespace that keeps changing must not take all of the host's time.
     return Math.max(DRAW_EVERY_MS, 10 * (performance.now() - started));
   }
+}
 
-  #pictureOf({ id, members, spent = 0 }: GraphNode): MapNode {
-    const [first] = members;
-    const { kind, name } = first.named;
-    const health = healthOfMember(first);
-    const { object } = this.panel.request;
-    const past = spent > 0 && count(spent, kind === 'CronJob' ? 'past run' : 'old revision');
-    const details = [
-      first.object === null ? 'missing' : health?.state === 'failed' && health.reason,
-      past,
-    ];
-    return {
-      id,
-      kind,
-      label: members.length > 1 ? `${members.length.toLocaleString('en-US')} × ${kind}` : name,
-      icon: kindIcon(first.named).id,
-      detail: details.filter(Boolean).join(' · '),
-      health:
-        health && (health.state !== 'unknown' || !first.object)
-          ? { state: health.state, reason: health.reason }
-          : undefined,
-      keys: members.map(({ named }) => namedKey(named)),
-      isSubject: !!object && id === namedKey(object),
-    };
-  }
+function nodeOf({ members, ...box }: MapBox): MapNode {
+  return {
+    ...box,
+    icon: kindIcon(members[0]?.named ?? POD).id,
+    keys: box.isMissing ? [] : members.map(({ named }) => namedKey(named)),
+  };
 }

@@ -99,7 +99,7 @@ class TimelinePresenter implements Presenter {
       ? await (this.#own ??= ownChanges(this.services.journal, held.cluster).catch(() => []))
       : [];
     const started = performance.now();
-    const look = lookAround(this.#source, request, (subject, lookup) =>
+    const look = lookAround(this.#source.held, this.#source.error, request, (subject, lookup) =>
       timelineOf(subject, { ...request, own }, lookup),
     );
     if (!look) return 0;

@@ -10,7 +10,13 @@ import {
   type Pod,
   type Service,
 } from '../../model';
-import { backendsOf, hasPort, servicePortsOf } from '../../relations';
+import {
+  backendsOf,
+  containerPortsOf,
+  declaresTarget,
+  hasPort,
+  servicePortsOf,
+} from '../../relations';
 import { lastWriteOf } from '../health';
 import { endpointsOf, readinessOf } from '../readiness';
 import { loadBalancerHealth } from '../rules/infrastructure';
@@ -75,11 +81,7 @@ function labelsInUse(inquiry: Inquiry, { metadata: { namespace }, spec }: Servic
 }
 
 function portFindings(inquiry: Inquiry, service: Service, pods: readonly Pod[]): Finding[] {
-  const containers = pods.flatMap(({ spec }) => [
-    ...(spec?.containers ?? []),
-    ...(spec?.initContainers ?? []),
-  ]);
-  const ports = containers.flatMap(({ ports = [] }) => ports);
+  const ports = pods.flatMap(containerPortsOf);
   const declared = new Set(
     ports.map(({ containerPort, protocol = 'TCP', name }) =>
       [`${containerPort}/${protocol}`, name && `(${name})`].filter(Boolean).join(' '),
@@ -89,13 +91,9 @@ function portFindings(inquiry: Inquiry, service: Service, pods: readonly Pod[]):
     inquiry.finding('MissingPort', service, `Service ${service.metadata.name} targets ${problem}`, [
       `Its pods declare ${listSome([...declared]) || 'no port'}`,
     ]);
-  return (service.spec?.ports ?? []).flatMap(({ port, targetPort = port, protocol = 'TCP' }) => {
-    const isDeclared = ports.some(
-      (each) =>
-        [each.name, each.containerPort].includes(targetPort) &&
-        (each.protocol ?? 'TCP') === protocol,
-    );
-    if (isDeclared) return [];
+  return (service.spec?.ports ?? []).flatMap((each) => {
+    if (declaresTarget(pods, each)) return [];
+    const { port, targetPort = port, protocol = 'TCP' } = each;
     if (typeof targetPort === 'string')
       return finding(`a port named ${targetPort}, which none of its pods has`);
     // A container may listen on a port without declaring it.
