@@ -1,8 +1,7 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { diagnose, healthOf, listAs, POD, podHealthFromRow, tableReader } from '../../src/ops';
+import { diagnose } from '../../src/ops';
 import {
   claim,
-  configMap,
   container,
   deployment,
   eventually,
@@ -11,7 +10,6 @@ import {
   job,
   limitedUser,
   pod,
-  secret,
   service,
   useNamespace,
   workload,
@@ -25,7 +23,6 @@ const open = useClusters();
 let cluster;
 beforeAll(async () => {
   cluster = await open();
-  await ns.kubectl.create([configMap('settings', { a: '1' }), secret('keys', { a: '1' })]);
 });
 
 /** The diagnosis, once its first finding is the one expected. */
@@ -42,126 +39,12 @@ function diagnosed(ref, cause, message, evidence = /^/, on = cluster) {
   }, 90);
 }
 
-const fromEnv = (valueFrom) => ({ container: { env: [{ name: 'X', valueFrom }] } });
 const mounting = (source) => ({
   spec: { volumes: [{ name: 'v', ...source }] },
   container: { volumeMounts: [{ name: 'v', mountPath: '/v' }] },
 });
-const failingProbe = {
-  exec: { command: ['sh', '-c', 'echo not today; exit 1'] },
-  periodSeconds: 2,
-  failureThreshold: 1,
-  timeoutSeconds: 10,
-};
 
 describe.concurrent('from a Deployment to its pods', () => {
-  test.for([
-    [
-      'image',
-      { image: 'localhost/absent:1' },
-      'MissingImage',
-      /needs the image localhost\/absent:1, which is not on its node/,
-    ],
-    [
-      'crash',
-      { script: 'echo no database; exit 3' },
-      'CrashLoop',
-      /main of pod crash-.* crash loop.*exit code 3/,
-      /Log: no database/,
-    ],
-    [
-      'init',
-      { spec: { initContainers: [container('migrate', 'exit 4')] } },
-      'CrashLoop',
-      /^Init container migrate .*exit code 4/,
-    ],
-    [
-      'slow-init',
-      { spec: { initContainers: [container('await', 'echo no db yet; exec sleep 999')] } },
-      'Initialising',
-      /^Init container await .* has not finished/,
-      /Log: no db yet/,
-    ],
-    [
-      'binary',
-      { container: { command: ['/absent'] } },
-      'ContainerFailed',
-      /cannot start.*\/absent/,
-    ],
-    [
-      'memory',
-      {
-        script: 'exec dd if=/dev/zero of=/dev/null bs=200M',
-        container: { resources: { limits: { memory: '24Mi' } } },
-      },
-      'OutOfMemory',
-      /ran out of memory.*Its limit is 24Mi/,
-    ],
-    [
-      'huge',
-      { container: { resources: { requests: { cpu: '4000' } } } },
-      'Unschedulable',
-      /cannot be scheduled: .*Insufficient cpu\.$/,
-    ],
-    [
-      'gated',
-      { spec: { schedulingGates: [{ name: 'example.test/later' }] } },
-      'Unschedulable',
-      /scheduling gates example.test\/later/,
-    ],
-    [
-      'no-map',
-      fromEnv({ configMapKeyRef: { name: 'absent', key: 'a' } }),
-      'MissingConfig',
-      /needs the ConfigMap absent, which does not exist/,
-    ],
-    [
-      'no-key',
-      fromEnv({ secretKeyRef: { name: 'keys', key: 'b' } }),
-      'MissingConfig',
-      /needs the key b, which the Secret keys does not have/,
-    ],
-    [
-      'no-secret',
-      mounting({ secret: { secretName: 'absent' } }),
-      'MissingConfig',
-      /mounts the Secret absent, which does not exist/,
-    ],
-    [
-      'no-item',
-      mounting({ configMap: { name: 'settings', items: [{ key: 'b', path: 'b' }] } }),
-      'MissingConfig',
-      /mounts the key b, which its ConfigMap does not have/,
-    ],
-    [
-      'unready',
-      { container: { readinessProbe: failingProbe } },
-      'FailingProbe',
-      /is running but fails its readiness probe/,
-      /not today/,
-    ],
-    [
-      'killed',
-      { container: { startupProbe: failingProbe } },
-      'FailingProbe',
-      /is being restarted because it fails its startup probe/,
-    ],
-    [
-      'no-claim',
-      mounting({ persistentVolumeClaim: { claimName: 'absent' } }),
-      'UnboundClaim',
-      /needs the PersistentVolumeClaim absent, which does not exist/,
-    ],
-    [
-      'no-account',
-      { spec: { serviceAccountName: 'absent' } },
-      'PodsRefused',
-      /cannot create its pods: .*"absent" not found/,
-    ],
-  ])('%s', async ([name, options, ...expected]) => {
-    await diagnosed(await created(ns.kubectl, deployment(name, options)), ...expected);
-  });
-
   test('an unbound claim', async () => {
     const ref = await created(
       ns.kubectl,
@@ -284,14 +167,6 @@ describe.concurrent('from other kinds', () => {
     await diagnosed(ref, 'Finalizers', /kept while these pods use it: held/);
   });
 
-  test('a readiness gate', async () => {
-    const ref = await created(
-      ns.kubectl,
-      pod('gate', { spec: { readinessGates: [{ conditionType: 'example.test/open' }] } }),
-    );
-    await diagnosed(ref, 'Condition', /waits for its readiness gate example.test\/open/);
-  });
-
   test('a healthy pod has no findings', async () => {
     const ref = await created(
       ns.kubectl,
@@ -320,22 +195,4 @@ describe.concurrent('from other kinds', () => {
     );
     expect(findings.at(-1).evidence.join()).toMatch(/replicasets/);
   });
-});
-
-test("the server's Table cells give each of those pods the state that its whole object does", async () => {
-  const view = {
-    id: 'test',
-    reader: (resource) =>
-      tableReader(resource, 'Object', (row) => ({ metadata: row.object.metadata, row })),
-  };
-  const rows = (await listAs(view, cluster, { type: POD, namespace: ns.name }, signal)).map(
-    ({ row }) => row,
-  );
-  const states = (judge) =>
-    Object.fromEntries(rows.map((row) => [row.object.metadata.name, judge(row).state]));
-  const fromObjects = states(({ object }) => healthOf({ ...POD, ...object }));
-  expect(states(podHealthFromRow)).toEqual(fromObjects);
-  expect(Object.values(fromObjects)).toEqual(
-    expect.arrayContaining(['ready', 'progressing', 'failed']),
-  );
 });

@@ -60,7 +60,7 @@ test('goes from a workload to its pods and containers, with their health', async
   });
   await expect
     .poll(() => tree.read(inShop('Pods', 'broken')))
-    .toMatchObject({ description: 'ErrImageNeverPull · 0/1', icon: 'error' });
+    .toMatchObject({ description: 'missing image · ErrImageNeverPull · 0/1', icon: 'error' });
   await expect
     .poll(() => tree.children(['default', 'Nodes']))
     .toEqual(expect.arrayContaining([...NODES]));

@@ -11,7 +11,7 @@ export interface Verdict {
   readonly health: Health;
   /** The likeliest cause first. */
   readonly findings: readonly Finding[];
-  /** The finding whose grace has passed. It makes the object a problem. */
+  /** The likeliest cause, once a grace has passed. It makes the object a problem. */
   readonly fault?: Finding;
   /** Two or three words for a row: `crash loop`. */
   readonly headline?: string;
@@ -37,9 +37,11 @@ export function verdictOf(object: KubeObject, lookup: Lookup, now = Date.now()):
   const counting = findings
     .filter(({ cause, tentative, due }) => cause !== 'Paused' && (!tentative || due))
     .sort((a, b) => Number(a.cause === 'NoAddress') - Number(b.cause === 'NoAddress'));
-  const fault = counting.find(
-    ({ due }) => !due || own.state === 'failed' || Date.parse(due) <= now,
-  );
+  const [suspicion] = counting;
+  // Whichever grace ends first, the likeliest cause is named, so that the reason does not change later.
+  const isDue =
+    own.state === 'failed' || counting.some(({ due }) => !due || Date.parse(due) <= now);
+  const fault = isDue ? suspicion : undefined;
   const recovery = findings.find(({ cause }) => cause === 'RecentCrash');
   if (fault)
     return {
@@ -48,7 +50,6 @@ export function verdictOf(object: KubeObject, lookup: Lookup, now = Date.now()):
       fault,
       headline: headlineOf(object, own, fault),
     };
-  const [suspicion] = counting;
   if (own.state !== 'ready') return { health: own, findings };
   if (suspicion) return { health: { state: 'progressing', reason: phraseOf(suspicion) }, findings };
   if (!recovery) return { health: own, findings };

@@ -104,12 +104,10 @@ function schedulingFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   const awaited = isNodeOnItsWay(scaling, inquiry.now)
     ? 'the node that the autoscaler is adding'
     : nominatedNodeName && `room on the node ${nominatedNodeName}`;
-  return [
-    ...claims,
-    awaited
-      ? tentative(finding(`waits for ${awaited}`, evidence))
-      : finding(`cannot be scheduled: ${why}`, evidence),
-  ];
+  if (awaited) return [...claims, tentative(finding(`waits for ${awaited}`, evidence))];
+  const unplaced = finding(`cannot be scheduled: ${why}`, evidence);
+  // A pod that waits for a volume has as long as the volume does.
+  return [...claims, { ...unplaced, due: (claims[0] ?? unplaced).due }];
 }
 
 function isNodeOnItsWay(news: KubeEvent | undefined, now: number): boolean {

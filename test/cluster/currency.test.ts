@@ -1,0 +1,115 @@
+// No live view says that all is well while it cannot know.
+import { beforeAll, describe, expect, test } from 'vitest';
+import { currencyOf, DEPLOYMENT, ProblemMonitor, rowView, SERVICE, Verdicts } from '../../src/ops';
+import {
+  deployment,
+  eventually,
+  kubeconfigText,
+  kubectlWith,
+  limitedUser,
+  service,
+  startRelay,
+  statusBody,
+  tempFile,
+  useNamespace,
+} from '../support';
+import { clusterFor } from '../support/ops';
+import { openReport, REPORTS } from '../support/verdicts/views';
+
+const ns = useNamespace('currency');
+const QUICK = { watchSeconds: 3, pollSeconds: 0.3 };
+
+beforeAll(async () => {
+  await ns.kubectl.create([deployment('web'), service('web')]);
+  await ns.kubectl.ready('deployment/web');
+});
+
+/** Opens every live view. Gives the names of those that say that all is well now. */
+function openViews(cluster, { onTestFinished }) {
+  const held = [];
+  onTestFinished(() => held.forEach((each) => each.dispose()));
+  const hold = (each) => (held.push(each), each);
+  const ignore = () => {};
+  const namespace = ns.name;
+  const monitor = hold(new ProblemMonitor(cluster, { namespace, namedNamespaces: [] }, ignore));
+  const verdicts = hold(new Verdicts(cluster, ignore));
+  const views = {
+    'Needs Attention': () => {
+      const { isStale, isChecking, undecided, problems } = monitor.report;
+      return !isStale && !isChecking && undecided + problems.length === 0;
+    },
+  };
+  for (const type of [DEPLOYMENT, SERVICE]) {
+    const { feed } = hold(cluster.store.subscribeAs(rowView, { type, namespace }, ignore));
+    views[`the ${type.kind}'s row`] = () =>
+      [...feed.items.values()].some(
+        (row) => verdicts.of(type, row, currencyOf([feed])).health?.state === 'ready',
+      );
+    const ref = { cluster: 'default', ...type, namespace, name: 'web' };
+    for (const [name, report] of Object.entries(REPORTS)) {
+      const { text } = hold(openReport(report, cluster, ref));
+      views[`${name} of the ${type.kind}`] = () => /Health: +ready|Nothing is wrong/.test(text());
+    }
+  }
+  return {
+    all: Object.keys(views),
+    content: () => Object.keys(views).filter((name) => views[name]()),
+  };
+}
+
+async function setUp(context) {
+  const [relay, user] = await Promise.all([
+    startRelay(context, 'HTTP/2'),
+    limitedUser(ns.name, [{ resources: ['*'], verbs: ['get', 'list', 'watch'] }]),
+  ]);
+  const server = { server: relay.server, 'certificate-authority': relay.caCert };
+  const text = kubeconfigText('relay', server, { token: user.token }, ns.name);
+  const cluster = await clusterFor(context, { kubeconfig: tempFile('kubeconfig', text) }, QUICK);
+  await cluster.discovery.resources(context.signal);
+  const views = openViews(cluster, context);
+  await eventually(() => expect(views.content()).toEqual(views.all));
+  return { relay, user, views };
+}
+
+/** Once no view is content, none may be so again while the client makes this many more tries. */
+async function expectDoubt({ relay, views }, tries) {
+  await eventually(() => expect(views.content()).toEqual([]), 30);
+  const [before, relapsed] = [relay.requests().length, new Set()];
+  await eventually(() => {
+    for (const name of views.content()) relapsed.add(name);
+    return relay.requests().length >= before + tries;
+  });
+  expect([...relapsed]).toEqual([]);
+}
+
+describe.concurrent('no view says that all is well', () => {
+  const throttled = {
+    status: 429,
+    headers: { 'retry-after': '1' },
+    body: statusBody(429, 'TooManyRequests'),
+  };
+
+  test.for([
+    ['is cut', (relay) => (relay.inject('reset'), relay.cut()), 100],
+    ['stalls', (relay) => relay.goSilent(), 0],
+    ['throttles', (relay) => (relay.inject(throttled), relay.cut()), 100],
+  ])('while the server %s, and all do afterwards', async ([, disturb, tries], context) => {
+    const setting = await setUp(context);
+    const { relay, views } = setting;
+    disturb(relay);
+    await expectDoubt(setting, tries);
+    await relay.heal();
+    relay.cut();
+    await eventually(() => expect(views.content()).toEqual(views.all));
+  });
+
+  test('once the credential is revoked', async (context) => {
+    const setting = await setUp(context);
+    const { user } = setting;
+    await ns.kubectl('delete', 'serviceaccount', user.name);
+    // The server trusts a token that it has seen for some seconds more.
+    const asUser = kubectlWith(`--kubeconfig=${user.kubeconfig}`);
+    await eventually(() => expect(asUser('get', 'pods')).rejects.toThrow(/Unauthorized|logged in/));
+    await expectDoubt(setting, 100);
+  });
+});

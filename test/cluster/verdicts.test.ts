@@ -1,0 +1,164 @@
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import {
+  diagnose,
+  POD,
+  ProblemMonitor,
+  qualifiedName,
+  rowView,
+  sameKind,
+  Verdicts,
+} from '../../src/ops';
+import { definition, eventually, kubectl, useNamespace } from '../support';
+import { signal, useCluster } from '../support/ops';
+import { problemsOn } from '../support/problems';
+import { CASES, GROUP, LATE_CLASS, SURROUNDINGS } from '../support/verdicts/cases';
+import { record } from '../support/verdicts/recording';
+import { openReport, REPORTS } from '../support/verdicts/views';
+
+vi.setConfig({ maxConcurrency: 30, testTimeout: 180_000 });
+
+const ns = useNamespace('verdicts');
+const admin = useCluster();
+const targetOf = ({ kind, name }) => `${kind === 'Gizmo' ? `gizmos.${GROUP}` : kind}/${name}`;
+const isNode = ({ subject }) => subject.kind === 'Node';
+const inNamespace = CASES.filter((each) => !isNode(each));
+const nodesAsTheyWere = [];
+const held = [];
+let monitor, verdicts;
+
+beforeAll(async () => {
+  await kubectl.apply([
+    definition(GROUP, 'Gizmo'),
+    {
+      apiVersion: 'storage.k8s.io/v1',
+      kind: 'StorageClass',
+      metadata: { name: LATE_CLASS },
+      provisioner: 'kubernetes.io/no-provisioner',
+      volumeBindingMode: 'WaitForFirstConsumer',
+    },
+  ]);
+  await kubectl('wait', `crd/gizmos.${GROUP}`, '--for=condition=Established');
+  await ns.kubectl.create([...SURROUNDINGS, ...inNamespace.flatMap(({ objects }) => objects)]);
+  for (const { then, subject } of inNamespace) await then?.(ns.kubectl, targetOf(subject));
+  await admin.cluster.discovery.refresh(signal);
+  monitor = new ProblemMonitor(
+    admin.cluster,
+    { namespace: ns.name, namedNamespaces: [] },
+    () => {},
+  );
+  verdicts = new Verdicts(admin.cluster, () => {});
+  held.push(monitor, verdicts);
+});
+
+afterAll(async () => {
+  for (const each of held) each.dispose();
+  const stuck = CASES.filter(({ state }) => state === 'terminating');
+  const targets = stuck.map(({ subject }) => targetOf(subject));
+  await ns.kubectl('patch', ...targets, '-p', '{"metadata":{"finalizers":null}}');
+  await kubectl('delete', `crd/gizmos.${GROUP}`, `storageclass/${LATE_CLASS}`, '--wait=false');
+});
+
+/** The object's row, as the tree and the table list it. */
+function followRow(ref) {
+  const list = admin.cluster.store.subscribeAs(
+    rowView,
+    { type: ref, namespace: ref.namespace },
+    () => {},
+  );
+  held.push(list);
+  return () => list.feed.items.get(qualifiedName(ref));
+}
+
+const isAbout = (ref) => (other) => sameKind(ref, other) && ref.name === other.name;
+const listing = (problems, ref) =>
+  problems.find((problem) => [problem.ref, ...problem.affected].some(isAbout(ref)));
+
+describe.concurrent('every view gives the same verdict on', () => {
+  test.for(CASES.map((each) => [each.title, each]))('%s', async ([, each], context) => {
+    const { subject, cause, reason, rowReason = reason, evidence = /^/, isSlow } = each;
+    const { cluster } = admin;
+    const namespace = isNode(each) ? undefined : ns.name;
+    const ref = { cluster: 'default', namespace, ...subject };
+    if (isNode(each)) {
+      // With no kubelet it would soon be lost, so it is there only for its own test.
+      await kubectl.create(each.objects);
+      context.onTestFinished(() => kubectl('delete', targetOf(subject)));
+      nodesAsTheyWere.push(await kubectl.get('node', subject.name));
+    }
+    const row = followRow(ref);
+    const problems = async () =>
+      isNode(each)
+        ? (await problemsOn(cluster)).problems[each.title]
+        : listing(monitor.report.problems, ref);
+    const reports = [];
+    context.onTestFinished(() => reports.forEach(([, report]) => report.dispose()));
+
+    await eventually(async () => {
+      const shown = verdicts.of(ref, row()).health;
+      // A slow one may have used up its grace by now, and must then have done so everywhere.
+      const isEarly = isSlow && shown.state === 'progressing';
+      const state = isEarly ? 'progressing' : each.state;
+      const saying = (words) => ({ state, reason: expect.stringMatching(isEarly ? /./ : words) });
+      expect(shown, 'its row').toMatchObject(saying(rowReason));
+
+      const problem = await problems();
+      if (cause && !isEarly)
+        expect(problem?.severity, 'Needs Attention').toBe(state === 'failed' ? 'error' : 'warning');
+      else expect(problem, 'Needs Attention').toBeFalsy();
+
+      const diagnosis = await diagnose(cluster, ref, signal);
+      expect({ ...diagnosis, state: diagnosis.health }, 'diagnose').toMatchObject({
+        state,
+        reason: expect.stringMatching(reason),
+      });
+      if (cause)
+        expect(
+          diagnosis.findings.find((found) => found.message === diagnosis.reason),
+        ).toMatchObject({
+          cause,
+          evidence: expect.toSatisfy((lines) => evidence.test(lines.join('\n'))),
+        });
+
+      if (reports.length === 0)
+        for (const [name, report] of Object.entries(REPORTS))
+          reports.push([name, openReport(report, cluster, ref)]);
+      for (const [name, report] of reports)
+        expect(report.health(), name).toMatchObject(saying(reason));
+    }, 150);
+  });
+});
+
+test('a single check finds what the live one does, and each problem is a fault of the table', async () => {
+  const faults = inNamespace.filter(({ cause }) => cause);
+  const known = faults.flatMap(({ objects }) =>
+    objects.map(({ kind, metadata }) => `${kind} ${metadata.name}`),
+  );
+  await eventually(async () => {
+    const { problems, unchecked } = await problemsOn(admin.cluster, { namespace: ns.name });
+    const live = monitor.report.problems.map(({ ref }) => `${ref.kind} ${ref.name}`);
+    expect(Object.keys(problems).sort()).toEqual(live.sort());
+    expect(known).toEqual(expect.arrayContaining(live));
+    expect(unchecked.filter(({ kind }) => !kind.includes('/'))).toEqual([]);
+  });
+});
+
+test("a pod's row has the verdict of its whole object", async () => {
+  const pods = admin.cluster.store.subscribeAs(
+    rowView,
+    { type: POD, namespace: ns.name },
+    () => {},
+  );
+  held.push(pods);
+  await eventually(() => pods.feed.state === 'live');
+  for (const { metadata } of pods.feed.items.values()) {
+    const ref = { cluster: 'default', ...POD, ...metadata };
+    await eventually(async () => {
+      const { health } = verdicts.of(POD, pods.feed.items.get(qualifiedName(metadata)));
+      expect(health.state, metadata.name).toBe((await diagnose(admin.cluster, ref, signal)).health);
+    });
+  }
+});
+
+test.runIf(process.env.KUBEOPS_TEST_RECORD)('is recorded', () =>
+  record(admin.cluster, ns.name, nodesAsTheyWere, signal),
+);
