@@ -335,8 +335,9 @@ exec ${helm.program} "$@"
 test('a release that is recorded in ConfigMaps is a problem too', async (context) => {
   const { name: namespace, kubectl } = await freshNamespace(context, 'helm');
   const labels = { owner: 'helm', name: 'notes', version: '1', status: 'failed' };
+  const record = { info: {}, chart: { metadata: { name: 'notes', version: '1' } } };
   await kubectl.create({
-    ...configMap(''),
+    ...configMap('', { release: btoa(JSON.stringify(record)) }),
     metadata: { name: 'sh.helm.release.v1.notes.v1', labels },
   });
   expect(Object.values((await problemsOn(held.cluster, { namespace })).problems)).toMatchObject([
