@@ -7,8 +7,8 @@ import { runInteractively } from '../editor/ui/notify';
 import { clusterLabel } from '../editor/ui/text';
 import { tooltip } from '../editor/ui/tooltip';
 import type { Services } from '../editor/window/services';
-import { describeSet, rowOf, type Protection } from '../ops';
-import { branchOf, errorNode, loadingBranch, noteNode, Pager } from './branches';
+import { describeSet, type Protection } from '../ops';
+import { branchOf, currencyNodes, errorNode, loadingBranch, noteNode, Pager } from './branches';
 import { LiveTree } from './live-tree';
 import type { Branch, TreeNode } from './node';
 import { namedNode } from './objects';
@@ -90,7 +90,7 @@ function environmentsBranch(
 }
 
 function environmentNode(
-  { environment, cluster, status, error, summary }: EnvironmentStatus,
+  { environment, cluster, status, summary }: EnvironmentStatus,
   protection: Protection,
 ): TreeNode {
   const where = `${clusterLabel(environment.cluster, protection)}/${environment.namespace}`;
@@ -99,7 +99,7 @@ function environmentNode(
     key: environment.environment,
     label: environment.environment,
     description: [summary, health !== 'unknown' && health, where].filter(Boolean).join(' · '),
-    icon: error ? new vscode.ThemeIcon('warning') : healthIcon(health),
+    icon: status?.error ? new vscode.ThemeIcon('warning') : healthIcon(health),
     traits: traitsOf(['environment'], cluster ? [protection] : [protection, 'disconnected']),
     tooltip: () =>
       tooltip(`${describeSet(environment)} on ${where}`, [
@@ -120,23 +120,25 @@ function membersBranch(
 ): Branch {
   const pager = new Pager(changed);
   const children = (): TreeNode[] | undefined => {
-    const { cluster, status, error, environment } = followed;
+    const { cluster, status, environment } = followed;
     if (!cluster) return [connectNode(environment)];
+    if (!status) return undefined;
+    const { members, currency, error, isChecking } = status;
+    const doubts = currencyNodes(currency);
+    if (members.length === 0 && doubts.length > 0) return doubts;
     if (error) return [errorNode(error)];
-    if (status?.members.length === 0) return [noteNode('It has no objects')];
-    return (
-      status &&
-      pager.page(status.members, ({ ref, state, live, health, error }) => ({
-        ...namedNode({ services, cluster, protection }, ref, live && rowOf(live)),
-        description: [
-          state !== 'inSync' && STATE_WORDS[state],
-          ref.kind,
-          error ?? (health?.state !== 'ready' && health?.reason),
-        ]
-          .filter(Boolean)
-          .join(' · '),
-      }))
-    );
+    if (members.length === 0) return isChecking ? undefined : [noteNode('It has no objects')];
+    const nodes = pager.page(members, ({ ref, state, row, health, error }) => ({
+      ...namedNode({ services, cluster, protection }, ref, row),
+      description: [
+        state !== 'inSync' && STATE_WORDS[state],
+        ref.kind,
+        error ?? (health?.state !== 'ready' && health?.reason),
+      ]
+        .filter(Boolean)
+        .join(' · '),
+    }));
+    return [...doubts, ...nodes];
   };
   return branchOf(children, onDidUpdate(changed));
 }

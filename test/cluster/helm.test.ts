@@ -1,13 +1,7 @@
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import {
-  listReleases,
-  planReleaseRollback,
-  planUninstall,
-  planUpgrade,
-  surveyRelease,
-} from '../../src/ops';
+import { listReleases, planReleaseRollback, planUninstall, planUpgrade } from '../../src/ops';
 import {
   admitOnly,
   configMap,
@@ -22,6 +16,7 @@ import {
   tempFolder,
   uniqueName,
 } from '../support';
+import { chartSurvey, statusNow } from '../support/applications';
 import { helms } from '../support/helm';
 import { actionsOf, releaseFor } from '../support/releases';
 import { journalled } from '../support/journal';
@@ -229,11 +224,7 @@ describe.for(helms)('helm $version', (helm) => {
     const files = { 'templates/dial.yaml': JSON.stringify(dial) };
     const options = { chart: chartWith(files), forceConflicts: true };
     const survey = async () => {
-      const { members, fault } = await surveyRelease(
-        await planUpgrade(target, options, signal),
-        target,
-        signal,
-      );
+      const { members, fault } = await statusNow(target.cluster, chartSurvey(target, options));
       return [members.find(({ ref }) => ref.name === 'dial').state, fault];
     };
     await upgrade(options);

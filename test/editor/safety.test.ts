@@ -213,6 +213,10 @@ describe('drift', () => {
     );
     await relay.heal();
     await lens(/In sync · ready$/);
+    await relay.refuse();
+    await lens(/Drift unknown · Stale, reconnecting/);
+    await relay.heal();
+    await lens(/In sync · ready$/);
   });
 
   test('is compared locally for a user who may not dry-run', async () => {

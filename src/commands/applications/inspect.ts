@@ -6,11 +6,11 @@ import { announce, runInteractively } from '../../editor/ui/notify';
 import {
   compareEnvironments,
   describeSet,
-  followApplication,
   isAmong,
   namingOf,
   OpsError,
   POD,
+  readApplication,
   refOf,
   WORKLOAD_KINDS,
   type Counterparts,
@@ -24,15 +24,14 @@ export const applicationStatus = command({
   title: 'Application Status',
   summary: "Says how an environment's objects stand to the source, and how they are.",
   returns:
-    '`{ health, objects: [{ ref, state, health, reason }], unchecked }`. `state` is as in `checkDrift`, or `orphaned`. `health` is `ready`, `progressing`, `failed`, `terminating` or `unknown`',
+    '`{ health, currency, reason, objects: [{ ref, state, health, reason }], unchecked }`. `state` is as in `checkDrift`, or `orphaned`. `health` is `ready`, `progressing`, `failed`, `terminating` or `unknown`. `currency` is `live`, or else `stale` or `unknown` with the `reason`',
   effect: 'read',
   palette: false,
   params: { deployed },
   run: async ({ deployed: { cluster, survey } }, { signal }) => {
-    const { health, members, unread } = await followApplication(
+    const { health, members, unread, fault, currency } = await readApplication(
       cluster,
       survey,
-      (status) => status,
       signal,
     );
     const objects = members.map(({ ref, state, health, error }) => ({
@@ -41,7 +40,8 @@ export const applicationStatus = command({
       health: health?.state ?? 'unknown',
       reason: error ?? health?.reason,
     }));
-    return { health, objects, unchecked: unread };
+    const reason = currency.state === 'live' ? fault : currency.reason.message;
+    return { health, currency: currency.state, reason, objects, unchecked: unread };
   },
 });
 

@@ -18,7 +18,7 @@ import {
   type Plan,
   type PruneOptions,
   type ResolvedManifest,
-  type Survey,
+  type Surveyor,
   type UnreadPart,
 } from '../../ops';
 import { usersHelm } from '../helm/program';
@@ -34,7 +34,7 @@ export interface Deployer {
     signal: AbortSignal,
   ): Promise<{ plan: Plan; objects: readonly ResolvedManifest[] }>;
   planDelete(options: PruneOptions, signal: AbortSignal): Promise<Plan>;
-  readonly survey: (signal: AbortSignal) => Promise<Survey>;
+  readonly survey: Surveyor;
   liveObjects(signal: AbortSignal): Promise<KubeObject[]>;
 }
 
@@ -81,8 +81,7 @@ function byApplySet(services: Services, environment: Environment, cluster: Clust
       return { objects, plan: suspects.length > 0 ? await planWith(suspects) : plan };
     },
     planDelete: (options, signal) => planDeleteApplication(cluster, environment, options, signal),
-    survey: async (signal) =>
-      surveyManifests(cluster, environment, await sourceObjects(signal), signal),
+    survey: surveyManifests(environment, sourceObjects),
     liveObjects: async (signal) =>
       liveMembers(cluster, environment, await sourceObjects(signal), signal),
   };
@@ -115,15 +114,9 @@ function byHelm(services: Services, environment: Environment, cluster: Cluster):
     planApply: async (options, signal) => ({ objects: [], plan: await plan(options, signal) }),
     planDelete: ({ pruneKinds = [] }, signal) =>
       planUninstall(target, { pruneKinds, owner }, signal),
-    async survey(signal) {
-      const planned = await plan({ prune: true, forceConflicts: true, takeOver: false }, signal);
-      // What is in a hook's way is still in the chart.
-      const pruning = planned.pruning && {
-        ...planned.pruning,
-        orphans: planned.pruning.orphans.filter(({ isReplaced }) => !isReplaced),
-      };
-      return surveyRelease({ ...planned, pruning }, target, signal);
-    },
+    survey: surveyRelease(target, source, (signal) =>
+      plan({ prune: true, forceConflicts: true, takeOver: false }, signal),
+    ),
     async liveObjects(signal) {
       await refuseIfAnothers(target, owner, signal);
       return liveObjectsOfRelease(cluster, target, signal);

@@ -3,12 +3,11 @@ import {
   count,
   followApplication,
   groupBy,
-  toOpsError,
+  isChart,
   type ApplicationStatus,
   type Cluster,
   type Disposable,
   type MemberStanding,
-  type OpsError,
 } from '../../ops';
 import type { Services } from '../window/services';
 import { Applications, environmentsWith } from './applications';
@@ -16,16 +15,17 @@ import { deployerOf } from './deployer';
 import type { Environment } from './settings';
 
 const SAVING_PAUSE_MS = 300;
-const RETRY_MS = 30_000;
 
 /** Keeps one environment's status current while its cluster is connected. It connects to nothing. */
 export class EnvironmentStatus implements Disposable {
   cluster?: Cluster;
   status?: ApplicationStatus;
-  error?: OpsError;
 
   #following = new AbortController();
+  #isChart?: boolean;
+  #isDisposed = false;
   #pause?: NodeJS.Timeout;
+  readonly #edited = new vscode.EventEmitter<void>();
   readonly #registrations: vscode.Disposable;
 
   constructor(
@@ -34,26 +34,21 @@ export class EnvironmentStatus implements Disposable {
     private readonly changed: () => void,
   ) {
     const files = vscode.workspace.createFileSystemWatcher('**');
-    const touched = ({ fsPath }: vscode.Uri) =>
-      this.#isInput(fsPath) && this.#restartIn(SAVING_PAUSE_MS);
-    const reconnect = async () => (await this.#connected()) === this.cluster || this.#restartIn(0);
+    const touched = ({ fsPath }: vscode.Uri) => this.#isInput(fsPath) && this.#rereadSoon();
+    const reconnect = () => void this.#follow();
     this.#registrations = vscode.Disposable.from(
       files,
       ...[files.onDidCreate, files.onDidChange, files.onDidDelete].map((event) => event(touched)),
       services.onDidConnect(reconnect),
       services.onDidChangeClusters(reconnect),
-      // An apply may bring back an orphan, or an object of a kind that was not served.
-      services.committer.onDidWrite(
-        ({ plan }) => plan.cluster === this.cluster && this.#restartIn(SAVING_PAUSE_MS),
-      ),
+      this.#edited,
     );
-    this.#restartIn(0);
+    reconnect();
   }
 
   /** `2 differ, 1 orphaned`, or why it is not known. */
   get summary(): string {
     if (!this.cluster) return 'not connected';
-    if (this.error) return `unknown: ${this.error.message}`;
     return this.status ? describeSync(this.status) : 'checking…';
   }
 
@@ -64,39 +59,40 @@ export class EnvironmentStatus implements Disposable {
     return application !== undefined && environmentsWith(application, file).length > 0;
   }
 
-  #connected(): Promise<Cluster | undefined> {
-    return this.services.clusters.connected(this.environment.cluster).catch(() => undefined);
-  }
-
-  #restartIn(ms: number): void {
+  #rereadSoon(): void {
     clearTimeout(this.#pause);
-    this.#pause = setTimeout(() => void this.#follow(), ms);
+    this.#pause = setTimeout(() => {
+      this.#edited.fire();
+      void this.#follow();
+    }, SAVING_PAUSE_MS);
   }
 
+  /** Starts anew if the cluster, or the kind of source, is another than it was. */
   async #follow(): Promise<void> {
+    const { services, environment } = this;
+    const cluster = await services.clusters.connected(environment.cluster).catch(() => undefined);
+    const isChartNow = isChart(environment.source);
+    if (this.#isDisposed || (cluster === this.cluster && isChartNow === this.#isChart)) return;
     this.#following.abort();
     const { signal } = (this.#following = new AbortController());
-    const show = (status?: ApplicationStatus, error?: OpsError) => {
-      if (signal.aborted) return;
-      Object.assign(this, { status, error });
+    const show = (status?: ApplicationStatus) => {
+      this.status = status;
       this.changed();
     };
-    const cluster = await this.#connected();
-    if (cluster !== this.cluster) {
-      this.cluster = cluster;
-      show();
-    }
+    [this.cluster, this.#isChart] = [cluster, isChartNow];
+    show();
     if (!cluster) return;
-    const { survey } = deployerOf(this.services, this.environment, cluster);
-    await followApplication(cluster, survey, (status) => show(status), signal).catch(
-      (error: unknown) => {
-        show(undefined, toOpsError(error));
-        if (!signal.aborted) this.#restartIn(RETRY_MS);
-      },
-    );
+    const { survey } = deployerOf(services, environment, cluster);
+    const options = { signal, onDidEdit: this.#edited.event };
+    await followApplication(cluster, survey, show, options).catch((error: unknown) => {
+      if (signal.aborted) return;
+      show();
+      throw error;
+    });
   }
 
   dispose(): void {
+    this.#isDisposed = true;
     this.#following.abort();
     clearTimeout(this.#pause);
     this.#registrations.dispose();
@@ -111,12 +107,16 @@ export const STATE_WORDS: Record<MemberStanding['state'], string> = {
   unknown: 'unknown',
 };
 
-function describeSync({ members, unread, fault, isStale }: ApplicationStatus): string {
+function describeSync(status: ApplicationStatus): string {
+  const { members, unread, fault, error, currency, isChecking } = status;
+  if (currency.state !== 'live') return `unknown: ${currency.reason.message}`;
+  if (error) return `unknown: ${error.message}`;
+  if (isChecking) return 'checking…';
   const parts = [...groupBy(members, ({ state }) => state)]
     .filter(([state]) => state !== 'inSync')
     .map(([state, { length }]) =>
       state === 'differs' ? count(length, 'differs', 'differ') : `${length} ${STATE_WORDS[state]}`,
     );
   const gaps = unread.length > 0 ? [`${count(unread.length, 'kind')} not checked`] : [];
-  return `${[fault ?? [], parts, gaps].flat().join(', ') || 'in sync'}${isStale ? ' when last seen' : ''}`;
+  return [fault ?? [], parts, gaps].flat().join(', ') || 'in sync';
 }

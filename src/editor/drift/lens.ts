@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import {
   count,
+  describeCurrency,
   listSome,
   reasonOf,
   shorten,
@@ -34,8 +35,11 @@ export function lensCommand(standing: LiveStanding, args: DocumentArgs): vscode.
     const title = titleOf('question', ['Choose a namespace to see drift']);
     return { ...commandLink(title, 'chooseTarget', { source: args.source }), tooltip };
   }
-  const { drift, health, isStale } = standing;
-  const stale = isStale && 'stale, reconnecting';
+  const { drift, health, currency } = standing;
+  const doubt = currency && describeCurrency(currency);
+  if (doubt && standing.state === 'inSync')
+    return say('question', ['Drift unknown', shorten(doubt, 80)], doubt);
+  const stale = doubt && (currency.state === 'stale' ? 'stale, reconnecting' : 'not up to date');
   if (!drift.live) return say('circle-large-outline', [`Not on ${args.cluster}`, stale]);
   const { length } = drift.fields;
   const parts = [
@@ -47,7 +51,7 @@ export function lensCommand(standing: LiveStanding, args: DocumentArgs): vscode.
   ];
   const tooltip = [
     ...[...drift.fields, ...drift.added].map(({ name }) => name).slice(0, 20),
-    health?.reason,
+    doubt ?? health?.reason,
     drift.refusal?.message,
   ];
   return say(length > 0 ? 'diff-modified' : 'check', parts, tooltip.filter(Boolean).join('\n'));
@@ -58,7 +62,6 @@ function addedPart(added: readonly AddedField[]): string {
   return `${count(added.length, 'field')} added by ${managers}`;
 }
 
-/** Of an object that cannot tell its own health, as a Service cannot, nothing is said. */
 function healthPart({ state, reason }: Health): Part {
   return state !== 'unknown' && (state === 'ready' ? state : `${state}: ${shorten(reason, 60)}`);
 }

@@ -39,10 +39,15 @@ export class LiveLookup implements Disposable {
   begin(): Lookup {
     const { revision } = this.cluster.connection;
     // A watch that gave up on an expired credential gets another try with the next one.
-    if (revision !== this.#revision) this.#drop((_key, { feed }) => feed.state === 'failed');
+    if (revision !== this.#revision) this.retryFailed();
     this.#revision = revision;
     this.#asked = new Set();
     return new Lookup(this.cluster, ((selection) => this.#feedOf(selection)) as Watch);
+  }
+
+  /** The next look starts the watches anew that have failed. */
+  retryFailed(): void {
+    this.#drop((_key, { feed }) => feed.state === 'failed');
   }
 
   dispose(): void {

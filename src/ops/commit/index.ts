@@ -1,5 +1,6 @@
 export * from './committer';
 export * from './drain';
+export { previewEffect } from './helm-preview';
 export { withNotices } from './outcomes';
 export * from './review';
 export { dryRunPlan, type Progress } from './run';

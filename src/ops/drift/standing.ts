@@ -9,6 +9,11 @@ export type Standing = { readonly manifest: Manifest } & (
   | { readonly state: 'unknown'; readonly ref?: Ref; readonly error: OpsError }
 );
 
+export function standingFrom({ manifest, ref }: ResolvedManifest, drift: Drift): Standing {
+  const state = !drift.live ? 'absent' : drift.fields.length > 0 ? 'differs' : 'inSync';
+  return { manifest, ref, state, drift };
+}
+
 /** One fault, such as a kind that may not be read, must not hide how the other objects stand. */
 export async function standingOf(
   cluster: Cluster,
@@ -17,9 +22,7 @@ export async function standingOf(
 ): Promise<Standing> {
   const { manifest, ref } = resolved;
   try {
-    const drift = await checkDrift(cluster, resolved, signal);
-    const state = !drift.live ? 'absent' : drift.fields.length > 0 ? 'differs' : 'inSync';
-    return { manifest, ref, state, drift };
+    return standingFrom(resolved, await checkDrift(cluster, resolved, signal));
   } catch (error) {
     throwIfAborted(signal);
     return { manifest, ref, state: 'unknown', error: toOpsError(error) };

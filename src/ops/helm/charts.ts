@@ -13,6 +13,11 @@ export function isChart(folder: string): boolean {
   return existsSync(join(folder, CHART_FILE));
 }
 
+export async function hasSubcharts(folder: string): Promise<boolean> {
+  const names = await readdir(join(folder, 'charts')).catch(() => []);
+  return names.some((name) => !/^[._]/.test(name));
+}
+
 export async function chartNameIn(folder: string): Promise<unknown> {
   return valueAt(parseValue(await readTextFile(join(folder, CHART_FILE))), ['name']);
 }

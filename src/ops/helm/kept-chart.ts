@@ -1,4 +1,5 @@
 // A release keeps a copy of its chart, but not of that chart's subcharts.
+import { isDeepStrictEqual } from 'node:util';
 import { isRecord, listSome, OpsError } from '../model';
 import type { ReleaseRecord } from './record';
 import { computeValues } from './values';
@@ -6,11 +7,29 @@ import { computeValues } from './values';
 const FROM_A_SUBCHART = /^# Source: [^/\n]+\/charts\//m;
 const HINT = 'Name the chart, with "Install or Upgrade Helm Release…".';
 
+type Source = Pick<ReleaseRecord, 'chart' | 'config'>;
+
+/** As far as two records can tell, which leaves out the subcharts. */
+export function hasSameSource(one: Source, other: Source): boolean {
+  // Helm 4 also records when each file was last changed.
+  const contentOf = ({ chart: { metadata, values, templates, files }, config }: Source) => [
+    ...[metadata, values ?? {}, config ?? {}],
+    new Map([...(templates ?? []), ...(files ?? [])].map(({ name, data }) => [name, data ?? ''])),
+  ];
+  return isDeepStrictEqual(contentOf(one), contentOf(other));
+}
+
 /** Helm renders what is in `charts/` whether Chart.yaml lists it or not. */
-export function keptChartOf({ chart, manifest = '', hooks = [] }: ReleaseRecord) {
-  const { name, dependencies } = chart.metadata;
+export function hadSubcharts({ chart, manifest = '', hooks = [] }: ReleaseRecord): boolean {
   const templates = [manifest, ...hooks.map(({ path = '' }) => `# Source: ${path}`)];
-  if (!dependencies?.length && !templates.some((text) => FROM_A_SUBCHART.test(text))) return chart;
+  return (
+    !!chart.metadata.dependencies?.length || templates.some((text) => FROM_A_SUBCHART.test(text))
+  );
+}
+
+export function keptChartOf(record: ReleaseRecord) {
+  if (!hadSubcharts(record)) return record.chart;
+  const { name } = record.chart.metadata;
   throw new OpsError('InvalidArgument', `A release keeps no copy of the subcharts of ${name}.`, {
     hint: HINT,
   });

@@ -139,6 +139,8 @@ export interface ReleaseChange extends ChangeBase {
   readonly job: HelmJob;
   /** The record that the run makes pending, and under which manager. */
   readonly record: PendingRecord;
+  /** Its chart and values are those of the latest revision. A record does not show subcharts. */
+  readonly hasSameSource?: boolean;
   /** Take every field from its other owners. */
   readonly force: boolean;
   /** What the next run is to delete, if no pod uses it by then. */

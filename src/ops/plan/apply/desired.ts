@@ -84,7 +84,7 @@ async function checkData({ object, manifest }: ResolvedManifest): Promise<void> 
 }
 
 /** The server records no owner for what `stringData` puts into `data`, so a removed key would stay. */
-function withEncodedData(secret: KubeObject): KubeObject {
+export function withEncodedData(secret: KubeObject): KubeObject {
   const entriesOf = (field: 'data' | 'stringData') =>
     Object.entries((secret[field] ?? {}) as Record<string, string | null>);
   const plain = entriesOf('stringData').map(

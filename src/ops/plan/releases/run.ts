@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { objectPath } from '../../cluster';
 import {
   changedValues,
+  hasSameSource,
   isPending,
   recordName,
   revisionsOfRelease,
@@ -122,6 +123,7 @@ async function releaseChange(
       // An uninstall that has deleted nothing yet leaves the release as it was.
       status: next || !latest || isPending(latest) ? 'failed' : latest.status,
     },
+    hasSameSource: record && next && hasSameSource(record, next),
     force: forceConflicts,
     postponed: [],
   };

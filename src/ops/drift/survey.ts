@@ -1,0 +1,33 @@
+import type { Lookup, Sought } from '../cluster';
+import type { OpsError, Ref } from '../model';
+import type { Observer } from './observer';
+import type { Standing } from './standing';
+
+export interface MemberStanding {
+  readonly ref: Ref;
+  readonly state: Standing['state'] | 'orphaned';
+  readonly live?: Sought;
+  /** Why its state is unknown. */
+  readonly error?: string;
+  readonly isHook?: true;
+}
+
+/** What an apply of an environment would change. */
+export interface Survey {
+  readonly members: readonly MemberStanding[];
+  /** The kinds in which orphans could not be looked for. */
+  readonly unread: readonly string[];
+  /** What is wrong with it as a whole, though each object may be well. */
+  readonly fault?: string;
+  /** Why it cannot be compared at all. */
+  readonly error?: OpsError;
+  /** A part of it has yet to be compared. */
+  readonly isChecking: boolean;
+}
+
+/** Gives a function that answers at once with what is known. `edition` counts the edits of the source. */
+export type Surveyor = (observer: Observer) => (lookup: Lookup, edition: number) => Survey;
+
+export function withoutMembers(error: OpsError | undefined): Survey {
+  return { members: [], unread: [], error, isChecking: !error };
+}
