@@ -232,6 +232,22 @@ describe.concurrent('a command that was patched in by hand', () => {
   });
 });
 
+test('a timeline has a scaling and a deleted ConfigMap, and invents no time for them', async (context) => {
+  const { name, kubectl } = await freshNamespace(context);
+  await kubectl.create([configMap('settings'), deployment('web', mounting('settings'))]);
+  await kubectl.ready('deployment/web');
+  await kubectl('delete', 'configmap/settings');
+  await kubectl('scale', 'deployment/web', '--replicas=2');
+  for (const subject of [await kubectl.get('deployment', 'web', '--show-managed-fields'), name]) {
+    const entries = await lookUp((lookup) => timelineOf(subject, { own: [] }, lookup));
+    expect(entries.filter(({ time }) => !time)).toMatchObject([
+      { summary: 'Scaled to 2 replicas', by: 'kubectl' },
+      { summary: 'Deleted, though Deployment web still needs it', ref: { name: 'settings' } },
+    ]);
+    expect(entries.filter(({ by, whyNoTool }) => !by && !whyNoTool)).toEqual([]);
+  }
+});
+
 test('a custom kind whose template is not a pod has a timeline', async (context) => {
   const { kubectl } = await freshNamespace(context);
   const group = `${uniqueName('machines')}.test`;

@@ -1,7 +1,7 @@
 // Relations, the map, the timeline, blame, and what others have added or manage.
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { printYaml } from '../../src/ops';
-import { configMap, deployment, NEXT_IMAGE, service, useNamespace } from '../support';
+import { configMap, deployment, ingress, NEXT_IMAGE, service, useNamespace } from '../support';
 import { useEditor } from '../support/editor';
 
 const ns = useNamespace('around');
@@ -16,10 +16,12 @@ beforeAll(async () => {
   };
   await ns.kubectl.create([
     configMap('settings', { mode: 'slow' }),
-    deployment('web', { replicas: 2, container: { envFrom } }),
+    deployment('web', { replicas: 2, container: { envFrom }, spec: { dnsPolicy: 'Default' } }),
     deployment('needy', { replicas: 0, spec: { imagePullSecrets: [{ name: 'gone' }] } }),
     { ...deployment('charted', { replicas: 0, unscheduled: true }), metadata },
     service('web'),
+    // Its grace passes while other tests run.
+    service('search'),
   ]);
   await ns.kubectl.ready('deployment/web');
 });
@@ -50,6 +52,9 @@ describe('relations', () => {
     expect(await relations(web)).toEqual(
       expect.arrayContaining(['uses ConfigMap settings', 'selectedBy Service web']),
     );
+    expect(await run('related', web)).toContainEqual(
+      expect.objectContaining({ relation: 'selectedBy', health: 'ready' }),
+    );
     expect(await relations(settings)).toContain('usedBy Deployment web');
   });
 
@@ -61,7 +66,7 @@ describe('relations', () => {
     await tree.collapse(row('Deployments'));
     expect(await says('ConfigMaps', 'settings', 'web')).toMatch(/^Used by · Deployment/);
     await show('describe', web);
-    await expect.poll(activeText).toMatch(/Uses[^]*settings[^]*Exposed by[^]*Service/);
+    await expect.poll(activeText).toMatch(/Uses[^]*settings[^]*Exposed by[^]*Service +web +ready/);
     await editor.screenshot('relations');
     await tree.collapse(row('ConfigMaps'));
   });
@@ -87,12 +92,35 @@ describe('relations', () => {
     expect(await node('Pod').count()).toBe(1);
     await ns.kubectl('create', 'ingress', 'door', '--default-backend=web:80');
     await node('Ingress').waitFor();
-    await editor.screenshot('map');
     await node('Service').press('d');
     await expect.poll(activeText).toContain(`Service ${ns.name}/web`);
     await show('showMap', web);
     await node('ConfigMap').click();
     await expect.poll(activeText).toContain('mode: slow');
+  });
+
+  test('are marked on the map where they are broken', async () => {
+    const door = ingress('shop', 'web');
+    const paths = ['admin', 'search', 'renamed'].map((name) => ({
+      path: `/${name}`,
+      pathType: 'Prefix',
+      backend: { service: { name, port: { number: 80 } } },
+    }));
+    await ns.kubectl.create([
+      service('admin', { selector: { app: 'web' }, ports: [{ port: 80, targetPort: 'htttp' }] }),
+      { ...door, spec: { ...door.spec, rules: [{ http: { paths } }] } },
+    ]);
+    await show('showMap', { kind: 'Ingress', name: 'shop' });
+    const texts = (selector) => editor.webview().locator(selector).allInnerTexts();
+    await expect
+      .poll(async () => (await texts('.link .fault')).sort(), { timeout: 40_000 })
+      .toEqual(['missing', 'no pods', 'no port htttp']);
+    expect(await texts('.link')).toContainEqual(expect.stringContaining('80 → htttp'));
+    await expect
+      .poll(() => texts('.node.failed'))
+      .toContainEqual(expect.stringMatching(/^admin[^]*missing port[^]*none of its pods has/));
+    await editor.screenshot('map');
+    await ns.kubectl('delete', 'ingress/shop', 'service/admin', 'service/search');
   });
 
   test('warn before a deletion, and offer a restart after a change', async () => {
@@ -116,6 +144,7 @@ describe('who changed what', () => {
   test('is in the timeline, which is live and opens the diff of a revision', async () => {
     await show('showTimeline', web);
     await expect.poll(page).toContain('Events last about an hour');
+    await ns.kubectl('scale', 'deployment/web', '--replicas=1');
     await ns.kubectl('set', 'image', 'deployment/web', `*=${NEXT_IMAGE}`);
     await run('patch', { ...settings, patch: { metadata: { labels: { seen: 'yes' } } } });
     await ns.kubectl.ready('deployment/web');
@@ -124,7 +153,21 @@ describe('who changed what', () => {
     );
     const revision = editor.webview().locator('.entry', { hasText: '1 → 2' });
     await revision.waitFor();
+    await ns.kubectl('delete', 'configmap/settings');
+    await expect
+      .poll(page)
+      .toMatch(/ConfigMap settings\s+Deleted, [^]*Not known. The cluster keeps no/);
+    expect(await page()).toMatch(
+      /Time not recorded\s+Deployment web\s+Scaled to 1 replica\s+kubectl/,
+    );
     await editor.screenshot('timeline');
+    const fold = editor.webview().locator('.fold');
+    const routine = editor.webview().locator('.entry', { hasText: 'Scheduled:' });
+    expect(await routine.count()).toBe(0);
+    await fold.press('Enter');
+    await routine.first().waitFor();
+    await fold.click();
+    await expect.poll(() => routine.count()).toBe(0);
     await revision.press('Enter');
     await expect
       .poll(() => documents.diff())

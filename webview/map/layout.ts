@@ -33,7 +33,7 @@ export function layOut(
     rankdir: 'LR',
     nodesep: 14,
     edgesep: 10,
-    ranksep: 44,
+    ranksep: 48,
     marginx: 16,
     marginy: 16,
   });
@@ -42,14 +42,20 @@ export function layOut(
   layout(graph);
   const { width, height } = graph.graph() as Size;
   const at = (id: string) => graph.node(id) as Place;
+  const labelOn = ({ from, to }: Ends) => graph.edge(from, to) as Place;
+  // An edge runs straight past the widest label of its column, so that it crosses none.
+  const columns = new Map<number, number>();
+  for (const label of edges.map(labelOn))
+    columns.set(label.x, Math.max(label.width, columns.get(label.x) ?? 0));
   return {
     width,
     height,
     places: new Map(nodes.map(({ id }) => [id, at(id)])),
-    routeOf({ from, to }) {
-      const edge = graph.edge(from, to) as Place;
-      const label = edge.width > 0 ? edge : undefined;
-      return { path: pathThrough(at(from), label, at(to)), label };
+    routeOf(edge) {
+      const label = labelOn(edge);
+      const [from, to] = [at(edge.from), at(edge.to)];
+      if (label.width === 0) return { path: pathThrough(from, undefined, to) };
+      return { path: pathThrough(from, { ...label, width: columns.get(label.x) ?? 0 }, to), label };
     },
   };
 }

@@ -6,8 +6,8 @@ import type { Size } from './layout';
 import type { Link, MapNode } from './protocol';
 
 const BOX = { width: 208, height: 46 };
-const REASON = { lettersInLine: 31, lineHeight: 14, mostLines: 4 };
-const LABEL = { letterWidth: 6.2, lineHeight: 15, iconLetters: 3, mostPorts: 2 };
+const REASON = { lettersInLine: 31, lineHeight: 14, headlineHeight: 20, mostLines: 4 };
+const LABEL = { letterWidth: 6.6, lineHeight: 15, iconLetters: 3, mostPorts: 2 };
 
 function reasonOn({ health, headline, isMissing }: MapNode): string | undefined {
   const isAtFault = health?.state === 'failed' || (headline && health?.state !== 'ready');
@@ -17,7 +17,8 @@ function reasonOn({ health, headline, isMissing }: MapNode): string | undefined 
 export function boxSize(node: MapNode): Size {
   const letters = reasonOn(node)?.length ?? 0;
   const lines = Math.min(REASON.mostLines, Math.ceil(letters / REASON.lettersInLine));
-  return { ...BOX, height: BOX.height + lines * REASON.lineHeight };
+  const forHeadline = lines > 0 && node.headline ? REASON.headlineHeight : 0;
+  return { ...BOX, height: BOX.height + forHeadline + lines * REASON.lineHeight };
 }
 
 export function fillBox(box: HTMLElement, node: MapNode): void {
@@ -25,15 +26,15 @@ export function fillBox(box: HTMLElement, node: MapNode): void {
   const classes = ['node', health?.state, isSubject && 'about', isMissing && 'missing'];
   box.className = classes.filter(Boolean).join(' ');
   box.title = [`${kind} ${label}`, health?.reason].filter(Boolean).join('\n');
-  const detail = element('span', 'detail', kind);
-  if (headline) detail.append(' · ', element('span', 'headline', headline));
-  if (remark) detail.append(` · ${remark}`);
+  const reason = reasonOn(node);
+  const detail = element('span', 'detail', [kind, remark].filter(Boolean).join(' · '));
+  if (headline && !reason) detail.prepend(element('span', 'headline', headline), ' · ');
   box.replaceChildren(
     icon(node.icon),
     element('span', 'words', element('span', 'label', label), detail),
   );
   if (health) box.append(healthMark(health));
-  const reason = reasonOn(node);
+  if (reason && headline) box.append(element('span', 'headline', headline));
   if (reason) box.append(element('span', 'reason', reason));
 }
 
@@ -47,7 +48,7 @@ export function labelSize(edge: Link): Size {
   if (lines.length === 0) return { width: 0, height: 0 };
   return {
     width: Math.ceil(Math.max(...lines) * LABEL.letterWidth) + 12,
-    height: lines.length * LABEL.lineHeight + 4,
+    height: lines.length * LABEL.lineHeight + 6,
   };
 }
 

@@ -1,4 +1,4 @@
-import { age, count, localTime } from '../../src/ops/model/words';
+import { age, count, listSome, localTime } from '../../src/ops/model/words';
 import { dropdown, textField } from '../shared/controls';
 import { element, icon, setChildren } from '../shared/dom';
 import { connect, heading, send } from '../shared/host';
@@ -13,11 +13,13 @@ const ICONS: Record<string, string | undefined> = {
   helm: 'package',
   journal: 'account',
 };
-const isChange = ({ source }: Entry) => source !== 'event' && source !== 'container';
+const isChange = ({ group }: Entry) => group === 'change';
+const isRoutine = ({ group }: Entry) => group === 'routine';
 const KINDS: [string, (entry: Entry) => unknown][] = [
   ['Everything', () => true],
   ['Changes', isChange],
   ['Changes and warnings', (entry) => isChange(entry) || entry.isWarning],
+  ['Warnings', (entry) => entry.isWarning],
 ];
 
 const tell: (message: ToHost) => void = send;
@@ -33,9 +35,20 @@ const list = element('div', 'list');
 const empty = element('div', 'empty', 'Loading…');
 const caveat = element('div', 'caveat');
 const tally = element('span', '');
+const headings = {
+  change: headingOf('Changes', 'Tool'),
+  event: headingOf('Events', 'Reported by'),
+};
+const fold = element('button', 'fold');
 /** By all that a row shows, so that one that has not changed keeps its focus. */
 let rows = new Map<string, HTMLElement>();
 let latest: ToPage | undefined;
+/** Until the user chooses, routine events are open only while there is a filter. */
+let isUnfolded: boolean | undefined;
+
+function headingOf(title: string, lastColumn: string): HTMLElement {
+  return element('div', 'section', element('h2', '', title), element('span', 'by', lastColumn));
+}
 
 function draw(): void {
   const { entries, problem } = latest ?? {};
@@ -44,38 +57,69 @@ function draw(): void {
     const said = [entry.object, entry.summary, entry.by].join(' ').toLowerCase();
     return KINDS[kind.value]?.[1](entry) && words.every((word) => said.includes(word));
   });
-  const looks = shown.map((entry) => [JSON.stringify(entry), entry] as const);
-  rows = new Map(looks.map(([look, entry]) => [look, rows.get(look) ?? rowOf(entry)]));
-  setChildren(list, [...rows.values()]);
+  const known = rows;
+  rows = new Map();
+  const rowFor = (entry: Entry) => {
+    const look = JSON.stringify(entry);
+    const row = known.get(look) ?? rowOf(entry);
+    rows.set(look, row);
+    return row;
+  };
+  const [changes, events] = [shown.filter(isChange), shown.filter((entry) => !isChange(entry))];
+  const routine = events.filter(isRoutine);
+  const isOpen = isUnfolded ?? words.length > 0;
+  fold.ariaExpanded = String(isOpen);
+  fold.replaceChildren(
+    icon(isOpen ? 'chevron-down' : 'chevron-right'),
+    count(routine.length, 'routine event'),
+    element(
+      'span',
+      'reasons',
+      listSome([...new Set(routine.map(({ summary }) => summary.split(':')[0] ?? ''))], 6),
+    ),
+  );
+  setChildren(list, [
+    ...(changes.length > 0 ? [headings.change] : []),
+    ...changes.map(rowFor),
+    ...(events.length > 0 ? [headings.event] : []),
+    ...(routine.length > 0 ? [fold] : []),
+    ...events.filter((entry) => isOpen || !isRoutine(entry)).map(rowFor),
+  ]);
   notice.say(problem);
   empty.textContent = shown.length > 0 || problem ? '' : entries ? 'Nothing to show' : 'Loading…';
   tally.textContent = entries ? count(shown.length, 'entry', 'entries') : '';
   tick();
 }
 
-function rowOf({
-  key,
-  time,
-  source,
-  object,
-  summary,
-  by = '',
-  times = 1,
-  isWarning,
-  opens,
-}: Entry): HTMLElement {
+function timeCells(time: number | undefined): HTMLElement[] {
+  if (time === undefined) return [element('span', 'untimed', 'Time not recorded')];
   const when = element('time', '');
   when.dateTime = new Date(time).toISOString();
+  return [when, element('span', 'clock', localTime(time).slice(5, 19))];
+}
+
+function rowOf(entry: Entry): HTMLElement {
+  const {
+    key,
+    time,
+    source,
+    object,
+    summary,
+    by,
+    whyNoTool = '',
+    times = 1,
+    isWarning,
+    opens,
+  } = entry;
   const repeats = times > 1 ? [element('span', 'times', `×${times}`)] : [];
   const row = element(
     'button',
     `entry ${source}${isWarning ? ' warning' : ''}`,
-    when,
-    element('span', 'clock', localTime(time).slice(5, 19)),
+    ...timeCells(time),
     icon(isWarning ? 'warning' : (ICONS[source] ?? 'circle')),
     element('span', 'object', object),
     element('span', 'summary', summary, ...repeats),
-    element('span', 'by', by),
+    by ? element('span', 'by', by) : element('span', 'by unknown', `Not known. ${whyNoTool}`),
   );
   row.title = opens;
   row.addEventListener('click', () => tell({ type: 'open', key }));
@@ -89,14 +133,21 @@ function tick(): void {
   }
 }
 
+function unfold(isOpen: boolean): void {
+  isUnfolded = isOpen;
+  draw();
+}
+
+fold.addEventListener('click', () => unfold(fold.ariaExpanded !== 'true'));
+fold.addEventListener('keydown', ({ key }) => {
+  if (key === 'ArrowRight' || key === 'ArrowLeft') unfold(key === 'ArrowRight');
+});
 list.addEventListener('keydown', (event) => {
-  const row = event.target as HTMLElement;
-  const next = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling }[
-    event.key
-  ];
-  if (!(next instanceof HTMLElement)) return;
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
   event.preventDefault();
-  next.focus();
+  const stops = [...list.querySelectorAll('button')];
+  stops[stops.indexOf(event.target as HTMLButtonElement) + step]?.focus();
 });
 document.body.append(
   element('div', 'toolbar', element('div', 'search', text.element), kind.element),

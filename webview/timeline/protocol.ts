@@ -1,11 +1,14 @@
 export interface Entry {
   readonly key: string;
-  readonly time: number;
+  /** Absent if the cluster does not record it. */
+  readonly time?: number;
+  readonly group: 'change' | 'event' | 'routine';
   readonly source: string;
   /** `Deployment web` */
   readonly object: string;
   readonly summary: string;
   readonly by?: string;
+  readonly whyNoTool?: string;
   readonly times?: number;
   readonly isWarning?: boolean;
   /** What a click shows, as a phrase. */

@@ -1,4 +1,4 @@
-import type { Outcome, Problem } from '../../ops';
+import type { Outcome, Problem, TimelineGroup } from '../../ops';
 
 /** Makes a result that is too long keep what matters, before it is cut from its end. */
 export interface Condensing {
@@ -29,6 +29,14 @@ export const changesFirst: Condensing = {
       .filter(({ action }) => action === 'unchanged')
       .map(({ object, before, ...outcome }) => outcome),
   ],
+};
+
+export const routineLast: Condensing = {
+  note: 'Changes come first, then events, and routine events last.',
+  of: (entries: readonly { group: TimelineGroup }[]) =>
+    ['change', 'event', 'routine'].flatMap((wanted) =>
+      entries.filter(({ group }) => group === wanted),
+    ),
 };
 
 export const busiestFirst: Condensing = {

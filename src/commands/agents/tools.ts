@@ -1,6 +1,12 @@
 import { TIMELINE_CAVEAT } from '../../ops';
 import type { Command } from '../framework';
-import { busiestFirst, changesFirst, fewAffected, type Condensing } from './condensing';
+import {
+  busiestFirst,
+  changesFirst,
+  fewAffected,
+  routineLast,
+  type Condensing,
+} from './condensing';
 
 interface Offer {
   /** Written for a model: when to use it, and what comes back. */
@@ -54,11 +60,12 @@ const OFFERS: Record<string, Offer> = {
   },
   related: {
     description:
-      'Lists what a Kubernetes object owns, uses and selects, and what does so to it. "missing" marks a reference to something that does not exist. Use it before you delete or change something shared.',
+      'Lists what a Kubernetes object owns, uses and selects, and what does so to it. "missing" marks a reference to something that does not exist, and "health" is the verdict on a relative. Use it before you delete or change something shared.',
   },
   timeline: {
-    description: `Says what happened to a Kubernetes object (give "kind" and "name") or in a namespace (give only "namespace"), and who did it: events, rollouts, restarts and edits, newest first. ${TIMELINE_CAVEAT}`,
+    description: `Says what happened to a Kubernetes object (give "kind" and "name") or in a namespace (give only "namespace"), and who did it: events, rollouts, restarts and edits, newest first. Start with those whose "group" is "change". A "time" of null means that the cluster does not record when. ${TIMELINE_CAVEAT}`,
     narrow: 'Give "kind" and "name", or a smaller "sinceSeconds".',
+    condensing: routineLast,
   },
   top: {
     description: 'Gives the CPU (cores) and memory (bytes) that pods or nodes use now.',

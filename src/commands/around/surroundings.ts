@@ -79,7 +79,7 @@ export const related = command({
   summary:
     'Lists what an object owns, uses and selects, and what does so to it. It leaves out kinds that you may not list.',
   returns:
-    '`[{ ref, relation, missing }]`. `relation` is `owns`, `ownedBy`, `uses`, `usedBy`, `selects` or `selectedBy`',
+    '`[{ ref, relation, missing, health, reason }]`. `relation` is `owns`, `ownedBy`, `uses`, `usedBy`, `selects` or `selectedBy`. Up to 20 have `health` and `reason`',
   effect: 'read',
   palette: false,
   params: { target },
@@ -93,7 +93,7 @@ export const showMap = command({
   id: 'showMap',
   title: 'Show Map',
   icon: 'type-hierarchy',
-  summary: "Draws an object's or a namespace's graph, live and coloured by health.",
+  summary: "Draws an object's or a namespace's graph, live, with each fault marked.",
   effect: 'read',
   rowKeys: ['m'],
   menus: onRows({ verb: 'get', section: 'inspect', order: 5, more: true }),
@@ -109,7 +109,7 @@ export const timeline = command({
   title: 'Timeline',
   summary: 'Says what happened to an object and to all that it owns and uses, or in a namespace.',
   returns:
-    '`[{ time, ref, summary, by, source, times }]`, newest first. `source` is `event`, `revision`, `fields`, `container`, `helm` or `journal`',
+    '`[{ time, ref, summary, by, whyNoTool, source, group, times }]`, newest first, after those whose `time` is null because the cluster does not record it. `source` is `event`, `revision`, `fields`, `absence`, `container`, `helm` or `journal`. `group` is `change`, `event` or `routine`',
   effect: 'read',
   palette: false,
   params: { around: targetOrNamespace, sinceSeconds },
@@ -121,11 +121,14 @@ export const timeline = command({
     const entries = await lookUp(call, cluster, (lookup) =>
       timelineOf(subject, { own, sinceSeconds }, lookup),
     );
-    return entries.map(({ revision, isWarning, by = null, times = 1, ...entry }) => ({
-      ...entry,
-      by,
-      times,
-    }));
+    return entries.map(
+      ({ revision, isWarning, neededBy, time = null, by = null, times = 1, ...entry }) => ({
+        time,
+        ...entry,
+        by,
+        times,
+      }),
+    );
   },
 });
 

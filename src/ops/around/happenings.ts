@@ -1,9 +1,15 @@
 import type { Lookup } from '../cluster';
 import { eventsAbout, eventSelection, lastSeenAt, newestFirst, timesSeen } from '../health';
-import { EVENT, groupBy, POD, type KubeEvent, type KubeObject } from '../model';
+import { EVENT, groupBy, POD, type KubeEvent, type KubeObject, type Ref } from '../model';
 import type { Edit } from './writes';
 
-export interface Happening extends Edit {
+export interface Happening extends Omit<Edit, 'time'> {
+  /** Absent if the cluster does not record it. */
+  readonly time?: string;
+  /** It is a normal step in the life of a pod. */
+  readonly isRoutine?: boolean;
+  /** Of something that is missing. */
+  readonly neededBy?: Ref;
   readonly isWarning?: boolean;
   /** How often it has happened, if more than once. */
   readonly times?: number;
@@ -11,6 +17,21 @@ export interface Happening extends Edit {
 
 /** For more objects than this, one list of their namespace's events is the lesser load. */
 const MOST_ASKED_BY_NAME = 25;
+
+const ROUTINE = new Set([
+  'Scheduled',
+  'AddedInterface',
+  'SuccessfulAttachVolume',
+  'Pulling',
+  'Pulled',
+  'Created',
+  'Started',
+  'Killing',
+  'SuccessfulCreate',
+  'SuccessfulDelete',
+  'SawCompletedJob',
+  'Completed',
+]);
 
 export function eventsIn(namespace: string, lookup: Lookup): Happening[] {
   return newestFirst(lookup.list(EVENT, { namespace })).map((event) => happeningOf(lookup, event));
@@ -44,11 +65,16 @@ export function eventsAround(objects: readonly KubeObject[], lookup: Lookup): Ha
 function happeningOf({ cluster }: Lookup, event: KubeEvent): Happening {
   const { involvedObject, reason, message, type, source, reportingComponent } = event;
   const { apiVersion = 'v1', kind = '', namespace, name = '' } = involvedObject;
+  const by = [source?.component, reportingComponent].find(Boolean);
+  // The same reason tells of a container that is killed for failing its probe.
+  const isRoutine =
+    type !== 'Warning' && ROUTINE.has(reason ?? '') && !message?.includes('will be restarted');
   return {
     time: lastSeenAt(event),
     ref: { cluster: cluster.alias, apiVersion, kind, ...(namespace && { namespace }), name },
     summary: [reason, message?.trim()].filter(Boolean).join(': '),
-    by: source?.component ?? reportingComponent,
+    ...(by ? { by } : { whyNoTool: 'The event does not name its source.' }),
+    isRoutine,
     isWarning: type === 'Warning',
     times: timesSeen(event),
   };

@@ -1,4 +1,5 @@
 import { namedAs, namedKey, type Lookup, type Named, type Sought } from '../cluster';
+import { asOf, healthOf, healthSource, stateWord, verdictOf, type Health } from '../health';
 import {
   formatSelector,
   groupBy,
@@ -8,6 +9,7 @@ import {
   POD,
   PRIORITY_CLASS,
   PVC,
+  REPLICA_SET,
   ROUTE_KINDS,
   RUNTIME_CLASS,
   sameKind,
@@ -41,7 +43,13 @@ export interface Relative {
   readonly optional?: true;
   /** Where it was read. It may hold a Secret's values, so it is for no result. */
   readonly object?: KubeObject;
+  /** Its verdict, once it is `judged`. */
+  readonly health?: Health;
+  readonly headline?: string;
 }
+
+/** Each verdict takes some reads of its own. */
+const MOST_JUDGED = 20;
 
 function relative({ cluster }: Lookup, named: Named, object: Sought): Relative {
   const ref = { cluster: cluster.alias, ...(object ? namedAs(object) : named) };
@@ -103,15 +111,37 @@ const FINDERS: Record<Relation, (object: KubeObject, lookup: Lookup) => Relative
   selectedBy: selecting,
 };
 
+/** Adds the verdicts. Of too many, replicas that say that they are ready go without one. */
+export function judged<T extends Relative>(relatives: readonly T[], lookup: Lookup): T[] {
+  const isPlain = (object: KubeObject) =>
+    isAmong(object, [POD, REPLICA_SET]) && healthOf(object).state === 'ready';
+  const chosen = [...new Set(relatives.flatMap(({ object }) => object ?? []))]
+    .filter(canBeJudged)
+    .sort((a, b) => Number(isPlain(a)) - Number(isPlain(b)))
+    .slice(0, MOST_JUDGED);
+  const verdicts = new Map(chosen.map((object) => [object, verdictOf(object, lookup)]));
+  const { currency } = lookup;
+  return relatives.map((each) => {
+    const { health, headline } = (each.object && verdicts.get(each.object)) ?? {};
+    return health ? { ...each, health: asOf(health, currency), headline } : each;
+  });
+}
+
+/** Some relatives are read without their content. */
+function canBeJudged({ apiVersion, kind, metadata, ...content }: KubeObject): boolean {
+  const hasHealth = healthSource({ apiVersion, kind }) !== 'none';
+  return !!metadata.deletionTimestamp || (hasHealth && Object.keys(content).length > 0);
+}
+
 /** All that is one step from an object, or in its line of owners, as plain data. */
 export function relativesOf(object: KubeObject, lookup: Lookup) {
-  return Object.entries(FINDERS).flatMap(([relation, find]) =>
-    find(object, lookup).map(({ ref, object: read, ...rest }) => ({
-      ref,
-      relation: relation as Relation,
-      ...rest,
-    })),
+  const all = Object.entries(FINDERS).flatMap(([relation, find]) =>
+    find(object, lookup).map((each) => ({ ...each, relation: relation as Relation })),
   );
+  return judged(all, lookup).map(({ object: read, health, headline, ...rest }) => ({
+    ...rest,
+    ...(health && { health: health.state, reason: health.reason }),
+  }));
 }
 
 export interface RelativeGroup {
@@ -160,9 +190,13 @@ const WAYS: Partial<Record<Via, string>> = {
   scaleTarget: 'scaling',
 };
 
-/** `missing · environment, volume`. It is empty where the kinds say it all. */
-export function remarkOn({ missing, unchecked, optional, via = [] }: Relative): string {
+/** `missing · environment, volume`, or `failed: crash loop`. It is empty where the kinds say it all. */
+export function remarkOn(relative: Relative): string {
+  const { missing, unchecked, optional, via = [], health, headline } = relative;
   const absence = optional ? 'absent, optional' : 'missing';
+  const verdict = health && [stateWord(health), headline].filter(Boolean).join(': ');
   const ways = via.flatMap((each) => WAYS[each] ?? []).join(', ');
-  return [missing && absence, unchecked && 'not checked', ways].filter(Boolean).join(' · ');
+  return [missing && absence, unchecked && 'not checked', verdict, ways]
+    .filter(Boolean)
+    .join(' · ');
 }

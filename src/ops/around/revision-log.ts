@@ -3,7 +3,7 @@ import { isWithin, ownersOf } from '../fields';
 import { listSome, refOf, type KubeObject } from '../model';
 import { historyOf, numbered, templateShape, type Revision } from './history';
 import { TEMPLATE, templateChanges, type TemplateChange } from './template-changes';
-import type { Edit } from './writes';
+import { creatorOf, lostAuthor, type Author, type Edit } from './writes';
 
 export interface RevisionEdit extends Edit {
   readonly number: number;
@@ -42,11 +42,16 @@ export function revisionLog(
     ].filter(Boolean);
     const what = earlier ? changes.map(({ phrase }) => phrase) : images;
     const aside = asides.length > 0 ? ` (${asides.join('; ')})` : '';
+    const author = isRestored
+      ? { whyNoTool: 'The cluster does not record who rolls back.' }
+      : number === 1
+        ? creatorOf(workload)
+        : authorOf(workload, changes, changedLater);
     log.push({
       time: isRestored ? (bounds.sort()[0] ?? created) : created,
       ref,
       summary: `Revision ${number}: ${listSome(what, CHANGES_NAMED) || 'no difference'}${aside}`,
-      by: isRestored ? undefined : authorOf(workload, changes, changedLater),
+      ...author,
       number,
       revision,
       ...(earlier ? { earlier } : { isFirst: true }),
@@ -69,7 +74,10 @@ function authorOf(
   workload: KubeObject,
   changes: readonly TemplateChange[],
   later: readonly TemplateChange[],
-): string | undefined {
+): Author {
+  if (changes.length === 0) return { whyNoTool: 'There is no earlier revision that differs.' };
+  if (changes.every(({ isRemoval }) => isRemoval))
+    return { whyNoTool: 'A removed field has no manager.' };
   const managers = new Set(
     changes
       .filter(({ steps }) =>
@@ -78,5 +86,7 @@ function authorOf(
       .filter(({ isRemoval }) => !isRemoval)
       .flatMap(({ steps }) => ownersOf(workload, [...TEMPLATE, ...steps])),
   );
-  return managers.size === 1 ? [...managers][0] : undefined;
+  if (managers.size > 1) return { whyNoTool: `It is one of ${listSome([...managers])}.` };
+  const [by] = managers;
+  return by ? { by } : lostAuthor(workload);
 }

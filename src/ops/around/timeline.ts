@@ -1,5 +1,5 @@
 // What happened to an object, or in a namespace, from all that the cluster still shows of it.
-import { namedKey, type Lookup } from '../cluster';
+import { namedAs, namedKey, type Lookup, type Named } from '../cluster';
 import {
   CONFIG_MAP,
   count,
@@ -26,20 +26,29 @@ import {
   type Ref,
   type TypeRef,
 } from '../model';
+import { absencesAmong, dataNeededBy } from './absences';
 import { eventsAround, eventsIn, type Happening } from './happenings';
 import { revisionsOf } from './latest-changes';
 import { descendantsOf, managerOf } from './ownership';
 import { objectsUsedBy } from './relatives';
 import { revisionLog, type RevisionEdit } from './revision-log';
-import { writesTo, type Edit } from './writes';
+import { untimedWritesTo, writesTo, type Edit } from './writes';
 
-export type TimelineSource = 'event' | 'revision' | 'fields' | 'container' | 'helm' | 'journal';
+export type TimelineSource =
+  'event' | 'revision' | 'fields' | 'absence' | 'container' | 'helm' | 'journal';
 
-export interface TimelineEntry extends Happening {
+/** A warning is never `routine`. */
+export type TimelineGroup = 'change' | 'event' | 'routine';
+
+interface Sourced extends Happening {
   readonly source: TimelineSource;
   /** Of a revision: its pod template, and the one before. */
   readonly revision?: RevisionEdit;
   readonly changeId?: string;
+}
+
+export interface TimelineEntry extends Omit<Sourced, 'isRoutine'> {
+  readonly group: TimelineGroup;
 }
 
 /** One commit of the journal, with the objects that it changed. */
@@ -53,9 +62,9 @@ export const TIMELINE_CAVEAT =
 
 const from =
   (source: TimelineSource) =>
-  (each: Happening): TimelineEntry => ({ ...each, source });
+  (each: Happening): Sourced => ({ ...each, source });
 
-/** Newest first: of a namespace, or of an object with all that it owns and uses. */
+/** Of a namespace, or of an object with all that it owns and uses. Newest first, after those with no time. */
 export function timelineOf(
   subject: KubeObject | string,
   { own, sinceSeconds = Infinity }: { own: readonly OwnChange[]; sinceSeconds?: number },
@@ -65,14 +74,24 @@ export function timelineOf(
     typeof subject === 'string'
       ? entriesIn(subject, own, lookup)
       : entriesAround(subject, own, lookup);
-  return inOrder(all.filter(({ time }) => Date.now() - Date.parse(time) <= sinceSeconds * 1000));
+  const mayBeRecent = ({ time }: Sourced) =>
+    !time || Date.now() - Date.parse(time) <= sinceSeconds * 1000;
+  return inOrder(all.filter(mayBeRecent)).map(grouped);
 }
 
-function entriesAround(
-  object: KubeObject,
-  own: readonly OwnChange[],
-  lookup: Lookup,
-): TimelineEntry[] {
+function grouped({ isRoutine, ...entry }: Sourced): TimelineEntry {
+  if (entry.source !== 'event' && entry.source !== 'container')
+    return { ...entry, group: 'change' };
+  return { ...entry, group: isRoutine ? 'routine' : 'event' };
+}
+
+function fieldWrites({ cluster: { alias } }: Lookup, objects: readonly KubeObject[]): Sourced[] {
+  return objects
+    .flatMap((each) => [...writesTo(alias, each), ...untimedWritesTo(alias, each)])
+    .map(from('fields'));
+}
+
+function entriesAround(object: KubeObject, own: readonly OwnChange[], lookup: Lookup): Sourced[] {
   const owned = descendantsOf(object, lookup);
   const used = objectsUsedBy(object, lookup).filter(({ ref }) => ref.namespace);
   const written = [object, ...used.flatMap((each) => each.object ?? [])];
@@ -83,17 +102,21 @@ function entriesAround(
     ? [releaseRef('', { ...release, namespace: release.namespace })]
     : [];
   const keys = new Set([...all, ...used.map(({ ref }) => ref), ...ofRelease].map(namedKey));
+  const needs = dataNeededBy([object, ...owned]);
   return [
+    ...absencesAmong(lookup.cluster.alias, needs, lookup.among(needs.map(({ to }) => to))).map(
+      from('absence'),
+    ),
     ...eventsAround([...written, ...owned], lookup).map(from('event')),
     ...revisionsOf(object, lookup).map(asRevision),
-    ...written.flatMap((each) => writesTo(lookup.cluster.alias, each)).map(from('fields')),
+    ...fieldWrites(lookup, written),
     ...[object, ...owned].flatMap((each) => (isKind(each, POD) ? exitsOf(lookup, each) : [])),
     ...(release ? helmRevisions(lookup, release.namespace, release.name) : []),
     ...journalled(own, (ref) => keys.has(namedKey(ref))),
   ];
 }
 
-function entriesIn(namespace: string, own: readonly OwnChange[], lookup: Lookup): TimelineEntry[] {
+function entriesIn(namespace: string, own: readonly OwnChange[], lookup: Lookup): Sourced[] {
   const { alias } = lookup.cluster;
   const list = (types: readonly TypeRef[], metadataOnly = false) =>
     types.flatMap((type) =>
@@ -104,29 +127,37 @@ function entriesIn(namespace: string, own: readonly OwnChange[], lookup: Lookup)
     list([REPLICA_SET, CONTROLLER_REVISION]),
     ({ metadata }) => controllerOf(metadata)?.uid,
   );
+  const pods = lookup.list(POD, { namespace });
+  const data = list([CONFIG_MAP, SECRET], true);
+  const dataByKey = new Map(data.map((each) => [namedKey(namedAs(each)), each]));
+  const find = (named: Named) =>
+    dataByKey.get(namedKey(named)) ??
+    (lookup.isLoading || lookup.unread.has(named.kind) ? undefined : null);
   const written = [
     ...workloads,
-    ...list([CRON_JOB, JOB, SERVICE, INGRESS, PVC, HPA, CONFIG_MAP, SECRET], true),
+    ...data,
+    ...list([CRON_JOB, JOB, SERVICE, INGRESS, PVC, HPA], true),
   ].filter(({ metadata }) => !controllerOf(metadata) && metadata.labels?.owner !== 'helm');
   return [
+    ...absencesAmong(alias, dataNeededBy([...workloads, ...pods]), find).map(from('absence')),
     ...eventsIn(namespace, lookup).map(from('event')),
     ...workloads
       .flatMap((each) => revisionLog(alias, each, holders.get(each.metadata.uid) ?? []))
       .map(asRevision),
-    ...written.flatMap((each) => writesTo(alias, each)).map(from('fields')),
-    ...lookup.list(POD, { namespace }).flatMap((pod) => exitsOf(lookup, pod)),
+    ...fieldWrites(lookup, written),
+    ...pods.flatMap((pod) => exitsOf(lookup, pod)),
     ...helmRevisions(lookup, namespace),
     ...journalled(own, (ref) => ref.namespace === namespace),
   ];
 }
 
-function asRevision(revision: RevisionEdit): TimelineEntry {
-  const { time, ref, summary, by } = revision;
-  return { time, ref, summary, by, source: 'revision', revision };
+function asRevision(revision: RevisionEdit): Sourced {
+  const { time, ref, summary, by, whyNoTool } = revision;
+  return { time, ref, summary, by, whyNoTool, source: 'revision', revision };
 }
 
 /** A pod's status keeps the end of a container's last run, and of no earlier one. */
-function exitsOf({ cluster }: Lookup, pod: Pod): TimelineEntry[] {
+function exitsOf({ cluster }: Lookup, pod: Pod): Sourced[] {
   const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
   return [...initContainerStatuses, ...containerStatuses].flatMap(
     ({ name, state, lastState, restartCount }) => {
@@ -137,6 +168,7 @@ function exitsOf({ cluster }: Lookup, pod: Pod): TimelineEntry[] {
         time: ended.finishedAt,
         ref: refOf(cluster.alias, pod),
         summary: `Container ${name} exited with code ${ended.exitCode}${ended.reason ? ` (${ended.reason})` : ''}${restarts}`,
+        by: 'kubelet',
         source: 'container',
         isWarning: ended.exitCode !== 0,
       };
@@ -145,11 +177,7 @@ function exitsOf({ cluster }: Lookup, pod: Pod): TimelineEntry[] {
 }
 
 /** From the labels of helm's records, so that no values are fetched. */
-function helmRevisions(
-  lookup: Lookup,
-  namespace: string | undefined,
-  name?: string,
-): TimelineEntry[] {
+function helmRevisions(lookup: Lookup, namespace: string | undefined, name?: string): Sourced[] {
   const labelSelector = recordSelector(name);
   return [SECRET, CONFIG_MAP]
     .flatMap((type) =>
@@ -168,23 +196,31 @@ function helmRevisions(
     });
 }
 
-function journalled(own: readonly OwnChange[], isWanted: (ref: Ref) => boolean): TimelineEntry[] {
+function journalled(own: readonly OwnChange[], isWanted: (ref: Ref) => boolean): Sourced[] {
   return own.flatMap(({ refs, ...change }) => {
     const ref = refs.find(isWanted);
     return ref ? { ...change, ref, source: 'journal' } : [];
   });
 }
 
+const UID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g;
+
 /** Newest first. What several pods or several events say alike is one entry, with the latest time. */
-function inOrder(entries: readonly TimelineEntry[]): TimelineEntry[] {
+function inOrder(entries: readonly Sourced[]): Sourced[] {
   const newest = entries.toSorted(
     (a, b) => secondOf(b) - secondOf(a) || ORDER.indexOf(b.source) - ORDER.indexOf(a.source),
   );
   const repeats = groupBy(newest, (entry) => {
-    const { source, ref, summary } = entry;
+    const { source, ref, summary, isWarning } = entry;
     if (source !== 'event' && source !== 'container') return entry;
     const family = isAmong(ref, [POD]) ? ref.name.replace(/-[a-z\d]+$/, '') : ref.name;
-    return [source, ref.kind, family, summary.replaceAll(ref.name, '')].join('\n');
+    return [
+      source,
+      isWarning,
+      ref.kind,
+      family,
+      summary.replaceAll(ref.name, '').replace(UID, ''),
+    ].join('\n');
   });
   return [...repeats.values()].map((all) => {
     const times = all.reduce((sum, each) => sum + (each.times ?? 1), 0);
@@ -196,9 +232,11 @@ function inOrder(entries: readonly TimelineEntry[]): TimelineEntry[] {
 const ORDER: readonly TimelineSource[] = [
   'journal',
   'helm',
+  'absence',
   'fields',
   'revision',
   'event',
   'container',
 ];
-const secondOf = ({ time }: TimelineEntry) => Math.floor(Date.parse(time) / 1000);
+const secondOf = ({ time }: Sourced) =>
+  time ? Math.floor(Date.parse(time) / 1000) : Number.MAX_SAFE_INTEGER;

@@ -1,9 +1,11 @@
 // What an object's managed fields tell of its past: when each manager last wrote, and no more.
 import { fieldsIn, isWithin, type Steps } from '../fields';
 import {
+  count,
   listSome,
   podSpecOf,
   refOf,
+  valueAt,
   type KubeObject,
   type ManagedFieldsEntry,
   type Ref,
@@ -17,37 +19,88 @@ export interface Edit {
   readonly summary: string;
   /** A field manager, which is a tool's name and not a person's. */
   readonly by?: string;
+  /** Why `by` is not known, in a sentence. */
+  readonly whyNoTool?: string;
   /** It made the object, and so changed nothing that was there. */
   readonly isFirst?: true;
 }
 
 const FIELDS_NAMED = 4;
 
+/** An autoscaler's scalings are in its events, which have times. */
+const AUTOSCALER = 'kube-controller-manager';
+
+const entriesOf = ({ metadata: { managedFields = [] } }: KubeObject) =>
+  managedFields.filter(({ subresource }) => subresource !== 'status');
+
+function creationEntryOf(object: KubeObject): ManagedFieldsEntry | undefined {
+  const [first, second] = entriesOf(object).filter(
+    ({ time }) => time === object.metadata.creationTimestamp,
+  );
+  return second ? undefined : first;
+}
+
+export type Author = Pick<Edit, 'by' | 'whyNoTool'>;
+
+/** For a write to this object that its managed fields no longer show. */
+export function lostAuthor(object: KubeObject): Author {
+  return {
+    whyNoTool:
+      entriesOf(object).length > 0
+        ? 'Later writes have hidden the record.'
+        : 'The object has no managed fields.',
+  };
+}
+
+export function creatorOf(object: KubeObject): Author {
+  const by = creationEntryOf(object)?.manager;
+  return by ? { by } : lostAuthor(object);
+}
+
 /** Its creation, and the last write of each manager. Reports of status are left out. */
 export function writesTo(cluster: string, object: KubeObject): Edit[] {
-  const { creationTimestamp: created, managedFields = [] } = object.metadata;
+  const { creationTimestamp: created } = object.metadata;
   const ref = refOf(cluster, object);
-  const entries = managedFields.filter(({ subresource }) => subresource !== 'status');
-  const [first, second] = entries.filter(({ time }) => time === created);
-  const creator = second ? undefined : first;
-  const later = entries.flatMap((entry): Edit[] => {
+  const creation = creationEntryOf(object);
+  const later = entriesOf(object).flatMap((entry): Edit[] => {
     const { time, manager: by } = entry;
-    if (!time || entry === creator) return [];
-    return [{ time, ref, by, summary: `Written by a manager of ${heldBy(entry, object)}` }];
+    return !time || entry === creation
+      ? []
+      : [{ time, ref, by, summary: summaryOf(entry, object) }];
   });
   if (!created) return later;
   return [
-    { time: created, ref, by: creator?.manager, summary: 'Created', isFirst: true },
+    { time: created, ref, ...creatorOf(object), summary: 'Created', isFirst: true },
     ...later,
   ];
 }
 
-/** The time is that of the whole entry, so which of its fields the write was about is not known. */
-function heldBy({ fieldsV1 = {} }: ManagedFieldsEntry, object: KubeObject): string {
+/** The server notes who wrote to the `scale` subresource, as `kubectl scale` does, but not when. */
+export function untimedWritesTo(cluster: string, object: KubeObject): Omit<Edit, 'time'>[] {
+  return entriesOf(object)
+    .filter(({ time, manager }) => !time && manager !== AUTOSCALER)
+    .map((entry) => ({
+      ref: refOf(cluster, object),
+      by: entry.manager,
+      summary: summaryOf(entry, object),
+    }));
+}
+
+function summaryOf(entry: ManagedFieldsEntry, object: KubeObject): string {
+  const replicas = valueAt(object, ['spec', 'replicas']);
+  if (entry.subresource === 'scale')
+    return typeof replicas === 'number' ? `Scaled to ${count(replicas, 'replica')}` : 'Scaled';
+  // The time is that of the whole entry, so which of its fields the write was about is not known.
+  const names = fieldsHeldBy(entry, object);
+  const some = names.length > 1 ? 'one or more of ' : '';
+  return `Changed ${some}${listSome(names, FIELDS_NAMED)}`.trim();
+}
+
+function fieldsHeldBy({ fieldsV1 = {} }: ManagedFieldsEntry, object: KubeObject): string[] {
   const isAlone = podSpecOf(object)?.containers.length === 1;
   const fields = fieldsIn(fieldsV1);
   const leaves = fields.filter((steps, index) => !isWithin(fields[index + 1] ?? [], steps));
   const nameOf = (steps: Steps) =>
     fieldName(isWithin(steps, TEMPLATE) ? steps.slice(TEMPLATE.length) : steps, isAlone);
-  return listSome([...new Set(leaves.map(nameOf))], FIELDS_NAMED) || 'no field';
+  return [...new Set(leaves.map(nameOf))];
 }

@@ -1,4 +1,4 @@
-import { managerOf, relativeGroups, remarkOn, type Relative } from '../around';
+import { judged, managerOf, relativeGroups, remarkOn, type Relative } from '../around';
 import { describeUnread, Lookup, type Cluster } from '../cluster';
 import {
   asOf,
@@ -62,7 +62,10 @@ export async function reportDescription(
 }
 
 function relations(object: KubeObject, lookup: Lookup): string[] {
-  const groups = relativeGroups(object, lookup);
+  const groups = relativeGroups(object, lookup).map(({ title, relatives }) => ({
+    title,
+    relatives: judged(relatives, lookup),
+  }));
   if (lookup.isLoading) return section('Relations', ['Loading…']);
   const rowOf = (each: Relative) => [each.ref.kind, each.ref.name, remarkOn(each)];
   return [

@@ -6,6 +6,7 @@ import type { Services } from '../../editor/window/services';
 import { compareRevisions } from '../../editor/workloads/revisions';
 import {
   count,
+  groupBy,
   isRelease,
   LiveLookup,
   namedKey,
@@ -24,7 +25,7 @@ export interface TimelineRequest extends AroundRequest {
 }
 
 const DRAW_EVERY_MS = 500;
-const MOST_ENTRIES = 1000;
+const MOST_IN_A_GROUP = 500;
 
 export const TIMELINE: PanelKind<TimelineRequest> = {
   page: 'timeline',
@@ -71,11 +72,11 @@ class TimelinePresenter implements Presenter {
       this.#source.held?.cluster,
     ];
     if (!entry || !cluster) return undefined;
-    const { ref, changeId, revision: edit } = entry;
+    const { ref, neededBy = ref, changeId, revision: edit } = entry;
     if (changeId) return runInteractively('showChange', { changeId });
     if (!edit)
       return runInteractively(isRelease(ref) ? 'releaseHistory' : 'open', {
-        ...ref,
+        ...neededBy,
         cluster: cluster.key,
       });
     const older = edit.earlier && {
@@ -104,11 +105,13 @@ class TimelinePresenter implements Presenter {
     );
     if (!look) return 0;
     const { found = [], problem } = look;
-    this.#entries = found.slice(0, MOST_ENTRIES);
+    // Each group has its own limit, so that a flood of events pushes out no change and no warning.
+    const groups = groupBy(found, ({ group, isWarning = false }) => `${group} ${isWarning}`);
+    const kept = new Set([...groups.values()].flatMap((all) => all.slice(0, MOST_IN_A_GROUP)));
+    this.#entries = found.filter((entry) => kept.has(entry));
+    const surplus = found.length - kept.size;
     const cut =
-      found.length > MOST_ENTRIES
-        ? ` ${count(found.length - MOST_ENTRIES, 'older entry is', 'older entries are')} left out.`
-        : '';
+      surplus > 0 ? ` ${count(surplus, 'older entry is', 'older entries are')} left out.` : '';
     this.panel.post({
       type: 'show',
       entries: this.#entries.map(entryOf),
@@ -120,17 +123,12 @@ class TimelinePresenter implements Presenter {
 }
 
 function entryOf(entry: TimelineEntry): Entry {
-  const { time, ref, summary, by, source, times, isWarning, changeId, revision } = entry;
-  const opens = (changeId ?? revision) ? 'Show what changed' : `Open ${ref.kind} ${ref.name}`;
+  const { time, ref, neededBy = ref, changeId, revision, isFirst, ...shown } = entry;
   return {
+    ...shown,
     key: keyOf(entry),
-    time: Date.parse(time),
+    time: time ? Date.parse(time) : undefined,
     object: `${ref.kind} ${ref.name}`,
-    summary,
-    by,
-    source,
-    times,
-    isWarning,
-    opens,
+    opens: (changeId ?? revision) ? 'Show what changed' : `Open ${neededBy.kind} ${neededBy.name}`,
   };
 }

@@ -1,0 +1,50 @@
+// A deleted object leaves no record. What is left is that something still names it.
+import { namedKey, type Named, type Sought } from '../cluster';
+import { statusesOf } from '../health';
+import { DATA_KINDS, groupBy, isAmong, isKind, POD, refOf, type KubeObject } from '../model';
+import type { Happening } from './happenings';
+import { isSpent, namesIn } from './users';
+
+/** The ConfigMaps and Secrets without which the pods of these cannot start. */
+export function dataNeededBy(holders: readonly KubeObject[]): { holder: KubeObject; to: Named }[] {
+  return holders
+    .filter((holder) => !isSpent(holder))
+    .flatMap((holder) =>
+      namesIn(holder)
+        .filter(({ via, optional }) => !optional && (via === 'env' || via === 'volume'))
+        .filter(({ to }) => isAmong(to, DATA_KINDS))
+        .map(({ to }) => ({ holder, to })),
+    );
+}
+
+export function absencesAmong(
+  cluster: string,
+  needs: ReturnType<typeof dataNeededBy>,
+  find: (named: Named) => Sought,
+): Happening[] {
+  return [...groupBy(needs, ({ to }) => namedKey(to)).values()].flatMap((all) => {
+    const [{ to, holder }] = all;
+    if (find(to) !== null) return [];
+    const user = `${holder.kind} ${holder.metadata.name}`;
+    return {
+      ref: { ...to, cluster },
+      summary: all.some((each) => hasStarted(each.holder))
+        ? `Deleted, though ${user} still needs it`
+        : `Deleted or never created, though ${user} needs it`,
+      whyNoTool: 'The cluster keeps no record of deletions.',
+      isWarning: true,
+      neededBy: refOf(cluster, holder),
+    };
+  });
+}
+
+/** It shows that all that the pod needs was once there. */
+function hasStarted(holder: KubeObject): boolean {
+  const statuses = isKind(holder, POD) ? statusesOf(holder) : [];
+  return (
+    statuses.length > 0 &&
+    statuses.every(
+      ({ state, lastState }) => state?.running ?? state?.terminated ?? lastState?.terminated,
+    )
+  );
+}
