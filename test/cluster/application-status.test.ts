@@ -8,10 +8,18 @@ import {
   resolveManifests,
   textsOf,
 } from '../../src/ops';
-import { configMap, eventually, freshNamespace, secret, statusBody } from '../support';
+import {
+  configMap,
+  deployment,
+  limitedUser,
+  eventually,
+  freshNamespace,
+  secret,
+  statusBody,
+} from '../support';
 import { chartSurvey, followed, manifestsSurvey, statusNow } from '../support/applications';
 import { helms } from '../support/helm';
-import { committer, relayedClusterFor, signal, useCluster } from '../support/ops';
+import { clusterFor, committer, relayedClusterFor, signal, useCluster } from '../support/ops';
 import { asHook, chartOf, releaseFor } from '../support/releases';
 
 const held = useCluster();
@@ -115,6 +123,17 @@ describe.concurrent('an application of manifests', () => {
     await says(row, exactly('unknown, map-0 absent, map-1 orphaned'));
   });
 
+  test('is followed for someone who may only read its objects by name', async (context) => {
+    const { kubectl, source, survey } = await applied(context, maps(2));
+    const rules = [{ resources: ['configmaps'], verbs: ['get'] }];
+    const { kubeconfig } = await limitedUser(source[0].ref.namespace, rules);
+    const row = followed(context, await clusterFor(context, { kubeconfig }, QUICK), survey);
+    await says(row, exactly('ready'));
+    expect(row.status.unread).toEqual(['ConfigMap']);
+    await edit(kubectl, 'map-1', { a: 'theirs' });
+    await says(row, exactly('ready, map-1 differs'));
+  });
+
   const refusing = (status, reason, headers?) => (relay) => {
     relay.inject({ status, headers, body: statusBody(status, reason) });
     relay.cut();
@@ -207,6 +226,20 @@ describe.concurrent.for(helms)('an application of a chart, with helm $version', 
     await says(row, exactly('ready'));
     await run('uninstall', 'notes');
     await says(row, /^unknown, map-0 absent/);
+  });
+
+  test('counts the edits of a workload that an upgrade would take back', async (context) => {
+    const web = deployment('web');
+    web.spec.replicas = 0;
+    web.spec.template.spec.containers[0].resources = { limits: { cpu: '1000m' } };
+    const { kubectl, follow } = await installed(context, chartOf([web]));
+    const row = follow();
+    await says(row, exactly('ready'));
+    await kubectl('set', 'resources', 'deployment/web', '--limits=cpu=2');
+    await says(row, /web differs$/);
+    await kubectl('set', 'env', 'deployment/web', 'THEIRS=too');
+    await kubectl('set', 'resources', 'deployment/web', '--limits=cpu=1');
+    await says(row, exactly('ready'));
   });
 
   test('is in sync with a time and random values in it', async (context) => {
