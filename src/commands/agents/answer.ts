@@ -1,10 +1,10 @@
 import {
   isRecord,
-  maskSecret,
-  SECRET_MASK,
+  maskCredentials,
+  MASKED,
+  maskSecretsIn,
+  maskText,
   stringifyJson,
-  valueAt,
-  type KubeObject,
 } from '../../ops';
 import type { Tool } from './tools';
 
@@ -12,15 +12,17 @@ import type { Tool } from './tools';
 export const LONGEST_ANSWER = 30_000;
 
 /**
- * A result as JSON text for a model. One that has `gaps` or is too long becomes `{ result, cut }`,
+ * A result as JSON text for a model. One that has `gaps` or credentials, or is too long, becomes `{ result, cut }`,
  * with as much as fits: the first entries of each list, and the end of each text, as that is where a
  * log is newest.
  */
 export function answerOf(result: unknown, tool: Tool, gaps: readonly string[]): string {
+  const withoutSecrets = maskSecretsIn(withoutManagedFields(result ?? null));
+  const whole = maskCredentials(withoutSecrets);
+  const lacks = [...new Set([...gaps, ...(whole === withoutSecrets ? [] : [MASKED])])];
   const lacking = (kept: unknown, notes: readonly unknown[]) =>
-    stringifyJson({ result: kept, cut: [...gaps, ...notes].filter(Boolean).join(' ') });
-  const whole = forModel(result ?? null);
-  let answer = gaps.length > 0 ? lacking(whole, []) : stringifyJson(whole);
+    stringifyJson({ result: kept, cut: [...lacks, ...notes].filter(Boolean).join(' ') });
+  let answer = lacks.length > 0 ? lacking(whole, []) : stringifyJson(whole);
   if (answer.length <= LONGEST_ANSWER) return answer;
 
   const { condensing, narrow } = tool;
@@ -34,31 +36,20 @@ export function answerOf(result: unknown, tool: Tool, gaps: readonly string[]): 
   return answer;
 }
 
-/** Every object in a result, at any depth, loses its managed fields and what is secret in it. */
-function forModel(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(forModel);
+/** The text of an error for a model. */
+export function maskedError(text: string): string {
+  const masked = maskText(text);
+  return masked === text ? text : `${masked} ${MASKED}`;
+}
+
+function withoutManagedFields(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutManagedFields);
   if (!isRecord(value)) return value;
-  const safe = isObject(value) ? withoutSecrets(value) : value;
   return Object.fromEntries(
-    Object.entries(safe)
+    Object.entries(value)
       .filter(([key]) => key !== 'managedFields')
-      .map(([key, each]) => [key, forModel(each)]),
+      .map(([key, each]) => [key, withoutManagedFields(each)]),
   );
-}
-
-function isObject(value: Record<string, unknown>): value is KubeObject {
-  const { apiVersion, kind, metadata } = value;
-  return typeof apiVersion === 'string' && typeof kind === 'string' && isRecord(metadata);
-}
-
-/** Helm can keep a release, values and all, in a ConfigMap. */
-function withoutSecrets(object: KubeObject): KubeObject {
-  const isRecordOfRelease =
-    object.kind === 'ConfigMap' &&
-    valueAt(object, ['data', 'release']) !== undefined &&
-    (object.metadata.labels?.owner === 'helm' ||
-      object.metadata.name.startsWith('sh.helm.release.'));
-  return isRecordOfRelease ? { ...object, data: { release: SECRET_MASK } } : maskSecret(object);
 }
 
 /** Shortens a value to about `room` characters, and says in `cuts` what is gone. */

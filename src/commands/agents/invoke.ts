@@ -5,7 +5,7 @@ import { isWithinFolder, workspacePath } from '../../editor/window/local-paths';
 import type { Services } from '../../editor/window/services';
 import { inputEntriesOf, isRecord, isUrl, OpsError, toOpsError } from '../../ops';
 import { callOf, countActions, withoutProgress, type Invocation } from '../framework';
-import { answerOf } from './answer';
+import { answerOf, maskedError } from './answer';
 import type { Tool } from './tools';
 
 /** Runs a tool's command as a call that nobody watches, but for the review of what it writes. */
@@ -32,7 +32,7 @@ export async function invokeTool(
     const changeId = outcomes.find((each) => each.changeId)?.changeId;
     const written = changeId && `The objects of change ${changeId}: ${countActions(outcomes)}.`;
     // eslint-disable-next-line preserve-caught-error
-    throw new Error([`${code}: ${message}`, hint, written].filter(Boolean).join(' '));
+    throw new Error(maskedError([`${code}: ${message}`, hint, written].filter(Boolean).join(' ')));
   }
 }
 

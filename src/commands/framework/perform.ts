@@ -4,6 +4,7 @@ import { announce, notify } from '../../editor/ui/notify';
 import type { Report } from '../../editor/ui/prompts';
 import {
   changesOf,
+  commitMasked,
   describeRef,
   listSome,
   messagesOf,
@@ -31,7 +32,9 @@ export async function perform(call: Call, plan: Plan, options: PerformOptions): 
   if (call.isAgent) {
     const asking: Asking = { ...review, by: 'diff', isUnbidden: true };
     const proposed = { ...plan, title: `Agent: ${plan.title}` };
-    return commit(call, proposed, { ...options, origin: 'agent', asking });
+    return commitMasked(proposed, { dryRun, signal: call.signal }, (sent) =>
+      commit(call, sent, { ...options, origin: 'agent', asking }),
+    );
   }
   if (!call.interactive) return commit(call, plan, { origin: 'call', ...options });
 

@@ -12,7 +12,6 @@ import {
   planPatch,
   RENDERED,
   renderIfTemplate,
-  type Ref,
   type Source,
 } from '../../ops';
 import {
@@ -92,12 +91,6 @@ function patchIn({ text, file, generated }: Source): unknown {
   return parseValue(text, generated ? `${file ?? 'patch'}${RENDERED}` : file);
 }
 
-/** A JSON patch can copy a value to a field that is not masked. Helm keeps values in both kinds. */
-function refuseReading({ kind }: Ref, patch: unknown): void {
-  if (Array.isArray(patch) && ['Secret', 'ConfigMap'].includes(kind))
-    throw new OpsError('InvalidArgument', `An agent can change a ${kind} only by a merge patch.`);
-}
-
 async function askForPatch(call: Call): Promise<string> {
   const targets = await call.value(patchable);
   const [{ cluster, ref }] = targets;
@@ -144,7 +137,6 @@ export const patch = command({
   run: async ({ targets, body, options, ...request }, call) => {
     const [{ cluster, ref }] = targets;
     if (!body) return call.services.use(PatchEditors).open(cluster, ref, request);
-    if (call.isAgent) refuseReading(ref, body.value);
     const plan = await planForEach(call, targets, (_cluster, each, signal) =>
       planPatch(cluster, each, { ...request, patch: body.value }, signal),
     );

@@ -8,10 +8,12 @@ import {
   CRON_JOB,
   describeRef,
   logSubjectOf,
+  MASKED,
   OpsError,
   POD,
   POD_SELECTING_KINDS,
   readLog,
+  readMaskedLog,
   SERVICE,
   WORKLOAD_KINDS,
   type LogWindow,
@@ -52,9 +54,13 @@ export const logs = command({
   effect: 'read',
   params: { target: logTargetParam, container: logContainerParam, window, timestamps },
   run: ({ target: { cluster, ref }, window, ...options }, call) =>
-    call.work(`Reading the log of ${ref.name}`, (signal) =>
-      readLog(cluster, ref, { ...window, ...options }, signal),
-    ),
+    call.work(`Reading the log of ${ref.name}`, async (signal) => {
+      const query = { ...window, ...options };
+      if (!call.isAgent) return readLog(cluster, ref, query, signal);
+      const { text, isMasked } = await readMaskedLog(cluster, ref, query, signal);
+      if (isMasked) call.onGap?.(MASKED);
+      return text;
+    }),
   show: (log, { target: { cluster, ref } }, { services }) =>
     services.use(ReadOnlyDocuments).show(`${ref.name} · ${cluster.alias}.log`, log),
 });

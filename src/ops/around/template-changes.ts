@@ -8,7 +8,7 @@ import {
   type Shape,
   type Steps,
 } from '../fields';
-import { shorten, type PodTemplateSpec } from '../model';
+import { maskText, shorten, type PodTemplateSpec } from '../model';
 
 export const TEMPLATE: Steps = ['f:spec', 'f:template'];
 
@@ -74,7 +74,7 @@ function whatBecameOf({ steps, from, to }: Difference): string {
 }
 
 function quotable(value: unknown): string | undefined {
-  if (typeof value === 'string') return value;
+  if (typeof value === 'string') return maskText(value);
   return typeof value === 'number' || typeof value === 'boolean' ? String(value) : undefined;
 }
 

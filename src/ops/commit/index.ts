@@ -5,3 +5,4 @@ export { withNotices } from './outcomes';
 export * from './review';
 export { dryRunPlan, type Progress } from './run';
 export * from './journal';
+export * from './masked';

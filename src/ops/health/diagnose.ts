@@ -52,7 +52,9 @@ async function lastLogLines(cluster: Cluster, { cause, ref, logs }: Finding, sig
     const path = await objectPath(cluster, ref, signal, 'log');
     const query = { ...logs, tailLines: LOG_LINES, limitBytes: LOG_BYTES };
     const { text } = await cluster.connection.transport.request({ path, query, signal });
-    return stripVTControlCharacters(text)
+    // What gives a credential away may be in the rest of a word that was cut, such as a URL's host.
+    const whole = Buffer.byteLength(text) < LOG_BYTES ? text : text.replace(/(?<=\s)\S+$/, '…');
+    return stripVTControlCharacters(whole)
       .split(/\r?\n/)
       .filter(Boolean)
       .map((line) => `Log: ${line}`);

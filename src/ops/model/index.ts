@@ -2,6 +2,7 @@ export type * from './api-types';
 export * from './async';
 export * from './built-in';
 export * from './bytes';
+export * from './credentials';
 export * from './errors';
 export * from './group-by';
 export * from './json';

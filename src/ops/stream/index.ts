@@ -12,3 +12,4 @@ export { tcpPortsOf, type Port } from './forward/route';
 export type * from './logs/events';
 export { followLogs, logSubjectOf, type LogSubject } from './logs/follow';
 export { logPodOf, readLog, type LogWindow } from './logs/read';
+export * from './logs/masked';

@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parsePointer } from '../../fields';
+import {
+  describeRef,
+  isRecord,
+  OpsError,
+  valueAt,
+  type FieldPath,
+  type KubeObject,
+} from '../../model';
+import { keepIgnored } from '../../plan';
+import { bodyOf, fieldAt, leavesAt, maskedPaths, seenOf, type Authored } from './fields';
+
+/** Refuses a change that would test a masked value, or put it where nothing gives it away. */
+export function refuseUnmasking(change: Authored): void {
+  const { ref, before } = change;
+  const body = bodyOf(change);
+  if (Array.isArray(body) && ['Secret', 'ConfigMap'].includes(ref.kind))
+    throw new OpsError(
+      'InvalidArgument',
+      `An agent can change a ${ref.kind} only by a merge patch.`,
+    );
+  if (!before) return;
+  const field = Array.isArray(body) ? reachedBy(body, before) : uncoveredBy(change, before);
+  if (field === undefined) return;
+  throw new OpsError(
+    'InvalidArgument',
+    `This change could reveal the masked value in ${field.slice(1)} of ${describeRef(ref)}.`,
+    { ref, hint: 'Use a strategic or a merge patch, and leave that value under its name.' },
+  );
+}
+
+/** An earlier operation can shift a list, so any index counts as that of the credential. */
+function reachedBy(operations: readonly unknown[], before: KubeObject): string | undefined {
+  const pointers = operations
+    .flatMap((operation) => [valueAt(operation, ['path']), valueAt(operation, ['from'])])
+    .filter((pointer) => typeof pointer === 'string')
+    .map((pointer) => (pointer ? parsePointer(pointer) : []));
+  const overlaps = (path: FieldPath, keys: readonly string[]) =>
+    path.slice(0, keys.length).every((step, at) => typeof step === 'number' || step === keys[at]);
+  const reached = maskedPaths(before).find((path) =>
+    withItsNames(path, before).some((each) => pointers.some((keys) => overlaps(each, keys))),
+  );
+  return reached && fieldAt(before, reached);
+}
+
+/** A masked field, and those by which it is known: the name beside it, and the kind around it. */
+function withItsNames(path: FieldPath, object: KubeObject): FieldPath[] {
+  const last = path.findLastIndex((step) => typeof step === 'string');
+  const isKnownByNeighbour = /^(value|plain|secretKey$)/.test(String(path[last]));
+  const around = path
+    .map((_step, length) => path.slice(0, length))
+    .filter((outer) => outer.length > 0 && valueAt(object, [...outer, 'kind']) === 'Secret');
+  return [path, ...(isKnownByNeighbour ? [path.slice(0, last)] : []), ...around];
+}
+
+/** The result must look the same whether the change is made to the object or to its masked form. */
+function uncoveredBy(change: Authored, before: KubeObject): string | undefined {
+  const [real, expected] = [before, seenOf(before)].map((live) =>
+    seenOf(mergedInto(live, change.type === 'apply' ? keepIgnored(change, live) : change.patch)),
+  );
+  const uncovered = leavesAt(real).find(
+    ({ value, path }) => !isDeepStrictEqual(value, valueAt(expected, path)),
+  );
+  return uncovered && fieldAt(real, uncovered.path);
+}
+
+/** As a merge patch does it. Where the server merges a list, it keeps each value under its name. */
+function mergedInto(live: unknown, patch: unknown): unknown {
+  if (!isRecord(patch)) return patch;
+  const changed = Object.entries(patch).map(
+    ([key, value]) => [key, mergedInto(valueAt(live, [key]), value)] as const,
+  );
+  const all = { ...(isRecord(live) && live), ...Object.fromEntries(changed) };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null));
+}

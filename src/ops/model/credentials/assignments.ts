@@ -1,0 +1,135 @@
+// Credentials that the name before them gives away, in a file, a command or a log. What lies around
+// a name is read only so far, and no value is read twice, so the cost is linear.
+import { HARMLESS_VALUE, isCredentialName, isPasswordName } from './names';
+import { LINE_PREFIX, matchAt, nextIndex, type Span } from './spans';
+
+const sticky = (source: string, flags = '') => new RegExp(source, `y${flags}`);
+
+/** JSON within JSON has backslashes before its quotes. */
+const QUOTE = String.raw`\\{0,7}["']`;
+const NAME = /(?<![\w.-])[\w.-]{2,100}(?![\w.-])/g;
+const MAY_BE_CREDENTIAL = /pass|pw|psk|secret|token|key|cred|auth|cookie|jwt/i;
+
+const SIGN = sticky(String.raw`(?:${QUOTE})?\]?[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!\/\/))[ \t]{0,40}`);
+const THEN_VALUE = sticky(
+  String.raw`(?:${QUOTE})?(?:[\s,]|\\n){1,200}${LINE_PREFIX}[\s+-]{0,200}(?:${QUOTE})?value(?:${QUOTE})? ?[:=] {0,40}`,
+  'i',
+);
+const AFTER_FLAG = sticky(
+  String.raw`(?:${QUOTE},\s{0,200}|(?:${QUOTE})?\r?\n(?: {0,200}- )?| {1,40})(?!(?:${QUOTE})?-|[\s|&;<>])`,
+);
+const IN_TAG = /(?<=<[\w.-]{2,100})>/y;
+const FIRST_IN_LINE = sticky(
+  String.raw`(?<=(?:^|\n)${LINE_PREFIX}[ \t#-]{0,200}(?:export )?["']?(?:[\w.-]{1,100}\/)?)`,
+);
+
+const OPENING = sticky(QUOTE);
+const HARMLESS = sticky(
+  String.raw`(?:${HARMLESS_VALUE}|\$(?=[A-Z])[A-Z]{0,40}_[A-Z_]{1,60})(?=$|[\s"'\\<]|[,;&)}\]](?:$|[\s"'\\,)}\]]|\w{1,40}=))`,
+  'i',
+);
+const STRUCTURE = /[{[](?:[\s"'\\{}\]]|\w{1,40}:|$)|[&*]?\w{1,40}(?:\.\w{1,60})?\{/y;
+const SCHEME = /(?:Bearer|Basic|Token|Negotiate) /iy;
+const PROSE = /[A-Za-z][a-z]{0,30}:? /y;
+const BLOCK = /[|>][+\d-]{0,2}[ \t]{0,40}\r?\n/y;
+const INDENT = sticky(String.raw`${LINE_PREFIX}[ \t]*`);
+
+const END_OF_LINE = /[\r\n]/g;
+const END_OF_SETTING = /[\r\n]| (?:--?[a-z]|[\w.]{1,40}=|&&)/g;
+const END_OF_WORD = /\s|\\{0,7}["'](?:[\s,:}\])]|$)|[,;)}\]](?:\s|$)/g;
+const END_OF_PARAMETER = /[\s&"'#]|\\"/g;
+const END_OF_PART = /[\r\n;]|\\{0,7}["'](?:[\s,}\]]|$)/g;
+const END_OF_TAG = /[<\r\n]/g;
+
+interface Assignment {
+  readonly start: number;
+  /** What ends the value, unless it is in quotes. */
+  readonly until: RegExp;
+}
+
+export function* assignedSpans(text: string): Generator<Span> {
+  let readUpTo = 0;
+  for (const { 0: name, index } of text.matchAll(NAME)) {
+    if (!MAY_BE_CREDENTIAL.test(name) || !isCredentialName(name)) continue;
+    const assignment = assignmentTo(name, text, index);
+    if (!assignment || assignment.start < readUpTo) continue;
+    for (const span of valueSpans(text, assignment, index)) {
+      readUpTo = span[1];
+      yield span;
+    }
+  }
+}
+
+function assignmentTo(name: string, text: string, index: number): Assignment | undefined {
+  const end = index + name.length;
+  const paired = matchAt(THEN_VALUE, text, end);
+  if (paired)
+    return { start: end + paired.length, until: paired.includes('\n') ? END_OF_LINE : END_OF_WORD };
+  if (matchAt(IN_TAG, text, end)) return { start: end + 1, until: END_OF_TAG };
+
+  const sign = matchAt(SIGN, text, end);
+  if (!sign) {
+    const gap = name.startsWith('-') ? matchAt(AFTER_FLAG, text, end) : undefined;
+    if (!gap) return undefined;
+    return { start: end + gap.length, until: gap.includes('\n') ? END_OF_LINE : END_OF_WORD };
+  }
+  const start = end + sign.length;
+  const previous = text.charAt(index - 1);
+  if (sign === '=' && /[?&]/.test(previous)) return { start, until: END_OF_PARAMETER };
+  if (sign === '=' && previous === ';') return { start, until: END_OF_PART };
+  // An image's tag, a host's port and the parts of an ARN also follow a colon.
+  if (sign === ':' && !matchAt(OPENING, text, start) && /[/:]|\w[.-]/.test(previous + name))
+    return undefined;
+  if (matchAt(FIRST_IN_LINE, text, index) !== undefined)
+    return { start, until: sign === '=' ? END_OF_SETTING : END_OF_LINE };
+  // As in "failed to get token: connection refused".
+  const mayBeProse = sign.endsWith(': ') && (!isPasswordName(name) || previous === '/');
+  if (mayBeProse && matchAt(PROSE, text, start) && !matchAt(SCHEME, text, start)) return undefined;
+  return { start, until: /cookie/i.test(name) ? END_OF_LINE : END_OF_WORD };
+}
+
+function valueSpans(text: string, { start, until }: Assignment, nameAt: number): Iterable<Span> {
+  const block = matchAt(BLOCK, text, start);
+  if (block) return blockSpans(text, start + block.length, nameAt);
+  const opening = matchAt(OPENING, text, start) ?? '';
+  const inside = start + opening.length;
+  const from = inside + (matchAt(SCHEME, text, inside)?.length ?? 0);
+  const harmless = matchAt(HARMLESS, text, from);
+  // The words of a passphrase may start with "no".
+  const goesOn =
+    (opening || until === END_OF_LINE) && matchAt(/ \w/y, text, from + (harmless?.length ?? 0));
+  if ((harmless && !goesOn) || (!opening && matchAt(STRUCTURE, text, from))) return [];
+  return [[from, opening ? closingOf(opening, text, from) : nextIndex(until, text, from)]];
+}
+
+/** A quote that is never closed, as in a line that was cut, ends with its line. */
+function closingOf(opening: string, text: string, from: number): number {
+  const [quote, depth] = [opening.at(-1), opening.length - 1];
+  let backslashes = 0;
+  for (let at = from; at < text.length; at++) {
+    const character = text[at];
+    if (character === '\n') return at;
+    if (character === "'" && quote === "'" && text[at + 1] === "'") at++;
+    else if (character === quote && backslashes % (2 * depth + 2) === depth) return at - depth;
+    backslashes = character === '\\' ? backslashes + 1 : 0;
+  }
+  return text.length;
+}
+
+/** The lines of a YAML block: those that are indented further than the line of its name. */
+function* blockSpans(text: string, from: number, nameAt: number): Generator<Span> {
+  const lead = text.slice(Math.max(0, nameAt - 300), nameAt);
+  const line = lead.slice(lead.lastIndexOf('\n') + 1);
+  const outer = (matchAt(INDENT, line, 0) ?? '').length;
+  let inner: number | undefined;
+  for (let at = from; at < text.length;) {
+    const indent = (matchAt(INDENT, text, at) ?? '').length;
+    if (!/[\r\n]/.test(text.charAt(at + indent))) {
+      inner ??= Math.max(indent, outer + 1);
+      if (indent < inner) return;
+    }
+    const end = nextIndex(END_OF_LINE, text, at + indent);
+    yield [at + indent, end];
+    at = end + 1;
+  }
+}

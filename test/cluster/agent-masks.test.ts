@@ -1,0 +1,158 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { answerOf } from '../../src/commands/agents/answer';
+import {
+  commitMasked,
+  planApply,
+  planPatch,
+  readInput,
+  readMaskedLog,
+  refOf,
+  resolveManifests,
+  textsOf,
+} from '../../src/ops';
+import { configMap, deployment, kubectl, secret, useNamespace } from '../support';
+import { committer, signal, useCluster } from '../support/ops';
+import { leakedIn, plantCredentials } from '../support/planted-credentials';
+
+const ns = useNamespace('masks');
+const held = useCluster();
+const { definition, objects, web, settings, release, log, planted } = plantCredentials(
+  Number(process.env.KUBEOPS_TEST_SEED ?? 1),
+  `masks-${process.pid}.example.com`,
+);
+const [RIGHT, WRONG] = ['made-up-right', 'made-up-wrong'];
+const banner = configMap('banner', { motd: '*** Welcome ***\npassword: ***\n', password: RIGHT });
+
+beforeAll(async () => {
+  await kubectl.create(definition);
+  await kubectl('wait', '--for=condition=Established', `crd/${definition.metadata.name}`);
+  await ns.kubectl.apply([...objects, banner]);
+  await ns.kubectl.ready('deployment/planted-web');
+  return () => kubectl('delete', 'crd', definition.metadata.name, '--wait=false');
+});
+
+const refTo = (object) => ({ ...refOf('default', object), namespace: ns.name });
+const patching = (object, patch) => planPatch(held.cluster, refTo(object), { patch }, signal);
+async function applying(manifest, options = {}) {
+  const manifests = await readInput({ texts: textsOf(manifest) }, signal);
+  const resolved = await resolveManifests(held.cluster, manifests, { namespace: ns.name }, signal);
+  return planApply(held.cluster, resolved, options, signal);
+}
+
+/** What an agent is told. */
+async function told(plan, dryRun = true) {
+  const commit = (sent) => committer.commit(sent, { origin: 'agent', signal, dryRun });
+  return commitMasked(await plan, { dryRun, signal }, commit).then(
+    (outcomes) => answerOf(outcomes, {}, []),
+    ({ code, message, hint }) => `failed: ${code}: ${message} ${hint}`,
+  );
+}
+const seen = async (kind, name) => {
+  const answer = JSON.parse(answerOf(await ns.kubectl.get(kind, name), {}, []));
+  return answer.result ?? answer;
+};
+const withEnv = (...env) => ({
+  spec: { template: { spec: { containers: [{ name: 'main', env }] } } },
+});
+
+test('a diff and a log show no credential', async () => {
+  for (const object of objects.slice(0, 4)) {
+    const answer = await told(applying(object, { forceConflicts: true }));
+    expect(answer).not.toMatch(/^failed|standin/);
+    expect(leakedIn(answer, planted)).toEqual([]);
+  }
+  const read = (options) => readMaskedLog(held.cluster, refTo(objects[4]), options, signal);
+  await ns.kubectl.ready('pod/planted-talker');
+  await expect.poll(async () => (await read({})).text).toContain('ready to serve');
+  for (let tailLines = 1; tailLines < log.split('\n').length; tailLines++)
+    expect(leakedIn((await read({ tailLines, timestamps: true })).text, planted)).toEqual([]);
+});
+
+describe('a mask', () => {
+  test('is not written back, and the error names its field', async () => {
+    const refused = async (plan, field) => {
+      const answer = await told(plan, false);
+      expect(answer).toMatch(/^failed: InvalidArgument: .* would get the mask/);
+      expect(answer).toContain(field);
+    };
+    await refused(applying(await seen('deployment', 'planted-web')), 'env[DB_PASSWORD].value');
+    const { data } = await seen('configmap', 'planted-settings');
+    await refused(patching(settings, { data: { copy: data['app.ini'] } }), 'data.copy');
+    await refused(applying(secret('planted', { other: '***' })), 'data.other');
+    await refused(applying(configMap('fresh', { url: 'db://a:***@b' })), 'data.url');
+    await refused(patching(banner, { data: { password: '***' } }), 'data.password');
+    await refused(patching(release, [{ op: 'add', path: '/spec/a', value: '***' }]), 'spec.a');
+  });
+
+  test('may be in a text that is stored so, or in an ignored field', async () => {
+    const motd = `${banner.data.motd}***** More *****\n`;
+    const options = { forceConflicts: true, ignoreFields: ['/data/password'] };
+    await told(applying(configMap('banner', { motd, password: '***' }), options), false);
+    expect((await ns.kubectl.get('configmap', 'banner')).data).toEqual({ motd, password: RIGHT });
+  });
+
+  test('cannot be lifted by moving, renaming or testing its value', async () => {
+    const main = '/spec/template/spec/containers/0';
+    const to = '/metadata/annotations/a';
+    const renamed = deployment('planted-web', {
+      container: { args: ['--password=x', '--other', 'x'] },
+    });
+    const plans = [
+      ...[
+        { op: 'copy', from: `${main}/env/0/value`, path: to },
+        { op: 'move', from: `${main}/env/0/value`, path: to },
+        { op: 'test', path: `${main}/env/0/value`, value: WRONG },
+        { op: 'replace', path: `${main}/env/0/name`, value: 'FOO' },
+        { op: 'remove', path: `${main}/args/1` },
+      ].map((operation) => patching(web, [operation])),
+      patching(settings, [{ op: 'move', from: '/data/SMTP_PASSWORD', path: '/data/a' }]),
+      patching(release, { spec: { values: { login: { name: 'foo' } } } }),
+    ];
+    for (const plan of plans) expect(await told(plan)).toMatch(/^failed: .*(reveal|merge patch)/);
+    const ignoring = { forceConflicts: true, ignoreFields: [`${main}/args/2`] };
+    expect(leakedIn(await told(applying(renamed, ignoring)), planted)).toEqual([]);
+    const image = { op: 'replace', path: `${main}/image`, value: 'other' };
+    expect(await told(patching(web, [image]))).toContain('"configured"');
+  });
+});
+
+describe('a right and a wrong guess get the same answer', () => {
+  const login = (value) => secret('login', { password: value });
+  const frozen = (value) => ({ ...secret('frozen', { password: value }), immutable: true });
+  const file = (value) => configMap('file', { 'a.ini': `user=a\npassword=${value}\n` });
+  const app = (value) =>
+    deployment('app', { replicas: 0, container: { env: [{ name: 'DB_PASSWORD', value }] } });
+  beforeAll(async () => {
+    const stored = [login, frozen, file, app].map((make) => make(RIGHT));
+    await ns.kubectl.apply(stored, '--server-side', '--field-manager=owner');
+    await ns.kubectl.ready('deployment/app');
+  });
+  const force = { forceConflicts: true };
+
+  test.each(
+    Object.entries({
+      'a diff of a Secret': (guess) => applying(login(guess), force),
+      'a conflict': (guess) => applying(login(guess)),
+      'an immutable Secret': (guess) => applying(frozen(guess), force),
+      'a patch': (guess) => patching(login(''), { stringData: { password: guess } }),
+      'a patch in base64': (guess) => patching(login(''), { data: { password: btoa(guess) } }),
+      'a warning': (guess) => patching(login(''), { [guess]: null, metadata: { [guess]: {} } }),
+      'an error': (guess) => applying({ ...secret('login'), [guess]: {} }),
+      'a file in a ConfigMap': (guess) => applying(file(guess), force),
+      'a variable': (guess) => applying(app(guess)),
+      'a patch of a variable': (value) =>
+        patching(app(''), withEnv({ name: 'DB_PASSWORD', value })),
+    }),
+  )('from %s', async (_name, plan) => {
+    expect(await told(plan(RIGHT))).toBe(await told(plan(WRONG)));
+  });
+
+  test('from a write, which stores what was sent', async () => {
+    const write = async (plan) => (await told(plan, false)).replace(/"changeId":"[^"]*"/, '');
+    for (const make of [frozen, login]) {
+      const right = await write(applying(make(RIGHT), force));
+      expect(await write(applying(make(WRONG), force))).toBe(right);
+    }
+    expect((await ns.kubectl.get('secret', 'login')).data.password).toBe(btoa(WRONG));
+  });
+});
