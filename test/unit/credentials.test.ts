@@ -61,6 +61,14 @@ test.each([
   ['EnvVar{Name:"DB_PASSWORD", Value:"fa\\"ke"}', 'EnvVar{Name:"DB_PASSWORD", Value:"***"}'],
   ['args: ["--password", "fake", "-v"]', 'args: ["--password", "***", "-v"]'],
   ['password: no more fakes', 'password: ***'],
+  ['\x1b[36mpassword\x1b[0m=fake', '\x1b[36mpassword\x1b[0m=***'],
+  ['\x1b[2mpass\x1b[0m\x1b[2m=\x1b[0m"fa ke"', '\x1b[2mpass\x1b[0m\x1b[2m=\x1b[0m"***"'],
+  ['db.password:fake', 'db.password:***'],
+  ['dbpass=fake bypass=1', 'dbpass=*** bypass=1'],
+  ['password=$fake_one', 'password=***'],
+  ['password:\n  fake\nuser: me', 'password:\n  ***\nuser: me'],
+  ['passwords:\n- fake\n- fake\nuser: me', 'passwords:\n- ***\n- ***\nuser: me'],
+  ['- value: fake\n  name: DB_PASSWORD', '- value: ***\n  name: DB_PASSWORD'],
   ['DB_PASSWORD_PROD=fake', 'DB_PASSWORD_PROD=***'],
   ['said "password": "cut off', 'said "password": "***'],
 ])('masks %s', (text, expected) => expect(maskText(text)).toBe(expected));
@@ -76,13 +84,23 @@ test.each([
   'http://vault-token:8200/v1?user=a@example.com',
   'registry:5000/api-token:1.2',
   'Basic authentication failed',
+  'password:\n  secretKeyRef:\n    name: db\nuser: me',
+  '- name: MODE\n  value: slow\n- name: DB_PASSWORD\n  valueFrom: {}',
   '0123456789abcdef'.repeat(4),
   `-----BEGIN CERTIFICATE-----\n${'Ab'.repeat(32)}\n-----END CERTIFICATE-----`,
 ])('keeps %s', (text) => expect(maskText(text)).toBe(text));
 
 test.each([
   ...['a', ' ', '\\', '\n', 'a.', 'eyJ', '://a:', ':a', 'curl ', 'password', 'password='],
-  ...['password="', 'token: |\n', '--token ', 'token: {{', '-----BEGIN PRIVATE KEY-----'],
+  ...[
+    'password="',
+    'token: |\n',
+    '--token ',
+    'token: {{',
+    'token:\n- ',
+    '- value: ',
+    '-----BEGIN PRIVATE KEY-----',
+  ],
   '-----END PRIVATE KEY-----\n',
 ])('takes linear time over a megabyte of %j', (piece) => {
   const text = piece.repeat(2 ** 20 / piece.length);

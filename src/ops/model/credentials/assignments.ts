@@ -1,16 +1,24 @@
 // Credentials that the name before them gives away, in a file, a command or a log. What lies around
 // a name is read only so far, and no value is read twice, so the cost is linear.
-import { HARMLESS_VALUE, isCredentialName, isPasswordName } from './names';
+import { HARMLESS_VALUE, isCredentialName, isHarmlessValue, isPasswordName } from './names';
 import { LINE_PREFIX, matchAt, nextIndex, type Span } from './spans';
 
 const sticky = (source: string, flags = '') => new RegExp(source, `y${flags}`);
 
 /** JSON within JSON has backslashes before its quotes. */
 const QUOTE = String.raw`\\{0,7}["']`;
-const NAME = /(?<![\w.-])[\w.-]{2,100}(?![\w.-])/g;
+/** Loggers colour the names of their fields. */
+const COLOUR = String.raw`\x1b\[[\d;]{0,20}m`;
+const COLOURS = `(?:${COLOUR}){0,3}`;
+const NAME = new RegExp(
+  String.raw`${COLOUR}|(?:(?<![\w.-])|(?<=${COLOUR}))[\w.-]{2,100}(?![\w.-])`,
+  'g',
+);
 const MAY_BE_CREDENTIAL = /pass|pw|psk|secret|token|key|cred|auth|cookie|jwt/i;
 
-const SIGN = sticky(String.raw`(?:${QUOTE})?\]?[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!\/\/))[ \t]{0,40}`);
+const SIGN = sticky(
+  String.raw`(?:${QUOTE})?\]?${COLOURS}[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!\/\/))${COLOURS}[ \t]{0,40}${COLOURS}`,
+);
 const THEN_VALUE = sticky(
   String.raw`(?:${QUOTE})?(?:[\s,]|\\n){1,200}${LINE_PREFIX}[\s+-]{0,200}(?:${QUOTE})?value(?:${QUOTE})? ?[:=] {0,40}`,
   'i',
@@ -25,9 +33,14 @@ const FIRST_IN_LINE = sticky(
 
 const OPENING = sticky(QUOTE);
 const HARMLESS = sticky(
-  String.raw`(?:${HARMLESS_VALUE}|\$(?=[A-Z])[A-Z]{0,40}_[A-Z_]{1,60})(?=$|[\s"'\\<]|[,;&)}\]](?:$|[\s"'\\,)}\]]|\w{1,40}=))`,
+  String.raw`(?:${HARMLESS_VALUE})(?=$|[\s"'\\<]|[,;&)}\]](?:$|[\s"'\\,)}\]]|\w{1,40}=))`,
   'i',
 );
+const VARIABLE = /\$[A-Z]{1,40}_[A-Z_]{1,60}(?=$|[\s"'\\])/y;
+/** A YAML value on a line of its own, or an item of a list. A line with a colon starts a map. */
+const LINE_BELOW =
+  /\r?\n(?: {0,200}- | {1,200})(?=[^\s#-](?:[^\r\n:]|:(?=\S)){0,2000}(?:[\r\n]|$))/y;
+const VALUE_ABOVE = /(?<=- value: ([^\r\n]{1,500})\r?\n {1,200}name: ["']?)/dy;
 const STRUCTURE = /[{[](?:[\s"'\\{}\]]|\w{1,40}:|$)|[&*]?\w{1,40}(?:\.\w{1,60})?\{/y;
 const SCHEME = /(?:Bearer|Basic|Token|Negotiate) /iy;
 const PROSE = /[A-Za-z][a-z]{0,30}:? /y;
@@ -51,6 +64,9 @@ export function* assignedSpans(text: string): Generator<Span> {
   let readUpTo = 0;
   for (const { 0: name, index } of text.matchAll(NAME)) {
     if (!MAY_BE_CREDENTIAL.test(name) || !isCredentialName(name)) continue;
+    VALUE_ABOVE.lastIndex = index;
+    const above = VALUE_ABOVE.exec(text)?.indices?.[1];
+    if (above) yield* valueSpans(text, { start: above[0], until: END_OF_LINE }, index);
     const assignment = assignmentTo(name, text, index);
     if (!assignment || assignment.start < readUpTo) continue;
     for (const span of valueSpans(text, assignment, index)) {
@@ -78,8 +94,8 @@ function assignmentTo(name: string, text: string, index: number): Assignment | u
   if (sign === '=' && /[?&]/.test(previous)) return { start, until: END_OF_PARAMETER };
   if (sign === '=' && previous === ';') return { start, until: END_OF_PART };
   // An image's tag, a host's port and the parts of an ARN also follow a colon.
-  if (sign === ':' && !matchAt(OPENING, text, start) && /[/:]|\w[.-]/.test(previous + name))
-    return undefined;
+  const mayBeAddress = /[/:]/.test(previous) || (/\w[.-]/.test(name) && !isPasswordName(name));
+  if (sign === ':' && mayBeAddress && matchAt(/[^\s"'\\]/y, text, start)) return undefined;
   if (matchAt(FIRST_IN_LINE, text, index) !== undefined)
     return { start, until: sign === '=' ? END_OF_SETTING : END_OF_LINE };
   // As in "failed to get token: connection refused".
@@ -91,15 +107,25 @@ function assignmentTo(name: string, text: string, index: number): Assignment | u
 function valueSpans(text: string, { start, until }: Assignment, nameAt: number): Iterable<Span> {
   const block = matchAt(BLOCK, text, start);
   if (block) return blockSpans(text, start + block.length, nameAt);
+  if (until === END_OF_LINE && matchAt(LINE_BELOW, text, start)) return spansBelow(text, start);
   const opening = matchAt(OPENING, text, start) ?? '';
   const inside = start + opening.length;
   const from = inside + (matchAt(SCHEME, text, inside)?.length ?? 0);
-  const harmless = matchAt(HARMLESS, text, from);
+  const harmless = matchAt(HARMLESS, text, from) ?? matchAt(VARIABLE, text, from);
   // The words of a passphrase may start with "no".
   const goesOn =
     (opening || until === END_OF_LINE) && matchAt(/ \w/y, text, from + (harmless?.length ?? 0));
   if ((harmless && !goesOn) || (!opening && matchAt(STRUCTURE, text, from))) return [];
   return [[from, opening ? closingOf(opening, text, from) : nextIndex(until, text, from)]];
+}
+
+function* spansBelow(text: string, from: number): Generator<Span> {
+  let at = from;
+  for (let lead = matchAt(LINE_BELOW, text, at); lead; lead = matchAt(LINE_BELOW, text, at)) {
+    const start = at + lead.length;
+    at = nextIndex(END_OF_LINE, text, start);
+    yield [isHarmlessValue(text.slice(start, at)) ? at : start, at];
+  }
 }
 
 /** A quote that is never closed, as in a line that was cut, ends with its line. */

@@ -5,7 +5,7 @@ const WORD = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g;
 
 const PASSWORD = /(password|passwd|passphrase)s?$/;
 const CREDENTIAL =
-  /(secret|token|credentials?|authorization|(api|access|secret|private)keys?)$|^(pass|pwd|pw|psk|creds|cookie|jwt|requirepass|masterauth|pgpass|storepass|keypass)$/;
+  /(secret|token|credentials?|authorization|(api|access|secret|private)keys?)$|^(pass|pwd|pw|psk|creds|cookie|jwt|requirepass|masterauth|(pg|db|admin|root|user|smtp)(pass|pwd)|storepass|keypass)$/;
 /** A key is a credential only after one of these. Most are the keys of maps. */
 const KIND_OF_KEY =
   /^(api|access|secret|private|encryption|signing|licen[sc]e|master|client|auth|account|app|application|session|ssh|tls|server|shared|admin|hmac|jwt|fernet|routing|integration)$/;
