@@ -67,6 +67,9 @@ const extension = {
   plugins: [importUncopied('vscode'), ...core.plugins, ...(debugging ? [] : [splitCommonJs()])],
 };
 
+/** It is copied out of the extension's folder, so it is one file that needs no other. */
+const mcp = { ...core, entryPoints: { mcp: 'src/mcp/main.ts' }, plugins: [] };
+
 const webviews = {
   ...common,
   entryPoints: (await readdir(join(root, 'webview'), { recursive: true }))
@@ -79,17 +82,19 @@ const webviews = {
   loader: { '.ttf': 'dataurl' },
 };
 
+const builds = [extension, core, mcp, webviews];
+
 await rm(join(root, 'dist'), { recursive: true, force: true });
 const schemas = 'built-in-schemas.json';
 await cp(join(root, 'src/ops/schema', schemas), join(root, 'dist', schemas));
 
 if (watching) {
-  for (const options of [extension, core, webviews]) await (await context(options)).watch();
+  for (const options of builds) await (await context(options)).watch();
 } else {
   // esbuild has printed the errors by then.
-  const results = await Promise.all(
-    [extension, core, webviews].map((options) => build(options)),
-  ).catch(() => process.exit(1));
+  const results = await Promise.all(builds.map((options) => build(options))).catch(() =>
+    process.exit(1),
+  );
   const notices = await thirdPartyNotices(
     root,
     results.map(({ metafile }) => metafile),

@@ -10,6 +10,7 @@ const LAYERS = [
   ['src/commands'],
   ['src/tree'],
   ['src/editor'],
+  ['src/mcp'],
   ['src/ops/index.ts'],
   ['src/ops/drift'],
   ['src/ops/commit', 'src/ops/stream', 'src/ops/problems', 'src/ops/reports'],
@@ -79,7 +80,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['src/ops/**/*.ts'],
+    files: ['src/{ops,mcp}/**/*.ts'],
     rules: {
       'no-restricted-imports': ['error', { name: 'vscode', message: 'The core knows no editor.' }],
     },

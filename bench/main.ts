@@ -10,6 +10,7 @@ import { interruption, main, whenAborted } from '../scripts/machine/processes';
 import { CODE_SERVER } from '../scripts/machine/programs';
 import { startSandbox } from '../scripts/sandbox/index';
 import { filesOf } from '../scripts/sandbox/layout';
+import { leaveInactiveAtStart } from './tools/inactive';
 import { parseOptions, type Options } from './options';
 import { markdown, withTable } from './report';
 import type { Bench, Scenario } from './scenario';
@@ -86,6 +87,7 @@ async function setUp({ runs, scale, profile }: Options): Promise<Bench> {
 
   const vsix = await packageExtension(folder, { debug: profile });
   const extensions = await installWithBridge(vsix, folder);
+  await leaveInactiveAtStart(extensions);
   const home = join(folder, 'editor');
   await mkdir(home);
   const editor = new MeasuredEditor();

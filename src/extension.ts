@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import * as vscode from 'vscode';
+import { servesMcp } from './editor/agents/access';
 import { BuildLenses } from './editor/applications/lenses';
 import { DocumentBlame } from './editor/documents/blame';
 import { LiveDocuments } from './editor/documents/live-documents';
@@ -15,6 +16,7 @@ import { storedForwards } from './editor/pods/stored-forwards';
 import { ProtectionStatus } from './editor/safety/status';
 import type { Feature, Services } from './editor/window/services';
 import { WindowServices } from './editor/window/window-services';
+import { AgentsView } from './tree/agents';
 import { ApplicationsView } from './tree/applications';
 import { AttentionView } from './tree/attention-view';
 import { ChangesView } from './tree/changes';
@@ -27,6 +29,7 @@ const FEATURES: readonly Feature[] = [
   AttentionView,
   ApplicationsView,
   ChangesView,
+  AgentsView,
   ApplyOnSave,
   ManifestLanguage,
   ManifestLenses,
@@ -53,8 +56,18 @@ export function activate(context: vscode.ExtensionContext): void {
   const services = new WindowServices(context);
   context.subscriptions.push(register(services, context.extension.packageJSON as Manifest));
   for (const feature of FEATURES) services.use(feature);
+  context.subscriptions.push(followMcpSetting(services));
   if (storedForwards(context).length > 0)
     void import('./tree/forwards').then(({ ForwardsView }) => services.use(ForwardsView).restore());
+}
+
+/** No code for MCP is loaded in the windows of someone who has not connected an agent. */
+function followMcpSetting(services: Services): vscode.Disposable {
+  const update = () => void import('./commands').then(({ updateMcp }) => updateMcp(services));
+  if (servesMcp()) update();
+  return vscode.workspace.onDidChangeConfiguration((event) => {
+    if (event.affectsConfiguration('kubeops.agents')) update();
+  });
 }
 
 /** The ids are taken from `package.json`, so that the commands' code is loaded only when one runs. */
@@ -66,18 +79,21 @@ function register(services: Services, { contributes }: Manifest): vscode.Disposa
       (await import('./commands')).execute(services, id, args, stopping.signal),
     ),
   );
-  const tools = contributes.languageModelTools.map(({ name }) =>
-    vscode.lm.registerTool(name, {
-      async invoke({ input }, token) {
-        const cancelled = new AbortController();
-        token.onCancellationRequested(() => cancelled.abort());
-        const signal = AbortSignal.any([stopping.signal, cancelled.signal]);
-        const answer = await (
-          await import('./commands')
-        ).executeTool(services, name, input, signal);
-        return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(answer)]);
-      },
-    }),
+  // Some editors that are built on VS Code lack this API.
+  const { lm } = vscode as { lm?: Partial<typeof vscode.lm> };
+  const tools = contributes.languageModelTools.flatMap(
+    ({ name }) =>
+      lm?.registerTool?.(name, {
+        async invoke({ input }, token) {
+          const cancelled = new AbortController();
+          token.onCancellationRequested(() => cancelled.abort());
+          const signal = AbortSignal.any([stopping.signal, cancelled.signal]);
+          const answer = await (
+            await import('./commands')
+          ).executeTool(services, name, input, { tell: () => undefined }, signal);
+          return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(answer)]);
+        },
+      }) ?? [],
   );
   return vscode.Disposable.from(...commands, ...tools, { dispose: () => stopping.abort() });
 }

@@ -118,6 +118,7 @@ interface Commands {
   applyApplication: { application?: string; environment?: string; prune?: boolean; pruneKinds?: ReadonlyArray<string>; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
   applyAgain: object;
   diffApplication: { application?: string; environment?: string; prune?: boolean; pruneKinds?: ReadonlyArray<string>; forceConflicts?: boolean };
+  listApplications: object;
   applicationStatus: { application?: string; environment?: string };
   compareEnvironments: { application?: string; from?: string; to?: string };
   showApplicationLogs: { application?: string; environment?: string };
@@ -135,4 +136,7 @@ interface Commands {
   showChange: { changeId?: string };
   listChanges: object;
   clearJournal: object;
+  connectAgent: object;
+  showAgentActivity: object;
+  revokeAgentAccess: object;
 }

@@ -1,6 +1,9 @@
+import type { Agent } from '../editor/agents/agent';
+import { McpService } from '../editor/agents/mcp-service';
+import { showError } from '../editor/ui/notify';
 import type { Services } from '../editor/window/services';
 import { OpsError } from '../ops';
-import { agents, invokeTool, toolsOf } from './agents';
+import { agents, toolboxOf, toolsOf } from './agents';
 import { applications } from './applications';
 import { around } from './around';
 import { browse } from './browse';
@@ -37,11 +40,12 @@ const OFFERING: readonly Area[] = [
   safety,
 ];
 
-const DECLARED = OFFERING.flatMap(({ commands }) => commands);
-const COMMANDS = new Map(DECLARED.map((command) => [`kubeops.${command.id}`, command]));
-const TOOLS = toolsOf(DECLARED);
+const TOOLS = toolsOf(OFFERING.flatMap(({ commands }) => commands));
 
 export const AREAS: readonly Area[] = [...OFFERING, agents(TOOLS)];
+
+const DECLARED = AREAS.flatMap(({ commands }) => commands);
+const COMMANDS = new Map(DECLARED.map((command) => [`kubeops.${command.id}`, command]));
 
 /** Runs the command of a full id with what the editor passed to it. */
 export function execute(
@@ -60,9 +64,16 @@ export function executeTool(
   services: Services,
   name: string,
   input: unknown,
+  agent: Agent,
   signal: AbortSignal,
 ): Promise<string> {
-  const tool = TOOLS.find((each) => each.name === name);
-  if (!tool) throw new OpsError('Failed', `${name} is in package.json, but is not declared.`);
-  return invokeTool(services, tool, input, signal);
+  return toolboxOf(services, TOOLS).run(name, input, agent, signal);
+}
+
+/** Starts or stops taking the calls of MCP clients, as the settings say. */
+export async function updateMcp(services: Services): Promise<void> {
+  await services
+    .use(McpService)
+    .update(toolboxOf(services, TOOLS))
+    .catch((error: unknown) => showError(services, error));
 }

@@ -91,7 +91,7 @@ function entriesBranch(services: Services, changed: () => void): Branch {
 }
 
 function entryNode(services: Services, entry: JournalEntry, protection: Protection): TreeNode {
-  const { id, title, cluster, server, time, origin } = entry;
+  const { id, title, cluster, server, time, origin, client } = entry;
   const outcome = describeOutcome(entry);
   return {
     key: id,
@@ -104,6 +104,7 @@ function entryNode(services: Services, entry: JournalEntry, protection: Protecti
         ['When', new Date(time).toLocaleString(vscode.env.language)],
         ['Cluster', `${cluster} (${server})`],
         ['Origin', ORIGINS[origin]],
+        ['Client', client],
         ['Outcome', outcome],
         ['Id', id],
       ]),

@@ -3,6 +3,7 @@ export const ATTENTION_VIEW = 'kubeops.attention';
 export const APPLICATIONS_VIEW = 'kubeops.applications';
 export const FORWARDS_VIEW = 'kubeops.forwards';
 export const CHANGES_VIEW = 'kubeops.changes';
+export const AGENTS_VIEW = 'kubeops.agents';
 
 /** The views whose rows are objects, and so have the row commands and their keys. */
 export const ROW_VIEWS = [CLUSTERS_VIEW, ATTENTION_VIEW, APPLICATIONS_VIEW];

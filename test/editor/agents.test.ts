@@ -45,10 +45,16 @@ const editor = useEditor(() => ({
     'built/kustomization.yaml': 'resources: [../k8s/new.yaml]',
     'linked/README': '',
     'tied/knobs.yaml': printYaml(configMap('knobs', { a: 'b' })),
-    '.vscode/settings.json': JSON.stringify({ 'kubeops.agents.access': 'write' }),
+    '.vscode/settings.json': JSON.stringify({
+      'kubeops.agents.access': 'write',
+      'kubeops.applications': {
+        shop: { source: 'k8s', environments: { dev: { namespace: ns.name } } },
+      },
+    }),
   },
   settings: {
     'kubeops.showContexts': false,
+    'kubeops.agents.clusters': ['default', 'limited', 'staging'],
     'kubeops.applyOnSave': [{ files: 'tied/*', cluster: 'staging', namespace: ns.name }],
   },
 }));
@@ -64,7 +70,9 @@ const invoke = (tool: string, input: object) =>
     {
       name: `kubeops_${tool}`,
       input: {
-        ...(tool !== 'listClusters' && tool !== 'undo' && { namespace: ns.name }),
+        ...(!/^(listClusters|undo|listApplications|applicationStatus)$/.test(tool) && {
+          namespace: ns.name,
+        }),
         ...input,
       },
     },
@@ -86,7 +94,7 @@ describe("the tools' schemas", () => {
     );
   beforeAll(async () => {
     await editor.setSetting('kubeops.agents.access', 'write');
-    await eventually(async () => expect(await offered()).toHaveLength(18));
+    await eventually(async () => expect(await offered()).toHaveLength(23));
   });
   afterAll(() => editor.setSetting('kubeops.agents.access', undefined));
 
@@ -107,7 +115,13 @@ describe("the tools' schemas", () => {
   });
 
   test('require what a call cannot do without, and no more', async () => {
-    const known = { kind: 'Deployment', name: 'absent', replicas: 1 };
+    const known = {
+      kind: 'Deployment',
+      name: 'absent',
+      replicas: 1,
+      application: 'shop',
+      environment: 'dev',
+    };
     for (const { tool, inputSchema } of await offered()) {
       const { required = [], properties } = inputSchema;
       const given = (keys) => ({

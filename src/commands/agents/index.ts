@@ -1,15 +1,33 @@
-import { ACCESS_LEVELS, AGENT_ACCESS } from '../../editor/agents/access';
+import { ACCESS_LEVELS, AGENT_ACCESS, AGENT_CLUSTERS, AGENT_MCP } from '../../editor/agents/access';
+import { AGENTS_VIEW } from '../../tree/view-ids';
 import { plainTitle, type Area } from '../framework';
+import { connectAgent } from './connect';
 import { toolSchemaOf } from './input-schema';
+import { revokeAgentAccess, showAgentActivity } from './oversight';
+import { toolboxOf } from './toolbox';
 import type { Tool } from './tools';
 
-export { invokeTool } from './invoke';
+export { toolboxOf };
 export { toolsOf } from './tools';
 
 export function agents(tools: readonly Tool[]): Area {
   return {
     title: 'Agents',
-    commands: [],
+    commands: [
+      connectAgent((services) => toolboxOf(services, tools)),
+      showAgentActivity,
+      revokeAgentAccess,
+    ],
+    views: [
+      {
+        id: AGENTS_VIEW,
+        name: 'Agents',
+        when: `config.${AGENT_ACCESS} != off`,
+        visibility: 'collapsed',
+      },
+    ],
+    // An MCP client cannot start the extension, and may call before anything else has.
+    activationEvents: ['onStartupFinished'],
     settings: {
       [AGENT_ACCESS]: {
         type: 'string',
@@ -21,11 +39,33 @@ export function agents(tools: readonly Tool[]): Area {
         ],
         default: 'read',
         scope: 'application',
-        markdownDescription: "What the editor's agents may do with the tools of Kube Ops.",
+        markdownDescription: 'What agents may do with the tools of Kube Ops.',
+      },
+      [AGENT_CLUSTERS]: {
+        type: 'array',
+        items: { type: 'string' },
+        default: [],
+        scope: 'application',
+        markdownDescription:
+          'The aliases that agents may use without a question. `default` follows the current context, whichever that is.',
+      },
+      [AGENT_MCP]: {
+        type: 'boolean',
+        default: false,
+        scope: 'machine',
+        markdownDescription:
+          'Each window takes calls from MCP clients, on a socket that only you can open. **Connect an Agent…** turns this on.',
       },
     },
     contributes: {
       languageModelTools: tools.map(contributionOf),
+      viewsWelcome: [
+        {
+          view: AGENTS_VIEW,
+          contents:
+            'What agents read and change through Kube Ops is listed here.\n[Connect an Agent…](command:kubeops.connectAgent)',
+        },
+      ],
     },
   };
 }

@@ -1,11 +1,14 @@
 import { realpath } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { AGENT_ACCESS, agentAccess } from '../../editor/agents/access';
+import { AGENT_ACCESS, agentAccess, isWithinAccess } from '../../editor/agents/access';
+import type { Agent } from '../../editor/agents/agent';
+import { AgentConsents } from '../../editor/agents/consent';
 import { isWithinFolder, workspacePath } from '../../editor/window/local-paths';
 import type { Services } from '../../editor/window/services';
 import { inputEntriesOf, isRecord, isUrl, OpsError, toOpsError } from '../../ops';
-import { callOf, countActions, withoutProgress, type Invocation } from '../framework';
+import { callOf, countActions, type Invocation } from '../framework';
 import { answerOf, maskedError } from './answer';
+import { noteCall } from './noting';
 import type { Tool } from './tools';
 
 /** Runs a tool's command as a call that nobody watches, but for the review of what it writes. */
@@ -13,21 +16,32 @@ export async function invokeTool(
   services: Services,
   tool: Tool,
   input: unknown,
+  agent: Agent,
   signal: AbortSignal,
 ): Promise<string> {
+  const noted = noteCall(services, tool, input, agent);
   try {
     const args = await admitted(tool, input);
     const gaps: string[] = [];
     const invocation: Invocation = {
-      ...{ args, signal, rows: [], uris: [], subjects: [], interactive: false, isAgent: true },
-      work: withoutProgress(signal),
+      ...{ args, signal, rows: [], uris: [], subjects: [], interactive: false, agent },
+      admit: (cluster) => {
+        noted.opened(cluster);
+        return services.use(AgentConsents).require(cluster, agent, signal);
+      },
+      work: (title, task) => {
+        agent.tell(`${title}.`);
+        return task(signal, () => undefined);
+      },
       onGap: (gap) => gaps.push(gap),
     };
     const result = await tool.command.execute(callOf(services, tool.command, invocation));
+    noted.ended('done', result);
     return answerOf(result, tool, gaps);
   } catch (thrown) {
     // Only the text goes on: an error's outcomes hold whole objects.
     const { code, message, hint, outcomes = [] } = toOpsError(thrown);
+    noted.ended(code, outcomes);
     services.log.warn(`${tool.name}: ${code}: ${message}`);
     const changeId = outcomes.find((each) => each.changeId)?.changeId;
     const written = changeId && `The objects of change ${changeId}: ${countActions(outcomes)}.`;
@@ -37,9 +51,8 @@ export async function invokeTool(
 }
 
 async function admitted({ name, command }: Tool, input: unknown): Promise<Invocation['args']> {
-  const access = agentAccess();
-  if (access === 'off' || (access === 'read' && command.effect !== 'read'))
-    throw new OpsError('Protected', `The user's setting ${AGENT_ACCESS} is "${access}".`);
+  if (!isWithinAccess(command.effect))
+    throw new OpsError('Protected', `The user's setting ${AGENT_ACCESS} is "${agentAccess()}".`);
   if (!isRecord(input)) throw new OpsError('InvalidArgument', `${name} takes an object.`);
 
   const keys = command.args.map(({ key }) => key);

@@ -14,6 +14,10 @@ interface Offer {
   /** How to ask for less, for a result that was cut. */
   readonly narrow?: string;
   readonly condensing?: Condensing;
+  /** Of a write: a second call with the same arguments changes nothing more. */
+  readonly isIdempotent?: boolean;
+  /** Arguments that this tool lacks, besides those that all do. */
+  readonly without?: readonly string[];
 }
 
 export interface Tool extends Offer {
@@ -55,7 +59,7 @@ const OFFERS: Record<string, Offer> = {
   },
   logs: {
     description:
-      'Reads the log of one container of a pod, Job or CronJob. Set "previous" for the run that crashed.',
+      'Reads the log of one container of a pod. Of a workload or a Service it takes one pod, an unhealthy one if there is any. Set "previous" for the run that crashed.',
     narrow: 'Give "tailLines" or "sinceSeconds".',
   },
   related: {
@@ -72,6 +76,23 @@ const OFFERS: Record<string, Offer> = {
     narrow: 'Give "namespace" or "labelSelector".',
     condensing: busiestFirst,
   },
+  listApplications: {
+    description:
+      "Names the workspace's applications, each with its environments and where they are deployed.",
+  },
+  applicationStatus: {
+    description:
+      "Says for each object of an application's environment whether it is in sync with the source, and how healthy it is.",
+  },
+  listReleases: {
+    description: 'Lists Helm releases, each with its chart, revision and status.',
+    narrow: 'Give "namespace".',
+  },
+  getRelease: {
+    description: 'Reads one revision of a Helm release: its values, notes and objects.',
+    narrow: 'Read single objects with kubeops_get.',
+  },
+  releaseHistory: { description: "Lists a Helm release's revisions, oldest first." },
   validateManifest: {
     description: `Checks Kubernetes manifests against the cluster's schemas and objects, and gives each fault with its line. ${MANIFESTS} It writes nothing. Use it on every manifest that you write.`,
     narrow: ONE_SOURCE,
@@ -88,17 +109,21 @@ const OFFERS: Record<string, Offer> = {
   patch: {
     description: `Changes some fields of one Kubernetes object, as "patch" says. ${REVIEWED}`,
   },
-  scale: { description: `Sets the number of replicas of a workload. ${REVIEWED}` },
+  scale: {
+    description: `Sets the number of replicas of a workload. ${REVIEWED}`,
+    isIdempotent: true,
+  },
   restart: { description: `Replaces a workload's pods by a rolling update. ${REVIEWED}` },
   rollback: { description: `Takes a workload back to an earlier revision. ${REVIEWED}` },
-  delete: { description: `Deletes one Kubernetes object. ${REVIEWED}` },
+  delete: { description: `Deletes one Kubernetes object. ${REVIEWED}`, isIdempotent: true },
   undo: {
+    without: ['forceConflicts'],
     description: `Takes back a change by its changeId, unless the same fields have changed since. ${REVIEWED}`,
   },
 };
 
-/** They would bring other credentials, or reveal a Secret. */
-const WITHHELD = ['connection', 'interactive', 'decode'];
+/** They would bring other credentials, reveal a Secret, or write in the name of a field's owner. */
+const WITHHELD = ['connection', 'interactive', 'decode', 'fieldManager'];
 const SOURCE_DOC = 'A path in the workspace, absolute or from its first folder.';
 
 export function toolsOf(commands: readonly Command[]): Tool[] {
@@ -106,7 +131,7 @@ export function toolsOf(commands: readonly Command[]): Tool[] {
     const offer = Object.hasOwn(OFFERS, command.id) ? OFFERS[command.id] : undefined;
     if (!offer) return [];
     const args = command.args
-      .filter(({ key }) => !WITHHELD.includes(key))
+      .filter(({ key }) => ![...WITHHELD, ...(offer.without ?? [])].includes(key))
       .map((arg) => (arg.key === 'source' ? { ...arg, doc: SOURCE_DOC } : arg));
     return { ...offer, name: `kubeops_${command.id}`, command: { ...command, args } };
   });

@@ -7,6 +7,7 @@ import {
   applicationStatus,
   compareEnvironmentsCommand,
   connectEnvironment,
+  listApplications,
   showApplicationLogs,
   showApplicationMap,
 } from './inspect';
@@ -21,6 +22,7 @@ export const applications: Area = {
     applyApplication,
     applyAgain,
     diffApplication,
+    listApplications,
     applicationStatus,
     compareEnvironmentsCommand,
     showApplicationLogs,

@@ -1,3 +1,4 @@
+import { Applications } from '../../editor/applications/applications';
 import { LOGS } from '../../editor/logs/presenter';
 import { Panels } from '../../editor/panels/panels';
 import { podSetting } from '../../editor/pods/settings';
@@ -18,6 +19,27 @@ import {
 import { HAS_APPLICATIONS } from '../../tree/applications';
 import { command, onRows, type Call } from '../framework';
 import { deployed, environmentParam, type Deployed } from './params';
+
+export const listApplications = command({
+  id: 'listApplications',
+  title: 'List Applications',
+  summary: "Lists the workspace's applications, without connecting to any cluster.",
+  returns:
+    '`[{ application, environments: [{ environment, cluster, namespace }], error }]`. `error` says what is wrong with its setting',
+  effect: 'read',
+  palette: false,
+  params: {},
+  run: (_values, { services }) =>
+    services.use(Applications).all.map(({ name, environments, fault }) => ({
+      application: name,
+      environments: environments.map(({ environment, cluster, namespace }) => ({
+        environment,
+        cluster,
+        namespace,
+      })),
+      error: fault?.message,
+    })),
+});
 
 export const applicationStatus = command({
   id: 'applicationStatus',

@@ -1,9 +1,10 @@
 import type * as vscode from 'vscode';
 import type * as z from 'zod';
+import type { Agent } from '../../editor/agents/agent';
 import type { Report } from '../../editor/ui/prompts';
 import type { Services } from '../../editor/window/services';
 import type { Subject } from '../../editor/window/subject';
-import { OpsError } from '../../ops';
+import { OpsError, type Cluster } from '../../ops';
 import type { TreeEntry } from '../../tree/node';
 import type { KindFilter } from '../../tree/traits';
 
@@ -38,7 +39,9 @@ export interface Invocation {
   /** Whether a person is there to answer prompts and to see the result. */
   readonly interactive: boolean;
   /** A language model made the call. It is not interactive, yet a person reviews its writes. */
-  readonly isAgent?: boolean;
+  readonly agent?: Agent;
+  /** Sees each cluster that the call opens, before any request to it, and may refuse. */
+  readonly admit?: (cluster: Cluster) => Promise<void>;
   /** Told what the result leaves out, where its shape has no place to say so. */
   readonly onGap?: (gap: string) => void;
   /** Aborts when the extension stops. For work that the user can cancel, use `work`. */

@@ -1,3 +1,4 @@
+import { describeAgent } from '../../editor/agents/agent';
 import { followRollout } from '../../editor/health/follow';
 import { comparisonsOf, showDiff } from '../../editor/review/diffs';
 import { announce, notify } from '../../editor/ui/notify';
@@ -29,11 +30,13 @@ export interface PerformOptions extends WriteOptions {
 /** Commits a plan for a command. An interactive call also reviews it and shows how it went. */
 export async function perform(call: Call, plan: Plan, options: PerformOptions): Promise<Outcome[]> {
   const { dryRun, follow, review = { by: 'notice', action: call.title } } = options;
-  if (call.isAgent) {
+  const { agent } = call;
+  if (agent) {
+    if (!dryRun) agent.tell('Waiting for the user to review the change in the editor.');
     const asking: Asking = { ...review, by: 'diff', isUnbidden: true };
-    const proposed = { ...plan, title: `Agent: ${plan.title}` };
+    const proposed = { ...plan, title: `${describeAgent(agent)}: ${plan.title}` };
     return commitMasked(proposed, { dryRun, signal: call.signal }, (sent) =>
-      commit(call, sent, { ...options, origin: 'agent', asking }),
+      commit(call, sent, { ...options, origin: 'agent', client: agent.client, asking }),
     );
   }
   if (!call.interactive) return commit(call, plan, { origin: 'call', ...options });

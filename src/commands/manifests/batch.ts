@@ -29,7 +29,7 @@ export function placingOf(call: Call): Omit<BatchRequest, 'source'> {
   const { services, interactive } = call;
   return {
     asInEditor: interactive,
-    keepsTargets: call.isAgent,
+    keepsTargets: call.agent !== undefined,
     namespace: call.given(namespaceArg) ?? call.subjects[0]?.namespace,
     askNamespace: interactive
       ? (cluster) => pickNamespace(services, cluster, call.title)

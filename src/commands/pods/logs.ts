@@ -7,13 +7,15 @@ import { ReadOnlyDocuments } from '../../editor/ui/read-only-documents';
 import {
   CRON_JOB,
   describeRef,
+  logPodOf,
   logSubjectOf,
   MASKED,
   OpsError,
   POD,
-  POD_SELECTING_KINDS,
   readLog,
   readMaskedLog,
+  refOf,
+  sameKind,
   SERVICE,
   WORKLOAD_KINDS,
   type LogWindow,
@@ -35,9 +37,7 @@ import {
   type Call,
   type Param,
 } from '../framework';
-import { logContainerParam, logTargetParam } from './params';
-
-const KINDS = [POD, ...POD_SELECTING_KINDS, CRON_JOB];
+import { LOG_KINDS, logContainerParam, logTargetParam } from './params';
 
 const window = group<LogWindow>({
   previous: flag('previous', 'The instance before the last restart.'),
@@ -49,15 +49,20 @@ const timestamps = optional('timestamps', boolean, 'Start each line with its tim
 export const logs = command({
   id: 'logs',
   title: 'Open Logs as Text…',
-  summary: "Reads one container's log: of a pod, or of the latest run of a Job or a CronJob.",
+  summary:
+    "Reads one container's log: of a pod, of the latest run of a Job or a CronJob, or of the least healthy pod of another workload or a Service.",
   returns: 'the text',
   effect: 'read',
   params: { target: logTargetParam, container: logContainerParam, window, timestamps },
   run: ({ target: { cluster, ref }, window, ...options }, call) =>
     call.work(`Reading the log of ${ref.name}`, async (signal) => {
       const query = { ...window, ...options };
-      if (!call.isAgent) return readLog(cluster, ref, query, signal);
-      const { text, isMasked } = await readMaskedLog(cluster, ref, query, signal);
+      if (!call.agent) return readLog(cluster, ref, query, signal);
+      const pod = sameKind(ref, POD)
+        ? ref
+        : refOf(cluster.alias, await logPodOf(cluster, ref, signal));
+      if (pod !== ref) call.onGap?.(`This is the log of pod ${pod.name} alone.`);
+      const { text, isMasked } = await readMaskedLog(cluster, pod, query, signal);
       if (isMasked) call.onGap?.(MASKED);
       return text;
     }),
@@ -67,7 +72,7 @@ export const logs = command({
 
 type Whose = Omit<LogRequest, 'window' | 'timestamps'>;
 
-const target = targetParam({ kinds: KINDS, defaultKind: POD });
+const target = targetParam({ kinds: LOG_KINDS, defaultKind: POD });
 const onlyContainer = optional('container', text, 'Only this container. Default: all.');
 const labelSelector = required(
   'labelSelector',

@@ -5,17 +5,19 @@ import {
   containersOf,
   CRON_JOB,
   enter,
-  JOB,
   logPodOf,
   POD,
+  POD_SELECTING_KINDS,
   type Access,
   type ContainerSummary,
   type Entry,
 } from '../../ops';
 import { argsOf, optional, orAsk, targetParam, text, type Param } from '../framework';
 
+export const LOG_KINDS = [POD, ...POD_SELECTING_KINDS, CRON_JOB];
+
 export const podParam = targetParam({ kinds: [POD] });
-export const logTargetParam = targetParam({ kinds: [POD, JOB, CRON_JOB], defaultKind: POD });
+export const logTargetParam = targetParam({ kinds: LOG_KINDS, defaultKind: POD });
 
 const containerArg = optional('container', text, 'Default: as kubectl chooses it.');
 

@@ -178,7 +178,7 @@ export const listChanges = command({
   title: 'List Changes',
   summary: 'Lists the journal, newest first.',
   returns:
-    '`[{ changeId, time, cluster, server, verb, title, origin, actions, undoes, undone, partlyUndone }]`',
+    '`[{ changeId, time, cluster, server, verb, title, origin, client, actions, undoes, undone, partlyUndone }]`',
   effect: 'read',
   palette: false,
   params: { alias: optional('cluster', text, 'Only the changes made through this alias.') },

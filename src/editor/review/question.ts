@@ -1,6 +1,10 @@
+import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { cancelled, count, messagesOf, type Cluster, type Notice } from '../../ops';
 import { pick, separator, type Choice, type Remark } from '../ui/prompts';
+
+/** A new quick pick would dismiss the one that is open. */
+export const inTurn = pLimit(1);
 
 interface Question<T> {
   readonly cluster: Cluster;

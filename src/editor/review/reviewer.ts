@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import {
   cancelled,
@@ -22,13 +21,10 @@ import { ask, pickMany, separator, withProgress, type Remark } from '../ui/promp
 import { labelOf } from '../ui/text';
 import type { Services } from '../window/services';
 import { comparisonsOf, showDiff } from './diffs';
-import { askQuestion } from './question';
+import { askQuestion, inTurn } from './question';
 import { choiceOf, stepRow, tally } from './wording';
 
 const LISTED_IN_A_DIALOG = 15;
-
-/** A new quick pick would dismiss the one that is open. */
-const inTurn = pLimit(1);
 
 /** Puts the core's questions to the person at the editor. */
 export function editorReviewer(services: Services): Reviewer {

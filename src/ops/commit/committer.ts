@@ -12,6 +12,8 @@ import { wait, within } from './wait';
 
 export interface CommitOptions extends RunOptions {
   readonly origin: Origin;
+  /** The MCP client of an agent. */
+  readonly client?: string;
   readonly dryRun?: boolean;
   /** Also wait until what was written is ready, and what was deleted is gone. */
   readonly wait?: boolean;
@@ -83,7 +85,7 @@ export class Committer {
 
   async #runRecorded(changeId: string, plan: Plan, options: CommitOptions) {
     const run = (onAttempt?: RunOptions['onAttempt']) => runPlan(plan, { ...options, onAttempt });
-    const recorded = this.journal?.record(changeId, plan, options.origin, run);
+    const recorded = this.journal?.record(changeId, plan, options, run);
     return recorded ?? { ...(await run()), notices: [] };
   }
 }

@@ -22,6 +22,8 @@ export interface IntentLine {
   readonly verb: string;
   readonly title: string;
   readonly origin: Origin;
+  /** Of an agent's change: what its MCP client calls itself. */
+  readonly client?: string;
   readonly undoes?: string;
   /** Of an undo: how many objects it cannot bring back to how they were. */
   readonly leaves?: number;

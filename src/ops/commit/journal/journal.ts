@@ -7,10 +7,12 @@ import { changesOf, type Change, type PastChange, type Plan, type UndoPlan } fro
 import type { Attempt } from '../write';
 import type { Run } from '../run';
 import { EntryWriter, readChanges, readSummary, type Summary } from './files';
-import { fileNameOf, FORMAT, timeOfFile, type IntentLine, type Origin } from './format';
+import { fileNameOf, FORMAT, timeOfFile, type IntentLine } from './format';
 import { changeLine } from './lines';
 import { Recording } from './recording';
 import { secretAnnotationsOf, withAnnotations, type SecretAnnotations } from './secret-annotations';
+
+type Author = Pick<IntentLine, 'origin' | 'client'>;
 
 export interface JournalSettings {
   readonly enabled: boolean;
@@ -57,7 +59,7 @@ export class Journal {
   async record(
     id: string,
     plan: Plan | UndoPlan,
-    origin: Origin,
+    author: Author,
     run: (onAttempt?: (attempt: Attempt) => void) => Promise<Run>,
   ): Promise<Run & { readonly notices: readonly Notice[] }> {
     const notices: Notice[] = [];
@@ -66,7 +68,7 @@ export class Journal {
         code: 'NotJournalled',
         message: `The journal could not record this, so it may not be undone: ${messageOf(error)}`,
       });
-    const intent = this.#intent(id, plan, origin);
+    const intent = this.#intent(id, plan, author);
     const changes = changesOf(plan);
     this.#running.add(id);
     try {
@@ -170,7 +172,7 @@ export class Journal {
     };
   }
 
-  #intent(id: string, plan: Plan | UndoPlan, origin: Origin): IntentLine {
+  #intent(id: string, plan: Plan | UndoPlan, { origin, client }: Author): IntentLine {
     // Commits within one millisecond must still be undone in order.
     this.#latestTime = Math.max(Date.now(), this.#latestTime + 1);
     return {
@@ -183,6 +185,7 @@ export class Journal {
       verb: plan.verb,
       title: plan.title.slice(0, LONGEST_TITLE),
       origin,
+      client,
       ...('undoes' in plan && { undoes: plan.undoes, leaves: plan.leaves }),
     };
   }

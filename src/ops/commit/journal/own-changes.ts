@@ -27,14 +27,14 @@ export async function ownChanges(
   const kept = new Map<string, readonly Ref[]>();
   const changes: OwnChange[] = [];
   for (const entry of entries) {
-    const { id: changeId, time, title, origin, ended } = entry;
+    const { id: changeId, time, title, origin, client, ended } = entry;
     const refs = known?.get(changeId) ?? (await refsOf(entry));
     if (ended) kept.set(changeId, refs);
     changes.push({
       changeId,
       time,
       summary: `${title}: ${describeOutcome(entry)}`,
-      by: origin === 'agent' ? 'an agent, through Kube Ops' : 'you, through Kube Ops',
+      by: `${client ?? (origin === 'agent' ? 'an agent' : 'you')}, through Kube Ops`,
       refs: refs.map((ref) => ({ ...ref, cluster: alias })),
     });
   }

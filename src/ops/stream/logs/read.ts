@@ -1,12 +1,27 @@
 import {
   latestRunOf,
+  listObjects,
   objectPath,
   requireObject,
+  requireSelector,
   resolveContainer,
   type Cluster,
 } from '../../cluster';
 import type { Query } from '../../connection';
-import { OpsError, POD, readBounded, sameKind, type Pod, type Ref } from '../../model';
+import { healthOf, statusesOf } from '../../health';
+import {
+  CRON_JOB,
+  describeRef,
+  isAmong,
+  isFinished,
+  JOB,
+  OpsError,
+  POD,
+  readBounded,
+  sameKind,
+  type Pod,
+  type Ref,
+} from '../../model';
 
 const MOST_BYTES = 256 * 1024 * 1024;
 const SILENT_SECONDS = 60;
@@ -29,17 +44,37 @@ export async function openLog(
   return cluster.connection.transport.stream({ path, query, signal, idleSeconds: SILENT_SECONDS });
 }
 
-/** A pod itself, or the one of the latest run of a Job or a CronJob. */
+/** A pod itself, the one of the latest run of a Job or a CronJob, or the least healthy of any other. */
 export async function logPodOf(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Pod> {
   let object = await requireObject(cluster, ref, signal);
-  while (!sameKind(object, POD)) object = await latestRunOf(cluster, object, signal);
-  return object;
+  while (isAmong(object, [JOB, CRON_JOB])) object = await latestRunOf(cluster, object, signal);
+  if (sameKind(object, POD)) return object;
+  const selection = { namespace: ref.namespace, labelSelector: requireSelector(cluster, object) };
+  const pods = await listObjects(cluster, { type: POD, ...selection }, signal);
+  const [pod] = pods.sort((a, b) => interestOf(b) - interestOf(a));
+  if (pod) return pod;
+  const about = { cluster: cluster.alias, ref };
+  throw new OpsError('NotFound', `${describeRef(ref)} has no pod to read from.`, about);
+}
+
+/** Only a container that has started has a log. */
+function interestOf(pod: Pod): number {
+  const statuses = statusesOf(pod);
+  if (!statuses.some(({ state, restartCount }) => !state?.waiting || restartCount > 0)) return 0;
+  if (pod.metadata.deletionTimestamp || isFinished(pod)) return 1;
+  if (healthOf(pod).state !== 'ready') return 4;
+  return statuses.some(({ restartCount }) => restartCount > 0) ? 3 : 2;
+}
+
+interface LogOptions extends LogWindow {
+  readonly container?: string;
+  readonly timestamps?: boolean;
 }
 
 export async function readLog(
   cluster: Cluster,
   ref: Ref,
-  options: LogWindow & { readonly container?: string; readonly timestamps?: boolean },
+  options: LogOptions,
   signal: AbortSignal,
 ): Promise<string> {
   const { previous, sinceSeconds, tailLines, timestamps } = options;

@@ -1,0 +1,85 @@
+// The configuration files of MCP clients.
+import * as vscode from 'vscode';
+import { isRecord, messageOf, OpsError } from '../../ops';
+import { ReadOnlyDocuments, tabsShowing } from '../ui/read-only-documents';
+import { pick } from '../ui/prompts';
+import type { Services } from '../window/services';
+import type { Launch } from './launcher';
+
+export interface Client {
+  readonly name: string;
+  /** From the workspace's folder. */
+  readonly file: string;
+  /** What is left to do once the file is written. */
+  readonly next: string;
+}
+
+export const CLIENTS: readonly Client[] = [
+  {
+    name: 'Claude Code',
+    file: '.mcp.json',
+    next: 'Start Claude Code in this folder, and approve the kubeops server.',
+  },
+  {
+    name: 'Cursor',
+    file: '.cursor/mcp.json',
+    next: "Turn on the kubeops server in Cursor's MCP settings.",
+  },
+];
+
+/** The text of a configuration with our server in it, and all else as it was. */
+export function withServer(text: string, launch: Launch, file: string): string {
+  const refusal = (why: string) =>
+    new OpsError('InvalidConfig', `${file} was left as it is, as ${why}.`, {
+      hint: 'Correct it, or choose "Another Client" and paste the server in.',
+    });
+  let config: unknown;
+  try {
+    config = JSON.parse(text.trim() || '{}');
+  } catch (error) {
+    throw refusal(`it is not valid JSON: ${messageOf(error)}`);
+  }
+  const servers = isRecord(config) && (config.mcpServers ?? {});
+  if (!isRecord(config) || !isRecord(servers)) throw refusal('it has no object of "mcpServers"');
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2;
+  return `${JSON.stringify({ ...config, mcpServers: { ...servers, kubeops: launch } }, null, indent)}\n`;
+}
+
+/** Shows what the client's file would become. Gives the function that writes it, once the person agrees. */
+export async function reviewConfiguration(
+  services: Services,
+  { name, file }: Client,
+  folder: vscode.Uri,
+  launch: Launch,
+): Promise<() => Promise<void>> {
+  const uri = vscode.Uri.joinPath(folder, file);
+  const open = () => vscode.workspace.openTextDocument(uri);
+  const read = async () => (await open().then(undefined, () => undefined))?.getText() ?? '';
+  const documents = services.use(ReadOnlyDocuments);
+  const before = await read();
+  const [left, right] = [before, withServer(before, launch, file)].map((text) =>
+    documents.add(file, text),
+  );
+  await vscode.commands.executeCommand('workbench.action.newGroupBelow');
+  await vscode.commands.executeCommand('vscode.diff', left, right, `${file} for ${name}`);
+  const write = { label: `Write ${file}`, iconPath: new vscode.ThemeIcon('save'), value: true };
+  await pick([write], {
+    title: `Connect ${name}`,
+    placeholder:
+      'It holds no credential. Its paths are those of this machine, so do not commit it.',
+    sticky: true,
+  }).finally(() => right && vscode.window.tabGroups.close(tabsShowing(right)));
+
+  return async () => {
+    const [creation, edit] = [new vscode.WorkspaceEdit(), new vscode.WorkspaceEdit()];
+    creation.createFile(uri, { ignoreIfExists: true });
+    await vscode.workspace.applyEdit(creation);
+    // The file may have changed while its diff was shown.
+    const document = await open();
+    const whole = new vscode.Range(0, 0, document.lineCount, 0);
+    edit.replace(uri, whole, withServer(document.getText(), launch, file));
+    await vscode.workspace.applyEdit(edit);
+    if (document.isDirty && !(await document.save()))
+      throw new OpsError('Failed', `${file} could not be saved.`);
+  };
+}
