@@ -14,26 +14,31 @@ import {
   useNamespace,
 } from '../support';
 import { clusterFor } from '../support/ops';
-import { openReport, REPORTS } from '../support/verdicts/views';
+import { openApplication, openMap, openReport, REPORTS } from '../support/verdicts/views';
 
 const ns = useNamespace('currency');
 const QUICK = { watchSeconds: 3, pollSeconds: 0.3 };
+const OBJECTS = [deployment('web'), service('web')];
 
 beforeAll(async () => {
-  await ns.kubectl.create([deployment('web'), service('web')]);
+  await ns.kubectl.create(OBJECTS);
   await ns.kubectl.ready('deployment/web');
 });
 
 /** Opens every live view. Gives the names of those that say that all is well now. */
-function openViews(cluster, { onTestFinished }) {
+async function openViews(cluster, context) {
   const held = [];
-  onTestFinished(() => held.forEach((each) => each.dispose()));
+  context.onTestFinished(() => held.forEach((each) => each.dispose()));
   const hold = (each) => (held.push(each), each);
   const ignore = () => {};
   const namespace = ns.name;
   const monitor = hold(new ProblemMonitor(cluster, { namespace, namedNamespaces: [] }, ignore));
   const verdicts = hold(new Verdicts(cluster, ignore));
+  const map = hold(openMap(cluster, namespace));
+  const application = await openApplication(context, cluster, namespace, OBJECTS);
   const views = {
+    'the map': () => map.boxes().some(({ health }) => health?.state === 'ready'),
+    'the application': () => application.words.startsWith('ready'),
     'Needs Attention': () => {
       const { isStale, isChecking, undecided, problems } = monitor.report;
       return !isStale && !isChecking && undecided + problems.length === 0;
@@ -60,13 +65,13 @@ function openViews(cluster, { onTestFinished }) {
 async function setUp(context) {
   const [relay, user] = await Promise.all([
     startRelay(context, 'HTTP/2'),
-    limitedUser(ns.name, [{ resources: ['*'], verbs: ['get', 'list', 'watch'] }]),
+    limitedUser(ns.name, [{ resources: ['*'], verbs: ['get', 'list', 'watch', 'patch'] }]),
   ]);
   const server = { server: relay.server, 'certificate-authority': relay.caCert };
   const text = kubeconfigText('relay', server, { token: user.token }, ns.name);
   const cluster = await clusterFor(context, { kubeconfig: tempFile('kubeconfig', text) }, QUICK);
   await cluster.discovery.resources(context.signal);
-  const views = openViews(cluster, context);
+  const views = await openViews(cluster, context);
   await eventually(() => expect(views.content()).toEqual(views.all));
   return { relay, user, views };
 }

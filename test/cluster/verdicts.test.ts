@@ -13,7 +13,7 @@ import { signal, useCluster } from '../support/ops';
 import { problemsOn } from '../support/problems';
 import { CASES, GROUP, LATE_CLASS, SURROUNDINGS } from '../support/verdicts/cases';
 import { record } from '../support/verdicts/recording';
-import { openReport, REPORTS } from '../support/verdicts/views';
+import { openApplication, openMap, openReport, REPORTS } from '../support/verdicts/views';
 
 vi.setConfig({ maxConcurrency: 30, testTimeout: 180_000 });
 
@@ -24,7 +24,7 @@ const isNode = ({ subject }) => subject.kind === 'Node';
 const inNamespace = CASES.filter((each) => !isNode(each));
 const nodesAsTheyWere = [];
 const held = [];
-let monitor, verdicts;
+let monitor, verdicts, application;
 
 beforeAll(async () => {
   await kubectl.apply([
@@ -48,10 +48,13 @@ beforeAll(async () => {
   );
   verdicts = new Verdicts(admin.cluster, () => {});
   held.push(monitor, verdicts);
+  const untilTheEnd = { onTestFinished: (dispose) => held.push({ dispose }) };
+  const members = inNamespace.flatMap(({ objects }) => objects);
+  application = await openApplication(untilTheEnd, admin.cluster, ns.name, members);
 });
 
 afterAll(async () => {
-  for (const each of held) each.dispose();
+  for (const each of held) await each.dispose();
   const stuck = CASES.filter(({ state }) => state === 'terminating');
   const targets = stuck.map(({ subject }) => targetOf(subject));
   await ns.kubectl('patch', ...targets, '-p', '{"metadata":{"finalizers":null}}');
@@ -91,7 +94,8 @@ describe.concurrent('every view gives the same verdict on', () => {
         ? (await problemsOn(cluster)).problems[each.title]
         : listing(monitor.report.problems, ref);
     const reports = [];
-    context.onTestFinished(() => reports.forEach(([, report]) => report.dispose()));
+    const map = openMap(cluster, namespace);
+    context.onTestFinished(() => [map, ...reports].forEach((view) => view.dispose()));
 
     await eventually(async () => {
       const shown = verdicts.of(ref, row()).health;
@@ -121,9 +125,13 @@ describe.concurrent('every view gives the same verdict on', () => {
 
       if (reports.length === 0)
         for (const [name, report] of Object.entries(REPORTS))
-          reports.push([name, openReport(report, cluster, ref)]);
-      for (const [name, report] of reports)
-        expect(report.health(), name).toMatchObject(saying(reason));
+          reports.push({ name, ...openReport(report, cluster, ref) });
+      for (const { name, health } of reports) expect(health(), name).toMatchObject(saying(reason));
+
+      const box = map.boxes(ref).find(({ isSubject }) => isSubject);
+      expect(box?.health, 'the map').toMatchObject(saying(rowReason));
+      const member = application.status.members.find((other) => isAbout(ref)(other.ref));
+      if (namespace) expect(member.health, 'its application').toMatchObject(saying(rowReason));
     }, 150);
   });
 });

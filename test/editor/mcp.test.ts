@@ -9,13 +9,18 @@ import {
   deployment,
   eventually,
   isWrite,
+  kubectl,
   onSandbox,
   recordRequests,
+  secret,
   tempFolder,
   useNamespace,
 } from '../support';
 import { useEditor } from '../support/editor';
+import { helms } from '../support/helm';
 import { FAMILIES, mcpClient } from '../support/mcp';
+import { leakedIn, plantCredentials } from '../support/planted-credentials';
+import { chartOf } from '../support/releases';
 
 const ns = useNamespace('mcp');
 const namespace = ns.name;
@@ -203,6 +208,41 @@ test("reads applications, and a workload's log", async (context) => {
     .poll(() => agents.children([]))
     .toEqual(expect.arrayContaining([`logs deploy ${namespace}/talker`]));
   await editor.screenshot('agent-activity');
+});
+
+test('gives no planted credential in any result, nor keeps one in its list', async (context) => {
+  const { definition, objects, planted, kept } = plantCredentials(28);
+  const [innocent, named] = ['innocent-value-28', 'named-value-28'];
+  const hidden = [...planted, innocent, named];
+  await kubectl.apply(definition);
+  context.onTestFinished(() => kubectl('delete', 'crd', definition.metadata.name, '--wait=false'));
+  await kubectl('wait', `crd/${definition.metadata.name}`, '--for=condition=Established');
+  await ns.kubectl.apply(objects);
+  const chart = chartOf([secret('charted', { url: 'db://{{ .Values.login }}@db' })], {
+    'templates/NOTES.txt': 'Log in with {{ .Values.login }}.',
+  });
+  const values = `--set=login=${innocent},db.password=${named},colour=green`;
+  await helms[0].run(namespace, 'install', 'notes', chart, values);
+  await ns.kubectl.ready('pod/planted-talker');
+
+  const { call } = await connect(context);
+  const answers = [];
+  const ask = async (tool, input) => answers.push(await call(tool, { namespace, ...input }));
+  for (const { apiVersion, kind, metadata } of objects) {
+    await ask('list', { apiVersion, kind });
+    for (const tool of ['get', 'diagnose', 'related', 'timeline'])
+      await ask(tool, { apiVersion, kind, name: metadata.name });
+  }
+  await ask('diff', { manifest: objects, forceConflicts: true });
+  for (const part of [{}, { tailLines: 3 }]) await ask('logs', { name: 'planted-talker', ...part });
+  for (const tool of ['getRelease', 'releaseHistory']) await ask(tool, { name: 'notes' });
+  for (const tool of ['listReleases', 'findProblems', 'timeline']) await ask(tool, {});
+
+  expect(answers.filter((answer) => answer.startsWith('failed:'))).toEqual([]);
+  const all = JSON.stringify([answers, await editor.command('kubeops.showAgentActivity', {})]);
+  expect(leakedIn(all, hidden)).toEqual([]);
+  for (const needed of [...kept, 'green', 'Credentials are masked'])
+    expect(answers.join()).toContain(JSON.stringify(needed).slice(1, -1));
 });
 
 test('a call without the token of its window gets no answer', async () => {

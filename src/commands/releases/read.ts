@@ -7,7 +7,9 @@ import { ReadOnlyDocuments } from '../../editor/ui/read-only-documents';
 import {
   age,
   computeValues,
+  concealedParts,
   listReleases,
+  MASKED,
   maskPair,
   maskSecret,
   objectsOfRelease,
@@ -72,10 +74,12 @@ export const getRelease = command({
   params: { release, revision },
   run: async ({ release, revision: wanted }, call) => {
     const { revision, record, objects } = await read(call, release, wanted);
+    const concealed = call.agent && (await concealedParts(release.cluster, record, call.signal));
+    if (concealed?.isMasked) call.onGap?.(MASKED);
     return {
       ...summaryOfRelease(revision, record),
-      values: record.config ?? {},
-      notes: record.info.notes ?? '',
+      values: concealed?.values ?? record.config ?? {},
+      notes: concealed?.notes ?? record.info.notes ?? '',
       objects: objects.map((object) => maskSecret(object)),
     };
   },

@@ -1,4 +1,5 @@
 export * from './charts';
+export * from './concealed';
 export * from './dry-run';
 export * from './kept-chart';
 export type { Helm, HelmCall } from './program';

@@ -1,6 +1,8 @@
 // What a release stored must open in every later release. Add fixtures, and never change one.
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
+import { AgentActivity } from '../../../src/editor/agents/activity';
+import { AgentConsents } from '../../../src/editor/agents/consent';
 import { Applications } from '../../../src/editor/applications/applications';
 import { MutedProblems } from '../../../src/editor/health/muted-problems';
 import { readSecret } from '../../../src/editor/connection/stored-secrets';
@@ -16,11 +18,12 @@ import { chosenColumns } from '../../../src/tree/pages/table-columns';
 import forwards from '../../fixtures/forwards-1.json';
 import stored from '../../fixtures/stored-1.json';
 import later from '../../fixtures/stored-2.json';
+import ofAgents from '../../fixtures/stored-3.json';
 import { tempFolder } from '../../support';
 import { test } from '../../support/host';
 
 // The editor shows an extension's storage to no other, so the readers are given the fixture's.
-const holding = (values) => ({ get: (key) => values[key] });
+const holding = (values) => ({ get: (key) => values[key], keys: () => Object.keys(values) });
 const context = {
   globalState: holding(stored.globalState),
   workspaceState: holding(stored.workspaceState),
@@ -108,4 +111,13 @@ test("a muted problem, a table's columns and an application's environments", asy
   });
   assert.equal(applications.environmentOf(file('web.yaml')).environment, 'prod');
   assert.deepEqual(applications.lastApplied, { application: 'shop', environment: 'prod' });
+});
+
+test('what agents were allowed, and what they did', async () => {
+  const reading = { context: { workspaceState: holding(ofAgents.workspaceState) } };
+  assert.deepEqual(new AgentConsents(reading).all, [
+    { server: 'https://dev.test', alias: 'dev', decision: 'always' },
+  ]);
+  const [cutOff, done] = ofAgents.workspaceState['agentCalls.v1'];
+  assert.deepEqual(new AgentActivity(reading).calls, [{ ...cutOff, outcome: 'Interrupted' }, done]);
 });

@@ -1,5 +1,16 @@
 // What each view says of one object, read as the editor reads it.
-import { reportDescription, reportDiagnosis } from '../../../src/ops';
+import {
+  LiveLookup,
+  mapOf,
+  readInput,
+  resolveManifests,
+  textsOf,
+  reportDescription,
+  reportDiagnosis,
+  Verdicts,
+} from '../../../src/ops';
+import { followed, manifestsSurvey } from '../applications';
+import { signal } from '../ops';
 
 const HEALTH_LINE = /^Health: +(\w+): (.*(?:\n {2,}.*)*)/m;
 
@@ -20,3 +31,29 @@ export function openReport(report, cluster, ref) {
 }
 
 export const REPORTS = { Describe: reportDescription, 'the diagnosis': reportDiagnosis };
+
+/** Opens a map. `boxes()` are those that it would draw now, of one object or else of the namespace. */
+export function openMap(cluster, namespace) {
+  const [live, verdicts] = [LiveLookup, Verdicts].map((Held) => new Held(cluster, () => {}));
+  const judge = (object) => verdicts.ofObject(object);
+  return {
+    boxes: (ref?) =>
+      live.look((lookup) => {
+        const subject = ref ? lookup.get(ref) : namespace;
+        return subject ? mapOf(subject, lookup, judge).boxes : [];
+      })?.found ?? [],
+    dispose: () => [live, verdicts].forEach((each) => each.dispose()),
+  };
+}
+
+/** Follows an application whose source has these objects. */
+export async function openApplication(context, cluster, namespace, objects) {
+  const input = await readInput({ texts: textsOf(objects) }, signal);
+  const source = await resolveManifests(cluster, input, { namespace }, signal);
+  const set = { application: 'shop', environment: 'dev', namespace };
+  return followed(
+    context,
+    cluster,
+    manifestsSurvey(set, async () => source),
+  );
+}
