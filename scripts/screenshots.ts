@@ -12,7 +12,6 @@ const PICTURES = {
   around: ['timeline', 'map'],
   applications: ['application-review', 'application-prune', 'helm-upgrade'],
   agents: ['agent-review'],
-  mcp: ['agent-activity'],
   day: ['day-file', 'day-review'],
   health: ['health-diagnosis'],
   manifests: ['manifests-template'],

@@ -72,6 +72,13 @@ function followRow(ref) {
   return () => list.feed.items.get(qualifiedName(ref));
 }
 
+function heartbeat({ subject, objects: [{ status }] }) {
+  const lastHeartbeatTime = new Date().toISOString();
+  const conditions = status.conditions.map((each) => ({ ...each, lastHeartbeatTime }));
+  const patch = JSON.stringify({ status: { conditions } });
+  return kubectl('patch', targetOf(subject), '--subresource=status', '--type=merge', '-p', patch);
+}
+
 const isAbout = (ref) => (other) => sameKind(ref, other) && ref.name === other.name;
 const listing = (problems, ref) =>
   problems.find((problem) => [problem.ref, ...problem.affected].some(isAbout(ref)));
@@ -83,7 +90,7 @@ describe.concurrent('every view gives the same verdict on', () => {
     const namespace = isNode(each) ? undefined : ns.name;
     const ref = { cluster: 'default', namespace, ...subject };
     if (isNode(each)) {
-      // With no kubelet it would soon be lost, so it is there only for its own test.
+      // It has no kubelet, so it is there only while its own test reports for it.
       await kubectl.create(each.objects);
       context.onTestFinished(() => kubectl('delete', targetOf(subject)));
       nodesAsTheyWere.push(await kubectl.get('node', subject.name));
@@ -98,6 +105,7 @@ describe.concurrent('every view gives the same verdict on', () => {
     context.onTestFinished(() => [map, ...reports].forEach((view) => view.dispose()));
 
     await eventually(async () => {
+      if (isNode(each)) await heartbeat(each);
       const shown = verdicts.of(ref, row()).health;
       // A slow one may have used up its grace by now, and must then have done so everywhere.
       const isEarly = isSlow && shown.state === 'progressing';

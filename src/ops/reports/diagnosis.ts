@@ -9,12 +9,22 @@ import {
   type Diagnosis,
   type Verdict,
 } from '../health';
-import { age, describeRef, messageOf, throwIfAborted, type KubeObject, type Ref } from '../model';
+import {
+  age,
+  describeRef,
+  messageOf,
+  OpsError,
+  throwIfAborted,
+  withDeadline,
+  type KubeObject,
+  type Ref,
+} from '../model';
 import { fields, HEALTH_WIDTH, indent, section, wrap } from './layout';
 import { aboutObject, keepCurrent, type ReportOptions } from './live';
 
 /** A round with findings reads logs and revisions. */
 const PACE: Pace = { shortestMs: 2000, longestMs: 10_000 };
+const COMPLETION_SECONDS = 5;
 
 /** Diagnoses again whenever something that the verdict rests on changes. */
 export function reportDiagnosis(
@@ -23,15 +33,20 @@ export function reportDiagnosis(
   options: ReportOptions & { readonly onDiagnosis: (diagnosis: Diagnosis) => void },
 ): Promise<never> {
   const { signal } = options;
+  const late = () => new OpsError('Timeout', 'The logs and revisions took too long to read.');
+  // A server that stalls must not hold the last text in place.
+  const completed = (verdict: Verdict) =>
+    withDeadline(COMPLETION_SECONDS, late, signal, async (until) =>
+      traced(cluster, ref, await withLogs(cluster, verdict, until), until),
+    ).catch(() => undefined);
   const render = async (object: KubeObject, lookup: Lookup) => {
     await cluster.discovery.resources(signal);
     const verdict = verdictOf(object, lookup);
-    if (lookup.currency.state !== 'live')
-      return linesOf({ ...verdict, health: asOf(verdict.health, lookup.currency) });
-    if (lookup.isLoading) return undefined;
-    const diagnosis = await traced(cluster, ref, await withLogs(cluster, verdict, signal), signal);
-    options.onDiagnosis(diagnosis);
-    return linesOf({ ...diagnosis, health: verdict.health });
+    const isLive = lookup.currency.state === 'live';
+    if (isLive && lookup.isLoading) return undefined;
+    const diagnosis = isLive ? await completed(verdict) : undefined;
+    if (diagnosis) options.onDiagnosis(diagnosis);
+    return linesOf({ ...verdict, ...diagnosis, health: asOf(verdict.health, lookup.currency) });
   };
   return keepCurrent(cluster, `Diagnosis of ${describeRef(ref)}`, options, PACE, (lookup) =>
     aboutObject(ref, lookup, (object) =>
