@@ -5,6 +5,7 @@ import { BuildLenses } from './editor/applications/lenses';
 import { DocumentBlame } from './editor/documents/blame';
 import { LiveDocuments } from './editor/documents/live-documents';
 import { DocumentMarkers } from './editor/documents/markers';
+import { NewDocuments } from './editor/documents/new-documents';
 import { DriftView } from './editor/drift/drift-view';
 import { ReleaseValues } from './editor/helm/values';
 import { ManifestLanguage } from './editor/language/language';
@@ -39,6 +40,7 @@ const FEATURES: readonly Feature[] = [
   LiveDocuments,
   DocumentMarkers,
   DocumentBlame,
+  NewDocuments,
   ContainerFiles,
   ReleaseValues,
   ProtectionStatus,

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { afterEach, describe, expect, test } from 'vitest';
 import {
   adminKubeconfig,
@@ -18,6 +19,7 @@ import {
   writeFiles,
 } from '../support';
 import { useEditor } from '../support/editor';
+import { placesHolding } from '../support/editor/profile';
 
 const shop = useNamespace('documents');
 const scratch = uniqueName('scratch');
@@ -426,6 +428,170 @@ describe('a live document', () => {
     await settled('a: two');
     await documents.save();
     await expect.poll(() => dataOf('cm', 'relabelled')).toEqual({ a: 'two' });
+  });
+});
+
+describe('secret text', () => {
+  const namespace = () => ({ cluster: 'default', namespace: shop.name });
+  const start = (id, args) => editor.command(id, { ...namespace(), interactive: true, ...args });
+  const showTab = (name) => editor.page.locator('.tabs-container .tab', { hasText: name }).click();
+  async function typeAtEnd(typed) {
+    await editor.command('workbench.action.focusActiveEditorGroup');
+    await editor.command('cursorBottom');
+    await editor.page.keyboard.type(typed);
+    await expect.poll(text).toContain(typed);
+  }
+  function releaseRecord(name, config) {
+    const chart = { metadata: { name, version: '1.0.0' } };
+    const info = { status: 'deployed' };
+    const record = { name, namespace: shop.name, version: 1, info, chart, config, manifest: '' };
+    const { metadata, ...rest } = secret(`sh.helm.release.v1.${name}.v1`, {
+      release: gzipSync(JSON.stringify(record)).toString('base64'),
+    });
+    const labels = { owner: 'helm', name, version: '1', ...info };
+    return { ...rest, type: 'helm.sh/release.v1', metadata: { ...metadata, labels } };
+  }
+
+  test('reaches no file of the profile, and outlives a reload', async () => {
+    const planted = { password: 'planted-stored', token: 'planted-key' };
+    await shop.kubectl.create(releaseRecord('vault', { password: 'planted-helm' }));
+    await open(secret('planted', planted));
+    await documents.clickCodeLens('Reveal Values');
+    await settled('planted-stored');
+    await documents.replace('token: planted-key', 'a b: planted-refused');
+    await documents.save();
+    await notifications.waitFor('a valid config key');
+
+    await start('kubeops.openKey', { kind: 'Secret', name: 'planted', key: 'token' });
+    await settled('^planted-key$');
+    await typeAtEnd('-typed');
+
+    const patching = start('kubeops.patch', { kind: 'Secret', name: 'planted' });
+    await quickInput.answer('');
+    await patching;
+    await typeAtEnd('stringData: {more: planted-patch}');
+
+    await editor.command('kubeops.newResource', { ...namespace(), kind: 'Secret' });
+    await typeAtEnd('# planted-starter');
+    await documents.waitForLens(`Apply to default/${shop.name}`);
+
+    const opening = start('kubeops.getRelease', { name: 'vault' });
+    await quickInput.pick('Given Values');
+    await opening;
+    await settled('planted-helm');
+    await typeAtEnd('more: planted-value');
+    await editor.screenshot('secret drafts');
+
+    // Backups are made in the order of the edits, so this one comes after any of the others.
+    await documents.open('app.env');
+    await typeAtEnd('ordinary-text');
+    await expect.poll(() => placesHolding(editor, 'ordinary-text')).not.toEqual([]);
+    expect(await placesHolding(editor, 'planted-')).toEqual([]);
+    await editor.command('workbench.action.revertAndCloseActiveEditor');
+
+    await editor.reloadWindow();
+    for (const [tab, kept] of [
+      ['Secret planted.yaml', 'planted-refused'],
+      ['planted · token', 'planted-key-typed'],
+      ['Patch of planted', 'planted-patch'],
+      ['New Secret', 'planted-starter'],
+      ['values.yaml', 'planted-value'],
+    ]) {
+      await showTab(tab);
+      await settled(kept);
+    }
+    expect(await placesHolding(editor, 'planted-')).toEqual([]);
+    expect(await dataOf('secret', 'planted')).toEqual({
+      password: base64(planted.password),
+      token: base64(planted.token),
+    });
+
+    await editor.command('workbench.action.closeActiveEditor');
+    await dialog.click('Cancel');
+    await settled('planted-value');
+    for (const tab of ['values.yaml', 'New Secret', 'Patch of planted']) {
+      await showTab(tab);
+      await editor.command('workbench.action.closeActiveEditor');
+      await dialog.click('Discard');
+    }
+    await showTab('Secret planted.yaml');
+    await documents.clickCodeLens('Discard');
+    await dialog.click('Discard');
+    await settled('password: "\\*');
+    await showTab('planted · token');
+    await editor.command('workbench.action.closeActiveEditor');
+    await notifications.click('is not applied', 'Apply');
+    await expect
+      .poll(() => dataOf('secret', 'planted'))
+      .toMatchObject({ token: base64('planted-key-typed') });
+    await expect.poll(() => stored(DRAFT_FILE)).toEqual([]);
+  });
+
+  test('is written by a save at any moment after typing, without what is typed later', async () => {
+    await shop.kubectl.create(secret('timed', { token: 'v' }));
+    await start('kubeops.openKey', { kind: 'Secret', name: 'timed', key: 'token' });
+    await settled('^v$');
+    const address = async () => (await documents.active())?.uri;
+    const written = (value) =>
+      expect.poll(() => dataOf('secret', 'timed')).toEqual({ token: base64(value) });
+    // The key is held for as long as it takes the save to meet the keeping of the draft.
+    for (const delay of [0, 200, 220, 250]) {
+      await typeAtEnd('');
+      await editor.page.keyboard.press('x', { delay });
+      await editor.page.keyboard.press('ControlOrMeta+s');
+      await written(await text());
+      await expect.poll(() => stored(DRAFT_FILE)).toEqual([]);
+    }
+
+    await editor.setSetting('files.trimTrailingWhitespace', true);
+    await editor.page.keyboard.type(' a b ', { delay: 220 });
+    await expect.poll(() => editor.page.locator('.tab.dirty').count()).toBe(0);
+    expect(await text()).toBe('vxxxx a b ');
+    await editor.setSetting('files.trimTrailingWhitespace', undefined);
+
+    await editor.setSetting('kubeops.protection', 'confirm');
+    await expect.poll(address).toContain('🔒');
+    await settled('^vxxxx a b $');
+    await documents.setText('saved');
+    await documents.save();
+    await quickInput.waitFor('Confirm on default');
+    await editor.evaluate(async ({ workspace, WorkspaceEdit, Range }) => {
+      const { uri } = workspace.textDocuments.find((each) => each.getText() === 'saved');
+      const edit = new WorkspaceEdit();
+      edit.replace(uri, new Range(0, 0, 1, 0), 'later');
+      await workspace.applyEdit(edit);
+    });
+    await expect.poll(() => editor.page.locator('.tab.dirty').count()).toBe(0);
+    await quickInput.pick('Confirm on default');
+    await written('saved');
+    await editor.setSetting('kubeops.protection', undefined);
+    await expect.poll(address).toContain('/default · timed');
+    await settled('^later$');
+    await documents.save();
+    await written('later');
+    await expect.poll(() => stored(DRAFT_FILE)).toEqual([]);
+
+    await documents.setText('mine');
+    await settled('^mine$');
+    await change('secret', 'timed', { data: { token: base64('theirs') } });
+    await documents.save();
+    await notifications.click('Nothing was written', 'Save Mine');
+    await written('mine');
+    await expect.poll(() => documents.tabs()).toEqual(['default · timed · token']);
+  });
+
+  test('is sent from a patch editor', async () => {
+    await shop.kubectl.create(secret('amended', {}));
+    const patching = start('kubeops.patch', { kind: 'Secret', name: 'amended' });
+    await quickInput.answer('');
+    await patching;
+    await typeAtEnd('stringData: {a: typed}');
+    await documents.waitForLens('Preview and Patch');
+    await editor.page.keyboard.press('ControlOrMeta+Enter');
+    await quickInput.pick('Patch on default');
+    await expect.poll(() => dataOf('secret', 'amended')).toEqual({ a: base64('typed') });
+    await documents.closeAll();
+    await dialog.click('Discard');
   });
 });
 

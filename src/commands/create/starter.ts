@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { NewDocuments } from '../../editor/documents/new-documents';
 import { FileTargets } from '../../editor/manifests/targets';
 import { runInteractively } from '../../editor/ui/notify';
 import { pick, separator } from '../../editor/ui/prompts';
@@ -154,7 +155,8 @@ export const newResource = command({
     const known = where.cluster !== undefined || !STARTERS.includes(starter);
     const cluster = known ? await call.value(clusterParam) : undefined;
     const editor = await vscode.window.showTextDocument(
-      await vscode.workspace.openTextDocument({ language: 'yaml' }),
+      await call.services.use(NewDocuments).open(starter.type, `New ${starter.type.kind}`),
+      { preview: false },
     );
     // Or the manifest would be offered to the default cluster, not to the one that was clicked.
     if (cluster) {

@@ -10,6 +10,7 @@ import {
   uriOf,
 } from '../../editor/manifests/open-manifests';
 import { ApplyProblems } from '../../editor/manifests/problems';
+import { isUntitled } from '../../editor/window/subject';
 import { isUrl, OpsError, textsOf, toOpsError, type Manifest, type ManifestInput } from '../../ops';
 import { argsOf, dataOrText, flag, optional, text, type Call, type Param } from '../framework';
 import { pickFile } from './pick-file';
@@ -128,7 +129,7 @@ async function fromActiveEditor(call: Call): Promise<Origin | undefined> {
       document,
       open.type !== 'generator' && !selection.isSingleLine ? selection : undefined,
     );
-  if (selection.isSingleLine) return document.isUntitled ? fromDocument(document) : undefined;
+  if (selection.isSingleLine) return isUntitled(document.uri) ? fromDocument(document) : undefined;
   // A manifest inside other text, such as a README. Blank lines keep the line numbers true.
   const selected =
     '\n'.repeat(selection.start.line) +

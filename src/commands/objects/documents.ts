@@ -166,7 +166,7 @@ export const discardDraft = command({
   effect: 'read',
   palette: IN_A_DOCUMENT,
   params: { document: activeDocument },
-  run: ({ document }) => discardEdits(document),
+  run: ({ document }, { services }) => discardEdits(services, document),
   interact: async ({ document }, _call, run) => {
     const { kind, name } = document.address.object;
     if (document.edited) await confirm(`Discard your edits to ${kind} ${name}?`, 'Discard');

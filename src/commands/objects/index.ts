@@ -1,4 +1,4 @@
-import { OBJECT_SCHEME } from '../../editor/window/subject';
+import { OBJECT_SCHEME, UNTITLED_SECRET_SCHEME } from '../../editor/window/subject';
 import type { Area } from '../framework';
 import { deleteObjects } from './delete';
 import { applyDraft, discardDraft, hideSecret, open, openKey, revealSecret } from './documents';
@@ -24,5 +24,9 @@ export const objects: Area = {
     annotate,
     deleteObjects,
   ],
-  activationEvents: [`onFileSystem:${OBJECT_SCHEME}`, 'onWebviewPanel:kubeops.table'],
+  activationEvents: [
+    `onFileSystem:${OBJECT_SCHEME}`,
+    `onFileSystem:${UNTITLED_SECRET_SCHEME}`,
+    'onWebviewPanel:kubeops.table',
+  ],
 };

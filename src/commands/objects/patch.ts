@@ -152,7 +152,7 @@ export const patch = command({
   },
 });
 
-const IN_A_PATCH_EDITOR = 'resourceScheme == untitled && resourcePath in kubeops.patchEditors';
+const IN_A_PATCH_EDITOR = 'resourcePath in kubeops.patchEditors';
 
 export const sendPatch = command({
   id: 'sendPatch',

@@ -2,13 +2,19 @@ import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { isSecret, parseJson, stringifyJson, type KubeObject } from '../../ops';
 import type { DocumentAddress } from './address';
 
+export const DRAFT = 'Draft, not applied';
+
+export function draftDecoration(): vscode.FileDecoration {
+  return new vscode.FileDecoration('✎', DRAFT, new vscode.ThemeColor('list.warningForeground'));
+}
+
 /** An edit that has not been applied. */
 interface Draft {
-  /** What Auto Save wrote. Text that is still unsaved is not here, as hot exit keeps it. */
+  /** What was saved. Text that is still unsaved is not here, as hot exit keeps it. */
   readonly content?: Buffer;
   /** The version that it is an edit of. */
   readonly base?: KubeObject;

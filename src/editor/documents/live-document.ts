@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import * as vscode from 'vscode';
-import { rebaseVersion, sameKind, type Disposable, type KubeObject } from '../../ops';
+import { isSecret, rebaseVersion, sameKind, type Disposable, type KubeObject } from '../../ops';
 import type { Services } from '../window/services';
 import type { DocumentAddress } from './address';
 import { contentOf, isTextOf } from './content';
@@ -17,7 +17,7 @@ export interface Edit {
   readonly base?: KubeObject;
 }
 
-type Read = Edit & Provenance;
+type Read = Edit & Provenance & { readonly isDraft?: true };
 
 /** One live document: the server's version, the version being edited, and any draft of the edit. */
 export class LiveDocument implements Disposable {
@@ -27,6 +27,8 @@ export class LiveDocument implements Disposable {
   /** The server's version in the last clash, once the user has chosen to write over it. */
   overruled?: KubeObject;
   draft?: Read;
+  /** Settles once the writes to the cluster that outlast their saves have ended. */
+  applying: Promise<void> = Promise.resolve();
   /** The user has asked to see a Secret's values. */
   revealed = false;
   /** Undo has brought back Secret values that the user had hidden. */
@@ -60,7 +62,7 @@ export class LiveDocument implements Disposable {
     const draft = await this.#slot.read();
     if (!draft) return;
     const { content, base } = draft;
-    this.draft = content && { content, base, revealed: false };
+    this.draft = content && { content, base, revealed: false, isDraft: true };
     this.base = this.#keptBase = base;
     this.onChange(this);
   }
@@ -136,7 +138,7 @@ export class LiveDocument implements Disposable {
     this.base = base;
     this.#textIsRevealed = revealed;
     this.exposed = false;
-    if (taken !== this.draft) this.#unedited = content;
+    if (!taken.isDraft) this.#unedited = content;
     this.#reads.length = index;
   }
 
@@ -157,8 +159,8 @@ export class LiveDocument implements Disposable {
   }
 
   async keepDraft({ content, base }: Edit): Promise<void> {
-    if (this.#unedited?.equals(content)) return this.dropDraft();
-    this.draft = { content, base, revealed: this.#textIsRevealed };
+    if (this.exposed || this.#unedited?.equals(content)) return this.dropDraft();
+    this.draft = { content, base, revealed: this.#textIsRevealed, isDraft: true };
     this.#keptBase = base;
     await this.#slot.write({ content, base });
     this.onChange(this);
@@ -178,7 +180,9 @@ export class LiveDocument implements Disposable {
     this.#reads = [];
     // The write stands even if this read fails, and the watch then brings the new version.
     await this.object.fetch().catch(() => (this.object.latest = mine));
-    await this.dropDraft();
+    // A Secret's draft is what was applied, or what has been typed since.
+    const later = isSecret(this.address.object) && this.draft;
+    await (later ? this.keepDraft({ content: later.content, base: this.base }) : this.dropDraft());
   }
 
   setRevealed(revealed: boolean): void {

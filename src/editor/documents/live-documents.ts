@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
-import { messageOf, toOpsError, type Cluster, type Ref } from '../../ops';
+import { isSecret, messageOf, toOpsError, type Cluster, type Ref } from '../../ops';
 import { explain } from '../ui/notify';
 import { tabsShowing } from '../ui/read-only-documents';
+import { InstantDrafts } from '../window/instant-drafts';
 import type { Services } from '../window/services';
 import { OBJECT_SCHEME } from '../window/subject';
 import { withoutLinks } from '../ui/text';
 import { addressOf, clusterAt, documentUri } from './address';
 import { LiveDocument } from './live-document';
-import { discardEdits, saveDocument } from './save';
+import { discardEdits, offerToApply, saveDocument } from './save';
 import { SaveIntents } from './save-intents';
 
 /** The file system of live documents. */
@@ -26,6 +27,7 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
   constructor(private readonly services: Services) {
     const { workspace } = vscode;
     services.use(SaveIntents);
+    services.use(InstantDrafts).cover(showsSecret);
     this.#registrations = vscode.Disposable.from(
       this.#fileChanged,
       this.#changed,
@@ -36,7 +38,7 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
       workspace.onDidCloseTextDocument(({ uri }) => this.#release(uri)),
       vscode.window.tabGroups.onDidChangeTabs(({ opened, changed, closed }) => {
         for (const { input } of closed)
-          if (input instanceof vscode.TabInputText) this.#release(input.uri);
+          if (input instanceof vscode.TabInputText) this.#tabClosed(input.uri);
         this.#relabel([...opened, ...changed]);
       }),
       services.onDidChangeClusters(() => this.#reconnect()),
@@ -135,7 +137,7 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
     if (contentChanges.length > 0) document.noticeText(text.getText(), reason);
     // Undoing every edit leaves text that the server may have moved on from.
     else if (!text.isDirty) document.refresh();
-    if (document.exposed && reason) void discardEdits(document);
+    if (document.exposed && reason) void discardEdits(this.services, document);
     document.keepBase().catch((error: unknown) => {
       this.services.log.warn(`An edit's base version was not kept: ${messageOf(error)}`);
     });
@@ -175,6 +177,17 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
     }
   }
 
+  /** A Secret's text is never unsaved, so the editor asks nothing. A renamed tab keeps its query. */
+  #tabClosed(uri: vscode.Uri): void {
+    const document = this.find(uri);
+    const isStillShown = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .some(({ input }) => input instanceof vscode.TabInputText && input.uri.query === uri.query);
+    if (document && showsSecret(uri) && !isStillShown)
+      offerToApply(this.services, document, 'It is not applied yet, and is kept as a draft.');
+    this.#release(uri);
+  }
+
   #release(uri: vscode.Uri): void {
     const document = this.find(uri);
     if (!document || tabsShowing(uri).length > 0) return;
@@ -191,6 +204,11 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
     for (const document of this.#documents.values()) document.dispose();
     this.#registrations.dispose();
   }
+}
+
+function showsSecret(uri: vscode.Uri): boolean {
+  const address = addressOf(uri);
+  return address !== undefined && isSecret(address.object);
 }
 
 function refuse(): never {

@@ -3,11 +3,11 @@ import { DATA_KINDS, describeManager, directManagerOf, isAmong, isSecret } from 
 import type { Services } from '../window/services';
 import { OBJECT_SCHEME } from '../window/subject';
 import { labelOf, withoutIcons } from '../ui/text';
+import { DRAFT, draftDecoration } from './drafts';
 import type { LiveDocument } from './live-document';
 import { LiveDocuments } from './live-documents';
 
 const TOP = new vscode.Range(0, 0, 0, 0);
-const DRAFT = 'Draft, not applied';
 
 /** Says what state a live document is in: above its first line, on its tab and in the status bar. */
 export class DocumentMarkers implements vscode.Disposable {
@@ -25,7 +25,7 @@ export class DocumentMarkers implements vscode.Disposable {
     Object.assign(this.#status, {
       name: 'Kube Ops: Draft',
       text: `$(edit) ${DRAFT}`,
-      tooltip: 'Auto Save does not write to the cluster. Click here, or save by hand, to apply.',
+      tooltip: 'This edit is not on the cluster yet. Click here, or save by hand, to apply.',
       command: 'kubeops.applyDraft',
       backgroundColor: new vscode.ThemeColor('statusBarItem.warningBackground'),
     });
@@ -63,8 +63,7 @@ export class DocumentMarkers implements vscode.Disposable {
 }
 
 function decorationOf(document: LiveDocument | undefined): vscode.FileDecoration | undefined {
-  if (document?.draft)
-    return new vscode.FileDecoration('✎', DRAFT, new vscode.ThemeColor('list.warningForeground'));
+  if (document?.draft) return draftDecoration();
   if (document?.object.deleted)
     return new vscode.FileDecoration('✕', 'Deleted', new vscode.ThemeColor('list.errorForeground'));
   return undefined;

@@ -8,6 +8,9 @@ import {
 } from '../../ops';
 import { commandLink } from '../ui/notify';
 import { labelOf, withoutIcons } from '../ui/text';
+import type { Services } from '../window/services';
+import { UNTITLED_SECRET_SCHEME } from '../window/subject';
+import { NewDocuments } from './new-documents';
 
 interface PatchEditor {
   readonly document: vscode.TextDocument;
@@ -24,7 +27,7 @@ export class PatchEditors implements vscode.Disposable {
   readonly #registrations = vscode.Disposable.from(
     this.#changed,
     vscode.languages.registerCodeLensProvider(
-      { scheme: 'untitled' },
+      [{ scheme: 'untitled' }, { scheme: UNTITLED_SECRET_SCHEME }],
       {
         onDidChangeCodeLenses: this.#changed.event,
         provideCodeLenses: ({ uri }) => this.#lenses(uri),
@@ -36,6 +39,8 @@ export class PatchEditors implements vscode.Disposable {
     }),
   );
 
+  constructor(private readonly services: Services) {}
+
   async open(cluster: Cluster, ref: Ref, options: PatchOptions): Promise<void> {
     const title = `Patch ${describeRef(ref)} on ${await labelOf(cluster)}`;
     const content = [
@@ -44,7 +49,9 @@ export class PatchEditors implements vscode.Disposable {
       '# A list of operations, such as "- {op: remove, path: /spec/paused}", is a JSON patch.',
       '',
     ].join('\n');
-    const document = await vscode.workspace.openTextDocument({ language: 'yaml', content });
+    const document = await this.services
+      .use(NewDocuments)
+      .open(ref, `Patch of ${ref.name}`, content);
     this.#editors.set(document.uri.toString(), {
       document,
       target: { ...ref, cluster: cluster.key },
@@ -53,7 +60,10 @@ export class PatchEditors implements vscode.Disposable {
     });
     this.#publish();
     const end = document.positionAt(content.length);
-    await vscode.window.showTextDocument(document, { selection: new vscode.Range(end, end) });
+    await vscode.window.showTextDocument(document, {
+      selection: new vscode.Range(end, end),
+      preview: false,
+    });
   }
 
   find(uri: vscode.Uri | undefined): PatchEditor | undefined {

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
 import { tabsShowing } from '../ui/read-only-documents';
+import { InstantDrafts } from '../window/instant-drafts';
+import type { Services } from '../window/services';
 import { OBJECT_SCHEME } from '../window/subject';
 
 /** What a save of a live document is for. Only `apply` writes to the cluster. */
@@ -33,6 +35,8 @@ export class SaveIntents implements vscode.Disposable {
     vscode.window.onDidChangeActiveTextEditor(() => this.#updateRelays()),
   );
 
+  constructor(private readonly services: Services) {}
+
   /** "Save without Formatting" is not announced, and so counts as Auto Save does. */
   take(uri: vscode.Uri): SaveIntent {
     const intent = this.#intents.get(uri.toString()) ?? 'draft';
@@ -45,17 +49,18 @@ export class SaveIntents implements vscode.Disposable {
     if (tabsShowing(uri).length === 0) await vscode.commands.executeCommand('vscode.open', uri);
     this.#applying.add(uri.toString());
     try {
-      await vscode.workspace.save(uri);
+      await this.services.use(InstantDrafts).saveByHand(uri);
     } finally {
       this.#applying.delete(uri.toString());
     }
   }
 
-  #willSave({ document: { uri }, reason }: vscode.TextDocumentWillSaveEvent): void {
+  #willSave(event: vscode.TextDocumentWillSaveEvent): void {
+    const { uri } = event.document;
     if (uri.scheme !== OBJECT_SCHEME) return;
     const key = uri.toString();
     const isMeant = this.#applying.has(key) || (this.#savingAll === 0 && isInFront(uri));
-    if (reason !== vscode.TextDocumentSaveReason.Manual) this.#intents.delete(key);
+    if (!this.services.use(InstantDrafts).isByHand(event)) this.#intents.delete(key);
     else this.#intents.set(key, isMeant ? 'apply' : 'ask');
   }
 

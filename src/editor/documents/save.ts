@@ -3,6 +3,7 @@ import {
   decodeText,
   describeRef,
   hasCode,
+  isSecret,
   planEdit,
   planKeyEdit,
   readValue,
@@ -15,6 +16,7 @@ import { followRollout } from '../health/follow';
 import { announce, notify, showError } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
 import { ReadOnlyDocuments, tabsShowing } from '../ui/read-only-documents';
+import { InstantDrafts } from '../window/instant-drafts';
 import type { Services } from '../window/services';
 import { labelOf } from '../ui/text';
 import { contentOf } from './content';
@@ -30,29 +32,57 @@ export async function saveDocument(
 ): Promise<void> {
   const intent = services.use(SaveIntents).take(document.uri);
   const edit = { content, base: document.base };
-  await refuseIfReadOnly(await document.object.cluster(), 'Save');
-  try {
-    if (intent === 'apply') {
-      await applyEdit(services, document, edit);
-      return;
+  if (isSecret(document.address.object)) {
+    // The editor backs up the text of a save that fails or takes long.
+    await document.keepDraft(edit);
+    if (intent === 'apply') applyInTurn(services, document, edit);
+  } else {
+    await refuseIfReadOnly(await document.object.cluster(), 'Save');
+    try {
+      if (intent === 'apply') {
+        await applyEdit(services, document, edit);
+        return;
+      }
+    } catch (error) {
+      // The editor would report it as a failure, and has no other way to be told of a cancellation.
+      if (!hasCode(error, 'Cancelled')) throw error;
+      showError(services, error);
     }
-  } catch (error) {
-    // The editor would report it as a failure, and has no other way to be told of a cancellation.
-    if (!hasCode(error, 'Cancelled')) throw error;
-    showError(services, error);
+    await document.keepDraft(edit);
   }
-  await document.keepDraft(edit);
-  if (intent === 'ask' && document.draft) await offerToApply(services, document);
+  if (intent === 'ask')
+    offerToApply(services, document, 'It was saved along with other files, so it is only a draft.');
+}
+
+function applyInTurn(services: Services, document: LiveDocument, edit: Edit): void {
+  document.applying = document.applying
+    .then(async () => {
+      await refuseIfReadOnly(await document.object.cluster(), 'Save');
+      // The save before this one may have moved the base.
+      const { draft } = document;
+      await applyEdit(services, document, draft?.content.equals(edit.content) ? draft : edit);
+    })
+    .catch((error: unknown) => showError(services, error));
 }
 
 /** It holds nothing up: the save may be the first step of a debug session. */
-async function offerToApply(services: Services, document: LiveDocument): Promise<void> {
+export function offerToApply(services: Services, document: LiveDocument, reason: string): void {
+  document.applying
+    .then(() => document.draft && askToApply(services, document, reason))
+    .catch((error: unknown) => showError(services, error));
+}
+
+async function askToApply(
+  services: Services,
+  document: LiveDocument,
+  reason: string,
+): Promise<void> {
   const { uri, address } = document;
   const cluster = await document.object.cluster();
   const object = describeRef({ cluster: cluster.alias, ...address.object });
   const subject = address.key === undefined ? object : `${address.key} of ${object}`;
   const question = `Apply your edit of ${subject} to ${await labelOf(cluster)}?`;
-  notify('warning', `${question} It was saved along with other files, so it is only a draft.`, {
+  notify('warning', `${question} ${reason}`, {
     Apply: () => services.use(SaveIntents).apply(uri),
     Show: () => vscode.window.showTextDocument(uri),
   });
@@ -120,6 +150,7 @@ async function showClash(
 
   const thenClose = (settle: () => Thenable<unknown>) => async () => {
     await settle();
+    await document.applying;
     if (!document.edited) await vscode.window.tabGroups.close(tabsShowing(left));
   };
   notify('warning', `${error.message} Nothing was written.`, {
@@ -127,13 +158,15 @@ async function showClash(
       document.overruled = theirs;
       return services.use(SaveIntents).apply(uri);
     }),
-    'Discard Mine': thenClose(() => discardEdits(document)),
+    'Discard Mine': thenClose(() => discardEdits(services, document)),
   });
 }
 
-export async function discardEdits(document: LiveDocument): Promise<void> {
-  await document.dropDraft();
-  // The command acts on the active editor, and there is no other way to revert a document.
-  await vscode.window.showTextDocument(document.uri);
-  await vscode.commands.executeCommand('workbench.action.files.revert', document.uri);
+export function discardEdits(services: Services, document: LiveDocument): Promise<void> {
+  return services.use(InstantDrafts).between(document.uri, async () => {
+    await document.dropDraft();
+    // The command acts on the active editor, and there is no other way to revert a document.
+    await vscode.window.showTextDocument(document.uri);
+    await vscode.commands.executeCommand('workbench.action.files.revert', document.uri);
+  });
 }

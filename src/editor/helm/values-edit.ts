@@ -15,6 +15,7 @@ import {
 } from '../../ops';
 import { clusterAt, type DocumentAddress } from '../documents/address';
 import { DraftSlot } from '../documents/drafts';
+import type { TabText } from '../documents/secret-tabs';
 import { followRollout } from '../health/follow';
 import { announce, showError } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
@@ -39,10 +40,12 @@ export interface ValuesAddress
 interface State {
   content: Buffer;
   base: Base;
+  /** The text of the values that the release has, as far as this tab knows. */
+  applied?: string;
 }
 
-/** What one tab of values holds. Once it is saved, it outlives the window in the editor's secret storage. */
-export class ValuesEdit {
+/** What one tab of values holds. It outlives the window in the editor's secret storage. */
+export class ValuesEdit implements TabText {
   /** Until it is written, it must not look newer than the editor's own backup of unsaved text. */
   mtime = 0;
   #state?: Promise<State>;
@@ -53,6 +56,7 @@ export class ValuesEdit {
   constructor(
     private readonly services: Services,
     private readonly address: ValuesAddress,
+    private readonly onApplied: () => void,
   ) {
     const { cluster, server, namespace, name, tab } = address;
     // Values may be secret, so their draft is kept as a Secret's is.
@@ -67,6 +71,12 @@ export class ValuesEdit {
   async write(content: Uint8Array): Promise<void> {
     await this.#keep({ content: Buffer.from(content) });
     this.mtime = Date.now();
+  }
+
+  async isDraft(): Promise<boolean> {
+    // Values that cannot be read have not been edited.
+    const state = await this.#load().catch(() => undefined);
+    return state !== undefined && decodeText(state.content) !== state.applied;
   }
 
   propose(): void {
@@ -87,17 +97,21 @@ export class ValuesEdit {
 
   async #restore(): Promise<State> {
     const { content, base } = (await this.#slot.read()) ?? {};
-    if (content && base) return { content, base: base.spec as Base };
+    if (content && base) {
+      const { applied, ...spec } = base.spec as Base & Pick<State, 'applied'>;
+      return { content, base: spec, applied };
+    }
     const cluster = await clusterAt(this.services.clusters, this.#place);
     const { record } = await readRelease(cluster, this.address, cluster.connection.closed);
     const { config = {} } = record;
     const { revision, uid } = this.address;
     const text = Object.keys(config).length > 0 ? printYaml(config) : '';
-    return { content: Buffer.from(text), base: { revision, uid } };
+    return { content: Buffer.from(text), base: { revision, uid }, applied: text };
   }
 
   async #keep(change: Partial<State>): Promise<void> {
-    const { content, base: spec } = Object.assign(await this.#load(), change);
+    const { content, base: from, applied } = Object.assign(await this.#load(), change);
+    const spec = { ...from, applied };
     const base: KubeObject = { ...RELEASE, metadata: { name: this.address.name }, spec };
     if (!this.#isDiscarded) await this.#slot.write({ content, base });
   }
@@ -130,6 +144,8 @@ export class ValuesEdit {
         return withProgress(plan.title, work);
       },
     });
+    await this.#keep({ applied: proposed });
+    this.onApplied();
     // If this read fails, the next save finds the new revision by the values that were proposed.
     await currentBase(cluster, target, { ...base, proposed }, closed).then(
       (made) => this.#keep({ base: made }),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { MANIFEST_SELECTOR } from '../manifests/open-manifests';
 import type { Services } from '../window/services';
-import { OBJECT_SCHEME } from '../window/subject';
+import { isUntitled, OBJECT_SCHEME } from '../window/subject';
 import { usesSchemas } from './setting';
 
 const YAML = { language: 'yaml' };
@@ -70,7 +70,8 @@ export class ManifestLanguage implements vscode.Disposable {
 
   /** A text that is new or nearly empty may be about to become a manifest. */
   async #loadFor(document: vscode.TextDocument): Promise<Loaded | undefined> {
-    const mayBe = document.isUntitled || document.lineCount <= 2 || looksLikeManifest(document);
+    const mayBe =
+      isUntitled(document.uri) || document.lineCount <= 2 || looksLikeManifest(document);
     return mayBe && usesSchemas(document.uri) ? import('./loaded') : undefined;
   }
 

@@ -31,7 +31,7 @@ export async function aimOf(services: Services, uri: vscode.Uri): Promise<Aim> {
     const cluster = await clusterAt(clusters, address).catch(() => undefined);
     return { cluster, namespace: address.object.namespace };
   }
-  const patched = uri.scheme === 'untitled' && services.use(PatchEditors).find(uri)?.target;
+  const patched = services.use(PatchEditors).find(uri)?.target;
   if (patched) {
     const cluster = await clusters.reopen(patched.cluster).catch(() => undefined);
     return { cluster, namespace: patched.namespace, type: patched };

@@ -59,7 +59,9 @@ export function followingFiles<T>(
 }
 
 /** The editor has no event for it. It saves a document that no tab shows, with the text of the active one. */
-function onDidSaveAs(listener: (from: vscode.Uri, to: vscode.Uri) => unknown): vscode.Disposable {
+export function onDidSaveAs(
+  listener: (from: vscode.Uri, to: vscode.Uri) => unknown,
+): vscode.Disposable {
   return vscode.workspace.onDidSaveTextDocument((saved) => {
     const active = vscode.window.activeTextEditor?.document;
     const isShown = vscode.window.tabGroups.all

@@ -10,7 +10,7 @@ import {
   type Source,
   type Span,
 } from '../../ops';
-import { OBJECT_SCHEME } from '../window/subject';
+import { isUntitled, OBJECT_SCHEME } from '../window/subject';
 
 /** Editors that may hold manifests. `OpenManifests.read` says whether one does. */
 export const MANIFEST_SELECTOR: vscode.DocumentFilter[] = [
@@ -55,12 +55,10 @@ export class OpenManifests implements vscode.Disposable {
 /** Leaves out live documents, the sides of diffs and old versions from source control. */
 function isCandidate(document: vscode.TextDocument): boolean {
   const { scheme } = document.uri;
-  const editable =
-    scheme === 'untitled' || vscode.workspace.fs.isWritableFileSystem(scheme) === true;
+  const isFile =
+    vscode.workspace.fs.isWritableFileSystem(scheme) === true && !scheme.startsWith(OBJECT_SCHEME);
   return (
-    editable &&
-    !scheme.startsWith(OBJECT_SCHEME) &&
-    vscode.languages.match(MANIFEST_SELECTOR, document) > 0
+    (isFile || isUntitled(document.uri)) && vscode.languages.match(MANIFEST_SELECTOR, document) > 0
   );
 }
 

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { InstantDrafts } from './instant-drafts';
+import type { Services } from './services';
 
 /**
  * Tells a save that the user asked for from Auto Save, which must never write to a cluster. Only
@@ -6,10 +8,16 @@ import * as vscode from 'vscode';
  */
 export class ExplicitSaves implements vscode.Disposable {
   readonly #uris = new Set<string>();
-  readonly #listening = vscode.workspace.onWillSaveTextDocument(({ document: { uri }, reason }) => {
-    if (reason === vscode.TextDocumentSaveReason.Manual) this.#uris.add(uri.toString());
-    else this.#uris.delete(uri.toString());
-  });
+  readonly #listening: vscode.Disposable;
+
+  constructor(services: Services) {
+    const drafts = services.use(InstantDrafts);
+    this.#listening = vscode.workspace.onWillSaveTextDocument((event) => {
+      const key = event.document.uri.toString();
+      if (drafts.isByHand(event)) this.#uris.add(key);
+      else this.#uris.delete(key);
+    });
+  }
 
   /** True once for each explicit save. */
   take(uri: vscode.Uri): boolean {

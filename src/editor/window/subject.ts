@@ -12,6 +12,12 @@ export interface Subject {
 }
 
 export const OBJECT_SCHEME = 'kubeops';
+/** Of a Secret's manifest or patch that has no file. */
+export const UNTITLED_SECRET_SCHEME = 'kubeops-untitled';
+
+export function isUntitled({ scheme }: vscode.Uri): boolean {
+  return scheme === 'untitled' || scheme === UNTITLED_SECRET_SCHEME;
+}
 
 /** The path is for people to read. What it names is in the query, where any text is safe. */
 export function subjectUri(
