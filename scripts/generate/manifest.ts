@@ -33,7 +33,7 @@ export function manifestFields(areas: readonly Area[]): object {
       },
       views: {
         kubeops: areas.flatMap(({ views = [] }) =>
-          views.map((view) => ({ ...view, icon: 'media/kubeops.svg' })),
+          views.map((view) => ({ initialSize: 1, ...view, icon: 'media/kubeops.svg' })),
         ),
       },
       configuration: areas.flatMap(configurationOf),

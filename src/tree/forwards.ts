@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Forwards } from '../editor/pods/forwards';
+import { Forwards, type AwaitedForward } from '../editor/pods/forwards';
 import type { Services } from '../editor/window/services';
 import { clusterLabel } from '../editor/ui/text';
 import { count, describeRef, type PortForward, type Protection } from '../ops';
@@ -11,6 +11,7 @@ import { FORWARDS_VIEW } from './view-ids';
 
 export const HAS_FORWARDS = 'kubeops.hasForwards';
 export const FORWARD_TRAIT = ';forward;';
+export const AWAITED_TRAIT = ';awaitedForward;';
 
 const LOOKS = {
   active: ['Active', 'pass', 'testing.iconPassed'],
@@ -28,8 +29,10 @@ export class ForwardsView implements vscode.Disposable {
 
   constructor(services: Services) {
     const forwards = (this.#forwards = services.use(Forwards));
-    const rows = () =>
-      forwards.all.map((forward) => forwardNode(forward, forwards.protectionOf(forward)));
+    const rows = () => [
+      ...forwards.all.map((forward) => forwardNode(forward, forwards.protectionOf(forward))),
+      ...forwards.awaited.map(awaitedNode),
+    ];
     this.#held = vscode.Disposable.from(
       new LiveTree(FORWARDS_VIEW, (changed) => branchOf(rows, forwards.onDidChange(changed))),
       forwards.onDidChange(() => this.#showIfUsed()),
@@ -49,7 +52,7 @@ export class ForwardsView implements vscode.Disposable {
   }
 
   #showIfUsed(): void {
-    const used = this.#forwards.all.length > 0;
+    const used = this.#forwards.all.length + this.#forwards.awaited.length > 0;
     if (used !== this.#shown) void vscode.commands.executeCommand('setContext', HAS_FORWARDS, used);
     this.#shown = used;
   }
@@ -79,5 +82,17 @@ function forwardNode(forward: PortForward, protection: Protection = 'none'): Tre
         [word, reason ?? count(connections, 'open connection')],
         ['Pod', pod],
       ]),
+  };
+}
+
+function awaitedNode({ localPort, port, ref, reason }: AwaitedForward): TreeNode {
+  const [word, icon, colour] = LOOKS.reconnecting;
+  return {
+    key: String(localPort),
+    label: `${localPort} → ${ref.name}:${port}`,
+    description: `${word}: ${reason} · ${ref.cluster}`,
+    icon: new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour)),
+    traits: AWAITED_TRAIT,
+    tooltip: () => tooltip(reason),
   };
 }

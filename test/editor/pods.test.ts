@@ -422,6 +422,32 @@ test('a log view and a forward come back after a reload, and read-only closes wh
   await editor.notifications.clear();
 });
 
+test('a forward comes back by itself behind the Explorer, once its cluster does', async (context) => {
+  const relay = await startRelay(context);
+  await editor.setSetting('kubeops.clusters', { far: { kubeconfig: relay.kubeconfig } });
+  context.onTestFinished(() => editor.setSetting('kubeops.clusters', undefined));
+  const request = { cluster: 'far', namespace: shop.name, name: 'site', port: 8080, localPort: 0 };
+  const [kept, stopped] = [
+    await editor.command('kubeops.portForward', request),
+    await editor.command('kubeops.portForward', request),
+  ];
+  const page = async ({ localPort }) => (await fetch(`http://127.0.0.1:${localPort}`)).status;
+  await editor.command('workbench.view.explorer');
+  relay.inject('reset');
+  await editor.reloadWindow();
+  const before = relay.requests().length;
+  await expect.poll(() => relay.requests().length).toBeGreaterThan(before);
+
+  const forwards = editor.view('Port Forwards');
+  const row = [`${stopped.localPort} → site:8080`];
+  await expect.poll(async () => (await forwards.read(row)).description).toMatch(/^Reconnecting/);
+  await forwards.inline(row, 'Stop Port Forward');
+  await relay.heal();
+  await expect.poll(() => page(kept)).toBe(200);
+  expect(await forwards.children()).toEqual([`${kept.localPort} → site:8080`]);
+  await editor.command('kubeops.stopForward', kept);
+});
+
 test('a local file is copied into a folder of the tree, and replaces only after a question', async () => {
   writeFiles(editor.workspace, { 'index.html': 'from here\n' });
   await editor.tree.menu([...podRow('site'), 'main', 'Files', 'www'], 'Copy to Container…');

@@ -126,3 +126,45 @@ describe('a container that is killed for memory again and again', () => {
     });
   });
 });
+
+describe('a crash', () => {
+  const ago = (seconds) => new Date(recording.time - seconds * 1000).toISOString();
+  const verdictWhen = (status, now = recording.time) => {
+    const changed = readRecording(({ metadata, status: own }) => {
+      if (!metadata.name.startsWith('crash-') || !own?.containerStatuses) return;
+      Object.assign(own.containerStatuses[0], { lastState: {}, ...status });
+      own.conditions = [{ type: 'Ready', status: status.ready ? 'True' : 'False' }];
+    });
+    const subject = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'crash' };
+    return verdictOf(changed.objectOf(subject), changed.lookup(), now);
+  };
+  const terminated = { exitCode: 3, reason: 'Error', startedAt: ago(21), finishedAt: ago(1) };
+
+  test('is no loop the first time', () => {
+    const once = { state: { terminated }, ready: false, restartCount: 0 };
+    expect(verdictWhen(once).fault).toBeUndefined();
+    expect(verdictWhen(once).findings[0].message).not.toContain('loop');
+  });
+
+  test('that is one of many is not given as the start of the loop', () => {
+    const { fault } = verdictWhen({ state: { terminated }, ready: false, restartCount: 5 });
+    expect(fault).toMatchObject({ cause: 'CrashLoop', since: undefined });
+  });
+
+  test('stays a loop when the kubelet has removed the last run', () => {
+    const again = { state: { running: { startedAt: ago(3) } }, ready: true, restartCount: 3 };
+    expect(verdictWhen(again).fault?.cause).toBe('CrashLoop');
+    expect(verdictWhen(again, recording.time + MINUTE).fault).toBeUndefined();
+  });
+});
+
+test('a Secret that has come since the kubelet last tried is not called missing', () => {
+  const cured = readRecording(({ metadata }) => {
+    if (metadata.name === 'keys') metadata.name = 'absent';
+  });
+  const subject = cured.objectOf({ apiVersion: 'apps/v1', kind: 'Deployment', name: 'no-secret' });
+  expect(verdictOf(subject, cured.lookup(), cured.time)).toMatchObject({
+    health: { state: 'progressing' },
+    findings: [{ tentative: true, message: expect.stringContaining('exists now') }],
+  });
+});

@@ -25,7 +25,7 @@ export const browse: Area = {
     getStarted,
     activateRow,
   ],
-  views: [{ id: CLUSTERS_VIEW, name: 'Clusters' }],
+  views: [{ id: CLUSTERS_VIEW, name: 'Clusters', initialSize: 10 }],
   contributes: {
     walkthroughs: [walkthrough],
     viewsWelcome: [

@@ -106,13 +106,22 @@ export interface Setting {
   readonly [keyword: string]: unknown;
 }
 
+interface View {
+  readonly id: string;
+  readonly name: string;
+  readonly when?: string;
+  readonly visibility?: 'collapsed';
+  /** Its share of the side bar's height, against 1 for the others. */
+  readonly initialSize?: number;
+}
+
 /** All that one part of the product adds to the editor. `package.json` is generated from these. */
 export interface Area {
   readonly title: string;
   readonly commands: readonly Command[];
   /** By their full name: `kubeops.applyOnSave`. */
   readonly settings?: Record<string, Setting>;
-  readonly views?: readonly { id: string; name: string; when?: string; visibility?: 'collapsed' }[];
+  readonly views?: readonly View[];
   /** Defaults for VS Code's own settings, such as those of a language. */
   readonly configurationDefaults?: Record<string, unknown>;
   readonly activationEvents?: readonly string[];

@@ -18,7 +18,7 @@ import {
   WORKLOAD_KINDS,
   type Port,
 } from '../../ops';
-import { FORWARD_TRAIT, ForwardsView, HAS_FORWARDS } from '../../tree/forwards';
+import { AWAITED_TRAIT, FORWARD_TRAIT, ForwardsView, HAS_FORWARDS } from '../../tree/forwards';
 import { FORWARDS_VIEW } from '../../tree/view-ids';
 import {
   askable,
@@ -36,6 +36,7 @@ import {
   wholeNumber,
   type Call,
   type Menu,
+  type Param,
 } from '../framework';
 
 const LAST_PORT = 65_535;
@@ -163,31 +164,36 @@ async function copyAddress(forward: PortForward): Promise<void> {
 const forwardArg = optional('localPort', portNumber, "The forward's local port.");
 
 /** Those of the selected rows, the one that the arguments name, or one that the user picks. */
-const forwards = askable({
+const localPorts = askable({
   args: forwardArg.args,
   given: (call) => {
     const given = call.given(forwardArg);
     const ports = given === undefined ? call.rows.map(({ node }) => Number(node.key)) : [given];
-    return ports.length > 0
-      ? ports.map((each) => call.services.use(Forwards).require(each))
-      : undefined;
+    return ports.length > 0 ? ports : undefined;
   },
   ask: async (call) => [await pickForward(call)],
 });
 
-function pickForward(call: Call): Promise<PortForward> {
-  const { all } = call.services.use(Forwards);
-  if (all.length === 0) throw new OpsError('NotFound', 'No port is being forwarded.');
-  const choices = all.map((forward) => ({
-    label: String(forward.localPort),
-    description: `${describeRefOn(forward.permit.ref)}, port ${forward.port}`,
-    value: forward,
+const forwards: Param<PortForward[]> = {
+  args: localPorts.args,
+  resolve: async (call) =>
+    (await call.value(localPorts)).map((each) => call.services.use(Forwards).require(each)),
+};
+
+function pickForward(call: Call): Promise<number> {
+  const { all, awaited } = call.services.use(Forwards);
+  const running = all.map(({ localPort, port, permit: { ref } }) => ({ localPort, port, ref }));
+  const choices = [...running, ...awaited].map(({ localPort, port, ref }) => ({
+    label: String(localPort),
+    description: `${describeRefOn(ref)}, port ${port}`,
+    value: localPort,
   }));
+  if (choices.length === 0) throw new OpsError('NotFound', 'No port is being forwarded.');
   return pick(choices, { title: call.title });
 }
 
-function onForwards(order: number): Menu[] {
-  const when = `view == ${FORWARDS_VIEW} && viewItem == '${FORWARD_TRAIT}'`;
+function onForwards(order: number, traits = [FORWARD_TRAIT]): Menu[] {
+  const when = `view == ${FORWARDS_VIEW} && viewItem =~ /^(${traits.join('|')})$/`;
   return [`inline@${order}`, `forward@${order}`].map((group) => ({ menu: ROW_MENU, when, group }));
 }
 
@@ -221,10 +227,14 @@ export const stopForward = command({
   returns: '`{ localPort }`',
   effect: 'read',
   palette: HAS_FORWARDS,
-  menus: onForwards(3),
-  params: { forwards },
-  run: ({ forwards }, { services }) => {
-    for (const forward of forwards) services.use(Forwards).stop(forward);
-    return { localPort: forwards[0]?.localPort };
+  menus: onForwards(3, [FORWARD_TRAIT, AWAITED_TRAIT]),
+  params: { localPorts },
+  run: ({ localPorts }, { services }) => {
+    const known = services.use(Forwards);
+    for (const port of localPorts) {
+      if (!known.awaited.some(({ localPort }) => localPort === port)) known.require(port);
+      known.stop(port);
+    }
+    return { localPort: localPorts[0] };
   },
 });

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import {
+  backoffMs,
   delay,
   describeRefOn,
   Emitter,
@@ -7,6 +8,7 @@ import {
   OpsError,
   PortForward,
   toOpsError,
+  type Permit,
   type Protection,
 } from '../../ops';
 import { explain, notify } from '../ui/notify';
@@ -16,7 +18,8 @@ import { storedForwards, storeForward, type StoredForward } from './stored-forwa
 
 const TLS_PORTS = [443, 8443];
 /** After a reload, the window before this one can hold its ports for a moment. */
-const PORT_RELEASE = { tries: 10, pauseMs: 500 };
+const TRIES_FOR_A_PORT = 6;
+const LONGEST_PAUSE_MS = 5000;
 
 interface Running {
   readonly forward: PortForward;
@@ -24,9 +27,17 @@ interface Running {
   readonly listed: vscode.Disposable;
 }
 
+/** A stored forward whose cluster does not answer yet. */
+export interface AwaitedForward extends StoredForward {
+  readonly reason: string;
+}
+
 /** The window's port-forwards, by local port. They are kept for its workspace until they are stopped. */
 export class Forwards implements vscode.Disposable {
   readonly #byPort = new Map<number, Running>();
+  readonly #awaited = new Map<number, AwaitedForward>();
+  /** Aborts the tries to start a stored forward again. */
+  readonly #restoring = new Map<number, AbortController>();
   readonly #disposed = new AbortController();
   readonly #changed = new Emitter();
   readonly onDidChange = this.#changed.event;
@@ -37,6 +48,10 @@ export class Forwards implements vscode.Disposable {
     return [...this.#byPort.values()].map(({ forward }) => forward);
   }
 
+  get awaited(): AwaitedForward[] {
+    return [...this.#awaited.values()];
+  }
+
   protectionOf({ localPort }: PortForward): Protection | undefined {
     return this.#byPort.get(localPort)?.protection;
   }
@@ -45,7 +60,8 @@ export class Forwards implements vscode.Disposable {
     const { localPort, askedPort: port } = forward;
     const { cluster, ref } = forward.permit;
     const protection = await cluster.connection.protection();
-    const close = () => this.stop(forward);
+    this.#endRestoring(localPort);
+    const close = () => this.stop(localPort);
     const listed = this.services.use(OpenSessions).add({ kind: 'port-forward', cluster, close });
     this.#byPort.set(localPort, { forward, protection, listed });
     // A connection that was given in a call ends with the window.
@@ -60,19 +76,10 @@ export class Forwards implements vscode.Disposable {
   /** One at a time, as a protected cluster asks about each. */
   async restore(forwards = storedForwards(this.services.context)): Promise<void> {
     for (const stored of forwards) {
-      try {
-        await this.add(await this.#reopen(stored));
-      } catch (thrown) {
-        if (this.#disposed.signal.aborted) return;
-        if (this.#byPort.has(stored.localPort)) continue;
-        storeForward(this.services.context, stored.localPort);
-        const error = toOpsError(thrown);
-        if (error.code === 'Cancelled') continue;
-        const what = `Port ${stored.localPort} no longer leads to ${describeRefOn(stored.ref)}.`;
-        notify('warning', `${what} ${explain(error)}`, {
-          'Try Again': () => this.restore([stored]),
-        });
-      }
+      await this.#permitFor(stored).then(
+        (permit) => void this.#reopen(stored, permit),
+        (error: unknown) => this.#giveUp(stored, error),
+      );
     }
   }
 
@@ -82,11 +89,13 @@ export class Forwards implements vscode.Disposable {
     return forward;
   }
 
-  stop(forward: PortForward): void {
-    forward.dispose();
-    this.#byPort.get(forward.localPort)?.listed.dispose();
-    this.#byPort.delete(forward.localPort);
-    storeForward(this.services.context, forward.localPort);
+  stop(localPort: number): void {
+    this.#endRestoring(localPort);
+    const running = this.#byPort.get(localPort);
+    running?.forward.dispose();
+    running?.listed.dispose();
+    this.#byPort.delete(localPort);
+    storeForward(this.services.context, localPort);
     this.#changed.fire();
   }
 
@@ -95,20 +104,49 @@ export class Forwards implements vscode.Disposable {
     for (const forward of this.all) forward.dispose();
   }
 
-  async #reopen({ ref, server, port, localPort }: StoredForward): Promise<PortForward> {
-    const { signal } = this.#disposed;
+  async #permitFor({ ref, server }: StoredForward): Promise<Permit> {
     const cluster = await this.services.clusters.open(ref.cluster);
     if (cluster.connection.server !== server)
       throw new OpsError('InvalidConfig', `That alias was ${server}, and is now another server.`);
-    const permit = await this.services.policy.permit(cluster, 'portForward', ref, signal);
-    for (let tries = 1; ; tries++) {
+    return this.services.policy.permit(cluster, 'portForward', ref, this.#disposed.signal);
+  }
+
+  /** It tries for as long as the cluster cannot be reached, or the user is not logged in. */
+  async #reopen(stored: StoredForward, permit: Permit): Promise<void> {
+    const { port, localPort } = stored;
+    const restoring = new AbortController();
+    const signal = AbortSignal.any([restoring.signal, this.#disposed.signal]);
+    this.#restoring.set(localPort, restoring);
+    for (let tries = 0, conflicts = 0; ; tries++) {
       try {
-        return await PortForward.open(permit, port, localPort, signal);
-      } catch (error) {
-        if (!hasCode(error, 'Conflict') || tries === PORT_RELEASE.tries) throw error;
-        await delay(PORT_RELEASE.pauseMs, signal);
+        if (tries > 0) await delay(backoffMs(tries, undefined, LONGEST_PAUSE_MS), signal);
+        return await this.add(await PortForward.open(permit, port, localPort, signal));
+      } catch (thrown) {
+        if (signal.aborted) return;
+        if (permit.cluster.connection.closed.aborted) return this.restore([stored]);
+        const mayPass = hasCode(thrown, 'Conflict')
+          ? ++conflicts < TRIES_FOR_A_PORT
+          : hasCode(thrown, 'Unreachable', 'Timeout', 'Unauthorized', 'Failed');
+        if (!mayPass) return this.#giveUp(stored, thrown);
+        this.#awaited.set(localPort, { ...stored, reason: toOpsError(thrown).message });
+        this.#changed.fire();
       }
     }
+  }
+
+  #giveUp(stored: StoredForward, thrown: unknown): void {
+    if (this.#disposed.signal.aborted || this.#byPort.has(stored.localPort)) return;
+    this.stop(stored.localPort);
+    const error = toOpsError(thrown);
+    if (error.code === 'Cancelled') return;
+    const what = `Port ${stored.localPort} no longer leads to ${describeRefOn(stored.ref)}.`;
+    notify('warning', `${what} ${explain(error)}`, { 'Try Again': () => this.restore([stored]) });
+  }
+
+  #endRestoring(localPort: number): void {
+    this.#restoring.get(localPort)?.abort();
+    this.#restoring.delete(localPort);
+    this.#awaited.delete(localPort);
   }
 }
 

@@ -58,7 +58,7 @@ export interface Row {
   readonly alert?: string;
   /** The node that a pod is on. */
   readonly node?: string;
-  /** A pod that had restarted several times, last within ten minutes, when its row was read. */
+  /** A pod that had restarted several times, perhaps within ten minutes, when its row was read. */
   readonly keepsRestarting?: boolean;
   readonly cronStatus?: CronJob['status'];
   /** A Service's, and the labels that a workload gives its pods. */
@@ -196,8 +196,8 @@ function podFacts({ columns, cells }: TableRow): Pick<Row, 'node' | 'keepsRestar
     const cell = cells[columns.findIndex(({ name }) => name === wanted)];
     return typeof cell === 'string' && cell !== '<none>' ? cell : undefined;
   });
-  // The server writes `3 (5m10s ago)`.
-  return { node, keepsRestarting: /^([2-9]|\d\d+) \((\dm)?(\d+s)? ago\)$/.test(restarts ?? '') };
+  // The server writes `3 (5m10s ago)`, or only `3` if the kubelet has forgotten when.
+  return { node, keepsRestarting: /^([2-9]|\d\d+)( \((\dm)?(\d+s)? ago\))?$/.test(restarts ?? '') };
 }
 
 function typed(object: KubeObject, { apiVersion, kind }: Resource): KubeObject {

@@ -13,8 +13,8 @@ const AFTER_CHANGE_IF_AT_FAULT_MS = 5000;
 /** Some faults show only in events, which are not watched. */
 const SHORTEST_POLL_MS = 2000;
 const LONGEST_POLL_MS = 60_000;
-/** Only time tells that a container has stopped crashing. */
-const RESTARTING_POLL_MS = 10_000;
+/** No row tells that a container has stopped crashing, or that what a pod mounts has come. */
+const CURE_POLL_MS = 10_000;
 
 const basisOf = (suspect: Suspect): unknown[] => [
   ...[suspect, ...suspect.affected].map(({ row }) => row.completes ?? row),
@@ -96,7 +96,8 @@ export class Inspection {
     const isRestarting = [this.#suspect, ...this.#suspect.affected].some(
       (each) => each.row.keepsRestarting && is('ready')(each),
     );
-    const pause = fault && !this.error ? (isRestarting ? RESTARTING_POLL_MS : Infinity) : backedOff;
+    const mayBeCured = isRestarting || fault?.cause === 'MissingConfig';
+    const pause = fault && !this.error ? (mayBeCured ? CURE_POLL_MS : Infinity) : backedOff;
     const graceEnds = fault
       ? []
       : findings.map(({ due }) => timeOf(due)).filter((due) => due > this.#readAt);

@@ -221,6 +221,7 @@ export const FAULTS = [
   fault('ContainerFailed', /exit code 5/, cronJob('nightly', 'exit 5'), { then: run }),
   fault('NoMatchingPods', /app=shpo, matches no pod/, service('shpo'), { evidence: /app=/ }),
   fault('MissingImage', /absent/, service('image')),
+  fault('Unschedulable', /Insufficient cpu/, service('huge', { clusterIP: 'None' })),
   fault(
     'MissingPort',
     /a port named web, which/,

@@ -47,11 +47,13 @@ function isSelected(object, { namespace, labelSelector, fieldSelector }) {
   );
 }
 
-export function readRecording() {
+/** `edit` may change each object. */
+export function readRecording(edit?) {
   const [{ time, namespace }, ...lines] = readFileSync(FILE, 'utf8')
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
+  for (const { object } of lines) if (object) edit?.(object);
   const tables = [];
   for (const line of lines)
     if (line.type) tables.push({ ...line, rows: [] });

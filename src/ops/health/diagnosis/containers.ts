@@ -1,15 +1,26 @@
 import {
   age,
+  CONFIG_MAP,
   count,
   isStarting,
+  SECRET,
   type Container,
   type ContainerStatus,
   type KubeEvent,
   type Pod,
+  type TypeRef,
 } from '../../model';
 import { lastSeenAt } from '../events';
 import { reasonIn } from '../health';
-import { isWarning, tentative, type Cause, type Finding, type Inquiry } from './finding';
+import {
+  graceMs,
+  isWarning,
+  tentative,
+  timeAfter,
+  type Cause,
+  type Finding,
+  type Inquiry,
+} from './finding';
 
 /** The kubelet too forgets a crash after this long. */
 const RECENT_MS = 10 * 60_000;
@@ -45,7 +56,12 @@ export function crashedLately({ lastState }: ContainerStatus, now: number): bool
 
 /** Until when a container that keeps crashing counts as doing so: it must outlast its last run by far. */
 function loopingUntil({ restartCount, lastState, state }: ContainerStatus): number {
-  const { startedAt = '', finishedAt = '' } = lastState?.terminated ?? {};
+  // The kubelet forgets the last run when it removes that container.
+  const begun = state?.running?.startedAt ?? '';
+  const { startedAt = '', finishedAt = '' } = lastState?.terminated ?? {
+    startedAt: begun,
+    finishedAt: begun,
+  };
   const lastRunMs = Date.parse(finishedAt) - Date.parse(startedAt);
   if (restartCount < 2 || !(lastRunMs < RECENT_MS)) return 0;
   const since = Date.parse(state?.running?.startedAt ?? finishedAt);
@@ -128,11 +144,15 @@ function cannotStart(
       );
 }
 
+export function notFoundIn(complaint: string): { type: TypeRef; name: string } | undefined {
+  const [, kind, name] = /\b(configmap|secret)s? "([^"]+)" not found/.exec(complaint) ?? [];
+  return name ? { type: kind === 'secret' ? SECRET : CONFIG_MAP, name } : undefined;
+}
+
 /** Reads the kubelet's complaint, so that no Secret has to be fetched. */
 export function missingConfig(complaint: string): string | undefined {
-  const [, kind, name] = /\b(configmap|secret)s? "([^"]+)" not found/.exec(complaint) ?? [];
-  if (name)
-    return `the ${kind === 'secret' ? 'Secret' : 'ConfigMap'} ${name}, which does not exist`;
+  const absent = notFoundIn(complaint);
+  if (absent) return `the ${absent.type.kind} ${absent.name}, which does not exist`;
   const [, key, holder, holderName] =
     /couldn't find key (\S+) in (ConfigMap|Secret) [^/]+\/(\S+)/.exec(complaint) ?? [];
   if (key && holder && holderName)
@@ -203,14 +223,22 @@ export function probeTarget(probe: Container['livenessProbe']): string {
 function crash(inquiry: Inquiry, suspect: Suspect): Finding | undefined {
   const { pod, status, events } = suspect;
   const exit = status.state?.terminated ?? status.lastState?.terminated;
-  if (!exit || (status.state?.running && !crashedLately(status, inquiry.now))) return undefined;
+  if (!exit) {
+    const message = `${suspect.who} is in a crash loop, after ${count(status.restartCount, 'restart')}`;
+    return isLooping(status, inquiry.now) ? inquiry.finding('CrashLoop', pod, message) : undefined;
+  }
+  if (status.state?.running && !crashedLately(status, inquiry.now)) return undefined;
   const logs = { container: status.name, previous: !status.state?.terminated };
   const [cause, message] = crashCause(suspect, exit);
   const evidence = [
     lastExit(exit, inquiry.now),
     ...events.filter(isWarning).slice(0, 2).map(inquiry.quote),
   ];
-  return { ...inquiry.finding(cause, pod, message, evidence), logs };
+  const finding = { ...inquiry.finding(cause, pod, message, evidence), logs };
+  // Only the last of several crashes has a time, and a first one may be the only one.
+  if (status.restartCount > 0) return { ...finding, since: undefined };
+  if (cause !== 'CrashLoop') return finding;
+  return { ...finding, due: timeAfter(exit.finishedAt, graceMs(cause)) };
 }
 
 function recovery(inquiry: Inquiry, { pod, status, who }: Suspect): Finding | undefined {
@@ -259,7 +287,8 @@ function crashCause({ pod, spec, status, who }: Suspect, exit: Exit): [Cause, st
   }
   const meaning = EXIT_CODES[exit.exitCode];
   const code = `exit code ${exit.exitCode}${meaning ? ` (${meaning})` : ''}`;
-  return pod.spec?.restartPolicy === 'Never'
-    ? ['ContainerFailed', `${who} failed with ${code}`]
+  if (pod.spec?.restartPolicy === 'Never') return ['ContainerFailed', `${who} failed with ${code}`];
+  return status.restartCount === 0
+    ? ['CrashLoop', `${who} has crashed with ${code}, and will be restarted`]
     : ['CrashLoop', `${who} is in a crash loop: it ends with ${code}${restarts}`];
 }

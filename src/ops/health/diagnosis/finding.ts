@@ -1,5 +1,13 @@
 import { Lookup, type Address, type Selection } from '../../cluster';
-import { age, refOf, type KubeEvent, type KubeObject, type Ref } from '../../model';
+import {
+  age,
+  fieldEquals,
+  refOf,
+  type KubeEvent,
+  type KubeObject,
+  type Ref,
+  type TypeRef,
+} from '../../model';
 import { eventsAbout, eventSelection, lastSeenAt, timesSeen } from '../events';
 import { lastWriteOf, unhealthySince, type HealthState } from '../health';
 import { healthOf } from '../rules';
@@ -112,6 +120,14 @@ export class Inquiry {
   getIfAllowed<T extends KubeObject>(address: Address<T>): T | null | undefined {
     const { cluster, watch } = this.lookup;
     return new Lookup(cluster, watch).get(address) as T | null | undefined;
+  }
+
+  /** Reads only metadata. False also if the user may not list the kind. */
+  surelyExists(type: TypeRef, namespace: string | undefined, name: string): boolean {
+    const { cluster, watch } = this.lookup;
+    const fieldSelector = fieldEquals('metadata.name', name);
+    const narrowing = { namespace, fieldSelector, metadataOnly: true };
+    return new Lookup(cluster, watch).list(type, narrowing).length > 0;
   }
 
   list<T extends KubeObject>({ type, ...narrowing }: Selection<T>): T[] | undefined {

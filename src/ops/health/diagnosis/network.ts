@@ -41,10 +41,11 @@ function endpointFindings(inquiry: Inquiry, service: Service): Finding[] {
   const plain = { ...service, spec: { ...service.spec, type: undefined } };
   const { watch } = inquiry.lookup;
   const readiness = readinessOf(plain, watch, { isAlone: true });
+  const endpoints = endpointsOf(service, watch, { isAlone: true });
   if (pods.length > 0) {
     const ports = portFindings(inquiry, service, pods);
     // While it has a pod to send traffic to, the others are their workload's trouble.
-    const isServed = readiness?.state === 'ready' || pods.some(isServing);
+    const isServed = pods.some(isServing) || endpoints.groups.flat().includes(true);
     return [
       ...ports.filter((finding) => !finding.tentative),
       ...(isServed ? [] : findingsAmong(inquiry, pods)),
@@ -55,9 +56,7 @@ function endpointFindings(inquiry: Inquiry, service: Service): Finding[] {
   if (!readiness || readiness.state === 'ready') return [];
   const message = `The selector of Service ${name}, ${labelSelector}, matches no ${selected.length > 0 ? 'running ' : ''}pod in ${namespace ?? ''}`;
   // Its endpoints were last written when the last of them went.
-  const writes = endpointsOf(service, watch, { isAlone: true }).holders.flatMap(
-    (each) => lastWriteOf(each) ?? [],
-  );
+  const writes = endpoints.holders.flatMap((each) => lastWriteOf(each) ?? []);
   return [
     inquiry.finding(
       'NoMatchingPods',

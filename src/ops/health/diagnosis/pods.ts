@@ -8,6 +8,7 @@ import {
   crashedLately,
   isLooping,
   missingConfig,
+  notFoundIn,
   statusesOf,
 } from './containers';
 import { tentative, type Finding, type Inquiry } from './finding';
@@ -63,7 +64,10 @@ export function podFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   if (node && healthOf(node).state === 'failed')
     return [inquiry.finding('Condition', node, onLostNode(pod), [healthOf(node).reason])];
   const isReady = healthOf(pod).state === 'ready';
-  if (isReady && !statusesOf(pod).some((each) => crashedLately(each, inquiry.now))) return [];
+  const hasCrashed = statusesOf(pod).some(
+    (each) => crashedLately(each, inquiry.now) || isLooping(each, inquiry.now),
+  );
+  if (isReady && !hasCrashed) return [];
   const events = inquiry.events(pod);
   const findings = containerFindings(inquiry, pod, events);
   if (findings.length > 0 || isReady) return findings;
@@ -127,6 +131,11 @@ function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[])
     .filter(({ reason = '' }) => BLOCKS_SET_UP.test(reason))
     .slice(0, 3)
     .map((event) => {
+      const wanted = notFoundIn(event.message ?? '');
+      if (wanted && inquiry.surelyExists(wanted.type, pod.metadata.namespace, wanted.name)) {
+        const message = `${who} mounts the ${wanted.type.kind} ${wanted.name}, which exists now. The kubelet tries again within about two minutes`;
+        return tentative(inquiry.finding('MissingConfig', pod, message, [inquiry.quote(event)]));
+      }
       const absent = missingConfig(event.message ?? '');
       return absent
         ? inquiry.finding('MissingConfig', pod, `${who} mounts ${absent}`, [inquiry.quote(event)])
