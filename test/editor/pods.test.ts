@@ -124,7 +124,7 @@ describe('the log view', () => {
     await filter('status=5\\d+|(');
     await view().getByRole('alert').filter({ hasText: 'Unterminated group' }).waitFor();
     await filter('status=5\\d+|no st.ck');
-    await expect.poll(status).toContain('6 of 20 lines');
+    await expect.poll(status).toContain('8 of 20 lines');
     await filter('');
 
     await choose('Level', 'Errors');

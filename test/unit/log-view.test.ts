@@ -1,20 +1,17 @@
-import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { mergeInto } from '../../src/editor/logs/buffer';
 import { Excerpts } from '../../src/editor/logs/excerpts';
 import { FilteredLog } from '../../src/editor/logs/filtered-log';
-import { levelOf } from '../../src/editor/logs/levels';
 import { LineParser } from '../../src/editor/logs/parser';
 import { compareLines } from '../../webview/logs/line';
-import { matches, patternOf, spansOf } from '../../webview/logs/pattern';
+import { matches, spansOf } from '../../webview/logs/pattern';
 import { ansiSegments, expandedSegments, jsonOf, textOf } from '../../webview/logs/segments';
 import { Sources } from '../../webview/logs/sources';
+import { omissionOf } from '../../webview/logs/summary';
+import { ERRORS, linesOf, matcher, search, shownOf } from '../support/log-lines';
 
-const search = (text, options = {}) =>
-  patternOf({ text, regex: false, matchCase: false, ...options });
 const keeps = (pattern, text) => matches(pattern, text) !== pattern.exclude;
-const matcher = { match: async (pattern, texts) => texts.map((text) => matches(pattern, text)) };
 
 test.for([
   ['{"level":"warn","msg":"ERROR in the text"}', 'warning'],
@@ -37,7 +34,7 @@ test.for([
   ['battery level: critical, isolation level=default', undefined],
   ['zoom level=5', undefined],
 ])('the level of %s is %s', ([text, level]) => {
-  expect(levelOf(text)).toBe(level);
+  expect(new LineParser({}).line(text).level).toBe(level);
 });
 
 test("a line's time honours the node's zone, and never runs backwards", () => {
@@ -154,27 +151,15 @@ test.for([
 });
 
 describe('a stack trace', () => {
-  /** The output of a real run. It arrives line by line, after the filter has been set. */
-  async function shownOf(texts, filter) {
-    const parser = new LineParser({ id: 0, pod: 'a', container: 'b' });
-    const log = new FilteredLog(matcher, () => {});
-    await log.clear({ lines: 1000, bytes: 1e6 });
-    await log.setFilter(filter);
-    for (const text of texts) await log.add([parser.line(`2026-01-02T00:00:01Z ${text}`)]);
-    const arrived = log.shown;
-    await log.setFilter({ ...filter });
-    expect(log.shown).toEqual(arrived);
-    return arrived.map(({ text }) => text);
-  }
-  const runOf = (name) =>
-    readFileSync(`${import.meta.dirname}/../fixtures/logs/${name}.log`, 'utf8')
-      .trimEnd()
-      .split('\n');
-  const ERRORS = { leastLevel: 'error' };
+  const runOf = (name) => linesOf(`fixtures/logs/${name}.log`);
+  /** A plain line that comes at once after a trace is taken for a part of it. */
+  const paced = (run) => run.flatMap((text) => (text === 'still serving' ? [1000, text] : [text]));
 
   test.for(['python', 'node'])('of %s is an error down to its last line', async (name) => {
     const run = runOf(name);
-    expect(await shownOf(run, ERRORS)).toEqual(run.filter((text) => !text.endsWith('serving')));
+    expect(await shownOf(paced(run), ERRORS)).toEqual(
+      run.filter((text) => !text.endsWith('serving')),
+    );
   });
 
   test('of Java has the level of its message, and is an error without one', async () => {
@@ -193,8 +178,8 @@ describe('a stack trace', () => {
     ['node', 'TypeError', 17, undefined],
   ])('of %s is kept or dropped whole for "%s"', async ([name, text, start, end]) => {
     const run = runOf(name);
-    expect(await shownOf(run, { pattern: search(text) })).toEqual(run.slice(start, end));
-    expect(await shownOf(run, { pattern: search(`!${text}`) })).toEqual(
+    expect(await shownOf(paced(run), { pattern: search(text) })).toEqual(run.slice(start, end));
+    expect(await shownOf(paced(run), { pattern: search(`!${text}`) })).toEqual(
       run.toSpliced(start, (end ?? Infinity) - start),
     );
   });
@@ -209,7 +194,10 @@ describe('a stack trace', () => {
       'created by main.main in goroutine 1',
       'exit status 2',
     ];
-    expect(await shownOf(['WARN slow', ...panic, 'serving'], ERRORS)).toEqual(panic);
+    expect(await shownOf(['WARN slow', ...panic, { ended: 'Exited' }, 'serving'], ERRORS)).toEqual([
+      ...panic,
+      'Exited',
+    ]);
   });
 
   test('that ends the program is an error even straight after a warning', async () => {
@@ -218,9 +206,22 @@ describe('a stack trace', () => {
   });
 
   test('does not swallow lines that are merely indented', async () => {
-    expect(await shownOf(['ERROR no', ' INFO yes', 'x', '  1'], ERRORS)).toEqual(['ERROR no']);
+    expect(await shownOf(['ERROR no', ' INFO yes', 1000, 'x', '  1'], ERRORS)).toEqual([
+      'ERROR no',
+    ]);
     expect(await shownOf(['  1', '  2'], { pattern: search('2') })).toEqual(['  2']);
   });
+});
+
+test('a filter says that older lines were not read, even when some lines match', () => {
+  const state = { shown: 3, kept: 100, dropped: 0, isTailReached: true, tailLines: 100 };
+  expect(omissionOf(state)).toEqual({
+    text: 'older lines not read',
+    hint: expect.stringContaining('Only the last 100 lines'),
+  });
+  expect(omissionOf({ ...state, shown: 100 })).toBeUndefined();
+  expect(omissionOf({ ...state, isTailReached: false })).toBeUndefined();
+  expect(omissionOf({ ...state, dropped: 2 }).text).toBe('2 older lines dropped');
 });
 
 test('the page is sent only the lines around those in sight, and each only once', () => {

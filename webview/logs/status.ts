@@ -1,4 +1,3 @@
-import { count } from '../../src/ops/model/words';
 import { textButton } from '../shared/controls';
 import { element, icon } from '../shared/dom';
 import { heading } from '../shared/host';
@@ -6,6 +5,7 @@ import {
   activityOf,
   countsOf,
   emptinessOf,
+  omissionOf,
   problemOf,
   type Activity,
   type ViewState,
@@ -26,12 +26,12 @@ export class Status {
   readonly #problem = element('span', '');
   readonly #activity = element('span', 'activity');
   readonly #counts = element('span', 'counts');
-  readonly #dropped = element('span', 'dropped');
+  readonly #omission = element('span', 'dropped');
   readonly #reload: HTMLElement;
   readonly banner: HTMLElement;
   readonly resume: HTMLElement;
   readonly empty = element('div', 'empty');
-  readonly bar = element('div', 'status', this.#activity, this.#counts, this.#dropped, heading);
+  readonly bar = element('div', 'status', this.#activity, this.#counts, this.#omission, heading);
 
   constructor(actions: { retry: () => void; follow: () => void }) {
     this.#reload = textButton('Reload', actions.retry);
@@ -40,7 +40,6 @@ export class Status {
     this.banner.hidden = this.resume.hidden = true;
     this.banner.role = 'alert';
     this.#activity.role = 'status';
-    this.#dropped.title = 'The limits are the settings kubeops.logs.maxLines and maxMegabytes.';
   }
 
   show(state: ViewState): void {
@@ -57,10 +56,9 @@ export class Status {
     setText(this.#problem, problem);
     setText(this.empty, emptinessOf(state));
     setText(this.#counts, countsOf(state));
-    setText(
-      this.#dropped,
-      state.dropped > 0 ? `${count(state.dropped, 'older line')} dropped` : '',
-    );
+    const omission = omissionOf(state);
+    setText(this.#omission, omission?.text);
+    this.#omission.title = omission?.hint ?? '';
   }
 }
 

@@ -30,6 +30,19 @@ export function countsOf({ shown, kept }: ViewState): string {
     : `${shown.toLocaleString('en-US')} of ${count(kept, 'line')}`;
 }
 
+/** The older lines that the view lacks. Those left on the server matter only to a filter. */
+export function omissionOf(state: ViewState): { text: string; hint: string } | undefined {
+  const { dropped, shown, kept, isTailReached } = state;
+  if (dropped > 0)
+    return {
+      text: `${count(dropped, 'older line')} dropped`,
+      hint: 'The limits are the settings kubeops.logs.maxLines and maxMegabytes.',
+    };
+  return isTailReached && shown < kept
+    ? { text: 'older lines not read', hint: blindSpotOf(state) }
+    : undefined;
+}
+
 /** Why there is nothing to see, if that is so. */
 export function emptinessOf(state: ViewState): string | undefined {
   const { sources, listed, shown, kept, previous } = state;

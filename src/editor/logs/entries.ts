@@ -1,6 +1,8 @@
 import type { Level, Line } from '../../../webview/logs/line';
 import { withoutAnsi } from '../../../webview/logs/segments';
 import { isAtLeast, levelOf } from './levels';
+import { Starts } from './starts';
+import { isChainLink, isFrame, namedErrorOf, openerOf, type Opener, type Stage } from './traces';
 
 /** A line, and if it belongs with others, all of them: a message and its stack trace. */
 export interface EntryLine extends Line {
@@ -13,132 +15,143 @@ const LONGEST_ENTRY = 2000;
 const SEARCHED = 500;
 /** A logger writes a message and its trace at once. */
 const SAME_WRITE_MS = 1000;
-
-/**
- * Where in a trace the last line was. `source` is the line of code that Node quotes before an error,
- * and `chain` is between two exceptions of one trace.
- */
-type Place = 'outside' | 'frames' | 'python' | 'go' | 'source' | 'chain';
-
-interface Opener {
-  readonly pattern: RegExp;
-  readonly leadsTo: Place;
-  /** Whether a logger prints it, after a message. */
-  readonly followsMessage?: boolean;
-  /** Whether it may be the end of the program, which is an error whatever was logged before it. */
-  readonly mayBeFatal?: boolean;
-}
-
-const OPENERS: readonly Opener[] = [
-  {
-    pattern:
-      /^(?:(?: {2}\+ Exception Group )?Traceback \(most recent call last\):| {2}File ".*", line \d)/,
-    leadsTo: 'python',
-    followsMessage: true,
-    mayBeFatal: true,
-  },
-  { pattern: /^(?:panic|fatal error): /, leadsTo: 'go', mayBeFatal: true },
-  { pattern: /^goroutine \d+ .*\]:$/, leadsTo: 'go', followsMessage: true, mayBeFatal: true },
-  {
-    pattern: /^(?:Exception in thread|Unhandled exception\.) /,
-    leadsTo: 'frames',
-    mayBeFatal: true,
-  },
-  {
-    pattern: /^(?:\w+\.)+[\w$]*(?:Exception|Error)(?::|$)/,
-    leadsTo: 'frames',
-    followsMessage: true,
-  },
-  { pattern: /^(?:\S+\.[cm]?[jt]s|node:\S+|\[eval\]):\d+$/, leadsTo: 'source' },
-  {
-    pattern: /^(?:[A-Z]\w*)?Error(?: \[\w+\])?(?::|$)/,
-    leadsTo: 'frames',
-    followsMessage: true,
-    mayBeFatal: true,
-  },
-];
-const ANY_OPENER = new RegExp(OPENERS.map(({ pattern }) => pattern.source).join('|'));
+/** A line after such a pause is not a part of the write before it, and so shows how entries start. */
+const PAUSE_MS = 10;
 
 const INDENTED = /^(?:\s|$)/;
-/** Some loggers pad their levels on the left. */
-const PADDED_LEVEL = /^ {1,2}(?:INFO|WARN)\b/;
-const FRAME = /^(?:\s+at \S|Caused by: |(?:PHP )?Stack trace:$)/;
-const TRACE_END = /^(?:\}$|Node\.js v\d|#\d+ |--- End of )/;
-const PYTHON_EXCEPTION = /^[\w.]*[a-z]\w*(?::|$)/;
-const PYTHON_CHAIN = /^(?:During handling of the above exception|The above exception was)/;
-const GO_LINE =
-  /^(?:goroutine \d+ |created by |\[signal |exit status \d|runtime stack:|\S+\(.*\)$)/;
+/** Some loggers pad their levels on the left, but not so far. */
+const DEEPLY_INDENTED = /^(?:\t| {3}|$)/;
+/** .NET puts the message on the next line, so that line is never another entry's. */
+const DOTNET_HEADER = /^[a-z]{4}: \S+\[\d+\]$/;
 
-/** Gives the lines of one container their levels, and joins those of a stack trace with its message. */
+/** A warning or an error that may get more lines, even after other entries have come between. */
+interface Open {
+  last: EntryLine;
+  stage: Stage;
+  /** Of its last line that was surely its own. Lines taken in doubt do not keep it open. */
+  time: number;
+  /** Whether another entry has begun since, which an indented line might belong to instead. */
+  isInterrupted: boolean;
+}
+
+/**
+ * Gives the lines of one container their levels, and joins them into entries. A line belongs to the
+ * warning or error before it unless it looks like the start of an entry.
+ */
 export class Entries {
-  #place: Place = 'outside';
+  readonly #starts = new Starts();
+  #open?: Open;
   #last?: EntryLine;
 
   add(line: EntryLine): void {
-    const text = withoutAnsi(line.text.slice(0, SEARCHED));
+    const text = headOf(line);
     const last = this.#last;
     this.#last = line;
-    const continued = last && this.#continuation(text);
-    if (continued) {
-      this.#place = continued;
-      join(last, line, last.level);
+    if (this.#open && isOver(this.#open, line, text)) this.#open = undefined;
+    const open = this.#open;
+    if (open && DEEPLY_INDENTED.test(text)) {
+      extend(open, line, text);
       return;
     }
-    const opener = ANY_OPENER.test(text) && OPENERS.find(({ pattern }) => pattern.test(text));
-    if (opener) this.#open(opener, line, last);
-    else if (last && FRAME.test(text)) {
-      this.#place = 'frames';
-      join(last, line, last.level ?? 'error');
-    } else {
-      this.#place = 'outside';
-      line.level = levelOf(text);
-      if (last?.level && !line.level && INDENTED.test(text)) join(last, line, last.level);
+    let opener = openerOf(text);
+    const level = opener ? undefined : levelOf(text);
+    if (!level && open?.last.level !== 'error') opener ??= namedErrorOf(text);
+    if (opener) this.#beginTrace(opener, line, last);
+    else if (open && !this.#isStart(text, level)) extend(open, line, text);
+    else if (last && !level && isFrame(text))
+      this.#keepOpen(join(last, line, last.level ?? 'error'), 'trace');
+    else if (last?.level && !level && INDENTED.test(text)) join(last, line);
+    else {
+      line.level = level;
+      this.#begin(text, line, last);
     }
   }
 
   /** What comes next is from another run of the container. */
   end(): void {
-    this.#place = 'outside';
-    this.#last = undefined;
+    this.#open = this.#last = undefined;
   }
 
-  /** Where this line leads, if it is a part of the trace that is open. */
-  #continuation(text: string): Place | undefined {
-    const place = this.#place;
-    if (place === 'outside' || PADDED_LEVEL.test(text)) return undefined;
-    if (place === 'source') return levelOf(text) ? undefined : 'chain';
-    if (INDENTED.test(text)) return place;
-    switch (place) {
-      case 'python':
-        return PYTHON_EXCEPTION.test(text) ? 'frames' : undefined;
-      case 'go':
-        return GO_LINE.test(text) ? 'go' : undefined;
-      case 'frames':
-        if (PYTHON_CHAIN.test(text)) return 'chain';
-        return FRAME.test(text) || TRACE_END.test(text) ? 'frames' : undefined;
-      case 'chain':
-        return undefined;
+  #isStart(text: string, level: Level | undefined): boolean {
+    // An error that was taken for a part of a warning would be hidden.
+    const isWorse = level === 'error' && this.#open?.last.level !== 'error';
+    return this.#starts.include(text, level) || (isWorse && !isSurelyInner(text));
+  }
+
+  #begin(text: string, line: EntryLine, last?: EntryLine): void {
+    const { level } = line;
+    const isTrouble = isAtLeast(level, 'warning');
+    if (isTrouble || (last && line.time - last.time >= PAUSE_MS)) this.#starts.learn(text, level);
+    if (this.#open && DOTNET_HEADER.test(text)) this.#open = undefined;
+    if (this.#open) this.#open.isInterrupted = true;
+    // A warning in the middle of an error must not take the rest of it.
+    if (isTrouble && (level === 'error' || this.#open?.last.level !== 'error')) {
+      this.#learnFrom(last);
+      this.#keepOpen(line, 'message');
     }
   }
 
-  #open({ leadsTo, followsMessage, mayBeFatal }: Opener, line: EntryLine, last?: EntryLine): void {
-    const awaitsTrace =
-      last &&
-      (this.#place === 'chain' ||
-        (this.#place === 'outside' &&
-          isAtLeast(last.level, 'warning') &&
-          line.time - last.time < SAME_WRITE_MS));
-    if (followsMessage && awaitsTrace)
-      join(last, line, mayBeFatal ? 'error' : (last.level ?? 'error'));
-    else if (leadsTo !== 'source') line.level = 'error';
-    this.#place = leadsTo;
+  #beginTrace(
+    { leadsTo, followsMessage, mayBeFatal }: Opener,
+    line: EntryLine,
+    last?: EntryLine,
+  ): void {
+    const message = followsMessage ? this.#awaitingTrace(line, last) : undefined;
+    if (message) join(message, line, mayBeFatal ? 'error' : message.level);
+    else {
+      line.level = 'error';
+      this.#learnFrom(last);
+    }
+    this.#keepOpen(line, leadsTo);
+  }
+
+  /** The last line of the entry that a trace goes with. */
+  #awaitingTrace(line: EntryLine, last?: EntryLine): EntryLine | undefined {
+    const open = this.#open;
+    if (open?.stage === 'unfinished') return open.last;
+    if (last?.level === 'warning' && !last.entry && line.time - last.time < SAME_WRITE_MS)
+      return last;
+    return open?.stage === 'message' ? open.last : undefined;
+  }
+
+  /** A flood has no pauses to learn from, so the line before an error stands for it. */
+  #learnFrom(line?: EntryLine): void {
+    if (line?.level && !line.entry) this.#starts.learn(headOf(line), line.level);
+  }
+
+  #keepOpen(last: EntryLine, stage: Stage): void {
+    if (isAtLeast(last.level, 'warning'))
+      this.#open = { last, stage, time: last.time, isInterrupted: false };
   }
 }
 
-function join(last: EntryLine, line: EntryLine, level: Level | undefined): void {
+function headOf({ text }: Line): string {
+  return withoutAnsi(text.slice(0, SEARCHED));
+}
+
+function isOver({ time, isInterrupted }: Open, line: Line, text: string): boolean {
+  return line.time - time >= SAME_WRITE_MS && (isInterrupted || !isSurelyInner(text));
+}
+
+function extend(open: Open, line: EntryLine, text: string): void {
+  if (isFrame(text)) {
+    open.stage = 'trace';
+    open.time = line.time;
+  } else if (INDENTED.test(text)) {
+    if (!open.isInterrupted) open.time = line.time;
+  } else if (isChainLink(text)) open.stage = 'unfinished';
+  open.last = join(open.last, line);
+}
+
+function isSurelyInner(text: string): boolean {
+  return INDENTED.test(text) || isFrame(text);
+}
+
+function join(last: EntryLine, line: EntryLine, level = last.level): EntryLine {
   const entry = (last.entry ??= [last]);
   if (level !== last.level) for (const each of entry) each.level = level;
   line.level = level;
   line.entry = entry.length < LONGEST_ENTRY ? entry : [];
   line.entry.push(line);
+  return line;
 }

@@ -106,7 +106,7 @@ export class FilteredLog {
     }
     for (const line of candidates) if (line.entry && matching.has(line)) matching.add(line.entry);
     return candidates.filter(
-      (line) => line.mark === 'gap' || matching.has(line.entry ?? line) !== pattern.exclude,
+      (line) => line.mark !== undefined || matching.has(line.entry ?? line) !== pattern.exclude,
     );
   }
 

@@ -14,7 +14,7 @@ export class LineParser {
 
   /** `raw` starts with the kubelet's timestamp: `2026-01-02T03:04:05.123456789Z`. */
   line(raw: string): EntryLine {
-    const stamp = /^\d{4}-\S+ /.exec(raw)?.[0] ?? '';
+    const stamp = /^\d{4}-/.test(raw) ? raw.slice(0, raw.indexOf(' ') + 1) : '';
     const text = raw.slice(stamp.length, raw.endsWith('\r') ? -1 : undefined);
     this.#advance(this.#timeOf(stamp));
     const line = {
@@ -23,6 +23,7 @@ export class LineParser {
       source: this.source,
       text,
       level: undefined,
+      entry: undefined,
     };
     this.#entries.add(line);
     return line;
@@ -45,10 +46,21 @@ export class LineParser {
     const text = stamp.slice(0, 19);
     if (text !== this.#second.text)
       this.#second = { text, time: Date.parse(stamp.replace(/\.\d+| $/g, '')) };
-    return this.#second.time + Number(stamp.slice(20, 26)) / 1000;
+    return this.#second.time + microsecondsOf(stamp) / 1000;
   }
 
   #advance(time: number): void {
     if (time > this.#time) this.#time = time;
   }
+}
+
+/** Read digit by digit, which costs far less than making a number of a slice. */
+function microsecondsOf(stamp: string): number {
+  let microseconds = 0;
+  for (let at = 20, worth = 100_000; at < 26; at++, worth /= 10) {
+    const digit = stamp.charCodeAt(at) - 48;
+    if (!(digit >= 0 && digit <= 9)) break;
+    microseconds += digit * worth;
+  }
+  return microseconds;
 }
