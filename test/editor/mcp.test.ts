@@ -97,7 +97,16 @@ test('listens only once the person has connected an agent, and shows what it wri
 test('asks before a cluster is read, whatever the workspace says, and takes no for an answer', async (context) => {
   const { call } = await connect(context);
   const requests = audit();
-  const answers = Promise.all([call('get', settings), call('findProblems', { namespace })]);
+  const twoCalls = () => Promise.all([call('get', settings), call('findProblems', { namespace })]);
+  const unanswered = twoCalls();
+  await editor.quickInput.waitFor('wants to read');
+  await expect
+    .poll(() => editor.command('kubeops.showAgentActivity', {}))
+    .toMatchObject([{ cluster: 'default' }, { cluster: 'default' }]);
+  await editor.quickInput.cancel();
+  for (const answer of await unanswered) expect(answer).toMatch(/^failed: .*without an answer/);
+
+  const answers = twoCalls();
   await editor.quickInput.waitFor('Agent (test-agent) wants to read default');
   await editor.screenshot('agent-consent');
   await editor.page.keyboard.press('Enter');
@@ -111,9 +120,12 @@ test('asks before a cluster is read, whatever the workspace says, and takes no f
   for (const answer of refused) expect(answer).toMatch(/^failed: Protected: .*not allowed/);
   expect(await requests()).toEqual([]);
 
+  await editor.setSetting('kubeops.agents.clusters', ['sandbox']);
   await editor.palette('Kube Ops: Show Agent Activity');
   await agents.pane.waitFor();
   await agents.inline(['Access', 'default'], 'Take Back Agent Access…');
+  await expect.poll(() => agents.children(['Access'])).toEqual(['sandbox']);
+  await agents.inline(['Access', 'sandbox'], 'Take Back Agent Access…');
   await expect.poll(() => agents.children([])).not.toContain('Access');
   const allowed = call('get', settings);
   await editor.quickInput.pick('Allow Always');

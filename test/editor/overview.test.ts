@@ -222,7 +222,7 @@ test('top names the pods that kubectl has metrics for', async () => {
 
 test('the first forward leaves the Clusters tree most of the side bar', async () => {
   await editor.tree.show();
-  const forward = await run('portForward', { name: 'alone', port: 80, localPort: 0 });
+  const forward = await run('portForward', { kind: 'deploy', name: 'web', port: 80, localPort: 0 });
   await editor.view('Port Forwards').pane.waitFor();
   const heightOf = async (title) => (await editor.view(title).pane.boundingBox()).height;
   await eventually(async () => (await heightOf('Port Forwards')) > 100);

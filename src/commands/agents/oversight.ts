@@ -55,8 +55,11 @@ export const revokeAgentAccess = command({
     const servers = known
       .filter(({ alias, server }) => [alias, server].includes(cluster))
       .flatMap(({ server }) => server ?? []);
+    const isRefusal = consents.all.some(
+      ({ server, decision }) => servers.includes(server) && decision === 'no',
+    );
     // Any other alias of the same server would leave the way open.
-    const aliases = known.filter(({ server = '' }) => servers.includes(server));
+    const aliases = isRefusal ? [] : known.filter(({ server = '' }) => servers.includes(server));
     const listed = clustersAllowedBeforehand();
     const kept = listed.filter(
       (each) => each !== cluster && !aliases.some(({ alias }) => alias === each),

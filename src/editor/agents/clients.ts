@@ -41,8 +41,10 @@ export function withServer(text: string, launch: Launch, file: string): string {
   }
   const servers = isRecord(config) && (config.mcpServers ?? {});
   if (!isRecord(config) || !isRecord(servers)) throw refusal('it has no object of "mcpServers"');
+  const own = isRecord(servers.kubeops) ? servers.kubeops : {};
+  const kubeops = { ...own, ...launch, env: { ...(isRecord(own.env) && own.env), ...launch.env } };
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2;
-  return `${JSON.stringify({ ...config, mcpServers: { ...servers, kubeops: launch } }, null, indent)}\n`;
+  return `${JSON.stringify({ ...config, mcpServers: { ...servers, kubeops } }, null, indent)}\n`;
 }
 
 /** Shows what the client's file would become. Gives the function that writes it, once the person agrees. */

@@ -31,6 +31,8 @@ export class AgentConsents implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
   readonly #lasting: StoredMap<string>;
   readonly #passing = new Map<string, Consent>();
+  /** How often the question about each server was closed without an answer. */
+  readonly #dismissals = new Map<string, number>();
 
   constructor({ context }: Services) {
     this.#lasting = new StoredMap(context.workspaceState, 'agentServer.v1');
@@ -73,10 +75,17 @@ export class AgentConsents implements vscode.Disposable {
     const { alias, connection } = cluster;
     const { server } = connection;
     agent.tell(`Waiting for the user to allow ${alias} in the editor.`);
+    const dismissals = this.#dismissals.get(server) ?? 0;
+    const dismissed = () =>
+      new OpsError('Cancelled', `The user closed the question about ${alias} without an answer.`, {
+        hint: 'Ask them before you try again.',
+      });
     return inTurn(async () => {
       throwIfAborted(signal);
       const answeredMeanwhile = this.#of(server);
       if (answeredMeanwhile) return answeredMeanwhile;
+      // One Escape ends all the calls that were waiting for that answer.
+      if ((this.#dismissals.get(server) ?? 0) > dismissals) throw dismissed();
       const choices = CHOICES.map(([value, label, icon, description]) => ({
         ...{ value, label, description },
         iconPath: new vscode.ThemeIcon(icon),
@@ -87,6 +96,10 @@ export class AgentConsents implements vscode.Disposable {
         sticky: true,
         distrustsTyping: true,
         signal,
+      }).catch(() => {
+        throwIfAborted(signal);
+        this.#dismissals.set(server, dismissals + 1);
+        throw dismissed();
       });
       if (decision === 'always') await this.#lasting.set(server, alias);
       else this.#passing.set(server, { server, alias, decision });

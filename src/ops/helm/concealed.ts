@@ -3,8 +3,8 @@ import { hiderOf, isRecord, isSecret, leavesOf, SECRET_MASK, type KubeObject } f
 import type { ReleaseRecord } from './record';
 import { objectsOfRelease } from './releases';
 
-/** A shorter value is found in nearly any Secret by chance. */
-const SHORTEST_CONCEALED = 4;
+/** A shorter value is mostly a port or a user's name, and is left to the masks that go by its name. */
+const SHORTEST_CONCEALED = 7;
 
 function textsIn({ data, stringData }: KubeObject): string[] {
   const decoded = leavesOf(data).map((value) => Buffer.from(value, 'base64').toString());
