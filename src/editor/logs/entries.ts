@@ -126,7 +126,7 @@ export class Entries {
 }
 
 function headOf({ text }: Line): string {
-  return withoutAnsi(text.slice(0, SEARCHED));
+  return withoutAnsi(text.length > SEARCHED ? text.slice(0, SEARCHED) : text);
 }
 
 function isOver({ time, isInterrupted }: Open, line: Line, text: string): boolean {

@@ -15,7 +15,7 @@ export class LineParser {
   /** `raw` starts with the kubelet's timestamp: `2026-01-02T03:04:05.123456789Z`. */
   line(raw: string): EntryLine {
     const stamp = /^\d{4}-/.test(raw) ? raw.slice(0, raw.indexOf(' ') + 1) : '';
-    const text = raw.slice(stamp.length, raw.endsWith('\r') ? -1 : undefined);
+    const text = raw.slice(stamp.length, raw.at(-1) === '\r' ? -1 : undefined);
     this.#advance(this.#timeOf(stamp));
     const line = {
       time: this.#time,

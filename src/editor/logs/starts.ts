@@ -4,7 +4,7 @@ import type { Level } from '../../../webview/logs/line';
 const USUAL_HEAD =
   /^(?: {0,2}\[?(?:TRA|DEB|DBG|INF|NOTICE|WAR|WRN|ERR|SEVERE|FATAL|CRIT)[A-Z]*\b|\[?(?:trace|trce|silly|verbose|debug|dbug|info|warn|warning|error|fail|crit)[:\]]|[IWEF]\d{4} |\[?\d[\d/-]*[T :]\d|\{"|\w+=)/;
 /** The first word of a line or, as with a time or an address, its first number and what follows it. */
-const LEAD = /^[^\w\s]{0,3}(?:[A-Za-z]{1,20}|\d{1,20}[^\w\s])/;
+const LEAD = /^([^\w\s]{0,3})(?:[A-Za-z]{1,20}|\d{1,20}([^\w\s]))/;
 /** Leads that a sentence does not have, so that one line is proof enough. */
 const FORMAL_LEAD = /^\{|\d/;
 const PROOF = 2;
@@ -33,5 +33,6 @@ export class Starts {
 }
 
 function leadOf(text: string): string {
-  return LEAD.exec(text)?.[0].replace(/\d+/, '0') ?? '';
+  const [lead = '', before = '', after] = LEAD.exec(text) ?? [];
+  return after ? `${before}0${after}` : lead;
 }
