@@ -12,9 +12,9 @@ import {
   startDebugShell,
   startShell,
 } from '../../src/ops';
-import { V5 } from '../../src/ops/stream/channels';
+import { V5 } from '../../src/ops/stream/wire/websocket-channels';
 import { startProcess } from '../../src/ops/stream/exec/process';
-import { Heartbeat } from '../../src/ops/stream/heartbeat';
+import { Heartbeat } from '../../src/ops/stream/wire/heartbeat';
 import {
   adminKubeconfig,
   container,

@@ -68,7 +68,8 @@ describe.runIf(onSandbox)('the oldest editor and server', () => {
       await eventually(async () => (await fetch(`http://127.0.0.1:${localPort}`)).text()),
     ).toBe('served\n');
     const copy = { name: pod.name, from: 'typo.yaml', toDirectory: '/tmp' };
-    await expect(run('copyTo', copy)).rejects.toThrow('needs Kubernetes 1.30');
+    expect(await run('copyTo', copy)).toMatchObject({ files: 1 });
+    expect(await kubectl('exec', pod.name, '--', 'ls', '/tmp')).toContain('typo.yaml');
     await editor.screenshot('oldest');
   });
 

@@ -7,10 +7,10 @@ import fc from 'fast-check';
 import { pack } from 'tar-stream';
 import { describe, expect, test, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
-import { Channels } from '../../src/ops/stream/channels';
+import { WebSocketChannels } from '../../src/ops/stream/wire/websocket-channels';
 import { Tally } from '../../src/ops/stream/copy/tally';
 import { unpack } from '../../src/ops/stream/copy/unpack';
-import { Heartbeat } from '../../src/ops/stream/heartbeat';
+import { Heartbeat } from '../../src/ops/stream/wire/heartbeat';
 import { LogCursor } from '../../src/ops/stream/logs/cursor';
 import { LineSplitter, LONGEST_LINE } from '../../src/ops/stream/logs/lines';
 import { tempFolder } from '../support/files';
@@ -84,7 +84,9 @@ test('long input goes in several messages, as the server limits their size', asy
   const { socket, peer } = await socketPair(context);
   const lengths = [];
   peer.on('message', ({ length }) => lengths.push(length - 1));
-  await new Promise((sent) => new Channels(socket).send(0, Buffer.alloc(2 ** 21 + 5), sent));
+  await new Promise((sent) =>
+    new WebSocketChannels(socket).send(0, Buffer.alloc(2 ** 21 + 5), sent),
+  );
   await expect.poll(() => lengths).toEqual([2 ** 20, 2 ** 20, 5]);
 });
 

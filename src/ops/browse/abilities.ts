@@ -16,7 +16,7 @@ interface Need extends Pick<AccessQuestion, 'subresource'> {
 
 const core = (plural: string) => ({ group: '', plural });
 const PODS = core('pods');
-/** Servers differ in which of the two they ask of a WebSocket. */
+/** SPDY needs `create`. Before Kubernetes 1.35, `get` is enough for a WebSocket. */
 const CONNECT = ['get', 'create'];
 
 /** What a row's commands need of RBAC. */

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import type { Disposable } from '../model';
 import type { ConnectionReport } from './check/report';
@@ -49,6 +50,8 @@ export interface Transport {
   raw(request: Request): Promise<RawResponse>;
   /** Resolves with an open socket that is paused, so that no early message is missed. */
   socket(request: Request & { readonly protocols: readonly string[] }): Promise<WebSocket>;
+  /** Resolves with a paused connection that a POST has upgraded to SPDY/3.1. */
+  spdy(request: Request & { readonly protocol: string }): Promise<Duplex>;
 }
 
 /** What is known of an alias without opening a connection or running a plugin. */

@@ -1,4 +1,5 @@
-import { setMaxListeners } from 'node:events';
+import { setMaxListeners, type EventEmitter } from 'node:events';
+import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { onAbort, OpsError, readBounded, throwIfAborted, toOpsError } from '../../model';
 import type { RawResponse, Response } from '../connection';
@@ -73,12 +74,12 @@ export class Exchange {
     };
   }
 
-  async socket(protocols: readonly string[]): Promise<WebSocket> {
-    this.#expectAnswerIn(ANSWER_SECONDS);
-    const answer = await this.pool.upgrade(this.#message, protocols);
-    if ('status' in answer) throw await this.#refusal(answer);
-    clearTimeout(this.#answerTimer);
-    return answer.once('close', () => this.#life.release());
+  socket(protocols: readonly string[]): Promise<WebSocket> {
+    return this.#upgraded(this.pool.upgrade(this.#message, protocols));
+  }
+
+  switchProtocols(): Promise<Duplex> {
+    return this.#upgraded(this.pool.switchProtocols(this.#message));
   }
 
   /** Ends the exchange, and puts what was thrown into words. */
@@ -112,6 +113,14 @@ export class Exchange {
 
   #expectAnswerIn(seconds: number): void {
     this.#answerTimer = setTimeout(() => this.#life.abort(this.#silence(seconds)), seconds * 1000);
+  }
+
+  async #upgraded<T extends EventEmitter>(upgrading: Promise<T | Answer>): Promise<T> {
+    this.#expectAnswerIn(ANSWER_SECONDS);
+    const answer = await upgrading;
+    if ('status' in answer) throw await this.#refusal(answer);
+    clearTimeout(this.#answerTimer);
+    return answer.once('close', () => this.#life.release());
   }
 
   async #send(answerSeconds: number): Promise<Answer> {

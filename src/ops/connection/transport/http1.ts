@@ -40,11 +40,31 @@ export class Http1Sockets extends Agent {
     for (const socket of Object.values(this.freeSockets).flat()) socket?.destroy();
   }
 
+  send(message: Message): Promise<Answer> {
+    return abortable(this.#request(message).answer, message.signal);
+  }
+
+  /** Gives the bare connection, paused, if the server agrees to the message's `Upgrade` header. */
+  switchProtocols(message: Message): Promise<Duplex | Answer> {
+    const { signal } = message;
+    const { request, answer } = this.#request(message);
+    const switched = new Promise<Duplex>((resolve) => {
+      request.once('upgrade', (_response, socket: Socket, head: Buffer) => {
+        // An error is followed by `close`, which is what its reader acts on.
+        socket.on('error', () => undefined);
+        socket.setTimeout(0).setNoDelay().pause().unshift(head);
+        const listening = onAbort(signal, () => socket.destroy());
+        resolve(socket.once('close', () => listening.dispose()));
+      });
+    });
+    return abortable(Promise.race([switched, answer]), signal);
+  }
+
   /**
    * VS Code replaces `http.request` with one that drops the agent, and with it the client
    * certificate and the proxy. It leaves the class alone.
    */
-  send({ method, path, headers, body, signal, onSent }: Message): Promise<Answer> {
+  #request({ method, path, headers, body, signal, onSent }: Message) {
     const request = new ClientRequest({
       agent: this,
       method,
@@ -61,7 +81,7 @@ export class Http1Sockets extends Agent {
       .once('close', () => listening.dispose());
     // With a string for a body, Node would write the headers in its encoding too.
     request.end(body === undefined ? undefined : Buffer.from(body));
-    return abortable(answer, signal);
+    return { request, answer };
   }
 
   /**

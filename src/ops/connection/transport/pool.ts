@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import type { WebSocket } from 'ws';
 import { abortable, onAbort, throwIfAborted } from '../../model';
@@ -44,6 +45,10 @@ export class Pool {
   /** An API server takes WebSockets only over HTTP/1.1. */
   upgrade(message: Message, protocols: readonly string[]): Promise<WebSocket | Answer> {
     return this.#http1.upgrade(message, protocols);
+  }
+
+  switchProtocols(message: Message): Promise<Duplex | Answer> {
+    return this.#http1.switchProtocols(message);
   }
 
   closeIdle(): void {

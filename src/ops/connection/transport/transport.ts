@@ -1,4 +1,5 @@
 import type { OutgoingHttpHeaders } from 'node:http';
+import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { abortable, delay, throwIfAborted, toOpsError } from '../../model';
 import { impersonationHeaders, type Authenticator } from '../credentials/authenticator';
@@ -76,6 +77,19 @@ export class HttpTransport implements Transport {
   socket(request: Request & { readonly protocols: readonly string[] }): Promise<WebSocket> {
     return this.#retrying(request, (tries) =>
       this.#try(request, tries, (exchange) => exchange.socket(request.protocols)),
+    );
+  }
+
+  spdy({ protocol, ...plain }: Request & { readonly protocol: string }): Promise<Duplex> {
+    const headers = {
+      ...plain.headers,
+      connection: 'Upgrade',
+      upgrade: 'SPDY/3.1',
+      'x-stream-protocol-version': protocol,
+    };
+    const request: Request = { ...plain, method: 'POST', headers };
+    return this.#retrying(request, (tries) =>
+      this.#try(request, tries, (exchange) => exchange.switchProtocols()),
     );
   }
 

@@ -1,17 +1,13 @@
 import { Readable, Writable } from 'node:stream';
 import { resolveContainer, requirePod, whyNotRunning } from '../../cluster';
 import type { Permit } from '../../commit';
-import {
-  describeRef,
-  hasHttpStatus,
-  OpsError,
-  qualifiedName,
-  toOpsError,
-  type Status,
-} from '../../model';
-import { openChannels, V4, V5, type Channels } from '../channels';
+import { describeRef, OpsError, qualifiedName, toOpsError, type Status } from '../../model';
+import type { Channels } from '../wire/channels';
+import { openChannels } from '../wire/open';
+import type { SpdyStream } from '../wire/spdy-channels';
+import { V4, V5 } from '../wire/websocket-channels';
 
-const CHANNEL = { stdin: 0, stdout: 1, stderr: 2, status: 3, resize: 4, close: 255 } as const;
+const CHANNEL = { stdin: 0, stdout: 1, stderr: 2, error: 3, resize: 4 } as const;
 const BUFFERED_BYTES = 1024 * 1024;
 const MISSING_PROGRAM = /executable file .*not found|no such file or directory/i;
 
@@ -24,7 +20,7 @@ export interface Entry {
 export interface ProcessOptions {
   /** Without one, this attaches to the container's own process. */
   readonly command?: readonly string[];
-  /** `finite` input is ended by the caller, which older servers cannot pass on. */
+  /** `finite` input is ended by the caller, which a WebSocket can pass on only from Kubernetes 1.30. */
   readonly stdin?: 'finite' | 'interactive';
   readonly tty?: boolean;
   readonly isHangUp?: boolean;
@@ -63,23 +59,22 @@ export async function startProcess(
   signal: AbortSignal,
 ): Promise<RemoteProcess> {
   const { permit, container } = entry;
+  const wanted = { stdin: stdin !== undefined, stdout: true, stderr: !tty };
   const request = {
     pod: permit.ref.name,
     subresource: command ? 'exec' : 'attach',
-    query: { container, command, stdin: stdin !== undefined, stdout: true, stderr: !tty, tty },
+    query: { container, command, ...wanted, tty },
     protocols: stdin === 'finite' ? [V5] : [V5, V4],
+    spdy: { protocol: V4, streams: streamsFor({ ...wanted, error: true, resize: tty }) },
     isHangUp,
   } as const;
-  try {
-    return new RemoteProcess(await openChannels(permit, request, signal), entry, signal);
-  } catch (error) {
-    const refusedProtocol = hasHttpStatus(error, 400, 403) && !error.status?.details;
-    if (stdin !== 'finite' || !refusedProtocol) throw error;
-    throw error.with(
-      {},
-      `Sending input to a command needs Kubernetes 1.30 or later. The server answered: ${error.message}`,
-    );
-  }
+  return new RemoteProcess(await openChannels(permit, request, signal), entry, signal);
+}
+
+/** The server starts the process once it has exactly the streams that the query implies. */
+function streamsFor(wanted: Record<keyof typeof CHANNEL, boolean>): SpdyStream[] {
+  const names = Object.keys(CHANNEL) as (keyof typeof CHANNEL)[];
+  return names.filter((name) => wanted[name]).map((name) => [CHANNEL[name], { streamtype: name }]);
 }
 
 /** A process in a container. Both outputs must be read, or it stalls as it would on a full pipe. */
@@ -103,7 +98,7 @@ export class RemoteProcess {
     this.stdin = new Writable({
       highWaterMark: BUFFERED_BYTES,
       write: (chunk: Buffer, _encoding, done) => channels.send(CHANNEL.stdin, chunk, done),
-      final: (done) => channels.send(CHANNEL.close, Buffer.of(CHANNEL.stdin), done),
+      final: (done) => channels.end(CHANNEL.stdin, done),
     });
     this.exitCode = this.#receive().then((status) => {
       if (status) return exitCodeOf(JSON.parse(status) as Status, entry);
@@ -128,7 +123,7 @@ export class RemoteProcess {
     const { socket } = this.channels;
     let status = '';
     this.channels.onFrame((channel, data) => {
-      if (channel === CHANNEL.status) status += data.toString();
+      if (channel === CHANNEL.error) status += data.toString();
       if (channel !== CHANNEL.stdout && channel !== CHANNEL.stderr) return;
       const output = channel === CHANNEL.stdout ? this.stdout : this.stderr;
       if (!output.destroyed && !output.push(data)) socket.pause();

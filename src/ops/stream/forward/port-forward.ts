@@ -14,7 +14,7 @@ import {
   type Disposable,
   type KubeObject,
 } from '../../model';
-import type { Channels } from '../channels';
+import type { Channels } from '../wire/channels';
 import { Backend, type BackendState } from './backend';
 import { freePortNear, listen, type Listener } from './listen';
 import { routeTo, type Port, type Route } from './route';

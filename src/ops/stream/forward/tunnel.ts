@@ -1,22 +1,38 @@
 import type { Socket } from 'node:net';
 import type { Permit } from '../../commit';
-import { openChannels, V4, type Channels } from '../channels';
+import { ABNORMAL_CLOSURE, type Channels } from '../wire/channels';
+import { openChannels } from '../wire/open';
+import type { SpdyStream } from '../wire/spdy-channels';
+import { V4 } from '../wire/websocket-channels';
 
 const CHANNEL = { data: 0, error: 1 } as const;
-/** The protocol cannot pass on that a client has stopped sending. Its answer gets this much silence. */
+/**
+ * A WebSocket cannot pass on that a client has stopped sending, and over SPDY containerd would cut
+ * the answer a second later. So the pod is not told, and its answer gets this much silence.
+ */
 const HALF_CLOSED_MS = 5000;
-const ABNORMAL_CLOSURE = 1006;
+const SPDY_PROTOCOL = 'portforward.k8s.io';
 
-/** There is no multiplexing, so each TCP connection takes a WebSocket of its own. */
+/** Each TCP connection takes a socket of its own, so a slow client holds up no other. */
 export function openTunnel(
   permit: Permit,
   pod: string,
   port: number,
   signal: AbortSignal,
 ): Promise<Channels> {
+  const streams = Object.entries(CHANNEL).map(([streamtype, channel]): SpdyStream => [
+    channel,
+    { streamtype, port: String(port), requestid: '0' },
+  ]);
   return openChannels(
     permit,
-    { pod, subresource: 'portforward', query: { ports: port }, protocols: [V4] },
+    {
+      pod,
+      subresource: 'portforward',
+      query: { ports: port },
+      protocols: [V4],
+      spdy: { protocol: SPDY_PROTOCOL, streams },
+    },
     signal,
   );
 }
@@ -26,8 +42,7 @@ export function splice(client: Socket, tunnel: Channels): Promise<string | undef
   const greeted = new Set<number>();
   let complaint: string | undefined;
   tunnel.onFrame((channel, data) => {
-    // Each channel starts with the port's number.
-    if (!greeted.has(channel)) greeted.add(channel);
+    if (tunnel.announcesPort && !greeted.has(channel)) greeted.add(channel);
     else if (channel === CHANNEL.error) complaint = data.toString();
     else if (!client.write(data)) tunnel.socket.pause();
   });

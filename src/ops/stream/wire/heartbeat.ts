@@ -1,4 +1,4 @@
-import type { WebSocket } from 'ws';
+import type { ChannelSocket } from './channels';
 
 /** Load balancers drop a connection that stays quiet for a minute. */
 const BEAT_MS = 20_000;
@@ -17,7 +17,7 @@ export class Heartbeat {
   /** Each ping carries the count so far, and its answer brings that back. */
   #takenBytes = 0;
 
-  constructor(socket: WebSocket, beatMs = BEAT_MS) {
+  constructor(socket: ChannelSocket, beatMs = BEAT_MS) {
     const timer = setInterval(() => this.#beat(socket), beatMs);
     socket
       .on('message', () => (this.#silentBeats = 0))
@@ -32,7 +32,7 @@ export class Heartbeat {
     this.#sentBytes += bytes;
   }
 
-  #beat(socket: WebSocket): void {
+  #beat(socket: ChannelSocket): void {
     // While our own reader is behind, no answer could be heard.
     if (socket.isPaused) this.#silentBeats = 0;
     const mayBeBlocked = this.#sentBytes - this.#takenBytes > PIPE_BYTES;
