@@ -10,6 +10,7 @@ import {
 } from '../../model';
 import { keepIgnored } from '../../plan';
 import { bodyOf, fieldAt, leavesAt, maskedPaths, seenOf, type Authored } from './fields';
+import { patched, staysClearOf } from './harmless-patch';
 
 /** Refuses a change that would test a masked value, or put it where nothing gives it away. */
 export function refuseUnmasking(change: Authored): void {
@@ -30,7 +31,7 @@ export function refuseUnmasking(change: Authored): void {
   );
 }
 
-/** An earlier operation can shift a list, so any index counts as that of the credential. */
+/** Unless the patch is shown to be harmless, any index counts as that of the credential. */
 function reachedBy(operations: readonly unknown[], before: KubeObject): string | undefined {
   const pointers = operations
     .flatMap((operation) => [valueAt(operation, ['path']), valueAt(operation, ['from'])])
@@ -41,13 +42,23 @@ function reachedBy(operations: readonly unknown[], before: KubeObject): string |
   const reached = maskedPaths(before).find((path) =>
     withItsNames(path, before).some((each) => pointers.some((keys) => overlaps(each, keys))),
   );
-  return reached && fieldAt(before, reached);
+  return reached && !isHarmless(operations, before) ? fieldAt(before, reached) : undefined;
+}
+
+/** The name of an argument is in the items around it, so only the result shows that it is kept. */
+function isHarmless(operations: readonly unknown[], before: KubeObject): boolean {
+  const guarded = maskedPaths(before).flatMap((path) => withItsNames(path, before));
+  if (!staysClearOf(guarded, before, operations)) return false;
+  const [real, expected] = [before, seenOf(before)].map((live) =>
+    seenOf(patched(live, operations)),
+  );
+  return isDeepStrictEqual(real, expected);
 }
 
 /** A masked field, and those by which it is known: the name beside it, and the kind around it. */
 function withItsNames(path: FieldPath, object: KubeObject): FieldPath[] {
   const last = path.findLastIndex((step) => typeof step === 'string');
-  const isKnownByNeighbour = /^(value|plain|secretKey$)/.test(String(path[last]));
+  const isKnownByNeighbour = /^(value|plain|secretKey$|key$)/.test(String(path[last]));
   const around = path
     .map((_step, length) => path.slice(0, length))
     .filter((outer) => outer.length > 0 && valueAt(object, [...outer, 'kind']) === 'Secret');

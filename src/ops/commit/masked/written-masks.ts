@@ -11,10 +11,8 @@ import {
   valueAt,
   withValueAt,
 } from '../../model';
+import { hasMask } from './decorations';
 import { bodyOf, fieldAt, leavesAt, seenOf, type Authored } from './fields';
-
-/** A longer run of asterisks is a banner. */
-const MASK = /(?<!\*)\*{3}(?!\*)/;
 
 interface Line {
   readonly field: string;
@@ -30,7 +28,7 @@ export function refuseWrittenMasks(change: Authored): void {
     const [inStored = 0, inSeen = 0] = [stored, seen].map((each) => each?.get(key)?.length);
     // Were a line that is not seen to pass, that would confirm a guess at it.
     if (lines.length <= Math.min(inStored, inSeen)) return [];
-    return lines.filter(({ text }) => inSeen > 0 || MASK.test(text)).map(({ field }) => field);
+    return lines.filter(({ text }) => inSeen > inStored || hasMask(text)).map(({ field }) => field);
   });
   if (fields.length === 0) return;
   const named = listSome([...new Set(fields)].map((field) => field.slice(1)));

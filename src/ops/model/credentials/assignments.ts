@@ -1,6 +1,13 @@
 // Credentials that the name before them gives away, in a file, a command or a log. What lies around
 // a name is read only so far, and no value is read twice, so the cost is linear.
-import { HARMLESS_VALUE, isCredentialName, isHarmlessValue, isPasswordName } from './names';
+import { directiveSpan } from './directives';
+import {
+  HARMLESS_VALUE,
+  isCredentialName,
+  isHarmlessValue,
+  isPasswordName,
+  isReferenceName,
+} from './names';
 import { LINE_PREFIX, matchAt, nextIndex, type Span } from './spans';
 
 const sticky = (source: string, flags = '') => new RegExp(source, `y${flags}`);
@@ -26,6 +33,10 @@ const THEN_VALUE = sticky(
 const AFTER_FLAG = sticky(
   String.raw`(?:${QUOTE},\s{0,200}|(?:${QUOTE})?\r?\n(?: {0,200}- )?| {1,40})(?!(?:${QUOTE})?-|[\s|&;<>])`,
 );
+/** As in `define('NAME', 'value')`. */
+const NEXT_ARGUMENT = sticky(
+  String.raw`(?<=\w ?\( ?${QUOTE}[\w.-]{2,100})${QUOTE} ?, {0,40}(?=${QUOTE})`,
+);
 const IN_TAG = /(?<=<[\w.-]{2,100})>/y;
 const FIRST_IN_LINE = sticky(
   String.raw`(?<=(?:^|\n)${LINE_PREFIX}[ \t#-]{0,200}(?:export )?["']?(?:[\w.-]{1,100}\/)?)`,
@@ -44,6 +55,9 @@ const VALUE_ABOVE = /(?<=- value: ([^\r\n]{1,500})\r?\n {1,200}name: ["']?)/dy;
 const STRUCTURE = /[{[](?:[\s"'\\{}\]]|\w{1,40}:|$)|[&*]?\w{1,40}(?:\.\w{1,60})?\{/y;
 const SCHEME = /(?:Bearer|Basic|Token|Negotiate) /iy;
 const PROSE = /[A-Za-z][a-z]{0,30}:? /y;
+/** Any words could be a passphrase, so only the fixed phrases of errors and of hints are let by. */
+const MESSAGE =
+  /(?:open|read|stat) \.?\/[^\s:]{1,200}: |kubectl (?:get|exec|-n|--namespace)[ =]|(?:(?:variable|parameter) (?:is |null or )?not set|unbound variable|(?:access |permission )?denied for user \S{1,100})(?=[\r\n]|$)/y;
 const BLOCK = /[|>][+\d-]{0,2}[ \t]{0,40}\r?\n/y;
 const INDENT = sticky(String.raw`${LINE_PREFIX}[ \t]*`);
 
@@ -64,10 +78,20 @@ export function* assignedSpans(text: string): Generator<Span> {
   let readUpTo = 0;
   for (const { 0: name, index } of text.matchAll(NAME)) {
     if (!MAY_BE_CREDENTIAL.test(name) || !isCredentialName(name)) continue;
+    if (
+      text[index - 1] === '/' &&
+      isReferenceName(text.slice(Math.max(0, index - 30), index) + name)
+    )
+      continue;
     VALUE_ABOVE.lastIndex = index;
     const above = VALUE_ABOVE.exec(text)?.indices?.[1];
     if (above) yield* valueSpans(text, { start: above[0], until: END_OF_LINE }, index);
     const assignment = assignmentTo(name, text, index);
+    const directive = assignment || index < readUpTo ? undefined : directiveSpan(name, text, index);
+    if (directive) {
+      readUpTo = directive[1];
+      yield directive;
+    }
     if (!assignment || assignment.start < readUpTo) continue;
     for (const span of valueSpans(text, assignment, index)) {
       readUpTo = span[1];
@@ -82,6 +106,8 @@ function assignmentTo(name: string, text: string, index: number): Assignment | u
   if (paired)
     return { start: end + paired.length, until: paired.includes('\n') ? END_OF_LINE : END_OF_WORD };
   if (matchAt(IN_TAG, text, end)) return { start: end + 1, until: END_OF_TAG };
+  const comma = matchAt(NEXT_ARGUMENT, text, end);
+  if (comma) return { start: end + comma.length, until: END_OF_WORD };
 
   const sign = matchAt(SIGN, text, end);
   if (!sign) {
@@ -90,6 +116,7 @@ function assignmentTo(name: string, text: string, index: number): Assignment | u
     return { start: end + gap.length, until: gap.includes('\n') ? END_OF_LINE : END_OF_WORD };
   }
   const start = end + sign.length;
+  if (sign === ': ' && matchAt(MESSAGE, text, start)) return undefined;
   const previous = text.charAt(index - 1);
   if (sign === '=' && /[?&]/.test(previous)) return { start, until: END_OF_PARAMETER };
   if (sign === '=' && previous === ';') return { start, until: END_OF_PART };

@@ -2,7 +2,9 @@ import { parseJson, stringifyJson } from '../json';
 import { isRecord, valueAt, type KubeObject } from '../object';
 import { maskSecret, SECRET_MASK } from '../secrets';
 import { assignedSpans } from './assignments';
-import { isCredentialName, isHarmlessValue } from './names';
+import { accessRuleSpans } from './directives';
+import { groupedSpans } from './groups';
+import { isCredentialName, isGroupName, isHarmlessValue, isMemberName } from './names';
 import { shapedSpans } from './shapes';
 import { merged, type Span } from './spans';
 
@@ -57,19 +59,22 @@ function withoutSecrets(object: KubeObject): KubeObject {
   return isRecordOfRelease ? { ...object, data: { release: SECRET_MASK } } : maskSecret(object);
 }
 
-/** What the place of a value says about it. */
-type Place = 'plain' | 'credential' | 'credentials' | 'labels';
+/** What the place of a value says about it. A `member` is in a map of credentials, an `entry` in a list. */
+type Place = 'plain' | 'credential' | 'credentials' | 'labels' | 'member' | 'entry';
 
 function masked(value: unknown, place: Place, mask: string): unknown {
   if (isRecord(value))
     return mapFields(value, (key, each) => masked(each, placeOf(key, value, place), mask));
-  const isCredential = place === 'credential' || place === 'credentials';
+  const isCredential =
+    place === 'credential' ||
+    place === 'credentials' ||
+    (place === 'member' && !Array.isArray(value));
   if (Array.isArray(value)) {
     // A flag and its value are two items, and so are the lines of a key in quoted evidence.
     const items =
       !isCredential && value.every((item) => typeof item === 'string')
         ? maskTexts(value, mask)
-        : value.map((item) => masked(item, place, mask));
+        : value.map((item) => masked(item, place === 'member' ? 'entry' : place, mask));
     return items.every((item, index) => item === value[index]) ? value : items;
   }
   if (typeof value === 'number' || typeof value === 'bigint') return isCredential ? mask : value;
@@ -82,11 +87,20 @@ function placeOf(key: string, map: Record<string, unknown>, outer: Place): Place
   if (LABELS.test(key)) return 'labels';
   if (ALL_CREDENTIALS.test(key)) return 'credentials';
   if (key === 'secretKey' && NAMES_A_SECRET.some((other) => other in map)) return 'plain';
-  if (!HOLDS_THE_VALUE.test(key)) return isCredentialName(key) ? 'credential' : 'plain';
+  if (!HOLDS_THE_VALUE.test(key)) return placeOfField(key, map, outer);
+  if (outer === 'entry' || outer === 'member') return 'credential';
   const isNamed = [map.name, map.key].some(
     (name) => typeof name === 'string' && isCredentialName(name),
   );
   return isNamed ? 'credential' : outer;
+}
+
+function placeOfField(key: string, map: Record<string, unknown>, outer: Place): Place {
+  const isMember = outer === 'member' && isMemberName(key, 'name' in map || 'secretName' in map);
+  if (isRecord(map[key]) && (isMember || isGroupName(key))) return 'member';
+  if (isCredentialName(key)) return 'credential';
+  if (Array.isArray(map[key]) && isGroupName(key)) return 'entry';
+  return isMember ? 'member' : 'plain';
 }
 
 function mapFields(
@@ -122,7 +136,9 @@ function maskJson(text: string, mask: string): string {
 /** Reads the parts as one text, and gives each with its share of the masks. */
 function maskParts(parts: readonly string[], separator: string, mask: string): string[] {
   const text = parts.join(separator);
-  const spans: Span[] = merged([...assignedSpans(text), ...shapedSpans(text)]);
+  const spans: Span[] = merged(
+    [assignedSpans, groupedSpans, accessRuleSpans, shapedSpans].flatMap((find) => [...find(text)]),
+  );
   let next = 0;
   let from = 0;
   return parts.map((part) => {

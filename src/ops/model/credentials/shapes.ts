@@ -18,7 +18,12 @@ const SHAPES = [
   /\b(?:Bearer|Basic) (?![A-Za-z][a-z]{0,30}\b)([\w.~+/=-]{8}[\w.~+/=-]*)/g,
   // A password may have an at sign, so it ends at the last one before the host.
   /:\/\/[^\s:/"'<>]{0,200}:(?!\d{1,5}[/,?])((?:[^\s/"<>]|\/(?!\/)){1,2000}?)(?=@[^\s@/"']{0,255}(?:[\s/"']|$))/g,
-  /:\/\/([A-Za-z\d_-]{20,200})(?=@)/g,
+  // With a slash after its at sign, the rest of a password looks like a host and a path.
+  /:\/\/[^\s:/"'<>]{0,200}:(?!\d{1,5}[/,?])((?:[^\s/"'<>?,]|\/(?!\/)){1,300})(?<!\/)(?=@(?!sha\d)[\w[])/g,
+  /:\/\/([\w.~%+=-]{20,200}|(?=[a-z_-]{0,19}\d)[\w-]{12,19})(?=@)/gi,
+  /\b(?:jdbc:oracle:\w{1,10}:|sqlplus )[\w$#]{1,100}\/([^\s/]{1,200})(?=@)/g,
+  /\bauth[ \t]{1,40}[\w.@-]{1,100}:(?!\/\/|\d{1,5}\b)([^\s"']+)/g,
+  /\bsentinel[ \t]{1,40}auth-pass[ \t]{1,40}\S{1,100}[ \t]{1,40}["']?([^\s"']+)/gi,
   /:([^\s:]{1,200})(?=@tcp\()/g,
   /[?&](?:sig|signature|x-amz-signature|x-goog-signature|key|auth)=([^\s&"'\\]+)/gi,
   /hooks\.slack\.com\/services\/([\w/]+)/g,
