@@ -115,7 +115,11 @@ export class ProblemMonitor implements Disposable {
     const shown = verdict?.health ?? (inspection && health?.state !== 'failed' ? unread : health);
     return {
       health: shown && asOf(shown, this.#coverage.currencyOf(type)),
-      alert: verdict?.headline ?? alert,
+      // A pod's own status says that better.
+      alert:
+        sameKind(type, POD) && verdict?.headline === 'failed'
+          ? alert
+          : (verdict?.headline ?? alert),
       remarks,
     };
   }

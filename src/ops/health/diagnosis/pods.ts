@@ -58,12 +58,12 @@ export function podFindings(inquiry: Inquiry, pod: Pod): Finding[] {
       ),
     ];
   }
-  if (!pod.spec?.nodeName) return schedulingFindings(inquiry, pod);
+  const isReady = healthOf(pod).state === 'ready';
+  if (!pod.spec?.nodeName) return isReady ? [] : schedulingFindings(inquiry, pod);
   // A pod on a lost node goes on saying what it last said.
   const node = !isFinished(pod) && inquiry.getIfAllowed({ ...NODE, name: pod.spec.nodeName });
   if (node && healthOf(node).state === 'failed')
     return [inquiry.finding('Condition', node, onLostNode(pod), [healthOf(node).reason])];
-  const isReady = healthOf(pod).state === 'ready';
   const hasCrashed = statusesOf(pod).some(
     (each) => crashedLately(each, inquiry.now) || isLooping(each, inquiry.now),
   );
