@@ -1,4 +1,4 @@
-// test/recordings/logs/README.md says what made each recording. The samples in this file are written by hand.
+// test/recordings/logs/README.md says what made each recording. The samples in this file are made up.
 import { describe, expect, test } from 'vitest';
 import { levelOf } from '../../src/editor/logs/levels';
 import { ERRORS, linesOf, search, shownOf } from '../support/log-lines';

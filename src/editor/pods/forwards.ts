@@ -76,9 +76,10 @@ export class Forwards implements vscode.Disposable {
   /** One at a time, as a protected cluster asks about each. */
   async restore(forwards = storedForwards(this.services.context)): Promise<void> {
     for (const stored of forwards) {
+      const giveUp = (error: unknown) => this.#giveUp(stored, error);
       await this.#permitFor(stored).then(
-        (permit) => void this.#reopen(stored, permit),
-        (error: unknown) => this.#giveUp(stored, error),
+        (permit) => void this.#reopen(stored, permit).catch(giveUp),
+        giveUp,
       );
     }
   }
@@ -120,14 +121,15 @@ export class Forwards implements vscode.Disposable {
     for (let tries = 0, conflicts = 0; ; tries++) {
       try {
         if (tries > 0) await delay(backoffMs(tries, undefined, LONGEST_PAUSE_MS), signal);
-        return await this.add(await PortForward.open(permit, port, localPort, signal));
+        await this.add(await PortForward.open(permit, port, localPort, signal));
+        return;
       } catch (thrown) {
         if (signal.aborted) return;
         if (permit.cluster.connection.closed.aborted) return this.restore([stored]);
         const mayPass = hasCode(thrown, 'Conflict')
           ? ++conflicts < TRIES_FOR_A_PORT
           : hasCode(thrown, 'Unreachable', 'Timeout', 'Unauthorized', 'Failed');
-        if (!mayPass) return this.#giveUp(stored, thrown);
+        if (!mayPass) throw thrown;
         this.#awaited.set(localPort, { ...stored, reason: toOpsError(thrown).message });
         this.#changed.fire();
       }
