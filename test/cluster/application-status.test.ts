@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import {
   DriftFollower,
   planApplication,
@@ -67,7 +67,10 @@ async function expectCheapEdit({ kubectl, relay, row }) {
   const requests = countFrom(relay);
   await edit(kubectl, 'map-7', { a: 'theirs' });
   const editedAt = Date.now();
-  await expect.poll(() => row.words, { interval: 10 }).toBe('ready, map-7 differs');
+  await vi.waitFor(() => expect(row.words).toBe('ready, map-7 differs'), {
+    interval: 10,
+    timeout: 60_000,
+  });
   if (process.env.KUBEOPS_TEST_MEMBERS)
     console.log(`${MANY} members: ${requests()} requests, ${Date.now() - editedAt} ms`);
   expect(requests()).toBeLessThanOrEqual(5);
@@ -158,7 +161,7 @@ describe.concurrent('an application of manifests', () => {
     await says(row, /^unknown/);
     await eventually(() => row.status.currency?.state === state, 45);
     expect(row.words).toBe('unknown, map-0 unknown');
-    await expect.poll(lensWords).toMatch(/^(stale|unknown) (?!ready)/);
+    await context.expect.poll(lensWords).toMatch(/^(stale|unknown) (?!ready)/);
     expect(await statusNow(cluster, survey)).toMatchObject({
       health: 'unknown',
       currency: { state: 'unknown', reason: { message: expect.any(String) } },

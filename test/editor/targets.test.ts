@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { findKubectl } from '../../scripts/machine/programs';
 import { printYaml } from '../../src/ops';
-import { configMap, kubectl, service, useNamespace, writeFiles } from '../support';
+import { configMap, deployment, kubectl, service, useNamespace, writeFiles } from '../support';
 import { useEditor } from '../support/editor';
 
 const ns = useNamespace('targets');
@@ -160,6 +160,7 @@ test('applying one document leaves the refusals of the others', async () => {
 });
 
 test("a healthy Service's lens says nothing of unknown health", async () => {
+  await ns.kubectl.create(deployment('door', { replicas: 0 }));
   await open('door.yaml', { ...service('door'), metadata: { name: 'door', namespace: ns.name } });
   await editor.command('kubeops.apply', { source: 'door.yaml' });
   await documents.waitForLens(/In sync( · ready)?$/);
