@@ -6,6 +6,8 @@ import type { Services } from './services';
 
 /** Well within the editor's second. Every save ends a step of Undo, so it waits for a pause. */
 const PAUSE_MS = 200;
+/** A Ctrl+S that follows a change of tab at once is already on its way here. */
+const LINGER_MS = 2000;
 const SAVE = 'workbench.action.files.save';
 
 /**
@@ -20,6 +22,7 @@ export class InstantDrafts implements vscode.Disposable {
   readonly #inTurn = pLimit(1);
   #keeping?: vscode.TextDocument;
   #relay?: vscode.Disposable;
+  #lingering?: NodeJS.Timeout;
   readonly #registrations = vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument((document) => this.#schedule(document)),
     vscode.workspace.onDidChangeTextDocument(({ document }) => this.#schedule(document)),
@@ -78,20 +81,36 @@ export class InstantDrafts implements vscode.Disposable {
     }
   }
 
-  /** While such a document is in front, and only then, Ctrl+S passes through here. */
+  /** While such a document is in front, Ctrl+S passes through here. */
   #updateRelay(): void {
+    clearTimeout(this.#lingering);
+    if (this.#coveredInFront)
+      this.#relay ??= vscode.commands.registerCommand(SAVE, () => this.#relaySave());
+    else if (this.#relay) this.#lingering = setTimeout(() => this.#endRelay(), LINGER_MS);
+  }
+
+  get #coveredInFront(): vscode.Uri | undefined {
     const uri = vscode.window.activeTextEditor?.document.uri;
+    return uri && this.#covers(uri) ? uri : undefined;
+  }
+
+  async #relaySave(): Promise<void> {
+    const uri = this.#coveredInFront;
+    if (uri) return this.saveByHand(uri);
+    this.#endRelay();
+    await vscode.commands.executeCommand(SAVE);
+  }
+
+  #endRelay(): void {
+    clearTimeout(this.#lingering);
     this.#relay?.dispose();
-    this.#relay =
-      uri && this.#covers(uri)
-        ? vscode.commands.registerCommand(SAVE, () => this.saveByHand(uri))
-        : undefined;
+    this.#relay = undefined;
   }
 
   dispose(): void {
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#registrations.dispose();
-    this.#relay?.dispose();
+    this.#endRelay();
   }
 }
 
