@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { DrainBoard } from '../../src/editor/nodes/drain-board';
 import { judgePods } from '../../src/ops';
+import { shortageFor } from '../../src/ops/plan/nodes/destinations';
 
 const DEFAULTS = {
   ignoreDaemonsets: true,
@@ -102,6 +103,45 @@ describe('verdicts', () => {
       );
     expect(lastReady(2)).toEqual(['Deployment web', 'Deployment web', undefined]);
     expect(lastReady(3)).toEqual([undefined, undefined, undefined]);
+  });
+});
+
+describe('the other nodes', () => {
+  const asking = (cpu, more) =>
+    pod('a', { containers: [{ resources: { requests: { cpu } } }], ...more });
+  const oneCoreWith = (...pods) => ({
+    nodes: [{ metadata: { name: 'n2' }, status: { allocatable: { cpu: '1', pods: '9' } } }],
+    pods: new Map([['n2', pods]]),
+  });
+  const verdictOn = (leaving, destinations) =>
+    judgePods(
+      { pods: [leaving], budgets: [], workloads: new Map(), destinations },
+      { ...DEFAULTS, force: true },
+    )[0];
+
+  test('a pod that none can take is still evicted, and its verdict says why', () => {
+    expect(verdictOn(asking('600m'), oneCoreWith(asking('500m')))).toMatchObject({
+      verdict: 'evict',
+      unschedulable: true,
+      reason: 'no other node can take it: 1 node has no room for its request of 600m cpu',
+    });
+    expect(verdictOn(asking('1m'), { nodes: [], pods: new Map() }).unschedulable).toBe(true);
+  });
+
+  test.for([
+    ['it fits exactly', asking('700m'), [asking('100m'), asking('200m')]],
+    ['it can preempt', asking('600m', { priority: 5 }), [asking('500m')]],
+    ['the pod there has finished', asking('600m'), [asking('500m', { phase: 'Succeeded' })]],
+    ['nothing replaces it', asking('2', { owner: null }), []],
+    ['it has finished', asking('2', { phase: 'Failed' }), []],
+  ])('there is no warning if %s', ([, leaving, there]) => {
+    expect(verdictOn(leaving, oneCoreWith(...there))).not.toHaveProperty('unschedulable');
+  });
+
+  test('pods that fit only one at a time get one warning', () => {
+    const pods = [asking('400m'), asking('400m'), asking('400m', { owner: 'DaemonSet' })];
+    expect(shortageFor(pods, oneCoreWith(asking('200m')))).toBeUndefined();
+    expect(shortageFor(pods, oneCoreWith(asking('300m')))).toContain('room for 700m of 800m cpu');
   });
 });
 

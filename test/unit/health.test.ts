@@ -7,7 +7,7 @@ import {
   parseQuantity,
   podHealthFromRow,
 } from '../../src/ops';
-import { podAmount } from '../../src/ops/reports/allocation';
+import { podAmount } from '../../src/ops/model/allocation';
 import { fields, table, wrap } from '../../src/ops/reports/layout';
 
 const object = (apiVersion, kind, spec, status, metadata = {}) => ({

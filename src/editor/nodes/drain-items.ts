@@ -23,6 +23,7 @@ export interface DrainItem extends vscode.QuickPickItem {
 
 const ICONS: Record<Standing, string> = {
   blocking: 'error',
+  unschedulable: 'warning',
   held: 'watch',
   'last ready': 'warning',
   'to evict': 'sign-out',

@@ -14,12 +14,20 @@ export const SWITCHES: Record<DrainSwitch, { label: string; description: string 
 };
 
 /** From what needs the most attention to what needs none. */
-const STANDINGS = ['blocking', 'held', 'last ready', 'to evict', 'skipped'] as const;
+const STANDINGS = [
+  'blocking',
+  'unschedulable',
+  'held',
+  'last ready',
+  'to evict',
+  'skipped',
+] as const;
 
 export type Standing = (typeof STANDINGS)[number];
 
-export function standingOf({ verdict, heldBy, lastReadyOf }: PodVerdict): Standing {
+export function standingOf({ verdict, unschedulable, heldBy, lastReadyOf }: PodVerdict): Standing {
   if (verdict !== 'evict') return verdict === 'block' ? 'blocking' : 'skipped';
+  if (unschedulable) return 'unschedulable';
   if (heldBy) return 'held';
   return lastReadyOf ? 'last ready' : 'to evict';
 }

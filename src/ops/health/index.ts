@@ -30,3 +30,4 @@ export { aimOf, expectedOf, waitFor, type Expectation } from './wait-for';
 export { probeTarget, statusesOf } from './diagnosis/containers';
 export * from './events';
 export { readinessOf } from './readiness';
+export * from './placement';

@@ -39,3 +39,4 @@ export type PodSpec = Wire<api.V1PodSpec>;
 export type PodTemplateSpec = Wire<api.V1PodTemplateSpec>;
 export type Status = Wire<api.V1Status>;
 export type Taint = Wire<api.V1Taint>;
+export type Toleration = Wire<api.V1Toleration>;

@@ -1,3 +1,4 @@
+export * from './allocation';
 export type * from './api-types';
 export * from './async';
 export * from './built-in';

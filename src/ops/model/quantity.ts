@@ -22,6 +22,11 @@ export function parseQuantity(quantity = '0'): number {
   return Number(digits) * (FACTORS[suffix] ?? 1);
 }
 
+/** Sums of fractions such as `100m` are not exact, and must not tip a comparison. */
+export function exceeds(amount: number, most: number): boolean {
+  return amount - most > 1e-6;
+}
+
 export function formatQuantity(resource: string, amount: number): string {
   if (resource === 'cpu') {
     const millis = Math.round(amount * 1000);

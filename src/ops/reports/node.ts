@@ -5,12 +5,12 @@ import {
   formatTaint,
   isFinished,
   parseQuantity,
+  podAmount,
   POD,
   qualifiedName,
   type KubeNode,
   type Pod,
 } from '../model';
-import { podAmount } from './allocation';
 import { fields, section, table } from './layout';
 import { whenLoaded } from './loaded';
 

@@ -13,7 +13,7 @@ import {
 import type { EvictChange } from '../change';
 import type { Plan, Stage } from '../plan';
 import { cordonChange } from './cordon';
-import { surveyNodes, type DrainSurvey } from './survey';
+import { surveyPods, type DrainSurvey } from './survey';
 import { judgePods, type DrainOptions, type PodVerdict } from './verdicts';
 
 export const EVICTIONS_ARE_FINAL = 'Evictions cannot be undone.';
@@ -39,7 +39,7 @@ export function planDrain(survey: DrainSurvey, options: DrainOptions, turns: Dra
     required: true,
     concurrency: Infinity,
     revise: async (signal) => {
-      const now = await surveyNodes(cluster, [node], signal);
+      const now = await surveyPods(cluster, [node], signal);
       requireCordon(now);
       turns.onBegun(node, judgePods(now, options));
       const judgedNow = judgedPods(now, options);
@@ -65,7 +65,7 @@ export function planDrain(survey: DrainSurvey, options: DrainOptions, turns: Dra
     title: `Drain ${describeNodes(survey)}`,
     notices: [
       { code: 'Irreversible', message: EVICTIONS_ARE_FINAL },
-      ...survey.warnings.map((message) => ({ code: 'BudgetsUnread', message })),
+      ...survey.warnings.map((message) => ({ code: 'DrainWarning', message })),
       ...judged
         .filter(({ verdict }) => verdict === 'block')
         .map((each) =>
@@ -93,7 +93,7 @@ export function explainBlock({ reason, allowedBy = [] }: PodVerdict): string {
 async function surveyAgain(cluster: Cluster, node: string, signal: AbortSignal) {
   for (let attempt = 0; ; attempt++) {
     try {
-      return await surveyNodes(cluster, [node], signal);
+      return await surveyPods(cluster, [node], signal);
     } catch (error) {
       if (hasCode(error, 'NotFound')) return undefined;
       if (!hasCode(error, 'Unreachable')) throw error;

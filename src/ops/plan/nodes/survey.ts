@@ -13,9 +13,12 @@ import {
   type PodDisruptionBudget,
 } from '../../model';
 import { ifReadable } from '../optional';
+import { shortageFor, type Destinations } from './destinations';
 import { isMirror, podsOn } from './pods';
 
 const READ_CONCURRENCY = 16;
+/** With more other nodes than this, their pods are too many to read for a warning. */
+const MOST_NODES_MEASURED = 32;
 
 /** All that verdicts depend on, so that switching an option needs no new request. */
 export interface DrainSurvey {
@@ -28,11 +31,50 @@ export interface DrainSurvey {
    * exists, and undefined if it cannot be read.
    */
   readonly workloads: ReadonlyMap<string, KubeObject | null | undefined>;
-  /** What could not be looked at. */
+  /** Absent if the other nodes were not read. */
+  readonly destinations?: Destinations;
+  /** What could not be looked at, and whether the other nodes are too full. */
   readonly warnings: readonly string[];
 }
 
 export async function surveyNodes(
+  cluster: Cluster,
+  names: readonly string[],
+  signal: AbortSignal,
+): Promise<DrainSurvey> {
+  const [survey, destinations] = await Promise.all([
+    surveyPods(cluster, names, signal),
+    readDestinations(cluster, names, signal),
+  ]);
+  const warning = destinations
+    ? shortageFor(survey.pods, destinations)
+    : 'The other nodes could not be read, so it is not known whether they can take the pods.';
+  return { ...survey, destinations, warnings: [...survey.warnings, ...(warning ? [warning] : [])] };
+}
+
+/** It only adds warnings, so no failure of it stops a drain. */
+async function readDestinations(
+  cluster: Cluster,
+  drained: readonly string[],
+  signal: AbortSignal,
+): Promise<Destinations | undefined> {
+  try {
+    const all = await listObjects(cluster, { type: NODE }, signal);
+    const nodes = all.filter(({ metadata }) => !drained.includes(metadata.name));
+    const pods = await pLimit(READ_CONCURRENCY).map(
+      nodes.length > MOST_NODES_MEASURED ? [] : nodes,
+      async ({ metadata: { name } }) =>
+        [name, await listObjects(cluster, podsOn(name), signal)] as const,
+    );
+    return { nodes, pods: new Map(pods) };
+  } catch {
+    throwIfAborted(signal);
+    return undefined;
+  }
+}
+
+/** A survey that leaves out the other nodes. */
+export async function surveyPods(
   cluster: Cluster,
   names: readonly string[],
   signal: AbortSignal,

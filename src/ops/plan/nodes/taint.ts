@@ -5,6 +5,7 @@ import {
   listSome,
   NODE,
   qualifiedName,
+  tolerates,
   refOf,
   type KubeNode,
   type KubeObject,
@@ -99,11 +100,6 @@ function evictionWarnings(pods: readonly Pod[] | undefined, taint: Taint): strin
 
 /** As in the taint controller, the first toleration that matches decides. */
 function toleratedSeconds({ spec }: Pod, taint: Taint): number {
-  const toleration = spec?.tolerations?.find(
-    ({ key, effect, operator, value = '' }) =>
-      (!effect || effect === taint.effect) &&
-      (!key || key === taint.key) &&
-      (operator === 'Exists' || value === (taint.value ?? '')),
-  );
+  const toleration = spec?.tolerations?.find((each) => tolerates(each, taint));
   return toleration ? (toleration.tolerationSeconds ?? Infinity) : 0;
 }

@@ -10,6 +10,7 @@ import {
   type PodDisruptionBudget,
 } from '../../model';
 import { budgetsGuarding } from './budgets';
+import { whyUnschedulable } from './destinations';
 import { isMirror } from './pods';
 import type { DrainSurvey } from './survey';
 
@@ -37,6 +38,8 @@ export interface PodVerdict {
   readonly heldBy?: readonly string[];
   /** The workload that has no ready replica elsewhere: `Deployment web`. */
   readonly lastReadyOf?: string;
+  /** No other node can take the pod that replaces it. */
+  readonly unschedulable?: true;
 }
 
 type Ruling = Omit<PodVerdict, 'pod' | 'node'>;
@@ -118,13 +121,21 @@ function ruleOnLeaving(
   const workload = workloadOf(pod, survey);
   const hold = holdOn(budgetsGuarding(pod, survey.budgets), tally, disableEviction);
   const outage = workload && isServing(pod) ? outageOf(workload, tally) : undefined;
-  const reasons = [hold, outage, ...losses].flatMap((each) => each?.reason ?? []);
+  const stranding = workload === null ? undefined : strandingOf(pod, survey);
+  const reasons = [stranding, hold, outage, ...losses].flatMap((each) => each?.reason ?? []);
   return {
     verdict: 'evict',
     ...hold,
     ...outage,
+    ...stranding,
     reason: reasons.join('; ') || routineReason(pod, workload),
   };
+}
+
+function strandingOf(pod: Pod, { destinations }: DrainSurvey) {
+  const why = destinations && whyUnschedulable(pod, destinations);
+  if (!why) return undefined;
+  return { unschedulable: true, reason: `no other node can take it: ${why}` } as const;
 }
 
 function holdOn(budgets: readonly PodDisruptionBudget[], tally: Tally, ignored: boolean) {
