@@ -4,11 +4,13 @@ import {
   followApplication,
   groupBy,
   isChart,
+  Timer,
   type ApplicationStatus,
   type Cluster,
   type Disposable,
   type MemberStanding,
 } from '../../ops';
+import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
 import { Applications, environmentsWith } from './applications';
 import { deployerOf } from './deployer';
@@ -24,7 +26,10 @@ export class EnvironmentStatus implements Disposable {
   #following = new AbortController();
   #isChart?: boolean;
   #isDisposed = false;
-  #pause?: NodeJS.Timeout;
+  readonly #reread = new Timer(() => {
+    this.#edited.fire();
+    void this.#follow();
+  });
   readonly #edited = new vscode.EventEmitter<void>();
   readonly #registrations: vscode.Disposable;
 
@@ -33,15 +38,15 @@ export class EnvironmentStatus implements Disposable {
     readonly environment: Environment,
     private readonly changed: () => void,
   ) {
-    const files = vscode.workspace.createFileSystemWatcher('**');
-    const touched = ({ fsPath }: vscode.Uri) => this.#isInput(fsPath) && this.#rereadSoon();
     const reconnect = () => void this.#follow();
     this.#registrations = vscode.Disposable.from(
-      files,
-      ...[files.onDidCreate, files.onDidChange, files.onDidDelete].map((event) => event(touched)),
+      services.use(FileWatcher).onAnyChange(({ fsPath }) => {
+        if (this.#isInput(fsPath)) this.#reread.debounce(SAVING_PAUSE_MS);
+      }),
       services.onDidConnect(reconnect),
       services.onDidChangeClusters(reconnect),
       this.#edited,
+      this.#reread,
     );
     reconnect();
   }
@@ -57,14 +62,6 @@ export class EnvironmentStatus implements Disposable {
       .use(Applications)
       .all.find(({ name }) => name === this.environment.application);
     return application !== undefined && environmentsWith(application, file).length > 0;
-  }
-
-  #rereadSoon(): void {
-    clearTimeout(this.#pause);
-    this.#pause = setTimeout(() => {
-      this.#edited.fire();
-      void this.#follow();
-    }, SAVING_PAUSE_MS);
   }
 
   /** Starts anew if the cluster, or the kind of source, is another than it was. */
@@ -94,7 +91,6 @@ export class EnvironmentStatus implements Disposable {
   dispose(): void {
     this.#isDisposed = true;
     this.#following.abort();
-    clearTimeout(this.#pause);
     this.#registrations.dispose();
   }
 }

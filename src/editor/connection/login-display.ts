@@ -1,5 +1,5 @@
-import * as vscode from 'vscode';
 import type { LoginDisplay } from '../../ops';
+import { ProgressNotification } from '../ui/progress';
 import { withoutLinks } from '../ui/text';
 
 /** Most runs only fetch a cached token, and are over before this. */
@@ -9,28 +9,14 @@ const SHOWN_CHARACTERS = 600;
 /** Shows what a credential plugin prints, such as a device code, and lets the user stop it. */
 export function showLogin(alias: string, command: string, cancel: () => void): LoginDisplay {
   let printed = '';
-  let progress: vscode.Progress<{ message: string }> | undefined;
-  let close: (() => void) | undefined;
-  const render = () => progress?.report({ message: withWebLinks(printed) });
-  const timer = setTimeout(() => {
-    const title = withoutLinks(`Logging in to ${alias} with ${command}`);
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    void vscode.window.withProgress(options, (shown, token) => {
-      token.onCancellationRequested(cancel);
-      progress = shown;
-      render();
-      return new Promise<void>((resolve) => (close = resolve));
-    });
-  }, QUIET_MS);
+  const title = withoutLinks(`Logging in to ${alias} with ${command}`);
+  const shown = new ProgressNotification({ title, quietMs: QUIET_MS, onCancel: cancel });
   return {
     print(text) {
       printed = (printed + text).slice(-SHOWN_CHARACTERS);
-      render();
+      shown.report(withWebLinks(printed));
     },
-    dispose() {
-      clearTimeout(timer);
-      close?.();
-    },
+    dispose: () => shown.dispose(),
   };
 }
 

@@ -1,7 +1,8 @@
-import pLimit from 'p-limit';
 import type * as vscode from 'vscode';
 import {
   DriftFollower,
+  LatestQueue,
+  Timer,
   type Cluster,
   type Disposable,
   type LiveStanding,
@@ -29,9 +30,9 @@ export class FileDrift implements Disposable {
   report?: FileReport;
 
   readonly #stopping = new AbortController();
-  readonly #oneAtATime = pLimit(1);
+  readonly #updates = new LatestQueue();
+  readonly #timer = new Timer(() => this.#updates.run(() => this.#update()));
   #follower?: DriftFollower;
-  #pause?: NodeJS.Timeout;
 
   constructor(
     private readonly services: Services,
@@ -43,16 +44,11 @@ export class FileDrift implements Disposable {
 
   /** Waits until the typing stops. */
   textChanged(): void {
-    clearTimeout(this.#pause);
-    this.#pause = undefined;
-    this.refresh(TYPING_PAUSE_MS);
+    this.#timer.debounce(TYPING_PAUSE_MS);
   }
 
-  refresh(ms = LIVE_PAUSE_MS): void {
-    this.#pause ??= setTimeout(() => {
-      this.#pause = undefined;
-      if (this.#oneAtATime.pendingCount === 0) void this.#oneAtATime(() => this.#update());
-    }, ms);
+  refresh(): void {
+    this.#timer.start(LIVE_PAUSE_MS);
   }
 
   async #update(): Promise<void> {
@@ -104,7 +100,7 @@ export class FileDrift implements Disposable {
 
   dispose(): void {
     this.#stopping.abort();
-    clearTimeout(this.#pause);
+    this.#timer.dispose();
     this.#follower?.dispose();
   }
 }

@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
 import { shorten } from '../../ops';
 import type { Actions } from '../ui/notify';
+import { ProgressNotification } from '../ui/progress';
 import { withoutLinks } from '../ui/text';
 
 const RUN_ACTION = '_kubeops.runWaitAction';
-/** A wait that is over by then shows nothing. */
-const QUIET_MS = 300;
 /** VS Code cuts a message at 1,000 characters, and counts the links in. */
 const LONGEST_TEXT = 700;
 
@@ -31,34 +30,16 @@ export class WaitNotifications implements vscode.Disposable {
 
   open(onCancel: () => void): WaitNotification {
     const id = ++this.#lastId;
-    let message = '';
-    let shown: { redraw(): void; close(): void } | undefined;
-    const raise = () => {
-      clearTimeout(quiet);
-      shown?.close();
-      const options = { location: vscode.ProgressLocation.Notification, cancellable: true };
-      void vscode.window.withProgress(options, (progress, token) => {
-        token.onCancellationRequested(onCancel);
-        return new Promise<void>((close) => {
-          shown = { close, redraw: () => progress.report({ message }) };
-          shown.redraw();
-        });
-      });
-    };
-    const quiet = setTimeout(raise, QUIET_MS);
+    const shown = new ProgressNotification({ onCancel });
     return {
-      raise,
+      raise: () => shown.raise(),
       update: (text, actions = {}) => {
         this.#actions.set(id, actions);
         const links = Object.keys(actions).map((label) => linkTo(id, label));
-        const next = `${withoutLinks(shorten(text, LONGEST_TEXT))} ${links.join(' · ')}`.trim();
-        if (next === message) return;
-        message = next;
-        shown?.redraw();
+        shown.report(`${withoutLinks(shorten(text, LONGEST_TEXT))} ${links.join(' · ')}`.trim());
       },
       dispose: () => {
-        clearTimeout(quiet);
-        shown?.close();
+        shown.dispose();
         this.#actions.delete(id);
       },
     };

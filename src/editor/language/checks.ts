@@ -3,6 +3,7 @@ import {
   ANSWER_LASTS_MS,
   findingsIn,
   scanManifests,
+  Timer,
   type ManifestFinding,
   type ScannedManifests,
 } from '../../ops';
@@ -27,7 +28,11 @@ const MOST_ROUNDS = 6;
 
 /** Checks each open manifest as it is typed, and again when what is around it changes. */
 export class ManifestChecks implements vscode.Disposable {
-  readonly #timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
+  readonly #timer = new Timer((document: vscode.TextDocument) => {
+    this.#check(document).catch((error: unknown) => {
+      if (!this.#stopping.signal.aborted) this.services.log.error(String(error));
+    });
+  });
   /** Those with a finding that a change on the cluster can put right, of which nothing tells. */
   readonly #doubted = new Set<vscode.TextDocument>();
   readonly #running = new WeakMap<vscode.TextDocument, object>();
@@ -57,19 +62,11 @@ export class ManifestChecks implements vscode.Disposable {
 
   #scheduleAll(ms: number): void {
     for (const document of vscode.workspace.textDocuments)
-      if (!this.#timers.has(document)) this.#schedule(document, ms);
+      if (mayBeManifest(document)) this.#timer.start(ms, document);
   }
 
   #schedule(document: vscode.TextDocument, ms: number): void {
-    if (vscode.languages.match(MANIFEST_SELECTOR, document) === 0) return;
-    clearTimeout(this.#timers.get(document));
-    const check = () => {
-      this.#timers.delete(document);
-      this.#check(document).catch((error: unknown) => {
-        if (!this.#stopping.signal.aborted) this.services.log.error(String(error));
-      });
-    };
-    this.#timers.set(document, setTimeout(check, ms));
+    if (mayBeManifest(document)) this.#timer.debounce(ms, document);
   }
 
   async #check(document: vscode.TextDocument): Promise<void> {
@@ -123,13 +120,17 @@ export class ManifestChecks implements vscode.Disposable {
   #askAgain(): void {
     if (!vscode.window.state.focused) return;
     for (const { document } of vscode.window.visibleTextEditors)
-      if (this.#doubted.has(document) && !this.#timers.has(document)) this.#schedule(document, 0);
+      if (this.#doubted.has(document)) this.#timer.start(0, document);
   }
 
   dispose(): void {
     this.#stopping.abort();
     clearInterval(this.#asking);
-    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#timer.dispose();
     vscode.Disposable.from(...this.#registrations).dispose();
   }
+}
+
+function mayBeManifest(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(MANIFEST_SELECTOR, document) > 0;
 }

@@ -2,8 +2,11 @@ import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { decodeText, Workspace } from '../../ops';
 import { fileOf, openDocumentOf } from '../manifests/open-manifests';
+import { FileWatcher } from '../window/file-watcher';
+import type { Services } from '../window/services';
 
 const FILES = '**/{*.yaml,*.yml,Kustomization}';
+const ONE_OF_FILES = /(?:\.ya?ml|\/Kustomization)$/;
 const LEFT_OUT = /\/(?:node_modules|\.git)\//;
 const LARGEST_BYTES = 8 * 2 ** 20;
 const CONCURRENCY = 8;
@@ -14,27 +17,25 @@ export class WorkspaceFiles implements vscode.Disposable {
 
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #inTurn = pLimit(CONCURRENCY);
-  readonly #files = vscode.workspace.createFileSystemWatcher(FILES);
-  /** A folder that comes or goes is one event, with none for its files. */
-  readonly #folders = vscode.workspace.createFileSystemWatcher('**', false, true, false);
-  readonly #registrations = vscode.Disposable.from(
-    this.#changed,
-    this.#files,
-    this.#folders,
-    this.#files.onDidCreate((uri) => void this.#read(uri)),
-    this.#files.onDidChange((uri) => void this.#read(uri)),
-    this.#folders.onDidCreate((uri) => void this.#readIfFolder(uri)),
-    this.#folders.onDidDelete((uri) => this.#forget(uri)),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#closed(uri)),
-    vscode.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-      for (const { uri } of removed) this.#forget(uri);
-      for (const { uri } of added) void this.#readIfFolder(uri);
-    }),
-  );
+  readonly #registrations: vscode.Disposable;
 
   readonly onDidChange = this.#changed.event;
 
-  constructor() {
+  constructor(services: Services) {
+    const watcher = services.use(FileWatcher);
+    const written = (uri: vscode.Uri) => ONE_OF_FILES.test(uri.path) && void this.#read(uri);
+    this.#registrations = vscode.Disposable.from(
+      this.#changed,
+      watcher.onDidCreate(written),
+      watcher.onDidChange(written),
+      watcher.onDidCreate((uri) => void this.#readIfFolder(uri)),
+      watcher.onDidDelete((uri) => this.#forget(uri)),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#closed(uri)),
+      vscode.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        for (const { uri } of removed) this.#forget(uri);
+        for (const { uri } of added) void this.#readIfFolder(uri);
+      }),
+    );
     this.workspace.filling = this.#readAll(FILES)
       .catch(() => undefined)
       .then(() => (this.workspace.filling = undefined));

@@ -1,9 +1,11 @@
 // What is stored about a file follows the file, and never passes to the next one of its name.
 import * as vscode from 'vscode';
+import type { FileWatcher } from '../window/file-watcher';
 import type { StoredMap } from './stored';
 
 /** Keeps a map whose keys are URIs in step with renames, Save As and deletions. */
 export function followingFiles<T>(
+  watcher: FileWatcher,
   map: StoredMap<T>,
   changed: () => void,
   copyOf = (value: T) => value,
@@ -26,7 +28,6 @@ export function followingFiles<T>(
   };
   // The watcher may report the old name as deleted before the editor reports the rename.
   const renaming = new Map<string, ReturnType<typeof entriesUnder>>();
-  const deletions = vscode.workspace.createFileSystemWatcher('**', true, true);
   return vscode.Disposable.from(
     vscode.workspace.onWillRenameFiles(({ files }) =>
       files.forEach(({ oldUri }) => renaming.set(oldUri.toString(), entriesUnder(oldUri))),
@@ -40,11 +41,11 @@ export function followingFiles<T>(
     vscode.workspace.onDidDeleteFiles(({ files }) =>
       files.forEach((uri) => void move(uri, undefined)),
     ),
-    deletions,
     // Git and some editors replace a file by deleting it first, so it must still be gone.
-    deletions.onDidDelete((uri) =>
-      vscode.workspace.fs.stat(uri).then(undefined, () => move(uri, undefined)),
-    ),
+    watcher.onDidDelete((uri) => {
+      if (entriesUnder(uri).length > 0)
+        vscode.workspace.fs.stat(uri).then(undefined, () => move(uri, undefined));
+    }),
     // Every new untitled file is "Untitled-1".
     vscode.workspace.onDidCloseTextDocument(
       ({ uri, isUntitled }) => isUntitled && move(uri, undefined),

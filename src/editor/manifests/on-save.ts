@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import {
   conflictsOf,
   describeSet,
+  LatestQueue,
   toOpsError,
   withDeadline,
   OpsError,
@@ -31,8 +32,7 @@ const LONGEST_SECONDS = 60;
 
 /** Applies a file when the user saves it. Of saves that queue behind one another, the last wins. */
 export class ApplyOnSave implements vscode.Disposable {
-  /** By URI: the text to apply next. A file has an entry for as long as it is being worked on. */
-  readonly #queued = new Map<string, Saved | undefined>();
+  readonly #saves = new LatestQueue<string>();
   readonly #results = new Map<string, SaveResult>();
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #stopping = new AbortController();
@@ -63,19 +63,9 @@ export class ApplyOnSave implements vscode.Disposable {
     if (!vscode.workspace.isTrusted || !this.services.use(FileTargets).of(document.uri)?.onSave)
       return;
     const isManifest = this.services.use(OpenManifests).read(document).then(Boolean);
-    void this.#enqueue({ uri: document.uri, source: sourceOf(document), isManifest });
-  }
-
-  async #enqueue(saved: Saved): Promise<void> {
-    const key = saved.uri.toString();
-    const busy = this.#queued.has(key);
-    this.#queued.set(key, saved);
-    if (busy) return;
-    for (let next = this.#queued.get(key); next; next = this.#queued.get(key)) {
-      this.#queued.set(key, undefined);
-      this.#show(next.uri, await this.#attempt(next));
-    }
-    this.#queued.delete(key);
+    const saved = { uri: document.uri, source: sourceOf(document), isManifest };
+    const apply = async () => this.#show(saved.uri, await this.#attempt(saved));
+    this.#saves.run(apply, saved.uri.toString());
   }
 
   async #attempt(saved: Saved): Promise<SaveResult | undefined> {
@@ -124,7 +114,7 @@ export class ApplyOnSave implements vscode.Disposable {
     const request = { source: inputOfSource(saved.source), asInEditor: true, open: () => cluster };
     const batch = await loadBatch(services, request, signal);
     const plan = await planBatch(batch, { validate: true, adopt: false }, signal);
-    if (this.#queued.get(saved.uri.toString())) return { state: 'applying' };
+    if (this.#saves.hasQueued(saved.uri.toString())) return { state: 'applying' };
     const outcomes = await services
       .use(ApplyProblems)
       .about(batch.objects, services.committer.commit(plan, { origin: 'applyOnSave', signal }));

@@ -8,18 +8,21 @@ import {
   isTemplateFile,
   renderChart,
   renderTemplate,
+  Timer,
   toOpsError,
 } from '../../ops';
 import { Applications } from '../applications/applications';
 import { usersHelm } from '../helm/program';
 import { explain } from '../ui/notify';
 import { ReadOnlyDocuments } from '../ui/read-only-documents';
+import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
 import { sourceOf, uriOf } from './open-manifests';
 import { ApplyProblems } from './problems';
 import { editorDialect, TemplateVariables } from './variables';
 
 const TYPING_PAUSE_MS = 300;
+const INPUT_FILE = /(?:\.(?:ya?ml|json|tpl|j2|env)|\/Kustomization)$/;
 
 interface Renderer {
   readonly name: string;
@@ -67,7 +70,6 @@ export async function showRendered(services: Services, file: vscode.Uri): Promis
   let faulty = file;
   const uri = services.use(ReadOnlyDocuments).add(`${name} (rendered).yaml`, (update) => {
     let running = new AbortController();
-    let timer: NodeJS.Timeout | undefined;
     const render = async () => {
       running.abort();
       const { signal } = (running = new AbortController());
@@ -82,17 +84,11 @@ export async function showRendered(services: Services, file: vscode.Uri): Promis
       await problems.reportError(result);
       update(`${explain(result).replace(/^/gm, '# ')}\n`);
     };
-    const soon = () => {
-      clearTimeout(timer);
-      timer = setTimeout(() => void render(), TYPING_PAUSE_MS);
-    };
-    const files = vscode.workspace.createFileSystemWatcher(
-      '**/{*.yaml,*.yml,*.json,*.tpl,*.j2,*.env,Kustomization}',
-    );
+    const timer = new Timer(() => void render());
+    const soon = () => timer.debounce(TYPING_PAUSE_MS);
     void render();
     return vscode.Disposable.from(
-      files,
-      ...[files.onDidCreate, files.onDidChange, files.onDidDelete].map((event) => event(soon)),
+      services.use(FileWatcher).onAnyChange(({ path }) => INPUT_FILE.test(path) && soon()),
       vscode.workspace.onDidSaveTextDocument(soon),
       // Kustomize reads only what is saved.
       vscode.workspace.onDidChangeTextDocument(
@@ -101,7 +97,7 @@ export async function showRendered(services: Services, file: vscode.Uri): Promis
       ),
       services.use(TemplateVariables).onDidChange(soon),
       { dispose: () => running.abort() },
-      { dispose: () => clearTimeout(timer) },
+      timer,
     );
   });
   await vscode.window.showTextDocument(uri, {

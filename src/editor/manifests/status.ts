@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeRef, listSome } from '../../ops';
+import { describeRef, listSome, Timer } from '../../ops';
 import type { Services } from '../window/services';
 import { PROTECTION_WORDS, withoutIcons } from '../ui/text';
 import { ApplyOnSave, type SaveResult } from './on-save';
@@ -26,13 +26,13 @@ export class TargetStatus implements vscode.Disposable {
     vscode.StatusBarAlignment.Left,
   );
   readonly #registrations: vscode.Disposable;
-  #timer?: NodeJS.Timeout;
+  readonly #timer = new Timer(() => void this.#update());
   #round = 0;
 
   constructor(private readonly services: Services) {
     this.#item.name = 'Kube Ops Target';
     this.#item.command = 'kubeops.chooseTarget';
-    const now = () => this.#schedule(0);
+    const now = () => this.#timer.debounce(0);
     this.#registrations = vscode.Disposable.from(
       this.#item,
       vscode.window.onDidChangeActiveTextEditor(now),
@@ -40,15 +40,11 @@ export class TargetStatus implements vscode.Disposable {
       services.use(ApplyOnSave).onDidChange(now),
       vscode.workspace.onDidOpenTextDocument(now),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (document === vscode.window.activeTextEditor?.document) this.#schedule(TYPING_PAUSE_MS);
+        if (document === vscode.window.activeTextEditor?.document)
+          this.#timer.debounce(TYPING_PAUSE_MS);
       }),
     );
     now();
-  }
-
-  #schedule(ms: number): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void this.#update(), ms);
   }
 
   async #update(): Promise<void> {
@@ -73,7 +69,7 @@ export class TargetStatus implements vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.#timer);
+    this.#timer.dispose();
     this.#round++;
     this.#registrations.dispose();
   }

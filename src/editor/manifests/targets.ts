@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { IgnoreOptions } from '../../ops';
+import { FileWatcher } from '../window/file-watcher';
 import { isWithinFolder } from '../window/local-paths';
 import type { Services } from '../window/services';
 import { Applications, isBuilt } from '../applications/applications';
@@ -50,6 +51,7 @@ export class FileTargets implements vscode.Disposable {
       services.use(Applications).onDidChange(() => this.#changed.fire()),
       // A copy goes where its original does, but nobody asked for it to be applied on save.
       followingFiles(
+        services.use(FileWatcher),
         this.#choices,
         () => this.#changed.fire(),
         ({ destination }) => ({ destination }),

@@ -9,6 +9,7 @@ import {
   type TemplateContext,
   type TemplateDialect,
 } from '../../ops';
+import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
 import { fileOf, openDocumentOf } from './open-manifests';
 import { Applications } from '../applications/applications';
@@ -37,7 +38,7 @@ export class TemplateVariables implements vscode.Disposable {
     this.#files = new StoredMap(services.context.workspaceState, 'templateVariables.v1');
     this.#registrations = vscode.Disposable.from(
       this.#changed,
-      followingFiles(this.#files, changed),
+      followingFiles(services.use(FileWatcher), this.#files, changed),
       services.use(Applications).onDidChange(changed),
       vscode.workspace.onDidChangeConfiguration(
         (event) =>

@@ -4,6 +4,7 @@ import {
   POD,
   qualifiedName,
   sameKind,
+  Timer,
   type Progress,
   type PodVerdict,
 } from '../../ops';
@@ -76,16 +77,13 @@ export class DrainBoard {
   }
 
   readonly page: TextSource = (update) => {
-    let timer: NodeJS.Timeout | undefined;
-    const draw = () => {
-      timer = undefined;
-      update(this.#text());
-    };
-    const listening = this.#changed.event(() => (timer ??= setTimeout(draw, REDRAW_MS)));
+    const draw = () => update(this.#text());
+    const timer = new Timer(draw);
+    const listening = this.#changed.event(() => timer.start(REDRAW_MS));
     draw();
     return {
       dispose: () => {
-        clearTimeout(timer);
+        timer.dispose();
         listening.dispose();
       },
     };

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { cancelled, onAbort, toOpsError } from '../../ops';
 import { localFolder } from '../window/local-paths';
+import { ProgressNotification } from './progress';
 import { withoutIcons, withoutLinks } from './text';
 
 // Each prompt rejects with `Cancelled` when it is dismissed, so a command reads as its happy path.
@@ -146,8 +147,6 @@ export async function confirm(
   if (answer !== action) throw cancelled();
 }
 
-const QUIET_MS = 300;
-
 export type Report = (message: string, increment?: number) => void;
 
 /** Shows cancellable progress for `work`. Work that ends at once shows nothing. */
@@ -156,26 +155,13 @@ export async function withProgress<T>(
   work: (signal: AbortSignal, report: Report) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  let shown: vscode.Progress<{ message?: string; increment?: number }> | undefined;
-  let latest = '';
-  let done = 0;
-  const result = work(controller.signal, (message, increment = 0) => {
-    latest = withoutLinks(message);
-    done += increment;
-    shown?.report({ message: latest, increment: increment || undefined });
-  });
-  const timer = setTimeout(() => {
-    const options = {
-      location: vscode.ProgressLocation.Notification,
-      title: withoutLinks(title),
-      cancellable: true,
-    };
-    void vscode.window.withProgress(options, (progress, token) => {
-      token.onCancellationRequested(() => controller.abort(cancelled()));
-      shown = progress;
-      progress.report({ message: latest, increment: done || undefined });
-      return result.catch(() => undefined);
-    });
-  }, QUIET_MS);
-  return result.finally(() => clearTimeout(timer));
+  const onCancel = () => controller.abort(cancelled());
+  const shown = new ProgressNotification({ title: withoutLinks(title), onCancel });
+  try {
+    return await work(controller.signal, (message, increment) =>
+      shown.report(withoutLinks(message), increment),
+    );
+  } finally {
+    shown.dispose();
+  }
 }

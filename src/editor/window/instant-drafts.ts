@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { messageOf } from '../../ops';
+import { messageOf, Timer } from '../../ops';
 import { tabsShowing } from '../ui/read-only-documents';
 import type { Services } from './services';
 
@@ -18,11 +18,15 @@ const SAVE = 'workbench.action.files.save';
  */
 export class InstantDrafts implements vscode.Disposable {
   readonly #covered: ((uri: vscode.Uri) => boolean)[] = [];
-  readonly #timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
+  readonly #pause = new Timer((document: vscode.TextDocument) => {
+    this.#inTurn(() => this.#keep(document)).catch((error: unknown) => {
+      this.services.log.warn(`An edit was not kept as a draft: ${messageOf(error)}`);
+    });
+  });
+  readonly #lingering = new Timer(() => this.#endRelay());
   readonly #inTurn = pLimit(1);
   #keeping?: vscode.TextDocument;
   #relay?: vscode.Disposable;
-  #lingering?: NodeJS.Timeout;
   readonly #registrations = vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument((document) => this.#schedule(document)),
     vscode.workspace.onDidChangeTextDocument(({ document }) => this.#schedule(document)),
@@ -56,15 +60,7 @@ export class InstantDrafts implements vscode.Disposable {
   }
 
   #schedule(document: vscode.TextDocument): void {
-    if (!this.#covers(document.uri)) return;
-    clearTimeout(this.#timers.get(document));
-    const keep = () => {
-      this.#timers.delete(document);
-      this.#inTurn(() => this.#keep(document)).catch((error: unknown) => {
-        this.services.log.warn(`An edit was not kept as a draft: ${messageOf(error)}`);
-      });
-    };
-    this.#timers.set(document, setTimeout(keep, PAUSE_MS));
+    if (this.#covers(document.uri)) this.#pause.debounce(PAUSE_MS, document);
   }
 
   async #keep(document: vscode.TextDocument): Promise<void> {
@@ -83,10 +79,10 @@ export class InstantDrafts implements vscode.Disposable {
 
   /** While such a document is in front, Ctrl+S passes through here. */
   #updateRelay(): void {
-    clearTimeout(this.#lingering);
+    this.#lingering.cancel();
     if (this.#coveredInFront)
       this.#relay ??= vscode.commands.registerCommand(SAVE, () => this.#relaySave());
-    else if (this.#relay) this.#lingering = setTimeout(() => this.#endRelay(), LINGER_MS);
+    else if (this.#relay) this.#lingering.start(LINGER_MS);
   }
 
   get #coveredInFront(): vscode.Uri | undefined {
@@ -102,13 +98,13 @@ export class InstantDrafts implements vscode.Disposable {
   }
 
   #endRelay(): void {
-    clearTimeout(this.#lingering);
+    this.#lingering.cancel();
     this.#relay?.dispose();
     this.#relay = undefined;
   }
 
   dispose(): void {
-    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#pause.dispose();
     this.#registrations.dispose();
     this.#endRelay();
   }

@@ -23,6 +23,7 @@ export * from './releases';
 export * from './secrets';
 export * from './selectors';
 export * from './taint';
+export * from './timing';
 export * from './trend';
 export * from './types';
 export * from './usage';

@@ -11,6 +11,7 @@ import {
   NODE,
   POD,
   sameKind,
+  Throttler,
   WORKLOAD_KINDS,
   type Disposable,
   type TypeRef,
@@ -80,9 +81,7 @@ export class ProblemMonitor implements Disposable {
   /** The lost nodes and terminating namespaces, on which the suspects of every namespace depend. */
   #surroundings = '';
   #running = 0;
-  #timer?: NodeJS.Timeout;
-  #nextRound = Infinity;
-  #lastRound = 0;
+  readonly #rounds = new Throttler(() => this.#round(), PACE_MS);
 
   constructor(
     cluster: Cluster,
@@ -95,10 +94,10 @@ export class ProblemMonitor implements Disposable {
     this.#coverage = new Coverage(cluster, options, (namespace) => {
       if (namespace === undefined) this.#dirty = 'all';
       else if (this.#dirty !== 'all') this.#dirty.add(namespace);
-      this.#roundAt(0);
+      this.#rounds.request();
     });
     if (!options.isOnDemand)
-      this.#releases = new ReleaseProblems(cluster, options, () => this.#roundAt(0));
+      this.#releases = new ReleaseProblems(cluster, options, () => this.#rounds.request());
   }
 
   /** The verdict on one object, as far as its row lacks it. It follows that kind from then on. */
@@ -130,7 +129,7 @@ export class ProblemMonitor implements Disposable {
 
   dispose(): void {
     this.#stopped.abort();
-    clearTimeout(this.#timer);
+    this.#rounds.dispose();
     this.#coverage.dispose();
     this.#releases?.dispose();
   }
@@ -141,19 +140,10 @@ export class ProblemMonitor implements Disposable {
     if (!this.#coverage.include(type) && !wantsPods) return;
     if (this.options.isOnDemand) this.report = { ...this.report, isChecking: true };
     this.#dirty = 'all';
-    this.#roundAt(0);
-  }
-
-  #roundAt(wanted: number): void {
-    const time = Math.max(wanted, this.#lastRound + PACE_MS);
-    if (time >= this.#nextRound || this.stopped.aborted) return;
-    clearTimeout(this.#timer);
-    this.#nextRound = time;
-    this.#timer = setTimeout(() => this.#round(), Math.max(0, time - Date.now()));
+    this.#rounds.request();
   }
 
   #round(): void {
-    this.#nextRound = Infinity;
     const coverage = this.#coverage;
     if (!coverage.isLoading(CAUSES)) this.#screen();
     const { causes, ofPods } = this.#inspections;
@@ -194,7 +184,6 @@ export class ProblemMonitor implements Disposable {
         ({ suspect, verdict }) => (verdict?.health ?? suspect.row.health)?.state === 'progressing',
       ).length,
     };
-    this.#lastRound = Date.now();
     this.#diagnoseDue([...chosen, ...forPods]);
     this.#reported.fire(this.report);
   }
@@ -202,12 +191,12 @@ export class ProblemMonitor implements Disposable {
   #diagnoseDue(inspections: readonly Inspection[]): void {
     for (const inspection of inspections) {
       const { dueAt } = inspection;
-      if (dueAt > Date.now()) this.#roundAt(dueAt);
+      if (dueAt > Date.now()) this.#rounds.request(dueAt);
       else if (this.#running < DIAGNOSES_AT_ONCE) {
         this.#running++;
         void inspection.read(this.stopped).then(() => {
           this.#running--;
-          this.#roundAt(0);
+          this.#rounds.request();
           if (!this.stopped.aborted)
             this.#diagnoseDue(inspections.filter((each) => each.isAwaited));
         });

@@ -1,4 +1,4 @@
-import { groupBy, refKey } from '../../model';
+import { groupBy, refKey, Timer } from '../../model';
 import type { Change } from '../../plan';
 import type { Attempt } from '../write';
 import type { EntryWriter } from './files';
@@ -14,10 +14,10 @@ export class Recording {
   readonly #waiting: Map<string, number[]>;
   readonly #actions: Tally = {};
   readonly #known = new Set<Attempt>();
+  readonly #timer = new Timer(() => this.#write(this.#progressLines()));
   #gathered: Attempt[] = [];
   #open: number;
   #nextIndex: number;
-  #timer?: NodeJS.Timeout;
   /** Once it has failed nothing more is written, as it may have left half a line. */
   #writing = Promise.resolve();
 
@@ -34,7 +34,7 @@ export class Recording {
     if (this.#known.has(attempt)) return;
     this.#known.add(attempt);
     this.#gathered.push(attempt);
-    this.#timer ??= setTimeout(() => this.#write(this.#progressLines()), GATHER_MS);
+    this.#timer.start(GATHER_MS);
   }
 
   /** `attempts` are all of the commit's. Rejects if any line could not be written. */
@@ -45,8 +45,7 @@ export class Recording {
   }
 
   #write(lines: Iterable<Line>): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    this.#timer.cancel();
     this.#writing = this.#writing.then(() => this.writer.append(lines));
     // `end` reports it.
     this.#writing.catch(() => undefined);
