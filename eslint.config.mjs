@@ -12,6 +12,7 @@ const LAYERS = [
   ['src/editor'],
   ['src/mcp'],
   ['src/ops/index.ts'],
+  ['src/ops/project'],
   ['src/ops/drift'],
   ['src/ops/commit', 'src/ops/stream', 'src/ops/problems', 'src/ops/reports'],
   ['src/ops/plan', 'src/ops/browse', 'src/ops/language'],

@@ -1,8 +1,8 @@
 import { realpath } from 'node:fs/promises';
-import { isAbsolute, relative, sep } from 'node:path';
 import { createInterface } from 'node:readline';
 import { addAbortSignal } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isWithinFolder } from '../ops/model/paths';
 import {
   dial,
   recordedWindows,
@@ -17,11 +17,6 @@ import {
 const RELOAD_MS = 20_000;
 const RETRY_MS = 250;
 
-function contains(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
-}
-
 /** Those that have one of `places` in a folder, by the order of `places` and then the nearest folder. */
 export function windowsFor<T extends WindowRecord>(
   windows: readonly T[],
@@ -30,7 +25,7 @@ export function windowsFor<T extends WindowRecord>(
   const ranked = places.flatMap((place) =>
     windows
       .flatMap((window) => window.folders.map((folder) => ({ window, folder })))
-      .filter(({ folder }) => contains(folder, place))
+      .filter(({ folder }) => isWithinFolder(place, folder))
       .sort((a, b) => b.folder.length - a.folder.length)
       .map(({ window }) => window),
   );

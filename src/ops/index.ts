@@ -13,6 +13,7 @@ export * from './metrics';
 export * from './model';
 export * from './plan';
 export * from './problems';
+export * from './project';
 export * from './relations';
 export * from './reports';
 export * from './schema';

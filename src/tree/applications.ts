@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
 import { Applications } from '../editor/applications/applications';
-import type { Application, Environment } from '../editor/applications/settings';
 import { EnvironmentStatus, STATE_WORDS } from '../editor/applications/status';
 import { healthIcon } from '../editor/ui/health-icon';
 import { runInteractively } from '../editor/ui/notify';
 import { clusterLabel } from '../editor/ui/text';
 import { tooltip } from '../editor/ui/tooltip';
 import type { Services } from '../editor/window/services';
-import { describeSet, type Protection } from '../ops';
+import { describeSet, type Application, type Environment, type Protection } from '../ops';
 import { branchOf, currencyNodes, errorNode, loadingBranch, noteNode, Pager } from './branches';
 import { LiveTree } from './live-tree';
 import type { Branch, TreeNode } from './node';

@@ -1,4 +1,4 @@
-import { planReleaseUndo, planUninstall, planUpgrade, recall, requireEntry } from '../../src/ops';
+import { planUndoOfCommit, planUninstall, planUpgrade, recall, requireEntry } from '../../src/ops';
 import { tempFolder } from './files';
 import { journalled } from './journal';
 import { freshNamespace } from './namespaces';
@@ -36,7 +36,7 @@ export async function releaseFor(context, cluster, helm) {
     const id =
       outcomes?.find((each) => each.changeId).changeId ?? (await window.journal.entries())[0].id;
     const past = await recall(window.journal, await requireEntry(window.journal, id), cluster);
-    return planReleaseUndo(cluster, program, past, options, signal);
+    return planUndoOfCommit(cluster, past, { ...options, helm: program }, signal);
   }
   return {
     ...{ namespace, kubectl, window, target },

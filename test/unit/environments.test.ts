@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { releaseNamesFor } from '../../src/editor/applications/release-names';
+import { releaseNamesFor } from '../../src/ops/project/release-names';
 import { compareEnvironments, namingOf } from '../../src/ops';
 import { tempFolder } from '../support/files';
 

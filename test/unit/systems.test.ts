@@ -121,7 +121,7 @@ test.for([
   ['darwin', 'k8s/**/*.yaml', '/Volumes/my work/k8s/.hidden/web.yaml', true],
   ['darwin', 'k8s/*.yaml', '/Volumes/my work/k8s\\web.yaml', false],
 ])('on %s, the rule %s for %s is %s', async ([system, glob, file, expected]) => {
-  const { matchesGlob } = await on(system, 'editor/manifests/glob.ts');
+  const { matchesGlob } = await on(system, 'ops/project/save-rules.ts');
   expect(matchesGlob(glob, PLACES[system].workspace, file)).toBe(expected);
 });
 

@@ -2,12 +2,16 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { Applications } from '../../editor/applications/applications';
-import { releaseNamesFor } from '../../editor/applications/release-names';
-import { APPLICATIONS_SETTING } from '../../editor/applications/settings';
 import { pickNamespace } from '../../editor/connection/namespaces';
 import { pickCluster } from '../../editor/connection/pick-cluster';
 import { ask, choosePaths, pickMany } from '../../editor/ui/prompts';
-import { isChart, kustomizationIn, OpsError } from '../../ops';
+import {
+  APPLICATIONS_SETTING,
+  isChart,
+  kustomizationIn,
+  OpsError,
+  releaseNamesFor,
+} from '../../ops';
 import { ApplicationsView } from '../../tree/applications';
 import { APPLICATIONS_VIEW } from '../../tree/view-ids';
 import { command, onViewTitle, type Call } from '../framework';

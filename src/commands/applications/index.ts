@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { APPLICATIONS_SETTING, applicationSchema } from '../../editor/applications/settings';
+import { APPLICATIONS_SETTING, applicationSchema } from '../../ops';
 import { APPLICATIONS_VIEW } from '../../tree/view-ids';
 import type { Area } from '../framework';
 import { addApplication } from './add';

@@ -1,9 +1,18 @@
-import { Applications, requireEnvironment } from '../../editor/applications/applications';
-import { deployerOf, type Deployer } from '../../editor/applications/deployer';
-import type { Application, Environment } from '../../editor/applications/settings';
-import { describeDestination } from '../../editor/manifests/targets';
+import { Applications } from '../../editor/applications/applications';
+import { projectOf } from '../../editor/manifests/project-host';
 import { pick } from '../../editor/ui/prompts';
-import { KINDS_HOLDING_DATA, OpsError, type Cluster, type TypeRef } from '../../ops';
+import {
+  deployerOf,
+  describeDestination,
+  KINDS_HOLDING_DATA,
+  OpsError,
+  requireEnvironment,
+  type Application,
+  type Cluster,
+  type Deployer,
+  type Environment,
+  type TypeRef,
+} from '../../ops';
 import {
   argsOf,
   askable,
@@ -99,7 +108,11 @@ export function environmentParam(
         );
       const environment = await call.value(named);
       const cluster = await openCluster(call, environment.cluster);
-      return { environment, cluster, ...deployerOf(call.services, environment, cluster) };
+      return {
+        environment,
+        cluster,
+        ...deployerOf(projectOf(call.services), environment, cluster),
+      };
     },
   };
 }

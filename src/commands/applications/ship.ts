@@ -1,5 +1,4 @@
 import { Applications } from '../../editor/applications/applications';
-import { noticesAboutSource } from '../../editor/applications/source-notices';
 import { notify, runInteractively } from '../../editor/ui/notify';
 import { confirm } from '../../editor/ui/prompts';
 import {
@@ -11,7 +10,6 @@ import {
   leftBy,
   messagesOf,
   toOpsError,
-  withPlanNotices,
   type ApplicationOptions,
   type Notice,
   type Outcome,
@@ -52,11 +50,9 @@ const options = group({
 });
 
 function plan(call: Call, target: Deployed, options: ApplicationOptions) {
-  return call.work(`Reading ${describeSet(target.environment)}`, async (signal) => {
-    const { plan, objects } = await target.planApply({ ...options, validate: true }, signal);
-    const notices = await noticesAboutSource(target.environment, objects);
-    return { plan: withPlanNotices(plan, notices), objects, notices };
-  });
+  return call.work(`Reading ${describeSet(target.environment)}`, (signal) =>
+    target.planApply({ ...options, validate: true }, signal),
+  );
 }
 
 /** Whether to take objects or a release from another application is a question of its own. */

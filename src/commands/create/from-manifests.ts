@@ -1,4 +1,3 @@
-import type { Batch } from '../../editor/manifests/batch';
 import {
   manifestOfParts,
   OpsError,
@@ -7,6 +6,7 @@ import {
   readInput,
   sourceNotices,
   textsOf,
+  type Batch,
   type Placed,
 } from '../../ops';
 import {

@@ -1,9 +1,18 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { showChecked, type Checked } from '../../editor/drift/checked';
-import { loadBatch, targetsOf } from '../../editor/manifests/batch';
+import { projectOf } from '../../editor/manifests/project-host';
 import { pick } from '../../editor/ui/prompts';
-import { groupBy, OpsError, reasonOf, standingOf, type Manifest, type Standing } from '../../ops';
+import {
+  groupBy,
+  loadBatch,
+  OpsError,
+  reasonOf,
+  standingOf,
+  targetsOf,
+  type Manifest,
+  type Standing,
+} from '../../ops';
 import {
   argsOf,
   callOf,
@@ -53,13 +62,13 @@ async function aboutFolder(call: Call): Promise<Call> {
 /** Each file is compared with its own target, unless the call names a cluster. */
 async function standingsOf(call: Call, manifests: readonly Manifest[]): Promise<Standing[]> {
   const placing = { ...placingOf(call), allowUnserved: true };
-  const targetOf = targetsOf(call.services, placing, namesCluster(call) ? [] : manifests);
+  const targetOf = targetsOf(placing, namesCluster(call) ? [] : manifests);
   const standings = new Map<Manifest, Standing>();
   const onFault = (error: OpsError, manifest: Manifest) =>
     standings.set(manifest, { manifest, state: 'unknown', error });
   for (const source of groupBy(manifests, (each) => targetOf(each)?.cluster).values()) {
     const request = { ...placing, source, onFault };
-    const { cluster, objects } = await loadBatch(call.services, request, call.signal);
+    const { cluster, objects } = await loadBatch(projectOf(call.services), request, call.signal);
     await call.work(`Checking for drift on ${cluster.alias}`, (signal, report) =>
       pLimit(CONCURRENCY).map(objects, async (each, index) => {
         report(`${index + 1} of ${objects.length}`, 100 / objects.length);

@@ -1,9 +1,17 @@
 import * as z from 'zod';
-import { planBatch, urisOf, type Batch } from '../../editor/manifests/batch';
 import { ApplyOnSave } from '../../editor/manifests/on-save';
+import { uriOf } from '../../editor/manifests/open-manifests';
 import { IN_MANIFEST } from '../../editor/manifests/status';
 import { runInteractively } from '../../editor/ui/notify';
-import { FIELD_MANAGER, type ApplyOptions, type Outcome, type Plan } from '../../ops';
+import {
+  FIELD_MANAGER,
+  filesOf,
+  planBatch,
+  type ApplyOptions,
+  type Batch,
+  type Outcome,
+  type Plan,
+} from '../../ops';
 import {
   command,
   flag,
@@ -75,7 +83,8 @@ export const apply = command({
     const { batch, write } = values;
     if (write.dryRun) return showChanges(values, call);
     const outcomes = await applyReviewed(call, await plan(call, values), batch.objects, write);
-    for (const uri of urisOf(batch)) call.services.use(ApplyOnSave).forgetResult(uri);
+    for (const file of filesOf(batch.objects.map(({ manifest }) => manifest)))
+      call.services.use(ApplyOnSave).forgetResult(uriOf(file));
     return outcomes;
   },
 });

@@ -1,5 +1,6 @@
 import { pickNamespace } from '../../editor/connection/namespaces';
-import { loadBatch, type Batch, type BatchRequest } from '../../editor/manifests/batch';
+import { projectOf } from '../../editor/manifests/project-host';
+import { loadBatch, type Batch, type BatchRequest } from '../../ops';
 import {
   aliasParam,
   argsOf,
@@ -19,7 +20,7 @@ export function batchParam({ allowUnserved = false, input = inputParam } = {}): 
     ],
     async resolve(call) {
       const request = { ...placingOf(call), source: await call.value(input), allowUnserved };
-      return showingFaults(call, loadBatch(call.services, request, call.signal));
+      return showingFaults(call, loadBatch(projectOf(call.services), request, call.signal));
     },
   };
 }
@@ -28,8 +29,7 @@ export function batchParam({ allowUnserved = false, input = inputParam } = {}): 
 export function placingOf(call: Call): Omit<BatchRequest, 'source'> {
   const { services, interactive } = call;
   return {
-    asInEditor: interactive,
-    keepsTargets: call.agent !== undefined,
+    targetOf: interactive || call.agent ? projectOf(services).targetOf : undefined,
     namespace: call.given(namespaceArg) ?? call.subjects[0]?.namespace,
     askNamespace: interactive
       ? (cluster) => pickNamespace(services, cluster, call.title)

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { projectOf } from '../../editor/manifests/project-host';
 import { workspacePath } from '../../editor/window/local-paths';
-import { inputOfSource, readManifests } from '../../editor/manifests/batch';
 import {
   fileOf,
   openDocumentOf,
@@ -11,7 +11,16 @@ import {
 } from '../../editor/manifests/open-manifests';
 import { ApplyProblems } from '../../editor/manifests/problems';
 import { isUntitled } from '../../editor/window/subject';
-import { isUrl, OpsError, textsOf, toOpsError, type Manifest, type ManifestInput } from '../../ops';
+import {
+  inputOfSource,
+  isUrl,
+  OpsError,
+  readManifests,
+  textsOf,
+  toOpsError,
+  type Manifest,
+  type ManifestInput,
+} from '../../ops';
 import { argsOf, dataOrText, flag, optional, text, type Call, type Param } from '../framework';
 import { pickFile } from './pick-file';
 import { templateParams } from './source';
@@ -56,7 +65,9 @@ export async function readCallInput(
   const reading = { source, asInEditor: call.interactive };
   return showingFaults(
     call,
-    call.work('Reading manifests', (signal) => readManifests(call.services, reading, signal)),
+    call.work('Reading manifests', (signal) =>
+      readManifests(projectOf(call.services), reading, signal),
+    ),
   );
 }
 

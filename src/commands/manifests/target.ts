@@ -1,16 +1,22 @@
 import * as vscode from 'vscode';
-import { Applications, environmentsWith } from '../../editor/applications/applications';
+import { Applications } from '../../editor/applications/applications';
 import { allow } from '../../editor/manifests/consent';
 import { ApplyOnSave } from '../../editor/manifests/on-save';
 import { showRendered } from '../../editor/manifests/preview-rendered';
 import { IN_MANIFEST } from '../../editor/manifests/status';
-import { describeDestination, FileTargets, type FileTarget } from '../../editor/manifests/targets';
+import { FileTargets } from '../../editor/manifests/targets';
 import { TemplateVariables } from '../../editor/manifests/variables';
 import { pickNamespace } from '../../editor/connection/namespaces';
 import { announce } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import { PROTECTION_WORDS } from '../../editor/ui/text';
-import { describeSet, OpsError } from '../../ops';
+import {
+  describeDestination,
+  describeSet,
+  environmentsWith,
+  OpsError,
+  type FileTarget,
+} from '../../ops';
 import {
   argsOf,
   askable,

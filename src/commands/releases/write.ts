@@ -3,7 +3,7 @@ import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { usersHelm } from '../../editor/helm/program';
-import { unsavedNotices } from '../../editor/manifests/unsaved';
+import { projectOf } from '../../editor/manifests/project-host';
 import { pick } from '../../editor/ui/prompts';
 import { workspacePath } from '../../editor/window/local-paths';
 import {
@@ -12,6 +12,7 @@ import {
   planUninstall,
   planUpgrade,
   releaseHistory,
+  unsavedNotices,
   withPlanNotices,
   type Plan,
   type ReleaseOptions,
@@ -123,7 +124,8 @@ export const upgradeRelease = command({
       const { chart, valueFiles = [] } = options;
       const target = { ...release, helm: usersHelm(chart) };
       const plan = await planUpgrade(target, { ...options, ...how }, signal);
-      return withPlanNotices(plan, await unsavedNotices([chart, ...valueFiles]));
+      const notices = await unsavedNotices(projectOf(call.services), [chart, ...valueFiles]);
+      return withPlanNotices(plan, notices);
     }),
 });
 

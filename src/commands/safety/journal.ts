@@ -11,8 +11,7 @@ import {
   hasCode,
   latestEntry,
   OpsError,
-  planReleaseUndo,
-  planUndo,
+  planUndoOfCommit,
   recall,
   requireEntry,
   withNotices,
@@ -115,13 +114,10 @@ export const undo = command({
     options: writeOptions,
   },
   run: async ({ undone: { cluster, entry }, forceConflicts, options }, call) => {
-    const how = { forceConflicts, pruneKinds: pruneKindsOf(call) };
+    const how = { helm: usersHelm(), forceConflicts, pruneKinds: pruneKindsOf(call) };
     const plan = await call.work(`Reading ${cluster.alias}`, async (signal) => {
       const past = await recall(call.services.journal, entry, cluster);
-      return (
-        (await planReleaseUndo(cluster, usersHelm(), past, how, signal)) ??
-        planUndo(cluster, past, signal)
-      );
+      return planUndoOfCommit(cluster, past, how, signal);
     });
     const review = { by: 'diff', action: `Undo on ${cluster.alias}` } as const;
     const outcomes = await perform(call, plan, {

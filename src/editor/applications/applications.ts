@@ -1,17 +1,17 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { isChart, isKustomization, KUSTOMIZATION_NAMES, listSome, OpsError } from '../../ops';
-import { StoredMap } from '../manifests/stored';
-import { isWithinFolder } from '../window/local-paths';
-import type { Services } from '../window/services';
 import {
+  applicationFrom,
   APPLICATIONS_SETTING,
-  readApplications,
-  writtenApplications,
+  environmentOfFile,
+  groupBy,
+  isRecord,
+  OpsError,
+  toPlainJson,
   type Application,
   type Environment,
-} from './settings';
+} from '../../ops';
+import { StoredMap } from '../manifests/stored';
+import type { Services } from '../window/services';
 
 const LAST_APPLIED = 'lastApplied.v1';
 
@@ -63,15 +63,9 @@ export class Applications implements vscode.Disposable {
     });
   }
 
-  /** The chosen one of the environments that a file is part of. */
   environmentOf({ scheme, fsPath }: vscode.Uri): Environment | undefined {
-    for (const application of scheme === 'file' ? this.all : []) {
-      const candidates = environmentsWith(application, fsPath);
-      const chosen = this.#chosen.get(application.name);
-      if (candidates.length > 0)
-        return candidates.find(({ environment }) => environment === chosen) ?? candidates[0];
-    }
-    return undefined;
+    if (scheme !== 'file' || this.all.length === 0) return undefined;
+    return environmentOfFile(this.all, fsPath, (name) => this.#chosen.get(name));
   }
 
   async choose({ application, environment }: Environment): Promise<void> {
@@ -92,38 +86,17 @@ export class Applications implements vscode.Disposable {
   }
 }
 
-export function requireEnvironment(
-  { name, environments }: Application,
-  wanted: string,
-): Environment {
-  const found = environments.find(({ environment }) => environment === wanted);
-  if (found) return found;
-  const known = listSome(environments.map(({ environment }) => environment)) || 'none';
-  throw new OpsError(
-    'NotFound',
-    `The application ${name} has no environment "${wanted}". It has ${known}.`,
+function writtenApplications(): { name: string; written: unknown; folder: string }[] {
+  return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => {
+    const setting = vscode.workspace.getConfiguration(undefined, uri).get(APPLICATIONS_SETTING);
+    const entries = Object.entries(isRecord(setting) ? setting : {});
+    return entries.map(([name, written]) => ({ name, written, folder: uri.fsPath }));
+  });
+}
+
+/** Those of all workspace folders. Of two with one name, the first counts. */
+function readApplications(): Application[] {
+  return [...groupBy(writtenApplications(), ({ name }) => name).values()].map(
+    ([{ name, written, folder }]) => applicationFrom(name, toPlainJson(written), folder),
   );
-}
-
-/** A values file may lie in a chart that all environments share, so the closest claim counts. */
-export function environmentsWith(
-  { source, environments }: Application,
-  file: string,
-): Environment[] {
-  const claims = [
-    ({ values, variables }: Environment) => [...values, variables].includes(file),
-    (each: Environment) => isWithinFolder(file, folderOf(each)),
-    (each: Environment) => isWithinFolder(file, source) && isBuilt(each),
-  ];
-  return claims.map((claim) => environments.filter(claim)).find(({ length }) => length > 0) ?? [];
-}
-
-function folderOf({ source }: Environment): string {
-  return isKustomization(basename(source)) ? dirname(source) : source;
-}
-
-/** Whether its objects come from kustomize or helm, so that no file can be applied by itself. */
-export function isBuilt(environment: Environment): boolean {
-  const folder = folderOf(environment);
-  return KUSTOMIZATION_NAMES.some((name) => existsSync(join(folder, name))) || isChart(folder);
 }

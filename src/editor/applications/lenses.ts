@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import { describeSet } from '../../ops';
+import { describeSet, type Environment } from '../../ops';
 import { FileTargets } from '../manifests/targets';
 import { commandLink } from '../ui/notify';
 import { withoutIcons } from '../ui/text';
 import type { Services } from '../window/services';
-import type { Environment } from './settings';
 import { EnvironmentStatus } from './status';
 
 /** Over a base, a patch or a values file: how the whole build stands, and its Diff and Apply. */

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import {
   count,
+  deployerOf,
+  environmentsWith,
   followApplication,
   groupBy,
   isChart,
@@ -8,13 +10,13 @@ import {
   type ApplicationStatus,
   type Cluster,
   type Disposable,
+  type Environment,
   type MemberStanding,
 } from '../../ops';
+import { projectOf } from '../manifests/project-host';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
-import { Applications, environmentsWith } from './applications';
-import { deployerOf } from './deployer';
-import type { Environment } from './settings';
+import { Applications } from './applications';
 
 const SAVING_PAUSE_MS = 300;
 
@@ -79,7 +81,7 @@ export class EnvironmentStatus implements Disposable {
     [this.cluster, this.#isChart] = [cluster, isChartNow];
     show();
     if (!cluster) return;
-    const { survey } = deployerOf(services, environment, cluster);
+    const { survey } = deployerOf(projectOf(services), environment, cluster);
     const options = { signal, onDidEdit: this.#edited.event };
     await followApplication(cluster, survey, show, options).catch((error: unknown) => {
       if (signal.aborted) return;

@@ -2,14 +2,15 @@ import type * as vscode from 'vscode';
 import {
   DriftFollower,
   LatestQueue,
+  loadBatch,
   Timer,
   type Cluster,
   type Disposable,
   type LiveStanding,
   type Manifest,
 } from '../../ops';
-import { loadBatch } from '../manifests/batch';
 import { OpenManifests } from '../manifests/open-manifests';
+import { projectOf } from '../manifests/project-host';
 import { FileTargets } from '../manifests/targets';
 import type { Services } from '../window/services';
 import { marksOf, type DriftMarks } from './marks';
@@ -73,11 +74,12 @@ export class FileDrift implements Disposable {
 
     const source = manifests.slice(0, MOST_FOLLOWED);
     const standings = new Map<Manifest, LiveStanding>();
+    const project = projectOf(services);
     const { objects } = await loadBatch(
-      services,
+      project,
       {
         source,
-        asInEditor: true,
+        targetOf: project.targetOf,
         allowUnserved: true,
         open: () => follower.cluster,
         onFault: (error, manifest) =>

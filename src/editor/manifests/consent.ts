@@ -1,8 +1,7 @@
 import type * as vscode from 'vscode';
-import type { Cluster } from '../../ops';
+import { describeDestination, type Cluster, type FileTarget } from '../../ops';
 import type { Services } from '../window/services';
 import { StoredMap } from './stored';
-import { describeDestination, type FileTarget } from './targets';
 
 /** A file, and where apply-on-save is about to send it. */
 export interface SaveRoute {

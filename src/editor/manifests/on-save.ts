@@ -1,26 +1,30 @@
 import * as vscode from 'vscode';
 import {
   conflictsOf,
+  describeRef,
   describeSet,
+  inputOfSource,
   LatestQueue,
+  listSome,
+  loadBatch,
+  OpsError,
+  planBatch,
   toOpsError,
   withDeadline,
-  OpsError,
+  type FileTarget,
   type Outcome,
   type Source,
-  describeRef,
-  listSome,
 } from '../../ops';
 import { ExplicitSaves } from '../window/explicit-saves';
 import { explain, notify, runInteractively } from '../ui/notify';
 import type { Services } from '../window/services';
 import { PROTECTION_WORDS } from '../ui/text';
-import { inputOfSource, loadBatch, planBatch } from './batch';
 import { allow, questionFor, type SaveRoute } from './consent';
 import { fileOf, OpenManifests, sourceOf } from './open-manifests';
 import { ApplyProblems } from './problems';
+import { projectOf } from './project-host';
 import { kustomizationAbove } from './rules';
-import { FileTargets, type FileTarget } from './targets';
+import { FileTargets } from './targets';
 
 /** How a file's last save went. */
 export type SaveResult =
@@ -111,8 +115,9 @@ export class ApplyOnSave implements vscode.Disposable {
     if (question) return this.#ask(question, route);
 
     services.clusters.connections.allowLogin(cluster.alias);
+    const project = projectOf(services);
     const request = { source: inputOfSource(saved.source), asInEditor: true, open: () => cluster };
-    const batch = await loadBatch(services, request, signal);
+    const batch = await loadBatch(project, { ...request, targetOf: project.targetOf }, signal);
     const plan = await planBatch(batch, { validate: true, adopt: false }, signal);
     if (this.#saves.hasQueued(saved.uri.toString())) return { state: 'applying' };
     const outcomes = await services

@@ -1,45 +1,16 @@
 import * as vscode from 'vscode';
-import { isKustomization, isRecord, type IgnoreOptions } from '../../ops';
-import { matchesGlob } from './glob';
+import { isKustomization, isRecord, saveRuleFor, type SaveRule } from '../../ops';
 
 export const RULES_SETTING = 'kubeops.applyOnSave';
 
-export interface SaveRule extends IgnoreOptions {
-  readonly files: string;
-  readonly cluster: string;
-  readonly namespace?: string;
-  /** It came with the project, so the user may never have read it. */
-  readonly fromWorkspace: boolean;
-}
-
-/** The first rule of `kubeops.applyOnSave` that matches a file. */
+/** A file outside the workspace has none. */
 export function ruleFor(uri: vscode.Uri): SaveRule | undefined {
   const found = vscode.workspace.getConfiguration(undefined, uri).inspect(RULES_SETTING);
   const ofWorkspace = found?.workspaceFolderValue ?? found?.workspaceValue;
-  const rule = [ofWorkspace ?? found?.globalValue]
-    .flat()
-    .filter(isRecord)
-    .find(({ files }) => matchesFile(files, uri));
-  // A cluster that is given wrongly must not become the default one.
-  const { files, cluster = 'default', namespace } = rule ?? {};
-  if (!rule || typeof files !== 'string' || typeof cluster !== 'string' || !cluster)
-    return undefined;
-  return {
-    files,
-    cluster,
-    namespace: typeof namespace === 'string' && namespace ? namespace : undefined,
-    fromWorkspace: ofWorkspace !== undefined,
-    ignoreLabels: textsIn(rule.ignoreLabels),
-    ignoreAnnotations: textsIn(rule.ignoreAnnotations),
-    ignoreFields: textsIn(rule.ignoreFields),
-  };
-}
-
-/** A glob is relative to the file's workspace folder. A file outside the workspace matches none. */
-function matchesFile(glob: unknown, uri: vscode.Uri): boolean {
-  const folder = vscode.workspace.getWorkspaceFolder(uri);
-  if (!folder || typeof glob !== 'string' || !glob) return false;
-  return matchesGlob(glob, folder.uri.fsPath, uri.fsPath);
+  const rules = [ofWorkspace ?? found?.globalValue].flat().filter(isRecord);
+  const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+  if (!folder || rules.length === 0) return undefined;
+  return saveRuleFor(uri.fsPath, { rules, folder, fromWorkspace: ofWorkspace !== undefined });
 }
 
 /**
@@ -56,8 +27,4 @@ export async function kustomizationAbove(uri: vscode.Uri): Promise<vscode.Uri | 
     if (name) return vscode.Uri.joinPath(at, name);
   }
   return undefined;
-}
-
-function textsIn(list: unknown): string[] {
-  return [list].flat().filter((item) => typeof item === 'string');
 }

@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
-import type { AliasInfo } from '../../ops';
+import type { AliasInfo, FileTarget } from '../../ops';
 import type { Services } from '../window/services';
 import { clusterLabel, withoutIcons } from '../ui/text';
-import { FileTargets, type FileTarget } from './targets';
+import { FileTargets } from './targets';
 
 export interface ShownTarget extends FileTarget {
   /** Absent if no cluster has the alias. */

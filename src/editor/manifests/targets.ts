@@ -1,39 +1,14 @@
 import * as vscode from 'vscode';
-import type { IgnoreOptions } from '../../ops';
+import { targetOfFile, type Destination, type FileTarget, type TargetChoice } from '../../ops';
 import { FileWatcher } from '../window/file-watcher';
-import { isWithinFolder } from '../window/local-paths';
 import type { Services } from '../window/services';
-import { Applications, isBuilt } from '../applications/applications';
-import type { Environment } from '../applications/settings';
+import { Applications } from '../applications/applications';
 import { followingFiles } from './moves';
-import { ruleFor, RULES_SETTING, type SaveRule } from './rules';
+import { ruleFor, RULES_SETTING } from './rules';
 import { StoredMap } from './stored';
 
-export interface Destination {
-  /** An alias. */
-  readonly cluster: string;
-  /** For the objects that name none. */
-  readonly namespace?: string;
-}
-
-/** Where a file goes, by the user's choice for that file, else by a rule, else by its application. */
-export interface FileTarget extends Destination, IgnoreOptions {
-  readonly onSave: boolean;
-  /** The rule that has the file applied on save, unless the user turned that on by hand. */
-  readonly rule?: SaveRule;
-  /** Set if the file is an application's, and goes where this does. */
-  readonly environment?: Environment;
-  /** It is a base, a patch, or a file of values or variables, and stands for all of `environment`. */
-  readonly isPartOfBuild?: boolean;
-}
-
-interface Choice {
-  readonly destination?: Destination;
-  readonly onSave?: boolean;
-}
-
 export class FileTargets implements vscode.Disposable {
-  readonly #choices: StoredMap<Choice>;
+  readonly #choices: StoredMap<TargetChoice>;
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #registrations: vscode.Disposable;
 
@@ -61,22 +36,12 @@ export class FileTargets implements vscode.Disposable {
 
   /** Undefined if nothing says where the file goes. */
   of(uri: vscode.Uri): FileTarget | undefined {
+    const choice = this.#choices.get(uri.toString());
     const rule = ruleFor(uri);
-    const { destination, onSave } = this.#choices.get(uri.toString()) ?? {};
-    if (!destination) {
-      const environment = this.services.use(Applications).environmentOf(uri);
-      if (environment && (!rule || isSameDestination(rule, environment)))
-        return { ...targetIn(environment, uri, rule), onSave: onSave ?? rule !== undefined };
-      return rule && { ...rule, onSave: onSave ?? true, rule };
-    }
-    const { ignoreLabels, ignoreAnnotations, ignoreFields } = rule ?? {};
-    return {
-      ...destination,
-      onSave: onSave ?? false,
-      ignoreLabels,
-      ignoreAnnotations,
-      ignoreFields,
-    };
+    const environment = this.services.use(Applications).environmentOf(uri);
+    // Every open file is asked about, and most must not cause `ops/project` to be loaded.
+    if (!choice && !rule && !environment) return undefined;
+    return targetOfFile(uri.fsPath, choice ?? {}, rule, environment);
   }
 
   /** Turns apply-on-save off, as nobody asked for it on the new destination. */
@@ -92,7 +57,7 @@ export class FileTargets implements vscode.Disposable {
     return this.#store(uri, undefined);
   }
 
-  async #store(uri: vscode.Uri, choice: Choice | undefined): Promise<void> {
+  async #store(uri: vscode.Uri, choice: TargetChoice | undefined): Promise<void> {
     await this.#choices.set(uri.toString(), choice);
     this.#changed.fire();
   }
@@ -100,31 +65,4 @@ export class FileTargets implements vscode.Disposable {
   dispose(): void {
     this.#registrations.dispose();
   }
-}
-
-function isSameDestination(rule: SaveRule, { cluster, namespace }: Environment): boolean {
-  return rule.cluster === cluster && (rule.namespace ?? namespace) === namespace;
-}
-
-function targetIn(environment: Environment, { fsPath }: vscode.Uri, rule: SaveRule | undefined) {
-  const { cluster, namespace, source, variables } = environment;
-  const both = (list: keyof IgnoreOptions) => [
-    ...(environment[list] ?? []),
-    ...(rule?.[list] ?? []),
-  ];
-  return {
-    cluster,
-    namespace,
-    rule,
-    environment,
-    isPartOfBuild: isBuilt(environment) || fsPath === variables || !isWithinFolder(fsPath, source),
-    ignoreLabels: both('ignoreLabels'),
-    ignoreAnnotations: both('ignoreAnnotations'),
-    ignoreFields: both('ignoreFields'),
-  };
-}
-
-/** `dev/shop`, or `dev` */
-export function describeDestination({ cluster, namespace }: Destination): string {
-  return namespace ? `${cluster}/${namespace}` : cluster;
 }

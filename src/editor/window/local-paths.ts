@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { OpsError } from '../../ops';
 
@@ -14,11 +14,4 @@ export function workspacePath(path: string): string {
   const folder = vscode.workspace.workspaceFolders?.[0];
   if (folder) return resolve(folder.uri.fsPath, path);
   throw new OpsError('InvalidArgument', `The path ${path} is relative, and no folder is open.`);
-}
-
-/** By the paths alone: links are not followed. */
-export function isWithinFolder(file: string, folder: string | undefined): boolean {
-  if (folder === undefined) return false;
-  const way = relative(folder, file);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }

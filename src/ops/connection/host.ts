@@ -1,6 +1,6 @@
 import type { Disposable } from '../model';
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type ProcessEnv = Readonly<Record<string, string | undefined>>;
 
 /** The `kubeops.*` settings of one scope, without the prefix and not yet validated. */
 export type Settings = Readonly<Record<string, unknown>>;
@@ -20,7 +20,7 @@ export interface LoginDisplay extends Disposable {
 
 /** All that connections need of the place they run in. */
 export interface ConnectionHost {
-  readonly env: Environment;
+  readonly env: ProcessEnv;
   readonly home: string;
   /** Where a pod's ServiceAccount is mounted. */
   readonly serviceAccountFolder: string;

@@ -15,6 +15,7 @@ export * from './object';
 export * from './options';
 export type * from './outcome';
 export * from './pasting';
+export * from './paths';
 export * from './pods';
 export * from './quantity';
 export * from './quoted-values';

@@ -1,6 +1,8 @@
 import { withValueAt, type FieldPath, type KubeObject } from './object';
 import { groupKind, qualifiedName } from './ref';
 
+export const APPLICATIONS_SETTING = 'kubeops.applications';
+
 /** One environment of one application. Its objects are an ApplySet, whose parent is in `namespace`. */
 export interface ApplySet {
   readonly application: string;

@@ -3,7 +3,7 @@ import {
   deletedBy,
   isRelease,
   planReleaseRollback,
-  planReleaseUndo,
+  planUndoOfCommit,
   planUninstall,
   planUpgrade,
   recall,
@@ -76,7 +76,7 @@ export async function productAt(context, program: string, site: Site) {
     undo: (changeId, options) =>
       run(async () => {
         const past = await recall(journal, await requireEntry(journal, changeId), cluster);
-        return planReleaseUndo(cluster, helm, past, options, signal);
+        return planUndoOfCommit(cluster, past, { ...options, helm }, signal);
       }, 'undo'),
   };
 }

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { abortable, decodeText, isRecord, OpsError, SECRET_MASK, withDeadline } from '../../model';
 import { jsonObject, nonEmptyText, systemCode } from '../content';
-import type { ConnectionHost, Environment } from '../host';
+import type { ConnectionHost, ProcessEnv } from '../host';
 import { parseYaml } from '../kubeconfig/yaml';
 import type { Credential, LoginAttempt } from './login';
 import type { ExecPlugin, Route } from '../profile';
@@ -95,7 +95,7 @@ async function execInfo({ apiVersion, clusterInfo }: ExecPlugin, route: Route): 
 
 async function run(
   plugin: ExecPlugin,
-  env: Environment,
+  env: ProcessEnv,
   print: (text: string) => void,
   signal: AbortSignal,
 ): Promise<Printed> {
@@ -144,7 +144,7 @@ async function parsePrinted(text: string): Promise<Printed> {
   return isRecord(printed) ? printed : {};
 }
 
-function notStarted(plugin: ExecPlugin, env: Environment, code: string): OpsError {
+function notStarted(plugin: ExecPlugin, env: ProcessEnv, code: string): OpsError {
   const searched =
     basename(plugin.command) === plugin.command ? ` on the PATH ${env.PATH ?? env.Path ?? ''}` : '';
   const problem = code === 'ENOENT' ? `was not found${searched}` : `could not be started (${code})`;

@@ -7,7 +7,7 @@ import {
   type FieldName,
   type FieldValue,
 } from './fields';
-import type { ConnectionHost, Environment, Settings } from '../host';
+import type { ConnectionHost, ProcessEnv, Settings } from '../host';
 import { invalidConfig, type Sourced } from '../profile';
 import { basicAuthorization } from '../server-url';
 
@@ -64,7 +64,7 @@ export function environmentLayer(place: Place): Layer {
   return readLayer(given, place, false);
 }
 
-function proxyHeaders(env: Environment): Record<string, string> {
+function proxyHeaders(env: ProcessEnv): Record<string, string> {
   const {
     K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH: proxyUser,
     K8S_AUTH_PROXY_HEADERS_BASIC_AUTH: user,

@@ -1,5 +1,5 @@
 import { BlockList, isIP, isIPv6 } from 'node:net';
-import type { ConnectionHost, Environment } from '../host';
+import type { ConnectionHost, ProcessEnv } from '../host';
 import type { Fields } from './layers';
 import { sourced, type Proxy, type Sourced } from '../profile';
 import { addressOf, parseUrl, type HostPort } from '../server-url';
@@ -42,7 +42,7 @@ export function chooseProxy(
   };
 }
 
-function variable(env: Environment, name: string): Sourced<string> | undefined {
+function variable(env: ProcessEnv, name: string): Sourced<string> | undefined {
   const set = [name, name.toLowerCase()].find((spelling) => env[spelling]);
   return set === undefined ? undefined : sourced(env[set], set);
 }

@@ -4,7 +4,6 @@ import { ownersOf } from '../../fields';
 import { readRecord, type Helm, type ReleaseRecord, type ReleaseRevision } from '../../helm';
 import {
   describeRef,
-  isRelease,
   listSome,
   OpsError,
   qualifiedName,
@@ -27,17 +26,19 @@ import type { ReleaseOptions } from './run';
 import { lastDeployed, stateOf, type ReleaseTarget } from './state';
 import { planReleaseRollback, planUninstall } from './withdraw';
 
-/** Takes back a run of helm by another. Undefined for a commit that is none. */
+export interface ReleaseUndoOptions extends Pick<ReleaseOptions, 'forceConflicts' | 'pruneKinds'> {
+  readonly helm: Helm;
+}
+
+/** Takes back a run of helm by another. `past` is the commit's change to the release itself. */
 export async function planReleaseUndo(
   cluster: Cluster,
-  helm: Helm,
   commit: PastCommit,
-  { forceConflicts, pruneKinds }: Pick<ReleaseOptions, 'forceConflicts' | 'pruneKinds'>,
+  past: PastChange,
+  { helm, forceConflicts, pruneKinds }: ReleaseUndoOptions,
   signal: AbortSignal,
-): Promise<Plan | undefined> {
+): Promise<Plan> {
   const { title, changes } = commit;
-  const past = changes.find(({ ref }) => isRelease(ref));
-  if (!past) return undefined;
   if (past.action === 'deleted')
     throw new OpsError(
       'Blocked',

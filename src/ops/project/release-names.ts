@@ -1,4 +1,4 @@
-import { checkReleaseName } from '../../ops';
+import { checkReleaseName } from '../helm';
 
 const LONGEST_NAME = 53;
 

@@ -1,28 +1,20 @@
 // The one way in for manifests: what a source gives, and where each of its objects goes.
-import * as vscode from 'vscode';
+import type { Cluster } from '../cluster';
 import {
-  describeSet,
-  FIELD_MANAGER,
   isKustomization,
-  planApply,
-  planMembers,
-  type ApplyOptions,
-  type Plan,
-  OpsError,
   readInput,
   resolveManifests,
   writtenFileOf,
-  type Cluster,
   type Manifest,
   type ManifestInput,
   type ResolvedManifest,
   type Source,
-} from '../../ops';
-import type { Environment } from '../applications/settings';
-import type { Services } from '../window/services';
-import { openDocumentOf, uriOf } from './open-manifests';
-import { describeDestination, FileTargets, type FileTarget } from './targets';
-import { editorDialect, TemplateVariables, variablesIn } from './variables';
+} from '../manifest';
+import { describeSet, FIELD_MANAGER, isSameFile, OpsError } from '../model';
+import { planApply, planMembers, type ApplyOptions, type Plan } from '../plan';
+import type { Environment } from './application';
+import type { ProjectHost } from './host';
+import { describeDestination, ignoredBy, type FileTarget } from './target';
 
 /** A source's objects, each with its place on one cluster. */
 export interface Batch {
@@ -32,21 +24,13 @@ export interface Batch {
   readonly environment?: Environment;
 }
 
-export interface Reading {
+export interface BatchRequest {
   /** Texts, files, folders and URLs, or the objects that were already read from them. */
   readonly source: ManifestInput | readonly Manifest[];
-  /**
-   * Whether what the editor knows of a file counts: its unsaved text, variables, target and ignore
-   * lists. A call with arguments says all of that itself.
-   */
-  readonly asInEditor: boolean;
-  /** The target and the ignore lists count even so. */
-  readonly keepsTargets?: boolean;
-  /** Says all of that instead. */
-  readonly environment?: Environment;
-}
-
-export interface BatchRequest extends Reading {
+  /** Whether a file's unsaved text and its variables count. A call with arguments gives its own. */
+  readonly asInEditor?: boolean;
+  /** Each file's target. Without it no file has one, nor any ignore lists. */
+  readonly targetOf?: (file: string) => FileTarget | undefined;
   /** Chooses the cluster. `alias` is given if it is the target of all the files. */
   readonly open: (alias: string | undefined) => Cluster | Promise<Cluster>;
   /** For the objects that name none, in place of their file's. */
@@ -59,13 +43,13 @@ export interface BatchRequest extends Reading {
 }
 
 export async function loadBatch(
-  services: Services,
+  host: ProjectHost,
   request: BatchRequest,
   signal: AbortSignal,
 ): Promise<Batch> {
-  const manifests = await readManifests(services, request, signal);
+  const manifests = await readManifests(host, request, signal);
   if (manifests.length === 0) throw new OpsError('InvalidManifest', 'The input holds no object.');
-  const targetOf = targetsOf(services, request, manifests);
+  const targetOf = targetsOf(request, manifests);
   const aliases = new Set(manifests.map((each) => targetOf(each)?.cluster));
   const cluster = await request.open(aliases.size === 1 ? [...aliases][0] : undefined);
 
@@ -76,7 +60,7 @@ export async function loadBatch(
     return request.namespace ?? own ?? (asked ??= request.askNamespace?.(cluster));
   };
   const placed = await resolveManifests(cluster, manifests, { ...request, namespace }, signal);
-  const objects = placed.map((each) => withTarget(each, targetOf(each.manifest)));
+  const objects = placed.map((each) => withTarget(host, each, targetOf(each.manifest)));
   const [environment, ...others] = new Set(
     manifests.map((each) => environmentOf(each, targetOf(each))),
   );
@@ -90,9 +74,11 @@ export async function loadBatch(
 /** Of a build, only what its own kustomization gives is the application's: not a base as it is written. */
 function environmentOf({ document: { source } }: Manifest, target: FileTarget | undefined) {
   const { environment, isPartOfBuild } = target ?? {};
-  return !isPartOfBuild || [source.file, source.builtBy].includes(environment?.source)
-    ? environment
-    : undefined;
+  if (!environment || !isPartOfBuild) return environment;
+  const isWhole = [source.file, source.builtBy].some((each) =>
+    isSameFile(environment.source, each),
+  );
+  return isWhole ? environment : undefined;
 }
 
 /** Objects of an application join it, so that they are pruned when they leave its source. */
@@ -107,46 +93,43 @@ export function planBatch(
 }
 
 export async function readManifests(
-  services: Services,
-  { source, asInEditor, environment }: Reading,
+  host: ProjectHost,
+  { source, asInEditor }: Pick<BatchRequest, 'source' | 'asInEditor'>,
   signal: AbortSignal,
 ): Promise<readonly Manifest[]> {
   if ('length' in source) return source;
-  const editor: ManifestInput = {
-    openText: (file) => openDocumentOf(file)?.getText(),
-    dialect: editorDialect(),
-    variablesFor: (file) => services.use(TemplateVariables).of(file ? uriOf(file) : undefined),
+  const editor = asInEditor && {
+    openText: host.openText,
+    dialect: host.dialect(),
+    variablesFor: host.variablesOf,
   };
-  const trusted = vscode.workspace.isTrusted;
-  const variables = environment?.variables ? vscode.Uri.file(environment.variables) : undefined;
-  const deployed: ManifestInput | undefined = environment && {
-    dialect: editor.dialect,
-    variablesFor: () => variablesIn(variables, vscode.Uri.file(environment.source), asInEditor),
-  };
-  return readInput({ ...(asInEditor && editor), ...deployed, ...source, trusted }, signal);
+  return readInput({ ...editor, ...source, trusted: host.isTrusted() }, signal);
 }
 
 /** Each manifest's target. It is looked up once for a file, however many objects that has. */
 export function targetsOf(
-  services: Services,
-  { asInEditor, keepsTargets, environment }: Omit<Reading, 'source'>,
+  { targetOf }: Pick<BatchRequest, 'targetOf'>,
   manifests: readonly Manifest[],
 ): (manifest: Manifest) => FileTarget | undefined {
-  if (environment) return () => ({ ...environment, environment, onSave: false });
-  const fileOf = ({ document }: Manifest) => writtenFileOf(document.source);
-  const files = asInEditor || keepsTargets ? [...new Set(manifests.map(fileOf))] : [];
-  const targets = new Map(
-    files.map((file) => [file, file ? services.use(FileTargets).of(uriOf(file)) : undefined]),
-  );
+  const targets = new Map(filesOf(manifests).map((file) => [file, targetOf?.(file)]));
   return (manifest) => targets.get(fileOf(manifest));
 }
 
-function withTarget(entry: ResolvedManifest, target: FileTarget | undefined): ResolvedManifest {
+const fileOf = ({ document }: Manifest) => writtenFileOf(document.source) ?? '';
+
+export function filesOf(manifests: readonly Manifest[]): string[] {
+  return [...new Set(manifests.map(fileOf))].filter(Boolean);
+}
+
+function withTarget(
+  host: ProjectHost,
+  entry: ResolvedManifest,
+  target: FileTarget | undefined,
+): ResolvedManifest {
   if (!target) return entry;
-  const { ignoreLabels, ignoreAnnotations, ignoreFields } = target;
   const { ref, manifest } = entry;
-  const ignored = { ignoreLabels, ignoreAnnotations, ignoreFields };
-  const file = () => vscode.workspace.asRelativePath(writtenFileOf(manifest.document.source) ?? '');
+  const ignored = ignoredBy(target);
+  const file = () => host.displayPath(fileOf(manifest));
   const noticed = (code: string, message: string) => ({
     ...entry,
     ignored,
@@ -163,12 +146,6 @@ function withTarget(entry: ResolvedManifest, target: FileTarget | undefined): Re
       `${file()} is only a part of what ${describeSet(target.environment)} is built from`,
     );
   return { ...entry, ignored };
-}
-
-/** The files that a batch came from. */
-export function urisOf({ objects }: Batch): vscode.Uri[] {
-  const files = new Set(objects.map(({ manifest }) => writtenFileOf(manifest.document.source)));
-  return [...files].filter((file) => file !== undefined).map(uriOf);
 }
 
 /** An editor's text as an input. A kustomization stands for its folder. */

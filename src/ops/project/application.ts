@@ -1,16 +1,7 @@
 import { resolve } from 'node:path';
-import * as vscode from 'vscode';
 import * as z from 'zod';
-import {
-  groupBy,
-  isRecord,
-  OpsError,
-  toPlainJson,
-  type ApplySet,
-  type IgnoreOptions,
-} from '../../ops';
-
-export const APPLICATIONS_SETTING = 'kubeops.applications';
+import type { IgnoreOptions } from '../manifest';
+import { APPLICATIONS_SETTING, listSome, OpsError, type ApplySet } from '../model';
 
 /** One environment of one application. Its paths are absolute. */
 export interface Environment extends ApplySet, IgnoreOptions {
@@ -31,7 +22,7 @@ export interface Application {
   readonly fault?: OpsError;
 }
 
-/** It is made on first use, as activation must not load zod. */
+/** It is made on first use, as a workspace without applications need not load zod. */
 export function applicationSchema() {
   const name = (description: string) => z.string().min(1).describe(description);
   const list = (description: string) => z.array(z.string()).optional().describe(description);
@@ -57,22 +48,8 @@ export function applicationSchema() {
   });
 }
 
-export function writtenApplications(): { name: string; written: unknown; folder: string }[] {
-  return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => {
-    const setting = vscode.workspace.getConfiguration(undefined, uri).get(APPLICATIONS_SETTING);
-    const entries = Object.entries(isRecord(setting) ? setting : {});
-    return entries.map(([name, written]) => ({ name, written, folder: uri.fsPath }));
-  });
-}
-
-/** Those of all workspace folders. Of two with one name, the first counts. */
-export function readApplications(): Application[] {
-  return [...groupBy(writtenApplications(), ({ name }) => name).values()].map(
-    ([{ name, written, folder }]) => applicationFrom(name, toPlainJson(written), folder),
-  );
-}
-
-function applicationFrom(name: string, written: unknown, folder: string): Application {
+/** Reads one entry of the setting. Its paths count from `folder`. */
+export function applicationFrom(name: string, written: unknown, folder: string): Application {
   const faulty = (path: readonly PropertyKey[], message: string) => ({
     name,
     environments: [],
@@ -106,4 +83,17 @@ function applicationFrom(name: string, written: unknown, folder: string): Applic
     });
   }
   return { name, source: data.source && resolve(folder, data.source), environments };
+}
+
+export function requireEnvironment(
+  { name, environments }: Application,
+  wanted: string,
+): Environment {
+  const found = environments.find(({ environment }) => environment === wanted);
+  if (found) return found;
+  const known = listSome(environments.map(({ environment }) => environment)) || 'none';
+  throw new OpsError(
+    'NotFound',
+    `The application ${name} has no environment "${wanted}". It has ${known}.`,
+  );
 }

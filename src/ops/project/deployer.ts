@@ -1,76 +1,95 @@
 // What can be done with an environment, whether its source is manifests or a chart.
-import * as vscode from 'vscode';
+import type { Cluster } from '../cluster';
 import {
-  describeSet,
-  isChart,
   liveMembers,
   liveObjectsOfRelease,
+  surveyManifests,
+  surveyRelease,
+  type Surveyor,
+} from '../drift';
+import { isChart } from '../helm';
+import type { ManifestInput, ResolvedManifest, UnreadPart } from '../manifest';
+import { describeSet, isSameFile, type KubeObject, type Notice } from '../model';
+import {
   planApplication,
   planDeleteApplication,
   planUninstall,
   planUpgrade,
   refuseIfAnothers,
-  surveyManifests,
-  surveyRelease,
+  withPlanNotices,
   type ApplicationOptions,
-  type Cluster,
-  type KubeObject,
   type Plan,
   type PruneOptions,
-  type ResolvedManifest,
-  type Surveyor,
-  type UnreadPart,
-} from '../../ops';
-import { usersHelm } from '../helm/program';
-import { loadBatch } from '../manifests/batch';
-import type { Services } from '../window/services';
-import { Applications } from './applications';
-import type { Environment } from './settings';
+} from '../plan';
+import type { Environment } from './application';
+import { loadBatch } from './batch';
+import type { ProjectHost } from './host';
+import { otherNamespaceNotices, unsavedNotices } from './source-notices';
+
+export interface PlannedApply {
+  readonly plan: Plan;
+  /** What the plan applies, if it has that from manifests. */
+  readonly objects: readonly ResolvedManifest[];
+  /** Those of the plan's notices that are about the source. */
+  readonly notices: readonly Notice[];
+}
 
 export interface Deployer {
-  /** `objects` are what the plan applies, if it has them from manifests. */
-  planApply(
-    options: ApplicationOptions,
-    signal: AbortSignal,
-  ): Promise<{ plan: Plan; objects: readonly ResolvedManifest[] }>;
+  planApply(options: ApplicationOptions, signal: AbortSignal): Promise<PlannedApply>;
   planDelete(options: PruneOptions, signal: AbortSignal): Promise<Plan>;
   readonly survey: Surveyor;
   liveObjects(signal: AbortSignal): Promise<KubeObject[]>;
 }
 
 export function deployerOf(
-  services: Services,
+  host: ProjectHost,
   environment: Environment,
   cluster: Cluster,
 ): Deployer {
-  return isChart(environment.source)
-    ? byHelm(services, environment, cluster)
-    : byApplySet(services, environment, cluster);
+  return (isChart(environment.source) ? byHelm : byApplySet)(host, environment, cluster);
 }
 
-function byApplySet(services: Services, environment: Environment, cluster: Cluster): Deployer {
-  const request = {
-    source: { paths: [environment.source], refusesPlainText: true },
-    asInEditor: false,
-    environment,
+async function withSourceNotices(
+  host: ProjectHost,
+  environment: Environment,
+  plan: Plan,
+  objects: readonly ResolvedManifest[] = [],
+): Promise<PlannedApply> {
+  const { source, variables, values } = environment;
+  const notices = [
+    ...(await unsavedNotices(host, [source, variables, ...values])),
+    ...otherNamespaceNotices(host, environment, objects),
+  ];
+  return { plan: withPlanNotices(plan, notices), objects, notices };
+}
+
+const allEnvironments = (host: ProjectHost) =>
+  host.applications().flatMap(({ environments }) => environments);
+
+function byApplySet(host: ProjectHost, environment: Environment, cluster: Cluster): Deployer {
+  const requestWith = (onUnread?: ManifestInput['onUnread']) => ({
+    source: {
+      paths: [environment.source],
+      refusesPlainText: true,
+      dialect: host.dialect(),
+      variablesFor: () => host.savedVariablesOf(environment),
+      onUnread,
+    },
+    targetOf: () => ({ ...environment, environment, onSave: false }),
     open: () => cluster,
-  };
+  });
   const isVariables = (file: string) =>
-    services
-      .use(Applications)
-      .all.some(({ environments }) => environments.some(({ variables }) => variables === file));
+    allEnvironments(host).some(({ variables }) => isSameFile(file, variables));
   const sourceObjects = async (signal: AbortSignal) =>
-    (await loadBatch(services, { ...request, allowUnserved: true }, signal)).objects;
+    (await loadBatch(host, { ...requestWith(), allowUnserved: true }, signal)).objects;
   return {
     async planApply(options, signal) {
       const parts: UnreadPart[] = [];
       const onUnread = (part: UnreadPart) => isVariables(part.path) || parts.push(part);
-      const source = { ...request.source, ...(options.prune && { onUnread }) };
-      const { objects } = await loadBatch(services, { ...request, source }, signal);
+      const request = requestWith(options.prune ? onUnread : undefined);
+      const { objects } = await loadBatch(host, request, signal);
       const planWith = (gaps: readonly UnreadPart[]) => {
-        const unread = gaps.map(
-          ({ path, reason }) => `${vscode.workspace.asRelativePath(path)} ${reason}`,
-        );
+        const unread = gaps.map(({ path, reason }) => `${host.displayPath(path)} ${reason}`);
         return planApplication(cluster, environment, objects, { ...options, unread }, signal);
       };
       const plan = await planWith(parts.filter(({ kinds }) => !kinds));
@@ -78,7 +97,8 @@ function byApplySet(services: Services, environment: Environment, cluster: Clust
       const suspects = parts.filter(({ kinds }) =>
         plan.pruning?.orphans.some(({ ref, fate }) => fate !== 'kept' && kinds?.includes(ref.kind)),
       );
-      return { objects, plan: suspects.length > 0 ? await planWith(suspects) : plan };
+      const guarded = suspects.length > 0 ? await planWith(suspects) : plan;
+      return withSourceNotices(host, environment, guarded, objects);
     },
     planDelete: (options, signal) => planDeleteApplication(cluster, environment, options, signal),
     survey: surveyManifests(environment, sourceObjects),
@@ -88,12 +108,10 @@ function byApplySet(services: Services, environment: Environment, cluster: Clust
 }
 
 /** The files are all that an environment's values are, so what earlier revisions were given is dropped. */
-function byHelm(services: Services, environment: Environment, cluster: Cluster): Deployer {
+function byHelm(host: ProjectHost, environment: Environment, cluster: Cluster): Deployer {
   const { source, values, release, namespace } = environment;
-  const target = { cluster, helm: usersHelm(source), name: release, namespace };
-  const rivals = services
-    .use(Applications)
-    .all.flatMap(({ environments }) => environments)
+  const target = { cluster, helm: host.helm(source), name: release, namespace };
+  const rivals = allEnvironments(host)
     .filter((other) => describeSet(other) !== describeSet(environment))
     .filter((other) => other.cluster === environment.cluster && other.namespace === namespace)
     .filter((other) => other.release === release && isChart(other.source));
@@ -111,7 +129,8 @@ function byHelm(services: Services, environment: Environment, cluster: Cluster):
     return planUpgrade(target, { ...upgrade, ...how }, signal);
   };
   return {
-    planApply: async (options, signal) => ({ objects: [], plan: await plan(options, signal) }),
+    planApply: async (options, signal) =>
+      withSourceNotices(host, environment, await plan(options, signal)),
     planDelete: ({ pruneKinds = [] }, signal) =>
       planUninstall(target, { pruneKinds, owner }, signal),
     survey: surveyRelease(target, source, (signal) =>

@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import type { ProjectHost } from '../../ops';
+import { Applications } from '../applications/applications';
+import { usersHelm } from '../helm/program';
+import type { Services } from '../window/services';
+import { openDocumentOf, uriOf } from './open-manifests';
+import { FileTargets } from './targets';
+import { editorDialect, TemplateVariables, variablesIn } from './variables';
+
+export function projectOf(services: Services): ProjectHost {
+  const { workspace, Uri } = vscode;
+  return {
+    isTrusted: () => workspace.isTrusted,
+    applications: () => services.use(Applications).all,
+    targetOf: (file) => services.use(FileTargets).of(uriOf(file)),
+    dialect: editorDialect,
+    variablesOf: (file) => services.use(TemplateVariables).of(file ? uriOf(file) : undefined),
+    savedVariablesOf: ({ variables, source }) =>
+      variablesIn(variables ? Uri.file(variables) : undefined, Uri.file(source), false),
+    openText: (file) => openDocumentOf(file)?.getText(),
+    unsavedFiles: () =>
+      workspace.textDocuments
+        .filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file')
+        .map(({ uri }) => uri.fsPath),
+    displayPath: (file) => workspace.asRelativePath(file),
+    helm: usersHelm,
+  };
+}

@@ -1,0 +1,49 @@
+import { relative } from 'node:path';
+import { isMatch } from 'picomatch';
+import type { IgnoreOptions } from '../manifest';
+
+export interface SaveRule extends IgnoreOptions {
+  readonly files: string;
+  readonly cluster: string;
+  readonly namespace?: string;
+  /** It came with the project, so the user may never have read it. */
+  readonly fromWorkspace: boolean;
+}
+
+/** `kubeops.applyOnSave` as it is written for one workspace folder. */
+interface RulesSetting {
+  readonly rules: readonly Record<string, unknown>[];
+  readonly folder: string;
+  readonly fromWorkspace: boolean;
+}
+
+/** The first rule that matches a file. */
+export function saveRuleFor(
+  file: string,
+  { rules, folder, fromWorkspace }: RulesSetting,
+): SaveRule | undefined {
+  const rule = rules.find(({ files }) => isText(files) && matchesGlob(files, folder, file));
+  // A cluster that is given wrongly must not become the default one.
+  const { files, cluster = 'default', namespace } = rule ?? {};
+  if (!rule || !isText(files) || !isText(cluster)) return undefined;
+  return {
+    files,
+    cluster,
+    namespace: isText(namespace) ? namespace : undefined,
+    fromWorkspace,
+    ignoreLabels: textsIn(rule.ignoreLabels),
+    ignoreAnnotations: textsIn(rule.ignoreAnnotations),
+    ignoreFields: textsIn(rule.ignoreFields),
+  };
+}
+
+/** A glob counts from the folder, or from the root. It has forward slashes on every system. */
+export function matchesGlob(glob: string, folder: string, file: string): boolean {
+  const windows = process.platform === 'win32';
+  // The editor lowers a drive's letter, and Windows tells no names apart by case.
+  const options = { dot: true, windows, nocase: windows };
+  return [relative(folder, file), file].some((path) => isMatch(path, glob, options));
+}
+
+const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
+const textsIn = (list: unknown) => [list].flat().filter((item) => typeof item === 'string');
