@@ -1,5 +1,14 @@
 import { beforeAll, expect, test } from 'vitest';
-import { configMap, deployment, IMAGE, job, NODES, useNamespace, workload } from '../support';
+import {
+  configMap,
+  deployment,
+  IMAGE,
+  job,
+  NEXT_IMAGE,
+  NODES,
+  useNamespace,
+  workload,
+} from '../support';
 import { useEditor } from '../support/editor';
 
 const shop = useNamespace('health');
@@ -46,6 +55,26 @@ test('a stalled rollout says why, and Roll Back cures it', async () => {
   const { spec, status } = await shop.kubectl.get('deployment', 'web');
   expect([spec.template.spec.containers[0].image, status.replicas]).toEqual([IMAGE, 1]);
   expect((await editor.notifications.texts()).join()).not.toContain('is stuck');
+});
+
+test('the notification of a crash loop goes once a rollback has cured it, whoever makes that', async () => {
+  const script = 'until [ -e /v/crash ]; do sleep 0.2; done; exit 9';
+  const spec = { volumes: [{ name: 'v', emptyDir: {} }] };
+  const container = { volumeMounts: [{ name: 'v', mountPath: '/v' }] };
+  const name = `${shop.name}/brittle`;
+  const shown = async () => (await editor.notifications.texts()).join();
+  await shop.kubectl.create(deployment('brittle', { script, spec, container }));
+  await shop.kubectl.ready('deployment/brittle');
+  await editor.command('kubeops.setImage', { name, image: NEXT_IMAGE, interactive: true });
+  await expect.poll(() => editor.statusBar()).toContain('brittle on default is ready');
+  await expect.poll(() => shop.kubectl.list('pods', '--selector=app=brittle')).toHaveLength(1);
+  // The container may end under the command that ends it.
+  await shop.kubectl('exec', 'deployment/brittle', '--', 'touch', '/v/crash').catch(() => {});
+  expect(await editor.notifications.waitFor('did not stay so')).toContain('Roll Back');
+
+  await shop.kubectl('rollout', 'undo', 'deployment/brittle');
+  await expect.poll(shown).not.toContain('did not stay so');
+  await shop.kubectl('delete', 'deployment/brittle');
 });
 
 test("a StatefulSet's rollback offers to delete the pod in its way, and tells the end", async () => {

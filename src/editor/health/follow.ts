@@ -1,13 +1,16 @@
 import {
   awaitOutcomes,
+  awaitRecovery,
   cancelled,
   count,
   DEPLOYMENT,
   describeRef,
   diagnosisOf,
   guardAgainstRelapse,
+  isAmong,
   isKind,
   JOB,
+  KINDS_WITH_HISTORY,
   needsWait,
   refKey,
   stateWord,
@@ -45,6 +48,8 @@ class Followers {
   }
 }
 
+const keyOf = (cluster: Cluster, ref: Ref) => `${cluster.key} ${refKey(ref)}`;
+
 /** Follows what was written until it is ready. It reports its own failures, and never rejects. */
 export async function followRollout(
   services: Services,
@@ -53,7 +58,7 @@ export async function followRollout(
 ): Promise<void> {
   const outcomes = written.filter((outcome) => needsWait(outcome) && !isHeld(outcome));
   if (outcomes.length === 0) return;
-  const keys = outcomes.map(({ ref }) => `${cluster.key} ${refKey(ref)}`);
+  const keys = outcomes.map(({ ref }) => keyOf(cluster, ref));
   try {
     await services.use(Followers).run(keys, async (stop) => {
       await awaitWithNotification(services, cluster, outcomes, stop);
@@ -164,11 +169,30 @@ export async function showWaitError(
     return;
   }
   services.log.warn(error.message);
-  notify(
-    error.code === 'Failed' ? 'error' : 'warning',
-    error.message,
-    await actionsFor(cluster, error),
-  );
+  const { code, ref, message } = error;
+  const actions = await actionsFor(cluster, error);
+  if (code === 'Failed' && ref && isAmong(ref, KINDS_WITH_HISTORY))
+    void showUntilRecovered(services, cluster, ref, message, actions);
+  else notify(code === 'Failed' ? 'error' : 'warning', message, actions);
+}
+
+/** A plain message cannot be withdrawn, and would still offer a rollback after one has been made. */
+async function showUntilRecovered(
+  services: Services,
+  cluster: Cluster,
+  ref: Ref,
+  message: string,
+  actions: Actions,
+): Promise<void> {
+  try {
+    await services.use(Followers).run([keyOf(cluster, ref)], async (stop) => {
+      const notification = services.use(WaitNotifications).open(() => stop.abort(cancelled()));
+      notification.update(`⚠ ${message}`, actions);
+      await awaitRecovery(cluster, ref, stop.signal).finally(() => notification.dispose());
+    });
+  } catch (error) {
+    showError(services, error);
+  }
 }
 
 async function actionsFor(cluster: Cluster, error: OpsError): Promise<Actions> {

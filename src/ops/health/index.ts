@@ -25,6 +25,7 @@ export {
   type Finding,
 } from './diagnosis/finding';
 export { diagnosisOf } from './wait-error';
+export { awaitRecovery } from './recovery';
 export { guardAgainstRelapse } from './relapse';
 export { aimOf, expectedOf, waitFor, type Expectation } from './wait-for';
 export { probeTarget, statusesOf } from './diagnosis/containers';
