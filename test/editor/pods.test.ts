@@ -306,7 +306,9 @@ test('a file of a container opens, only an explicit save writes it back, and it 
 
   await editor.setSetting('files.autoSave', 'afterDelay');
   await editor.documents.replace('hello', 'goodbye');
-  await editor.notifications.waitFor(/Auto Save does not write/);
+  const refusal = await editor.notifications.waitFor(/Auto Save does not write/);
+  expect(refusal).toContain(`default · ${shop.name} · site · main/www/index.html'`);
+  expect(refusal).not.toMatch(/cluster=|FileSystemError/);
   expect(await onPod()).toBe('hello\n');
   await editor.documents.save();
   await expect.poll(onPod).toBe('goodbye\n');

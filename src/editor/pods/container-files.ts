@@ -16,7 +16,7 @@ import {
 import { ExplicitSaves } from '../window/explicit-saves';
 import { explain } from '../ui/notify';
 import type { Services } from '../window/services';
-import { asSegment, labelOf, PROTECTION_WORDS, withoutLinks } from '../ui/text';
+import { aliasIn, asSegment, labelOf, PROTECTION_WORDS, withoutLinks } from '../ui/text';
 import { FileVersions, type FileVersion } from './file-versions';
 
 export const FILE_SCHEME = 'kubeops-file';
@@ -31,23 +31,31 @@ export interface FileAddress {
   readonly path: string;
 }
 
-/** The container is named in the query. The first folder repeats it for the breadcrumbs. */
+const SEPARATOR = ' · ';
+
+/**
+ * VS Code quotes the whole URI when a save fails, so it reads as the breadcrumbs do: its first folder
+ * names the container. Only a cluster whose key cannot be told from its label needs a query.
+ */
 export async function fileUri(
   cluster: Cluster,
-  { path, ...place }: FileAddress,
+  { cluster: key, namespace, pod, container, path }: FileAddress,
 ): Promise<vscode.Uri> {
-  const label = [await labelOf(cluster), place.namespace, place.pod, place.container].join(' · ');
+  const label = asSegment(await labelOf(cluster));
   return vscode.Uri.from({
     scheme: FILE_SCHEME,
-    path: `/${asSegment(label)}${path}`,
-    query: new URLSearchParams(place).toString(),
+    path: `/${[label, namespace, pod, container].join(SEPARATOR)}${path}`,
+    query: aliasIn(label) === key ? '' : new URLSearchParams({ cluster: key }).toString(),
   });
 }
 
 function addressOf(uri: vscode.Uri): FileAddress {
-  const { cluster, namespace, pod, container } = Object.fromEntries(new URLSearchParams(uri.query));
+  const [, folder = '', ...steps] = uri.path.split('/');
+  const names = folder.split(SEPARATOR);
+  const [namespace, pod, container] = names.splice(-3);
+  const cluster = new URLSearchParams(uri.query).get('cluster') ?? aliasIn(names.join(SEPARATOR));
   if (!cluster || !namespace || !pod || !container) throw vscode.FileSystemError.FileNotFound(uri);
-  return { cluster, namespace, pod, container, path: uri.path.replace(/^\/[^/]*/, '') || '/' };
+  return { cluster, namespace, pod, container, path: `/${steps.join('/')}` };
 }
 
 const FILE_TYPES = { folder: 'Directory', file: 'File', other: 'Unknown' } as const;
@@ -169,9 +177,9 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
     } catch (thrown) {
       const error = toOpsError(thrown);
       const message = withoutLinks(explain(error));
-      throw error.code === 'NotFound'
-        ? vscode.FileSystemError.FileNotFound(message)
-        : new vscode.FileSystemError(message);
+      if (error.code === 'NotFound') throw vscode.FileSystemError.FileNotFound(message);
+      // The editor shows the error's name too, and that of a FileSystemError is only noise.
+      throw new Error(message, { cause: thrown });
     }
   }
 }

@@ -21,9 +21,15 @@ export const PROTECTION_WORDS: Record<Protection, string | undefined> = {
   readOnly: 'read-only',
 };
 
+const LOCK = '🔒 ';
+
 /** How every tab, terminal and prompt names a cluster, so that a protected one stands out. */
 export function clusterLabel(alias: string, protection: Protection): string {
-  return protection === 'none' ? alias : `🔒 ${alias}`;
+  return protection === 'none' ? alias : `${LOCK}${alias}`;
+}
+
+export function aliasIn(label: string): string {
+  return label.startsWith(LOCK) ? label.slice(LOCK.length) : label;
 }
 
 export async function labelOf({ alias, connection }: Cluster): Promise<string> {
