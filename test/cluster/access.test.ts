@@ -1,6 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { allowedOn, askAccess, deniedAbilities, readAccessRules } from '../../src/ops';
-import { eventually, limitedUser, useNamespace } from '../support';
+import {
+  eventually,
+  kubeconfigText,
+  limitedUser,
+  startRelay,
+  tempFile,
+  useNamespace,
+} from '../support';
 import { clusterFor, signal, useCluster } from '../support/ops';
 
 const ns = useNamespace('access');
@@ -64,6 +71,42 @@ describe.concurrent('permissions', () => {
     expect(allowedOn(rules, pod)).toEqual(['get', 'list', 'logs', 'exec (only shell)']);
     expect(allowedOn(rules, await kind('StatefulSet'))).toEqual(['scale']);
     expect(allowedOn(rules, await kind('Secret'))).toEqual([]);
+  });
+
+  async function podAbilities(context, given, version = undefined) {
+    const user = await limitedUser(ns.name, given);
+    const relay = await startRelay(context);
+    if (version) relay.inject({ status: 200, body: { gitVersion: version } }, { url: '/version' });
+    const server = { server: relay.server, 'certificate-authority': relay.caCert };
+    const kubeconfig = tempFile(
+      'kubeconfig',
+      kubeconfigText('relay', server, { token: user.token }),
+    );
+    const cluster = await clusterFor(context, { kubeconfig });
+    const rules = await eventually(async () => {
+      const read = await readAccessRules(cluster, ns.name, signal);
+      return read.rules.some(({ resources }) => resources?.[0].startsWith('pods/')) && read;
+    });
+    const pod = await kind('Pod');
+    const denied = deniedAbilities(rules, pod, 'web');
+    const offered = ['exec', 'forward', 'debug'].filter((each) => !denied.includes(each));
+    expect(allowedOn(rules, pod)).toEqual(offered);
+    return offered;
+  }
+
+  test('Debug is offered only to a role that may also attach and exec', async (context) => {
+    const patch = { resources: ['pods/ephemeralcontainers'], verbs: ['patch'] };
+    const withCreate = (...resources) =>
+      podAbilities(context, [patch, { resources, verbs: ['create'] }]);
+    expect(await withCreate('pods/attach')).toEqual([]);
+    expect(await withCreate('pods/exec')).toEqual(['exec']);
+    expect(await withCreate('pods/attach', 'pods/exec')).toEqual(['exec', 'debug']);
+  });
+
+  test('`get` alone is offered a terminal and a forward only before Kubernetes 1.35', async (context) => {
+    const rules = [{ resources: ['pods/exec', 'pods/portforward'], verbs: ['get'] }];
+    expect(await podAbilities(context, rules, 'v1.34.3')).toEqual(['exec', 'forward']);
+    expect(await podAbilities(context, rules, 'v1.35.0-eks-1')).toEqual([]);
   });
 
   test('an administrator is denied nothing', async () => {

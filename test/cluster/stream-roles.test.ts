@@ -7,10 +7,12 @@ import {
   Committer,
   copyFrom,
   copyTo,
+  deniedAbilities,
   exec,
   findShell,
   planDebug,
   PortForward,
+  readAccessRules,
   readRemoteFile,
   startDebugShell,
   startShell,
@@ -24,7 +26,12 @@ const ns = useNamespace('roles');
 const ref = podRef(ns.name, 'box');
 const sha256 = (bytes) => `${createHash('sha256').update(bytes).digest('hex')}  -\n`;
 const sh = (script) => ns.kubectl('exec', 'box', '--container=main', '--', 'sh', '-c', script);
-const ROLES = { 'create only': ['create'], 'get and create': ['get', 'create'], neither: ['list'] };
+const ROLES = {
+  'create only': ['create'],
+  'get and create': ['get', 'create'],
+  'get only': ['get'],
+  neither: ['list'],
+};
 const users = {};
 
 beforeAll(async () => {
@@ -166,6 +173,18 @@ describe.concurrent('falling back to SPDY', () => {
     expect(String(await pong)).toBe('12');
     relay.cut();
     await expect(process.exitCode).rejects.toMatchObject({ code: 'Unreachable' });
+  });
+
+  test('offers a terminal to a role with only `get` just where the server lets it in', async (context) => {
+    const cluster = await clusterAs(context, 'get only');
+    const running = exec(await entryOf(cluster, ref), { command: 'true', timeout: 60 }, signal);
+    const isRefused = await running.then(
+      () => false,
+      () => true,
+    );
+    const rules = await readAccessRules(cluster, ns.name, signal);
+    const denied = deniedAbilities(rules, await cluster.discovery.require(ref, signal), ref.name);
+    expect(denied.includes('exec')).toBe(isRefused);
   });
 
   test('names the right that a role without either lacks', async (context) => {

@@ -1,6 +1,7 @@
 import {
   allowedObjects,
   isSurelyForbidden,
+  STREAMS,
   type AccessQuestion,
   type AccessRules,
   type Resource,
@@ -8,47 +9,57 @@ import {
 import { listSome } from '../model';
 
 interface Need extends Pick<AccessQuestion, 'subresource'> {
-  /** Any one of them will do. */
-  readonly verbs: readonly string[];
+  readonly verb: string;
   /** By default the row's own kind. */
   readonly resource?: AccessQuestion['resource'];
 }
 
 const core = (plural: string) => ({ group: '', plural });
 const PODS = core('pods');
-/** SPDY needs `create`. Before Kubernetes 1.35, `get` is enough for a WebSocket. */
-const CONNECT = ['get', 'create'];
+const stream = (subresource: string) => ({ verb: 'create', resource: PODS, subresource });
 
-/** What a row's commands need of RBAC. */
+/** What a row's commands need of RBAC. Each takes all that is listed for it. */
 const ABILITIES = {
-  get: { verbs: ['get'] },
-  list: { verbs: ['list'] },
-  create: { verbs: ['create'] },
-  patch: { verbs: ['patch'] },
-  delete: { verbs: ['delete'] },
-  scale: { verbs: ['patch'], subresource: 'scale' },
-  logs: { verbs: ['get'], resource: PODS, subresource: 'log' },
-  exec: { verbs: CONNECT, resource: PODS, subresource: 'exec' },
-  forward: { verbs: CONNECT, resource: PODS, subresource: 'portforward' },
-  debug: { verbs: ['patch'], resource: PODS, subresource: 'ephemeralcontainers' },
-  events: { verbs: ['list'], resource: core('events') },
-  createConfigMap: { verbs: ['create'], resource: core('configmaps') },
-  createSecret: { verbs: ['create'], resource: core('secrets') },
-  createService: { verbs: ['create'], resource: core('services') },
-  createJob: { verbs: ['create'], resource: { group: 'batch', plural: 'jobs' } },
-} satisfies Record<string, Need>;
+  get: [{ verb: 'get' }],
+  list: [{ verb: 'list' }],
+  create: [{ verb: 'create' }],
+  patch: [{ verb: 'patch' }],
+  delete: [{ verb: 'delete' }],
+  scale: [{ verb: 'patch', subresource: 'scale' }],
+  logs: [{ verb: 'get', resource: PODS, subresource: 'log' }],
+  exec: [stream('exec')],
+  forward: [stream('portforward')],
+  debug: [
+    { verb: 'patch', resource: PODS, subresource: 'ephemeralcontainers' },
+    stream('attach'),
+    stream('exec'),
+  ],
+  events: [{ verb: 'list', resource: core('events') }],
+  createConfigMap: [{ verb: 'create', resource: core('configmaps') }],
+  createSecret: [{ verb: 'create', resource: core('secrets') }],
+  createService: [{ verb: 'create', resource: core('services') }],
+  createJob: [{ verb: 'create', resource: { group: 'batch', plural: 'jobs' } }],
+} satisfies Record<string, readonly Need[]>;
 
 export type Ability = keyof typeof ABILITIES;
 
 /** What the rules surely forbid on the row of a kind, or of its object with this name. */
 export function deniedAbilities(rules: AccessRules, own: Resource, name?: string): Ability[] {
-  const isDenied = ({ verbs, resource = own, subresource }: Need) => {
+  const isDenied = (need: Need) => {
+    const { resource = own, subresource } = need;
     const isOwn = resource.group === own.group && resource.plural === own.plural;
-    return verbs.every((verb) =>
+    return verbsFor(need, rules).every((verb) =>
       isSurelyForbidden(rules, { verb, resource, subresource, name: isOwn ? name : undefined }),
     );
   };
-  return (Object.keys(ABILITIES) as Ability[]).filter((ability) => isDenied(ABILITIES[ability]));
+  return (Object.keys(ABILITIES) as Ability[]).filter((ability) =>
+    ABILITIES[ability].some(isDenied),
+  );
+}
+
+/** Any one of them will do. */
+function verbsFor({ verb, subresource = '' }: Need, { connectsWithGet }: AccessRules): string[] {
+  return connectsWithGet && STREAMS.includes(subresource) ? [verb, 'get'] : [verb];
 }
 
 const VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'];
@@ -61,17 +72,24 @@ export function allowedOn(rules: AccessRules, resource: Resource): string[] {
     ...(resource.subresources.includes('scale') ? (['scale'] as const) : []),
     ...(isPod ? OF_PODS : []),
   ];
-  const needs: (readonly [string, Need])[] = [
+  const needs: (readonly [string, readonly Need[]])[] = [
     ...VERBS.filter((verb) => resource.verbs.includes(verb)).map(
-      (verb) => [verb, { verbs: [verb] }] as const,
+      (verb) => [verb, [{ verb }]] as const,
     ),
     ...abilities.map((ability) => [ability, ABILITIES[ability]] as const),
   ];
-  return needs.flatMap(([word, { verbs, subresource }]) => {
-    const allowed = verbs.map((verb) => allowedObjects(rules, { verb, resource, subresource }));
-    if (allowed.includes('all')) return word;
+  const objectsFor = (need: Need) => {
+    const allowed = verbsFor(need, rules).map((verb) =>
+      allowedObjects(rules, { verb, resource, subresource: need.subresource }),
+    );
+    return allowed.includes('all') ? 'all' : [...new Set(allowed.flat())];
+  };
+  return needs.flatMap(([word, all]) => {
+    const [first, ...others] = all.map(objectsFor).filter((objects) => objects !== 'all');
+    if (!first) return word;
     // A request to create names no object, so a rule with names never allows one.
-    const names = word === 'create' ? [] : [...new Set(allowed.flat())];
+    const names =
+      word === 'create' ? [] : first.filter((name) => others.every((each) => each.includes(name)));
     return names.length > 0 ? `${word} (only ${listSome(names)})` : [];
   });
 }

@@ -1,3 +1,4 @@
+import { serverVersion } from '../connection';
 import type { Cluster } from './clusters';
 import { requestJson } from './json-request';
 import type { Resource } from './resource';
@@ -22,7 +23,13 @@ export interface AccessRules {
   readonly rules: readonly AccessRule[];
   /** Why more may be allowed than the rules say. */
   readonly doubt?: string;
+  /** `get` on `pods/exec` and its like is enough to connect, as it is before Kubernetes 1.35. */
+  readonly connectsWithGet: boolean;
 }
+
+/** The subresources of a pod that are streams. SPDY opens one with `create`, and a WebSocket with `get`. */
+export const STREAMS = ['exec', 'attach', 'portforward'];
+const FIRST_MINOR_NEEDING_CREATE = 35;
 
 /** The server's own answer. Without a namespace it is about all of them. */
 export async function askAccess(
@@ -51,7 +58,26 @@ export async function readAccessRules(
     evaluationError?: string;
   };
   const unlisted = status.incomplete ? 'an authorizer cannot list its rules' : undefined;
-  return { rules: status.resourceRules ?? [], doubt: status.evaluationError ?? unlisted };
+  const rules = status.resourceRules ?? [];
+  // Few roles are like that, so the others are spared the request.
+  const connectsWithGet =
+    reliesOnGet(rules) && (await minorVersion(cluster, signal)) < FIRST_MINOR_NEEDING_CREATE;
+  return { rules, doubt: status.evaluationError ?? unlisted, connectsWithGet };
+}
+
+function reliesOnGet(rules: readonly AccessRule[]): boolean {
+  const resource = { group: '', plural: 'pods' };
+  return STREAMS.some((subresource) => {
+    const allowed = (verb: string) => allowedObjects({ rules }, { verb, resource, subresource });
+    const [get, create] = [allowed('get'), allowed('create')];
+    return (get === 'all' || get.length > 0) && create !== 'all';
+  });
+}
+
+/** 0 if the server does not tell, so that nothing is withheld on a guess. */
+async function minorVersion({ connection }: Cluster, signal: AbortSignal): Promise<number> {
+  const version = await serverVersion(connection.transport, signal).catch(() => undefined);
+  return Number(/^v1\.(\d+)/.exec(String(version?.gitVersion))?.[1] ?? 0);
 }
 
 async function review(
@@ -72,7 +98,7 @@ async function review(
 
 /** The objects on which the rules allow a request: all, or those of some names, which may be none. */
 export function allowedObjects(
-  { rules }: AccessRules,
+  { rules }: Pick<AccessRules, 'rules'>,
   { verb, resource: { group, plural }, subresource }: AccessQuestion,
 ): 'all' | string[] {
   const spellings = subresource ? [`${plural}/${subresource}`, `*/${subresource}`] : [plural];

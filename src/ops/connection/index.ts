@@ -5,6 +5,6 @@ export { environmentVariables } from './settings/fields';
 export type * from './host';
 export { contextsInFile } from './kubeconfig/files';
 export type * from './check/report';
-export { pingFailure, readClusterInfo } from './check/server-info';
+export { pingFailure, readClusterInfo, serverVersion } from './check/server-info';
 export { normaliseServer } from './server-url';
 export { transportOf } from './static-profile';
