@@ -138,8 +138,8 @@ describe.concurrent('undo', () => {
     const patch = { data: { a: '1' } };
     const plan = await planPatch(admin.cluster, ops.refTo(object), { patch }, signal);
     let refusal;
-    const settle = async () => void (refusal = await failureOf(ops.undo()));
-    await ops.commit({ ...plan, stages: [{ ...plan.stages[0], settle }] });
+    const after = async () => void (refusal = await failureOf(ops.undo()));
+    await ops.commitBetween(plan, { after });
     expect(refusal.message).toContain('still in progress');
   });
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { describeOutcome, OpsError, planPatch } from '../../src/ops';
+import { describeOutcome, planPatch } from '../../src/ops';
 import {
   adminKubeconfig,
   configMap,
@@ -99,12 +99,11 @@ describe.concurrent('the journal', () => {
       signal,
     );
     const seen = [];
-    const revise = async () => {
+    const before = async () => {
       for (const journal of [ops.journal, journalIn(ops.folder)])
         seen.push(describeOutcome((await journal.entries())[0]));
-      return plan.stages[0].changes;
     };
-    await ops.commit({ ...plan, stages: [{ ...plan.stages[0], revise }] });
+    await ops.commitBetween(plan, { before });
     expect(seen).toEqual(['in progress', 'unknown']);
 
     const file = filesOf(ops).at(-1);
@@ -207,10 +206,15 @@ describe.concurrent('the journal', () => {
       { patch: { data: { a: '1' } } },
       signal,
     );
-    const settle = () => Promise.reject(new OpsError('Timeout', 'Not settled.'));
-    await expect(
-      ops.commit({ ...plan, stages: [{ ...plan.stages[0], settle }] }),
-    ).rejects.toMatchObject({ code: 'Timeout', outcomes: [{ action: 'configured' }] });
+    const target = { cluster: admin.cluster, namespace: ns.name, name: 'absent' };
+    const failing = {
+      type: 'checkRelease',
+      check: { target, stamp: 'of a revision that is gone' },
+    };
+    await expect(ops.commit({ ...plan, stages: [...plan.stages, failing] })).rejects.toMatchObject({
+      code: 'Conflict',
+      outcomes: [{ action: 'configured' }],
+    });
   });
 
   test('an undo passes the policy like any write, and never goes to another server', async (context) => {

@@ -220,9 +220,10 @@ test.concurrent('a run that another has overtaken deletes nothing more', async (
   const { window, apply, plan, names } = await setUp(context);
   await apply(maps('a', 'b'));
   const slow = await plan(maps('a'));
-  const first = slow.stages.findIndex(({ changes }) => changes[0]?.type === 'delete');
-  const meanwhile = { changes: [], settle: () => apply(maps('a', 'b')) };
-  const overtaken = { ...slow, stages: slow.stages.toSpliced(first, 0, meanwhile) };
+  const first = slow.stages.findIndex(({ changes }) => changes?.[0]?.type === 'delete');
+  await window.commit({ ...slow, stages: slow.stages.slice(0, first) });
+  await apply(maps('a', 'b'));
+  const overtaken = { ...slow, stages: slow.stages.slice(first) };
   expect(await failureOf(window.commit(overtaken))).toMatchObject({ code: 'Conflict' });
   expect(await names()).toEqual(['a', 'b']);
 });

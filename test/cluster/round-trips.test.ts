@@ -23,7 +23,10 @@ test('an apply waits between kinds only after those that it changes', async (con
     const resolved = await resolveManifests(cluster, manifests, { namespace }, signal);
     return planApply(cluster, resolved, {}, signal);
   };
-  const kinds = ({ stages }) => stages.map(({ changes }) => changes.map(({ ref }) => ref.kind));
+  const kinds = ({ stages }) =>
+    stages
+      .filter(({ type }) => type === 'write')
+      .map(({ changes }) => changes.map(({ ref }) => ref.kind));
   const commit = (planned) => committer.commit(planned, { origin: 'call', signal });
   const data = { level: 'info', colour: 'red' };
 

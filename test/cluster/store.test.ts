@@ -307,7 +307,7 @@ describe.concurrent('reading and writing', () => {
     const changes = [{ type: 'create', ref: refOf('default', object), before: null, object }];
     relay.inject('drop-answer', { method: 'POST' });
     const commit = committer.commit(
-      { cluster, verb: 'create', title: 'Create', stages: [{ changes }] },
+      { cluster, verb: 'create', title: 'Create', stages: [{ type: 'write', changes }] },
       { origin: 'call', signal },
     );
     await expect(commit).rejects.toMatchObject({

@@ -40,6 +40,15 @@ export function journalled(
   const committer = new Committer(policyThat(approve), journal);
   const commit = async (plan, options = {}) =>
     committer.commit(await plan, { origin: 'call', signal, ...options });
+  /** Runs `before` and `after` around the writes, while the journal has the commit in progress. */
+  const commitBetween = (plan, { before = async () => {}, after = async () => {} }) => {
+    const record = (id, admitted, author, run) =>
+      journal.record(id, admitted, author, async (onAttempt) => {
+        await before();
+        return run(onAttempt).finally(after);
+      });
+    return new Committer(policyThat(approve), { record }).commit(plan, { origin: 'call', signal });
+  };
   const refTo = ({ apiVersion, kind, metadata: { name } }) => ({
     cluster: cluster.alias,
     apiVersion,
@@ -55,6 +64,7 @@ export function journalled(
     folder,
     journal,
     commit,
+    commitBetween,
     refTo,
     undoPlan,
     async apply(objects, options = {}, commitOptions = {}) {

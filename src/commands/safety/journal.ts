@@ -127,7 +127,7 @@ export const undo = command({
       review,
     });
     // What a person has ticked since makes the first plan's notices untrue.
-    if (call.interactive && plan.pruning) return outcomes;
+    if (call.interactive && plan.orphans) return outcomes;
     // A caller saw no preview, and must still learn what did not come back.
     return outcomes.map((outcome, index) =>
       index > 0 ? outcome : withNotices(outcome, plan.notices ?? []),

@@ -10,7 +10,6 @@ import {
   reasonOf,
   refKey,
   RENDERED,
-  SERVER_WARNING,
   templateLineOf,
   toOpsError,
   writtenFileOf,
@@ -179,7 +178,7 @@ function isRefused({ action, error }: Outcome): boolean {
 async function marksOf({ manifest, ref }: ResolvedManifest, outcome?: Outcome) {
   if (!outcome) return [];
   const complaints = await complaintsOf(manifest, {
-    warnings: messagesOf(outcome.notices.filter(({ code }) => code === SERVER_WARNING)),
+    warnings: messagesOf(outcome.notices.filter(({ code }) => code === 'ServerWarning')),
     error: isRefused(outcome) ? outcome.error : undefined,
   });
   return complaints.flatMap((complaint) => {

@@ -51,7 +51,7 @@ export function editorReviewer(services: Services): Reviewer {
         };
         const message = 'What is done inside a pod is not in the journal, and cannot be undone.';
         const title = `${action} on ${await labelOf(cluster)}`;
-        const notices = [{ code: 'NotJournalled', message }];
+        const notices = [{ code: 'NotJournalled' as const, message }];
         await askQuestion(
           { cluster, title, isProtected: true, choices: [choice], notices },
           signal,
@@ -74,7 +74,7 @@ async function chooseOverDiff(
   const diff = await showDiff(services, title, comparisonsOf(edits), { belowQuestion: true });
   const steps = outcomes.map((outcome, index) => stepRow(outcome, changes[index]));
   // What goes, beside what is written, must not be overlooked in a long diff.
-  const isMixed = plan.pruning !== undefined;
+  const isMixed = plan.orphans !== undefined;
   const going = steps.filter((_, index) => isMixed && outcomes[index]?.action === 'deleted');
   const others = isProtected ? steps.filter((step) => !going.includes(step)) : [];
   const question = {
@@ -101,8 +101,8 @@ function section(heading: string, rows: readonly Remark[]): Remark[] {
   return rows.length > 0 ? [separator(heading), ...rows] : [];
 }
 
-function chooseOrphans(title: string, { pruning }: Plan): Promise<Orphan[]> {
-  const choices = (pruning?.orphans ?? [])
+function chooseOrphans(title: string, { orphans = [] }: Plan): Promise<Orphan[]> {
+  const choices = orphans
     .filter(({ fate }) => fate !== 'kept')
     .map((orphan) => ({
       label: describeRef(orphan.ref),

@@ -16,6 +16,7 @@ import {
   explainBlock,
   judgePods,
   planDrain,
+  type DrainListener,
   type DrainOptions,
   type DrainSurvey,
   type PodVerdict,
@@ -62,7 +63,8 @@ export async function drain(
   const leftOn = new Map<string, readonly PodVerdict[]>();
   const lifted = new AbortController();
   let guard: Disposable | undefined;
-  const plan = planDrain(survey, options, {
+  const plan = planDrain(survey, options);
+  const drainListener: DrainListener = {
     onBegun(node, verdicts) {
       guard = onUncordon(cluster, node, () => lifted.abort(cordonLifted(node)));
       relisted.set(node, verdicts);
@@ -72,14 +74,14 @@ export async function drain(
       guard?.dispose();
       leftOn.set(node, left);
     },
-  });
+  };
   let outcomes: readonly Outcome[] = [];
   let error: OpsError | undefined;
   try {
     // What blocks is the answer of a dry run, and not its failure.
     if (!(run.dryRun && blockersOf(plan).length > 0)) {
       const signal = AbortSignal.any([run.signal, lifted.signal]);
-      outcomes = await committer.commit(plan, { ...run, timeout, signal });
+      outcomes = await committer.commit(plan, { ...run, timeout, signal, drainListener });
     }
   } catch (thrown) {
     error = toOpsError(thrown);

@@ -4,7 +4,6 @@ import {
   maskSecret,
   messagesOf,
   OpsError,
-  SERVER_WARNING,
   type Action,
   type Notice,
   type Outcome,
@@ -12,8 +11,6 @@ import {
 import { lostSecretValues, type Change } from '../plan';
 import { maskWritten } from './secrets';
 import type { Attempt } from './write';
-
-const NOTHING_CHANGED = 'Nothing was changed';
 
 export function toOutcome(attempt: Attempt): Outcome {
   const { ref, notices = [] } = attempt.change;
@@ -38,7 +35,7 @@ export function toOutcome(attempt: Attempt): Outcome {
     object: object && mask(object, beforeOf(attempt)),
     ...noticing([
       ...notices,
-      ...warnings.map((message) => ({ code: SERVER_WARNING, message })),
+      ...warnings.map((message): Notice => ({ code: 'ServerWarning', message })),
       ...later,
     ]),
   };
@@ -77,7 +74,7 @@ export function batchError(
   if (!first) return undefined;
 
   const { error, change, skipped } = first;
-  const tally = summaryOf(attempts, outcomes, error);
+  const tally = summaryOf(attempts, outcomes);
   if (skipped) return error.with({ outcomes }, tally + error.message);
   const subject = describeRefOn(change.ref);
   const cause = error.answerLost
@@ -87,15 +84,11 @@ export function batchError(
 }
 
 /** What goes before the cause. */
-function summaryOf(
-  attempts: readonly Attempt[],
-  outcomes: readonly Outcome[],
-  cause: OpsError,
-): string {
+function summaryOf(attempts: readonly Attempt[], outcomes: readonly Outcome[]): string {
   const isHelmSkipped = attempts.some(
     (attempt) => attempt.change.type === 'release' && 'error' in attempt && attempt.skipped,
   );
-  if (isHelmSkipped) return cause.message.startsWith(NOTHING_CHANGED) ? '' : `${NOTHING_CHANGED}. `;
+  if (isHelmSkipped) return 'Nothing was changed. ';
   return outcomes.length > 1 ? `${describeTally(outcomes)}. ` : '';
 }
 

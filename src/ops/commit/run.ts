@@ -1,8 +1,23 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
+import type { Cluster } from '../cluster';
 import { MOST_IN_FLIGHT } from '../connection';
+import { awaitOutcomes } from '../health';
 import { toOpsError, type OpsError, type Outcome, type Ref } from '../model';
-import { changesOf, type Change, type Plan, type Stage } from '../plan';
+import {
+  awaitPrerequisites,
+  changesIn,
+  changesOf,
+  checkNodeEmpty,
+  checkRelease,
+  currentEvictions,
+  deleteParent,
+  recordScope,
+  type Change,
+  type DrainListener,
+  type Plan,
+  type Stage,
+} from '../plan';
 import { execute } from './execute';
 import { attemptRelease } from './helm';
 import { notAttempted, skip, toOutcome } from './outcomes';
@@ -18,12 +33,21 @@ export interface RunOptions {
   readonly onProgress?: (progress: Progress) => void;
   /** Told of each change as soon as it has ended. */
   readonly onAttempt?: (attempt: Attempt) => void;
+  readonly drainListener?: DrainListener;
 }
 
 const failed = (attempt: Attempt) => 'error' in attempt;
 
 export function dryRunPlan(plan: Plan, options: RunOptions): Promise<Attempt[]> {
-  return attemptAll(plan, { changes: changesOf(plan) }, true, options);
+  return dryRunChanges(plan.cluster, changesOf(plan), options);
+}
+
+export function dryRunChanges(
+  cluster: Cluster,
+  changes: readonly Change[],
+  options: RunOptions,
+): Promise<Attempt[]> {
+  return attemptAll(cluster, changes, { ...options, dryRun: true });
 }
 
 export interface Run {
@@ -39,34 +63,66 @@ export async function runPlan(plan: Plan, options: RunOptions): Promise<Run> {
     const refused = await validate(plan, changesOf(plan), options.signal);
     if (refused) return { attempts: refused };
   }
-  let attempts: Attempt[] = [];
-  const soFar: Outcome[] = [];
+  const done: Attempt[][] = [];
+  const skipFrom = (index: number, error: OpsError) =>
+    done.flat().concat(skip(plan.stages.slice(index).flatMap(changesIn), error));
   for (const [index, stage] of plan.stages.entries()) {
-    const later = plan.stages.slice(index + 1).flatMap(({ changes }) => changes);
-    let pending = [...stage.changes, ...later];
     try {
-      const changes = (await stage.revise?.(options.signal)) ?? stage.changes;
-      const refused = plan.validate && (await validateDeferred(plan, changes, options.signal));
-      const made = refused || (await attemptStage(plan, { ...stage, changes }, options));
-      attempts = attempts.concat(made);
-      pending = later;
-      if (refused || (stage.required && made.some(failed))) {
-        return { attempts: attempts.concat(skip(later, notAttempted('an earlier change failed'))) };
-      }
-      if (!stage.settle) continue;
-      for (const each of attempts.slice(soFar.length)) soFar.push(toOutcome(each));
-      await stage.settle(soFar.slice(attempts.length - made.length), options.signal, soFar);
+      const refused = await validateDeferred(plan, changesIn(stage), options.signal);
+      const made = refused ?? (await runStage(plan, stage, done, options));
+      done.push(made);
+      const isRequired = stage.type !== 'write' || stage.required;
+      if (refused || (isRequired && made.some(failed)))
+        return { attempts: skipFrom(index + 1, notAttempted('an earlier change failed')) };
     } catch (thrown) {
       const error = toOpsError(thrown);
-      return { attempts: attempts.concat(skip(pending, error)), error };
+      return { attempts: skipFrom(index, error), error };
     }
   }
-  return { attempts };
+  return { attempts: done.flat() };
+}
+
+/** `done` has the attempts of each stage before. It throws only if it has written nothing. */
+async function runStage(
+  plan: Plan,
+  stage: Stage,
+  done: readonly Attempt[][],
+  options: RunOptions,
+): Promise<Attempt[]> {
+  const { cluster } = plan;
+  const { signal, drainListener } = options;
+  const write = (changes: readonly Change[], concurrency?: number) =>
+    attemptAll(cluster, changes, { ...options, dryRun: false, concurrency });
+  switch (stage.type) {
+    case 'write':
+      return write(stage.changes);
+    case 'awaitPrerequisites':
+      await awaitPrerequisites(cluster, done.at(-1)?.map(toOutcome) ?? [], changesOf(plan), signal);
+      return [];
+    case 'awaitReady':
+      await awaitOutcomes(cluster, done.flat().map(toOutcome), { signal });
+      return [];
+    case 'recordScope':
+      return write(await recordScope(cluster, stage.record, signal));
+    case 'deleteParent':
+      return write(await deleteParent(cluster, stage, signal));
+    case 'checkRelease':
+      await checkRelease(stage.check, signal);
+      return [];
+    case 'runHelm':
+      return attemptHelm(cluster, stage.changes, options);
+    case 'evictPods':
+      // Evictions mostly wait, and so need not share the usual bound.
+      return write(await currentEvictions(cluster, stage, drainListener, signal), Infinity);
+    case 'checkNodeEmpty':
+      await checkNodeEmpty(cluster, stage, drainListener, signal);
+      return [];
+  }
 }
 
 /** If the server would refuse any of `changes`: those refusals, with the rest skipped. */
 async function validate(plan: Plan, changes: readonly Change[], signal: AbortSignal) {
-  const trials = await attemptAll(plan, { changes }, true, { signal });
+  const trials = await dryRunChanges(plan.cluster, changes, { signal });
   if (!trials.some(failed)) return undefined;
   const error = notAttempted('another object did not pass validation');
   return trials.map((trial): Attempt =>
@@ -76,7 +132,7 @@ async function validate(plan: Plan, changes: readonly Change[], signal: AbortSig
 
 /** What these changes needed exists by now, so they can be checked at last. */
 async function validateDeferred(plan: Plan, changes: readonly Change[], signal: AbortSignal) {
-  if (!changes.some(({ needs }) => needs)) return undefined;
+  if (!plan.validate || !changes.some(({ needs }) => needs)) return undefined;
   return validate(
     plan,
     changes.map((change) => ({ ...change, needs: undefined })),
@@ -84,21 +140,24 @@ async function validateDeferred(plan: Plan, changes: readonly Change[], signal: 
   );
 }
 
-async function attemptStage(plan: Plan, stage: Stage, options: RunOptions): Promise<Attempt[]> {
-  const [release] = stage.changes;
-  if (release?.type !== 'release') return attemptAll(plan, stage, false, options);
-  const { signal, onProgress } = options;
+async function attemptHelm(
+  cluster: Cluster,
+  changes: readonly Change[],
+  { signal, onProgress }: RunOptions,
+): Promise<Attempt[]> {
+  const release = changes.find((change) => change.type === 'release');
+  if (!release) return [];
   const report = (message: string) => onProgress?.({ type: 'waiting', ref: release.ref, message });
-  const effects = stage.changes.filter((change) => change.type === 'helmEffect');
-  return attemptRelease(release, effects, { cluster: plan.cluster, dryRun: false, signal, report });
+  const effects = changes.filter((change) => change.type === 'helmEffect');
+  return attemptRelease(release, effects, { cluster, dryRun: false, signal, report });
 }
 
 function attemptAll(
-  { cluster }: Plan,
-  stage: Stage,
-  dryRun: boolean,
-  { signal, onProgress, onAttempt }: RunOptions,
+  cluster: Cluster,
+  changes: readonly Change[],
+  options: RunOptions & { readonly dryRun: boolean; readonly concurrency?: number },
 ): Promise<Attempt[]> {
+  const { dryRun, concurrency = MOST_IN_FLIGHT, signal, onProgress, onAttempt } = options;
   setMaxListeners(0, signal);
   const attempt = async (change: Change): Promise<Attempt> => {
     if (signal.aborted) return { change, error: toOpsError(signal.reason), skipped: true };
@@ -116,7 +175,7 @@ function attemptAll(
       return { change, error: dryRun ? error.with({ answerLost: false }) : error };
     }
   };
-  return pLimit(stage.concurrency ?? MOST_IN_FLIGHT).map(stage.changes, async (change) => {
+  return pLimit(concurrency).map(changes, async (change) => {
     const made = await withoutQuotedValues(await attempt(change), { cluster, signal });
     onAttempt?.(made);
     if (!change.isBookkeeping) onProgress?.({ type: 'done', outcome: toOutcome(made) });

@@ -52,9 +52,7 @@ export async function readWants(source: ChartSource, signal: AbortSignal): Promi
       (each) => each.hook && previewEffect(each).action === 'configured',
     ),
     // What is in a hook's way is still in the chart.
-    orphans: (plan.pruning?.orphans ?? []).flatMap(({ ref, isReplaced }) =>
-      isReplaced ? [] : ref,
-    ),
+    orphans: (plan.orphans ?? []).flatMap(({ ref, isReplaced }) => (isReplaced ? [] : ref)),
     fault: latest?.status === 'failed' ? `revision ${latest.revision} failed` : undefined,
   };
   const isRepeat = changesOf(plan).some((each) => each.type === 'release' && each.hasSameSource);

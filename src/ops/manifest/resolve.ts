@@ -100,7 +100,10 @@ async function place(
 /** What reading had to say about an object's text. */
 export function sourceNotices({ ref, manifest, notices = [] }: ResolvedManifest): Notice[] {
   const warnings = manifest.warnings.map(describeWarning);
-  return [...warnings.map((message) => ({ code: 'SourceWarning', ref, message })), ...notices];
+  return [
+    ...warnings.map((message): Notice => ({ code: 'SourceWarning', ref, message })),
+    ...notices,
+  ];
 }
 
 /** Whether a CustomResourceDefinition is that of a type. */

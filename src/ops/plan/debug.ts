@@ -10,6 +10,7 @@ import {
   type Ref,
 } from '../model';
 import type { Plan } from './plan';
+import { writeStage } from './stage';
 
 const NOBODY = 65_534;
 
@@ -62,19 +63,17 @@ export async function planDebug(
       ...(isFinished(pod) ? [blocker('Finished', ref, 'it has finished')] : []),
     ],
     stages: [
-      {
-        changes: [
-          {
-            type: 'patch',
-            ref,
-            before: pod,
-            summary,
-            subresource: 'ephemeralcontainers',
-            patchType: 'strategic',
-            patch: { spec: { ephemeralContainers: [container] } },
-          },
-        ],
-      },
+      writeStage([
+        {
+          type: 'patch',
+          ref,
+          before: pod,
+          summary,
+          subresource: 'ephemeralcontainers',
+          patchType: 'strategic',
+          patch: { spec: { ephemeralContainers: [container] } },
+        },
+      ]),
     ],
   };
   return { plan, name };

@@ -1,23 +1,18 @@
 import type { Cluster } from '../cluster';
-import {
-  listSome,
-  messagesOf,
-  OpsError,
-  type KubeObject,
-  type Notice,
-  type Outcome,
-  type Ref,
-} from '../model';
+import { listSome, messagesOf, OpsError, type KubeObject, type Notice, type Ref } from '../model';
+import type { ApplicationInputs } from './application';
 import type { Change } from './change';
+import type { ReleaseInputs } from './releases';
+import { changesIn, type Stage } from './stage';
 
-/** What a verb would do. Making one only reads the cluster. */
+/** What a verb would do, as data. Making one only reads the cluster. */
 export interface Plan {
   readonly cluster: Cluster;
   /** The command's name: `scale`. */
   readonly verb: string;
   /** An imperative phrase: `Scale Deployment shop/web to 5`. */
   readonly title: string;
-  /** They run one after another. The changes of one stage run concurrently. */
+  /** They run one after another. */
   readonly stages: readonly Stage[];
   /** For the person who reviews it. Those of single changes are on the changes. */
   readonly notices?: readonly Notice[];
@@ -25,10 +20,13 @@ export interface Plan {
   readonly validate?: boolean;
   /** By `refKey`: the seconds that an object has to get ready, in place of the commit's own. */
   readonly timeouts?: ReadonlyMap<string, number>;
-  readonly pruning?: Pruning;
-  /** Makes the plan anew, where its changes cannot be tried over newer versions of their objects. */
-  readonly again?: (signal: AbortSignal) => Promise<Plan>;
+  /** Set if the plan prunes, even when nothing has left its source. */
+  readonly orphans?: readonly Orphan[];
+  /** For `replan`. Its `notices` were added afterwards, and go on each plan that is made from this one. */
+  readonly madeFrom?: { readonly inputs: PlanInputs; readonly notices?: readonly Notice[] };
 }
+
+export type PlanInputs = ApplicationInputs | ReleaseInputs;
 
 /** An object that has left its source, or whose creation is being undone. */
 export interface Orphan {
@@ -44,49 +42,24 @@ export interface Orphan {
   readonly isReplaced?: true;
 }
 
-export interface Pruning {
-  readonly orphans: readonly Orphan[];
-  /** The plan that prunes just these, as far as they may be. */
-  readonly choosing: (chosen: readonly Orphan[], signal: AbortSignal) => Promise<Plan>;
-}
-
-export interface Stage {
-  readonly changes: readonly Change[];
-  /** If one of these changes fails, the later stages are skipped. */
-  readonly required?: boolean;
-  /** For changes that mostly wait, and so need not share the usual bound. */
-  readonly concurrency?: number;
-  /** Reads the cluster again just before the stage, and gives the changes to make instead. */
-  readonly revise?: (signal: AbortSignal) => Promise<readonly Change[]>;
-  /** Waits, after the stage, for what the next one relies on. Dry runs leave it out. */
-  readonly settle?: (
-    outcomes: readonly Outcome[],
-    signal: AbortSignal,
-    soFar: readonly Outcome[],
-  ) => Promise<void>;
-}
-
 export function changesOf(plan: Plan): Change[] {
-  return plan.stages.flatMap(({ changes }) => changes);
+  return plan.stages.flatMap(changesIn);
 }
 
 export function mapChanges(plan: Plan, revise: (change: Change) => Change): Plan {
-  const stages = plan.stages.map((stage) => ({ ...stage, changes: stage.changes.map(revise) }));
+  const stages = plan.stages.map((stage) =>
+    'changes' in stage ? { ...stage, changes: stage.changes.map(revise) } : stage,
+  );
   return { ...plan, stages };
 }
 
 /** The notices also reach each plan that a review makes of this one. */
 export function withPlanNotices(plan: Plan, notices: readonly Notice[]): Plan {
-  const { pruning, again } = plan;
-  const noting = async (made: Promise<Plan>) => withPlanNotices(await made, notices);
+  const { madeFrom } = plan;
   return {
     ...plan,
     notices: [...notices, ...(plan.notices ?? [])],
-    pruning: pruning && {
-      ...pruning,
-      choosing: (...choice) => noting(pruning.choosing(...choice)),
-    },
-    again: again && ((signal) => noting(again(signal))),
+    madeFrom: madeFrom && { ...madeFrom, notices: [...notices, ...(madeFrom.notices ?? [])] },
   };
 }
 

@@ -2,10 +2,11 @@ import type { Cluster } from '../cluster';
 import { count, describeRef } from '../model';
 import type { Change } from './change';
 import { changesOf, type Plan } from './plan';
+import { writeStage } from './stage';
 
 /** The plan of a verb that makes one change. */
 export function planOne(cluster: Cluster, verb: string, title: string, change: Change): Plan {
-  return { cluster, verb, title, stages: [{ changes: [change] }] };
+  return { cluster, verb, title, stages: [writeStage([change])] };
 }
 
 /** One plan for the same verb on each of several selected objects: `Cordon 3 nodes`. */
@@ -20,7 +21,7 @@ export async function planEach<T>(
     ...plans[0],
     title: `${action} ${count(plans.length, noun)}`,
     notices: plans.flatMap(({ notices = [] }) => notices),
-    stages: [{ changes: plans.flatMap(changesOf).map(withNamedNotices) }],
+    stages: [writeStage(plans.flatMap(changesOf).map(withNamedNotices))],
   };
 }
 

@@ -10,7 +10,7 @@ import {
   type ResolvedManifest,
   type Source,
 } from '../manifest';
-import { describeSet, FIELD_MANAGER, isSameFile, OpsError } from '../model';
+import { describeSet, FIELD_MANAGER, isSameFile, OpsError, type NoticeCode } from '../model';
 import { planApply, planMembers, type ApplyOptions, type Plan } from '../plan';
 import type { Environment } from './application';
 import type { ProjectHost } from './host';
@@ -130,7 +130,7 @@ function withTarget(
   const { ref, manifest } = entry;
   const ignored = ignoredBy(target);
   const file = () => host.displayPath(fileOf(manifest));
-  const noticed = (code: string, message: string) => ({
+  const noticed = (code: NoticeCode, message: string) => ({
     ...entry,
     ignored,
     notices: [{ code, ref, message }],

@@ -95,7 +95,7 @@ function byApplySet(host: ProjectHost, environment: Environment, cluster: Cluste
       const plan = await planWith(parts.filter(({ kinds }) => !kinds));
       // A template that is always off in this environment must not stop all pruning there.
       const suspects = parts.filter(({ kinds }) =>
-        plan.pruning?.orphans.some(({ ref, fate }) => fate !== 'kept' && kinds?.includes(ref.kind)),
+        plan.orphans?.some(({ ref, fate }) => fate !== 'kept' && kinds?.includes(ref.kind)),
       );
       const guarded = suspects.length > 0 ? await planWith(suspects) : plan;
       return withSourceNotices(host, environment, guarded, objects);

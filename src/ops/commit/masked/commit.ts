@@ -6,7 +6,6 @@ import {
   parseJson,
   refKey,
   SECRET_MASK,
-  SERVER_WARNING,
   stringifyJson,
   toOpsError,
   type Notice,
@@ -22,7 +21,7 @@ import {
   type Plan,
 } from '../../plan';
 import { batchError } from '../outcomes';
-import { dryRunPlan } from '../run';
+import { dryRunChanges } from '../run';
 import { isAuthored } from './fields';
 import { STAND_IN, withStandIns } from './stand-ins';
 import { refuseUnmasking } from './unmasking';
@@ -74,7 +73,7 @@ export async function commitMasked(
 
 /** Else a wrong guess at an immutable value would fail, and only the right one could be accepted. */
 async function refuseImmutable(plan: Plan, changes: readonly Change[], signal: AbortSignal) {
-  const attempts = await dryRunPlan({ ...plan, stages: [{ changes }] }, { signal });
+  const attempts = await dryRunChanges(plan.cluster, changes, { signal });
   const refused = attempts.filter(
     (each) => 'error' in each && /immutable/.test(each.error.message),
   );
@@ -100,10 +99,10 @@ function asChanged(outcome: Outcome): Outcome {
  * as the name of an unknown field, so a mask in its words would confirm a guess.
  */
 function withoutWarnings(outcome: Outcome): Outcome {
-  const others = outcome.notices.filter(({ code }) => code !== SERVER_WARNING);
+  const others = outcome.notices.filter(({ code }) => code !== 'ServerWarning');
   if (others.length === outcome.notices.length) return outcome;
   const message = `There is a warning. ${WITHHELD}`;
-  return withOnly(outcome, [...others, { code: SERVER_WARNING, message }]);
+  return withOnly(outcome, [...others, { code: 'ServerWarning', message }]);
 }
 
 function withOnly(outcome: Outcome, notices: readonly Notice[]): Outcome {

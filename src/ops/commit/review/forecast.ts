@@ -9,7 +9,7 @@ import {
 import { advise, changesOf, describeConflict, type Change, type Plan } from '../../plan';
 import { toDryRunOutcome } from '../outcomes';
 import type { Attempt } from '../write';
-import { dryRunPlan } from '../run';
+import { dryRunChanges } from '../run';
 import type { Asking } from './reviewer';
 import { conflictsIn, taking, type Conflicts } from './ways';
 
@@ -29,8 +29,8 @@ export class Forecaster {
   readonly #tried = new Map<Change, Attempt>();
 
   async try(plan: Plan, changes: readonly Change[], signal: AbortSignal): Promise<Attempt[]> {
-    const stages = [{ changes: changes.filter((change) => !this.#tried.has(change)) }];
-    const attempts = await dryRunPlan({ ...plan, stages }, { signal });
+    const untried = changes.filter((change) => !this.#tried.has(change));
+    const attempts = await dryRunChanges(plan.cluster, untried, { signal });
     throwIfAborted(signal);
     for (const attempt of attempts) this.#tried.set(attempt.change, attempt);
     return changes.flatMap((change) => this.#tried.get(change) ?? []);
@@ -51,7 +51,7 @@ export class Forecaster {
     await asking?.onPreview?.((refusal ? attempts : asItStands).map(toDryRunOutcome));
     if (refusal) throw refusal;
     const notices = [...conflicts].flatMap(([{ ref }, fields]) =>
-      fields.map((each) => ({
+      fields.map((each): Notice => ({
         code: 'Conflict',
         ref,
         message: `${describeRef(ref)}: ${describeConflict(each)}`,

@@ -6,6 +6,7 @@ import {
   leftBy,
   mapChanges,
   noticesOf,
+  replan,
   unlessBlocked,
   type Plan,
 } from '../../plan';
@@ -72,7 +73,7 @@ async function reviewDryRun(
     forecaster.forecast(plan, asking, reading),
   );
   const { outcomes, conflicts } = shown;
-  const hasChoice = plan.pruning?.orphans.some(({ fate }) => fate !== 'kept') ?? false;
+  const hasChoice = plan.orphans?.some(({ fate }) => fate !== 'kept') ?? false;
   const mustAsk = isProtected || asking?.isUnbidden || hasChoice;
   if (!mustAsk && !outcomes.some(({ action }) => isChanging(action))) return shown.plan;
 
@@ -93,16 +94,16 @@ async function reviewDryRun(
   ];
   const way = await choose({ plan, notices, outcomes, ways }, reviewing);
   if (way.type === 'leave') return reviewDryRun(way.plan, reviewing, forecaster);
-  if (way.type === 'choose' && plan.pruning) {
-    const { choosing } = plan.pruning;
-    const chosen = await prepare(plan, reviewing, (reading) => choosing(way.chosen ?? [], reading));
-    return review({ ...chosen, title: plan.title }, reviewing);
+  if (way.type === 'choose') {
+    const choice = { ticked: way.chosen ?? [] };
+    const chosen = await prepare(plan, reviewing, (reading) => replan(plan, choice, reading));
+    return review(chosen, reviewing);
   }
 
   const anew = await prepare(plan, reviewing, (reading) =>
     recheckHelm(way.plan, shown, asking, reading),
   );
-  if (anew) return review({ ...anew.plan, title: plan.title }, reviewing, anew.overtaken);
+  if (anew) return review(anew.plan, reviewing, anew.overtaken);
 
   const { latest, overtaken } = await prepare(plan, reviewing, (reading) =>
     recheck(way.plan, shown, forecaster, reading),
@@ -144,8 +145,8 @@ async function recheckHelm(
   signal: AbortSignal,
 ) {
   const moved = await movedUnderHelm(accepted, signal);
-  if (moved.size === 0 || !accepted.again) return undefined;
-  const plan = await accepted.again(signal);
+  if (moved.size === 0) return undefined;
+  const plan = await replan(accepted, {}, signal);
   const { attempts } = await new Forecaster().forecast(plan, asking && { by: asking.by }, signal);
   const current = new Map(attempts.map((each) => [refKey(each.change.ref), each]));
   const overtaken = shown.attempts.flatMap((then) => {

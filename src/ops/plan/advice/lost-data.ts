@@ -11,7 +11,7 @@ export const lostData: Adviser = {
   async notices(plan, signal) {
     const deleted = deletedBy(plan);
     // A hook's change says so itself.
-    const unnamed = plan.pruning ? deleted.filter(({ isReplaced }) => !isReplaced) : [];
+    const unnamed = plan.orphans ? deleted.filter(({ isReplaced }) => !isReplaced) : [];
     const orphaning = changesOf(plan).some(
       (each) => each.type === 'delete' && each.propagationPolicy === 'Orphan',
     );

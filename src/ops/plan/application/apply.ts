@@ -15,21 +15,13 @@ import {
   type KubeObject,
   type Ref,
 } from '../../model';
-import { planApply, type ApplyOptions } from '../apply';
+import { planApply, stagesFor, type ApplyOptions } from '../apply';
 import type { Change } from '../change';
 import { ifReadable } from '../optional';
-import { changesOf, mapChanges, type Plan, type Stage } from '../plan';
+import { changesOf, mapChanges, type Plan } from '../plan';
+import { changesIn, required } from '../stage';
 import { membersOfOthers } from './other-sets';
-import {
-  applySetId,
-  parentRef,
-  readParent,
-  recordScope,
-  scopeOf,
-  turnAfter,
-  uniteScopes,
-  type Turn,
-} from './parent';
+import { applySetId, parentRef, readParent, scopeOf, turnAfter, type Turn } from './parent';
 import { withPruning, type PruneOptions } from './prune';
 
 export interface MemberOptions extends Omit<ApplyOptions, 'fieldManager'> {
@@ -90,21 +82,13 @@ async function planJoining(
   const moves = taken.map((each) => ({ ...each, message: `${each.message}, and leaves it.` }));
   const isFirst = ({ ref }: Change) => isHomeless && refKey(ref) === refKey(home);
   const only = (keep: (change: Change) => boolean) =>
-    plan.stages
-      .map((stage) => ({ ...stage, changes: stage.changes.filter(keep) }))
-      .filter(({ changes }) => changes.length > 0);
-  const recording: Stage = {
-    changes: [],
-    required: true,
-    revise: (reading) =>
-      recordScope(cluster, set, (current) => uniteScopes(current, scopeOf(refs)), turn, reading),
-  };
+    stagesFor(plan.stages.map((stage) => changesIn(stage).filter(keep)));
   return {
     ...plan,
     notices: [...(plan.notices ?? []), ...moves],
     stages: [
-      ...only(isFirst).map((stage) => ({ ...stage, required: true })),
-      recording,
+      ...only(isFirst).map(required),
+      { type: 'recordScope', record: { set, turn, scope: scopeOf(refs), isAdded: true } },
       ...only((change) => !isFirst(change)),
     ],
   };
@@ -126,7 +110,7 @@ export async function planApplication(
   const turn = options.prune ? turnAfter(parent) : undefined;
   const members = await planJoining(cluster, { set, parent, turn }, manifests, options, signal);
   const plan = { ...members, verb: 'applyApplication', title: `Apply ${describeSet(set)}` };
-  return turn ? withPruning(plan, set, { ...options, turn }, signal) : plan;
+  return turn ? withPruning({ type: 'application', plan, set, turn, options }, signal) : plan;
 }
 
 function joining(change: Change, set: ApplySet, id: string): Change {

@@ -1,4 +1,12 @@
 export * from './apply';
 export { isMemberOf, listMembers, memberSearches, type MemberSearch } from './members';
-export { applySetId, parentRef, readParent, scopeOf } from './parent';
-export { planDeleteApplication, type PruneOptions } from './prune';
+export {
+  applySetId,
+  parentRef,
+  readParent,
+  recordScope,
+  scopeOf,
+  type ScopeRecord,
+  type Turn,
+} from './parent';
+export * from './prune';

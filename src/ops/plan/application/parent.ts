@@ -122,31 +122,25 @@ export function refuseIfOutOfTurn(set: ApplySet, turn: Turn, parent: KubeObject 
   );
 }
 
-/** The write, if one is needed, after which the parent's current scope is what `scopeFor` says. */
+/** What the parent's current scope is to be. */
+export interface ScopeRecord {
+  readonly set: ApplySet;
+  readonly scope: SetScope;
+  /** `scope` adds to the current one, and does not replace it. */
+  readonly isAdded?: true;
+  readonly turn?: Turn;
+}
+
+/** The write, if one is needed, after which the parent has the scope. */
 export async function recordScope(
   cluster: Cluster,
-  set: ApplySet,
-  scopeFor: (current: SetScope) => SetScope,
-  turn: Turn | undefined,
+  record: ScopeRecord,
   signal: AbortSignal,
 ): Promise<Change[]> {
+  const { set } = record;
   const ref = parentRef(cluster, set);
   const before = await readParent(cluster, set, signal);
-  const annotationsOver = (parent: KubeObject | null) => {
-    if (turn) refuseIfOutOfTurn(set, turn, parent);
-    const { current, ever } = recordedScopes(parent);
-    const { kinds, namespaces } = uniteScopes(scopeFor(current));
-    const except = (all: readonly string[], left: readonly string[]) =>
-      all.filter((each) => !left.includes(each)).join();
-    return {
-      [KINDS]: kinds.join(),
-      [NAMESPACES]: except(namespaces, [set.namespace]),
-      [FORMER_KINDS]: except(ever.kinds, kinds),
-      [FORMER_NAMESPACES]: except(ever.namespaces, namespaces),
-      ...(turn && { [TURN]: turn.id }),
-    };
-  };
-  const annotations = annotationsOver(before);
+  const annotations = annotationsOver(before, record);
   if (!before) {
     const metadata = {
       name: ref.name,
@@ -160,12 +154,27 @@ export async function recordScope(
   }
   const recorded = before.metadata.annotations ?? {};
   if (Object.entries(annotations).every(([key, value]) => recorded[key] === value)) return [];
-  const rebase = (live: KubeObject) => ({
-    metadata: {
-      resourceVersion: live.metadata.resourceVersion,
-      annotations: annotationsOver(live),
-    },
-  });
+  const rebase = (live: KubeObject) => scopePatch(record, live);
   const patch = rebase(before);
   return [{ type: 'patch', patchType: 'merge', ref, before, patch, rebase, isBookkeeping: true }];
+}
+
+export function scopePatch(record: ScopeRecord, parent: KubeObject): unknown {
+  const { resourceVersion } = parent.metadata;
+  return { metadata: { resourceVersion, annotations: annotationsOver(parent, record) } };
+}
+
+function annotationsOver(parent: KubeObject | null, { set, scope, isAdded, turn }: ScopeRecord) {
+  if (turn) refuseIfOutOfTurn(set, turn, parent);
+  const { current, ever } = recordedScopes(parent);
+  const { kinds, namespaces } = isAdded ? uniteScopes(current, scope) : uniteScopes(scope);
+  const except = (all: readonly string[], left: readonly string[]) =>
+    all.filter((each) => !left.includes(each)).join();
+  return {
+    [KINDS]: kinds.join(),
+    [NAMESPACES]: except(namespaces, [set.namespace]),
+    [FORMER_KINDS]: except(ever.kinds, kinds),
+    [FORMER_NAMESPACES]: except(ever.namespaces, namespaces),
+    ...(turn && { [TURN]: turn.id }),
+  };
 }

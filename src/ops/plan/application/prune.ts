@@ -10,22 +10,9 @@ import {
   type TypeRef,
 } from '../../model';
 import type { Change, LastCheck } from '../change';
-import {
-  changesOf,
-  withNoticesFirst,
-  type Orphan,
-  type Plan,
-  type Pruning,
-  type Stage,
-} from '../plan';
-import {
-  choiceOf,
-  judgeOrphans,
-  lastCheckOf,
-  pruneStages,
-  untilReady,
-  type Judging,
-} from '../pruning';
+import { changesOf, withNoticesFirst, type Orphan, type Plan } from '../plan';
+import { choiceOf, judgeOrphans, lastCheckOf, pruneStages, type Judging } from '../pruning';
+import { required, type Stage } from '../stage';
 import { listMembers, reasonToKeepIn } from './members';
 import {
   parentRef,
@@ -48,8 +35,13 @@ export interface PruneOptions {
   readonly wait?: boolean;
 }
 
-interface Pruner extends PruneOptions {
+export interface ApplicationInputs {
+  readonly type: 'application';
+  /** It applies the members, and prunes nothing. */
+  readonly plan: Plan;
+  readonly set: ApplySet;
   readonly turn: Turn;
+  readonly options: PruneOptions;
   /** What a person has ticked, in place of the kinds. */
   readonly ticked?: readonly Orphan[];
 }
@@ -63,25 +55,18 @@ export async function planDeleteApplication(
 ): Promise<Plan> {
   const parent = await readParent(cluster, set, signal);
   const turn = turnAfter(parent);
-  const opening: Stage = {
-    changes: [],
-    required: true,
-    revise: (reading) => recordScope(cluster, set, (current) => current, turn, reading),
-  };
+  const record = { set, turn, scope: scopeOf([]), isAdded: true } as const;
+  const stages: Stage[] = parent ? [{ type: 'recordScope', record }] : [];
   const title = `Delete ${describeSet(set)}`;
-  const plan = { cluster, verb: 'deleteApplication', title, stages: parent ? [opening] : [] };
-  return withPruning(plan, set, { pruneKinds, turn }, signal);
+  const plan = { cluster, verb: 'deleteApplication', title, stages };
+  return withPruning({ type: 'application', plan, set, turn, options: { pruneKinds } }, signal);
 }
 
 /** `plan`, and then the deletion of the members that it does not apply. Any failure stops it. */
-export async function withPruning(
-  plan: Plan,
-  set: ApplySet,
-  pruner: Pruner,
-  signal: AbortSignal,
-): Promise<Plan> {
+export async function withPruning(inputs: ApplicationInputs, signal: AbortSignal): Promise<Plan> {
+  const { plan, set, turn, options, ticked } = inputs;
   const { cluster } = plan;
-  const { pruneKinds = [], ticked, turn, wait } = pruner;
+  const { pruneKinds = [], wait } = options;
   const applied = changesOf(plan);
   const isDeletion = applied.length === 0;
   const ofSource = scopeOf(applied.filter(isMember).map(({ ref }) => ref));
@@ -94,7 +79,7 @@ export async function withPruning(
       ...(isDeletion ? [] : [{ ref: parentRef(cluster, set), versions: [] }]),
     ],
     records: [parentRef(cluster, set)],
-    reasonToKeep: (object) => reasonToKeepIn(set, object) ?? pruner.unread?.[0],
+    reasonToKeep: (object) => reasonToKeepIn(set, object) ?? options.unread?.[0],
     isChosen: choiceOf(pruneKinds, ticked),
     pods: wait ? 'awaited' : undefined,
   };
@@ -102,28 +87,19 @@ export async function withPruning(
   const deletions = pruneStages(orphans, inTurn(cluster, set, turn, lastCheckOf(orphans, judging)));
   const staying = orphans.filter(({ fate }) => fate !== 'pruned').map(({ ref }) => ref);
   const scope = uniteScopes(ofSource, scopeOf(staying), unread);
-  const closing: Stage = {
-    changes: [],
-    revise: (reading) =>
-      isDeletion
-        ? forgetSet(cluster, set, turn, reading)
-        : recordScope(cluster, set, () => scope, turn, reading),
-  };
-  const stages = [
-    ...plan.stages.map((stage) => ({ ...stage, required: deletions.length > 0 || stage.required })),
-    ...(wait && deletions.length > 0 ? [untilReady(cluster)] : []),
+  const stages: Stage[] = [
+    ...(deletions.length > 0 ? plan.stages.map(required) : plan.stages),
+    ...(wait && deletions.length > 0 ? [{ type: 'awaitReady' } as const] : []),
     ...deletions,
-    closing,
+    isDeletion
+      ? { type: 'deleteParent', set, turn }
+      : { type: 'recordScope', record: { set, turn, scope } },
   ];
-  const pruning: Pruning = {
-    orphans,
-    choosing: (picked, reading) => withPruning(plan, set, { ...pruner, ticked: picked }, reading),
-  };
   const notices = [
     ...unreadNotices(unread),
     ...(deletions.length > 0 && !isDeletion ? strangerNotices(set, applied, members) : []),
   ];
-  return withNoticesFirst({ ...plan, stages, pruning }, notices);
+  return withNoticesFirst({ ...plan, stages, orphans, madeFrom: { inputs } }, notices);
 }
 
 /** Stops each deletion once another run has taken the parent. Those under way together share one read. */
@@ -148,10 +124,9 @@ function versionsIn(change: Change): KubeObject[] {
 }
 
 /** The parent goes when nothing is left for it to find. */
-async function forgetSet(
+export async function deleteParent(
   cluster: Cluster,
-  set: ApplySet,
-  turn: Turn,
+  { set, turn }: { readonly set: ApplySet; readonly turn: Turn },
   signal: AbortSignal,
 ): Promise<Change[]> {
   const before = await readParent(cluster, set, signal);
@@ -160,7 +135,7 @@ async function forgetSet(
   const { members, unread } = await listMembers(cluster, set, before, scopeOf([]), signal);
   const left = members.filter(({ metadata }) => !metadata.deletionTimestamp);
   const scope = uniteScopes(scopeOf(left.map((each) => refOf(cluster.alias, each))), unread);
-  if (scope.kinds.length > 0) return recordScope(cluster, set, () => scope, turn, signal);
+  if (scope.kinds.length > 0) return recordScope(cluster, { set, turn, scope }, signal);
   const ref = parentRef(cluster, set);
   return [{ type: 'delete', ref, before, propagationPolicy: 'Background', isBookkeeping: true }];
 }

@@ -29,7 +29,7 @@ import { distinctObjects } from './batch';
 import { desiredObject } from './desired';
 import { duplicatesIn, pathAfter, withoutDuplicates } from './duplicates';
 import { groupApplies, withNeeds } from './order';
-import { awaitPrerequisites } from './prerequisites';
+import { stagesFor } from './prerequisites';
 
 /** Its ignore lists stand in for those of each object. */
 export interface ApplyOptions extends IgnoreOptions {
@@ -66,10 +66,7 @@ export async function planApply(
     notices: refused.map(({ ref }) =>
       blocker('NotAdopted', ref, 'client-side kubectl apply manages it'),
     ),
-    stages: (await groupApplies(changes)).map((group) => ({
-      changes: group,
-      settle: (outcomes, settling) => awaitPrerequisites(cluster, outcomes, changes, settling),
-    })),
+    stages: stagesFor(await groupApplies(changes)),
   };
 }
 
@@ -140,7 +137,7 @@ async function changeFor(
     notices: [
       ...sourceNotices(entry),
       ...duplicates.map((each) => ({
-        code: 'DuplicateItem',
+        code: 'DuplicateItem' as const,
         ref,
         path: [...each.list, each.index],
         message: describeWarning(each),

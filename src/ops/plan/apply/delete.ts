@@ -2,6 +2,7 @@ import type { Cluster } from '../../cluster';
 import type { ResolvedManifest } from '../../manifest';
 import { planDelete, type DeleteOptions } from '../objects';
 import { changesOf, type Plan } from '../plan';
+import { writeStage } from '../stage';
 import { distinctObjects } from './batch';
 import { groupByApplyOrder } from './order';
 
@@ -18,6 +19,6 @@ export async function planDeleteManifests(
   return {
     ...plan,
     verb: 'deleteManifest',
-    stages: groups.map((group) => ({ changes: group.reverse() })),
+    stages: groups.map((group) => writeStage(group.reverse())),
   };
 }

@@ -6,4 +6,4 @@ export * from './displaced';
 export * from './handover';
 export { ignoredIn, keepIgnored } from './ignored';
 export { groupByApplyOrder } from './order';
-export { awaitPrerequisites } from './prerequisites';
+export * from './prerequisites';

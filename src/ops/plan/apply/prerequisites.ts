@@ -1,12 +1,32 @@
 import { getObject, type Cluster } from '../../cluster';
 import { awaitOutcomes, healthOf } from '../../health';
 import { defines } from '../../manifest';
-import { backoffMs, CRD, delay, NAMESPACE, POD, sameKind, type Outcome } from '../../model';
+import {
+  backoffMs,
+  CRD,
+  delay,
+  isAmong,
+  NAMESPACE,
+  POD,
+  sameKind,
+  type Outcome,
+} from '../../model';
 import type { Change } from '../change';
 import { ifReadable } from '../optional';
+import { writeStage, type Stage } from '../stage';
 
 /** About five seconds. After that the write is tried anyway, and fails with the server's reason. */
 const MOST_POLLS = 9;
+
+/** Writes one group after another, and waits after each that has a CRD or a Namespace. */
+export function stagesFor(groups: readonly (readonly Change[])[]): Stage[] {
+  return groups.flatMap((changes): Stage[] => {
+    if (changes.length === 0) return [];
+    return changes.some(({ ref }) => isAmong(ref, [CRD, NAMESPACE]))
+      ? [writeStage(changes), { type: 'awaitPrerequisites' }]
+      : [writeStage(changes)];
+  });
+}
 
 /** Waits until new definitions and namespaces can take the objects that come `later`. */
 export async function awaitPrerequisites(

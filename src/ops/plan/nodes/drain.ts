@@ -11,61 +11,33 @@ import {
   type Pod,
 } from '../../model';
 import type { EvictChange } from '../change';
-import type { Plan, Stage } from '../plan';
+import type { Plan } from '../plan';
+import type { NodeDrain, Stage } from '../stage';
 import { cordonChange } from './cordon';
 import { surveyPods, type DrainSurvey } from './survey';
 import { judgePods, type DrainOptions, type PodVerdict } from './verdicts';
 
 export const EVICTIONS_ARE_FINAL = 'Evictions cannot be undone.';
 
-/** A node's turn begins when its pods are listed again, and ends when it is found to be empty. */
-export interface DrainTurns {
-  onBegun(node: string, verdicts: readonly PodVerdict[]): void;
-  /** `left` are the pods that should not be there. */
-  onChecked(node: string, left: readonly PodVerdict[]): void;
-}
-
 /** Cordons every node, so that no pod moves to one that comes later, and then empties each in turn. */
-export function planDrain(survey: DrainSurvey, options: DrainOptions, turns: DrainTurns): Plan {
+export function planDrain(survey: DrainSurvey, options: DrainOptions): Plan {
   const { cluster, nodes } = survey;
   const names = nodes.map(({ metadata }) => metadata.name);
   const judged = judgedPods(survey, options);
-  const emptying = (node: string): Stage => ({
-    changes: evictions(
-      survey,
-      judged.filter((each) => each.node === node),
-      options,
-    ),
-    required: true,
-    concurrency: Infinity,
-    revise: async (signal) => {
-      const now = await surveyPods(cluster, [node], signal);
-      requireCordon(now);
-      turns.onBegun(node, judgePods(now, options));
-      const judgedNow = judgedPods(now, options);
-      refuseLateBlockers(node, judgedNow);
-      return evictions(now, judgedNow, options);
-    },
-    settle: async (_outcomes, signal) => {
-      const now = await surveyAgain(cluster, node, signal);
-      const left = now ? judgePods(now, options).filter(({ verdict }) => verdict !== 'skip') : [];
-      if (now) requireCordon(now);
-      turns.onChecked(node, left);
-      if (left.length === 0) return;
-      const pods = listSome(left.map(({ pod }) => pod));
-      throw new OpsError(
-        'Blocked',
-        `Node ${node} is not empty. In spite of the cordon it now has ${pods}.`,
-      );
-    },
-  });
+  const emptying = (node: string): Stage[] => {
+    const pods = judged.filter((each) => each.node === node);
+    return [
+      { type: 'evictPods', node, options, changes: evictions(survey, pods, options) },
+      { type: 'checkNodeEmpty', node, options },
+    ];
+  };
   return {
     cluster,
     verb: 'drain',
     title: `Drain ${describeNodes(survey)}`,
     notices: [
       { code: 'Irreversible', message: EVICTIONS_ARE_FINAL },
-      ...survey.warnings.map((message) => ({ code: 'DrainWarning', message })),
+      ...survey.warnings.map((message) => ({ code: 'DrainWarning' as const, message })),
       ...judged
         .filter(({ verdict }) => verdict === 'block')
         .map((each) =>
@@ -73,10 +45,54 @@ export function planDrain(survey: DrainSurvey, options: DrainOptions, turns: Dra
         ),
     ],
     stages: [
-      { changes: nodes.map((node) => cordonChange(cluster, node, true)), required: true },
-      ...names.map(emptying),
+      {
+        type: 'write',
+        changes: nodes.map((node) => cordonChange(cluster, node, true)),
+        required: true,
+      },
+      ...names.flatMap(emptying),
     ],
   };
+}
+
+/** Told of each node's turn, which begins when its pods are listed again. */
+export interface DrainListener {
+  onBegun(node: string, verdicts: readonly PodVerdict[]): void;
+  /** `left` are the pods that should not be there. */
+  onChecked(node: string, left: readonly PodVerdict[]): void;
+}
+
+/** The evictions of the pods that the node has now. */
+export async function currentEvictions(
+  cluster: Cluster,
+  { node, options }: NodeDrain,
+  listener: DrainListener | undefined,
+  signal: AbortSignal,
+): Promise<EvictChange[]> {
+  const now = await surveyPods(cluster, [node], signal);
+  requireCordon(now);
+  listener?.onBegun(node, judgePods(now, options));
+  const judged = judgedPods(now, options);
+  refuseLateBlockers(node, judged);
+  return evictions(now, judged, options);
+}
+
+export async function checkNodeEmpty(
+  cluster: Cluster,
+  { node, options }: NodeDrain,
+  listener: DrainListener | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const now = await surveyAgain(cluster, node, signal);
+  const left = now ? judgePods(now, options).filter(({ verdict }) => verdict !== 'skip') : [];
+  if (now) requireCordon(now);
+  listener?.onChecked(node, left);
+  if (left.length === 0) return;
+  const pods = listSome(left.map(({ pod }) => pod));
+  throw new OpsError(
+    'Blocked',
+    `Node ${node} is not empty. In spite of the cordon it now has ${pods}.`,
+  );
 }
 
 /** `Node a`, or `Nodes a, b` */

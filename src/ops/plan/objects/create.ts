@@ -1,9 +1,10 @@
 import { getObjects, type Cluster } from '../../cluster';
 import { describeRef, OpsError, type KubeObject, type Notice, type Ref } from '../../model';
 import { groupByApplyOrder, withNeeds } from '../apply/order';
-import { awaitPrerequisites } from '../apply/prerequisites';
+import { stagesFor } from '../apply/prerequisites';
 import type { CreateChange, ReplaceChange } from '../change';
 import type { Plan } from '../plan';
+import { writeStage } from '../stage';
 import { keepAssigned } from './assigned';
 import { withHashedName } from './hash';
 import { describeAll } from '../titles';
@@ -35,10 +36,7 @@ export function planCreate(
     cluster,
     verb: 'create',
     title: `Create ${describeAll(changes.map(({ ref }) => ref))}`,
-    stages: groupByApplyOrder(changes).map((group) => ({
-      changes: group,
-      settle: (outcomes, signal) => awaitPrerequisites(cluster, outcomes, changes, signal),
-    })),
+    stages: stagesFor(groupByApplyOrder(changes)),
   };
 }
 
@@ -92,7 +90,7 @@ export async function planReplace(
     cluster,
     verb: 'replace',
     title: `Replace ${describeAll(refs)}`,
-    stages: groupByApplyOrder(changes).map((group) => ({ changes: group })),
+    stages: groupByApplyOrder(changes).map(writeStage),
   };
 }
 

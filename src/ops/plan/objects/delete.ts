@@ -2,6 +2,7 @@ import { getObjects, type Cluster } from '../../cluster';
 import type { Ref } from '../../model';
 import type { DeleteChange, PropagationPolicy } from '../change';
 import type { Plan } from '../plan';
+import { writeStage } from '../stage';
 import { describeAll } from '../titles';
 
 export interface DeleteOptions {
@@ -27,7 +28,7 @@ export async function planDelete(
     };
   });
   const title = [`Delete ${describeAll(refs)}`, ...mannerOf(options)].join(', ');
-  return { cluster, verb: 'delete', title, stages: [{ changes }] };
+  return { cluster, verb: 'delete', title, stages: [writeStage(changes)] };
 }
 
 /** No diff shows these, so the title does. */

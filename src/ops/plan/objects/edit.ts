@@ -14,6 +14,7 @@ import {
 } from '../../model';
 import { bundledShape } from '../../schema';
 import type { Plan } from '../plan';
+import { planOne } from '../single';
 import { entriesOf, restoreSecret, withEntry } from './data';
 
 /** The versions that an edit is judged against. */
@@ -72,7 +73,7 @@ export async function planKeyEdit(
     value.indexOf('\n') === value.length - 1 &&
     value.length > 0;
   const message = `${key} now ends in a line break, which it did not before.`;
-  const notices = gainedBreak ? [{ code: 'LineBreakAdded', ref, message }] : [];
+  const notices: Notice[] = gainedBreak ? [{ code: 'LineBreakAdded', ref, message }] : [];
   return planMerge(
     cluster,
     ref,
@@ -132,7 +133,7 @@ async function planMerge(
     mine.status !== undefined &&
     mine.metadata.resourceVersion === base.metadata.resourceVersion &&
     !isDeepStrictEqual(mine.status, base.status);
-  const ignored = editedStatus
+  const ignored: Notice[] = editedStatus
     ? [
         {
           code: 'StatusLeftOut',
@@ -151,7 +152,7 @@ async function planMerge(
     notices: [...notices, ...ignored],
   } as const;
   return {
-    plan: { cluster, verb: 'edit', title, stages: [{ changes: [change] }] },
+    plan: planOne(cluster, 'edit', title, change),
     mine: { ...mine, metadata: { ...mine.metadata, uid: from.metadata.uid } },
   };
 }

@@ -2,6 +2,7 @@ import { requireObject, type Cluster } from '../../cluster';
 import { OpsError, type Ref } from '../../model';
 import type { PatchChange } from '../change';
 import type { Plan } from '../plan';
+import { writeStage } from '../stage';
 import { describeAll } from '../titles';
 
 export type MetadataField = 'labels' | 'annotations';
@@ -39,5 +40,5 @@ export async function planMetadata(
     }),
   );
   const [verb, title] = WORDS[field];
-  return { cluster, verb, title: `${title} ${describeAll(refs)}`, stages: [{ changes }] };
+  return { cluster, verb, title: `${title} ${describeAll(refs)}`, stages: [writeStage(changes)] };
 }

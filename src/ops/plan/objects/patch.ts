@@ -57,7 +57,7 @@ export async function planPatch(
   const before = await requireObject(cluster, ref, signal);
   const isStatusLost = !subresource && subresources.includes('status') && namesStatus(patch);
   const message = 'The change to status is left out: it takes "subresource": "status".';
-  const notices = isStatusLost ? [{ code: 'StatusLeftOut', ref, message }] : [];
+  const notices = isStatusLost ? [{ code: 'StatusLeftOut' as const, ref, message }] : [];
   const title = `Patch ${subresource ? `the ${subresource} of ` : ''}${describeRef(ref)}`;
   const request = { patch, patchType, fieldManager, subresource, validate };
   return planOne(cluster, 'patch', title, { type: 'patch', ref, before, notices, ...request });

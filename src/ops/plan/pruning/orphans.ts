@@ -1,6 +1,5 @@
 // The one judge of what may be deleted without being named: by pruning, by helm or by an undo.
 import type { Cluster } from '../../cluster';
-import { awaitOutcomes } from '../../health';
 import {
   controllerOf,
   describeRef,
@@ -10,13 +9,15 @@ import {
   refKey,
   refOf,
   type KubeObject,
+  type Notice,
   type Outcome,
   type Ref,
   type TypeRef,
 } from '../../model';
 import { groupByApplyOrder } from '../apply';
 import type { DeleteChange, LastCheck } from '../change';
-import type { Orphan, Plan, Stage } from '../plan';
+import type { Orphan, Plan } from '../plan';
+import type { Stage } from '../stage';
 import { holds, reasonInContents, type Going } from './contents';
 import { holdsData, holdsDataOf } from './data';
 import { podsUsing, type UsingPod } from './pods';
@@ -167,14 +168,6 @@ export function lastCheckOf(orphans: readonly Orphan[], judging: Judging): LastC
   };
 }
 
-/** Comes between the last write and the first deletion. */
-export function untilReady(cluster: Cluster): Stage {
-  return {
-    changes: [],
-    settle: (_outcomes, signal, soFar) => awaitOutcomes(cluster, soFar, { signal }),
-  };
-}
-
 /** The deletions, in the reverse of the order of applying. */
 export function pruneStages(orphans: readonly Orphan[], reasonToSpare: LastCheck): Stage[] {
   const changes = prunedIn(orphans).map(({ ref, object: before }): DeleteChange => {
@@ -182,19 +175,19 @@ export function pruneStages(orphans: readonly Orphan[], reasonToSpare: LastCheck
   });
   return groupByApplyOrder(changes)
     .reverse()
-    .map((group) => ({ changes: group, required: true }));
+    .map((group) => ({ type: 'write', changes: group, required: true }));
 }
 
 /** An outcome for each orphan that a plan leaves, which says why. */
-export function leftBy({ pruning }: Plan): Outcome[] {
-  return (pruning?.orphans ?? []).flatMap(({ ref, reason, isReplaced }) => {
+export function leftBy({ orphans = [] }: Plan): Outcome[] {
+  return orphans.flatMap(({ ref, reason, isReplaced }) => {
     if (!reason || isReplaced) return [];
     const notices = [stayingNotice(ref, reason)];
     return { action: 'skipped', ref, object: null, notices, warnings: messagesOf(notices) };
   });
 }
 
-export function stayingNotice(ref: Ref, reason: string) {
+export function stayingNotice(ref: Ref, reason: string): Notice {
   return { code: 'NotPruned', ref, message: `${describeRef(ref)} stays, as ${reason}.` };
 }
 

@@ -11,20 +11,19 @@ import {
   refKey,
   refOf,
   type KubeObject,
-  type Ref,
   type TypeRef,
 } from '../../model';
 import type { HelmEffect, Postponed } from '../change';
-import { isDeletion, type Orphan, type Stage } from '../plan';
+import { isDeletion, type Orphan } from '../plan';
 import {
   choiceOf,
   judgeOrphans,
   lastCheckOf,
   pruneStages,
   reasonInMarks,
-  untilReady,
   type Judging,
 } from '../pruning';
+import type { Stage } from '../stage';
 import { helmManagersOf } from './fields';
 import { asReplaced, replacesData, withVerdict } from './hook-data';
 import { isOfRelease, type ReleaseState, type ReleaseTarget } from './state';
@@ -36,6 +35,8 @@ export interface DeletionOptions {
   readonly pruneKinds?: readonly TypeRef[];
   /** Delete what the old pods use once the new ones are ready, and not with a later run. */
   readonly wait?: boolean;
+  /** What a person has ticked, in place of the kinds. */
+  readonly ticked?: readonly Orphan[];
 }
 
 export interface Deleting extends DeletionOptions {
@@ -43,9 +44,8 @@ export interface Deleting extends DeletionOptions {
   readonly isUninstall: boolean;
   /** What helm itself does not delete. */
   readonly kept: readonly KubeObject[];
-  readonly ticked?: readonly Orphan[];
-  /** For an undo: whether the object is not the undone change's own work. */
-  readonly wasThere?: (ref: Ref) => boolean;
+  /** For an undo, by `refKey`: what is not the undone change's own work. */
+  readonly wasThere?: ReadonlySet<string>;
 }
 
 export interface Deletions {
@@ -86,7 +86,7 @@ export async function judgeDeletions(
     ],
     records: [...records, ...hooks],
     reasonToKeep: (object) =>
-      wasThere?.(refOf(cluster.alias, object))
+      wasThere?.has(refKey(refOf(cluster.alias, object)))
         ? 'it was there before the change'
         : deleting.kept.includes(object)
           ? 'it has the keep mark of Helm'
@@ -119,7 +119,7 @@ export async function judgeDeletions(
       if (!isLeaving(effect)) return effect;
       return spared.has(refKey(effect.ref)) ? [] : { ...effect, reasonToSpare };
     }),
-    stages: [...(deleting.wait && stages.length > 0 ? [untilReady(cluster)] : []), ...stages],
+    stages: deleting.wait && stages.length > 0 ? [{ type: 'awaitReady' }, ...stages] : stages,
     postponed: orphans
       .filter((each) =>
         each.fate === 'kept' ? each.isInUse : isLate(each) && !(ticked && each.reason),

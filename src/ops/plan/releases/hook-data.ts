@@ -1,5 +1,12 @@
 // Helm deletes an object to make way for the hook of its name. That is harmless only if it holds no data.
-import { describeRef, isHook, isSecret, type KubeObject, type ReleaseName } from '../../model';
+import {
+  describeRef,
+  isHook,
+  isSecret,
+  type KubeObject,
+  type NoticeCode,
+  type ReleaseName,
+} from '../../model';
 import type { HelmEffect, LastCheck } from '../change';
 import type { Orphan } from '../plan';
 import { holdsData } from '../pruning';
@@ -37,7 +44,7 @@ export function withVerdict(
   reasonToSpare: LastCheck,
 ): HelmEffect {
   const { after, hook } = effect;
-  const saying = (code: string, news: string) => [
+  const saying = (code: NoticeCode, news: string) => [
     ...(effect.notices ?? []).filter((each) => each.code !== 'HookDeletes'),
     { code, ref, message: `${describeRef(ref)} ${news}.` },
   ];

@@ -1,6 +1,13 @@
 export { formerValuesIn, withFormerValues, withFieldsLeft } from './fields';
 export { refuseIfAnothers, type ReleaseOwner } from './owner';
-export type { ReleaseOptions } from './run';
+export {
+  checkRelease,
+  planDeletions,
+  type ReleaseCheck,
+  type ReleaseInputs,
+  type ReleaseOptions,
+  type ReleaseRequest,
+} from './run';
 export type { ReleaseTarget } from './state';
 export * from './undo';
 export * from './upgrade';

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { objectPath } from '../../cluster';
 import {
   changedValues,
+  fingerprintOf,
   hasSameSource,
   isPending,
   recordName,
@@ -22,16 +23,20 @@ import {
   type Notice,
 } from '../../model';
 import type { HelmEffect, ReleaseChange } from '../change';
-import type { Orphan, Plan, Stage } from '../plan';
-import { judgeDeletions, type Deleting, type DeletionOptions } from './deletions';
+import type { Plan } from '../plan';
+import { judgeDeletions, type DeletionOptions } from './deletions';
 import { effectsOf, keptByHelm, type Tried } from './effects';
 import type { ReleaseOwner } from './owner';
 import { lastDeployed, type ReleaseState, type ReleaseTarget } from './state';
+import { asUndo, thereBefore, type Undoing } from './undoing';
+import type { UpgradeOptions } from './upgrade';
+import type { RollbackOptions, UninstallOptions } from './withdraw';
 
 export interface ReleaseOptions extends DeletionOptions {
   readonly forceConflicts?: boolean;
   /** Set if an application acts. */
   readonly owner?: ReleaseOwner;
+  readonly undoing?: Undoing;
 }
 
 /** A run of helm, and what its dry run showed. */
@@ -39,62 +44,73 @@ export interface HelmRun extends Pick<Plan, 'verb' | 'title' | 'notices'>, Omit<
   readonly state: ReleaseState;
   readonly job: HelmJob;
   readonly next?: Pick<ReleaseRecord, 'chart' | 'config' | 'manifest' | 'hooks'>;
-  /** Throws if what helm would read is no longer what was reviewed. */
-  readonly confirm?: () => Promise<void>;
+  /** The local chart and files of values, as the dry run read them. */
+  readonly files?: { readonly paths: readonly string[]; readonly fingerprint: string };
 }
 
-/** How an undo differs from the rollback or the uninstall that carries it out. */
-export interface Undoing extends Pick<Deleting, 'wasThere'> {
-  readonly complete: (plan: Plan) => Plan;
+export type ReleaseRequest = { readonly target: ReleaseTarget } & (
+  | { readonly action: 'upgrade'; readonly options: UpgradeOptions }
+  | { readonly action: 'rollback'; readonly options: RollbackOptions }
+  | { readonly action: 'uninstall'; readonly options: UninstallOptions }
+);
+
+/** What was asked for, and all that one dry run of helm has told. */
+export interface ReleaseInputs {
+  readonly type: 'release';
+  readonly request: ReleaseRequest;
+  readonly run: HelmRun;
+  readonly release: ReleaseChange;
+  readonly tried: readonly HelmEffect[];
+  /** What helm itself does not delete. */
+  readonly kept: readonly KubeObject[];
 }
 
 export async function planRun(
-  target: ReleaseTarget,
-  dryRun: (signal: AbortSignal) => Promise<HelmRun>,
-  options: ReleaseOptions & { readonly undoing?: Undoing; readonly ticked?: readonly Orphan[] },
+  request: ReleaseRequest,
+  run: HelmRun,
   signal: AbortSignal,
 ): Promise<Plan> {
-  const { cluster } = target;
-  const run = await dryRun(signal);
-  const { verb, title, state, next } = run;
-  const tried = await effectsOf(target, { ...run, previous: state.record }, signal);
-  const kept = await keptByHelm(target, { ...run, previous: state.record }, tried, signal);
+  const { target, options } = request;
+  const previous = run.state.record;
+  const tried = await effectsOf(target, { ...run, previous }, signal);
+  const kept = await keptByHelm(target, { ...run, previous }, tried, signal);
   const release = await releaseChange(target, run, options, signal);
-  const checking: Stage = {
-    changes: [],
-    async settle(_outcomes, reading) {
-      await refuseIfOvertaken(target, state, reading);
-      await run.confirm?.();
-    },
+  return planDeletions({ type: 'release', request, run, release, tried, kept }, signal);
+}
+
+/** The plan of the run, once its deletions have been judged. */
+export async function planDeletions(inputs: ReleaseInputs, signal: AbortSignal): Promise<Plan> {
+  const { request, run, release, tried, kept } = inputs;
+  const { target, options } = request;
+  const { verb, title, state, next, files } = run;
+  const { undoing } = options;
+  const wasThere = undoing && thereBefore(undoing);
+  const deleting = { ...options, state, kept, isUninstall: !next, wasThere };
+  const { effects, orphans, stages, postponed } = await judgeDeletions(
+    target,
+    tried,
+    deleting,
+    signal,
+  );
+  const changes = [
+    { ...release, postponed },
+    ...(options.forceConflicts ? effects.map(uncontested) : effects),
+  ];
+  const plan: Plan = {
+    cluster: target.cluster,
+    verb,
+    title,
+    validate: true,
+    notices: [...(run.notices ?? []), ...valueNotices(run)],
+    stages: [
+      { type: 'checkRelease', check: { target, stamp: state.latest?.stamp, files } },
+      { type: 'runHelm', changes },
+      ...stages,
+    ],
+    orphans,
+    madeFrom: { inputs },
   };
-  const { wasThere, complete = (plan: Plan) => plan } = options.undoing ?? {};
-  const choosing = async (
-    ticked: readonly Orphan[] | undefined,
-    reading: AbortSignal,
-  ): Promise<Plan> => {
-    const deleting = { ...options, state, kept, isUninstall: !next, ticked, wasThere };
-    const { effects, orphans, stages, postponed } = await judgeDeletions(
-      target,
-      tried,
-      deleting,
-      reading,
-    );
-    const changes = [
-      { ...release, postponed },
-      ...(options.forceConflicts ? effects.map(uncontested) : effects),
-    ];
-    return complete({
-      cluster,
-      verb,
-      title,
-      validate: true,
-      notices: [...(run.notices ?? []), ...valueNotices(run)],
-      stages: [checking, { changes, required: true }, ...stages],
-      pruning: { orphans, choosing },
-      again: (later) => planRun(target, dryRun, { ...options, ticked }, later),
-    });
-  };
-  return choosing(options.ticked, signal);
+  return undoing ? asUndo(plan, undoing) : plan;
 }
 
 const uncontested = (effect: HelmEffect): HelmEffect => ({ ...effect, conflicts: undefined });
@@ -138,15 +154,25 @@ function standIn(
   return { ...RELEASE, metadata: { name, namespace }, revision, ...(record && { chart, version }) };
 }
 
-async function refuseIfOvertaken(
-  target: ReleaseTarget,
-  planned: ReleaseState,
+/** What a dry run of helm rests on. */
+export interface ReleaseCheck extends Pick<HelmRun, 'files'> {
+  readonly target: ReleaseTarget;
+  /** That of the newest revision. */
+  readonly stamp?: string;
+}
+
+export async function checkRelease(
+  { target, stamp, files }: ReleaseCheck,
   signal: AbortSignal,
-) {
-  const now = await revisionsOfRelease(target.cluster, target, signal);
-  if (now.at(-1)?.stamp === planned.latest?.stamp) return;
-  const message = `Nothing was changed: release ${qualifiedName(target)} has changed since the preview.`;
-  throw new OpsError('Conflict', message, { hint: 'Run the command again.' });
+): Promise<void> {
+  const changed = (what: string) =>
+    new OpsError('Conflict', `${what} changed since the preview.`, {
+      hint: 'Run the command again.',
+    });
+  const revisions = await revisionsOfRelease(target.cluster, target, signal);
+  if (revisions.at(-1)?.stamp !== stamp) throw changed(`Release ${qualifiedName(target)} has`);
+  if (files && (await fingerprintOf(files.paths)) !== files.fingerprint)
+    throw changed('The chart or its values have');
 }
 
 function valueNotices({ state: { record }, next }: HelmRun): Notice[] {

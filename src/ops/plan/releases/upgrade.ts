@@ -35,12 +35,13 @@ export interface UpgradeOptions extends ReleaseOptions {
 }
 
 /** Installs the release if it is absent. */
-export function planUpgrade(
+export async function planUpgrade(
   target: ReleaseTarget,
   options: UpgradeOptions,
   signal: AbortSignal,
 ): Promise<Plan> {
-  return planRun(target, (reading) => dryRunUpgrade(target, options, reading), options, signal);
+  const run = await dryRunUpgrade(target, options, signal);
+  return planRun({ action: 'upgrade', target, options }, run, signal);
 }
 
 async function dryRunUpgrade(
@@ -85,12 +86,7 @@ async function dryRunUpgrade(
     // A repository may get a newer version during the review. A tag or a digest already says which.
     job: jobFor(typeof chart === 'string' && PINNED.test(chart) ? options.version : version),
     ...{ state, notices, dryRun, next },
-    async confirm() {
-      if ((await fingerprintOf(inputs)) === fingerprint) return;
-      throw new OpsError('Conflict', 'The chart or its values have changed since the preview.', {
-        hint: 'Run the command again.',
-      });
-    },
+    files: { paths: inputs, fingerprint },
   };
 }
 

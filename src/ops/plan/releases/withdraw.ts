@@ -11,7 +11,7 @@ import {
 import { describeSet, OpsError, qualifiedName, refKey, refOf, type Notice } from '../../model';
 import type { Plan } from '../plan';
 import { judgeOwner } from './owner';
-import { planRun, type HelmRun, type ReleaseOptions, type Undoing } from './run';
+import { planRun, type HelmRun, type ReleaseOptions } from './run';
 import {
   driverOf,
   isInstalled,
@@ -23,23 +23,30 @@ import {
   type ReleaseTarget,
 } from './state';
 
-type Options = ReleaseOptions & { readonly undoing?: Undoing };
-
-export function planReleaseRollback(
-  target: ReleaseTarget,
-  options: Options & { readonly toRevision?: number },
-  signal: AbortSignal,
-): Promise<Plan> {
-  const dryRun = (reading: AbortSignal) => dryRunRollback(target, options.toRevision, reading);
-  return planRun(target, dryRun, options, signal);
+export interface RollbackOptions extends ReleaseOptions {
+  readonly toRevision?: number;
 }
 
-export function planUninstall(
+export interface UninstallOptions extends ReleaseOptions {
+  readonly keepHistory?: boolean;
+}
+
+export async function planReleaseRollback(
   target: ReleaseTarget,
-  options: Options & { readonly keepHistory?: boolean },
+  options: RollbackOptions,
   signal: AbortSignal,
 ): Promise<Plan> {
-  return planRun(target, (reading) => dryRunUninstall(target, options, reading), options, signal);
+  const run = await dryRunRollback(target, options.toRevision, signal);
+  return planRun({ action: 'rollback', target, options }, run, signal);
+}
+
+export async function planUninstall(
+  target: ReleaseTarget,
+  options: UninstallOptions,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const run = await dryRunUninstall(target, options, signal);
+  return planRun({ action: 'uninstall', target, options }, run, signal);
 }
 
 async function dryRunRollback(
@@ -75,7 +82,7 @@ async function dryRunRollback(
 
 async function dryRunUninstall(
   target: ReleaseTarget,
-  { owner, keepHistory }: Parameters<typeof planUninstall>[1],
+  { owner, keepHistory }: UninstallOptions,
   signal: AbortSignal,
 ): Promise<HelmRun> {
   const found = await stateOf(target, signal);
@@ -85,7 +92,10 @@ async function dryRunUninstall(
   const args = ['uninstall', target.name, ...(keepHistory ? ['--keep-history'] : [])];
   const job = { ...jobOf(target, state, args), standIn: standInFor(found, state.record) };
   const action = `Uninstall release ${qualifiedName(target)}`;
-  const final = { code: 'Final', message: 'Its history goes with it, so this cannot be undone.' };
+  const final: Notice = {
+    code: 'Final',
+    message: 'Its history goes with it, so this cannot be undone.',
+  };
   return {
     verb: 'uninstallRelease',
     title: owner ? `Delete ${describeSet(owner)}: ${action}` : action,

@@ -1,5 +1,4 @@
-import { getObjects, refuseIfMoved, selectionOf, type Cluster } from '../../cluster';
-import { healthOf } from '../../health';
+import { getObjects, refuseIfMoved, type Cluster } from '../../cluster';
 import {
   CRD,
   describeRef,
@@ -12,14 +11,14 @@ import {
   OpsError,
   mapInSlices,
   refKey,
-  sameKind,
   typeKey,
   maskSecret,
   type KubeObject,
-  type Outcome,
+  type Notice,
 } from '../../model';
+import { stagesFor } from '../apply';
 import type { Change } from '../change';
-import type { Plan, Stage } from '../plan';
+import type { Plan } from '../plan';
 import {
   judgeOrphans,
   lastCheckOf,
@@ -27,6 +26,7 @@ import {
   stayingNotice,
   type Judging,
 } from '../pruning';
+import { required, writeStage, type Stage } from '../stage';
 import { inferOutcome } from './infer';
 import { invert, type Inverse, type UndoConflict } from './inverse';
 import { mayHaveChanged, type PastChange } from './past';
@@ -56,7 +56,7 @@ export interface UndoRefusal {
   readonly conflicts: readonly UndoConflict[];
 }
 
-const INFERRED = {
+const INFERRED: Notice = {
   code: 'OutcomeInferred',
   message: 'Not every outcome was recorded, so what the change did is inferred from its objects.',
 };
@@ -95,10 +95,10 @@ export async function planUndo(
     title: `Undo "${commit.title}"`,
     undoes: commit.id,
     leaves: judged.filter(({ isPartial }) => isPartial).length,
-    stages: inStages(cluster, changes),
+    stages: inStages(changes),
     notices: [
       ...(commit.changes.some(({ action }) => action === 'unknown') ? [INFERRED] : []),
-      ...warnings.map((message) => ({ code: 'NotUndone', message })),
+      ...warnings.map((message): Notice => ({ code: 'NotUndone', message })),
       ...changes.flatMap(({ type, ref, before }) =>
         type === 'delete' && before ? lostVolumeNotices(ref) : [],
       ),
@@ -199,23 +199,12 @@ function holdsOthers({ ref }: Change): boolean {
 }
 
 /** Namespaces and definitions come back before what they hold, and go after it. */
-function inStages(cluster: Cluster, changes: readonly Change[]): Stage[] {
+function inStages(changes: readonly Change[]): Stage[] {
   const first = changes.filter((change) => holdsOthers(change) && change.type === 'restore');
   const last = changes.filter((change) => holdsOthers(change) && change.type === 'delete');
   const rest = changes.filter((change) => !holdsOthers(change));
-  const stages: Stage[] = [
-    {
-      changes: first,
-      required: true,
-      settle: (outcomes, signal) => untilServed(cluster, outcomes, signal),
-    },
-    {
-      changes: withNeeds(rest, first),
-      required: true,
-    },
-    { changes: last },
-  ];
-  return stages.filter((stage) => stage.changes.length > 0);
+  const stages = stagesFor([first, withNeeds(rest, first)]).map(required);
+  return last.length > 0 ? [...stages, writeStage(last)] : stages;
 }
 
 function withNeeds(changes: readonly Change[], holders: readonly Change[]): Change[] {
@@ -232,16 +221,4 @@ function withNeeds(changes: readonly Change[], holders: readonly Change[]): Chan
     ...change,
     needs: namespaces.get(change.ref.namespace) ?? kinds.get(groupKind(change.ref)),
   }));
-}
-
-async function untilServed(
-  cluster: Cluster,
-  outcomes: readonly Outcome[],
-  signal: AbortSignal,
-): Promise<void> {
-  const isReady = (items: ReadonlyMap<string, KubeObject>) =>
-    [...items.values()].some((object) => healthOf(object).state === 'ready') || undefined;
-  for (const { ref } of outcomes) {
-    if (sameKind(ref, CRD)) await cluster.store.until(selectionOf(ref), isReady, signal);
-  }
 }

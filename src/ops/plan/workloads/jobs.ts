@@ -59,7 +59,7 @@ export async function planRunNow(cluster: Cluster, ref: Ref, signal: AbortSignal
 export async function planRunAgain(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Plan> {
   requireKind(ref, [JOB], 'can be run again');
   const first = await requireObject(cluster, { ...ref, ...JOB }, signal);
-  const notices = first.status?.active
+  const notices: Notice[] = first.status?.active
     ? [{ code: 'StillRunning', ref, message: `${describeRef(ref)} is still running.` }]
     : [];
   return planOne(
