@@ -147,6 +147,33 @@ describe.concurrent('logs', () => {
     await eventually(() => expect(relay.openRequests()).toEqual([]));
   });
 
+  test('of a pod that has restarted before show one crash as one exit and one restart', async (context) => {
+    const firstFails = '[ -e /once/done ] || { touch /once/done; echo first run; exit 1; }';
+    await ns.kubectl.create(
+      pod('veteran', {
+        script: `${firstFails}; ${OBEDIENT}`,
+        container: { volumeMounts: [{ name: 'once', mountPath: '/once' }] },
+        spec: { volumes: [{ name: 'once', emptyDir: {} }] },
+      }),
+    );
+    await eventually(async () => {
+      const [status] = (await ns.kubectl.get('pod', 'veteran')).status.containerStatuses;
+      expect([status.restartCount, status.ready]).toEqual([1, true]);
+    });
+    const logs = await follow(context, await clusterFor(context), ref('veteran'));
+    await eventually(() => expect(logs.seen()).toEqual(['listening']));
+
+    await say('veteran', 'echo last words; sleep 0.5; exit 3');
+    await eventually(() => logs.seen().length > 1 && logs.seen().at(-1) === 'listening');
+    expect(logs.seen()).toEqual([
+      'listening',
+      'last words',
+      '[Exited with code 3]',
+      '[Restarted]',
+      'listening',
+    ]);
+  });
+
   test('mark a gap where the log was rotated while the connection was down', async (context) => {
     await start(pod('rotating', { script: OBEDIENT }));
     const { relay, cluster } = await relayedClusterFor(context);

@@ -13,6 +13,9 @@ import { useEditor } from '../support/editor';
 
 const shop = useNamespace('health');
 beforeAll(async () => {
+  const nightly = job('nightly', 'sleep 2; echo no backup volume; exit 5');
+  nightly.spec.backoffLimit = 1;
+  nightly.spec.template.spec.restartPolicy = 'OnFailure';
   await shop.kubectl.create([
     deployment('web'),
     deployment('api', {
@@ -26,7 +29,7 @@ beforeAll(async () => {
       apiVersion: 'batch/v1',
       kind: 'CronJob',
       metadata: { name: 'nightly' },
-      spec: { schedule: '0 0 29 2 *', jobTemplate: { spec: job('nightly', 'exit 5').spec } },
+      spec: { schedule: '0 0 29 2 *', jobTemplate: { spec: nightly.spec } },
     },
   ]);
 });
@@ -102,7 +105,14 @@ test("a StatefulSet's rollback offers to delete the pod in its way, and tells th
 test("a CronJob's row shows a failed run, and a Job that ends well is complete", async () => {
   const { notifications, tree } = editor;
   await tree.menu(row('CronJobs', 'nightly'), 'Run Now');
-  await notifications.waitFor(/failed\. BackoffLimitExceeded/);
+  await notifications.waitFor(/failed\. BackoffLimitExceeded.*exit code 5.*deleted its pod/);
+  await editor.command('kubeops.showLogs', { kind: 'CronJob', name: `${shop.name}/nightly` });
+  const view = () => editor.webview().locator('body').innerText();
+  await expect
+    .poll(view)
+    .toMatch(/no backup volume[^]*Exited with code 5[^]*Ended[^]*Latest Job: nightly-manual-/);
+  await editor.screenshot('logs of a deleted pod');
+  await editor.documents.closeAll();
   await expect
     .poll(() => tree.read(row('CronJobs', 'nightly')))
     .toMatchObject({ icon: 'error', description: expect.stringMatching(/^last run failed/) });

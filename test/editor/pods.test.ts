@@ -244,6 +244,24 @@ describe('the log view', () => {
     await editor.documents.closeAll();
     await expect.poll(() => relay.openRequests()).toEqual([]);
   });
+
+  test('keeps a crash that the node has forgotten when the range changes', async () => {
+    await editor.documents.closeAll();
+    await shop.kubectl.create(pod('fragile', { script: OBEDIENT }));
+    await shop.kubectl.ready('pod/fragile');
+    await editor.command('kubeops.showLogs', { name: `${shop.name}/fragile` });
+    await expect.poll(lines).toEqual(['listening']);
+    const crash = 'echo out of disk; sleep 0.5; exit 3';
+    await shop.kubectl('exec', 'fragile', '--', 'sh', '-c', 'echo "$0" > /tmp/orders', crash);
+    const rows = () => list().locator('.row .message').allTextContents();
+    const collected = ['listening', 'out of disk', 'Exited with code 3', 'Restarted', 'listening'];
+    await expect.poll(rows).toEqual(collected);
+
+    await choose('Since', 'Past 1 hour');
+    await shop.kubectl('exec', 'fragile', '--', 'sh', '-c', 'echo echo after > /tmp/orders');
+    await expect.poll(rows).toEqual([...collected, 'after']);
+    await editor.documents.closeAll();
+  });
 });
 
 describe('a terminal', () => {

@@ -17,7 +17,10 @@ export function recordLogs({ onTestFinished }, cluster, subject, window = {}) {
   const stop = new AbortController();
   const sources = new Map();
   const entries = [];
+  let job;
   const sink = async (event) => {
+    if (event.type === 'pods') job = event.job;
+    if (event.type === 'recording') for (const each of event.events) void sink(each);
     if (event.type === 'source')
       sources.set(event.source.id, { ...event.source, state: event.state });
     if (event.type === 'mark') entries.push({ id: event.source, text: `[${event.text}]` });
@@ -30,6 +33,7 @@ export function recordLogs({ onTestFinished }, cluster, subject, window = {}) {
   onTestFinished(close);
   return {
     close,
+    job: () => job,
     sources: () => [...sources.values()],
     seen: (name = undefined) =>
       entries

@@ -16,8 +16,13 @@ export type Stretch = readonly [Place, Place];
 
 export const START: Place = { time: 0, serial: -1 };
 
+export interface RunSource extends LogSource {
+  /** Which life of the container. */
+  readonly run?: string;
+}
+
 export interface Line extends Place {
-  readonly source: LogSource;
+  readonly source: RunSource;
   readonly text: string;
   /** How many more characters it has than the page was given. */
   readonly cut?: number;

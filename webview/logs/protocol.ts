@@ -40,6 +40,10 @@ export interface LogState {
   /** Whether the pods have been listed, and what is wrong with that list. */
   readonly listed: boolean;
   readonly problem?: string;
+  /** Why no more pods will come, if that is so. */
+  readonly ending?: string;
+  /** The Job that the view of a CronJob follows. */
+  readonly latestJob?: string;
   /** Why the reading is over, if it is. Only `read` starts another. */
   readonly stopped?: string;
   readonly shown: number;

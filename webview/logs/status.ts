@@ -27,11 +27,20 @@ export class Status {
   readonly #activity = element('span', 'activity');
   readonly #counts = element('span', 'counts');
   readonly #omission = element('span', 'dropped');
+  readonly #latestJob = element('span', '');
   readonly #reload: HTMLElement;
   readonly banner: HTMLElement;
   readonly resume: HTMLElement;
   readonly empty = element('div', 'empty');
-  readonly bar = element('div', 'status', this.#activity, this.#counts, this.#omission, heading);
+  readonly bar = element(
+    'div',
+    'status',
+    this.#activity,
+    this.#counts,
+    this.#latestJob,
+    this.#omission,
+    heading,
+  );
 
   constructor(actions: { retry: () => void; follow: () => void }) {
     this.#reload = textButton('Reload', actions.retry);
@@ -56,6 +65,7 @@ export class Status {
     setText(this.#problem, problem);
     setText(this.empty, emptinessOf(state));
     setText(this.#counts, countsOf(state));
+    setText(this.#latestJob, state.latestJob && `Latest Job: ${state.latestJob}`);
     const omission = omissionOf(state);
     setText(this.#omission, omission?.text);
     this.#omission.title = omission?.hint ?? '';

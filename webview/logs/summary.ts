@@ -8,13 +8,14 @@ export interface ViewState extends LogState, Range {
 export type Activity =
   'Connecting' | 'Following' | 'Paused' | 'Waiting' | 'Reconnecting' | 'Ended' | 'Stopped';
 
-export function activityOf({ sources, listed, following, previous, stopped }: ViewState): Activity {
+export function activityOf(state: ViewState): Activity {
+  const { sources, listed, following, previous, stopped, ending } = state;
   const states = new Set(sources.map(({ state }) => state));
   if (stopped) return 'Stopped';
   if (!listed) return 'Connecting';
   if (states.has('reconnecting')) return 'Reconnecting';
   if (states.has('streaming')) return following ? 'Following' : 'Paused';
-  if (states.has('waiting') || (states.size === 0 && !previous)) return 'Waiting';
+  if (states.has('waiting') || (states.size === 0 && !previous && !ending)) return 'Waiting';
   return states.has('failed') ? 'Stopped' : 'Ended';
 }
 
@@ -45,9 +46,10 @@ export function omissionOf(state: ViewState): { text: string; hint: string } | u
 
 /** Why there is nothing to see, if that is so. */
 export function emptinessOf(state: ViewState): string | undefined {
-  const { sources, listed, shown, kept, previous } = state;
+  const { sources, listed, shown, kept, previous, ending } = state;
   if (shown > 0 || !listed || problemOf(state)) return undefined;
   if (kept > 0) return ['No line matches the filter.', blindSpotOf(state)].join(' ').trim();
+  if (sources.length === 0 && ending) return `${ending} Its pods are gone, and so are their logs.`;
   if (sources.length === 0) return 'No pod or container matches. Logs will appear when one does.';
   if (previous)
     return activityOf(state) === 'Ended'

@@ -1,6 +1,6 @@
 import {
-  awaitOutcomes,
   awaitRecovery,
+  awaitRecordingJobs,
   cancelled,
   count,
   DEPLOYMENT,
@@ -106,7 +106,7 @@ async function awaitWithNotification(
     if (isNews) notification.raise();
   };
   try {
-    await awaitOutcomes(cluster, outcomes, {
+    await awaitRecordingJobs(cluster, outcomes, {
       signal: stop.signal,
       following: true,
       report,

@@ -28,6 +28,12 @@ export class LogBuffer {
     this.dropped += excess;
   }
 
+  remove(isUnwanted: (line: Line) => boolean): void {
+    const kept = this.lines.splice(0).filter((line) => !isUnwanted(line));
+    this.#bytes = 0;
+    this.add(kept);
+  }
+
   clear(): void {
     this.lines.length = this.dropped = this.#bytes = 0;
   }

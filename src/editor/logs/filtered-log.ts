@@ -49,6 +49,13 @@ export class FilteredLog {
     });
   }
 
+  remove(isUnwanted: (line: Line) => boolean): Promise<void> {
+    return this.#enqueue(() => {
+      this.buffer.remove(isUnwanted);
+      this.shown = this.shown.filter((line) => !isUnwanted(line));
+    });
+  }
+
   setFilter(filter: Sieve): Promise<void> {
     this.filter = filter;
     return this.#enqueue(async () => {

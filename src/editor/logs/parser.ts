@@ -1,4 +1,5 @@
-import type { LogSource, MarkKind } from '../../ops';
+import type { RunSource } from '../../../webview/logs/line';
+import type { MarkKind } from '../../ops';
 import { Entries, type EntryLine } from './entries';
 
 let nextSerial = 0;
@@ -10,7 +11,11 @@ export class LineParser {
   /** Parsing a date is slow, and in a flood many lines share their second. */
   #second = { text: '', time: NaN };
 
-  constructor(private readonly source: LogSource) {}
+  constructor(private source: RunSource) {}
+
+  beginRun(run: string): void {
+    this.source = { ...this.source, run };
+  }
 
   /** `raw` starts with the kubelet's timestamp: `2026-01-02T03:04:05.123456789Z`. */
   line(raw: string): EntryLine {

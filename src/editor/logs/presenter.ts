@@ -1,12 +1,19 @@
 import { between } from '../../../webview/logs/line';
 import { patternOf } from '../../../webview/logs/pattern';
-import type { Appearance, Setup, ToHost, ToPage } from '../../../webview/logs/protocol';
-import { followLogs, messageOf, toOpsError, type LogEvent } from '../../ops';
+import type {
+  Appearance,
+  Setup,
+  SourceStatus,
+  ToHost,
+  ToPage,
+} from '../../../webview/logs/protocol';
+import { CRON_JOB, followLogs, messageOf, sameKind, toOpsError, type LogEvent } from '../../ops';
 import { Pacer } from '../panels/pacer';
 import type { Panel, PanelKind, Presenter } from '../panels/panel';
 import { podSetting } from '../pods/settings';
 import { explain } from '../ui/notify';
 import type { Services } from '../window/services';
+import { EarlierRuns, within } from './earlier-runs';
 import { Excerpts } from './excerpts';
 import { exportLog } from './export';
 import { FilteredLog } from './filtered-log';
@@ -35,6 +42,7 @@ class LogPresenter implements Presenter {
   readonly #pacer = new Pacer(() => this.#refresh());
   #excerpts = new Excerpts();
   #reading = new Reading();
+  #earlier = new EarlierRuns();
   #stop = new AbortController();
   #stopped?: string;
   #sinceDrawn = 0;
@@ -56,6 +64,7 @@ class LogPresenter implements Presenter {
         void this.#log.setFilter({});
         return this.#read();
       case 'read':
+        await this.#keepEarlierRuns();
         this.panel.amend({ window: message.range });
         return this.#read();
       case 'look':
@@ -72,6 +81,7 @@ class LogPresenter implements Presenter {
         this.panel.post({ type: 'highlights', spans: await this.#log.highlight(message.texts) });
         return;
       case 'clear':
+        this.#earlier = new EarlierRuns();
         await this.#log.clear();
         this.#draw();
         return;
@@ -81,7 +91,7 @@ class LogPresenter implements Presenter {
         const { to, selection, timestamps } = message;
         await this.#log.settled;
         const lines = selection ? between(this.#log.shown, selection) : [...this.#log.shown];
-        const withOrigin = this.#reading.sources.length > 1;
+        const withOrigin = this.#sources().length > 1;
         return exportLog(to, lines, { name: nameOf(this.panel.request), timestamps, withOrigin });
       }
     }
@@ -94,6 +104,15 @@ class LogPresenter implements Presenter {
     this.#matcher.dispose();
   }
 
+  async #keepEarlierRuns(): Promise<void> {
+    this.#stop.abort();
+    if (this.panel.request.window.previous) return;
+    const reading = this.#reading;
+    await this.#sift();
+    if (reading === this.#reading)
+      this.#earlier.keep(reading, this.#log.buffer.lines, podSetting('logs.maxLines'));
+  }
+
   async #read(): Promise<void> {
     this.#stop.abort();
     const { signal } = (this.#stop = new AbortController());
@@ -104,15 +123,21 @@ class LogPresenter implements Presenter {
       lines: podSetting('logs.maxLines'),
       bytes: podSetting('logs.maxMegabytes') * 2 ** 20,
     });
+    const { request } = this.panel;
+    void this.#log.add(within(request.window, this.#earlier.lines));
     const sink = async (event: LogEvent) => {
-      reading.accept(event);
       if (signal.aborted) return;
+      if (event.type === 'recording')
+        void this.#log.add(within(request.window, this.#earlier.adopt(event.events, reading)));
+      else reading.accept(event);
+      // A run that is read again comes without the rule above it.
+      if (event.type === 'run' && this.#earlier.has(event.run))
+        void this.#log.remove(({ source, mark }) => source.run === event.run && mark !== 'started');
       this.#pacer.ask();
       if (reading.waitingLines >= MOST_WAITING_LINES) await this.#sift();
     };
     let reason: string;
     try {
-      const { request } = this.panel;
       const cluster = await this.services.clusters.reopen(request.cluster);
       const subject = await subjectOf(cluster, request, signal);
       await followLogs(cluster, subject, request.window, sink, signal);
@@ -144,12 +169,23 @@ class LogPresenter implements Presenter {
     return isFlood ? DRAW_EVERY_MS.flood : DRAW_EVERY_MS.usual;
   }
 
+  #sources(): SourceStatus[] {
+    const { sources } = this.#reading;
+    if (this.panel.request.window.previous) return sources;
+    return [...this.#earlier.sourcesBeside(sources), ...sources];
+  }
+
   #draw(): void {
     const { buffer, shown } = this.#log;
-    const { sources, listed, problem } = this.#reading;
-    const { tailLines } = this.panel.request.window;
+    const { listed, problem, job } = this.#reading;
+    const {
+      whose,
+      window: { tailLines },
+    } = this.panel.request;
     const state = {
-      sources,
+      sources: this.#sources(),
+      ending: job?.ending,
+      latestJob: 'kind' in whose && sameKind(whose, CRON_JOB) ? job?.name : undefined,
       listed,
       problem,
       stopped: this.#stopped,

@@ -1,5 +1,5 @@
 import type { SourceStatus } from '../../../webview/logs/protocol';
-import type { LogEvent } from '../../ops';
+import type { FollowedJob, LogEvent } from '../../ops';
 import type { EntryLine } from './entries';
 import { LineParser } from './parser';
 
@@ -16,6 +16,9 @@ export class Reading {
   /** Whether the pods have been listed, and what is wrong with that list. */
   listed = false;
   problem?: string;
+  job?: FollowedJob;
+  /** The runs of containers that it reads. */
+  readonly runs = new Set<string | undefined>();
 
   get sources(): SourceStatus[] {
     return [...this.#byId.values()].map(({ status }) => status);
@@ -30,10 +33,11 @@ export class Reading {
     return [...this.#byId.values()].some(({ lines }) => lines >= tailLines);
   }
 
-  accept(event: LogEvent): void {
+  accept(event: Exclude<LogEvent, { type: 'recording' }>): void {
     if (event.type === 'pods') {
       this.listed = true;
       this.problem = event.problem;
+      this.job = event.job ?? this.job;
       return;
     }
     if (event.type === 'source') {
@@ -44,6 +48,11 @@ export class Reading {
     }
     const followed = this.#byId.get(event.source);
     if (!followed) return;
+    if (event.type === 'run') {
+      this.runs.add(event.run);
+      followed.parser.beginRun(event.run);
+      return;
+    }
     if (event.type === 'mark') {
       this.#fresh.push(followed.parser.mark(event.kind, event.text, event.time));
       return;

@@ -16,7 +16,7 @@ import {
   type OwnerReference,
   type Pod,
 } from '../model';
-import { isOwnedBy, kindsOwnedBy, ownedAmong } from '../relations';
+import { kindsOwnedBy, ownedAmong } from '../relations';
 import type { Cluster } from './clusters';
 import type { Feed } from './feed';
 import { listObjects } from './read';
@@ -127,6 +127,15 @@ export function requireSelector(cluster: Cluster, subject: KubeObject): string {
   });
 }
 
+export function latestOwnedBy(
+  owner: KubeObject,
+  runs: Iterable<KubeObject>,
+): KubeObject | undefined {
+  // Creation times are whole seconds. A scheduled Job's name ends in its time.
+  const order = ({ metadata }: KubeObject) => `${metadata.creationTimestamp ?? ''}${metadata.name}`;
+  return ownedAmong(owner, runs).sort((a, b) => (order(a) < order(b) ? 1 : -1))[0];
+}
+
 /** The newest Job of a CronJob, or the newest pod of a Job. */
 export async function latestRunOf(
   cluster: Cluster,
@@ -136,11 +145,7 @@ export async function latestRunOf(
   const ref = refOf(cluster.alias, owner);
   const type = isKind(owner, CRON_JOB) ? JOB : POD;
   const selection = { type, namespace: ref.namespace, labelSelector: podSelectorOf(owner) };
-  // Creation times are whole seconds. A scheduled Job's name ends in its time.
-  const order = ({ metadata }: KubeObject) => `${metadata.creationTimestamp ?? ''}${metadata.name}`;
-  const [latest] = (await listObjects<KubeObject>(cluster, selection, signal))
-    .filter((run) => isOwnedBy(run, owner))
-    .sort((a, b) => (order(a) < order(b) ? 1 : -1));
+  const latest = latestOwnedBy(owner, await listObjects<KubeObject>(cluster, selection, signal));
   if (latest) return latest;
   throw new OpsError('NotFound', `${describeRef(ref)} has no ${type.kind} to read from.`, {
     cluster: cluster.alias,

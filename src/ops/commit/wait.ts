@@ -1,4 +1,3 @@
-import { awaitOutcomes } from '../health';
 import {
   groupBy,
   OpsError,
@@ -9,6 +8,7 @@ import {
   type Ref,
 } from '../model';
 import type { Plan } from '../plan';
+import { awaitRecordingJobs } from '../stream';
 import type { RunOptions } from './run';
 
 /** One limit covers both the write and the wait, so it counts from the start of the write. */
@@ -50,7 +50,7 @@ export async function wait(
     await Promise.all(
       [...bySeconds].map(([seconds, group]) =>
         within({ ...limit, seconds }, plan, AbortSignal.any([signal, ended.signal]), (limited) =>
-          awaitOutcomes(plan.cluster, group, { signal: limited, report }),
+          awaitRecordingJobs(plan.cluster, group, { signal: limited, report }),
         ),
       ),
     );

@@ -1,3 +1,4 @@
+export type { WaitOptions } from './await-goals';
 export { awaitOutcomes, needsWait } from './await-outcomes';
 export {
   asOf,

@@ -9,7 +9,16 @@ export type SourceState = 'waiting' | 'streaming' | 'reconnecting' | 'ended' | '
 
 export type MarkKind = 'started' | 'ended' | 'problem' | 'gap';
 
+/** The Job whose pods are followed, which for a CronJob is its latest. */
+export interface FollowedJob {
+  readonly name: string;
+  /** Why no more pods will come, if that is so. */
+  readonly ending?: string;
+}
+
 export type LogEvent =
+  /** The source's lines and marks from here on are of this life of its container. */
+  | { readonly type: 'run'; readonly source: number; readonly run: string }
   /** Whole lines, each starting with its timestamp and a space. */
   | { readonly type: 'lines'; readonly source: number; readonly lines: readonly string[] }
   /** Something that happened to a container, to be shown among its lines. */
@@ -20,6 +29,7 @@ export type LogEvent =
       readonly text: string;
       /** Absent if it belongs right after the source's last line. */
       readonly time?: string;
+      readonly exitCode?: number;
     }
   | {
       readonly type: 'source';
@@ -28,7 +38,9 @@ export type LogEvent =
       readonly reason?: string;
     }
   /** The pods are known. `problem` says why they may not be all, or not up to date. */
-  | { readonly type: 'pods'; readonly problem?: string };
+  | { readonly type: 'pods'; readonly problem?: string; readonly job?: FollowedJob }
+  /** What was read of a Job's pods while it was waited for. They may be gone since. */
+  | { readonly type: 'recording'; readonly events: readonly LogEvent[] };
 
 /** Takes an event. Reading pauses until its promise resolves. */
 export type LogSink = (event: LogEvent) => Promise<void>;

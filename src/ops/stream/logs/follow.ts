@@ -1,58 +1,13 @@
 import { setMaxListeners } from 'node:events';
-import {
-  containerNames,
-  latestRunOf,
-  objectView,
-  requireObject,
-  requirePod,
-  requireSelector,
-  resolveContainer,
-  selectionOf,
-  WorkloadPods,
-  type Cluster,
-  type Feed,
-  type Selection,
-} from '../../cluster';
-import {
-  count,
-  CRON_JOB,
-  onAbort,
-  POD,
-  sameKind,
-  type Disposable,
-  type KubeObject,
-  type Pod,
-  type Ref,
-} from '../../model';
-import type { LogSink } from './events';
+import { containerNames, type Cluster } from '../../cluster';
+import { count, onAbort, type Pod } from '../../model';
+import type { FollowedJob, LogSink } from './events';
 import type { LogWindow } from './read';
+import { recordedEventsOf } from './recordings';
+import { subscribeToPods, type LogSubject } from './subject';
 import { ContainerTail, type TailContext } from './tail';
 
 const MOST_STREAMS = 100;
-
-/** Whose logs: a set of pods, and one or all of their containers. */
-export type LogSubject = { readonly container?: string } & (
-  | { readonly selection: Selection<Pod> }
-  /** A workload or a Service. */
-  | { readonly podsOf: KubeObject }
-  | { readonly allOf: readonly LogSubject[] }
-);
-
-export async function logSubjectOf(
-  cluster: Cluster,
-  ref: Ref,
-  container: string | undefined,
-  signal: AbortSignal,
-): Promise<LogSubject> {
-  if (sameKind(ref, POD)) {
-    resolveContainer(cluster, await requirePod(cluster, ref, signal), container);
-    return { selection: selectionOf<Pod>(ref), container };
-  }
-  const object = await requireObject(cluster, ref, signal);
-  const podsOf = sameKind(ref, CRON_JOB) ? await latestRunOf(cluster, object, signal) : object;
-  requireSelector(cluster, podsOf);
-  return { podsOf, container };
-}
 
 /** Feeds `sink` with the logs of all that matches, now and later, until `signal` aborts. */
 export async function followLogs(
@@ -69,42 +24,18 @@ export async function followLogs(
   );
   setMaxListeners(0, stop);
   const tails = new Tails({ cluster, sink, signal: stop }, subject.container, window);
-  const update = ({ state, items, error }: Feed<Pod>) => {
-    if (state === 'live') tails.update([...items.values()]);
+  let replayed: string | undefined;
+  const subscription = subscribeToPods(cluster, subject, ({ state, items, error }, job) => {
+    if (job && job.uid !== replayed && !window.previous) {
+      replayed = job.uid;
+      const events = recordedEventsOf(cluster, job.uid, subject.container);
+      if (events.length > 0) void sink({ type: 'recording', events });
+    }
+    if (state === 'live') tails.update([...items.values()], job);
     else if (error) void sink({ type: 'pods', problem: error.message });
-  };
-  const subscription = subscribe(cluster, subject, update);
+  });
   await new Promise<void>((resolve) => onAbort(stop, resolve));
   for (const held of [subscription, ...links]) held.dispose();
-}
-
-function subscribe(
-  cluster: Cluster,
-  subject: LogSubject,
-  listener: (feed: Feed<Pod>) => void,
-): Disposable {
-  if ('selection' in subject) return cluster.store.subscribe(subject.selection, listener);
-  if ('allOf' in subject) return subscribeToAll(cluster, subject.allOf, listener);
-  const pods = new WorkloadPods(cluster, subject.podsOf, objectView<Pod>());
-  pods.onDidChange(() => listener(pods.feed));
-  return pods;
-}
-
-function subscribeToAll(
-  cluster: Cluster,
-  subjects: readonly LogSubject[],
-  listener: (feed: Feed<Pod>) => void,
-): Disposable {
-  const feeds = new Map<LogSubject, Feed<Pod>>();
-  const parts = subjects.map((subject) =>
-    subscribe(cluster, subject, (feed) => {
-      const all = [...feeds.set(subject, feed).values()];
-      if (all.length < subjects.length) return;
-      const items = new Map(all.flatMap((each) => [...each.items]));
-      listener(all.find(({ state }) => state !== 'live') ?? { state: 'live', items });
-    }),
-  );
-  return { dispose: () => parts.forEach((part) => part.dispose()) };
 }
 
 interface Followed {
@@ -120,7 +51,8 @@ class Tails {
    * pod was relabelled until it ends, so that no log is read twice.
    */
   readonly #followed = new Map<string, Followed>();
-  #pods?: readonly Pod[];
+  #pods: readonly Pod[] = [];
+  #job?: FollowedJob;
   /** The pods that were there at first, whose history is limited by the window. */
   #original?: ReadonlySet<string | undefined>;
   readonly #opened = Date.now();
@@ -133,7 +65,8 @@ class Tails {
     private readonly window: LogWindow,
   ) {}
 
-  update(pods: readonly Pod[]): void {
+  update(pods: readonly Pod[], job?: FollowedJob): void {
+    this.#job = job;
     this.#pods = pods;
     this.#original ??= new Set(pods.map(({ metadata }) => metadata.uid));
     const wanted = new Map<string, { pod: Pod; name: string }>(
@@ -146,7 +79,7 @@ class Tails {
     for (const [key, followed] of this.#followed) {
       const now = wanted.get(key)?.pod;
       if (now?.metadata.resourceVersion !== followed.pod.metadata.resourceVersion)
-        followed.tail.wake();
+        followed.tail.wake(now);
       if (now) followed.pod = now;
       else if (followed.ended) this.#followed.delete(key);
     }
@@ -155,7 +88,7 @@ class Tails {
     for (const [key, { pod, name }] of admitted) this.#start(key, pod, name);
 
     const left = `${count(fresh.length, 'more container')} not shown: one view follows ${MOST_STREAMS}.`;
-    void this.context.sink({ type: 'pods', problem: fresh.length > 0 ? left : undefined });
+    void this.context.sink({ type: 'pods', problem: fresh.length > 0 ? left : undefined, job });
   }
 
   #start(key: string, pod: Pod, container: string): void {
@@ -173,7 +106,7 @@ class Tails {
     void tail.run().then(() => {
       followed.ended = true;
       const wasFull = this.#running-- === MOST_STREAMS;
-      if (wasFull && !this.context.signal.aborted) this.update(this.#pods ?? []);
+      if (wasFull && !this.context.signal.aborted) this.update(this.#pods, this.#job);
     });
   }
 }

@@ -5,24 +5,26 @@ type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated
 /** One life of a container, from a start to an exit. */
 export interface Run {
   readonly id: string;
+  /** How many runs came before it. */
+  readonly restarts: number;
   readonly startedAt?: string;
   readonly ended?: Termination;
 }
 
 /** The runs that the kubelet serves without and with `previous`. Between restarts they are one. */
 export function runsOf(pod: Pod, container: string): { latest?: Run; previous?: Run } {
-  const { state, lastState, containerID } = containerStatus(pod, container) ?? {};
-  const previous = endedRun(lastState?.terminated);
+  const { state, lastState, containerID, restartCount = 0 } = containerStatus(pod, container) ?? {};
+  const previous = endedRun(lastState?.terminated, restartCount - (state?.waiting ? 0 : 1));
   const running =
     state?.running && containerID
-      ? { id: containerID, startedAt: state.running.startedAt }
+      ? { id: containerID, restarts: restartCount, startedAt: state.running.startedAt }
       : undefined;
-  return { latest: running ?? endedRun(state?.terminated) ?? previous, previous };
+  return { latest: running ?? endedRun(state?.terminated, restartCount) ?? previous, previous };
 }
 
-function endedRun(ended: Termination | undefined): Run | undefined {
+function endedRun(ended: Termination | undefined, restarts: number): Run | undefined {
   return ended?.containerID
-    ? { id: ended.containerID, startedAt: ended.startedAt, ended }
+    ? { id: ended.containerID, restarts, startedAt: ended.startedAt, ended }
     : undefined;
 }
 
@@ -39,6 +41,6 @@ export function mayRunAgain(pod: Pod, container: string): boolean {
 }
 
 export function describeEnd({ exitCode, reason }: Termination): string {
-  const telling = reason && reason !== 'Completed' && reason !== 'Error';
-  return `Exited with code ${exitCode}${telling ? ` (${reason})` : ''}`;
+  const saysMore = reason && reason !== 'Completed' && reason !== 'Error';
+  return `Exited with code ${exitCode}${saysMore ? ` (${reason})` : ''}`;
 }

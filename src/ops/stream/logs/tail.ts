@@ -24,9 +24,12 @@ export interface TailContext {
 /** Follows one container through its restarts and through lost connections. */
 export class ContainerTail {
   readonly #cursor = new LogCursor();
-  /** The run being read, and the last one that was read to its end. */
-  #reading?: string;
-  #finished?: string;
+  /** The run that was begun last. */
+  #run?: Run;
+  /** The runs that were read to their end, and the one that was over before the log was asked for. */
+  readonly #past = new Set<string>();
+  /** The pod as its watch last saw it, which is all that is left of it once it is deleted. */
+  #watched?: Pod;
   #firstOpened?: number;
   #failures = 0;
   #changed = new AbortController();
@@ -37,10 +40,14 @@ export class ContainerTail {
     private pod: Pod,
     /** Absent for a container that appeared later, all of whose output is new. */
     private window?: LogWindow,
-  ) {}
+  ) {
+    const { latest, previous } = runsOf(pod, source.container);
+    if (window && previous && previous.id !== latest?.id) this.#past.add(previous.id);
+  }
 
   /** Says that the pod has changed or gone. */
-  wake(): void {
+  wake(pod?: Pod): void {
+    this.#watched = pod ?? this.#watched;
     this.#changed.abort();
   }
 
@@ -75,6 +82,8 @@ export class ContainerTail {
       this.pod = pod;
       return true;
     }
+    const last = runsOf(this.#watched ?? this.pod, this.source.container).latest;
+    if (last && last.id === this.#run?.id && !this.#past.has(last.id)) await this.#markExit(last);
     await this.#mark('ended', 'Pod deleted');
     return false;
   }
@@ -87,16 +96,15 @@ export class ContainerTail {
       if (previous) await this.#readRun(previous, true);
       return true;
     }
-    if (!latest || latest.id === this.#finished) {
+    if (!latest || this.#past.has(latest.id)) {
       if (!mayRunAgain(this.pod, container)) return true;
       this.window = undefined;
       await this.#state('waiting', whyNotRunning(this.pod, container));
       await this.#pause(RECHECK_MS);
       return false;
     }
-    const begun = (this.#reading ?? this.#finished) !== undefined || !this.window;
-    const missed = begun && previous && ![latest.id, this.#finished].includes(previous.id);
-    if (missed) await this.#readRun(previous, true);
+    if (previous && previous.id !== latest.id && !this.#past.has(previous.id))
+      await this.#readRun(previous, true);
     await this.#readRun(latest, false);
     if (latest.ended) return !mayRunAgain(this.pod, container);
     await this.#backOff();
@@ -104,7 +112,7 @@ export class ContainerTail {
   }
 
   async #readRun(run: Run, previous: boolean): Promise<void> {
-    if (run.id !== this.#reading) await this.#begin(run);
+    if (run.id !== this.#run?.id) await this.#begin(run);
     const { cluster, signal } = this.context;
     const { container } = this.source;
     const query = { container, previous, follow: !run.ended, timestamps: true, ...this.#range() };
@@ -126,32 +134,37 @@ export class ContainerTail {
   }
 
   async #begin(run: Run): Promise<void> {
-    if (this.#reading)
+    const former = this.#run;
+    if (former && run.restarts > former.restarts + 1)
       await this.#mark('gap', 'Restarted more than once meanwhile: lines may be missing');
-    const restarted = (this.#reading ?? this.#finished) !== undefined;
-    if (restarted) this.window = undefined;
-    if (!this.window)
-      await this.#mark('started', restarted ? 'Restarted' : 'Started', run.startedAt);
+    else if (former && !this.#past.has(former.id))
+      await this.#mark('gap', 'The node no longer has the end of this run: lines may be missing');
+    await this.context.sink({ type: 'run', source: this.source.id, run: run.id });
+    if (former) this.window = undefined;
+    if (!this.window) await this.#mark('started', former ? 'Restarted' : 'Started', run.startedAt);
     this.#cursor.nextRun();
-    this.#reading = run.id;
+    this.#run = run;
   }
 
   /** `rest` is what followed the last line feed: an unfinished line, or the kubelet's complaint. */
-  async #conclude({ id, ended }: Run, rest: string): Promise<void> {
+  async #conclude(run: Run, rest: string): Promise<void> {
+    const { ended } = run;
     const complaint = rest && !stampOf(rest) ? rest : undefined;
     if (complaint && !(ended && LOG_IS_GONE.test(complaint)))
       throw new OpsError('Failed', complaint);
     if (!ended) return;
     if (complaint) await this.#mark('gap', 'The node no longer has the log of this run');
     else if (rest) await this.#deliver([rest]);
-    await this.#mark(
-      ended.exitCode === 0 ? 'ended' : 'problem',
-      describeEnd(ended),
-      ended.finishedAt,
-    );
-    this.#finished = id;
-    this.#reading = undefined;
+    await this.#markExit(run);
     this.#failures = 0;
+  }
+
+  async #markExit({ id, ended }: Run): Promise<void> {
+    if (!ended) return;
+    this.#past.add(id);
+    const { exitCode, finishedAt: time } = ended;
+    const mark = { kind: exitCode === 0 ? 'ended' : 'problem', text: describeEnd(ended) } as const;
+    await this.context.sink({ type: 'mark', source: this.source.id, ...mark, time, exitCode });
   }
 
   #range(): Query {

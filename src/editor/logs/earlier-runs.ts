@@ -1,0 +1,59 @@
+import { compareLines } from '../../../webview/logs/line';
+import type { Range, SourceStatus } from '../../../webview/logs/protocol';
+import { groupBy, type LogEvent } from '../../ops';
+import type { EntryLine } from './entries';
+import { Reading } from './reading';
+
+/**
+ * The lines that a view had before its range was changed, by run of their container. The server has
+ * only a container's latest runs, and nothing of a pod that is gone, so they cannot be read again.
+ */
+export class EarlierRuns {
+  #byRun = new Map<string | undefined, EntryLine[]>();
+
+  /** Keeps what `reading` has brought, out of the lines that the view holds, up to `most` in all. */
+  keep(reading: Reading, held: readonly EntryLine[], most: number): void {
+    const others = [...this.#byRun].flatMap(([run, lines]) => (reading.runs.has(run) ? [] : lines));
+    const own = held.filter(({ source }) => reading.runs.has(source.run));
+    const lines = [...others, ...own].sort(compareLines).slice(-most);
+    this.#byRun = groupBy(lines, ({ source }) => source.run);
+  }
+
+  /** Keeps the runs of a recording that are new to it and to `reading`, and gives their lines. */
+  adopt(events: readonly LogEvent[], reading: Reading): EntryLine[] {
+    const replay = new Reading();
+    for (const event of events) if (event.type !== 'recording') replay.accept(event);
+    const fresh = replay
+      .take()
+      .filter(({ source: { run } }) => !this.#byRun.has(run) && !reading.runs.has(run));
+    for (const [run, lines] of groupBy(fresh, ({ source }) => source.run))
+      this.#byRun.set(run, lines);
+    return fresh;
+  }
+
+  has(run: string): boolean {
+    return this.#byRun.has(run);
+  }
+
+  get lines(): EntryLine[] {
+    return [...this.#byRun.values()].flat();
+  }
+
+  /** The containers that it has lines of, and that are not among `known`. */
+  sourcesBeside(known: readonly SourceStatus[]): SourceStatus[] {
+    const nameOf = ({ pod, container }: Pick<SourceStatus, 'pod' | 'container'>) =>
+      `${pod}/${container}`;
+    const sources = [...this.#byRun.values()].flatMap(([first]) => first?.source ?? []);
+    const byName = new Map(sources.map((source) => [nameOf(source), source]));
+    for (const source of known) byName.delete(nameOf(source));
+    return [...byName.values()].map((source) => ({ ...source, state: 'ended' }));
+  }
+}
+
+export function within(
+  { previous, sinceSeconds }: Range,
+  lines: readonly EntryLine[],
+): EntryLine[] {
+  const earliest = sinceSeconds ? Date.now() - sinceSeconds * 1000 : 0;
+  return previous ? [] : lines.filter(({ time }) => time >= earliest);
+}

@@ -1,0 +1,83 @@
+import { describe, expect, test } from 'vitest';
+import { awaitRecordingJobs, CRON_JOB, JOB, logSubjectOf, refOf } from '../../src/ops';
+import { eventually, job, useNamespace } from '../support';
+import { clusterFor, signal } from '../support/ops';
+import { recordLogs } from '../support/streams';
+
+const ns = useNamespace('job-logs');
+
+async function follow(context, cluster, type, name) {
+  const ref = { cluster: cluster.alias, ...type, namespace: ns.name, name };
+  return recordLogs(context, cluster, await logSubjectOf(cluster, ref, undefined, signal));
+}
+
+/** Creates the Job, and gives the error that the wait for it ends with. */
+async function failureOf(cluster, manifest) {
+  await ns.kubectl.create(manifest);
+  const object = await ns.kubectl.get('job', manifest.metadata.name);
+  const outcome = { action: 'created', ref: refOf(cluster.alias, object), object };
+  return awaitRecordingJobs(cluster, [outcome], { signal }).catch((error) => error);
+}
+
+const podsOf = (name) => ns.kubectl.list('pods', `--selector=job-name=${name}`);
+
+describe.concurrent('the logs of a Job', () => {
+  test("follow a CronJob's latest run, name it, and do not go back to an older one", async (context) => {
+    const { spec } = job('nightly', 'hostname');
+    await ns.kubectl.create({
+      ...CRON_JOB,
+      metadata: { name: 'nightly' },
+      spec: { schedule: '0 0 29 2 *', jobTemplate: { spec } },
+    });
+    await ns.kubectl('create', 'job', 'nightly-1', '--from=cronjob/nightly');
+    const logs = await follow(context, await clusterFor(context), CRON_JOB, 'nightly');
+    await eventually(() => expect(logs.job()?.ending).toBe('Job nightly-1 is complete.'));
+
+    await ns.kubectl('create', 'job', 'nightly-2', '--from=cronjob/nightly');
+    await eventually(() =>
+      expect(logs.seen().slice(-2)).toEqual([
+        expect.stringMatching(/^nightly-2-/),
+        '[Exited with code 0]',
+      ]),
+    );
+    expect(logs.job().name).toBe('nightly-2');
+
+    await ns.kubectl('delete', 'job', 'nightly-2');
+    await eventually(() => expect(logs.job().ending).toBe('Job nightly-2 has been deleted.'));
+  });
+
+  test('say that no pod will come once it has ended', async (context) => {
+    await ns.kubectl.create(job('tidied', 'exit 4'));
+    await ns.kubectl('wait', 'job/tidied', '--for=condition=Failed', '--timeout=100s');
+    await ns.kubectl('delete', 'pods', '--selector=job-name=tidied');
+    const logs = await follow(context, await clusterFor(context), JOB, 'tidied');
+    await eventually(() =>
+      expect(logs.job()?.ending).toMatch(/^Job tidied has failed: BackoffLimitExceeded/),
+    );
+    expect(logs.sources()).toEqual([]);
+  });
+
+  test.for([
+    ['runs out of restarts', 'restarted', { backoffLimit: 1 }],
+    ['is cleaned up as it fails', 'cleaned', { backoffLimit: 1, ttlSecondsAfterFinished: 0 }],
+  ])('outlive the pod of one that %s', async ([, name, spec], context) => {
+    const manifest = job(name, 'echo starting; sleep 2; echo no database; exit 7');
+    Object.assign(manifest.spec, spec).template.spec.restartPolicy = 'OnFailure';
+    const cluster = await clusterFor(context);
+    const error = await failureOf(cluster, manifest);
+    expect(error.message).toContain('ended with exit code 7, and Kubernetes deleted its pod');
+    expect(error.result.findings[0].evidence).toEqual(['Log: starting', 'Log: no database']);
+
+    await eventually(async () => expect(await podsOf(name)).toEqual([]));
+    const logs = await follow(context, cluster, JOB, name);
+    await eventually(() =>
+      expect(logs.seen().join('|')).toContain('starting|no database|[Exited with code 7]'),
+    );
+  });
+
+  test('are not quoted twice while the failed pod is still there', async (context) => {
+    const error = await failureOf(await clusterFor(context), job('kept', 'echo oh; exit 7'));
+    expect(error.message.match(/exit code 7/g)).toHaveLength(1);
+    expect(error.message).not.toContain('deleted');
+  });
+});
