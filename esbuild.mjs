@@ -48,7 +48,7 @@ const core = {
   entryPoints: {
     'yaml-worker': 'src/ops/manifest/yaml/worker.ts',
     'helm-cleanup': 'src/ops/helm/cleanup.ts',
-    'log-worker': 'src/editor/logs/worker.ts',
+    'log-worker': 'src/pages/logs/worker.ts',
     ...parts,
   },
   outdir: 'dist',

@@ -8,6 +8,7 @@ import ts from 'typescript-eslint';
 const LAYERS = [
   ['src/extension.ts'],
   ['src/commands'],
+  ['src/pages'],
   ['src/tree'],
   ['src/editor'],
   ['src/mcp'],
@@ -33,7 +34,7 @@ const layerZones = LAYERS.slice(1).map((row, index) => ({
 }));
 
 const opsEntryZone = {
-  target: ['src/extension.ts', 'src/commands', 'src/tree', 'src/editor'],
+  target: ['src/extension.ts', 'src/commands', 'src/pages', 'src/tree', 'src/editor'],
   from: 'src/ops',
   except: ['./index.ts'],
   message: 'The core is entered through src/ops/index.ts.',

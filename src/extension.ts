@@ -22,7 +22,7 @@ import { ApplicationsView } from './tree/applications';
 import { AttentionView } from './tree/attention-view';
 import { ChangesView } from './tree/changes';
 import { ClustersView } from './tree/clusters-view';
-import { RestoredPanels } from './tree/pages/restore';
+import { RestoredPanels } from './pages/restore';
 
 /** What must listen from the start. None of them does any I/O until it is needed. */
 const FEATURES: readonly Feature[] = [

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { FilteredLog } from '../../src/editor/logs/filtered-log';
-import { LineParser } from '../../src/editor/logs/parser';
+import { FilteredLog } from '../../src/pages/logs/filtered-log';
+import { LineParser } from '../../src/pages/logs/parser';
 import { matches, patternOf } from '../../webview/logs/pattern';
 
 export const ERRORS = { leastLevel: 'error' };

@@ -1,6 +1,6 @@
 // test/recordings/logs/README.md says what made each recording. The samples in this file are made up.
 import { describe, expect, test } from 'vitest';
-import { levelOf } from '../../src/editor/logs/levels';
+import { levelOf } from '../../src/pages/logs/levels';
 import { ERRORS, linesOf, search, shownOf } from '../support/log-lines';
 
 const recorded = (name) => linesOf(`recordings/logs/${name}.log`);

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { mergeInto } from '../../src/editor/logs/buffer';
-import { Excerpts } from '../../src/editor/logs/excerpts';
-import { FilteredLog } from '../../src/editor/logs/filtered-log';
-import { LineParser } from '../../src/editor/logs/parser';
+import { mergeInto } from '../../src/pages/logs/buffer';
+import { Excerpts } from '../../src/pages/logs/excerpts';
+import { FilteredLog } from '../../src/pages/logs/filtered-log';
+import { LineParser } from '../../src/pages/logs/parser';
 import { compareLines } from '../../webview/logs/line';
 import { matches, spansOf } from '../../webview/logs/pattern';
 import { ansiSegments, expandedSegments, jsonOf, textOf } from '../../webview/logs/segments';

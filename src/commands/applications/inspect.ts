@@ -1,6 +1,6 @@
 import { Applications } from '../../editor/applications/applications';
-import { LOGS } from '../../editor/logs/presenter';
-import { Panels } from '../../editor/panels/panels';
+import { LOGS } from '../../pages/logs/presenter';
+import { Panels } from '../../pages/panels/panels';
 import { podSetting } from '../../editor/pods/settings';
 import { showDiff } from '../../editor/review/diffs';
 import { announce, runInteractively } from '../../editor/ui/notify';

@@ -1,4 +1,4 @@
-import { Panels } from '../../editor/panels/panels';
+import { Panels } from '../../pages/panels/panels';
 import {
   describeUnread,
   lookUpOnce,
@@ -14,9 +14,9 @@ import {
   type Lookup,
   type Ref,
 } from '../../ops';
-import type { AroundRequest } from '../../tree/pages/look';
-import { MAP } from '../../tree/pages/map';
-import { TIMELINE } from '../../tree/pages/timeline';
+import type { AroundRequest } from '../../pages/around/look';
+import { MAP } from '../../pages/around/map';
+import { TIMELINE } from '../../pages/around/timeline';
 import {
   clusterParam,
   command,

@@ -1,6 +1,6 @@
 import { namedNamespaces } from '../../editor/connection/namespaces';
 import { showDocument } from '../../editor/documents/live-documents';
-import { Panels } from '../../editor/panels/panels';
+import { Panels } from '../../pages/panels/panels';
 import {
   decodeSecret,
   getObject,
@@ -11,7 +11,7 @@ import {
   type Resource,
   type Selection,
 } from '../../ops';
-import { TABLE } from '../../tree/pages/table';
+import { TABLE } from '../../pages/table/presenter';
 import {
   anyText,
   apiVersionArg,

@@ -1,6 +1,6 @@
-import { LOGS } from '../../editor/logs/presenter';
-import type { LogRequest } from '../../editor/logs/request';
-import { Panels } from '../../editor/panels/panels';
+import { LOGS } from '../../pages/logs/presenter';
+import type { LogRequest } from '../../pages/logs/request';
+import { Panels } from '../../pages/panels/panels';
 import { podSetting } from '../../editor/pods/settings';
 import { ask } from '../../editor/ui/prompts';
 import { ReadOnlyDocuments } from '../../editor/ui/read-only-documents';

@@ -14,7 +14,7 @@ import { TemplateVariables } from '../../../src/editor/manifests/variables';
 import { FavouriteNamespaces } from '../../../src/editor/connection/namespaces';
 import { Forwards } from '../../../src/editor/pods/forwards';
 import { cancelled } from '../../../src/ops';
-import { chosenColumns } from '../../../src/tree/pages/table-columns';
+import { chosenColumns } from '../../../src/pages/table/columns';
 import forwards from '../../fixtures/forwards-1.json';
 import stored from '../../fixtures/stored-1.json';
 import later from '../../fixtures/stored-2.json';

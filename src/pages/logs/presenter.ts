@@ -10,9 +10,9 @@ import type {
 import { CRON_JOB, followLogs, messageOf, sameKind, toOpsError, type LogEvent } from '../../ops';
 import { Pacer } from '../panels/pacer';
 import type { Panel, PanelKind, Presenter } from '../panels/panel';
-import { podSetting } from '../pods/settings';
-import { explain } from '../ui/notify';
-import type { Services } from '../window/services';
+import { podSetting } from '../../editor/pods/settings';
+import { explain } from '../../editor/ui/notify';
+import type { Services } from '../../editor/window/services';
 import { EarlierRuns, within } from './earlier-runs';
 import { Excerpts } from './excerpts';
 import { exportLog } from './export';

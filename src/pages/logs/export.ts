@@ -3,8 +3,8 @@ import type { Line } from '../../../webview/logs/line';
 import type { Destination } from '../../../webview/logs/protocol';
 import { withoutAnsi } from '../../../webview/logs/segments';
 import { mapInSlices } from '../../ops';
-import { localFolder } from '../window/local-paths';
-import { announce, notify } from '../ui/notify';
+import { localFolder } from '../../editor/window/local-paths';
+import { announce, notify } from '../../editor/ui/notify';
 
 const VERBS: Record<Destination, string> = { clipboard: 'copy', document: 'open', file: 'save' };
 

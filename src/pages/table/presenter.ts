@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Line, Narrowing, Sifting, ToHost, ToPage } from '../../../webview/table/protocol';
 import { namedNamespaces } from '../../editor/connection/namespaces';
-import { Pacer } from '../../editor/panels/pacer';
-import type { Panel, PanelKind, PanelRequest, Presenter } from '../../editor/panels/panel';
+import { Pacer } from '../panels/pacer';
+import type { Panel, PanelKind, PanelRequest, Presenter } from '../panels/panel';
 import { announce, explain } from '../../editor/ui/notify';
 import { pickMany, separator, withProgress } from '../../editor/ui/prompts';
 import type { Services } from '../../editor/window/services';
@@ -15,9 +15,9 @@ import {
   type Cluster,
   type TypeRef,
 } from '../../ops';
-import { objectNode } from '../objects';
-import { PageCluster } from './page-cluster';
-import { PageRows } from './page-rows';
+import { objectNode } from '../../tree/objects';
+import { PageCluster } from '../panels/page-cluster';
+import { PageRows } from '../panels/page-rows';
 import {
   chosenColumns,
   labelColumn,
@@ -25,8 +25,8 @@ import {
   serverColumns,
   usageColumns,
   type TableColumn,
-} from './table-columns';
-import { TableRows } from './table-rows';
+} from './columns';
+import { TableRows } from './rows';
 
 export interface TableRequest extends PanelRequest, Narrowing, Sifting {
   readonly type: TypeRef;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import type { Services } from '../window/services';
+import type { Services } from '../../editor/window/services';
 import { Panel, type PanelKind, type PanelRequest } from './panel';
 
 /** The open webviews. Asking for the same thing again brings its tab to the front. */

@@ -1,6 +1,6 @@
 import type { MapNode, ToHost, ToPage } from '../../../webview/map/protocol';
-import { Pacer } from '../../editor/panels/pacer';
-import type { Panel, PanelKind, Presenter } from '../../editor/panels/panel';
+import { Pacer } from '../panels/pacer';
+import type { Panel, PanelKind, Presenter } from '../panels/panel';
 import type { Services } from '../../editor/window/services';
 import {
   listSome,
@@ -14,11 +14,11 @@ import {
   type MapBox,
   type Member,
 } from '../../ops';
-import { kindIcon } from '../icons';
-import { namedNode } from '../objects';
+import { kindIcon } from '../../tree/icons';
+import { namedNode } from '../../tree/objects';
 import { describeAround, lookAround, type AroundRequest } from './look';
-import { PageCluster } from './page-cluster';
-import { PageRows } from './page-rows';
+import { PageCluster } from '../panels/page-cluster';
+import { PageRows } from '../panels/page-rows';
 
 const DRAW_EVERY_MS = 500;
 

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { RowMenu, RowRequest } from '../../../webview/shared/protocol';
 import type { Services } from '../../editor/window/services';
-import { Denials } from '../denials';
-import { TreeEntry, type TreeNode } from '../node';
-import { RowFocus, type RowSource } from '../row-focus';
-import { sharedTraits, withCircumstances } from '../traits';
+import { Denials } from '../../tree/denials';
+import { TreeEntry, type TreeNode } from '../../tree/node';
+import { RowFocus, type RowSource } from '../../tree/row-focus';
+import { sharedTraits, withCircumstances } from '../../tree/traits';
 
 interface Page {
   readonly tab: vscode.WebviewPanel;

@@ -20,7 +20,7 @@ import {
   type Subscription,
   type Usage,
 } from '../../ops';
-import type { Measured } from './table-columns';
+import type { Measured } from './columns';
 
 export const keyOfRow = ({ metadata }: Row) => metadata.uid ?? qualifiedName(metadata);
 

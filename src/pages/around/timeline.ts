@@ -1,6 +1,6 @@
 import type { Entry, ToHost, ToPage } from '../../../webview/timeline/protocol';
-import { Pacer } from '../../editor/panels/pacer';
-import type { Panel, PanelKind, Presenter } from '../../editor/panels/panel';
+import { Pacer } from '../panels/pacer';
+import type { Panel, PanelKind, Presenter } from '../panels/panel';
 import { runInteractively } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import { compareRevisions } from '../../editor/workloads/revisions';
@@ -18,7 +18,7 @@ import {
   type TimelineEntry,
 } from '../../ops';
 import { describeAround, lookAround, type AroundRequest } from './look';
-import { PageCluster } from './page-cluster';
+import { PageCluster } from '../panels/page-cluster';
 
 export interface TimelineRequest extends AroundRequest {
   readonly sinceSeconds?: number;

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Heading } from '../../../webview/shared/protocol';
-import { showError } from '../ui/notify';
-import { clusterLabel } from '../ui/text';
-import type { Services } from '../window/services';
+import { showError } from '../../editor/ui/notify';
+import { clusterLabel } from '../../editor/ui/text';
+import type { Services } from '../../editor/window/services';
 import { pageHtml } from './page';
 
 /** What a panel shows, as plain JSON. The editor stores it with the tab. */

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import type { Services } from '../../editor/window/services';
-import type { PanelKind, PanelRequest } from '../../editor/panels/panel';
+import type { Services } from '../editor/window/services';
+import type { PanelKind, PanelRequest } from './panels/panel';
 
 /** Each kind of panel by its page. Its code is loaded when a tab of it comes back. */
 const KINDS: Record<string, () => Promise<PanelKind<PanelRequest>>> = {
-  logs: async () => (await import('../../editor/logs/presenter')).LOGS,
-  table: async () => (await import('./table')).TABLE,
-  map: async () => (await import('./map')).MAP,
-  timeline: async () => (await import('./timeline')).TIMELINE,
+  logs: async () => (await import('./logs/presenter')).LOGS,
+  table: async () => (await import('./table/presenter')).TABLE,
+  map: async () => (await import('./around/map')).MAP,
+  timeline: async () => (await import('./around/timeline')).TIMELINE,
 };
 
 /** Fills the tabs that the editor brings back after a reload. */
@@ -18,7 +18,7 @@ export class RestoredPanels implements vscode.Disposable {
     this.#serializers = Object.entries(KINDS).map(([page, load]) =>
       vscode.window.registerWebviewPanelSerializer(`kubeops.${page}`, {
         async deserializeWebviewPanel(tab, request: PanelRequest | undefined) {
-          const { Panels } = await import('../../editor/panels/panels');
+          const { Panels } = await import('./panels/panels');
           if (request) services.use(Panels).fill(tab, await load(), request);
           else tab.dispose();
         },

@@ -1,4 +1,4 @@
-import type { PanelRequest } from '../../editor/panels/panel';
+import type { PanelRequest } from '../panels/panel';
 import { explain } from '../../editor/ui/notify';
 import {
   describeCurrency,
