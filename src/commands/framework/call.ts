@@ -1,12 +1,12 @@
 import type * as vscode from 'vscode';
 import type * as z from 'zod';
-import type { Agent } from '../../editor/agents/agent';
 import type { Report } from '../../editor/ui/prompts';
 import type { Services } from '../../editor/window/services';
 import type { Subject } from '../../editor/window/subject';
-import { OpsError, type Cluster } from '../../ops';
+import { OpsError } from '../../ops';
 import type { TreeEntry } from '../../tree/node';
 import type { KindFilter } from '../../tree/traits';
+import { USER_POLICY, type CallPolicy } from './call-policy';
 
 /** One key of a command's argument object. Its schema's title completes "must be …". */
 export interface Argument<T = unknown> {
@@ -38,10 +38,8 @@ export interface Invocation {
   readonly subjects: readonly Subject[];
   /** Whether a person is there to answer prompts and to see the result. */
   readonly interactive: boolean;
-  /** A language model made the call. It is not interactive, yet a person reviews its writes. */
-  readonly agent?: Agent;
-  /** Sees each cluster that the call opens, before any request to it, and may refuse. */
-  readonly admit?: (cluster: Cluster) => Promise<void>;
+  /** Default: the user's. */
+  readonly policy?: CallPolicy;
   /** Told what the result leaves out, where its shape has no place to say so. */
   readonly onGap?: (gap: string) => void;
   /** Aborts when the extension stops. For work that the user can cancel, use `work`. */
@@ -53,6 +51,7 @@ export interface Invocation {
 /** One run of a command. */
 export interface Call extends Invocation {
   readonly services: Services;
+  readonly policy: CallPolicy;
   /** The command's title without its ellipsis, for prompts. */
   readonly title: string;
   readonly effect: 'read' | 'write' | 'access';
@@ -70,6 +69,7 @@ export function callOf(
   const values = new Map<Param<unknown>, Promise<unknown>>();
   const call: Call = {
     ...invocation,
+    policy: invocation.policy ?? USER_POLICY,
     services,
     effect,
     title: plainTitle(title),

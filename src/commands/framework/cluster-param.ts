@@ -40,7 +40,7 @@ export async function openCluster(call: Call, key: string): Promise<Cluster> {
   const cluster = await (overlay === undefined
     ? clusters.reopen(key)
     : clusters.open(key, overlay));
-  await call.admit?.(cluster);
+  await call.policy.admitCluster?.(cluster);
   clusters.connections.allowLogin(cluster.alias);
   if (call.effect !== 'read' && call.args.dryRun !== true)
     await refuseIfReadOnly(cluster, call.title);

@@ -8,6 +8,7 @@ export {
   type Call,
   type Param,
 } from './call';
+export type { CallPolicy } from './call-policy';
 export * from './cluster-param';
 export * from './declaration';
 export * from './menus';

@@ -1,11 +1,9 @@
-import { describeAgent } from '../../editor/agents/agent';
 import { followRollout } from '../../editor/health/follow';
 import { comparisonsOf, showDiff } from '../../editor/review/diffs';
 import { announce, notify } from '../../editor/ui/notify';
 import type { Report } from '../../editor/ui/prompts';
 import {
   changesOf,
-  commitMasked,
   describeRef,
   listSome,
   messagesOf,
@@ -30,15 +28,10 @@ export interface PerformOptions extends WriteOptions {
 /** Commits a plan for a command. An interactive call also reviews it and shows how it went. */
 export async function perform(call: Call, plan: Plan, options: PerformOptions): Promise<Outcome[]> {
   const { dryRun, follow, review = { by: 'notice', action: call.title } } = options;
-  const { agent } = call;
-  if (agent) {
-    if (!dryRun) agent.tell('Waiting for the user to review the change in the editor.');
-    const asking: Asking = { ...review, by: 'diff', isUnbidden: true };
-    const proposed = { ...plan, title: `${describeAgent(agent)}: ${plan.title}` };
-    return commitMasked(proposed, { dryRun, signal: call.signal }, (sent) =>
-      commit(call, sent, { ...options, origin: 'agent', client: agent.client, asking }),
+  if (call.policy.propose)
+    return call.policy.propose(plan, { ...options, asking: review }, (sent, how) =>
+      commit(call, sent, how),
     );
-  }
   if (!call.interactive) return commit(call, plan, { origin: 'call', ...options });
 
   let seen = new Set<string>();

@@ -74,8 +74,8 @@ export const apply = command({
   ],
   params,
   run: async ({ batch, options, write }, call) => {
-    // Taking fields is not an agent's to decide: its review names their owners, and offers that.
-    const forceConflicts = options.forceConflicts && (write.dryRun || !call.agent);
+    const forceConflicts =
+      options.forceConflicts && (write.dryRun || call.policy.mayForceConflicts);
     const planned = await plan(call, { batch, options: { ...options, forceConflicts } });
     return perform(call, planned, write);
   },

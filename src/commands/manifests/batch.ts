@@ -29,7 +29,7 @@ export function batchParam({ allowUnserved = false, input = inputParam } = {}): 
 export function placingOf(call: Call): Omit<BatchRequest, 'source'> {
   const { services, interactive } = call;
   return {
-    targetOf: interactive || call.agent ? projectOf(services).targetOf : undefined,
+    targetOf: interactive || call.policy.usesFileTargets ? projectOf(services).targetOf : undefined,
     namespace: call.given(namespaceArg) ?? call.subjects[0]?.namespace,
     askNamespace: interactive
       ? (cluster) => pickNamespace(services, cluster, call.title)

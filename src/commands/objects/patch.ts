@@ -13,7 +13,6 @@ import {
   RENDERED,
   renderIfTemplate,
   type Source,
-  stringifyJson,
 } from '../../ops';
 import {
   argsOf,
@@ -138,9 +137,7 @@ export const patch = command({
   run: async ({ targets, body, options, ...request }, call) => {
     const [{ cluster, ref }] = targets;
     if (!body) return call.services.use(PatchEditors).open(cluster, ref, request);
-    // No diff shows them, and they decide whose fields the next apply may overwrite.
-    if (call.agent && stringifyJson(body.value).includes('managedFields'))
-      throw new OpsError('InvalidArgument', "An agent cannot change an object's managedFields.");
+    call.policy.admitPatch?.(body.value);
     const plan = await planForEach(call, targets, (_cluster, each, signal) =>
       planPatch(cluster, each, { ...request, patch: body.value }, signal),
     );

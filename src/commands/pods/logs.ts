@@ -7,15 +7,9 @@ import { ReadOnlyDocuments } from '../../editor/ui/read-only-documents';
 import {
   CRON_JOB,
   describeRef,
-  logPodOf,
   logSubjectOf,
-  MASKED,
   OpsError,
   POD,
-  readLog,
-  readMaskedLog,
-  refOf,
-  sameKind,
   SERVICE,
   WORKLOAD_KINDS,
   type LogWindow,
@@ -55,17 +49,9 @@ export const logs = command({
   effect: 'read',
   params: { target: logTargetParam, container: logContainerParam, window, timestamps },
   run: ({ target: { cluster, ref }, window, ...options }, call) =>
-    call.work(`Reading the log of ${ref.name}`, async (signal) => {
-      const query = { ...window, ...options };
-      if (!call.agent) return readLog(cluster, ref, query, signal);
-      const pod = sameKind(ref, POD)
-        ? ref
-        : refOf(cluster.alias, await logPodOf(cluster, ref, signal));
-      if (pod !== ref) call.onGap?.(`This is the log of pod ${pod.name} alone.`);
-      const { text, isMasked } = await readMaskedLog(cluster, pod, query, signal);
-      if (isMasked) call.onGap?.(MASKED);
-      return text;
-    }),
+    call.work(`Reading the log of ${ref.name}`, (signal) =>
+      call.policy.readLog(cluster, ref, { ...window, ...options }, signal),
+    ),
   show: (log, { target: { cluster, ref } }, { services }) =>
     services.use(ReadOnlyDocuments).show(`${ref.name} · ${cluster.alias}.log`, log),
 });

@@ -7,9 +7,7 @@ import { ReadOnlyDocuments } from '../../editor/ui/read-only-documents';
 import {
   age,
   computeValues,
-  concealedParts,
   listReleases,
-  MASKED,
   maskPair,
   maskSecret,
   objectsOfRelease,
@@ -74,8 +72,7 @@ export const getRelease = command({
   params: { release, revision },
   run: async ({ release, revision: wanted }, call) => {
     const { revision, record, objects } = await read(call, release, wanted);
-    const concealed = call.agent && (await concealedParts(release.cluster, record, call.signal));
-    if (concealed?.isMasked) call.onGap?.(MASKED);
+    const concealed = await call.policy.concealRelease?.(release.cluster, record);
     return {
       ...summaryOfRelease(revision, record),
       values: concealed?.values ?? record.config ?? {},

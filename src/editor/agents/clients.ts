@@ -1,7 +1,7 @@
 // The configuration files of MCP clients.
 import * as vscode from 'vscode';
 import { isRecord, messageOf, OpsError } from '../../ops';
-import { ReadOnlyDocuments, tabsShowing } from '../ui/read-only-documents';
+import { showTextDiff } from '../review/diffs';
 import { pick } from '../ui/prompts';
 import type { Services } from '../window/services';
 import type { Launch } from './launcher';
@@ -57,20 +57,16 @@ export async function reviewConfiguration(
   const uri = vscode.Uri.joinPath(folder, file);
   const open = () => vscode.workspace.openTextDocument(uri);
   const read = async () => (await open().then(undefined, () => undefined))?.getText() ?? '';
-  const documents = services.use(ReadOnlyDocuments);
   const before = await read();
-  const [left, right] = [before, withServer(before, launch, file)].map((text) =>
-    documents.add(file, text),
-  );
-  await vscode.commands.executeCommand('workbench.action.newGroupBelow');
-  await vscode.commands.executeCommand('vscode.diff', left, right, `${file} for ${name}`);
+  const texts = [{ name: file, before, after: withServer(before, launch, file) }];
+  const diff = await showTextDiff(services, `${file} for ${name}`, texts, { belowQuestion: true });
   const write = { label: `Write ${file}`, iconPath: new vscode.ThemeIcon('save'), value: true };
   await pick([write], {
     title: `Connect ${name}`,
     placeholder:
       'It holds no credential. Its paths are those of this machine, so do not commit it.',
     sticky: true,
-  }).finally(() => right && vscode.window.tabGroups.close(tabsShowing(right)));
+  }).finally(() => diff.close());
 
   return async () => {
     const [creation, edit] = [new vscode.WorkspaceEdit(), new vscode.WorkspaceEdit()];

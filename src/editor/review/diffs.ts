@@ -32,24 +32,36 @@ export function comparisonsOf(outcomes: readonly Outcome[]): Comparison[] {
 }
 
 /** Shows one comparison in the diff editor, or several in the multi-file one. */
-export async function showDiff(
+export function showDiff(
   services: Services,
   title: string,
   comparisons: readonly Comparison[],
+  options?: { belowQuestion?: boolean },
+): Promise<OpenDiff> {
+  const texts = comparisons.map(({ ref, before, object }) => {
+    const withStatus = isStatusWritten(before, object);
+    const textOf = (version?: KubeObject | null) =>
+      version
+        ? printYaml({
+            ...withoutServerFields(version),
+            ...(withStatus && { status: version.status ?? {} }),
+          })
+        : '';
+    return { name: `${describeRef(ref)}.yaml`, before: textOf(before), after: textOf(object) };
+  });
+  return showTextDiff(services, title, texts, options);
+}
+
+export async function showTextDiff(
+  services: Services,
+  title: string,
+  texts: readonly { name: string; before: string; after: string }[],
   { belowQuestion = false } = {},
 ): Promise<OpenDiff> {
   const documents = services.use(ReadOnlyDocuments);
-  const pairs = comparisons.map(({ ref, before, object }) => {
-    const withStatus = isStatusWritten(before, object);
-    const textOf = (version: KubeObject) =>
-      printYaml({
-        ...withoutServerFields(version),
-        ...(withStatus && { status: version.status ?? {} }),
-      });
-    const side = (version?: KubeObject | null) =>
-      documents.add(`${describeRef(ref)}.yaml`, version ? textOf(version) : '');
-    return [side(before), side(object)] as const;
-  });
+  const pairs = texts.map(
+    ({ name, before, after }) => [documents.add(name, before), documents.add(name, after)] as const,
+  );
   const [first] = pairs;
   const closed = new AbortController();
   if (!first) return { closed: closed.signal, close: () => Promise.resolve() };
