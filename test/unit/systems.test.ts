@@ -126,6 +126,21 @@ test.for([
 });
 
 test.for([
+  ['win32', String.raw`D:\My Work\k8s`, { same: true, within: true }],
+  ['win32', String.raw`d:\my work\k8s\web.yaml`, { same: false, within: true }],
+  ['win32', String.raw`e:\my work\k8s\web.yaml`, { same: false, within: false }],
+  ['darwin', '/Volumes/my work/k8s/', { same: true, within: true }],
+  ['darwin', '/Volumes/my work/k8s/..data', { same: false, within: true }],
+  ['darwin', '/Volumes/my work/k8s-old/web.yaml', { same: false, within: false }],
+])("on %s, %s against the workspace's k8s is %j", async ([system, path, expected]) => {
+  const { isSameFile, isWithinFolder } = await on(system, 'ops/model/paths.ts');
+  const folder = `${PLACES[system].workspace}/k8s`;
+  expect({ same: isSameFile(path, folder), within: isWithinFolder(path, folder) }).toEqual(
+    expected,
+  );
+});
+
+test.for([
   ['win32', String.raw`d:\base\kustomization.yaml`],
   ['darwin', '/base/Kustomization'],
 ])('on %s, %s is a kustomization', async ([system, file]) => {

@@ -1,14 +1,13 @@
 import * as vscode from 'vscode';
 import {
-  applicationFrom,
   APPLICATIONS_SETTING,
+  applicationsFrom,
   environmentOfFile,
-  groupBy,
   isRecord,
   OpsError,
-  toPlainJson,
   type Application,
   type Environment,
+  type WrittenApplication,
 } from '../../ops';
 import { StoredMap } from '../manifests/stored';
 import type { Services } from '../window/services';
@@ -44,7 +43,7 @@ export class Applications implements vscode.Disposable {
   }
 
   get all(): readonly Application[] {
-    return (this.#all ??= readApplications());
+    return (this.#all ??= this.hasAny ? applicationsFrom(writtenApplications()) : []);
   }
 
   /** Known without reading any, which would load more than activation should. */
@@ -86,17 +85,10 @@ export class Applications implements vscode.Disposable {
   }
 }
 
-function writtenApplications(): { name: string; written: unknown; folder: string }[] {
+function writtenApplications(): WrittenApplication[] {
   return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => {
     const setting = vscode.workspace.getConfiguration(undefined, uri).get(APPLICATIONS_SETTING);
     const entries = Object.entries(isRecord(setting) ? setting : {});
     return entries.map(([name, written]) => ({ name, written, folder: uri.fsPath }));
   });
-}
-
-/** Those of all workspace folders. Of two with one name, the first counts. */
-function readApplications(): Application[] {
-  return [...groupBy(writtenApplications(), ({ name }) => name).values()].map(
-    ([{ name, written, folder }]) => applicationFrom(name, toPlainJson(written), folder),
-  );
 }

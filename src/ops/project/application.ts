@@ -1,7 +1,14 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { IgnoreOptions } from '../manifest';
-import { APPLICATIONS_SETTING, listSome, OpsError, type ApplySet } from '../model';
+import {
+  APPLICATIONS_SETTING,
+  groupBy,
+  listSome,
+  OpsError,
+  toPlainJson,
+  type ApplySet,
+} from '../model';
 
 /** One environment of one application. Its paths are absolute. */
 export interface Environment extends ApplySet, IgnoreOptions {
@@ -48,8 +55,21 @@ export function applicationSchema() {
   });
 }
 
-/** Reads one entry of the setting. Its paths count from `folder`. */
-export function applicationFrom(name: string, written: unknown, folder: string): Application {
+/** One entry of the setting. Its paths count from `folder`. */
+export interface WrittenApplication {
+  readonly name: string;
+  readonly written: unknown;
+  readonly folder: string;
+}
+
+/** Of two with one name, the first counts. */
+export function applicationsFrom(entries: readonly WrittenApplication[]): Application[] {
+  return [...groupBy(entries, ({ name }) => name).values()].map(([first]) =>
+    applicationFrom(first),
+  );
+}
+
+function applicationFrom({ name, written, folder }: WrittenApplication): Application {
   const faulty = (path: readonly PropertyKey[], message: string) => ({
     name,
     environments: [],
@@ -58,7 +78,7 @@ export function applicationFrom(name: string, written: unknown, folder: string):
       `${[APPLICATIONS_SETTING, name, ...path].map(String).join('.')}: ${message}.`,
     ),
   });
-  const { data, error } = applicationSchema().safeParse(written);
+  const { data, error } = applicationSchema().safeParse(toPlainJson(written));
   if (!data) return faulty(error.issues[0]?.path ?? [], error.issues[0]?.message ?? '');
   const environments: Environment[] = [];
   for (const [environment, own] of Object.entries(data.environments)) {
