@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { invert } from '../../src/ops/plan/undo/inverse';
+import { invert, restorePatch } from '../../src/ops/plan/undo/inverse';
+import { formerOwners } from '../../src/ops/plan/undo/ownership';
 
 const entriesOf = (size, make) => Array.from({ length: size }, (_, index) => make(`k${index}`));
 
@@ -38,8 +39,8 @@ function touchesToUndo(shape, sizeBefore, sizeAfter) {
   ];
   const past = { ref: { ...before, name: 'large' }, action: 'configured', before, after };
   const { change } = invert(past, { live: after, isSame: true, deleted: new Set() });
-  change.patchFor(after);
-  change.ownersFor(change.object);
+  restorePatch(after, change);
+  formerOwners(change.object, change.owners);
   const total = touches;
   expect(change.object.spec).toEqual(SHAPES[shape](sizeBefore, 'old')[0]);
   return total;

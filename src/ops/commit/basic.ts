@@ -1,7 +1,13 @@
 import { PatchStrategy } from '@kubernetes/client-node/dist/patch.js';
 import { objectPath, requireObject, resourcePath } from '../cluster';
 import { FIELD_MANAGER, hasHttpStatus, type KubeObject, type Scale } from '../model';
-import type { CreateChange, PatchChange, PatchType, ReplaceChange } from '../plan';
+import {
+  bodyOver,
+  type CreateChange,
+  type PatchChange,
+  type PatchType,
+  type ReplaceChange,
+} from '../plan';
 import { explainRefusal } from './refusals';
 import { scaledObject } from './scale';
 import {
@@ -22,6 +28,13 @@ const PATCH_CONTENT_TYPES: Record<PatchType, string> = {
 };
 
 const MOST_REBASES = 10;
+
+/** What to send over one version of an object. */
+export type BodyFor = (live: KubeObject) => unknown;
+
+function rebaseOf({ ref, rebase }: ReplaceChange | PatchChange): BodyFor | undefined {
+  return rebase && ((live) => bodyOver(live, ref, rebase));
+}
 
 export async function executeCreate(
   { ref, object }: CreateChange,
@@ -47,19 +60,23 @@ export async function executeCreate(
 export async function executeReplace(change: ReplaceChange, execution: Execution): Promise<Result> {
   const path = await objectPath(execution.cluster, change.ref, execution.signal);
   const query = { fieldManager: FIELD_MANAGER, fieldValidation: 'Strict' };
-  return rebasing(change, change.object, execution, (body) =>
+  return rebasing(change, rebaseOf(change), execution, (body) =>
     write(execution, { method: 'PUT', path, query, body }),
   );
 }
 
-export async function executePatch(change: PatchChange, execution: Execution): Promise<Result> {
+export async function executePatch(
+  change: PatchChange,
+  execution: Execution,
+  rebase = rebaseOf(change),
+): Promise<Result> {
   const { cluster, signal } = execution;
   const path = await objectPath(cluster, change.ref, signal, change.subresource);
   const { fieldManager = FIELD_MANAGER, validate } = change;
   const query = { fieldManager, fieldValidation: validate ? 'Strict' : undefined };
   const headers = { 'content-type': PATCH_CONTENT_TYPES[change.patchType] };
-  return rebasing(change, change.patch, execution, async (patch) => {
-    const body = change.before && !change.rebase ? pinnedTo(change.before, patch) : patch;
+  return rebasing(change, rebase, execution, async (patch) => {
+    const body = change.before && !rebase ? pinnedTo(change.before, patch) : patch;
     const written = await write(execution, { method: 'PATCH', path, query, headers, body });
     if (change.subresource !== 'scale') return written;
     const { spec } = written.object as Scale;
@@ -69,14 +86,14 @@ export async function executePatch(change: PatchChange, execution: Execution): P
 
 async function rebasing(
   change: ReplaceChange | PatchChange,
-  firstBody: unknown,
+  rebase: BodyFor | undefined,
   execution: Execution,
   send: (body: unknown) => Promise<Written>,
 ): Promise<Result> {
-  const { ref, before, rebase } = change;
+  const { ref, before } = change;
   const withStatus = await writesStatus(change, execution);
   let base: KubeObject | null = before;
-  let body = firstBody;
+  let body = change.type === 'patch' ? change.patch : change.object;
   for (let attempt = 0; ; attempt++) {
     try {
       return resultOf(base, await send(body), withStatus);

@@ -1,6 +1,6 @@
 import { confirmAbsent, getObject, objectPath } from '../cluster';
 import { hasHttpStatus, OpsError, type KubeObject, type Notice } from '../model';
-import { stayingNotice, type DeleteChange } from '../plan';
+import { reasonToSpare, stayingNotice, type DeleteChange } from '../plan';
 import { write, type Execution, type Result } from './write';
 
 const MOST_REREADS = 10;
@@ -9,11 +9,11 @@ const ABSENT: Result = { action: 'absent', object: null, warnings: [] };
 const REPLACED = 'Another object has taken its name since, and that one was not deleted.';
 
 export async function executeDelete(change: DeleteChange, execution: Execution): Promise<Result> {
-  const { ref, before, reasonToSpare } = change;
+  const { ref, before, lastCheck } = change;
   const { cluster, signal } = execution;
   let live = before;
   for (let rereads = 0; live; rereads++) {
-    const reason = await reasonToSpare?.(live, signal, execution.dryRun);
+    const reason = lastCheck && (await reasonToSpare(live, lastCheck, execution));
     if (reason) {
       const notices = [stayingNotice(ref, reason)];
       return { action: 'skipped', object: live, before: live, warnings: [], notices };
@@ -26,7 +26,7 @@ export async function executeDelete(change: DeleteChange, execution: Execution):
         return ABSENT;
       }
       if (error.status?.message?.includes('UID')) throw error.with({}, REPLACED);
-      if (!reasonToSpare || rereads === MOST_REREADS) throw error;
+      if (!lastCheck || rereads === MOST_REREADS) throw error;
     }
     live = await getObject(cluster, ref, signal);
     if (live && live.metadata.uid !== before?.metadata.uid)
@@ -36,7 +36,7 @@ export async function executeDelete(change: DeleteChange, execution: Execution):
 }
 
 async function deleteVersion(
-  { ref, propagationPolicy, gracePeriodSeconds, reasonToSpare }: DeleteChange,
+  { ref, propagationPolicy, gracePeriodSeconds, lastCheck }: DeleteChange,
   live: KubeObject,
   execution: Execution,
 ): Promise<Result> {
@@ -47,7 +47,7 @@ async function deleteVersion(
     body: {
       propagationPolicy,
       gracePeriodSeconds,
-      preconditions: reasonToSpare ? { uid, resourceVersion } : { uid },
+      preconditions: lastCheck ? { uid, resourceVersion } : { uid },
       // The server ignores the query's options when a DELETE has a body.
       dryRun: execution.dryRun ? ['All'] : undefined,
     },

@@ -38,6 +38,7 @@ import {
   conflictsOf,
   isDeletion,
   patchBetween,
+  reasonToSpare,
   stayingNotice,
   UNDO_MANAGER,
   withFieldsLeft,
@@ -71,7 +72,6 @@ export async function attemptRelease(
   const ledger = new Ledger(change, effects, session, execution);
   const run = {
     session,
-    call: change.job.call,
     record: change.record,
     write: (write: HelmWrite) => ledger.write(write),
     isChange: ({ live, sent }: HelmWrite) => !isHook(sent ?? live),
@@ -179,10 +179,11 @@ class Ledger {
       );
     // The plan has already said why the others stay.
     if (!isOwn && !effect) return DONE;
+    const checking = { ...this.execution, signal: request.signal };
     const reason = isOwn
       ? undefined
       : isListed
-        ? await effect.reasonToSpare?.(live, request.signal, false)
+        ? effect.lastCheck && (await reasonToSpare(live, effect.lastCheck, checking))
         : 'it was not in the review';
     if (reason) {
       const notices = [stayingNotice(ref, reason)];

@@ -1,14 +1,21 @@
 import { messageOf } from '../model';
-import { applierOf, handOverTemplate, ROLLBACK_MANAGER, type RollbackChange } from '../plan';
+import {
+  applierOf,
+  handOverTemplate,
+  ROLLBACK_MANAGER,
+  rollbackPatch,
+  type RollbackChange,
+} from '../plan';
 import { patcherAs, settingOwners } from './owners';
 import type { Execution, Result } from './write';
 
 export async function executeRollback(
-  { ref, before, patchFor }: RollbackChange,
+  change: RollbackChange,
   execution: Execution,
 ): Promise<Result> {
+  const { ref, before } = change;
   const patch = patcherAs(ROLLBACK_MANAGER, ref, execution);
-  const restored = await patch(before, patchFor);
+  const restored = await patch(before, (live) => rollbackPatch(live, change));
   if (execution.dryRun || !restored.object) return restored;
 
   const applier = applierOf(before);

@@ -17,7 +17,6 @@ import {
   type Ref,
 } from '../model';
 import { readWithDefinitions } from './discovery';
-import { withFlag } from './program';
 import { DONE, jsonAnswer, type Answer } from './relay';
 import { deleting, forcing, HelmSession, type HelmJob, type HelmWrite } from './session';
 
@@ -78,7 +77,7 @@ export async function dryRunHelm(
     readWithDefinitions(cluster.connection.transport, request, definitions);
 
   const printed = await session
-    .run(withFlag(job.call, '--no-hooks'), { write, writeRecord, read })
+    .run('--no-hooks', { write, writeRecord, read })
     .catch((error: unknown) => {
       if (!hasCode(error, 'Failed')) throw error;
       const cause = error.message.replace(/\b(UPGRADE|INSTALLATION) FAILED: /, '');

@@ -2,7 +2,7 @@ export * from './charts';
 export * from './concealed';
 export * from './dry-run';
 export * from './kept-chart';
-export type { Helm, HelmCall } from './program';
+export type { Helm } from './program';
 export * from './real-run';
 export { parseRecord, type Chart, type Hook, type ReleaseRecord } from './record';
 export { DONE, jsonAnswer, type Answer as RelayAnswer } from './relay';

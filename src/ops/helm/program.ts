@@ -39,10 +39,6 @@ interface Running {
   readonly onStart?: (process: HelmProcess) => void;
 }
 
-export function withFlag(call: HelmCall, flag: string): HelmCall {
-  return { ...call, args: async (scratch) => (await call.args(scratch)).toSpliced(1, 0, flag) };
-}
-
 /** Gives what helm prints. Its error may quote values. */
 export async function runHelm(helm: Helm, call: HelmCall, running: Running): Promise<string> {
   if (!helm.trusted)

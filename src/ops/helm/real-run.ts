@@ -2,7 +2,6 @@ import type { Cluster } from '../cluster';
 import type { Request } from '../connection';
 import { startGuard } from './guard';
 import { endPending, type PendingRecord } from './pending';
-import { withFlag, type HelmCall } from './program';
 import type { Answer } from './relay';
 import type { HelmSession, HelmWrite } from './session';
 
@@ -15,7 +14,6 @@ const CREDENTIAL_REFRESH_MS = 60_000;
 
 export interface RealRun {
   readonly session: HelmSession;
-  readonly call: HelmCall;
   readonly record: PendingRecord;
   readonly write: (write: HelmWrite) => Promise<Answer>;
   /** Whether this write means that the release is no longer as it was. */
@@ -25,7 +23,7 @@ export interface RealRun {
 /** However this ends, and even if the editor does, it leaves no helm running and no revision pending. */
 export async function runForReal(
   { connection }: Cluster,
-  { session, call, write, isChange, ...run }: RealRun,
+  { session, write, isChange, ...run }: RealRun,
   signal: AbortSignal,
 ): Promise<void> {
   const { transport } = connection;
@@ -59,7 +57,7 @@ export async function runForReal(
   };
 
   try {
-    await session.run(withFlag(call, NO_TIMEOUT), {
+    await session.run(NO_TIMEOUT, {
       onStart: (helm) => guard.tell({ helm }),
       write(each) {
         if (record.status !== 'failed' && isChange(each))

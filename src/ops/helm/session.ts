@@ -18,8 +18,9 @@ import {
   type KubeObject,
   type Ref,
 } from '../model';
+import { chartArgument } from './charts';
 import { runHelm, type Helm, type HelmCall, type HelmProcess } from './program';
-import { encodeRecord, type ReleaseRecord } from './record';
+import { encodeRecord, type Chart, type ReleaseRecord } from './record';
 import { Redactor, type ValueSources } from './redaction';
 import { jsonAnswer, withRelay, type Answer, type Handler } from './relay';
 import { isAboutRecord, recordName } from './revisions';
@@ -29,9 +30,11 @@ const OBJECT_PATH =
 const RECORDS_PATH = /^\/api\/v1\/namespaces\/[^/]+\/(secrets|configmaps)$/;
 
 /** All that it takes to run helm once for a release. */
-export interface HelmJob {
+export interface HelmJob extends Omit<HelmCall, 'args'> {
   readonly helm: Helm;
-  readonly call: HelmCall;
+  readonly args: readonly string[];
+  /** It becomes the last argument. */
+  readonly chart?: Chart;
   readonly values: ValueSources;
   /**
    * By `refKey`: objects of the release that its newest revision does not list, as a hook failed first
@@ -76,12 +79,17 @@ export class HelmSession {
     this.redactor = new Redactor(job.helm, job.values, signal);
   }
 
-  /** Gives what helm prints. */
-  run(call: HelmCall, answering: Answering): Promise<string> {
-    const { signal } = this;
+  /** Runs the job with one more flag, and gives what helm prints. */
+  run(flag: string, answering: Answering): Promise<string> {
+    const { signal, job } = this;
+    const args = async (scratch: string) => [
+      ...job.args.toSpliced(1, 0, flag),
+      ...(job.chart ? [await chartArgument(job.chart, scratch)] : []),
+    ];
     return withRelay(
       (request) => this.#handle(request, answering),
-      (server) => runHelm(this.job.helm, call, { server, signal, onStart: answering.onStart }),
+      (server) =>
+        runHelm(job.helm, { ...job, args }, { server, signal, onStart: answering.onStart }),
     ).catch(async (error: unknown) => {
       throw await this.redactor.error(error);
     });

@@ -1,6 +1,10 @@
-import type { Steps } from '../fields';
+import type { Revision } from '../around';
+import type { Difference, Steps } from '../fields';
 import type { HelmJob, PendingRecord } from '../helm';
-import type { FieldPath, KubeObject, ManagedFieldsEntry, Notice, Pod, Ref } from '../model';
+import type { FieldPath, KubeObject, Notice, Pod, Ref } from '../model';
+import type { LastCheck } from './last-check';
+import type { Rebase } from './rebase';
+import type { FormerOwnership } from './undo';
 
 /** One write, as data. `commit/execute.ts` has the executor of each type. */
 export type Change =
@@ -35,23 +39,19 @@ export interface CreateChange extends ChangeBase {
   readonly object: KubeObject;
 }
 
-/** A write that carries a resource version, and can be made again from a newer one. */
-interface Rebasable<Body> {
-  /** Called when someone else wrote in between. It throws if the two writes really clash. */
-  readonly rebase?: (live: KubeObject) => Body;
-}
-
-export interface ReplaceChange extends ChangeBase, Rebasable<KubeObject> {
+export interface ReplaceChange extends ChangeBase {
   readonly type: 'replace';
   readonly object: KubeObject;
+  readonly rebase?: Rebase;
 }
 
 export type PatchType = 'strategic' | 'merge' | 'json';
 
-export interface PatchChange extends ChangeBase, Rebasable<unknown> {
+export interface PatchChange extends ChangeBase {
   readonly type: 'patch';
   readonly patchType: PatchType;
   readonly patch: unknown;
+  readonly rebase?: Rebase;
   readonly fieldManager?: string;
   readonly subresource?: 'ephemeralcontainers' | 'resize' | 'scale' | 'status';
   /** It is a request to the tool that manages the object, which that does not revert. */
@@ -67,15 +67,8 @@ export interface DeleteChange extends ChangeBase {
   readonly type: 'delete';
   readonly propagationPolicy: PropagationPolicy;
   readonly gracePeriodSeconds?: number;
-  readonly reasonToSpare?: LastCheck;
+  readonly lastCheck?: LastCheck;
 }
-
-/** Asked about the very version that would be deleted. A reason completes "It stays, as …". */
-export type LastCheck = (
-  live: KubeObject,
-  signal: AbortSignal,
-  isDryRun: boolean,
-) => Promise<string | undefined>;
 
 export interface ApplyChange extends ChangeBase {
   readonly type: 'apply';
@@ -111,8 +104,7 @@ export interface ScaleChange extends ChangeBase {
 export interface RollbackChange extends ChangeBase {
   readonly type: 'rollback';
   readonly before: KubeObject;
-  /** The JSON patch for one version of the workload. It throws if that is no longer the one planned for. */
-  readonly patchFor: (live: KubeObject) => unknown;
+  readonly revision: Pick<Revision, 'template' | 'annotations'>;
 }
 
 /** Puts back fields or a whole object, and then who owned them. */
@@ -120,10 +112,10 @@ export interface RestoreChange extends ChangeBase {
   readonly type: 'restore';
   /** The object as it will be. It is created if there is no `before`. */
   readonly object: KubeObject;
-  /** The JSON patch for one version of the object. It throws if the fields have changed since. */
-  readonly patchFor: (live: KubeObject) => unknown;
-  /** The managed fields that the restored object should have. */
-  readonly ownersFor: (restored: KubeObject) => ManagedFieldsEntry[];
+  /** The edits to take back, and the version that has their former values. */
+  readonly reverts?: { readonly edits: readonly Difference[]; readonly to: KubeObject };
+  /** Without it, the owners stay as they are. */
+  readonly owners?: FormerOwnership;
   /** The UID that the object had before it was deleted. */
   readonly formerUid?: string;
 }
@@ -150,7 +142,7 @@ export interface ReleaseChange extends ChangeBase {
 export type Postponed = Omit<Ref, 'cluster'> & { readonly uid?: string };
 
 /** What helm does to one object, as its dry run showed. */
-export interface HelmEffect extends ChangeBase, Pick<DeleteChange, 'reasonToSpare'> {
+export interface HelmEffect extends ChangeBase, Pick<DeleteChange, 'lastCheck'> {
   readonly type: 'helmEffect';
   /** Null is deleted. */
   readonly after: KubeObject | null;

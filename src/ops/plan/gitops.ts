@@ -88,31 +88,30 @@ export async function planArgoSync(
     throw new OpsError('InvalidArgument', `${describeRef(own)} is Flux's, which has no sync.`, {
       hint: 'Use Reconcile.',
     });
-  // A merge into an operation that is under way would change that one.
-  const rebase = (live: KubeObject) => {
-    if (live.operation)
-      throw new OpsError('Blocked', `${describeRef(own)} has an operation under way.`, {
-        ref: own,
-      });
-    const sync = {
-      syncOptions: valueAt(live, ['spec', 'syncPolicy', 'syncOptions']),
-      ...(prune && { prune }),
-    };
-    const { resourceVersion } = live.metadata;
-    // The controller merges into this, so the last prune, revision and resources would count again.
-    const hasRun = valueAt(live, ['status', 'operationState']) !== undefined;
-    return {
-      metadata: { resourceVersion },
-      operation: { initiatedBy: { username: 'kubeops' }, sync },
-      ...(hasRun && { status: { operationState: null } }),
-    };
-  };
   const message = `Argo CD then applies all of ${own.name}${prune ? ', and deletes what its source lacks' : ''}. Undo cannot take that back.`;
   return order(cluster, ['argoSync', 'Sync'], before, {
-    patch: rebase(before),
-    rebase,
+    patch: syncPatch(before, own, prune),
+    rebase: { type: 'argoSync', prune },
     notices: [{ code: 'Syncs', ref: own, message }],
   });
+}
+
+export function syncPatch(live: KubeObject, ref: Ref, prune: boolean): unknown {
+  // A merge into an operation that is under way would change that one.
+  if (live.operation)
+    throw new OpsError('Blocked', `${describeRef(ref)} has an operation under way.`, { ref });
+  const sync = {
+    syncOptions: valueAt(live, ['spec', 'syncPolicy', 'syncOptions']),
+    ...(prune && { prune }),
+  };
+  const { resourceVersion } = live.metadata;
+  // The controller merges into this, so the last prune, revision and resources would count again.
+  const hasRun = valueAt(live, ['status', 'operationState']) !== undefined;
+  return {
+    metadata: { resourceVersion },
+    operation: { initiatedBy: { username: 'kubeops' }, sync },
+    ...(hasRun && { status: { operationState: null } }),
+  };
 }
 
 async function reconcilerOf(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<KubeObject> {

@@ -1,10 +1,18 @@
 export * from './apply';
-export { isMemberOf, listMembers, memberSearches, type MemberSearch } from './members';
+export {
+  isMemberOf,
+  listMembers,
+  memberSearches,
+  reasonToKeepIn,
+  type MemberSearch,
+} from './members';
 export {
   applySetId,
   parentRef,
   readParent,
   recordScope,
+  refuseIfOutOfTurn,
+  scopePatch,
   scopeOf,
   type ScopeRecord,
   type Turn,

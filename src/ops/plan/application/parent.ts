@@ -154,12 +154,11 @@ export async function recordScope(
   }
   const recorded = before.metadata.annotations ?? {};
   if (Object.entries(annotations).every(([key, value]) => recorded[key] === value)) return [];
-  const rebase = (live: KubeObject) => scopePatch(record, live);
-  const patch = rebase(before);
+  const [patch, rebase] = [scopePatch(before, record), { type: 'scope', record } as const];
   return [{ type: 'patch', patchType: 'merge', ref, before, patch, rebase, isBookkeeping: true }];
 }
 
-export function scopePatch(record: ScopeRecord, parent: KubeObject): unknown {
+export function scopePatch(parent: KubeObject, record: ScopeRecord): unknown {
   const { resourceVersion } = parent.metadata;
   return { metadata: { resourceVersion, annotations: annotationsOver(parent, record) } };
 }

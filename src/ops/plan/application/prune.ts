@@ -9,7 +9,7 @@ import {
   type Notice,
   type TypeRef,
 } from '../../model';
-import type { Change, LastCheck } from '../change';
+import type { Change } from '../change';
 import { changesOf, withNoticesFirst, type Orphan, type Plan } from '../plan';
 import { choiceOf, judgeOrphans, lastCheckOf, pruneStages, type Judging } from '../pruning';
 import { required, type Stage } from '../stage';
@@ -84,7 +84,8 @@ export async function withPruning(inputs: ApplicationInputs, signal: AbortSignal
     pods: wait ? 'awaited' : undefined,
   };
   const orphans = await judgeOrphans(members, judging, signal);
-  const deletions = pruneStages(orphans, inTurn(cluster, set, turn, lastCheckOf(orphans, judging)));
+  const lastCheck = lastCheckOf(orphans, judging, { type: 'application', set, turn });
+  const deletions = pruneStages(orphans, lastCheck);
   const staying = orphans.filter(({ fate }) => fate !== 'pruned').map(({ ref }) => ref);
   const scope = uniteScopes(ofSource, scopeOf(staying), unread);
   const stages: Stage[] = [
@@ -100,18 +101,6 @@ export async function withPruning(inputs: ApplicationInputs, signal: AbortSignal
     ...(deletions.length > 0 && !isDeletion ? strangerNotices(set, applied, members) : []),
   ];
   return withNoticesFirst({ ...plan, stages, orphans, madeFrom: { inputs } }, notices);
-}
-
-/** Stops each deletion once another run has taken the parent. Those under way together share one read. */
-function inTurn(cluster: Cluster, set: ApplySet, turn: Turn, judge: LastCheck): LastCheck {
-  let reading: Promise<KubeObject | null> | undefined;
-  return async (live, signal, isDryRun) => {
-    const reason = await judge(live, signal, isDryRun);
-    if (isDryRun) return reason;
-    reading ??= readParent(cluster, set, signal).finally(() => (reading = undefined));
-    refuseIfOutOfTurn(set, turn, await reading);
-    return reason;
-  };
 }
 
 /** What a plan applies besides is the namespace that it has to create first. */

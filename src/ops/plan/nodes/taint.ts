@@ -20,6 +20,14 @@ import { isMirror, podsOn } from './pods';
 
 const MOST_PODS_NAMED = 30;
 
+/** Without an effect, it stands for every taint that has the key. */
+interface TaintSelector {
+  readonly key: string;
+  readonly effect?: string;
+}
+
+export type TaintEdit = { readonly add: Taint } | { readonly remove: TaintSelector };
+
 export async function planTaint(
   cluster: Cluster,
   name: string,
@@ -28,14 +36,7 @@ export async function planTaint(
 ): Promise<Plan> {
   const node = await requireObject(cluster, { ...NODE, name }, signal);
   const text = formatTaint(taint);
-  const change = taintsChange(cluster, node, (taints) =>
-    taints.some((each) => formatTaint(each) === text)
-      ? taints
-      : [
-          taint,
-          ...taints.filter(({ key, effect }) => key !== taint.key || effect !== taint.effect),
-        ],
-  );
+  const change = taintsChange(cluster, node, { add: taint });
   const warnings =
     taint.effect === 'NoExecute'
       ? evictionWarnings(await ifReadable(listObjects(cluster, podsOn(name), signal)), taint)
@@ -47,38 +48,43 @@ export async function planTaint(
   });
 }
 
-/** Without an effect, it removes every taint that has the key. */
 export async function planUntaint(
   cluster: Cluster,
   name: string,
-  unwanted: { readonly key: string; readonly effect?: string },
+  unwanted: TaintSelector,
   signal: AbortSignal,
 ): Promise<Plan> {
   const node = await requireObject(cluster, { ...NODE, name }, signal);
   const text = formatTaint(unwanted);
-  const matches = ({ key, effect }: Taint) =>
-    key === unwanted.key && effect === (unwanted.effect ?? effect);
   return planOne(cluster, 'untaint', `Remove the taint ${text} from Node ${name}`, {
-    ...taintsChange(cluster, node, (taints) => taints.filter((taint) => !matches(taint))),
+    ...taintsChange(cluster, node, { remove: unwanted }),
     summary: `remove the taint ${text}`,
-    notices: node.spec?.taints?.some(matches)
+    notices: node.spec?.taints?.some((each) => matches(each, unwanted))
       ? []
       : [{ code: 'NothingToDo', message: `Node ${name} has no taint ${text}.` }],
   });
 }
 
+function taintsChange(cluster: Cluster, node: KubeNode, edit: TaintEdit): PatchChange {
+  const [ref, patch] = [refOf(cluster.alias, node), taintsPatch(node, edit)];
+  const rebase = { type: 'taints', edit } as const;
+  return { type: 'patch', ref, before: node, patchType: 'merge', patch, rebase };
+}
+
 /** The list can only be written whole, so the resource version guards what others add to it. */
-function taintsChange(
-  cluster: Cluster,
-  node: KubeNode,
-  edit: (taints: Taint[]) => Taint[],
-): PatchChange {
-  const rebase = (live: KubeObject) => ({
-    metadata: { resourceVersion: live.metadata.resourceVersion },
-    spec: { taints: edit((live as KubeNode).spec?.taints ?? []) },
-  });
-  const ref = refOf(cluster.alias, node);
-  return { type: 'patch', ref, before: node, patchType: 'merge', patch: rebase(node), rebase };
+export function taintsPatch(node: KubeObject, edit: TaintEdit): unknown {
+  const taints = edited((node as KubeNode).spec?.taints ?? [], edit);
+  return { metadata: { resourceVersion: node.metadata.resourceVersion }, spec: { taints } };
+}
+
+function edited(taints: readonly Taint[], edit: TaintEdit): readonly Taint[] {
+  if ('remove' in edit) return taints.filter((each) => !matches(each, edit.remove));
+  if (taints.some((each) => formatTaint(each) === formatTaint(edit.add))) return taints;
+  return [edit.add, ...taints.filter((each) => !matches(each, edit.add))];
+}
+
+function matches({ key, effect }: Taint, selector: TaintSelector): boolean {
+  return key === selector.key && effect === (selector.effect ?? effect);
 }
 
 function evictionWarnings(pods: readonly Pod[] | undefined, taint: Taint): string[] {

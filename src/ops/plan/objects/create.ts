@@ -69,20 +69,12 @@ export async function planReplace(
         },
       );
     }
-    const pinned = object.metadata.resourceVersion;
-    const over = (current: KubeObject) => {
-      const kept = keepAssigned(object, current);
-      return {
-        ...kept,
-        metadata: { ...kept.metadata, resourceVersion: pinned ?? current.metadata.resourceVersion },
-      };
-    };
     return {
       type: 'replace',
       ref,
       before,
-      object: over(before),
-      rebase: pinned ? undefined : over,
+      object: replacementOver(before, object),
+      rebase: object.metadata.resourceVersion ? undefined : { type: 'replace', object },
       notices,
     };
   });
@@ -92,6 +84,12 @@ export async function planReplace(
     title: `Replace ${describeAll(refs)}`,
     stages: groupByApplyOrder(changes).map(writeStage),
   };
+}
+
+export function replacementOver(live: KubeObject, object: KubeObject): KubeObject {
+  const kept = keepAssigned(object, live);
+  const resourceVersion = object.metadata.resourceVersion ?? live.metadata.resourceVersion;
+  return { ...kept, metadata: { ...kept.metadata, resourceVersion } };
 }
 
 function named(objects: readonly Placed[], { appendHash }: NamingOptions): readonly Placed[] {

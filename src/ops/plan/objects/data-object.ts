@@ -51,15 +51,22 @@ export async function planDataReplacement(
 ): Promise<Plan> {
   const before = await getObject(cluster, ref, signal);
   if (!before) return planCreate(cluster, [{ ref, object: dataObject(ref, content) }]);
-  const over = (live: KubeObject) =>
-    dataObject(ref, {
-      entries: content.entries,
-      type: content.type ?? (live.type as string | undefined),
-      immutable: content.immutable ?? (live.immutable as boolean | undefined),
-      metadata: withMetadata(live.metadata, content.metadata),
-    });
-  const change = { type: 'replace', ref, before, object: over(before), rebase: over } as const;
-  return planOne(cluster, 'replace', `Replace the data of ${describeRef(ref)}`, change);
+  return planOne(cluster, 'replace', `Replace the data of ${describeRef(ref)}`, {
+    type: 'replace',
+    ref,
+    before,
+    object: dataOver(before, ref, content),
+    rebase: { type: 'replaceData', content },
+  });
+}
+
+export function dataOver(live: KubeObject, ref: Ref, content: DataContent): KubeObject {
+  return dataObject(ref, {
+    entries: content.entries,
+    type: content.type ?? (live.type as string | undefined),
+    immutable: content.immutable ?? (live.immutable as boolean | undefined),
+    metadata: withMetadata(live.metadata, content.metadata),
+  });
 }
 
 export interface RegistryLogin {

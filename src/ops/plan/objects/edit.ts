@@ -110,24 +110,11 @@ async function planMerge(
   const statusIsApart = (await cluster.discovery.require(ref, signal)).subresources.includes(
     'status',
   );
-  const content = (object: KubeObject) => ({
-    ...withoutServerFields(object),
-    ...(!statusIsApart && object.status !== undefined && { status: object.status }),
-  });
+  const content = (object: KubeObject) => contentOf(object, statusIsApart);
   const from = overruled ?? base;
   const shape = bundledShape(live, base);
   const wanted = mergeThreeWay(content(base), content(mine), content(from), shape).value;
-
-  const rebase = (theirs: KubeObject): KubeObject => {
-    const { uid, resourceVersion } = theirs.metadata;
-    if (uid !== from.metadata.uid)
-      throw clash(ref, `${describeRef(ref)} was deleted and created again`);
-    const { value, clashes } = mergeThreeWay(content(from), wanted, content(theirs), shape);
-    if (clashes.length > 0)
-      throw clash(ref, `Someone else changed ${listSome(clashes)} of ${describeRef(ref)}`);
-    const merged = value as KubeObject;
-    return { ...merged, metadata: { ...merged.metadata, uid, resourceVersion } };
-  };
+  const edit = { from, wanted, statusIsApart };
   const editedStatus =
     statusIsApart &&
     mine.status !== undefined &&
@@ -147,14 +134,39 @@ async function planMerge(
     type: 'replace',
     ref,
     before: live,
-    object: rebase(live),
-    rebase,
+    object: editOver(live, ref, edit),
+    rebase: { type: 'edit', edit },
     notices: [...notices, ...ignored],
   } as const;
   return {
     plan: planOne(cluster, 'edit', title, change),
     mine: { ...mine, metadata: { ...mine.metadata, uid: from.metadata.uid } },
   };
+}
+
+/** An edit that leads from one version to the content that is wanted. */
+export interface MergingEdit {
+  readonly from: KubeObject;
+  readonly wanted: unknown;
+  readonly statusIsApart: boolean;
+}
+
+export function editOver(theirs: KubeObject, ref: Ref, edit: MergingEdit): KubeObject {
+  const { from, wanted, statusIsApart } = edit;
+  const { uid, resourceVersion } = theirs.metadata;
+  if (uid !== from.metadata.uid)
+    throw clash(ref, `${describeRef(ref)} was deleted and created again`);
+  const [base, current] = [contentOf(from, statusIsApart), contentOf(theirs, statusIsApart)];
+  const { value, clashes } = mergeThreeWay(base, wanted, current, bundledShape(theirs, from));
+  if (clashes.length > 0)
+    throw clash(ref, `Someone else changed ${listSome(clashes)} of ${describeRef(ref)}`);
+  const merged = value as KubeObject;
+  return { ...merged, metadata: { ...merged.metadata, uid, resourceVersion } };
+}
+
+function contentOf(object: KubeObject, statusIsApart: boolean) {
+  const hasStatus = !statusIsApart && object.status !== undefined;
+  return { ...withoutServerFields(object), ...(hasStatus && { status: object.status }) };
 }
 
 function requireSameObject(ref: Ref, edited: unknown): KubeObject {

@@ -17,18 +17,20 @@ export async function planRemoveField(
   const [name, value] = [describeSteps(steps), valueIn(before, steps)];
   if (value === undefined)
     throw new OpsError('NotFound', `${describeRef(ref)} has no ${name} any more.`, { ref });
-  const rebase = (live: KubeObject) => {
-    if (!isDeepStrictEqual(valueIn(live, steps), value))
-      throw new OpsError('Conflict', `Someone has changed ${name} meanwhile.`, { ref });
-    return [onlyAt(live), { op: 'remove', path: toPointer(pathIn(live, steps)) }];
-  };
-  const change = {
-    type: 'patch',
-    patchType: 'json',
-    ref,
-    before,
-    patch: rebase(before),
-    rebase,
-  } as const;
+  const rebase = { type: 'removeField', steps, value } as const;
+  const patch = removalPatch(before, ref, rebase);
+  const change = { type: 'patch', patchType: 'json', ref, before, patch, rebase } as const;
   return planOne(cluster, 'removeField', `Remove ${name} from ${describeRef(ref)}`, change);
+}
+
+export function removalPatch(
+  live: KubeObject,
+  ref: Ref,
+  { steps, value }: { readonly steps: Steps; readonly value: unknown },
+): unknown {
+  if (!isDeepStrictEqual(valueIn(live, steps), value))
+    throw new OpsError('Conflict', `Someone has changed ${describeSteps(steps)} meanwhile.`, {
+      ref,
+    });
+  return [onlyAt(live), { op: 'remove', path: toPointer(pathIn(live, steps)) }];
 }

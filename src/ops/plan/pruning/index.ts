@@ -1,4 +1,5 @@
-export { isNamespaceContent } from './contents';
+export { isNamespaceContent, reasonInContents, type Going } from './contents';
 export * from './data';
 export * from './keep';
 export * from './orphans';
+export { podsUsing } from './pods';

@@ -15,14 +15,15 @@ import {
   type TypeRef,
 } from '../../model';
 import { groupByApplyOrder } from '../apply';
-import type { DeleteChange, LastCheck } from '../change';
+import type { DeleteChange } from '../change';
+import type { LastCheck } from '../last-check';
 import type { Orphan, Plan } from '../plan';
 import type { Stage } from '../stage';
 import { holds, reasonInContents, type Going } from './contents';
 import { holdsData, holdsDataOf } from './data';
 import { podsUsing, type UsingPod } from './pods';
 
-const UNCHOSEN_DATA = 'it holds data and was not chosen';
+export const UNCHOSEN_DATA = 'it holds data and was not chosen';
 
 /** Something that must outlast the plan, with its versions: as it is live, and as it is written. */
 export interface Survivor {
@@ -92,7 +93,7 @@ export async function judgeOrphans(
   );
 }
 
-type Pods = ReadonlyMap<string, readonly UsingPod[]>;
+export type Pods = ReadonlyMap<string, readonly UsingPod[]>;
 
 function withoutCascades(
   orphans: readonly Orphan[],
@@ -122,7 +123,7 @@ function withoutCascades(
   );
 }
 
-function reasonInPods(pods: Pods, ref: Ref, leaving: Going['uids']): string | undefined {
+export function reasonInPods(pods: Pods, ref: Ref, leaving: Going['uids']): string | undefined {
   const user = pods.get(refKey(ref))?.find(({ uids }) => !uids.some((uid) => leaving.has(uid)));
   return user && `Pod ${user.name} still uses it`;
 }
@@ -143,35 +144,25 @@ function needsOf(survivors: readonly Survivor[]): (object: KubeObject) => string
   };
 }
 
-/** Gives a function that judges a pruned orphan once more, at the moment of its deletion. */
-export function lastCheckOf(orphans: readonly Orphan[], judging: Judging): LastCheck {
-  const { cluster } = judging;
-  const going = goingIn(orphans, judging);
-  const inUse = refsIn(prunedIn(orphans).filter(({ isInUse }) => isInUse));
-  const waited = new Set(inUse.map(refKey));
-  const dataless = new Set(
-    orphans.flatMap(({ object }) => (holdsData(object) ? [] : uidOf(object))),
-  );
-  let pods: Promise<Pods> | undefined;
-  return async (live, signal, isDryRun) => {
-    const ref = refOf(cluster.alias, live);
-    const users =
-      judging.pods === 'awaited' && !isDryRun && waited.has(refKey(ref))
-        ? await (pods ??= podsUsing(cluster, inUse, signal))
-        : undefined;
-    return (
-      going.reasonToKeep(live) ??
-      (holdsData(live) && dataless.has(uidOf(live)) ? UNCHOSEN_DATA : undefined) ??
-      (users && reasonInPods(users, ref, going.uids)) ??
-      (await reasonInContents(cluster, live, going, signal))
-    );
+export function lastCheckOf(
+  orphans: readonly Orphan[],
+  judging: Judging,
+  source?: LastCheck['source'],
+): LastCheck {
+  const { uids, names, records } = goingIn(orphans, judging);
+  const inUse = prunedIn(orphans).filter(({ isInUse }) => isInUse);
+  return {
+    source,
+    going: { uids, names, records },
+    awaited: judging.pods === 'awaited' ? refsIn(inUse) : [],
+    dataless: new Set(orphans.flatMap(({ object }) => (holdsData(object) ? [] : uidOf(object)))),
   };
 }
 
 /** The deletions, in the reverse of the order of applying. */
-export function pruneStages(orphans: readonly Orphan[], reasonToSpare: LastCheck): Stage[] {
+export function pruneStages(orphans: readonly Orphan[], lastCheck: LastCheck): Stage[] {
   const changes = prunedIn(orphans).map(({ ref, object: before }): DeleteChange => {
-    return { type: 'delete', ref, before, propagationPolicy: 'Background', reasonToSpare };
+    return { type: 'delete', ref, before, propagationPolicy: 'Background', lastCheck };
   });
   return groupByApplyOrder(changes)
     .reverse()

@@ -76,6 +76,7 @@ export async function judgeDeletions(
   const others = effects.filter((effect) => !replacing.includes(effect));
   const hooks = others.filter(({ hook }) => hook).map(({ ref }) => ref);
   const isChosen = choiceOf(pruneKinds, ticked);
+  const source: ReleaseSource = { type: 'release', target, kept: deleting.kept, wasThere };
   const judging: Judging = {
     cluster,
     survivors: [
@@ -85,12 +86,7 @@ export async function judgeDeletions(
       ...(deleting.isUninstall ? [] : [...records, ...hooks].map((ref) => ({ ref, versions: [] }))),
     ],
     records: [...records, ...hooks],
-    reasonToKeep: (object) =>
-      wasThere?.has(refKey(refOf(cluster.alias, object)))
-        ? 'it was there before the change'
-        : deleting.kept.includes(object)
-          ? 'it has the keep mark of Helm'
-          : reasonToKeepIn(target, object),
+    reasonToKeep: (object) => reasonToKeepInRelease(source, object),
     // What is left over was chosen when it left the chart.
     isChosen: (object) =>
       ticked ? isChosen(object) : prune && (leftOver.includes(object) || isChosen(object)),
@@ -101,23 +97,23 @@ export async function judgeDeletions(
   const orphans = (await judgeOrphans(candidates, judging, signal)).map((each) =>
     inTheWay.includes(each.object) ? asReplaced(each) : each,
   );
-  const reasonToSpare = lastCheckOf(orphans, judging);
+  const lastCheck = lastCheckOf(orphans, judging, source);
   const isLate = ({ object, isInUse }: Orphan) =>
     leftOver.includes(object) || (isInUse === true && judging.pods === 'awaited');
   const late = orphans.filter(isLate);
   const spared = new Set(
     orphans.filter((each) => each.fate !== 'pruned' || isLate(each)).map(({ ref }) => refKey(ref)),
   );
-  const stages = pruneStages(late, reasonToSpare);
+  const stages = pruneStages(late, lastCheck);
   return {
     orphans,
     effects: effects.flatMap((effect) => {
       const replaced = orphans.find(
         ({ isReplaced, object }) => isReplaced && object === effect.before,
       );
-      if (replaced) return withVerdict(effect, replaced, reasonToSpare);
+      if (replaced) return withVerdict(effect, replaced, lastCheck);
       if (!isLeaving(effect)) return effect;
-      return spared.has(refKey(effect.ref)) ? [] : { ...effect, reasonToSpare };
+      return spared.has(refKey(effect.ref)) ? [] : { ...effect, lastCheck };
     }),
     stages: deleting.wait && stages.length > 0 ? [{ type: 'awaitReady' }, ...stages] : stages,
     postponed: orphans
@@ -128,7 +124,18 @@ export async function judgeDeletions(
   };
 }
 
-function reasonToKeepIn(target: ReleaseTarget, object: KubeObject) {
+export interface ReleaseSource extends Pick<Deleting, 'kept' | 'wasThere'> {
+  readonly type: 'release';
+  readonly target: ReleaseTarget;
+}
+
+export function reasonToKeepInRelease(
+  { target, kept, wasThere }: ReleaseSource,
+  object: KubeObject,
+): string | undefined {
+  if (wasThere?.has(refKey(refOf(target.cluster.alias, object))))
+    return 'it was there before the change';
+  if (kept.includes(object)) return 'it has the keep mark of Helm';
   // Helm puts no marks on what it makes for a hook.
   return isOfRelease(target, object) || isHook(object)
     ? reasonInMarks(object, helmManagersOf(object))

@@ -7,7 +7,8 @@ import {
   type NoticeCode,
   type ReleaseName,
 } from '../../model';
-import type { HelmEffect, LastCheck } from '../change';
+import type { HelmEffect } from '../change';
+import type { LastCheck } from '../last-check';
 import type { Orphan } from '../plan';
 import { holdsData } from '../pruning';
 import { overlaid } from './effects';
@@ -41,7 +42,7 @@ export function asReplaced(orphan: Orphan): Orphan {
 export function withVerdict(
   effect: HelmEffect,
   { ref, object: live, reason }: Orphan,
-  reasonToSpare: LastCheck,
+  lastCheck: LastCheck,
 ): HelmEffect {
   const { after, hook } = effect;
   const saying = (code: NoticeCode, news: string) => [
@@ -50,7 +51,7 @@ export function withVerdict(
   ];
   if (!reason) {
     const news = 'is deleted to run the hook of that name, and what it holds is lost';
-    return { ...effect, losesData: true, reasonToSpare, notices: saying('HookDeletes', news) };
+    return { ...effect, losesData: true, lastCheck, notices: saying('HookDeletes', news) };
   }
   const hasRunBefore = hook?.previous && isHook(live);
   return {

@@ -1,3 +1,4 @@
+export { reasonToKeepInRelease, type ReleaseSource } from './deletions';
 export { formerValuesIn, withFormerValues, withFieldsLeft } from './fields';
 export { refuseIfAnothers, type ReleaseOwner } from './owner';
 export {

@@ -1,7 +1,6 @@
 import { getObject } from '../../cluster';
 import {
   APPLICATION_LABEL,
-  chartArgument,
   dryRunHelm,
   fingerprintOf,
   isPending,
@@ -97,16 +96,19 @@ function upgradeJob(
 ): HelmJob {
   const { chart, version, flags, valueFiles = [], set = {} } = options;
   const stdin = typeof set === 'string' ? set : stringifyJson(set);
-  const args = async (scratch: string) => [
+  const args = [
     ...['upgrade', '--install', '--output=json', `--namespace=${namespace}`, ...flags],
     options.resetValues ? '--reset-values' : '--reset-then-reuse-values',
     ...(version ? [`--version=${version}`] : []),
     ...valueFiles.map(valuesFlag),
-    ...['--values=-', '--', name, await chartArgument(chart, scratch)],
+    ...['--values=-', '--', name],
   ];
   return {
     helm,
-    call: { args, stdin, driver: driverOf(state) },
+    args,
+    chart,
+    stdin,
+    driver: driverOf(state),
     values: { chart, version, files: valueFiles, texts: [stdin], parsed: state.record?.config },
   };
 }

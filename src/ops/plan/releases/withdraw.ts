@@ -113,8 +113,8 @@ function jobOf(
   next?: ReleaseRecord,
 ): HelmJob {
   const parsed = [state.record, next].map((each) => [each?.config, each?.chart.values]);
-  const call = { args: () => [...args, `--namespace=${namespace}`], driver: driverOf(state) };
-  return { helm, call, values: { parsed } };
+  const driver = driverOf(state);
+  return { helm, args: [...args, `--namespace=${namespace}`], driver, values: { parsed } };
 }
 
 /** Those objects of `next` that are live and the release's own, though `current` does not list them. */

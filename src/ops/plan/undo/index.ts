@@ -1,4 +1,5 @@
-export { UNDO_MANAGER } from './ownership';
+export { restorePatch } from './inverse';
+export * from './ownership';
 export * from './past';
 export { describeLoss } from './recreate';
 export * from './undo';

@@ -24,7 +24,6 @@ import { bundledShape } from '../../schema';
 import type { DeleteChange, RestoreChange } from '../change';
 import { patchBetween } from '../json-patch';
 import { EVICTIONS_ARE_FINAL } from '../nodes';
-import { formerOwners } from './ownership';
 import { lostSecretValues, madeBy, type PastChange } from './past';
 import { describeLoss, isUserSet, recreatable } from './recreate';
 import { overwritten, revert } from './revert';
@@ -93,7 +92,8 @@ function recreate(
     };
   if (live?.metadata.deletionTimestamp) return conflict(past, live, 'is still being deleted');
   if (live && !isSame && !mayBeSame) return conflict(past, live, RECREATED);
-  if (live) return { change: keep(ref, live) };
+  // An earlier, interrupted undo has already brought it back.
+  if (live) return { change: { type: 'restore', ref, before: live, object: live } };
 
   const object = recreatable(before, deleted);
   if (isSecret(ref)) object.metadata.annotations &&= withoutMasked(object.metadata.annotations);
@@ -106,8 +106,7 @@ function recreate(
       summary: 'create again',
       object,
       formerUid: before.metadata.uid,
-      patchFor: () => [],
-      ownersFor: (restored) => formerOwners({ before, restored }, madeBy(past)),
+      owners: { before, fieldManager: past.fieldManager },
     },
   };
 }
@@ -116,18 +115,6 @@ function withoutMasked(annotations: Record<string, string>): Record<string, stri
   return Object.fromEntries(
     Object.entries(annotations).filter(([, value]) => !isSecretMask(value)),
   );
-}
-
-/** For an object that an earlier, interrupted undo has already brought back. */
-function keep(ref: Ref, live: KubeObject): RestoreChange {
-  return {
-    type: 'restore',
-    ref,
-    before: live,
-    object: live,
-    patchFor: () => [],
-    ownersFor: ({ metadata }) => metadata.managedFields ?? [],
-  };
 }
 
 function remove(past: PastChange, after: KubeObject, { live, isSame }: Present): Inverse {
@@ -176,13 +163,6 @@ function restoreFields(
   const clashes = overwritten(edits, live);
   if (clashes.length > 0) return conflict(past, live, describeEdits(clashes, live));
 
-  const patchFor = (latest: KubeObject) => {
-    const late = overwritten(edits, latest);
-    const isReplaced = latest.metadata.uid !== live.metadata.uid;
-    if (isReplaced || late.length > 0)
-      throw new OpsError('Conflict', `It ${isReplaced ? RECREATED : describeEdits(late, latest)}.`);
-    return patchBetween(latest, revert(edits, before, latest));
-  };
   const object = revert(edits, before, live);
   return {
     ...remainder,
@@ -197,10 +177,20 @@ function restoreFields(
             3,
           )}`,
       object,
-      patchFor,
-      ownersFor: (restored) => formerOwners({ before, after, restored }, madeBy(past)),
+      reverts: { edits, to: before },
+      owners: { before, after, fieldManager: past.fieldManager },
     },
   };
+}
+
+/** The JSON patch for one version of the object. It throws if the fields have changed since. */
+export function restorePatch(latest: KubeObject, { before, reverts }: RestoreChange): unknown {
+  if (!reverts) return [];
+  const late = overwritten(reverts.edits, latest);
+  const isReplaced = latest.metadata.uid !== before?.metadata.uid;
+  if (isReplaced || late.length > 0)
+    throw new OpsError('Conflict', `It ${isReplaced ? RECREATED : describeEdits(late, latest)}.`);
+  return patchBetween(latest, revert(reverts.edits, reverts.to, latest));
 }
 
 /** An edit of a Secret, if it can be undone without knowing a value. Its `data` is never written. */

@@ -1,5 +1,6 @@
 import { fieldsIn, toFieldSet, type Steps } from '../../fields';
 import type { KubeObject, ManagedFieldsEntry } from '../../model';
+import { madeBy } from './past';
 
 /** Marks what an undo wrote, for the moment until its fields go back to their former owners. */
 export const UNDO_MANAGER = 'kubeops-undo';
@@ -12,11 +13,12 @@ interface Owner {
   readonly fields: Fields;
 }
 
-interface Versions {
+/** The object around the change that is undone, and the manager that the change wrote as. */
+export interface FormerOwnership {
   readonly before: KubeObject;
   /** Absent if the change deleted the object. */
   readonly after?: KubeObject;
-  readonly restored: KubeObject;
+  readonly fieldManager?: string;
 }
 
 /**
@@ -25,12 +27,13 @@ interface Versions {
  * conflicts with the undo nor leaves behind a field that it no longer lists.
  */
 export function formerOwners(
-  versions: Versions,
-  isOurs: (manager: string) => boolean,
+  restored: KubeObject,
+  versions: FormerOwnership,
 ): ManagedFieldsEntry[] {
+  const isOurs = madeBy(versions);
   const before = ownersIn(versions.before);
   const after = ownersIn(versions.after);
-  const now = ownersIn(versions.restored);
+  const now = ownersIn(restored);
   const rewritten = new Set(
     [...now.values()].flatMap(({ entry, fields }) =>
       entry.manager === UNDO_MANAGER ? [...fields] : [],

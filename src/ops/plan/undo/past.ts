@@ -37,7 +37,9 @@ export function mayHaveChanged(action: string): boolean {
 }
 
 /** Whether a manager is one under which the change was written. */
-export function madeBy({ fieldManager }: PastChange): (manager: string) => boolean {
+export function madeBy({
+  fieldManager,
+}: Pick<PastChange, 'fieldManager'>): (manager: string) => boolean {
   return (manager) =>
     manager === fieldManager ||
     manager === FIELD_MANAGER ||

@@ -128,13 +128,13 @@ async function withoutCollateral(
   const going = changes.flatMap(({ type, before }) => (type === 'delete' && before) || []);
   const orphans = await judgeOrphans(going, judging, signal);
   const reasons = new Map(orphans.map(({ ref, reason }) => [refKey(ref), reason]));
-  const reasonToSpare = lastCheckOf(orphans, judging);
+  const lastCheck = lastCheckOf(orphans, judging);
   return inverses.map((inverse) => {
     const { change } = inverse;
     if (change?.type !== 'delete') return inverse;
     const reason = reasons.get(refKey(change.ref));
     if (reason) return { warning: stayingNotice(change.ref, reason).message, isPartial: true };
-    return holdsOthers(change) ? { change: { ...change, reasonToSpare } } : inverse;
+    return holdsOthers(change) ? { change: { ...change, lastCheck } } : inverse;
   });
 }
 

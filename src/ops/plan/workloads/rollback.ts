@@ -1,4 +1,4 @@
-import { templateOf, type History, type Revision } from '../../around';
+import { templateOf, type History } from '../../around';
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../cluster';
 import {
@@ -10,6 +10,7 @@ import {
   sameKind,
   type KubeObject,
 } from '../../model';
+import type { RollbackChange } from '../change';
 import { onlyAt } from '../json-patch';
 import type { Plan } from '../plan';
 import { planOne } from '../single';
@@ -54,14 +55,24 @@ export function planRollback(cluster: Cluster, history: History, toRevision?: nu
     before,
     summary: `restore revision ${target.revision} (${target.images.join(', ')})`,
     notices: templateNotices(ref, before),
-    patchFor: (live) => {
-      refuseIfOvertaken(history, live);
-      return restoring(target, live);
-    },
+    revision: target,
   });
 }
 
-function refuseIfOvertaken({ ref, workload }: History, live: KubeObject): void {
+/** The JSON patch for one version of the workload. It throws if that is no longer the one planned for. */
+export function rollbackPatch(live: KubeObject, change: RollbackChange): unknown[] {
+  refuseIfOvertaken(live, change);
+  const { template, annotations } = change.revision;
+  const patch = [onlyAt(live), { op: 'replace', path: '/spec/template', value: template }];
+  if (!sameKind(live, DEPLOYMENT)) return patch;
+  const value = Object.fromEntries([
+    ...Object.entries(live.metadata.annotations ?? {}).filter(([key]) => KEPT_ANNOTATIONS.has(key)),
+    ...Object.entries(annotations).filter(([key]) => !KEPT_ANNOTATIONS.has(key)),
+  ]);
+  return [...patch, { op: 'add', path: '/metadata/annotations', value }];
+}
+
+function refuseIfOvertaken(live: KubeObject, { ref, before: workload }: RollbackChange): void {
   refuseIfPaused(ref, live, 'rolled back');
   const same = live.metadata.uid === workload.metadata.uid;
   if (same && isDeepStrictEqual(templateOf(live), templateOf(workload))) return;
@@ -72,14 +83,4 @@ function refuseIfOvertaken({ ref, workload }: History, live: KubeObject): void {
       hint: 'Look at its history again.',
     },
   );
-}
-
-function restoring({ template, annotations }: Revision, live: KubeObject): unknown[] {
-  const patch = [onlyAt(live), { op: 'replace', path: '/spec/template', value: template }];
-  if (!sameKind(live, DEPLOYMENT)) return patch;
-  const value = Object.fromEntries([
-    ...Object.entries(live.metadata.annotations ?? {}).filter(([key]) => KEPT_ANNOTATIONS.has(key)),
-    ...Object.entries(annotations).filter(([key]) => !KEPT_ANNOTATIONS.has(key)),
-  ]);
-  return [...patch, { op: 'add', path: '/metadata/annotations', value }];
 }
