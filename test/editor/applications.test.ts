@@ -216,7 +216,7 @@ describe('a chart', () => {
     await editor.screenshot('helm-upgrade');
     await quickInput.pick('Upgrade on default');
     await saved;
-    await expect.poll(() => editor.statusBar()).toMatch(/Upgrade release .*: done/);
+    await expect.poll(() => editor.statusBar()).toMatch(/Upgrade release .*: \d+ configured/);
     expect(await values()).toEqual({ greeting: 'Howdy' });
     await expect.poll(async () => (await documents.active()).dirty).toBe(false);
 
@@ -272,7 +272,7 @@ metadata: {name: Not_Valid, annotations: {helm.sh/hook: post-upgrade}}
     await editor.reloadWindow();
     await expect.poll(async () => (await documents.active())?.text).toBe('a: bad\n');
     await upgradeTo('a: good\n');
-    await expect.poll(() => editor.statusBar()).toMatch(/Upgrade release .*: done/);
+    await expect.poll(() => editor.statusBar()).toMatch(/Upgrade release .*: \d+ configured/);
     expect(await helm.json(dev.name, 'get', 'values', 'greeter')).toEqual({ a: 'good' });
 
     await helm.run(dev.name, 'upgrade', 'greeter', chart, '--set=a=theirs');

@@ -1,7 +1,8 @@
 import type { Agent } from '../../editor/agents/agent';
 import type { Services } from '../../editor/window/services';
+import { countActions } from '../../editor/writes/commit';
 import { toOpsError } from '../../ops';
-import { callOf, countActions, type Invocation } from '../framework';
+import { callOf, type Invocation } from '../framework';
 import { answerOf, maskedError } from './answer';
 import { noteCall } from './noting';
 import { admitted, agentPolicy } from './policy';

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import type * as z from 'zod';
-import type { Report } from '../../editor/ui/prompts';
+import type { withProgress } from '../../editor/ui/prompts';
 import type { Services } from '../../editor/window/services';
 import type { Subject } from '../../editor/window/subject';
 import { OpsError } from '../../ops';
@@ -45,7 +45,7 @@ export interface Invocation {
   /** Aborts when the extension stops. For work that the user can cancel, use `work`. */
   readonly signal: AbortSignal;
   /** Runs `task`, with cancellable progress if a person waits and it takes a while. */
-  work<T>(title: string, task: (signal: AbortSignal, report: Report) => Promise<T>): Promise<T>;
+  readonly work: typeof withProgress;
 }
 
 /** One run of a command. */
@@ -95,9 +95,4 @@ export function expectedOf(schema: z.ZodType): string {
 
 export function plainTitle(title: string): string {
   return title.replace(/…$/, '');
-}
-
-/** The `work` of a call that no person waits for. */
-export function withoutProgress(signal: AbortSignal): Invocation['work'] {
-  return (_title, task) => task(signal, () => undefined);
 }

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { showError } from '../../editor/ui/notify';
-import { withProgress } from '../../editor/ui/prompts';
+import { withoutProgress, withProgress } from '../../editor/ui/prompts';
 import type { Services } from '../../editor/window/services';
 import { subjectOfUri } from '../../editor/window/subject';
 import { isRecord, mapInSlices, OpsError, toOpsError, toPlainJson } from '../../ops';
 import { TreeEntry } from '../../tree/node';
 import { withSelection } from '../../tree/row-focus';
-import { callOf, withoutProgress, type Invocation } from './call';
+import { callOf, type Invocation } from './call';
 import type { Command } from './declaration';
 import { refuseSeveralRows, withFocusedRows } from './rows';
 

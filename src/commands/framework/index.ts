@@ -2,7 +2,6 @@ export {
   callOf,
   expectedOf,
   plainTitle,
-  withoutProgress,
   type Invocation,
   type Argument,
   type Call,

@@ -11,14 +11,15 @@ import {
   type Cluster,
   type EditPlan,
   type OpsError,
+  type Outcome,
 } from '../../ops';
-import { followRollout } from '../health/follow';
-import { announce, notify, showError } from '../ui/notify';
+import { notify, showError } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
 import { ReadOnlyDocuments, tabsShowing } from '../ui/read-only-documents';
 import { InstantDrafts } from '../window/instant-drafts';
 import type { Services } from '../window/services';
 import { labelOf } from '../ui/text';
+import { commitAndFollow } from '../writes/commit';
 import { contentOf } from './content';
 import type { Edit, LiveDocument } from './live-document';
 import { SaveProblems } from './problems';
@@ -92,18 +93,13 @@ async function applyEdit(services: Services, document: LiveDocument, edit: Edit)
   const cluster = await document.object.cluster();
   services.clusters.connections.allowLogin(cluster.alias);
   try {
-    await withProgress(`Saving to ${cluster.alias}`, async (signal) => {
-      const { plan, mine } = await planSave(cluster, document, edit, signal);
-      const outcomes = await services.committer.commit(plan, { origin: 'document', signal });
-      await document.noticeApplied(edit, mine);
-      for (const { ref, action, object, warnings } of outcomes) {
-        announce(`${describeRef(ref)} ${action} on ${cluster.alias}`);
-        if (warnings.length > 0) notify('warning', warnings.join(' '));
-        const specChanged =
-          action === 'configured' && object?.metadata.generation !== mine.metadata.generation;
-        if (specChanged) void followRollout(services, cluster, outcomes);
-      }
-    });
+    const { plan, mine } = await withProgress(`Saving to ${cluster.alias}`, (signal) =>
+      planSave(cluster, document, edit, signal),
+    );
+    const changedSpec = ({ action, object }: Outcome) =>
+      action === 'configured' && object?.metadata.generation !== mine.metadata.generation;
+    await commitAndFollow(services, plan, { origin: 'document', follow: changedSpec });
+    await document.noticeApplied(edit, mine);
   } catch (error) {
     if (hasCode(error, 'Conflict')) await showClash(services, cluster, document, error);
     const { textDocument, address } = document;

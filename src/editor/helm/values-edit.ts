@@ -16,10 +16,10 @@ import {
 import { clusterAt, type DocumentAddress } from '../documents/address';
 import { DraftSlot } from '../documents/drafts';
 import type { TabText } from '../documents/secret-tabs';
-import { followRollout } from '../health/follow';
-import { announce, showError } from '../ui/notify';
+import { showError } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
 import type { Services } from '../window/services';
+import { commitAndFollow } from '../writes/commit';
 import { usersHelm } from './program';
 
 /** The revision that a text is an edit of. */
@@ -135,13 +135,13 @@ export class ValuesEdit implements TabText {
         ),
       }),
     );
-    const outcomes = await services.committer.commit(plan, {
+    await commitAndFollow(services, plan, {
       origin: 'document',
       asking: { by: 'diff', action: `Upgrade on ${cluster.alias}`, typeNames: true },
-      signal: closed,
-      during: async (work) => {
+      follow: true,
+      work: async (title, write) => {
         await this.#keep({ base: { ...base, proposed } });
-        return withProgress(plan.title, work);
+        return withProgress(title, write);
       },
     });
     await this.#keep({ applied: proposed });
@@ -151,8 +151,6 @@ export class ValuesEdit implements TabText {
       (made) => this.#keep({ base: made }),
       () => undefined,
     );
-    announce(`${plan.title} on ${cluster.alias}: done`);
-    void followRollout(services, cluster, outcomes);
   }
 }
 

@@ -17,8 +17,10 @@ import {
 } from '../../ops';
 import { ExplicitSaves } from '../window/explicit-saves';
 import { explain, notify, runInteractively } from '../ui/notify';
+import { withoutProgress } from '../ui/prompts';
 import type { Services } from '../window/services';
 import { PROTECTION_WORDS } from '../ui/text';
+import { commitPlan } from '../writes/commit';
 import { allow, questionFor, type SaveRoute } from './consent';
 import { fileOf, OpenManifests, sourceOf } from './open-manifests';
 import { ApplyProblems } from './problems';
@@ -120,9 +122,10 @@ export class ApplyOnSave implements vscode.Disposable {
     const batch = await loadBatch(project, { ...request, targetOf: project.targetOf }, signal);
     const plan = await planBatch(batch, { validate: true, adopt: false }, signal);
     if (this.#saves.hasQueued(saved.uri.toString())) return { state: 'applying' };
-    const outcomes = await services
-      .use(ApplyProblems)
-      .about(batch.objects, services.committer.commit(plan, { origin: 'applyOnSave', signal }));
+    // The status bar shows how it goes, as a notification on each save would be in the way.
+    const how = { origin: 'applyOnSave', signal, work: withoutProgress(signal) } as const;
+    const committing = commitPlan(services, plan, how);
+    const outcomes = await services.use(ApplyProblems).about(batch.objects, committing);
     return { state: 'applied', outcomes };
   }
 

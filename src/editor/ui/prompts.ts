@@ -165,3 +165,8 @@ export async function withProgress<T>(
     shown.dispose();
   }
 }
+
+/** Stands in for `withProgress` where no person waits. */
+export function withoutProgress(signal: AbortSignal): typeof withProgress {
+  return (_title, task) => task(signal, () => undefined);
+}

@@ -11,10 +11,10 @@ import {
   type Commit,
   type Ref,
 } from '../../ops';
-import { followRollout } from '../health/follow';
 import { notify } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
 import type { Services } from '../window/services';
+import { commitAndFollow } from '../writes/commit';
 
 /** After a person has changed a ConfigMap or a Secret, offers to restart what would not see that. */
 export async function offerRestarts(
@@ -46,16 +46,9 @@ async function restart(
   cluster: Cluster,
   refs: readonly [Ref, ...Ref[]],
 ): Promise<void> {
-  const outcomes = await withProgress(`Restarting ${describeAll(refs)}`, async (signal) => {
-    const plan = await planEach(refs, (ref) => planRestart(cluster, ref, signal), [
-      'Restart',
-      'workload',
-    ]);
-    return services.committer.commit(plan, {
-      origin: 'command',
-      asking: { by: 'notice', action: 'Restart' },
-      signal,
-    });
-  });
-  await followRollout(services, cluster, outcomes);
+  const plan = await withProgress(`Restarting ${describeAll(refs)}`, (signal) =>
+    planEach(refs, (ref) => planRestart(cluster, ref, signal), ['Restart', 'workload']),
+  );
+  const asking = { by: 'notice', action: 'Restart' } as const;
+  await commitAndFollow(services, plan, { origin: 'command', asking, follow: true });
 }
