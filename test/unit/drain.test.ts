@@ -146,12 +146,13 @@ describe('the other nodes', () => {
 });
 
 test('the progress of a drain counts what is gone and names the budget', () => {
-  const board = new DrainBoard('Drain', judge([pod('a'), pod('b'), pod('c')]), 'In progress.');
+  const board = new DrainBoard('Drain', judge([pod('a'), pod('b'), pod('c')]), ['In progress.']);
   const ref = (name) => ({ apiVersion: 'v1', kind: 'Pod', namespace: 'shop', name });
   board.advance({ type: 'done', outcome: { ref: { apiVersion: 'v1', kind: 'Node', name: 'n1' } } });
   board.advance({ type: 'done', outcome: { ref: ref('a') } });
   board.advance({ type: 'waiting', ref: ref('b'), message: 'terminating' });
-  board.advance({ type: 'waiting', ref: ref('c'), message: 'waiting for PodDisruptionBudget web' });
+  const obstacle = 'PodDisruptionBudget web';
+  board.advance({ type: 'waiting', ref: ref('c'), message: 'in any words', obstacle });
   expect(board.summary).toBe('1 of 3 pods gone. shop/c is waiting for PodDisruptionBudget web.');
   let page;
   board.page((text) => (page = text)).dispose();

@@ -75,7 +75,7 @@ function draw(): void {
     element(
       'span',
       'reasons',
-      listSome([...new Set(routine.map(({ summary }) => summary.split(':')[0] ?? ''))], 6),
+      listSome([...new Set(routine.flatMap(({ reason }) => reason ?? []))], 6),
     ),
   );
   setChildren(list, [

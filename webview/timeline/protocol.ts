@@ -7,6 +7,8 @@ export interface Entry {
   /** `Deployment web` */
   readonly object: string;
   readonly summary: string;
+  /** An event's: `Pulled`. */
+  readonly reason?: string;
   readonly by?: string;
   readonly whyNoTool?: string;
   readonly times?: number;

@@ -122,7 +122,7 @@ export const timeline = command({
       timelineOf(subject, { own, sinceSeconds }, lookup),
     );
     return entries.map(
-      ({ revision, isWarning, neededBy, time = null, by = null, times = 1, ...entry }) => ({
+      ({ revision, isWarning, neededBy, reason, time = null, by = null, times = 1, ...entry }) => ({
         time,
         ...entry,
         by,

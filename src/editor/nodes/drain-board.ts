@@ -19,14 +19,15 @@ type State = 'waiting' | 'terminating' | 'gone' | 'remains';
 /** Where each pod of a drain has got to, as one line for a notification and as a live page. */
 export class DrainBoard {
   #verdicts: readonly PodVerdict[];
-  #status: string;
+  /** Its lines. */
+  #status: readonly string[];
   readonly #states = new Map<string, { state: State; note: string }>();
   readonly #changed = new Emitter();
 
   constructor(
     private readonly title: string,
     verdicts: readonly PodVerdict[],
-    status: string,
+    status: readonly string[],
   ) {
     this.#verdicts = verdicts;
     this.#status = status;
@@ -41,11 +42,10 @@ export class DrainBoard {
     const { ref } = progress.type === 'waiting' ? progress : progress.outcome;
     if (!sameKind(ref, POD)) return;
     if (progress.type === 'waiting') {
-      const { message } = progress;
-      const state = message === 'terminating' ? message : 'waiting';
+      const { obstacle } = progress;
       this.#states.set(qualifiedName(ref), {
-        state,
-        note: state === 'waiting' ? message.replace(/^waiting /, '') : '',
+        state: obstacle ? 'waiting' : 'terminating',
+        note: obstacle ? `for ${obstacle}` : '',
       });
     } else {
       const { error } = progress.outcome;
@@ -57,7 +57,7 @@ export class DrainBoard {
     this.#changed.fire();
   }
 
-  end(status: string): void {
+  end(status: readonly string[]): void {
     this.#status = status;
     this.#changed.fire();
   }
@@ -110,6 +110,6 @@ export class DrainBoard {
       `Node ${name}`,
       ...byStanding(this.#verdicts.filter(({ node }) => node === name)).map(line),
     ]);
-    return `${[this.title, ...this.#status.split(/(?<=\.) /), ...sections].join('\n')}\n`;
+    return `${[this.title, ...this.#status, ...sections].join('\n')}\n`;
   }
 }

@@ -24,7 +24,7 @@ export async function runDrain(
   dryRun: boolean,
 ): Promise<DrainReport> {
   const subject = `${describeNodes(survey)} on ${await labelOf(survey.cluster)}`;
-  const status = dryRun ? 'A dry run: nothing changes.' : `In progress. ${EVICTIONS_ARE_FINAL}`;
+  const status = dryRun ? ['A dry run: nothing changes.'] : ['In progress.', EVICTIONS_ARE_FINAL];
   const board = new DrainBoard(`Drain ${subject}`, judgePods(survey, options), status);
   let shown: Promise<unknown> | undefined;
   const show = () =>
@@ -53,24 +53,25 @@ export async function runDrain(
   return result;
 }
 
-/** Tells the user how it ended, and gives the same words for the page. */
+/** Tells the user how it ended, and gives the same words as lines for the page. */
 function conclude(
   services: Services,
   { cluster }: DrainSurvey,
   subject: string,
   { results, error }: DrainReport,
-): string {
+): string[] {
   const cordoned = results.filter((result) => result.cordoned).map(({ node }) => node);
   const each = results.length > 1 ? results.map(describeResult) : [];
   if (!error) {
     const evicted = count(results.flatMap((result) => result.evicted).length, 'pod');
     const message = `Drained ${subject}: ${evicted} evicted.`;
     announce(message);
-    return [message, ...each, 'Uncordon to let pods back.'].join(' ');
+    return [message, ...each, 'Uncordon to let pods back.'];
   }
+  const lines = [error.message, error.hint ?? []].flat();
   if (!error.outcomes || (cordoned.length === 0 && error.code === 'Cancelled')) {
     showError(services, error);
-    return explain(error);
+    return lines;
   }
   const still = cordoned.length > 0 ? [`Still cordoned: ${cordoned.join(', ')}.`] : [];
   const message = [explain(error), ...each, ...still].join(' ');
@@ -80,7 +81,7 @@ function conclude(
   };
   const severity = error.code === 'Cancelled' ? 'warning' : 'error';
   notify(severity, message, cordoned.length > 0 ? { Uncordon: uncordon } : {});
-  return message;
+  return [...lines, ...each, ...still];
 }
 
 function describeResult({ node, drained, cordoned, evicted, errors }: DrainResult): string {

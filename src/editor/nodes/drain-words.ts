@@ -38,9 +38,9 @@ export function byStanding(verdicts: readonly PodVerdict[]): PodVerdict[] {
 }
 
 /** Each reason as a sentence, and then the way round them in the preview's own words. */
-export function sentencesOf({ reason, allowedBy }: PodVerdict): string[] {
+export function sentencesOf({ reasons, allowedBy }: PodVerdict): string[] {
   const remedy = allowedBy?.map((option) => SWITCHES[option].label).join(' and ');
-  return [...reason.split('; '), ...(remedy ? [`needs ${remedy}`] : [])].map(
+  return [...reasons, ...(remedy ? [`needs ${remedy}`] : [])].map(
     (clause) => `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`,
   );
 }

@@ -6,6 +6,8 @@ import type { Edit } from './writes';
 export interface Happening extends Omit<Edit, 'time'> {
   /** Absent if the cluster does not record it. */
   readonly time?: string;
+  /** An event's: `Pulled`. */
+  readonly reason?: string;
   /** It is a normal step in the life of a pod. */
   readonly isRoutine?: boolean;
   /** Of something that is missing. */
@@ -74,6 +76,7 @@ function happeningOf({ cluster }: Lookup, event: KubeEvent): Happening {
     ref: { cluster: cluster.alias, apiVersion, kind, ...(namespace && { namespace }), name },
     summary: [reason, message?.trim()].filter(Boolean).join(': '),
     ...(by ? { by } : { whyNoTool: 'The event does not name its source.' }),
+    reason,
     isRoutine,
     isWarning: type === 'Warning',
     times: timesSeen(event),

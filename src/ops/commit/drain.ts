@@ -37,7 +37,7 @@ export interface DrainResult {
   /** The pods that should have gone and remain. */
   readonly errors: readonly { pod: string; error: string }[];
   /** As in the preview. */
-  readonly verdicts: readonly PodVerdict[];
+  readonly verdicts: readonly Omit<PodVerdict, 'reasons'>[];
   readonly changeId?: string;
 }
 
@@ -107,7 +107,7 @@ export async function drain(
       drained: arrivals?.length === 0,
       ...pods,
       errors: [...pods.errors, ...(arrivals ?? [])],
-      verdicts,
+      verdicts: verdicts.map(({ reasons, ...verdict }) => verdict),
       changeId: cordon?.changeId,
     };
   });

@@ -46,7 +46,7 @@ async function keepTrying(change: EvictChange, execution: Execution): Promise<Re
     if (!(answer instanceof OpsError)) return answer;
     const budget = budgetNamedIn(answer);
     const obstacle = budget ? `PodDisruptionBudget ${budget}` : `the server (${answer.message})`;
-    execution.report(`waiting for ${obstacle}`);
+    execution.report(`waiting for ${obstacle}`, obstacle);
     try {
       if (budget) triedAt = (await untilRoom(change, execution, triedAt)) ?? triedAt;
       else await delay(RECHECK_MS, execution.signal);

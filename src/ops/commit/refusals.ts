@@ -42,10 +42,7 @@ export function explainRefusal(
     );
   }
   const error = without(isSecret(ref) ? ECHOED_VALUE : ECHOED_OBJECT, thrown);
-  const causes =
-    error.status?.details?.causes?.filter(({ message = '' }) =>
-      IMMUTABLE.test(firstLine(message)),
-    ) ?? [];
+  const causes = immutableCausesOf(error);
   if (!before || causes.length === 0 || subresource || DENIAL.test(error.message)) return error;
   if (sameKind(ref, POD) && changesResources(before, sent)) {
     return error.with(
@@ -62,6 +59,16 @@ export function explainRefusal(
   const reasons = new Set(causes.map(({ message = '' }) => reasonIn(message)));
   const message = `${listSome([...fields])} is immutable, so this change needs delete and recreate. The server says: ${[...reasons].join('; ')}`;
   return error.with({}, message);
+}
+
+/** Whether the server says that a field cannot be changed. */
+export function isImmutableRefusal(error: OpsError): boolean {
+  return immutableCausesOf(error).length > 0 || /immutable/.test(error.status?.message ?? '');
+}
+
+function immutableCausesOf({ status }: OpsError) {
+  const causes = status?.details?.causes ?? [];
+  return causes.filter(({ message = '' }) => IMMUTABLE.test(firstLine(message)));
 }
 
 function without(echo: RegExp, error: OpsError): OpsError {

@@ -25,7 +25,13 @@ import { withoutQuotedValues } from './secrets';
 import type { Attempt, Result } from './write';
 
 export type Progress =
-  | { readonly type: 'waiting'; readonly ref: Ref; readonly message: string }
+  | {
+      readonly type: 'waiting';
+      readonly ref: Ref;
+      readonly message: string;
+      /** What refuses an eviction: `PodDisruptionBudget web`. Without one, the pod is terminating. */
+      readonly obstacle?: string;
+    }
   | { readonly type: 'done'; readonly outcome: Outcome };
 
 export interface RunOptions {
@@ -163,9 +169,9 @@ function attemptAll(
     if (signal.aborted) return { change, error: toOpsError(signal.reason), skipped: true };
     if (dryRun && change.needs) return { change, result: unchecked(change, change.needs) };
     const reports: string[] = [];
-    const report = (message: string) => {
+    const report = (message: string, obstacle?: string) => {
       reports.push(message);
-      onProgress?.({ type: 'waiting', ref: change.ref, message });
+      onProgress?.({ type: 'waiting', ref: change.ref, message, obstacle });
     };
     try {
       return { change, result: await execute(change, { cluster, dryRun, signal, report }) };

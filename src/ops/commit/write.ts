@@ -20,7 +20,7 @@ export interface Execution {
   readonly dryRun: boolean;
   readonly signal: AbortSignal;
   /** Says what the change is waiting for. */
-  readonly report: (message: string) => void;
+  readonly report: (message: string, obstacle?: string) => void;
 }
 
 /** What an executor found. Secret values in it are not yet masked. */

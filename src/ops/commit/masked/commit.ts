@@ -21,6 +21,7 @@ import {
   type Plan,
 } from '../../plan';
 import { batchError } from '../outcomes';
+import { isImmutableRefusal } from '../refusals';
 import { dryRunChanges } from '../run';
 import { isAuthored } from './fields';
 import { STAND_IN, withStandIns } from './stand-ins';
@@ -74,9 +75,7 @@ export async function commitMasked(
 /** Else a wrong guess at an immutable value would fail, and only the right one could be accepted. */
 async function refuseImmutable(plan: Plan, changes: readonly Change[], signal: AbortSignal) {
   const attempts = await dryRunChanges(plan.cluster, changes, { signal });
-  const refused = attempts.filter(
-    (each) => 'error' in each && /immutable/.test(each.error.message),
-  );
+  const refused = attempts.filter((each) => 'error' in each && isImmutableRefusal(each.error));
   const error = batchError(refused, []);
   if (error) throw error;
 }

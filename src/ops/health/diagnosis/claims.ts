@@ -10,15 +10,15 @@ export function claimNamesOf({ metadata, spec }: Pod): string[] {
 
 /** The claims that keep a pod from being scheduled. */
 export function podClaimFindings(inquiry: Inquiry, pod: Pod): Finding[] {
-  const { name: podName, namespace } = pod.metadata;
+  const { namespace } = pod.metadata;
   return claimNamesOf(pod).flatMap((name) => {
     const claim = inquiry.get({ ...PVC, namespace, name });
     if (claim === null)
       return [
-        inquiry.finding(
+        inquiry.podFinding(
           'UnboundClaim',
           pod,
-          `Pod ${podName} needs the PersistentVolumeClaim ${name}, which does not exist`,
+          `needs the PersistentVolumeClaim ${name}, which does not exist`,
         ),
       ];
     if (!claim || claim.status?.phase === 'Bound') return [];

@@ -120,28 +120,27 @@ function cannotStart(
     `Waiting: ${reasonIn(waiting, '')}`,
     ...events.filter(isWarning).slice(0, 3).map(inquiry.quote),
   ];
+  const finding = (cause: Cause, predicate: string, detail = ''): Finding => ({
+    ...inquiry.finding(cause, pod, `${who} ${predicate}${detail}`, evidence),
+    gist: `${status.name} ${predicate}`,
+  });
   if (/Image|Registry/.test(waiting.reason)) {
     const problem =
       {
         ErrImageNeverPull: 'is not on its node, and the pull policy is Never',
         InvalidImageName: 'is not a valid image name',
       }[waiting.reason] ?? 'cannot be pulled';
-    return inquiry.finding(
+    const image = spec?.image ?? status.image;
+    return finding(
       'MissingImage',
-      pod,
-      `${who} needs the image ${spec?.image ?? status.image}, which ${problem} (${waiting.reason})`,
-      evidence,
+      `needs the image ${image}, which ${problem}`,
+      ` (${waiting.reason})`,
     );
   }
   const absent = missingConfig(waiting.message ?? '');
   return absent
-    ? inquiry.finding('MissingConfig', pod, `${who} needs ${absent}`, evidence)
-    : inquiry.finding(
-        'ContainerFailed',
-        pod,
-        `${who} cannot start: ${reasonIn(waiting, '')}`,
-        evidence,
-      );
+    ? finding('MissingConfig', `needs ${absent}`)
+    : finding('ContainerFailed', `cannot start: ${reasonIn(waiting, '')}`);
 }
 
 export function notFoundIn(complaint: string): { type: TypeRef; name: string } | undefined {
@@ -225,7 +224,11 @@ function crash(inquiry: Inquiry, suspect: Suspect): Finding | undefined {
   const exit = status.state?.terminated ?? status.lastState?.terminated;
   if (!exit) {
     const message = `${suspect.who} is in a crash loop, after ${count(status.restartCount, 'restart')}`;
-    return isLooping(status, inquiry.now) ? inquiry.finding('CrashLoop', pod, message) : undefined;
+    if (!isLooping(status, inquiry.now)) return undefined;
+    return {
+      ...inquiry.finding('CrashLoop', pod, message),
+      gist: `${status.name} ${status.restartCount}`,
+    };
   }
   if (status.state?.running && !crashedLately(status, inquiry.now)) return undefined;
   const logs = { container: status.name, previous: !status.state?.terminated };

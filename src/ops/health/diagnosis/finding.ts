@@ -58,6 +58,8 @@ export interface Finding {
   readonly isCaveat?: true;
   /** Deleting the object at fault is the cure. */
   readonly cure?: 'delete';
+  /** What the same finding about another pod would share with it. It does not leave the diagnosis. */
+  readonly gist?: string;
 }
 
 export interface Diagnosis {
@@ -161,6 +163,18 @@ export class Inquiry {
       due: hasFailed ? undefined : timeAfter(since ?? lastWriteOf(object), graceMs(cause)),
       evidence: evidence.filter((line): line is string => Boolean(line)),
     };
+  }
+
+  /** `predicate` completes "Pod web-0 …". */
+  podFinding(
+    cause: Cause,
+    pod: KubeObject,
+    predicate: string,
+    evidence?: readonly string[],
+    since?: string,
+  ): Finding {
+    const message = `Pod ${pod.metadata.name} ${predicate}`;
+    return { ...this.finding(cause, pod, message, evidence, since), gist: predicate };
   }
 }
 

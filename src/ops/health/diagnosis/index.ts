@@ -2,6 +2,7 @@
 import {
   controllerOf,
   CRON_JOB,
+  groupBy,
   INGRESS,
   isBuiltIn,
   isKind,
@@ -131,9 +132,7 @@ function ownFindings(inquiry: Inquiry, object: KubeObject, { state, reason }: He
 
 /** Pods in different phases of one loop, such as pulling and backing off, have one cause. */
 function withoutRepeats(findings: readonly Finding[]): Finding[] {
-  const gist = ({ cause, message, ref, logs }: Finding) =>
-    `${cause} ${logs?.container ?? message.replace(ref.kind === POD.kind ? ref.name : '', '').replace(/\(\w+\)\.$/, '')}`;
-  return findings.filter(
-    (finding, index) => findings.findIndex((other) => gist(other) === gist(finding)) === index,
-  );
+  const keyOf = ({ cause, logs, gist, message }: Finding) =>
+    `${cause} ${logs?.container ?? gist ?? message}`;
+  return [...groupBy(findings, keyOf).values()].map(([{ gist, ...first }]) => first);
 }

@@ -51,10 +51,10 @@ export function podFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   if (pod.status?.phase === 'Succeeded') return [];
   if (pod.status?.reason || (pod.status?.phase === 'Failed' && !pod.spec?.nodeName)) {
     return [
-      inquiry.finding(
+      inquiry.podFinding(
         'Condition',
         pod,
-        `Pod ${pod.metadata.name} was stopped: ${reasonIn(pod.status, 'no reason is given')}`,
+        `was stopped: ${reasonIn(pod.status, 'no reason is given')}`,
       ),
     ];
   }
@@ -63,7 +63,11 @@ export function podFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   // A pod on a lost node goes on saying what it last said.
   const node = !isFinished(pod) && inquiry.getIfAllowed({ ...NODE, name: pod.spec.nodeName });
   if (node && healthOf(node).state === 'failed')
-    return [inquiry.finding('Condition', node, onLostNode(pod), [healthOf(node).reason])];
+    return [
+      inquiry.finding('Condition', node, `Pod ${pod.metadata.name} ${onLostNode(pod)}`, [
+        healthOf(node).reason,
+      ]),
+    ];
   const hasCrashed = statusesOf(pod).some(
     (each) => crashedLately(each, inquiry.now) || isLooping(each, inquiry.now),
   );
@@ -74,20 +78,14 @@ export function podFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   return [...setUpFindings(inquiry, pod, events), ...gateFindings(inquiry, pod)];
 }
 
-function onLostNode({ metadata, spec }: Pod): string {
-  return `Pod ${metadata.name} is on the node ${spec?.nodeName ?? ''}, which is not ready`;
+function onLostNode({ spec }: Pod): string {
+  return `is on the node ${spec?.nodeName ?? ''}, which is not ready`;
 }
 
 function schedulingFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   const { schedulingGates = [], schedulerName = 'default-scheduler' } = pod.spec ?? {};
   const finding = (why: string, evidence?: string[]) =>
-    inquiry.finding(
-      'Unschedulable',
-      pod,
-      `Pod ${pod.metadata.name} ${why}`,
-      evidence,
-      pod.metadata.creationTimestamp,
-    );
+    inquiry.podFinding('Unschedulable', pod, why, evidence, pod.metadata.creationTimestamp);
   if (schedulingGates.length > 0) {
     return [
       finding(
@@ -121,10 +119,9 @@ function isNodeOnItsWay(news: KubeEvent | undefined, now: number): boolean {
 
 /** Volumes and the sandbox come before any container, and only events tell of their failure. */
 function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[]): Finding[] {
-  const who = `Pod ${pod.metadata.name}`;
   const lost = events.find(({ reason }) => reason === 'NodeNotReady');
   if (lost && lost === events[0]) {
-    return [inquiry.finding('Condition', pod, onLostNode(pod), [inquiry.quote(lost)])];
+    return [inquiry.podFinding('Condition', pod, onLostNode(pod), [inquiry.quote(lost)])];
   }
   if (statusesOf(pod).some(({ state }) => !state?.waiting)) return [];
   return events
@@ -133,13 +130,13 @@ function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[])
     .map((event) => {
       const wanted = notFoundIn(event.message ?? '');
       if (wanted && inquiry.surelyExists(wanted.type, pod.metadata.namespace, wanted.name)) {
-        const message = `${who} mounts the ${wanted.type.kind} ${wanted.name}, which exists now. The kubelet tries again within about two minutes`;
-        return tentative(inquiry.finding('MissingConfig', pod, message, [inquiry.quote(event)]));
+        const stale = `mounts the ${wanted.type.kind} ${wanted.name}, which exists now. The kubelet tries again within about two minutes`;
+        return tentative(inquiry.podFinding('MissingConfig', pod, stale, [inquiry.quote(event)]));
       }
       const absent = missingConfig(event.message ?? '');
       return absent
-        ? inquiry.finding('MissingConfig', pod, `${who} mounts ${absent}`, [inquiry.quote(event)])
-        : inquiry.finding('Warning', pod, `${who} cannot be set up: ${reasonIn(event, '')}`, [
+        ? inquiry.podFinding('MissingConfig', pod, `mounts ${absent}`, [inquiry.quote(event)])
+        : inquiry.podFinding('Warning', pod, `cannot be set up: ${reasonIn(event, '')}`, [
             inquiry.quote(event),
           ]);
     });
@@ -149,10 +146,6 @@ function gateFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   return (pod.spec?.readinessGates ?? [])
     .filter(({ conditionType }) => !isTrue(conditionOf(pod, conditionType)))
     .map(({ conditionType }) =>
-      inquiry.finding(
-        'Condition',
-        pod,
-        `Pod ${pod.metadata.name} waits for its readiness gate ${conditionType}`,
-      ),
+      inquiry.podFinding('Condition', pod, `waits for its readiness gate ${conditionType}`),
     );
 }

@@ -63,11 +63,7 @@ export function workloadFindings(inquiry: Inquiry, workload: KubeObject): Findin
       .filter((pod) => isOverdue(pod, inquiry.now))
       .slice(0, 1)
       .map((pod) =>
-        inquiry.finding(
-          'StuckRollout',
-          pod,
-          `Pod ${pod.metadata.name} should be gone by now. ${healthOf(pod).reason}`,
-        ),
+        inquiry.podFinding('StuckRollout', pod, `should be gone by now. ${healthOf(pod).reason}`),
       ),
   ];
 }
@@ -188,10 +184,10 @@ function stuckFindings(
     )
     .slice(0, 1)
     .map((pod) => ({
-      ...inquiry.finding(
+      ...inquiry.podFinding(
         'StuckRollout',
         pod,
-        `Pod ${pod.metadata.name} is failing on an earlier revision, and the StatefulSet waits for it to be ready. Delete the pod to let the rollout go on`,
+        `is failing on an earlier revision, and the StatefulSet waits for it to be ready. Delete the pod to let the rollout go on`,
         [`Ready: ${reasonIn(conditionOf(pod, 'Ready') ?? {}, 'False')}`],
       ),
       cure: 'delete',

@@ -31,6 +31,9 @@ export interface PodVerdict {
   readonly pod: string;
   readonly node: string;
   readonly verdict: 'evict' | 'skip' | 'block';
+  /** Each is a clause. */
+  readonly reasons: readonly string[];
+  /** The same in one line. */
   readonly reason: string;
   /** The options that, together, would stop it from blocking. */
   readonly allowedBy?: readonly DrainSwitch[];
@@ -42,7 +45,7 @@ export interface PodVerdict {
   readonly unschedulable?: true;
 }
 
-type Ruling = Omit<PodVerdict, 'pod' | 'node'>;
+type Ruling = Omit<PodVerdict, 'pod' | 'node' | 'reason'>;
 
 /** Something that is lost with the pod, and the option that accepts the loss. */
 interface Loss {
@@ -60,11 +63,11 @@ export function judgePods(survey: DrainSurvey, options: DrainOptions): PodVerdic
   const screened = survey.pods.map((pod) => ({ pod, found: screen(pod, survey, options) }));
   const leaving = screened.filter(({ found }) => Array.isArray(found)).map(({ pod }) => pod);
   const tally = tallyOf(leaving, survey);
-  return screened.map(({ pod, found }) => ({
-    pod: qualifiedName(pod.metadata),
-    node: pod.spec?.nodeName ?? '',
-    ...(Array.isArray(found) ? ruleOnLeaving(pod, found, survey, options, tally) : found),
-  }));
+  return screened.map(({ pod, found }) => {
+    const ruling = Array.isArray(found) ? ruleOnLeaving(pod, found, survey, options, tally) : found;
+    const node = pod.spec?.nodeName ?? '';
+    return { pod: qualifiedName(pod.metadata), node, ...ruling, reason: ruling.reasons.join('; ') };
+  });
 }
 
 /** kubectl's filters, in its order. */
@@ -75,14 +78,15 @@ function screen(pod: Pod, survey: DrainSurvey, options: DrainOptions): Screening
   if (running && controller?.kind === 'DaemonSet') {
     const daemonSet = `DaemonSet ${controller.name}`;
     if (survey.workloads.get(controller.uid) !== null) {
-      const reason = `${daemonSet} would put it back`;
+      const reasons = [`${daemonSet} would put it back`];
       return options.ignoreDaemonsets
-        ? { verdict: 'skip', reason }
-        : { verdict: 'block', reason, allowedBy: ['ignoreDaemonsets'] };
+        ? { verdict: 'skip', reasons }
+        : { verdict: 'block', reasons, allowedBy: ['ignoreDaemonsets'] };
     }
     losses.push({ option: 'force', reason: `its ${daemonSet} is gone, so nothing replaces it` });
   }
-  if (isMirror(pod)) return { verdict: 'skip', reason: 'a mirror pod, run by the kubelet itself' };
+  if (isMirror(pod))
+    return { verdict: 'skip', reasons: ['a mirror pod, run by the kubelet itself'] };
 
   const volumes = (pod.spec?.volumes ?? []).filter(({ emptyDir }) => emptyDir);
   if (running && volumes.length > 0) {
@@ -96,7 +100,7 @@ function screen(pod: Pod, survey: DrainSurvey, options: DrainOptions): Screening
   if (refused.length === 0) return losses;
   return {
     verdict: 'block',
-    reason: refused.map(({ reason }) => reason).join('; '),
+    reasons: refused.map(({ reason }) => reason),
     allowedBy: refused.map(({ option }) => option),
   };
 }
@@ -128,7 +132,7 @@ function ruleOnLeaving(
     ...hold,
     ...outage,
     ...stranding,
-    reason: reasons.join('; ') || routineReason(pod, workload),
+    reasons: reasons.length > 0 ? reasons : [routineReason(pod, workload)],
   };
 }
 
