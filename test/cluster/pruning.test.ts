@@ -5,8 +5,10 @@ import {
   planDeleteApplication,
   planMembers,
   readInput,
+  replan,
   resolveManifests,
   textsOf,
+  withPlanNotices,
 } from '../../src/ops';
 import {
   claim,
@@ -215,6 +217,34 @@ test.concurrent.for(['in turn', 'at once'])(
     expect(await names()).toEqual([results[0] === 'done' ? 'a' : 'b']);
   },
 );
+
+test.concurrent('a plan is data, from which another choice is planned', async (context) => {
+  const { window, apply, plan, names } = await setUp(context);
+  await apply(maps('a', 'b', 'c'));
+  const notice = { code: 'Unsaved', message: 'A file is unsaved.' };
+  const first = withPlanNotices(await plan(maps('a'), { wait: true }), [notice]);
+  expect(first.stages.map(({ type }) => type)).toEqual([
+    'recordScope',
+    'write',
+    'awaitReady',
+    'write',
+    'recordScope',
+  ]);
+  const functionsIn = (value) =>
+    typeof value === 'function'
+      ? [value]
+      : typeof value === 'object' && value && value !== first.cluster
+        ? Object.values(value).flatMap(functionsIn)
+        : [];
+  expect(functionsIn(first)).toEqual([]);
+
+  const none = await replan(first, { ticked: [] }, signal);
+  const ticked = none.orphans.filter(({ ref }) => ref.name === 'c');
+  const chosen = await replan(none, { ticked }, signal);
+  expect(chosen.notices).toEqual([notice]);
+  await window.commit(chosen);
+  expect(await names()).toEqual(['a', 'b']);
+});
 
 test.concurrent('a run that another has overtaken deletes nothing more', async (context) => {
   const { window, apply, plan, names } = await setUp(context);
