@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PVC, refOf, withMarks } from '../../src/ops';
+import { PVC, reasonToSpare, refOf, withMarks } from '../../src/ops';
 import { reasonToKeepIn } from '../../src/ops/plan/application/members';
 import { applySetId } from '../../src/ops/plan/application/parent';
 import { choiceOf, judgeOrphans, lastCheckOf } from '../../src/ops/plan/pruning';
@@ -160,13 +160,13 @@ describe('the judge of orphans', () => {
   test('spares at the last moment what has come to hold data, or been taken over', async () => {
     const judging = judgingOf({});
     const before = { ...database, spec: {} };
-    const check = lastCheckOf(
-      await judgeOrphans([before, member('web')], judging, signal),
-      judging,
-    );
-    expect(await check(before, signal, false)).toBeUndefined();
-    expect(await check(database, signal, false)).toBe('it holds data and was not chosen');
+    const orphans = await judgeOrphans([before, member('web')], judging, signal);
+    const lastCheck = lastCheckOf(orphans, judging, { type: 'application', set });
+    const check = (live) =>
+      reasonToSpare(live, lastCheck, { cluster: judging.cluster, dryRun: true, signal });
+    expect(await check(before)).toBeUndefined();
+    expect(await check(database)).toBe('it holds data and was not chosen');
     const adopted = markedBy('flux', { labels: { 'kustomize.toolkit.fluxcd.io/name': 'apps' } });
-    expect(await check(adopted, signal, false)).toBe('Flux manages it now');
+    expect(await check(adopted)).toBe('Flux manages it now');
   });
 });
