@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, readdir, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { errorAt, parseValue, readTextFile } from '../manifest';
-import { hasCode, OpsError, stringifyJson, valueAt } from '../model';
+import { hasCode, isWithinFolder, OpsError, stringifyJson, valueAt } from '../model';
 import { runHelm, type Helm } from './program';
 import type { Chart } from './record';
 import { Redactor } from './redaction';
@@ -107,7 +107,7 @@ export function renderChart(
     const copy = join(scratch, basename(folder));
     await cp(folder, copy, { recursive: true, dereference: true });
     for (const [file, text] of unsaved)
-      if (file.startsWith(folder + sep)) await writeFile(join(copy, relative(folder, file)), text);
+      if (isWithinFolder(file, folder)) await writeFile(join(copy, relative(folder, file)), text);
     const values = valueFiles.map(async (file, index) => {
       const [text, draft] = [unsaved.get(file), join(scratch, `values-${index}.yaml`)];
       if (text !== undefined) await writeFile(draft, text);

@@ -1,4 +1,5 @@
-import { sep } from 'node:path';
+import { relative } from 'node:path';
+import { isWithinFolder } from '../model';
 import { inputEntriesOf } from './input';
 import { layersOf } from './layers';
 
@@ -11,12 +12,12 @@ export async function inputTestOf(paths: readonly string[]): Promise<(file: stri
   const charts: string[] = [];
   for await (const { type, path } of inputEntriesOf({ paths })) {
     if (type === 'file') files.add(path);
-    else if (type === 'chart') charts.push(path.endsWith(sep) ? path : path + sep);
+    else if (type === 'chart') charts.push(path);
     else for (const file of (await layersOf(path)).flatMap((each) => each.files)) files.add(file);
   }
   return (file) =>
     files.has(file) ||
     charts.some(
-      (chart) => file.startsWith(chart) && !UNUSED_IN_CHART.test(file.slice(chart.length)),
+      (chart) => isWithinFolder(file, chart) && !UNUSED_IN_CHART.test(relative(chart, file)),
     );
 }

@@ -1,8 +1,8 @@
 // Which parts of a source gave no object, though they may have held one. Pruning must know of them.
 import { existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { basename, extname, sep } from 'node:path';
-import { throwIfAborted } from '../model';
+import { basename, extname } from 'node:path';
+import { isWithinFolder, throwIfAborted } from '../model';
 import { hasManifestName, readTextFile, walk } from './files';
 import { ANY_KIND, kindsOfHeadless } from './headless';
 import { layersOf } from './layers';
@@ -123,8 +123,8 @@ async function whyUnread(path: string, search: Search): Promise<string | undefin
   if (!stats.isDirectory()) return undefined;
   // A Git submodule that is not checked out looks like this.
   if ((await readdir(path).catch(() => undefined))?.length === 0) return EMPTY_FOLDER;
-  const target = (await realPathOf(path)) + sep;
-  if (search.roots.some((root) => target.startsWith(root + sep))) return undefined;
+  const target = await realPathOf(path);
+  if (search.roots.some((root) => isWithinFolder(target, root))) return undefined;
   return (await folderMayHoldObjects(path, search))
     ? 'is a link to a folder, which was not read'
     : undefined;
