@@ -20,7 +20,7 @@ export async function planReleaseUndo(
   { helm, forceConflicts, pruneKinds }: ReleaseUndoOptions,
   signal: AbortSignal,
 ): Promise<Plan> {
-  const { title, changes } = commit;
+  const { title } = commit;
   if (past.action === 'deleted')
     throw new OpsError(
       'Blocked',
