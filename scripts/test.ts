@@ -13,6 +13,8 @@ interface Tally {
   passed: number;
   failed: number;
   skipped: number;
+  /** How many files were run a second time. */
+  retried: number;
 }
 
 async function clusterObstacles(): Promise<string[]> {
@@ -48,12 +50,12 @@ async function obstaclesOf(tier: string): Promise<string[]> {
   ];
 }
 
-/** Gives a few files that failed on the cluster one more run, and counts that run's unhandled errors. */
-async function runWaveringAgain(vitest: Vitest): Promise<number> {
+/** Gives a few files that failed on the cluster a second try. */
+async function retryFailedFiles(vitest: Vitest, tally: Tally): Promise<void> {
   const failing = () => vitest.state.getTestModules().filter((file) => !file.ok());
   const failed = failing();
-  if (failed.length === 0 || failed.length > MOST_RUN_AGAIN) return 0;
-  if (failed.some(({ project }) => project.name === 'unit')) return 0;
+  if (failed.length === 0 || failed.length > MOST_RUN_AGAIN) return;
+  if (failed.some(({ project }) => project.name === 'unit')) return;
 
   process.exitCode = 0;
   const again = await vitest.runTestSpecifications(
@@ -64,11 +66,12 @@ async function runWaveringAgain(vitest: Vitest): Promise<number> {
     if (!lasting.has(moduleId))
       console.log(`WAVERED: ${relativeModuleId} failed, as shown above, and then passed.`);
   }
-  return again.unhandledErrors.length;
+  tally.retried = failed.length;
+  tally.failed += again.unhandledErrors.length;
 }
 
 async function runTiers(tiers: string[]): Promise<Tally> {
-  const tally = { passed: 0, failed: 0, skipped: 0 };
+  const tally = { passed: 0, failed: 0, skipped: 0, retried: 0 };
   if (tiers.length === 0) return tally;
 
   const { createVitest } = await import('vitest/node');
@@ -79,7 +82,7 @@ async function runTiers(tiers: string[]): Promise<Tally> {
   });
   try {
     tally.failed += (await vitest.start()).unhandledErrors.length;
-    if (tally.failed === 0) tally.failed += await runWaveringAgain(vitest);
+    if (tally.failed === 0) await retryFailedFiles(vitest, tally);
   } finally {
     await vitest.close();
   }
@@ -114,6 +117,9 @@ main(async () => {
     tally.failed += skips.length;
   }
   if (tally.skipped > 0) console.log(`${tally.skipped} tests were skipped.`);
-  console.log(`${tally.passed} passed, ${tally.failed} failed`);
+  const files = tally.retried === 1 ? 'file' : 'files';
+  console.log(
+    `${tally.passed} passed, ${tally.failed} failed, ${tally.retried} ${files} needed a second try`,
+  );
   process.exit(tally.failed > 0 ? 1 : process.exitCode);
 });
