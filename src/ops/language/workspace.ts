@@ -61,7 +61,9 @@ export class Workspace {
   filling?: Promise<void>;
 
   readonly #files = new Map<string, IndexedFile>();
-  readonly #byTag = new Map<string, Set<Written>>();
+  /** A file is in each folder above it. */
+  readonly #byFolder = new Index<string>();
+  readonly #byTag = new Index<Written>();
   readonly #listings = new Map<string, Map<string, Role>>();
   readonly #definitions = new WeakMap<Written, DefinedKind[]>();
 
@@ -82,6 +84,7 @@ export class Workspace {
     if (!isKustomization(file) && !mayHoldManifests(text)) return this.delete(file);
     const indexed = { text, objects: former?.objects ?? [] };
     this.#files.set(file, indexed);
+    this.#byFolder.add(file, foldersAbove(file));
     const [source, pause, objects] = [{ text, file }, timeSlicer(), [] as Written[]];
     const listing = new Map<string, Role>();
     for (const document of documentsIn(text)) {
@@ -99,13 +102,12 @@ export class Workspace {
 
   /** Takes a file or a folder. */
   delete(path: string, { isFolder = false } = {}): boolean {
-    const inside = (file: string) =>
-      file.startsWith(path) && /^[\\/]/.test(file.slice(path.length));
-    const files = [path, ...(isFolder ? [...this.#files.keys()].filter(inside) : [])];
+    const files = [path, ...(isFolder ? this.#byFolder.get(path) : [])];
     const known = files.filter((file) => this.#files.has(file));
     for (const file of known) {
       this.#replace(this.#files.get(file), []);
       this.#files.delete(file);
+      this.#byFolder.delete(file, foldersAbove(file));
       this.#listings.delete(file);
     }
     return known.length > 0;
@@ -158,24 +160,42 @@ export class Workspace {
   }
 
   #tagged(tag: string, namespace?: string): Written[] {
-    const own = [...(this.#byTag.get(tag) ?? [])].filter(({ object }) =>
-      mayShareNamespace(namespaceOf(object), namespace),
-    );
+    const own = this.#byTag
+      .get(tag)
+      .filter(({ object }) => mayShareNamespace(namespaceOf(object), namespace));
     return this.parent ? [...own, ...this.parent.#tagged(tag, namespace)] : own;
   }
 
   #replace(indexed: IndexedFile | undefined, objects: readonly Written[]): void {
     if (!indexed) return;
-    for (const written of indexed.objects)
-      for (const tag of tagsOf(written)) {
-        const tagged = this.#byTag.get(tag);
-        if (tagged?.delete(written) && tagged.size === 0) this.#byTag.delete(tag);
-      }
+    for (const written of indexed.objects) this.#byTag.delete(written, tagsOf(written));
     indexed.objects = objects;
-    for (const written of objects)
-      for (const tag of tagsOf(written))
-        this.#byTag.set(tag, (this.#byTag.get(tag) ?? new Set<Written>()).add(written));
+    for (const written of objects) this.#byTag.add(written, tagsOf(written));
   }
+}
+
+/** Finds items by any of their keys. */
+class Index<T> {
+  readonly #items = new Map<string, Set<T>>();
+
+  get(key: string): T[] {
+    return [...(this.#items.get(key) ?? [])];
+  }
+
+  add(item: T, keys: readonly string[]): void {
+    for (const key of keys) this.#items.set(key, (this.#items.get(key) ?? new Set<T>()).add(item));
+  }
+
+  delete(item: T, keys: readonly string[]): void {
+    for (const key of keys) {
+      const items = this.#items.get(key);
+      if (items?.delete(item) && items.size === 0) this.#items.delete(key);
+    }
+  }
+}
+
+function foldersAbove(file: string): string[] {
+  return [...file.matchAll(/[\\/]/g)].map(({ index }) => file.slice(0, index));
 }
 
 /** A manifest that names no namespace can be applied to any. */
