@@ -16,7 +16,7 @@ import {
   type OwnerReference,
   type Pod,
 } from '../model';
-import { kindsOwnedBy, ownedAmong } from '../relations';
+import { deploymentNameOf, kindsOwnedBy, ownedAmong } from '../relations';
 import type { Cluster } from './clusters';
 import type { Feed } from './feed';
 import { listObjects } from './read';
@@ -99,8 +99,11 @@ export class WorkloadPods<T extends PodItem = Pod> implements Subscription<T> {
     if (replicaSets?.state === 'loading') return LOADING;
     const owners = [subject, ...ownedAmong(subject, replicaSets?.items.values() ?? [])];
     const uids = new Set(owners.map(({ metadata }) => metadata.uid));
+    // Someone who may not list ReplicaSets has only the names to go by.
     const isOwn = (pod: T) =>
-      replicaSets?.state === 'failed' ? isNamedAfter(subject, pod) : uids.has(ownerOf(pod)?.uid);
+      replicaSets?.state === 'failed'
+        ? deploymentNameOf(pod.metadata, ownerOf(pod)) === subject.metadata.name
+        : uids.has(ownerOf(pod)?.uid);
     const items = new Map([...feed.items].filter(([, pod]) => isOwn(pod)));
     return { state: feed.state, error: feed.error, items };
   }
@@ -109,12 +112,6 @@ export class WorkloadPods<T extends PodItem = Pod> implements Subscription<T> {
     this.#feed = undefined;
     this.#changed.fire();
   }
-}
-
-/** For a user who may not list ReplicaSets: a Deployment names its own after itself and a hash. */
-function isNamedAfter(deployment: KubeObject, pod: PodItem): boolean {
-  const hash = pod.metadata.labels?.['pod-template-hash'] ?? '';
-  return ownerOf(pod)?.name === `${deployment.metadata.name}-${hash}`;
 }
 
 export function requireSelector(cluster: Cluster, subject: KubeObject): string {

@@ -17,6 +17,7 @@ import {
   WORKLOAD_KINDS,
   type TypeRef,
 } from '../model';
+import { deploymentNameOf } from '../relations';
 import type { RowsByKind } from './coverage';
 import { alone, hasFailed, is, isServing, rowsOf, type Listed, type Suspect } from './listed';
 import { screenIngresses, screenServices } from './routing';
@@ -183,7 +184,6 @@ function isInDoubt({ type, row: { health } }: Listed, pods: readonly Listed[]): 
   return health?.paused || isAtWork ? pods.some(isUnhealthy) : true;
 }
 
-/** A Deployment names each ReplicaSet after itself and the hash that it labels the pods with. */
 function makerFinder(makers: readonly Listed[]): (made: Listed) => Listed | undefined {
   const byUid = new Map(makers.map((maker) => [maker.row.metadata.uid, maker]));
   const deployments = new Map(
@@ -193,10 +193,7 @@ function makerFinder(makers: readonly Listed[]): (made: Listed) => Listed | unde
   );
   return ({ row: { controller, metadata } }) => {
     if (!controller) return undefined;
-    const hash = metadata.labels?.['pod-template-hash'];
-    return (
-      byUid.get(controller.uid) ??
-      (hash ? deployments.get(controller.name.slice(0, -hash.length - 1)) : undefined)
-    );
+    const name = deploymentNameOf(metadata, controller);
+    return byUid.get(controller.uid) ?? (name ? deployments.get(name) : undefined);
   };
 }

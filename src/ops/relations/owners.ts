@@ -9,6 +9,7 @@ import {
   sameKind,
   WORKLOAD_KINDS,
   type ObjectMeta,
+  type OwnerReference,
   type TypeRef,
 } from '../model';
 
@@ -23,14 +24,26 @@ export function kindsOwnedBy(type: TypeRef): TypeRef[] {
   return isAmong(type, WORKLOAD_KINDS) ? [POD] : [];
 }
 
-/** What made a pod, by its own metadata. A Deployment names a ReplicaSet after itself and the pods' hash. */
+/** A Deployment names each ReplicaSet after itself and the hash that it labels the pods with. */
+export function deploymentNameOf(
+  { labels }: Pick<ObjectMeta, 'labels'>,
+  controller: OwnerReference | undefined,
+): string | undefined {
+  const suffix = `-${labels?.['pod-template-hash'] ?? ''}`;
+  return controller && sameKind(controller, REPLICA_SET) && controller.name.endsWith(suffix)
+    ? controller.name.slice(0, -suffix.length)
+    : undefined;
+}
+
+/** What made a pod, by its own metadata. */
 export function workloadsOf(metadata: ObjectMeta): { kind: string; name: string }[] {
   const owner = controllerOf(metadata);
   if (!owner) return [];
-  const suffix = `-${metadata.labels?.['pod-template-hash'] ?? ''}`;
-  const isOfDeployment = sameKind(owner, REPLICA_SET) && owner.name.endsWith(suffix);
-  const deployment = { kind: DEPLOYMENT.kind, name: owner.name.slice(0, -suffix.length) };
-  return [{ kind: owner.kind, name: owner.name }, ...(isOfDeployment ? [deployment] : [])];
+  const name = deploymentNameOf(metadata, owner);
+  return [
+    { kind: owner.kind, name: owner.name },
+    ...(name ? [{ kind: DEPLOYMENT.kind, name }] : []),
+  ];
 }
 
 /** By UID, as a new object of the same name owns nothing of the old one's. */
