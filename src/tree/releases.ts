@@ -17,8 +17,10 @@ import {
   RELEASE,
   revisionView,
   summaryOfRelease,
+  type Looked,
   type RecordReading,
   type ReleaseRevision,
+  type Sought,
 } from '../ops';
 import { branchOf, currencyNodes, loadingBranch, noteNode, Pager, withFeedState } from './branches';
 import type { Branch, TreeNode } from './node';
@@ -98,8 +100,9 @@ function objectsBranch(scope: Scope, revision: ReleaseRevision, changed: () => v
     const refs = objects.map((object) => refOf(cluster.alias, object));
     const [live, pager] = [new LiveLookup(cluster, changed), new Pager(changed)];
     const verdicts = new Verdicts(cluster, changed);
+    let looked: Looked<Sought[]> | undefined;
     const rows = () => {
-      const looked = live.look((lookup) => refs.map(lookup.each(refs)));
+      looked = live.look((lookup) => refs.map(lookup.each(refs))) ?? looked;
       const objects = new Map(refs.map((ref, index) => [ref, looked?.found[index]]));
       const nodes = pager.page(refs, (ref) => {
         const object = objects.get(ref);

@@ -1,4 +1,13 @@
-import { backoffMs, delay, Emitter, hasCode, OpsError, qualifiedName, toOpsError } from '../model';
+import {
+  backoffMs,
+  delay,
+  Emitter,
+  hasCode,
+  OpsError,
+  qualifiedName,
+  Timer,
+  toOpsError,
+} from '../model';
 import type { Item } from './view';
 import type { Update, Watcher } from './watcher';
 
@@ -40,8 +49,8 @@ export class LiveFeed<T extends Item> implements Feed<T> {
   #incoming = this.items;
   #loaded = false;
   #liveSince = 0;
-  #silence?: NodeJS.Timeout;
-  #catchingUp?: NodeJS.Timeout;
+  readonly #silence = new Timer(() => this.#fallSilent());
+  readonly #catchingUp = new Timer(() => this.#publish('live', []));
 
   async run(open: () => Promise<Watcher<T>>, signal: AbortSignal): Promise<void> {
     let watcher: Watcher<T> | undefined;
@@ -65,14 +74,13 @@ export class LiveFeed<T extends Item> implements Feed<T> {
 
   #accept(update: Update<T>): void {
     if (update.type === 'asking') {
-      if (this.state === 'live')
-        this.#silence ??= setTimeout(() => this.#fallSilent(), LONGEST_SILENCE_MS);
+      if (this.state === 'live') this.#silence.start(LONGEST_SILENCE_MS);
       return;
     }
     if (update.type === 'changes') {
       const changes = update.changes.map(({ item, deleted }) => file(this.items, item, deleted));
       if (this.state === 'live') this.#stopTimers();
-      else this.#catchingUp ??= setTimeout(() => this.#publish('live', []), CATCHING_UP_MS);
+      else this.#catchingUp.start(CATCHING_UP_MS);
       if (changes.length > 0) this.#publish(this.state, changes, this.error);
       return;
     }
@@ -89,17 +97,12 @@ export class LiveFeed<T extends Item> implements Feed<T> {
 
   #fallSilent(): void {
     this.#stopTimers();
-    const error = new OpsError(
-      'Timeout',
-      'The server is slow to answer, or is turning requests away.',
-    );
-    this.#publish('stale', [], error);
+    this.#publish('stale', [], slowServer());
   }
 
   #stopTimers(): void {
-    clearTimeout(this.#silence);
-    clearTimeout(this.#catchingUp);
-    this.#silence = this.#catchingUp = undefined;
+    this.#silence.cancel();
+    this.#catchingUp.cancel();
   }
 
   #publish(state: FeedState, changes: readonly ItemChange<T>[], error?: OpsError): void {
@@ -109,6 +112,10 @@ export class LiveFeed<T extends Item> implements Feed<T> {
     this.error = error;
     this.#changed.fire(changes);
   }
+}
+
+export function slowServer(): OpsError {
+  return new OpsError('Timeout', 'The server is slow to answer, or is turning requests away.');
 }
 
 function file<T extends Item>(items: Map<string, T>, item: T, deleted = false): ItemChange<T> {

@@ -1,14 +1,30 @@
 import { randomUUID } from 'node:crypto';
-import type { Disposable, KubeObject } from '../model';
+import { Throttler, Timer, type Disposable, type KubeObject } from '../model';
 import type { Cluster } from './clusters';
-import { Lookup, type Looked } from './lookup';
+import { slowServer } from './feed';
+import { Lookup, type Currency, type Looked } from './lookup';
 import { selectionKey, type Subscription, type Watch } from './store';
 import { viewOf, type Selection } from './view';
+
+/** The transport waits out a server that stalls or throttles, which takes longer than anyone would. */
+const LONGEST_LOAD_MS = 10_000;
+/** When watches that gave up start again: soon if nothing is known without them. */
+const RETRY_MS = { live: 60_000, stale: 60_000, unknown: 5000 };
 
 /** Watches whatever the latest look asked for, and says when to look again. Discovery must be read. */
 export class LiveLookup implements Disposable {
   readonly #subscriptions = new Map<string, Subscription<KubeObject>>();
   readonly #viewId?: string;
+  readonly #deadline = new Timer(() => {
+    this.#isOverdue = true;
+    this.changed();
+  });
+  readonly #retries = new Throttler(() => {
+    this.retryFailed();
+    this.changed();
+  }, RETRY_MS.unknown);
+  #retriedAt = Date.now();
+  #isOverdue = false;
   #revision: number;
   #asked = new Set<string>();
   #isDisposed = false;
@@ -26,13 +42,25 @@ export class LiveLookup implements Disposable {
     this.#revision = cluster.connection.revision;
   }
 
-  /** Undefined while more is on its way, unless what has come is already known to be out of date. */
+  /** Undefined while more is on its way, unless that takes too long or what has come is out of date. */
   look<T>(find: (lookup: Lookup) => T): Looked<T> | undefined {
     const lookup = this.begin();
     const looked = lookup.answer(find(lookup));
     // What is still loading may lead to the rest again.
     if (!lookup.isLoading) this.#drop((key) => !this.#asked.has(key));
-    return lookup.isLoading && looked.currency.state === 'live' ? undefined : looked;
+    const isAwaited = lookup.isLoading && looked.currency.state === 'live';
+    if (isAwaited && !this.#isOverdue) {
+      this.#deadline.start(LONGEST_LOAD_MS);
+      return undefined;
+    }
+    this.#deadline.cancel();
+    this.#isOverdue = isAwaited;
+    const currency: Currency = isAwaited
+      ? { state: 'unknown', reason: slowServer() }
+      : looked.currency;
+    if ([...this.#subscriptions.values()].some(hasFailed))
+      this.#retries.request(this.#retriedAt + RETRY_MS[currency.state]);
+    return { ...looked, currency };
   }
 
   /** A look that may go on asking for as long as it likes, and so ends no watch. */
@@ -47,11 +75,14 @@ export class LiveLookup implements Disposable {
 
   /** The next look starts the watches anew that have failed. */
   retryFailed(): void {
-    this.#drop((_key, { feed }) => feed.state === 'failed');
+    this.#retriedAt = Date.now();
+    this.#drop((_key, subscription) => hasFailed(subscription));
   }
 
   dispose(): void {
     this.#isDisposed = true;
+    this.#deadline.dispose();
+    this.#retries.dispose();
     this.#drop(() => true);
   }
 
@@ -78,4 +109,8 @@ export class LiveLookup implements Disposable {
       this.#subscriptions.delete(key);
     }
   }
+}
+
+function hasFailed({ feed }: Subscription<KubeObject>): boolean {
+  return feed.state === 'failed';
 }

@@ -2,15 +2,11 @@ import { setMaxListeners } from 'node:events';
 import type { Row } from '../browse';
 import { LiveLookup, type Cluster, type Currency, type Looked, type Lookup } from '../cluster';
 import { asOf, healthOf, type Health } from '../health';
-import { abortable, OpsError, throwIfAborted, type Disposable, type KubeObject } from '../model';
+import { abortable, Throttler, throwIfAborted, type Disposable, type KubeObject } from '../model';
 import { Verdicts } from '../problems';
 
 /** Changes that come faster than this are taken together. */
 const PACE_MS = 150;
-/** The transport waits out a server that stalls or throttles, which takes longer than anyone would. */
-const LONGEST_LOAD_MS = 10_000;
-/** When watches that gave up start again: soon if nothing is known without them. */
-const RETRY_MS = { live: 60_000, stale: 60_000, unknown: 5000 };
 
 export interface Judged {
   readonly row: Row;
@@ -24,13 +20,12 @@ export class Observer implements Disposable {
   readonly #live: LiveLookup;
   readonly #discovering: Disposable;
   readonly #waiting: (() => void)[] = [];
+  readonly #wakes = new Throttler(() => {
+    for (const resume of this.#waiting.splice(0)) resume();
+    this.options.changed?.();
+  }, PACE_MS);
   #verdicts: Verdicts;
   #state: Currency['state'] = 'live';
-  #timer?: NodeJS.Timeout;
-  #wakesAt = Infinity;
-  #wokeAt = 0;
-  #retriedAt = Date.now();
-  #loadingSince?: number;
 
   constructor(
     readonly cluster: Cluster,
@@ -40,7 +35,7 @@ export class Observer implements Disposable {
     this.#live = new LiveLookup(cluster, this.wake, options);
     this.#verdicts = new Verdicts(cluster, this.wake, options);
     this.#discovering = cluster.discovery.onDidChange(() => {
-      this.#retriedAt = 0;
+      this.#live.retryFailed();
       this.wake();
     });
   }
@@ -53,19 +48,8 @@ export class Observer implements Disposable {
   readonly wake = (): void => this.wakeAt(0);
 
   /** Only the earliest time is kept, so each look asks again for those that it still needs. */
-  wakeAt(wanted: number): void {
-    const time = Math.max(wanted, this.#wokeAt + PACE_MS);
-    if (time >= this.#wakesAt || this.stopped.aborted) return;
-    clearTimeout(this.#timer);
-    this.#wakesAt = time;
-    this.#timer = setTimeout(
-      () => {
-        [this.#wakesAt, this.#wokeAt] = [Infinity, Date.now()];
-        for (const resume of this.#waiting.splice(0)) resume();
-        this.options.changed?.();
-      },
-      Math.max(0, time - Date.now()),
-    );
+  wakeAt(time: number): void {
+    this.#wakes.request(time);
   }
 
   /** Looks again after each change, until `decide` makes something of what was found. */
@@ -76,7 +60,8 @@ export class Observer implements Disposable {
   ): Promise<R> {
     for (;;) {
       throwIfAborted(signal);
-      const looked = this.#look(find);
+      const looked = this.#live.look(find);
+      if (looked) this.#note(looked.currency);
       const result = looked && decide(looked);
       if (result !== undefined) return result;
       await abortable(new Promise<void>((resume) => this.#waiting.push(resume)), signal);
@@ -90,23 +75,7 @@ export class Observer implements Disposable {
 
   dispose(): void {
     this.#stopped.abort();
-    clearTimeout(this.#timer);
-    for (const each of [this.#discovering, this.#live, this.#verdicts]) each.dispose();
-  }
-
-  #look<T>(find: (lookup: Lookup) => T): Looked<T> | undefined {
-    if (Date.now() >= this.#retriedAt + RETRY_MS[this.#state]) {
-      this.#retriedAt = Date.now();
-      this.#live.retryFailed();
-    }
-    let partial: Looked<T> | undefined;
-    const whole = this.#live.look((lookup) => (partial = lookup.answer(find(lookup))).found);
-    this.#loadingSince = whole ? undefined : (this.#loadingSince ?? Date.now());
-    const overdueAt = (this.#loadingSince ?? Infinity) + LONGEST_LOAD_MS;
-    const looked = whole ?? (partial && Date.now() >= overdueAt ? overdue(partial) : undefined);
-    if (looked) this.#note(looked.currency);
-    this.wakeAt(looked ? this.#retriedAt + RETRY_MS[this.#state] : overdueAt);
-    return looked;
+    for (const each of [this.#wakes, this.#discovering, this.#live, this.#verdicts]) each.dispose();
   }
 
   #note({ state }: Currency): void {
@@ -117,12 +86,4 @@ export class Observer implements Disposable {
     }
     this.#state = state;
   }
-}
-
-function overdue<T>(looked: Looked<T>): Looked<T> {
-  const reason = new OpsError(
-    'Timeout',
-    'The server is slow to answer, or is turning requests away.',
-  );
-  return { ...looked, currency: { state: 'unknown', reason } };
 }
