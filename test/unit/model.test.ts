@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import {
   age,
   formatSelector,
+  hideValues,
   LAST_APPLIED,
   maskSecret,
   matchesSelector,
@@ -83,4 +84,15 @@ it('a deadline longer than a timer can hold does not fire at once', async () => 
   await expect(
     withDeadline(1e9, () => new Error('late'), new AbortController().signal, work),
   ).resolves.toBe('done');
+});
+
+it('hideValues takes out whole values, also escaped, and a short one only in quotes', () => {
+  const values = ['https://login.example.com/token', 'a"b-secret', 'ab', '', undefined];
+  const hidden = (text) => hideValues(text, values);
+  expect(hidden('POST https://login.example.com/token failed')).toBe('POST *** failed');
+  expect(hidden('Open https://login.example.com/device')).toBe(
+    'Open https://login.example.com/device',
+  );
+  expect(hidden('{"key":"a\\"b-secret"} a"b-secret')).toBe('{"key":"***"} ***');
+  expect(hidden('unable to use "ab"')).toBe('unable to use "***"');
 });

@@ -28,26 +28,35 @@ export function hiderOf(
     if (spelling.length < PIECE) hidden.add(spelling);
     for (const piece of piecesOf(spelling)) if (pieces.has(piece)) hidden.add(piece);
   }
+  return hiding(hidden);
+}
+
+/** Takes out only whole values. A piece of a plugin's `--token-url` may be in the link to log in at. */
+export function hideValues(text: string, values: readonly (string | undefined)[]): string {
+  const spellings = values.flatMap((value) =>
+    value ? [value, JSON.stringify(value).slice(1, -1)] : [],
+  );
+  return hiding(new Set(spellings.filter((each) => text.includes(each))))(text);
+}
+
+function hiding(hidden: ReadonlySet<string>): (text: string) => string {
+  const lengths = [...new Set([...hidden].map(({ length }) => length))].sort((a, b) => b - a);
+  const isHiddenAt = (text: string, start: number, end: number) =>
+    end <= text.length &&
+    hidden.has(text.slice(start, end)) &&
+    (end - start >= SHORTEST_BARE_VALUE ||
+      (QUOTE.test(text.charAt(start - 1)) && QUOTE.test(text.charAt(end))));
   return (text) => {
     let result = '';
     let hiddenUntil = -1;
     for (let index = 0; index < text.length; index++) {
-      const length = longestAt(text, index, hidden);
+      const length = lengths.find((each) => isHiddenAt(text, index, index + each)) ?? 0;
       if (length > 0 && index > hiddenUntil) result += SECRET_MASK;
       if (length > 0) hiddenUntil = Math.max(hiddenUntil, index + length);
       if (index >= hiddenUntil) result += text.charAt(index);
     }
     return result;
   };
-}
-
-function longestAt(text: string, index: number, hidden: ReadonlySet<string>): number {
-  for (let length = Math.min(PIECE, text.length - index); length > 0; length--) {
-    if (!hidden.has(text.slice(index, index + length))) continue;
-    const isQuoted = QUOTE.test(text.charAt(index - 1)) && QUOTE.test(text.charAt(index + length));
-    if (length >= SHORTEST_BARE_VALUE || isQuoted) return length;
-  }
-  return 0;
 }
 
 function* piecesOf(text: string): Generator<string> {

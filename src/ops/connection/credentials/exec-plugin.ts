@@ -1,13 +1,21 @@
 import { once } from 'node:events';
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { abortable, decodeText, isRecord, OpsError, SECRET_MASK, withDeadline } from '../../model';
+import {
+  abortable,
+  decodeText,
+  hideValues,
+  isRecord,
+  OpsError,
+  SECRET_MASK,
+  Timer,
+  withDeadline,
+} from '../../model';
 import { jsonObject, nonEmptyText, systemCode } from '../content';
 import type { ConnectionHost, ProcessEnv } from '../host';
 import { parseYaml } from '../kubeconfig/yaml';
 import type { Credential, LoginAttempt } from './login';
 import type { ExecPlugin, Route } from '../profile';
-import { hideValues } from '../transport/redact';
 import { readAuthority, readKeyPair } from './tls-material';
 
 /** Long enough to find a phone and approve a login. */
@@ -44,9 +52,10 @@ export async function runPlugin(
       user.abort(new OpsError('Cancelled', 'The login was cancelled.', { hint }));
     },
   });
-  const timers = [setTimeout(onPerson, PERSON_MS.afterStart)];
+  const person = new Timer<'start' | 'link'>(() => onPerson());
+  person.start(PERSON_MS.afterStart, 'start');
   const print = (text: string) => {
-    if (/https?:\/\//.test(text)) timers.push(setTimeout(onPerson, PERSON_MS.afterLink));
+    if (/https?:\/\//.test(text)) person.start(PERSON_MS.afterLink, 'link');
     display.print(text);
   };
   const tooLong = () => failure(plugin, `did not finish in ${LOGIN_SECONDS / 60} minutes`);
@@ -59,7 +68,7 @@ export async function runPlugin(
     );
     return await readCredential(plugin, printed);
   } finally {
-    for (const timer of timers) clearTimeout(timer);
+    person.dispose();
     display.dispose();
   }
 }

@@ -1,9 +1,8 @@
-import { OpsError, toOpsError } from '../../model';
+import { hideValues, OpsError, toOpsError } from '../../model';
 import type { Request } from '../connection';
 import { claimsOf, jsonObject, nonEmptyText } from '../content';
 import type { Credential, Obtain } from './login';
 import type { Content, OidcProvider } from '../profile';
-import { hideValues } from '../transport/redact';
 import { basicAuthorization } from '../server-url';
 
 /** Sends one request to a URL that is not the cluster's, and gives the answer's text. */
