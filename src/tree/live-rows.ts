@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Timer } from '../ops';
 import { TreeEntry, type Branch, type TreeNode } from './node';
 
 /** VS Code debounces tree changes by 200 ms, so events that came faster would never be drawn. */
@@ -23,8 +24,10 @@ export class LiveRows {
   readonly #expanded = new Set<string>();
   readonly #dirty = new Set<TreeEntry>();
   readonly #waiting = new Map<TreeEntry, () => void>();
-  readonly #releases = new Map<TreeEntry, NodeJS.Timeout>();
-  #throttle?: NodeJS.Timeout;
+  readonly #releases = new Timer((entry: TreeEntry) => {
+    if (entry.isAttached) this.reload(entry);
+  });
+  readonly #throttle = new Timer(() => this.#flush());
 
   constructor(
     key: string,
@@ -93,15 +96,14 @@ export class LiveRows {
     const waiting = this.#waiting.get(entry);
     if (waiting && entry.branch?.children()) waiting();
     this.#dirty.add(entry);
-    this.#throttle ??= setTimeout(() => this.#flush());
+    this.#throttle.start(0);
   }
 
   #flush(): void {
     const dirty = [...this.#dirty].filter((entry) => entry.branch && !this.#waiting.has(entry));
     this.#dirty.clear();
     const stale = dirty.flatMap((entry) => this.#reconcile(entry));
-    const pause = stale.length > 0 ? REDRAW_MS : RECHECK_MS;
-    this.#throttle = dirty.length > 0 ? setTimeout(() => this.#flush(), pause) : undefined;
+    if (dirty.length > 0) this.#throttle.debounce(stale.length > 0 ? REDRAW_MS : RECHECK_MS);
     this.#draw(stale);
   }
 
@@ -123,22 +125,18 @@ export class LiveRows {
   }
 
   setInSight(entry: TreeEntry, inSight: boolean): void {
-    clearTimeout(this.#releases.get(entry));
-    this.#releases.delete(entry);
     if (inSight) {
       this.#expanded.add(entry.id);
-      return;
+      this.#releases.cancel(entry);
+    } else {
+      this.#expanded.delete(entry.id);
+      this.#releases.debounce(LINGER_MS, entry);
     }
-    this.#expanded.delete(entry.id);
-    const release = () => {
-      this.#releases.delete(entry);
-      if (entry.isAttached) this.reload(entry);
-    };
-    this.#releases.set(entry, setTimeout(release, LINGER_MS));
   }
 
   dispose(): void {
-    for (const timer of [this.#throttle, ...this.#releases.values()]) clearTimeout(timer);
+    this.#throttle.dispose();
+    this.#releases.dispose();
     this.root.release();
   }
 }

@@ -1,5 +1,6 @@
 import type { Cluster } from '../cluster';
 import type { Request } from '../connection';
+import { onAbort } from '../model';
 import { startGuard } from './guard';
 import { endPending, type PendingRecord } from './pending';
 import type { Answer } from './relay';
@@ -49,11 +50,12 @@ export async function runForReal(
   const windUp = async (hasFailed: boolean) => {
     clearInterval(refreshing);
     guard.tell({ helm: null });
-    const limit = setTimeout(() => givingUp.abort(), WINDING_UP_MS);
+    onAbort(AbortSignal.timeout(WINDING_UP_MS), () => givingUp.abort());
     await Promise.allSettled(underWay);
-    await (hasFailed ? endPending(transport, record, givingUp.signal) : Promise.resolve())
-      .then(guard.dismiss, guard.trigger)
-      .finally(() => clearTimeout(limit));
+    await (hasFailed ? endPending(transport, record, givingUp.signal) : Promise.resolve()).then(
+      guard.dismiss,
+      guard.trigger,
+    );
   };
 
   try {

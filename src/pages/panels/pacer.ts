@@ -1,33 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LatestQueue, Timer } from '../../ops';
 
 /** What comes after a quiet moment waits only for what comes with it. */
 const GATHER_MS = 20;
 
 /** Brings a page up to date soon after a change, but no more often than anyone can read. */
 export class Pacer {
-  #state: 'idle' | 'busy' | 'askedAgain' | 'disposed' = 'idle';
+  readonly #updates = new LatestQueue();
+  readonly #gathering = new Timer(() => this.#updates.run(() => this.#run()));
+  #isDisposed = false;
 
   /** `update` gives the milliseconds that must pass before it runs again. */
   constructor(private readonly update: () => number | Promise<number>) {}
 
   ask(): void {
-    if (this.#state === 'idle') void this.#run();
-    else if (this.#state === 'busy') this.#state = 'askedAgain';
+    this.#gathering.start(GATHER_MS);
   }
 
   dispose(): void {
-    this.#state = 'disposed';
+    this.#isDisposed = true;
+    this.#gathering.dispose();
   }
 
   async #run(): Promise<void> {
-    this.#state = 'askedAgain';
-    await sleep(GATHER_MS);
-    while (this.#takeRequest()) await sleep(await this.update());
-  }
-
-  #takeRequest(): boolean {
-    if (this.#state === 'disposed') return false;
-    this.#state = this.#state === 'askedAgain' ? 'busy' : 'idle';
-    return this.#state === 'busy';
+    if (!this.#isDisposed) await sleep(await this.update());
   }
 }

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { Timer } from '../../model';
 
 /** A request as either version of HTTP sends it. */
 export interface Message {
@@ -44,17 +45,16 @@ export async function* readBody(
     answer.headers['content-encoding'] === 'gzip'
       ? pipeline(answer.body, createGunzip(), () => undefined)
       : answer.body;
-  const watch = () =>
-    idleSeconds ? setTimeout(() => body.destroy(silence()), idleSeconds * 1000) : undefined;
-  let timer = watch();
+  const idle = new Timer(() => body.destroy(silence()));
+  if (idleSeconds) idle.start(idleSeconds * 1000);
   try {
     for await (const chunk of body) {
-      clearTimeout(timer);
+      idle.cancel();
       yield chunk as Buffer;
-      timer = watch();
+      if (idleSeconds) idle.start(idleSeconds * 1000);
     }
     if (answer.isTruncated()) throw connectionLost();
   } finally {
-    clearTimeout(timer);
+    idle.dispose();
   }
 }
