@@ -8,6 +8,7 @@ import {
   describeOutcome,
   describeRef,
   isChanging,
+  LatestQueue,
   toOpsError,
   type JournalEntry,
   type Origin,
@@ -62,30 +63,25 @@ function entriesBranch(services: Services, changed: () => void): Branch {
   const { connections } = services.clusters;
   const pager = new Pager(changed);
   let nodes: (() => TreeNode[]) | undefined;
-  let wanted = 0;
-  // A write fires many events, so those that come during one reading share the next.
   const read = async () => {
-    if (wanted++ > 0) return;
-    while (wanted > 0) {
-      wanted = 1;
-      const result = await services.journal.entries().catch(toOpsError);
-      const aliases = await connections.aliases().catch(() => []);
-      const levelOf = ({ server }: JournalEntry) =>
-        aliases.find((each) => each.server === server)?.protection ?? 'none';
-      nodes = () =>
-        result instanceof Error
-          ? [errorNode(result)]
-          : pager.page(result, (entry) => entryNode(services, entry, levelOf(entry)));
-      changed();
-      wanted--;
-    }
+    const result = await services.journal.entries().catch(toOpsError);
+    const aliases = await connections.aliases().catch(() => []);
+    const levelOf = ({ server }: JournalEntry) =>
+      aliases.find((each) => each.server === server)?.protection ?? 'none';
+    nodes = () =>
+      result instanceof Error
+        ? [errorNode(result)]
+        : pager.page(result, (entry) => entryNode(services, entry, levelOf(entry)));
+    changed();
   };
-  void read();
+  // A write fires many events, so those that come during one reading share the next.
+  const readings = new LatestQueue();
+  readings.run(read);
   const ageing = setInterval(changed, AGE_REFRESH_MS);
   return branchOf(
     () => nodes?.(),
-    services.journal.follow(() => void read()),
-    services.onDidChangeClusters(() => void read()),
+    services.journal.follow(() => readings.run(read)),
+    services.onDidChangeClusters(() => readings.run(read)),
     { dispose: () => clearInterval(ageing) },
   );
 }
