@@ -10,6 +10,7 @@ import {
   leftBy,
   messagesOf,
   toOpsError,
+  withNotices,
   type ApplicationOptions,
   type Notice,
   type Outcome,
@@ -80,7 +81,12 @@ function wasCarriedOut(thrown: unknown): boolean {
   return code !== 'Cancelled' && outcomes.some(({ changeId }) => changeId);
 }
 
-const ofObjects = (outcomes: readonly Outcome[]) => outcomes.filter(({ ref }) => !isRelease(ref));
+/** Without a chart's release, whose warnings go to the first object. */
+function ofObjects(outcomes: readonly Outcome[]): Outcome[] {
+  const [first, ...rest] = outcomes.filter(({ ref }) => !isRelease(ref));
+  const ofRelease = outcomes.flatMap(({ ref, notices }) => (isRelease(ref) ? notices : []));
+  return first ? [withNotices(first, ofRelease), ...rest] : [];
+}
 
 export const applyApplication = command({
   id: 'applyApplication',

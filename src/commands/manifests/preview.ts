@@ -1,3 +1,4 @@
+import { warnOfPods } from '../../editor/health/pod-warnings';
 import { ApplyProblems } from '../../editor/manifests/problems';
 import { comparisonsOf, showDiff } from '../../editor/review/diffs';
 import { tally } from '../../editor/review/wording';
@@ -40,7 +41,7 @@ export async function showPreview(
 ): Promise<readonly Outcome[]> {
   const { cluster } = plan;
   const problems = call.services.use(ApplyProblems);
-  const { outcomes, notices } = await call
+  const outcomes = await call
     .work(`Previewing on ${cluster.alias}`, (signal) =>
       previewDiff(plan, (tried) => problems.report(objects, tried), signal),
     )
@@ -50,7 +51,10 @@ export async function showPreview(
   const subject = describeAll(changesOf(plan).map(({ ref }) => ref));
   await showDiff(call.services, `Diff ${subject} on ${label}`, comparisons);
   announce(comparisons.length > 0 ? `${label}: ${tally(outcomes)}` : `No differences on ${label}`);
-  if (notices.length > 0)
-    notify('warning', `Applying would conflict. ${listSome(messagesOf(notices), 3)}.`);
+  const notices = outcomes.flatMap((outcome) => outcome.notices);
+  const conflicts = notices.filter(({ code }) => code === 'Conflict');
+  if (conflicts.length > 0)
+    notify('warning', `Applying would conflict. ${listSome(messagesOf(conflicts), 3)}.`);
+  warnOfPods(outcomes);
   return outcomes;
 }

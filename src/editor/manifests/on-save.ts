@@ -16,6 +16,7 @@ import {
   type Source,
 } from '../../ops';
 import { ExplicitSaves } from '../window/explicit-saves';
+import { warnOfPods } from '../health/pod-warnings';
 import { explain, notify, runInteractively } from '../ui/notify';
 import { withoutProgress } from '../ui/prompts';
 import type { Services } from '../window/services';
@@ -126,6 +127,7 @@ export class ApplyOnSave implements vscode.Disposable {
     const how = { origin: 'applyOnSave', signal, work: withoutProgress(signal) } as const;
     const committing = commitPlan(services, plan, how);
     const outcomes = await services.use(ApplyProblems).about(batch.objects, committing);
+    warnOfPods(outcomes);
     return { state: 'applied', outcomes };
   }
 

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { DataChange } from '../around';
 import { DEFAULT_TIMEOUT_SECONDS, Emitter, type Outcome } from '../model';
-import { advise, leftBy, unlessBlocked, type Plan } from '../plan';
+import { advise, leftBy, unlessBlocked, withChangeNotices, type Plan } from '../plan';
 import type { Journal, Origin } from './journal';
-import { batchError, beforeOf, toDryRunOutcome, toOutcome, withNotices } from './outcomes';
+import { batchError, beforeOf, toDryRunOutcomes, toOutcome, withNotices } from './outcomes';
 import { recreatedIn, withLatestVersions } from './review/latest';
+import { ifAlarming, podNoticesAfter, podNoticesOf } from './review/pods';
 import type { Policy } from './review/policy';
 import type { Asking } from './review/reviewer';
 import { dryRunPlan, runPlan, type RunOptions } from './run';
@@ -46,8 +47,8 @@ export class Committer {
     const during =
       options.during ?? (<T>(work: (signal: AbortSignal) => Promise<T>) => work(options.signal));
     const plan = options.dryRun
-      ? unlessBlocked(await advise(planned, false, options.signal))
-      : await this.policy.admit(planned, asking, options.signal);
+      ? unlessBlocked(await advise(planned, true, options.signal))
+      : await this.#admit(planned, options);
     return during(async (outer) => {
       const limit = { seconds: timeout, since: performance.now() };
       const outcomes = await within(limit, plan, outer, async (signal) => {
@@ -63,6 +64,16 @@ export class Committer {
         await wait(plan, outcomes, limit, { ...options, signal: outer });
       return [...outcomes, ...leftBy(plan)];
     });
+  }
+
+  /** A save is not reviewed, so its outcomes tell what a review would have said of its pods. */
+  async #admit(planned: Plan, { origin, asking, signal }: CommitOptions): Promise<Plan> {
+    const isUnreviewedSave =
+      (origin === 'document' || origin === 'applyOnSave') &&
+      !asking &&
+      (await planned.cluster.connection.protection()) === 'none';
+    const notices = isUnreviewedSave ? ifAlarming(await podNoticesOf(planned, signal)) : [];
+    return this.policy.admit(withChangeNotices(planned, notices), asking, signal);
   }
 
   async #write(plan: Plan, options: CommitOptions): Promise<Outcome[]> {
@@ -92,7 +103,8 @@ export class Committer {
 
 async function dryRun(plan: Plan, options: RunOptions): Promise<Outcome[]> {
   const attempts = await dryRunPlan(plan, options);
-  const outcomes = attempts.map(toDryRunOutcome);
+  const ofPods = await podNoticesAfter(plan.cluster, attempts, options.signal);
+  const outcomes = toDryRunOutcomes(attempts, [...(plan.notices ?? []), ...ofPods]);
   const error = batchError(attempts, outcomes);
   if (error) throw error;
   return outcomes;

@@ -8,7 +8,7 @@ import {
   type Notice,
   type Outcome,
 } from '../model';
-import { lostSecretValues, type Change } from '../plan';
+import { lostSecretValues, sortNotices, type Change } from '../plan';
 import { maskWritten } from './secrets';
 import type { Attempt } from './write';
 
@@ -57,6 +57,20 @@ function noticing(notices: readonly Notice[]) {
 
 export function withNotices(outcome: Outcome, more: readonly Notice[]): Outcome {
   return { ...outcome, ...noticing([...outcome.notices, ...more]) };
+}
+
+/** The outcomes of a dry run. Each notice goes with its object, or else with the first. */
+export function toDryRunOutcomes(
+  attempts: readonly Attempt[],
+  notices: readonly Notice[],
+): Outcome[] {
+  const noticesFor = sortNotices(
+    attempts.map(({ change }) => change),
+    notices,
+  );
+  return attempts.map((attempt) =>
+    withNotices(toDryRunOutcome(attempt), noticesFor(attempt.change)),
+  );
 }
 
 export function beforeOf(attempt: Attempt) {

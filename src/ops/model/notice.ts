@@ -36,6 +36,11 @@ export type NoticeCode =
   | 'StillRunning'
   | 'Syncs'
   | 'ValuesChange'
+  // Whether the pods will start.
+  | 'podsCannotStart'
+  | 'podsMayNotStart'
+  | 'podsUnchecked'
+  | 'serviceLosesPods'
   // What a deletion takes or leaves.
   | 'AlreadyDeleting'
   | 'ContentsDeleted'

@@ -1,5 +1,14 @@
 import type { Cluster } from '../cluster';
-import { listSome, messagesOf, OpsError, type KubeObject, type Notice, type Ref } from '../model';
+import {
+  groupBy,
+  listSome,
+  messagesOf,
+  OpsError,
+  refKey,
+  type KubeObject,
+  type Notice,
+  type Ref,
+} from '../model';
 import type { ApplicationInputs } from './application';
 import type { Change } from './change';
 import type { ReleaseInputs } from './releases';
@@ -70,6 +79,27 @@ export function withNoticesFirst(plan: Plan, notices: readonly Notice[]): Plan {
   return mapChanges(plan, (change) =>
     change === first ? { ...change, notices: [...(change.notices ?? []), ...notices] } : change,
   );
+}
+
+/** Gives each notice to the change of its object, or else to the first that a caller gets to see. */
+export function sortNotices(
+  changes: readonly Change[],
+  notices: readonly Notice[],
+): (change: Change) => readonly Notice[] {
+  const shown = changes.filter(({ isBookkeeping }) => !isBookkeeping);
+  const byObject = new Map(shown.map((change) => [refKey(change.ref), change]));
+  const sorted = groupBy(notices, ({ ref }) => (ref && byObject.get(refKey(ref))) ?? shown[0]);
+  return (change) => sorted.get(change) ?? [];
+}
+
+/** So that they come back with the outcomes. */
+export function withChangeNotices(plan: Plan, notices: readonly Notice[]): Plan {
+  if (notices.length === 0) return plan;
+  const noticesFor = sortNotices(changesOf(plan), notices);
+  return mapChanges(plan, (change) => ({
+    ...change,
+    notices: [...(change.notices ?? []), ...noticesFor(change)],
+  }));
 }
 
 export function noticesOf(plan: Plan): Notice[] {

@@ -7,9 +7,10 @@ import {
   type Outcome,
 } from '../../model';
 import { advise, changesOf, describeConflict, type Change, type Plan } from '../../plan';
-import { toDryRunOutcome } from '../outcomes';
+import { toDryRunOutcome, toDryRunOutcomes } from '../outcomes';
 import type { Attempt } from '../write';
 import { dryRunChanges } from '../run';
+import { podNoticesAfter } from './pods';
 import type { Asking } from './reviewer';
 import { conflictsIn, taking, type Conflicts } from './ways';
 
@@ -63,15 +64,18 @@ export class Forecaster {
 
 /** What a review of the plan would show, with no question and no write. */
 export async function previewDiff(
-  plan: Plan,
+  planned: Plan,
   onPreview: Asking['onPreview'],
   signal: AbortSignal,
-): Promise<Forecast> {
-  return new Forecaster().forecast(
-    await advise(plan, false, signal),
+): Promise<Outcome[]> {
+  const plan = await advise(planned, true, signal);
+  const { attempts, notices } = await new Forecaster().forecast(
+    plan,
     { by: 'diff', onPreview },
     signal,
   );
+  const ofPods = await podNoticesAfter(plan.cluster, attempts, signal);
+  return toDryRunOutcomes(attempts, [...notices, ...(plan.notices ?? []), ...ofPods]);
 }
 
 function refusalIn(attempts: readonly Attempt[]) {

@@ -18,6 +18,7 @@ import {
   recreatedIn,
   withLatestVersions,
 } from './latest';
+import { ifAlarming, podNoticesAfter, podNoticesOf } from './pods';
 import type { Asking, Review, Reviewer, Way } from './reviewer';
 import { leaving, waysToProceed } from './ways';
 
@@ -40,8 +41,9 @@ export async function review(
   );
   if (isProtected || asking?.by === 'diff')
     return reviewDryRun(plan, reviewing, new Forecaster(), news);
-  const notices = [...news, ...noticesOf(plan)];
-  if (asking?.by === 'notice' && notices.length === 0) return plan;
+  const ofPods = await prepare(plan, reviewing, (reading) => podNoticesOf(plan, reading));
+  const notices = [...news, ...ofPods, ...noticesOf(plan)];
+  if (asking?.by === 'notice' && ifAlarming(notices).length === 0) return plan;
   const way = await choose({ plan, notices, ways: waysToProceed(plan) }, reviewing);
   const latest = await prepare(plan, reviewing, (reading) => withLatestVersions(way.plan, reading));
   const recreated = recreatedIn(way.plan, latest);
@@ -86,8 +88,12 @@ async function reviewDryRun(
           { type: 'take', plan: shown.plan, conflicts: contested },
         ];
   if (hasChoice) ways.push({ type: 'choose', plan });
+  const ofPods = await prepare(plan, reviewing, (reading) =>
+    podNoticesAfter(plan.cluster, shown.attempts, reading),
+  );
   const notices = [
     ...news,
+    ...ofPods,
     ...shown.notices,
     ...(plan.notices ?? []),
     ...[...outcomes, ...leftBy(plan)].flatMap((each) => each.notices),

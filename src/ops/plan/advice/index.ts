@@ -9,6 +9,8 @@ import { lostData } from './lost-data';
 import { managed } from './managed';
 import { stoppedPods } from './stopped-pods';
 
+export * from './pods';
+
 const ADVISERS: readonly Adviser[] = [
   contents,
   inUse,

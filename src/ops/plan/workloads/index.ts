@@ -7,4 +7,4 @@ export * from './pause';
 export * from './restart';
 export * from './rollback';
 export * from './scale';
-export { replacesPods } from './replaces-pods';
+export { hasOutdatedPods, partitionOf, replacesPods } from './replaces-pods';

@@ -22,7 +22,7 @@ export function replacesPods(before: KubeObject | null, after: KubeObject | null
   return isReleased && hasOutdatedPods(before);
 }
 
-export function hasSameTemplate(a: KubeObject, b: KubeObject): boolean {
+function hasSameTemplate(a: KubeObject, b: KubeObject): boolean {
   return isDeepStrictEqual(valueAt(a, ['spec', 'template']), valueAt(b, ['spec', 'template']));
 }
 
@@ -45,7 +45,7 @@ function podCountOf(workload: KubeObject): number {
     : Number(valueAt(workload, ['spec', 'replicas']) ?? 1);
 }
 
-function hasOutdatedPods(workload: KubeObject): boolean {
+export function hasOutdatedPods(workload: KubeObject): boolean {
   const [all, updated] = isKind(workload, DAEMON_SET)
     ? ['currentNumberScheduled', 'updatedNumberScheduled']
     : ['replicas', 'updatedReplicas'];

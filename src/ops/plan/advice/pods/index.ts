@@ -1,0 +1,48 @@
+// Whether the pods of a plan will start. A false alarm is worse than a missed one.
+import type { Cluster } from '../../../cluster';
+import {
+  groupBy,
+  messageOf,
+  OpsError,
+  throwIfAborted,
+  withDeadline,
+  type Notice,
+} from '../../../model';
+import { noticeOf, unchecked } from './doubt';
+import { plannedBy, type Effect } from './effects';
+import { noticesIn } from './notices';
+import { readSurroundings } from './surroundings';
+import { turnoverOf } from './turnover';
+
+export type { Effect } from './effects';
+export { mayChangePods } from './relevance';
+
+/** A webhook that hangs must not hold up the change that would repair it. */
+const LONGEST_SECONDS = 8;
+
+/** It sends no request unless pods start or stop, and rejects only if `signal` aborts. */
+export async function adviseOnPods(
+  cluster: Cluster,
+  effects: readonly Effect[],
+  signal: AbortSignal,
+): Promise<Notice[]> {
+  const turnovers = effects.flatMap((effect) => turnoverOf(effect) ?? []);
+  if (turnovers.length === 0) return [];
+  const byNamespace = groupBy(turnovers, ({ namespace }) => namespace);
+  const planned = plannedBy(effects);
+  const late = () => new OpsError('Timeout', 'the checks took too long');
+  try {
+    const surroundings = await withDeadline(LONGEST_SECONDS, late, signal, (reading) =>
+      readSurroundings(cluster, byNamespace, planned, reading),
+    );
+    throwIfAborted(signal);
+    return [...byNamespace].flatMap(([namespace, own]) =>
+      noticesIn(namespace, own, surroundings, planned),
+    );
+  } catch (error) {
+    // Time may be up, or a manifest that the server could not validate yet may hold anything.
+    throwIfAborted(signal);
+    const doubt = unchecked(`whether they will start (${messageOf(error)})`);
+    return turnovers.map(({ ref }) => noticeOf(ref, doubt));
+  }
+}

@@ -1,0 +1,39 @@
+import { isEligible, whyNoNodeFits } from '../../../health';
+import { DAEMON_SET, sameKind, type KubeNode } from '../../../model';
+import { cannotStart, mayNotStart, unchecked, type Doubt } from './doubt';
+import { podOf, withDefaultResources } from './pod-of';
+import type { Trial } from './trial';
+import type { Launch } from './turnover';
+
+/** The keys that Karpenter, the cluster autoscaler and their hosted forms put on nodes. */
+const AUTOSCALER_MARK = /karpenter|autoscal|provisioning/i;
+
+export interface NodeSample {
+  readonly nodes: readonly KubeNode[];
+  /** False if the cluster has more. */
+  readonly isComplete: boolean;
+}
+
+export function nodeDoubts(launch: Launch, trial: Trial, sample: NodeSample | undefined): Doubt[] {
+  if (!sample) return [unchecked('whether a node fits, as the nodes could not be read')];
+  const admitted = trial.type === 'admitted' ? trial.pod.spec : undefined;
+  const spec = admitted ?? withDefaultResources(podOf(launch.after, launch.namespace).spec, []);
+  // A DaemonSet is meant to have no pod where it does not belong.
+  const isDaemonSet = sameKind(launch.ref, DAEMON_SET);
+  const nodes = sample.nodes.filter((node) => !isDaemonSet || isEligible(spec, node));
+  const why = isDaemonSet && nodes.length === 0 ? undefined : whyNoNodeFits(spec, nodes);
+  if (!why) return [];
+  if (!sample.isComplete) return [unchecked('whether a node fits, as there are too many nodes')];
+  const reason = `no present node can hold it: ${why}`;
+  if (nodes.length === 0 || nodes.some(isAutoscaled))
+    return [mayNotStart(`${reason}. An autoscaler may add one`)];
+  // Admission can add tolerations, and change much else.
+  return [admitted ? cannotStart(reason) : mayNotStart(reason)];
+}
+
+function isAutoscaled({ metadata: { labels, annotations }, spec }: KubeNode): boolean {
+  const taints = (spec?.taints ?? []).map(({ key }) => key);
+  return [...Object.keys({ ...labels, ...annotations }), ...taints].some((key) =>
+    AUTOSCALER_MARK.test(key),
+  );
+}

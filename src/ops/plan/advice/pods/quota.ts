@@ -1,0 +1,168 @@
+// Whether a namespace's quotas have room for the pods of a plan. A surge that fits only in part makes
+// a rollout slower and no more, so what counts is the least room with which it gets to its end.
+import {
+  CRON_JOB,
+  exceeds,
+  formatQuantity,
+  isAmong,
+  KINDS_WITH_HISTORY,
+  LIMIT_RANGE,
+  parseQuantity,
+  RESOURCE_QUOTA,
+  sameKind,
+  type KubeObject,
+  type LimitRange,
+  type PodSpec,
+  type ResourceQuota,
+} from '../../../model';
+import { hasOutdatedPods } from '../../workloads';
+import { isOverQuota, wordsOf } from './admission';
+import { cannotStart, mayNotStart, unchecked, type Doubt } from './doubt';
+import type { Planned } from './effects';
+import { podOf, withDefaultResources } from './pod-of';
+import { resourceIn, usageOf } from './quota-usage';
+import type { Trial } from './trial';
+import type { Turnover } from './turnover';
+
+/** Those of one namespace, as they are now. */
+export interface Limits {
+  readonly quotas: readonly ResourceQuota[];
+  readonly ranges: readonly LimitRange[];
+}
+
+interface Sized {
+  readonly turnover: Turnover;
+  readonly oldPod?: PodSpec;
+  readonly newPod?: PodSpec;
+}
+
+/** `turnovers` are all those of the namespace. Each gets its worst doubt, if it has one. */
+export function quotaDoubts(
+  namespace: string,
+  turnovers: readonly Turnover[],
+  limits: Limits | undefined,
+  trials: ReadonlyMap<Turnover, Trial>,
+  planned: Planned,
+): Map<Turnover, Doubt> {
+  const summed = limits && sumUp(namespace, turnovers, limits, trials, planned);
+  const isRoomFixed = planned.affecting(namespace, [RESOURCE_QUOTA, LIMIT_RANGE]).length === 0;
+  const stopping = turnovers.filter(({ stops }) => stops > 0);
+  const doubts = new Map<Turnover, Doubt>();
+  for (const turnover of turnovers.filter(({ starts }) => starts > 0)) {
+    const trial = trials.get(turnover);
+    // The server also counts what a webhook injects, but it tries a pod on top of all present ones.
+    const isFinal =
+      isRoomFixed &&
+      turnover.stopsFirst === 0 &&
+      !hasUnknownUse(turnover) &&
+      stopping.every((each) => each === turnover);
+    const refusal =
+      trial?.type === 'failed' && isOverQuota(trial) && isFinal
+        ? cannotStart(`the server refuses it: ${wordsOf(trial.error)}`)
+        : undefined;
+    const own = summed ? summed.get(turnover) : unchecked('quota, as it could not be read');
+    const doubt = own?.code === 'podsCannotStart' ? own : (refusal ?? own);
+    if (doubt) doubts.set(turnover, doubt);
+  }
+  return doubts;
+}
+
+function sumUp(
+  namespace: string,
+  turnovers: readonly Turnover[],
+  { quotas, ranges }: Limits,
+  trials: ReadonlyMap<Turnover, Trial>,
+  planned: Planned,
+): Map<Turnover, Doubt> {
+  const laterRanges = planned.list(LIMIT_RANGE, namespace, ranges);
+  const sized = turnovers.map((turnover): Sized => {
+    const trial = trials.get(turnover);
+    const admitted = trial?.type === 'admitted' ? trial.pod.spec : undefined;
+    const specOf = (workload: KubeObject | null, defaults: readonly LimitRange[]) =>
+      workload ? withDefaultResources(podOf(workload, namespace).spec, defaults) : undefined;
+    const [oldPod, newPod] = [specOf(turnover.before, ranges), specOf(turnover.after, laterRanges)];
+    if (!admitted || !newPod) return { turnover, oldPod, newPod };
+    const inject = injection(newPod, admitted);
+    return { turnover, oldPod: oldPod && inject(oldPod), newPod: inject(newPod) };
+  });
+  const found = planned.list(RESOURCE_QUOTA, namespace, quotas).flatMap((quota) => {
+    const { status } = quotas.find(({ metadata }) => metadata.name === quota.metadata.name) ?? {};
+    return Object.keys(quota.spec?.hard ?? {}).flatMap((name) =>
+      shortages(sized, quota, name, parseQuantity(status?.used?.[name])),
+    );
+  });
+  // Of several for one workload, a Map keeps the last.
+  const order = ['podsUnchecked', 'podsMayNotStart', 'podsCannotStart'];
+  return new Map(found.sort(([, a], [, b]) => order.indexOf(a.code) - order.indexOf(b.code)));
+}
+
+/** Gives a pod what admission added to the one that was tried. The old pods will have got it too. */
+function injection(sent: PodSpec, admitted: PodSpec): (spec: PodSpec) => PodSpec {
+  const joined = (spec: PodSpec, list: 'containers' | 'initContainers') => [
+    ...(admitted[list] ?? []).filter(({ name }) => !sent[list]?.some((own) => own.name === name)),
+    ...(spec[list] ?? []),
+  ];
+  return (spec) => ({
+    ...spec,
+    containers: joined(spec, 'containers'),
+    initContainers: joined(spec, 'initContainers'),
+    overhead: admitted.overhead,
+    priorityClassName: spec.priorityClassName ?? admitted.priorityClassName,
+  });
+}
+
+/** Under one entry of a quota's `hard`. */
+function shortages(
+  sized: readonly Sized[],
+  quota: ResourceQuota,
+  name: string,
+  used: number,
+): [Turnover, Doubt][] {
+  const hard = parseQuantity(quota.spec?.hard?.[name]);
+  const needs = sized.map(({ turnover, oldPod, newPod }) => {
+    const [was = 0, is = 0] = [oldPod, newPod].map((pod) => pod && usageOf(pod, quota, name));
+    const growth = turnover.starts * is - turnover.stops * was;
+    const [first, last] = [is - turnover.stopsFirst * was, growth + turnover.stopsLast * was];
+    return { turnover, is, growth, first, last };
+  });
+  const known = needs.filter(({ turnover }) => !hasUnknownUse(turnover));
+  const total = (amounts: readonly number[]) => amounts.reduce((sum, each) => sum + each, 0);
+  const freed = total(needs.map(({ growth }) => Math.max(0, -growth)));
+  const grown = total(known.map(({ growth }) => Math.max(0, growth)));
+  const amount = (value: number) => formatQuantity(resourceIn(name), Math.max(0, value));
+  const subject = `ResourceQuota ${quota.metadata.name}`;
+
+  const doubtOf = ({ turnover, is, growth, first, last }: (typeof needs)[number]) => {
+    if (turnover.starts === 0 || is === 0) return undefined;
+    if (exceeds(is, hard))
+      return cannotStart(
+        `${subject} allows ${amount(hard)} of ${name}, and one pod needs ${amount(is)}`,
+      );
+    if (sameKind(turnover.ref, CRON_JOB)) return undefined;
+    if (hasUnknownUse(turnover)) return unchecked('room in the quota, as a rollout is under way');
+    const room = hard - used + freed - Math.max(0, -growth);
+    const left = `${subject} has ${amount(room)} of ${name} left`;
+    if (exceeds(first, room)) {
+      const order = turnover.stopsLast > 0 ? ' before an old one stops' : '';
+      return cannotStart(`${left}, and the first pod needs ${amount(first)} more${order}`);
+    }
+    if (exceeds(last, room))
+      return mayNotStart(`${left}, and all of them need ${amount(last)} more`);
+    return exceeds(growth, 0) && exceeds(grown, room)
+      ? mayNotStart(`${left}, and the workloads of this change need ${amount(grown)} more`)
+      : undefined;
+  };
+  return needs.flatMap((need): [Turnover, Doubt][] => {
+    const doubt = doubtOf(need);
+    return doubt ? [[need.turnover, doubt]] : [];
+  });
+}
+
+/**
+ * A CronJob's pods come at another time. Halfway through a rollout, pods are not all like the
+ * template, and a rollback may find those that it wants already running.
+ */
+function hasUnknownUse({ ref, before }: Turnover): boolean {
+  if (sameKind(ref, CRON_JOB)) return true;
+  return before !== null && isAmong(ref, KINDS_WITH_HISTORY) && hasOutdatedPods(before);
+}
