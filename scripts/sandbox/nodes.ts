@@ -73,6 +73,8 @@ function kubeletConfig(folder: string, { home, socket, port }: Node) {
     // The machine is not the kubelet's to manage: leave its swap, cgroups, firewall and disk alone.
     failSwapOn: false,
     cgroupsPerQOS: false,
+    // Without a cgroup for the pod, a resize crashes the kubelet, and a race can start one unasked.
+    featureGates: { InPlacePodVerticalScaling: false },
     enforceNodeAllocatable: [],
     makeIPTablesUtilChains: false,
     imageGCHighThresholdPercent: 100,
