@@ -55,7 +55,9 @@ interface Manifest {
 }
 
 export function activate(context: vscode.ExtensionContext): void {
-  const services = new WindowServices(context);
+  const services: Services = new WindowServices(context, async (review) =>
+    (await import('./pages/review/presenter')).openReviewPage(services, review),
+  );
   context.subscriptions.push(register(services, context.extension.packageJSON as Manifest));
   for (const feature of FEATURES) services.use(feature);
   context.subscriptions.push(followMcpSetting(services));

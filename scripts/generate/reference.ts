@@ -19,7 +19,7 @@ await vscode.commands.executeCommand('kubeops.scale', { cluster: 'dev', kind: 'd
 - **Write options** are \`dryRun\`, \`wait\` (until it is [ready](health.md), or gone) and \`timeout\` (600; 0 means no limit).
 - An **Outcome** is \`{ action, ref, object, warnings, changeId }\`. \`action\` is \`created\`, \`configured\`, \`unchanged\`,
   \`deleted\`, \`absent\`, \`skipped\`, \`failed\` or \`unknown\` (the answer was lost). \`ref\` is itself a target.
-  In a dry run, \`warnings\` hold all that a review would say, such as [whether the pods will start](rollouts.md#whether-the-pods-will-start).
+  In a dry run, \`warnings\` hold all that a review would say, such as [whether the pods will start](review.md#whether-the-pods-will-start).
 - An **error** has a \`code\`: \`InvalidArgument\`, \`InvalidConfig\`, \`InvalidManifest\`, \`Unreachable\`, \`Unauthorized\`,
   \`Forbidden\`, \`NotFound\`, \`Conflict\`, \`Rejected\`, \`Protected\`, \`Blocked\`, \`Failed\`, \`Timeout\` or \`Cancelled\`.
   If part of a batch fails, its \`outcomes\` say what happened to each object.

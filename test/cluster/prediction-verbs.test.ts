@@ -148,7 +148,7 @@ describe.concurrent('what is foreseen of pods', () => {
     const plan = await eventually(() => planScale(cluster, ref, 2, signal));
     expect(await noticesShown(plan, DIALOG)).toEqual(
       ['admission', 'quota', 'whether a node fits', 'ConfigMap settings'].map((what) => ({
-        code: 'podsUnchecked',
+        code: 'PodsUnchecked',
         ref,
         message: expect.stringContaining(what),
       })),
@@ -172,9 +172,9 @@ describe.concurrent('what is foreseen of pods', () => {
       planDelete(cluster, [ref], { propagationPolicy }, signal);
     expect(await codesOf(planScale(cluster, ref, 0, signal))).toEqual([
       'PodsStop',
-      'serviceLosesPods',
+      'ServiceLosesPods',
     ]);
-    expect(await codesOf(deleting('Background'))).toEqual(['serviceLosesPods']);
+    expect(await codesOf(deleting('Background'))).toEqual(['ServiceLosesPods']);
     expect(await codesOf(deleting('Orphan'))).toEqual([]);
   });
 
@@ -191,7 +191,7 @@ describe.concurrent('what is foreseen of pods', () => {
     await kubectl('set', 'image', 'deployment/web', `main=${NEXT_IMAGE}`);
     await kubectl('wait', 'deployment/web', '--for=condition=ReplicaFailure');
     const plan = planRollback(cluster, await readHistory(cluster, ref, signal));
-    expect((await noticesShown(plan)).map(({ code }) => code)).toEqual(['podsUnchecked']);
+    expect((await noticesShown(plan)).map(({ code }) => code)).toEqual(['PodsUnchecked']);
     await commit(plan);
     await kubectl.ready('deployment/web');
   });
@@ -284,7 +284,7 @@ describe.concurrent('what it costs', () => {
     });
     expect(sent.filter(({ url }) => !url.includes('/deployments')).length).toBeLessThan(60);
     const alarmed = outcomes.filter(({ notices }) =>
-      notices.some(({ code }) => code === 'podsCannotStart'),
+      notices.some(({ code }) => code === 'PodsCannotStart'),
     );
     expect(alarmed).toHaveLength(1000);
   });

@@ -10,7 +10,7 @@ import { clusterFor, signal, useCluster } from '../support/ops';
 const SEED = Number(process.env.KUBEOPS_TEST_SEED ?? 1);
 const NAMES = Object.keys(LAUNCHES);
 const TRAITS = fc.sample(anyTraits, { seed: SEED, numRuns: NAMES.length });
-const CODES = { none: ['podsCannotStart'], some: ['podsMayNotStart'], all: [] };
+const CODES = { none: ['PodsCannotStart'], some: ['PodsMayNotStart'], all: [] };
 /** No event says that a controller has given up, so a stall is one that lasts this long. */
 const STALL_MS = 3000;
 
@@ -37,7 +37,7 @@ async function alarmsFor(cluster, namespace, change) {
   const outcomes = await applyIn(cluster, namespace, change, { dryRun: true });
   const notices = outcomes.flatMap((outcome) => outcome.notices);
   const coded = (pattern) => notices.filter(({ code }) => pattern.test(code));
-  return { alarms: coded(/Start$|LosesPods/), gaps: coded(/podsUnchecked/) };
+  return { alarms: coded(/Start$|LosesPods/), gaps: coded(/PodsUnchecked/) };
 }
 
 /** How many of the new pods have started, or undefined while that may yet change. */
@@ -61,7 +61,7 @@ describe.concurrent(`with seed ${SEED}, the controllers do what was foreseen`, (
 
     const { alarms } = await alarmsFor(admin.cluster, namespace, change);
     expect(alarms.map(({ code }) => code)).toEqual(
-      losesPods ? ['serviceLosesPods'] : CODES[starts],
+      losesPods ? ['ServiceLosesPods'] : CODES[starts],
     );
     for (const { ref } of alarms)
       expect(ref).toMatchObject({ kind: losesPods ? 'Service' : change.at(-1).kind, name: 'web' });

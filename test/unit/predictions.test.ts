@@ -73,12 +73,12 @@ function foresee(
 const web = (options = {}, kind = 'Deployment') => created(workload(kind, 'web', options));
 
 test.for([
-  ['podsCannotStart', 400, 'admission webhook "x" denied the request: no'],
-  ['podsCannotStart', 422, 'Pod "web-x" is invalid: must be less than or equal to cpu limit'],
-  ['podsUnchecked', 400, 'admission webhook "x" does not support dry run'],
-  ['podsUnchecked', 500, 'failed calling webhook "x"'],
-  ['podsUnchecked', 403, 'unable to validate against any security context constraint'],
-  ['podsUnchecked', 403, 'serviceaccount "default" not found'],
+  ['PodsCannotStart', 400, 'admission webhook "x" denied the request: no'],
+  ['PodsCannotStart', 422, 'Pod "web-x" is invalid: must be less than or equal to cpu limit'],
+  ['PodsUnchecked', 400, 'admission webhook "x" does not support dry run'],
+  ['PodsUnchecked', 500, 'failed calling webhook "x"'],
+  ['PodsUnchecked', 403, 'unable to validate against any security context constraint'],
+  ['PodsUnchecked', 403, 'serviceaccount "default" not found'],
 ])('it is %s when a pod gets %i, %s', ([expected, code, message]) => {
   expect(foresee([web()], { trial: refused(code, message) })).toEqual([expected]);
 });
@@ -87,8 +87,8 @@ test('a refusal proves nothing if the same plan changes the rules of that namesp
   const trial = refused(403, 'violates PodSecurity');
   const namespace = (name) =>
     effect(null, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
-  expect(foresee([namespace('shop'), web()], { trial })).toEqual(['podsUnchecked']);
-  expect(foresee([namespace('other'), web()], { trial })).toEqual(['podsCannotStart']);
+  expect(foresee([namespace('shop'), web()], { trial })).toEqual(['PodsUnchecked']);
+  expect(foresee([namespace('other'), web()], { trial })).toEqual(['PodsCannotStart']);
 });
 
 describe('quota', () => {
@@ -104,7 +104,7 @@ describe('quota', () => {
   test('workloads that fit one at a time are all warned of', () => {
     const both = [web(cpu('1')), created(workload('Deployment', 'api', cpu('1')))];
     expect(foresee(both, withLeft('0'))).toEqual([]);
-    expect(foresee(both, withLeft('1'))).toEqual(['podsMayNotStart', 'podsMayNotStart']);
+    expect(foresee(both, withLeft('1'))).toEqual(['PodsMayNotStart', 'PodsMayNotStart']);
   });
 
   test('a sidecar that admission injects counts', () => {
@@ -115,7 +115,7 @@ describe('quota', () => {
     };
     const two = [created(workload('Deployment', 'web', cpu('1'), { replicas: 2 }))];
     expect(foresee(two, withLeft('0'))).toEqual([]);
-    expect(foresee(two, { ...withLeft('0'), trial })).toEqual(['podsMayNotStart']);
+    expect(foresee(two, { ...withLeft('0'), trial })).toEqual(['PodsMayNotStart']);
   });
 
   test('one for a PriorityClass holds only its pods', () => {
@@ -127,7 +127,7 @@ describe('quota', () => {
         [web({ ...cpu('1'), spec: { priorityClassName } })],
         withLeft('2', { scopeSelector }),
       );
-    expect([of('high'), of('low')]).toEqual([['podsCannotStart'], []]);
+    expect([of('high'), of('low')]).toEqual([['PodsCannotStart'], []]);
   });
 
   test("a CronJob's pods go by the whole of it, as they come at another time", () => {
@@ -141,20 +141,20 @@ describe('quota', () => {
     const full = { ...withLeft('2'), trial: refused(403, 'exceeded quota: q') };
     expect([foresee(nightly('1'), full), foresee(nightly('3'), full)]).toEqual([
       [],
-      ['podsCannotStart'],
+      ['PodsCannotStart'],
     ]);
   });
 });
 
 test('that no node fits is certain only of all nodes, with no autoscaler, and not of a DaemonSet', () => {
   const picky = { spec: { nodeSelector: { disk: 'tape' } } };
-  expect(foresee([web(picky)])).toEqual(['podsCannotStart']);
+  expect(foresee([web(picky)])).toEqual(['PodsCannotStart']);
   expect(foresee([web(picky)], { nodes: [node({ 'karpenter.sh/nodepool': 'a' })] })).toEqual([
-    'podsMayNotStart',
+    'PodsMayNotStart',
   ]);
-  expect(foresee([web(picky)], { isComplete: false })).toEqual(['podsUnchecked']);
+  expect(foresee([web(picky)], { isComplete: false })).toEqual(['PodsUnchecked']);
   expect(foresee([web(picky, 'DaemonSet')])).toEqual([]);
-  expect(foresee([web(cpu('5'), 'DaemonSet')])).toEqual(['podsCannotStart']);
+  expect(foresee([web(cpu('5'), 'DaemonSet')])).toEqual(['PodsCannotStart']);
 });
 
 test('a missing Secret is no alarm if something in the plan may make it, and one that the plan deletes is', () => {
@@ -163,11 +163,11 @@ test('a missing Secret is no alarm if something in the plan may make it, and one
     referenced: [['Secret/shop/tls', found]],
   }));
   const certificate = created(named('cert-manager.io/v1', 'Certificate', 'web'));
-  expect(foresee([user], missing)).toEqual(['podsCannotStart']);
-  expect(foresee([user, certificate], missing)).toEqual(['podsUnchecked']);
+  expect(foresee([user], missing)).toEqual(['PodsCannotStart']);
+  expect(foresee([user, certificate], missing)).toEqual(['PodsUnchecked']);
   expect(foresee([user], present)).toEqual([]);
   expect(foresee([user, effect(named('v1', 'Secret', 'tls'), null)], present)).toEqual([
-    'podsCannotStart',
+    'PodsCannotStart',
   ]);
 });
 

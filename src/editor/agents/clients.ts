@@ -59,7 +59,9 @@ export async function reviewConfiguration(
   const read = async () => (await open().then(undefined, () => undefined))?.getText() ?? '';
   const before = await read();
   const texts = [{ name: file, before, after: withServer(before, launch, file) }];
-  const diff = await showTextDiff(services, `${file} for ${name}`, texts, { belowQuestion: true });
+  // A quick pick covers the top of the window, and would hide the start of the diff.
+  await vscode.commands.executeCommand('workbench.action.newGroupBelow');
+  const diff = await showTextDiff(services, `${file} for ${name}`, texts);
   const write = { label: `Write ${file}`, iconPath: new vscode.ThemeIcon('save'), value: true };
   await pick([write], {
     title: `Connect ${name}`,

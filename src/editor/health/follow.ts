@@ -12,20 +12,26 @@ import {
   JOB,
   KINDS_WITH_HISTORY,
   needsWait,
+  POD,
   refKey,
   stateWord,
   toOpsError,
+  WORKLOAD_KINDS,
   type Cluster,
   type Health,
   type OpsError,
   type Outcome,
   type Ref,
 } from '../../ops';
+import type { ReviewPage } from '../review/page';
 import { announce, notify, showError, type Actions } from '../ui/notify';
 import type { Services } from '../window/services';
 import { labelOf } from '../ui/text';
 import { remediesFor, runOn } from './remedies';
+import { RolloutDisplay } from './rollout-display';
 import { WaitNotifications } from './wait-notification';
+
+const MOST_LOG_BUTTONS = 3;
 
 /** The rollouts being followed. A later write to the same objects takes over from an earlier one. */
 class Followers {
@@ -50,31 +56,38 @@ class Followers {
 
 const keyOf = (cluster: Cluster, ref: Ref) => `${cluster.key} ${refKey(ref)}`;
 
-/** Follows what was written until it is ready. It reports its own failures, and never rejects. */
+/**
+ * Follows what was written until it is ready, on the page of its review if it has one. A page that has
+ * nothing to follow is closed. It reports its own failures, and never rejects.
+ */
 export async function followRollout(
   services: Services,
   cluster: Cluster,
   written: readonly Outcome[],
+  page?: ReviewPage,
 ): Promise<void> {
   const outcomes = written.filter((outcome) => needsWait(outcome) && !isHeld(outcome));
-  if (outcomes.length === 0) return;
+  if (outcomes.length === 0) return page?.close();
   const keys = outcomes.map(({ ref }) => keyOf(cluster, ref));
   try {
     await services.use(Followers).run(keys, async (stop) => {
-      await awaitWithNotification(services, cluster, outcomes, stop);
+      await awaitInSight(services, cluster, outcomes, stop, page);
       await guardAgainstRelapse(cluster, outcomes, stop.signal);
     });
   } catch (error) {
-    await showWaitError(services, cluster, toOpsError(error));
+    await showWaitError(services, cluster, toOpsError(error), page);
   }
 }
 
-async function awaitWithNotification(
+async function awaitInSight(
   services: Services,
   cluster: Cluster,
   outcomes: readonly Outcome[],
   stop: AbortController,
+  page: ReviewPage | undefined,
 ): Promise<void> {
+  for (const { ref } of outcomes)
+    page?.showHealth(ref, { state: 'progressing', reason: 'Waiting…' });
   const label = await labelOf(cluster);
   const only = outcomes.length === 1 ? outcomes[0]?.ref : undefined;
   const subject = `${only ? describeRef(only) : count(outcomes.length, 'object')} on ${label}`;
@@ -83,48 +96,79 @@ async function awaitWithNotification(
   let stall: OpsError | undefined;
   let wasStuck = false as boolean;
 
-  const notification = services.use(WaitNotifications).open(() => stop.abort(cancelled()));
-  notification.update(waiting);
+  const display = new RolloutDisplay(services, page, () => stop.abort(cancelled()));
+  display.waiting(waiting);
   const report = (ref: Ref, message: string) => {
     const others = outcomes.length - met.size - 1;
     const rest = others > 0 ? `, and for ${count(others, 'other object')}` : '';
     waiting = `Waiting for ${describeRef(ref)} on ${label}${rest}: ${message}`;
-    if (!stall) notification.update(waiting);
+    if (!stall) display.waiting(waiting);
+  };
+  const onSeen = (ref: Ref, health: Health) => {
+    const isStuck = stall?.ref && refKey(stall.ref) === refKey(ref);
+    page?.showHealth(ref, isStuck ? { ...health, state: 'failed' } : health);
   };
   const onStall = async (latest: OpsError | undefined) => {
     const isNews = !stall;
     stall = latest;
     if (!latest) {
-      notification.update(waiting);
+      display.waiting(waiting);
       return;
     }
     wasStuck = true;
     if (isNews) services.log.warn(latest.message);
-    const actions = await actionsFor(cluster, latest);
-    if (stall !== latest) return;
-    notification.update(`⚠ ${latest.message}`, actions);
-    if (isNews) notification.raise();
+    const trouble = await troubleOf(cluster, latest);
+    if (stall === latest) display.stuck(trouble, isNews);
   };
   try {
     await awaitRecordingJobs(cluster, outcomes, {
       signal: stop.signal,
       following: true,
       report,
-      onMet: (ref, health) => met.set(ref, health),
+      onSeen,
+      onMet: (ref, health) => {
+        met.set(ref, health);
+        page?.showHealth(ref, health);
+      },
       onStall: (latest) => void onStall(latest),
     });
+  } catch (error) {
+    const text = 'The change was applied. Its rollout is no longer watched.';
+    page?.showRollout({ phase: 'ended', state: 'unknown', text, actions: {} });
+    throw error;
   } finally {
     stall = undefined;
-    notification.dispose();
+    display.dispose();
   }
 
   const isDeletion = outcomes.every(({ action }) => action === 'deleted');
   const news = `${subject} ${only ? 'is' : 'are'} ${isDeletion ? 'gone' : endOf([...met.values()])}`;
   announce(news);
+  page?.showRollout({
+    phase: 'ended',
+    state: 'ready',
+    text: `${news}.`,
+    actions: logsOf(cluster, outcomes),
+  });
+  if (page?.isVisible) return;
   // The end of a Job or of a stall can come long after the click, so it stays until it is read.
   const end = only && met.get(only);
   if (only && isComplete(end)) tellEnd(cluster, only, `${news}.`, end);
   else if (wasStuck) notify('info', `${news} now.`);
+}
+
+/** Buttons for the logs of the first few workloads that have changed. */
+function logsOf(cluster: Cluster, outcomes: readonly Outcome[]): Actions {
+  const refs = outcomes
+    .filter(
+      ({ action, ref }) =>
+        action !== 'deleted' && action !== 'unchanged' && isAmong(ref, [POD, ...WORKLOAD_KINDS]),
+    )
+    .map(({ ref }) => ref);
+  const labelFor = ({ name }: Ref) => (refs.length === 1 ? 'Show Logs' : `Show Logs of ${name}`);
+  return Object.fromEntries(
+    refs.slice(0, MOST_LOG_BUTTONS).map((ref) => [labelFor(ref), runOn('showLogs', cluster, ref)]),
+  );
 }
 
 /** What has run to its end leads to its logs, and anything else to its description. */
@@ -163,6 +207,7 @@ export async function showWaitError(
   services: Services,
   cluster: Cluster,
   error: OpsError,
+  page?: ReviewPage,
 ): Promise<void> {
   if (!diagnosisOf(error)) {
     showError(services, error);
@@ -170,10 +215,13 @@ export async function showWaitError(
   }
   services.log.warn(error.message);
   const { code, ref, message } = error;
-  const actions = await actionsFor(cluster, error);
+  const trouble = await troubleOf(cluster, error);
+  if (ref) page?.showHealth(ref, { state: 'failed', reason: 'Failed' });
+  page?.showRollout({ phase: 'ended', state: 'failed', ...trouble });
+  if (page?.isVisible) return;
   if (code === 'Failed' && ref && isAmong(ref, KINDS_WITH_HISTORY))
-    void showUntilRecovered(services, cluster, ref, message, actions);
-  else notify(code === 'Failed' ? 'error' : 'warning', message, actions);
+    void showUntilRecovered(services, cluster, ref, message, trouble.actions);
+  else notify(code === 'Failed' ? 'error' : 'warning', message, trouble.actions);
 }
 
 /** A plain message cannot be withdrawn, and would still offer a rollback after one has been made. */
@@ -195,11 +243,12 @@ async function showUntilRecovered(
   }
 }
 
-async function actionsFor(cluster: Cluster, error: OpsError): Promise<Actions> {
-  const [{ ref }, diagnosis] = [error, diagnosisOf(error)];
-  if (!ref || !diagnosis) return {};
-  return {
+async function troubleOf(cluster: Cluster, error: OpsError) {
+  const [{ ref, message: text }, diagnosis] = [error, diagnosisOf(error)];
+  if (!ref || !diagnosis) return { text, actions: {} };
+  const actions: Actions = {
     ...(await remediesFor(cluster, ref, diagnosis)),
     'Show Evidence': runOn('diagnose', cluster, ref),
   };
+  return { text, evidence: diagnosis.findings[0]?.evidence, actions };
 }

@@ -2,9 +2,9 @@ import { listSome, messagesOf, type NoticeCode, type Outcome } from '../../ops';
 import { notify } from '../ui/notify';
 
 const WORST_FIRST: readonly NoticeCode[] = [
-  'podsCannotStart',
-  'serviceLosesPods',
-  'podsMayNotStart',
+  'PodsCannotStart',
+  'ServiceLosesPods',
+  'PodsMayNotStart',
 ];
 
 /** For a diff or a save, which have no review to show this in. */

@@ -18,8 +18,8 @@ export interface WaitNotification {
 }
 
 /**
- * An extension can withdraw only a notification of progress. That has no buttons but Cancel, so the
- * actions are links in its text.
+ * An extension can withdraw only a notification of progress. Its one button is Cancel, which could mean
+ * the rollout as well as the wait, so it has none, and the actions are links in its text.
  */
 export class WaitNotifications implements vscode.Disposable {
   readonly #actions = new Map<number, Actions>();
@@ -28,12 +28,13 @@ export class WaitNotifications implements vscode.Disposable {
     this.#actions.get(id)?.[label]?.(),
   );
 
-  open(onCancel: () => void): WaitNotification {
+  open(stop: () => void): WaitNotification {
     const id = ++this.#lastId;
-    const shown = new ProgressNotification({ onCancel });
+    const shown = new ProgressNotification({});
     return {
       raise: () => shown.raise(),
-      update: (text, actions = {}) => {
+      update: (text, offered) => {
+        const actions = { ...offered, 'Stop Watching': stop };
         this.#actions.set(id, actions);
         const links = Object.keys(actions).map((label) => linkTo(id, label));
         shown.report(`${withoutLinks(shorten(text, LONGEST_TEXT))} ${links.join(' · ')}`.trim());

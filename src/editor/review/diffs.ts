@@ -4,6 +4,7 @@ import {
   isChanging,
   isStatusWritten,
   printYaml,
+  withoutMarks,
   withoutServerFields,
   type KubeObject,
   type Outcome,
@@ -20,8 +21,6 @@ export interface Comparison {
 }
 
 export interface OpenDiff {
-  /** Aborts when the user closes the tab. */
-  readonly closed: AbortSignal;
   close(): Promise<void>;
 }
 
@@ -36,38 +35,33 @@ export function showDiff(
   services: Services,
   title: string,
   comparisons: readonly Comparison[],
-  options?: { belowQuestion?: boolean },
 ): Promise<OpenDiff> {
   const texts = comparisons.map(({ ref, before, object }) => {
     const withStatus = isStatusWritten(before, object);
     const textOf = (version?: KubeObject | null) =>
       version
         ? printYaml({
-            ...withoutServerFields(version),
+            ...withoutServerFields(withoutMarks(version)),
             ...(withStatus && { status: version.status ?? {} }),
           })
         : '';
     return { name: `${describeRef(ref)}.yaml`, before: textOf(before), after: textOf(object) };
   });
-  return showTextDiff(services, title, texts, options);
+  return showTextDiff(services, title, texts);
 }
 
 export async function showTextDiff(
   services: Services,
   title: string,
   texts: readonly { name: string; before: string; after: string }[],
-  { belowQuestion = false } = {},
 ): Promise<OpenDiff> {
   const documents = services.use(ReadOnlyDocuments);
   const pairs = texts.map(
     ({ name, before, after }) => [documents.add(name, before), documents.add(name, after)] as const,
   );
   const [first] = pairs;
-  const closed = new AbortController();
-  if (!first) return { closed: closed.signal, close: () => Promise.resolve() };
+  if (!first) return { close: () => Promise.resolve() };
 
-  // A quick pick covers the top of the window, and would hide the start of what it asks about.
-  if (belowQuestion) await vscode.commands.executeCommand('workbench.action.newGroupBelow');
   if (pairs.length === 1) {
     await vscode.commands.executeCommand('vscode.diff', ...first, title, { preview: false });
   } else {
@@ -88,10 +82,8 @@ export async function showTextDiff(
     if (event.closed.length === 0 || tabs().length > 0) return;
     listening.dispose();
     for (const uri of pairs.flat()) documents.release(uri);
-    closed.abort();
   });
   return {
-    closed: closed.signal,
     close: async () => {
       await vscode.window.tabGroups.close(tabs());
     },

@@ -7,10 +7,11 @@ interface ProgressOptions {
   readonly title?: string;
   /** Work that is over by then shows nothing. */
   readonly quietMs?: number;
-  readonly onCancel: () => void;
+  /** Without it there is no Cancel button. */
+  readonly onCancel?: () => void;
 }
 
-/** A notification of progress with a Cancel button. Links in its texts work, so escape foreign text. */
+/** A notification of progress. Links in its texts work, so escape foreign text. */
 export class ProgressNotification implements vscode.Disposable {
   readonly #quiet = new Timer(() => this.raise());
   #message = '';
@@ -34,9 +35,13 @@ export class ProgressNotification implements vscode.Disposable {
     this.#quiet.cancel();
     this.#shown?.close();
     const { title, onCancel } = this.options;
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title,
+      cancellable: Boolean(onCancel),
+    };
     void vscode.window.withProgress(options, (progress, token) => {
-      token.onCancellationRequested(onCancel);
+      token.onCancellationRequested(() => onCancel?.());
       progress.report({ message: this.#message, increment: this.#percent || undefined });
       return new Promise<void>((close) => (this.#shown = { progress, close }));
     });

@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import type { Clusters, Committer, Journal, Policy } from '../../ops';
+import type { OpenReviewPage } from '../review/page';
 
 /** Something of which a window has one: a view, a provider, a set of panels. */
 export type Feature<T extends object = object> = new (services: Services) => T & vscode.Disposable;
@@ -15,6 +16,7 @@ export interface Services {
   readonly policy: Policy;
   readonly journal: Journal;
   readonly committer: Committer;
+  readonly openReviewPage: OpenReviewPage;
   /** The one instance of a feature. It is made on first use and disposed with the extension. */
   use<T extends object>(feature: Feature<T>): T;
 }

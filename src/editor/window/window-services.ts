@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { Clusters, Committer, Connections, messageOf, Policy, type Journal } from '../../ops';
 import { EditorConnectionHost } from '../connection/host';
+import type { OpenReviewPage } from '../review/page';
 import { editorReviewer } from '../review/reviewer';
 import { openJournal } from '../safety/journal';
 import { offerRestarts } from '../workloads/restart-offer';
@@ -20,7 +21,10 @@ export class WindowServices implements Services {
   #journal?: Journal;
   #committer?: Committer;
 
-  constructor(readonly context: vscode.ExtensionContext) {
+  constructor(
+    readonly context: vscode.ExtensionContext,
+    readonly openReviewPage: OpenReviewPage,
+  ) {
     this.#host = new EditorConnectionHost(context, this.log);
     // Once there are connections, they announce a change when they have caught up with it.
     this.#host.onDidChange(() => this.#clusters ?? this.#clustersChanged.fire());

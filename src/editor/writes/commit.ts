@@ -3,7 +3,9 @@ import {
   changesOf,
   describeRef,
   listSome,
+  mayHaveChanged,
   messagesOf,
+  toOpsError,
   type CommitOptions,
   type Notice,
   type Outcome,
@@ -11,11 +13,15 @@ import {
 } from '../../ops';
 import { followRollout } from '../health/follow';
 import { comparisonsOf, showDiff } from '../review/diffs';
+import { ReviewSession } from '../review/session';
 import { announce, notify } from '../ui/notify';
 import { withProgress, type Report } from '../ui/prompts';
 import type { Services } from '../window/services';
 
-export interface Committing extends Omit<CommitOptions, 'signal' | 'during' | 'onProgress'> {
+export interface Committing extends Omit<
+  CommitOptions,
+  'signal' | 'during' | 'onProgress' | 'reviewer'
+> {
   /** By default, the end of the connection. */
   readonly signal?: AbortSignal;
   /** Runs what follows the review. By default with progress that can be cancelled. */
@@ -35,7 +41,8 @@ export async function commitAndFollow(
 ): Promise<Outcome[]> {
   let seen = new Set<string>();
   const onShown = (notices: readonly Notice[]) => (seen = new Set(messagesOf(notices)));
-  const outcomes = await commitPlan(services, plan, {
+  const session = new ReviewSession(services);
+  const outcomes = await commitIn(session, services, plan, {
     ...options,
     asking: asking && { ...asking, onShown },
   });
@@ -46,17 +53,27 @@ export async function commitAndFollow(
   const warnings = outcomes.flatMap((outcome) => outcome.warnings);
   const unseen = new Set(warnings.filter((warning) => !seen.has(warning)));
   if (unseen.size > 0) notify('warning', listSome([...unseen], 3));
-  if (follow && !dryRun)
-    void followRollout(
-      services,
-      plan.cluster,
-      follow === true ? outcomes : outcomes.filter(follow),
-    );
+  const followed =
+    follow && !dryRun ? outcomes.filter((each) => follow === true || follow(each)) : [];
+  void followRollout(services, plan.cluster, followed, session.page);
   return outcomes;
 }
 
 /** Commits for a caller that presents the outcomes itself. */
-export function commitPlan(
+export async function commitPlan(
+  services: Services,
+  plan: Plan,
+  how: Committing,
+): Promise<Outcome[]> {
+  const session = new ReviewSession(services);
+  const outcomes = await commitIn(session, services, plan, how);
+  session.page?.close();
+  return outcomes;
+}
+
+/** After a failure, the review's page stays open only if it has to say which changes were made. */
+async function commitIn(
+  session: ReviewSession,
   services: Services,
   plan: Plan,
   { signal = plan.cluster.connection.closed, work = withProgress, ...options }: Committing,
@@ -64,12 +81,17 @@ export function commitPlan(
   const total = changesOf(plan).length;
   let done = 0;
   let report: Report | undefined;
-  return services.committer.commit(plan, {
+  const committing = services.committer.commit(plan, {
     ...options,
     signal,
+    reviewer: session,
     during: (write) =>
       work(`${options.dryRun ? 'Previewing: ' : ''}${titleOf(plan)}`, (working, reporting) => {
-        report = reporting;
+        report = (message, increment) => {
+          reporting(message, increment);
+          session.page?.showApplying(`Applying: ${message}`);
+        };
+        session.page?.showApplying('Applying…');
         return write(working);
       }),
     onProgress: (progress) => {
@@ -78,6 +100,18 @@ export function commitPlan(
       else if (total > 1) report?.(`${++done} of ${total}`, 100 / total);
     },
   });
+  try {
+    const outcomes = await committing;
+    session.page?.showWritten(outcomes);
+    return outcomes;
+  } catch (thrown) {
+    const error = toOpsError(thrown);
+    const { outcomes = [] } = error;
+    if (outcomes.some(({ action }) => mayHaveChanged(action)))
+      session.page?.showWritten(outcomes, error);
+    else session.page?.close();
+    throw thrown;
+  }
 }
 
 function titleOf({ title, cluster }: Plan): string {

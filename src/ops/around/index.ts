@@ -1,5 +1,6 @@
 export * from './diagnosis';
 export type { MapEdge } from './edges';
+export * from './field-changes';
 export * from './fold';
 export * from './graph';
 export * from './history';

@@ -12,9 +12,9 @@ import { maskText, shorten, type PodTemplateSpec } from '../model';
 
 export const TEMPLATE: Steps = ['f:spec', 'f:template'];
 
-const LONGEST_VALUE = 60;
-const RESTARTED_AT = 'f:kubectl.kubernetes.io/restartedAt';
-const MAPS_OF_ITEMS = ['f:annotations', 'f:labels', 'f:limits', 'f:requests'];
+export const LONGEST_VALUE = 60;
+export const RESTARTED_AT = 'f:kubectl.kubernetes.io/restartedAt';
+const MAPS_OF_ITEMS = ['f:annotations', 'f:labels', 'f:limits', 'f:requests', 'f:data'];
 /** People put passwords in these, and a phrase may end up in a log. */
 const UNQUOTED = ['f:value', 'f:annotations'];
 
@@ -42,7 +42,7 @@ export function templateChanges(
 }
 
 /** A probe that is new is one change, and not one for each of its fields. */
-function outermost({ steps, from, to }: Difference, lacking: PodTemplateSpec): Steps {
+export function outermost({ steps, from, to }: Difference, lacking: object): Steps {
   if (from !== undefined && to !== undefined) return steps;
   let length = pathIn(lacking, steps).length + 1;
   while (isItemStep(steps[length]) || MAPS_OF_ITEMS.includes(steps[length - 1] ?? '')) length++;
@@ -62,19 +62,26 @@ export function fieldName(steps: Steps, isOnlyContainer: boolean): string {
   return isOnlyContainer && list === 'f:containers' ? field : `${field} of ${container}`;
 }
 
-function whatBecameOf({ steps, from, to }: Difference): string {
+function whatBecameOf(difference: Difference): string {
+  const { steps, from, to } = difference;
   if (from === undefined) return 'added';
   if (to === undefined) return 'removed';
-  const [was, is] = [from, to].map(quotable);
-  if (was === undefined || is === undefined || steps.some((step) => UNQUOTED.includes(step)))
-    return 'changed';
-  const [wasIn, isIn] = [was, is].map(repositoryOf);
-  const start = steps.at(-1) === 'f:image' && wasIn && wasIn === isIn ? wasIn.length : 0;
-  return [was, is].map((value) => shorten(value.slice(start), LONGEST_VALUE)).join(' → ');
+  if (steps.some((step) => UNQUOTED.includes(step))) return 'changed';
+  return quoteBoth(difference)?.join(' → ') ?? 'changed';
 }
 
-function quotable(value: unknown): string | undefined {
-  if (typeof value === 'string') return maskText(value);
+/** The old and the new value, if both can be told apart in a few words. */
+export function quoteBoth({ steps, from, to }: Difference): [string, string] | undefined {
+  const [was, is] = [from, to].map(quotable);
+  if (was === undefined || is === undefined) return undefined;
+  const [wasIn, isIn] = [was, is].map(repositoryOf);
+  const start = steps.at(-1) === 'f:image' && wasIn && wasIn === isIn ? wasIn.length : 0;
+  const short = (value: string) => shorten(value.slice(start), LONGEST_VALUE);
+  return short(was) === short(is) ? undefined : [short(was), short(is)];
+}
+
+export function quotable(value: unknown): string | undefined {
+  if (typeof value === 'string') return value.includes('\n') ? undefined : maskText(value);
   return typeof value === 'number' || typeof value === 'boolean' ? String(value) : undefined;
 }
 

@@ -7,7 +7,7 @@ import { batchError, beforeOf, toDryRunOutcomes, toOutcome, withNotices } from '
 import { recreatedIn, withLatestVersions } from './review/latest';
 import { ifAlarming, podNoticesAfter, podNoticesOf } from './review/pods';
 import type { Policy } from './review/policy';
-import type { Asking } from './review/reviewer';
+import type { Asking, PlanReviewer } from './review/reviewer';
 import { dryRunPlan, runPlan, type RunOptions } from './run';
 import { wait, within } from './wait';
 
@@ -20,6 +20,8 @@ export interface CommitOptions extends RunOptions {
   readonly wait?: boolean;
   readonly timeout?: number;
   readonly asking?: Asking;
+  /** In place of the policy's own, for a review that stays open after its answer. */
+  readonly reviewer?: PlanReviewer;
   /** Runs what follows the review, to show its progress. Its signal stands in for `signal`. */
   readonly during?: <T>(work: (signal: AbortSignal) => Promise<T>) => Promise<T>;
 }
@@ -67,13 +69,13 @@ export class Committer {
   }
 
   /** A save is not reviewed, so its outcomes tell what a review would have said of its pods. */
-  async #admit(planned: Plan, { origin, asking, signal }: CommitOptions): Promise<Plan> {
+  async #admit(planned: Plan, { origin, asking, signal, reviewer }: CommitOptions): Promise<Plan> {
     const isUnreviewedSave =
       (origin === 'document' || origin === 'applyOnSave') &&
       !asking &&
       (await planned.cluster.connection.protection()) === 'none';
     const notices = isUnreviewedSave ? ifAlarming(await podNoticesOf(planned, signal)) : [];
-    return this.policy.admit(withChangeNotices(planned, notices), asking, signal);
+    return this.policy.admit(withChangeNotices(planned, notices), asking, signal, reviewer);
   }
 
   async #write(plan: Plan, options: CommitOptions): Promise<Outcome[]> {

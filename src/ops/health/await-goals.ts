@@ -32,6 +32,8 @@ export interface WaitOptions {
   readonly signal: AbortSignal;
   /** Told which object the wait is for now, and what is seen of it, whenever either changes. */
   readonly report?: (ref: Ref, message: string) => void;
+  /** Told of each object that is still waited for, whenever it is looked at. */
+  readonly onSeen?: (ref: Ref, health: Health) => void;
   readonly onMet?: (ref: Ref, health: Health) => void;
   /** For a wait that nobody asked for. It gives up with `Cancelled` when someone deletes the object. */
   readonly following?: boolean;
@@ -45,7 +47,7 @@ export async function awaitGoals(
   goals: readonly Goal[],
   options: WaitOptions,
 ): Promise<void> {
-  const { signal, report, onMet, following, onStall } = options;
+  const { signal, report, onSeen, onMet, following, onStall } = options;
   const selectionFor = selectionsFor(goals.map(({ ref }) => ref));
   const pending = new Map(
     goals.toSorted(causesFirst).map((goal) => [goal, selectionFor(goal.ref)]),
@@ -71,6 +73,7 @@ export async function awaitGoals(
       if (health === DELETED_MEANWHILE && following) throw cancelled();
       const isMet = health.state === 'ready' || health.final === true;
       lastSeen.set(goal, health.reason);
+      onSeen?.(goal.ref, health);
       if (stalls?.isCured(goal.ref, isMet) ?? isMet) {
         pending.delete(goal);
         onMet?.(goal.ref, health);

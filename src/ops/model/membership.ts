@@ -39,6 +39,18 @@ export function withMarks(object: KubeObject, set: ApplySet, id: string): KubeOb
   ) as KubeObject;
 }
 
+export function withoutMarks(object: KubeObject): KubeObject {
+  if (!hasMarks(object)) return object;
+  const without = (map: Record<string, string> = {}, mark: string) => {
+    const rest = Object.entries(map).filter(([key]) => key !== mark);
+    return rest.length > 0 ? Object.fromEntries(rest) : undefined;
+  };
+  const { metadata } = object;
+  const labels = without(metadata.labels, PART_OF_LABEL);
+  const annotations = without(metadata.annotations, TRACKING_ANNOTATION);
+  return { ...object, metadata: { ...metadata, labels, annotations } };
+}
+
 /** The application that applied this very object, if one did. */
 export function applicationOf(object: KubeObject): ApplySet | undefined {
   const { labels, annotations } = object.metadata;

@@ -37,10 +37,10 @@ export type NoticeCode =
   | 'Syncs'
   | 'ValuesChange'
   // Whether the pods will start.
-  | 'podsCannotStart'
-  | 'podsMayNotStart'
-  | 'podsUnchecked'
-  | 'serviceLosesPods'
+  | 'PodsCannotStart'
+  | 'PodsMayNotStart'
+  | 'PodsUnchecked'
+  | 'ServiceLosesPods'
   // What a deletion takes or leaves.
   | 'AlreadyDeleting'
   | 'ContentsDeleted'

@@ -19,10 +19,20 @@ export class Panels implements vscode.Disposable {
       open.tab.reveal();
       return;
     }
+    this.open(kind, request);
+  }
+
+  /** Opens a new tab. One that comes unasked goes beside the editor, and leaves the focus where it is. */
+  open<Request extends PanelRequest>(
+    kind: PanelKind<Request>,
+    request: Request,
+    isUnasked = false,
+  ): void {
+    const { Active, Beside } = vscode.ViewColumn;
     const tab = vscode.window.createWebviewPanel(
       `kubeops.${kind.page}`,
       kind.describe(request).title,
-      vscode.ViewColumn.Active,
+      { viewColumn: isUnasked ? Beside : Active, preserveFocus: isUnasked },
       { retainContextWhenHidden: true },
     );
     this.fill(tab, kind, request);

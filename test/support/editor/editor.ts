@@ -10,6 +10,7 @@ import { tempFolder, writeFiles, type Files } from '../files';
 import { Documents } from './documents';
 import { eventually } from '../eventually';
 import { Dialog, Menu, Notifications, QuickInput, Terminal, textsOf, WAIT_SECONDS } from './parts';
+import { Review } from './review';
 import { registerTreeSelector, Tree } from './tree';
 
 const THEMES = {
@@ -45,6 +46,7 @@ export class Editor extends EditorWindow {
   readonly menu = new Menu(this);
   readonly quickInput = new QuickInput(this);
   readonly dialog = new Dialog(this);
+  readonly review = new Review(this);
   readonly notifications = new Notifications(this);
   readonly documents = new Documents(this);
   readonly terminal = new Terminal(this);
@@ -124,7 +126,7 @@ export class Editor extends EditorWindow {
     );
   }
 
-  /** Closes any menu, prompt, dialog and notification. */
+  /** Closes any menu, prompt, dialog, notification and review. */
   async dismissAll(): Promise<void> {
     const open = this.page
       .locator('.monaco-menu, .quick-input-widget, .monaco-dialog-box')
@@ -132,6 +134,13 @@ export class Editor extends EditorWindow {
     for (let tries = 0; tries < 5 && (await open.count()) > 0; tries++)
       await this.page.keyboard.press('Escape');
     await this.notifications.clear();
+    await this.evaluate(({ window: { tabGroups } }) =>
+      tabGroups.close(
+        tabGroups.all
+          .flatMap(({ tabs }) => tabs)
+          .filter(({ label }) => label.startsWith('Review: ')),
+      ),
+    );
   }
 
   /** Writes `test-results/<name>.png`, and gives its path. */

@@ -36,7 +36,7 @@ export async function podNoticesOf(plan: Plan, signal: AbortSignal): Promise<Not
 
 /** What could not be checked is no reason to interrupt someone who would otherwise be shown nothing. */
 export function ifAlarming(notices: readonly Notice[]): readonly Notice[] {
-  return notices.some(({ code }) => code !== 'podsUnchecked') ? notices : [];
+  return notices.some(({ code }) => code !== 'PodsUnchecked') ? notices : [];
 }
 
 /** Where a dry run could tell nothing new. */

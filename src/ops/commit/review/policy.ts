@@ -2,7 +2,7 @@ import type { Cluster } from '../../cluster';
 import { describeRef, hasCode, OpsError, type Ref } from '../../model';
 import { advise, unlessBlocked, type Plan } from '../../plan';
 import { review } from './review';
-import type { Access, Asking, Reviewer } from './reviewer';
+import type { Access, Asking, PlanReviewer, Reviewer } from './reviewer';
 
 declare const granted: unique symbol;
 
@@ -27,10 +27,15 @@ export class Policy {
   constructor(private readonly reviewer: Reviewer) {}
 
   /** Gives the plan to write, which the review may have revised. Rejects if there is none. */
-  async admit(plan: Plan, asking: Asking | undefined, signal: AbortSignal): Promise<Plan> {
+  async admit(
+    plan: Plan,
+    asking: Asking | undefined,
+    signal: AbortSignal,
+    reviewer: PlanReviewer = this.reviewer,
+  ): Promise<Plan> {
     const accepted = await this.#guarding(plan.cluster, plan.title, async (isProtected) => {
       if (!isProtected && !asking) return unlessBlocked(await advise(plan, false, signal));
-      return review(plan, { reviewer: this.reviewer, isProtected, asking, signal });
+      return review(plan, { reviewer, isProtected, asking, signal });
     });
     this.#admitted.add(plan);
     return accepted;

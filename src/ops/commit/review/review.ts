@@ -19,14 +19,16 @@ import {
   withLatestVersions,
 } from './latest';
 import { ifAlarming, podNoticesAfter, podNoticesOf } from './pods';
-import type { Asking, Review, Reviewer, Way } from './reviewer';
-import { leaving, waysToProceed } from './ways';
+import type { Asking, PlanReviewer, Review, Way } from './reviewer';
+import { conflictsIn, contestedIn, leaving, waysToProceed } from './ways';
 
 export interface Reviewing {
-  readonly reviewer: Reviewer;
+  readonly reviewer: PlanReviewer;
   readonly isProtected: boolean;
   readonly asking?: Asking;
   readonly signal: AbortSignal;
+  /** The keys of the contested fields that an earlier answer has left to their owners. */
+  readonly left?: ReadonlySet<string>;
 }
 
 /** Gives the plan that the reviewer accepted, over the versions of its objects that are there now. */
@@ -50,7 +52,10 @@ export async function review(
   return recreated.length > 0 ? review(latest, reviewing, recreated) : latest;
 }
 
-function choose(asked: Omit<Review, keyof Reviewing>, { reviewer, signal, ...how }: Reviewing) {
+function choose(
+  asked: Omit<Review, keyof Reviewing>,
+  { reviewer, signal, left, ...how }: Reviewing,
+) {
   how.asking?.onShown?.(asked.notices);
   return reviewer.choose({ ...asked, ...how }, signal);
 }
@@ -65,27 +70,32 @@ function prepare<T>(
 
 /** What was reviewed is what is written. If it would now have another effect, the review comes again. */
 async function reviewDryRun(
-  plan: Plan,
+  whole: Plan,
   reviewing: Reviewing,
   forecaster: Forecaster,
   news: readonly Notice[] = [],
 ): Promise<Plan> {
-  const { isProtected, asking } = reviewing;
-  const shown = await prepare(plan, reviewing, (reading) =>
-    forecaster.forecast(plan, asking, reading),
-  );
+  const { isProtected, asking, left = new Set<string>() } = reviewing;
+  const { plan, shown, contested } = await prepare(whole, reviewing, async (reading) => {
+    const tried =
+      asking?.by === 'diff' ? await forecaster.try(whole, changesOf(whole), reading) : [];
+    const contested = contestedIn(conflictsIn(tried), left);
+    const plan = leaving(whole, contested);
+    return { plan, contested, shown: await forecaster.forecast(plan, asking, reading) };
+  });
   const { outcomes, conflicts } = shown;
   const hasChoice = plan.orphans?.some(({ fate }) => fate !== 'kept') ?? false;
-  const mustAsk = isProtected || asking?.isUnbidden || hasChoice;
+  // Someone who has only made a choice on the way has not yet said yes.
+  const hasChosen = reviewing.left !== undefined;
+  const mustAsk = isProtected || asking?.isUnbidden || hasChoice || hasChosen;
   if (!mustAsk && !outcomes.some(({ action }) => isChanging(action))) return shown.plan;
 
-  const contested = [...conflicts.values()].flat();
   const ways: Way[] =
-    contested.length === 0
+    conflicts.size === 0
       ? waysToProceed(plan)
       : [
-          { type: 'leave', plan: leaving(plan, conflicts), conflicts: contested },
-          { type: 'take', plan: shown.plan, conflicts: contested },
+          { type: 'leave', plan, left: new Set(contested.map(({ key }) => key)) },
+          { type: 'take', plan: shown.plan },
         ];
   if (hasChoice) ways.push({ type: 'choose', plan });
   const ofPods = await prepare(plan, reviewing, (reading) =>
@@ -98,12 +108,13 @@ async function reviewDryRun(
     ...(plan.notices ?? []),
     ...[...outcomes, ...leftBy(plan)].flatMap((each) => each.notices),
   ];
-  const way = await choose({ plan, notices, outcomes, ways }, reviewing);
-  if (way.type === 'leave') return reviewDryRun(way.plan, reviewing, forecaster);
+  const way = await choose({ plan, notices, outcomes, contested, ways }, reviewing);
+  if (way.type === 'leave')
+    return reviewDryRun(whole, { ...reviewing, left: way.left }, forecaster);
   if (way.type === 'choose') {
     const choice = { ticked: way.chosen ?? [] };
     const chosen = await prepare(plan, reviewing, (reading) => replan(plan, choice, reading));
-    return review(chosen, reviewing);
+    return review(chosen, { ...reviewing, left });
   }
 
   const anew = await prepare(plan, reviewing, (reading) =>

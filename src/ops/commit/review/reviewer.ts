@@ -1,5 +1,5 @@
 import type { Cluster } from '../../cluster';
-import type { Notice, Outcome } from '../../model';
+import type { Notice, Outcome, Ref } from '../../model';
 import type { FieldConflict, Orphan, Plan } from '../../plan';
 
 /** How a command wants a person to be asked. A protected cluster asks in any case, over a diff. */
@@ -24,10 +24,22 @@ export interface Asking {
 /** One answer to a review, and the plan that it leads to. */
 export type Way = { readonly plan: Plan } & (
   | { readonly type: 'proceed' | 'keepPods' | 'atOnce' }
-  /** To go through the orphans one by one. It comes back with those that were ticked. */
+  /** Preview again, with just these orphans deleted. */
   | { readonly type: 'choose'; readonly chosen?: readonly Orphan[] }
-  | { readonly type: 'take' | 'leave'; readonly conflicts: readonly FieldConflict[] }
+  /** Preview again, with the contested fields of these keys left to their owners. */
+  | { readonly type: 'leave'; readonly left: ReadonlySet<string> }
+  /** Go ahead, and take over the contested fields that are not left. */
+  | { readonly type: 'take' }
 );
+
+/** A field that the plan would write, and that others own. */
+export interface ContestedField {
+  /** It stays the same from one preview to the next, for as long as the owners do. */
+  readonly key: string;
+  readonly ref: Ref;
+  readonly conflicts: readonly [FieldConflict, ...FieldConflict[]];
+  readonly isLeft: boolean;
+}
 
 /** All that a person needs in order to decide on a plan. */
 export interface Review {
@@ -37,6 +49,7 @@ export interface Review {
   readonly notices: readonly Notice[];
   /** The dry run, in the order of the changes. A dialog has none. */
   readonly outcomes?: readonly Outcome[];
+  readonly contested?: readonly ContestedField[];
   readonly ways: readonly Way[];
 }
 
@@ -44,10 +57,13 @@ export interface Review {
 export type Access = 'exec' | 'copy' | 'files' | 'portForward';
 
 /** Whoever answers for a write. Each method rejects with `Cancelled` for a no. */
-export interface Reviewer {
+export interface PlanReviewer {
   /** Runs the reads that a review needs, where they can be seen and cancelled. */
   prepare<T>(plan: Plan, read: (signal: AbortSignal) => Promise<T>): Promise<T>;
   choose(review: Review, signal: AbortSignal): Promise<Way>;
+}
+
+export interface Reviewer extends PlanReviewer {
   /** `action` is an imperative phrase, about a pod on a protected cluster. */
   allow(cluster: Cluster, action: string, signal: AbortSignal): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { resolveField } from '../../fields';
-import { isAmong, POD, sameKind, WORKLOAD_KINDS } from '../../model';
+import { groupBy, isAmong, POD, refKey, sameKind, WORKLOAD_KINDS } from '../../model';
 import {
   changesOf,
   conflictsOf,
@@ -11,7 +11,7 @@ import {
   type Plan,
 } from '../../plan';
 import type { Attempt } from '../write';
-import type { Way } from './reviewer';
+import type { ContestedField, Way } from './reviewer';
 
 /** The fields of each apply that others own, as its dry run found them. */
 export type Conflicts = ReadonlyMap<Change, readonly FieldConflict[]>;
@@ -34,10 +34,24 @@ export function taking(plan: Plan, conflicts: Conflicts): Plan {
   );
 }
 
-export function leaving(plan: Plan, conflicts: Conflicts): Plan {
+export function contestedIn(conflicts: Conflicts, left: ReadonlySet<string>): ContestedField[] {
+  return [...conflicts].flatMap(([{ ref }, all]) =>
+    [...groupBy(all, ({ field }) => field)].map(([field, conflicts]) => {
+      const key = JSON.stringify([refKey(ref), field, ...conflicts.map(({ owner }) => owner)]);
+      return { key, ref, conflicts, isLeft: left.has(key) };
+    }),
+  );
+}
+
+export function leaving(plan: Plan, fields: readonly ContestedField[]): Plan {
+  const byObject = groupBy(
+    fields.filter(({ isLeft }) => isLeft),
+    ({ ref }) => refKey(ref),
+  );
   return mapChanges(plan, (change) => {
-    const contested = conflicts.get(change);
-    if (contested && change.type === 'helmEffect') return { ...change, left: contested };
+    const contested = byObject.get(refKey(change.ref))?.flatMap(({ conflicts }) => conflicts);
+    if (contested && change.type === 'helmEffect')
+      return { ...change, left: [...(change.left ?? []), ...contested] };
     if (!contested || change.type !== 'apply') return change;
     const paths = contested.map(({ field }) => {
       const written = resolveField(change.object, field);

@@ -2,20 +2,20 @@ import { describeRef, type Notice, type Ref } from '../../../model';
 
 /** One thing that a check has to say about a workload's new pods. `reason` is a clause. */
 export interface Doubt {
-  readonly code: 'podsCannotStart' | 'podsMayNotStart' | 'podsUnchecked';
+  readonly code: 'PodsCannotStart' | 'PodsMayNotStart' | 'PodsUnchecked';
   readonly reason: string;
 }
 
-export const cannotStart = (reason: string): Doubt => ({ code: 'podsCannotStart', reason });
-export const mayNotStart = (reason: string): Doubt => ({ code: 'podsMayNotStart', reason });
-export const unchecked = (reason: string): Doubt => ({ code: 'podsUnchecked', reason });
+export const cannotStart = (reason: string): Doubt => ({ code: 'PodsCannotStart', reason });
+export const mayNotStart = (reason: string): Doubt => ({ code: 'PodsMayNotStart', reason });
+export const unchecked = (reason: string): Doubt => ({ code: 'PodsUnchecked', reason });
 
 /** What was not checked leaves the workload unnamed, so that a review of many says it once. */
 export function noticeOf(ref: Ref, { code, reason }: Doubt): Notice {
   const lead = {
-    podsCannotStart: `No new pod of ${describeRef(ref)} can start`,
-    podsMayNotStart: `New pods of ${describeRef(ref)} may not start`,
-    podsUnchecked: 'Not checked for the new pods',
+    PodsCannotStart: `No new pod of ${describeRef(ref)} can start`,
+    PodsMayNotStart: `New pods of ${describeRef(ref)} may not start`,
+    PodsUnchecked: 'Not checked for the new pods',
   }[code];
   return { code, ref, message: `${lead}: ${reason.replace(/\.$/, '')}.` };
 }

@@ -32,7 +32,7 @@ export function noticesIn(
   const message = 'Not checked: whether a Service is left with no pods, as they could not be read.';
   const ofServices: Notice[] = routing
     ? serviceNotices(ref.cluster, namespace, turnovers, routing, planned)
-    : [{ code: 'podsUnchecked', ref, message }];
+    : [{ code: 'PodsUnchecked', ref, message }];
   return [...ofPods, ...ofServices];
 }
 

@@ -61,7 +61,7 @@ export function quotaDoubts(
         ? cannotStart(`the server refuses it: ${wordsOf(trial.error)}`)
         : undefined;
     const own = summed ? summed.get(turnover) : unchecked('quota, as it could not be read');
-    const doubt = own?.code === 'podsCannotStart' ? own : (refusal ?? own);
+    const doubt = own?.code === 'PodsCannotStart' ? own : (refusal ?? own);
     if (doubt) doubts.set(turnover, doubt);
   }
   return doubts;
@@ -92,7 +92,7 @@ function sumUp(
     );
   });
   // Of several for one workload, a Map keeps the last.
-  const order = ['podsUnchecked', 'podsMayNotStart', 'podsCannotStart'];
+  const order = ['PodsUnchecked', 'PodsMayNotStart', 'PodsCannotStart'];
   return new Map(found.sort(([, a], [, b]) => order.indexOf(a.code) - order.indexOf(b.code)));
 }
 

@@ -76,7 +76,7 @@ export function serviceNotices(
       !later.some((labels) => matchesSelector(is, labels)) &&
       !written.some((workload) => selects(service, workload, namespace));
     const message = `${describeRef(ref)} will have no pods: none will match ${formatSelector(is)}.`;
-    return isLeftEmpty ? [{ code: 'serviceLosesPods', ref, message }] : [];
+    return isLeftEmpty ? [{ code: 'ServiceLosesPods', ref, message }] : [];
   });
 }
 

@@ -1,0 +1,43 @@
+import * as vscode from 'vscode';
+import {
+  cancelled,
+  changesOf,
+  describeRef,
+  listSome,
+  messagesOf,
+  throwIfAborted,
+  type Review,
+  type Way,
+} from '../../ops';
+import { ask } from '../ui/prompts';
+import { labelOf } from '../ui/text';
+import { inTurn } from './question';
+import { labelOfWay, namesToType } from './wording';
+
+const MOST_LISTED = 15;
+
+/** The one question of a verb that has no diff to show. */
+export function chooseInDialog(review: Review, signal: AbortSignal): Promise<Way> {
+  return inTurn(async () => {
+    throwIfAborted(signal);
+    const { plan, notices, ways } = review;
+    const cluster = await labelOf(plan.cluster);
+    const names = changesOf(plan).map(({ ref }) => describeRef(ref));
+    const detail = [
+      ...(names.length > 1 ? [listSome(names.sort(), MOST_LISTED)] : []),
+      ...messagesOf(notices).slice(0, MOST_LISTED),
+    ].join('\n\n');
+    const answer = await vscode.window.showWarningMessage(
+      `${plan.title} on ${cluster}?`,
+      { modal: true, detail },
+      ...ways.map((way) => ({ title: labelOfWay(way, review), way })),
+    );
+    if (!answer) throw cancelled();
+    for (const ref of namesToType(review)) {
+      const prompt = `Type ${ref.name} to delete this ${ref.kind} and all that it holds.`;
+      const check = (typed: string) => (typed === ref.name ? undefined : prompt);
+      await ask({ title: `Delete ${describeRef(ref)} on ${cluster}`, prompt, check });
+    }
+    return answer.way;
+  });
+}

@@ -1,0 +1,213 @@
+import type { ToHost, ToPage } from '../../../webview/review/protocol';
+import type { HealthMark } from '../../../webview/shared/protocol';
+import { showDiff, type OpenDiff } from '../../editor/review/diffs';
+import type { ReviewPage, RolloutStatus } from '../../editor/review/page';
+import { namesToType } from '../../editor/review/wording';
+import { explain } from '../../editor/ui/notify';
+import type { Services } from '../../editor/window/services';
+import {
+  abortable,
+  cancelled,
+  Throttler,
+  type OpsError,
+  type Outcome,
+  type Ref,
+  type Review,
+  type Way,
+} from '../../ops';
+import type { Panel, PanelKind, PanelRequest, Presenter } from '../panels/panel';
+import { Panels } from '../panels/panels';
+import { Aftermath } from './aftermath';
+import { Choices } from './choices';
+import { objectsOf, type ReviewedObject } from './objects';
+import { sheetOf, waysForward } from './sheet';
+
+const REDRAW_MS = 200;
+
+/** The open review pages. They do not come back after a reload, as their commands have ended by then. */
+class ReviewPages {
+  readonly open = new Set<ReviewPresenter>();
+
+  dispose(): void {
+    for (const page of this.open) page.close();
+  }
+}
+
+export function openReviewPage(services: Services, review: Review): Promise<ReviewPage> {
+  const { plan, asking } = review;
+  const finished = [...services.use(ReviewPages).open].filter(({ isWritten }) => isWritten);
+  return new Promise((resolve) => {
+    const kind: PanelKind<PanelRequest> = {
+      page: 'review',
+      describe: () => ({ title: `Review: ${plan.title}`, subject: plan.title }),
+      present: (_, panel) => {
+        const presenter = new ReviewPresenter(services, panel, review);
+        resolve(presenter);
+        return presenter;
+      },
+    };
+    services.use(Panels).open(kind, { cluster: plan.cluster.key }, asking?.isUnbidden);
+    // Like a preview tab, the page of an earlier change makes way for the next.
+    if (!asking?.isUnbidden) for (const page of finished) page.close();
+  });
+}
+
+class ReviewPresenter implements Presenter, ReviewPage {
+  readonly #closing = new AbortController();
+  readonly closed = this.#closing.signal;
+  readonly #choices = new Choices();
+  readonly #diffs = new Map<string | undefined, OpenDiff>();
+  readonly #redraw = new Throttler(() => this.#drawProgress(), REDRAW_MS);
+  #objects: readonly ReviewedObject[] = [];
+  #serial = 0;
+  /** Set while the review waits for an answer. */
+  #answer?: (way: Way) => void;
+  #aftermath?: Aftermath;
+
+  constructor(
+    private readonly services: Services,
+    private readonly panel: Panel<PanelRequest, ToPage>,
+    private review: Review,
+  ) {
+    services.use(ReviewPages).open.add(this);
+  }
+
+  get isVisible(): boolean {
+    return !this.closed.aborted && this.panel.tab.visible;
+  }
+
+  get isWritten(): boolean {
+    return this.#aftermath !== undefined && this.#aftermath.status.phase !== 'applying';
+  }
+
+  async choose(review: Review, signal: AbortSignal): Promise<Way> {
+    this.review = review;
+    this.#aftermath = undefined;
+    const revision = this.#choices.revise(review);
+    if (revision) return revision;
+    this.#objects = objectsOf(review);
+    this.#serial++;
+    const answered = new Promise<Way>((resolve) => (this.#answer = resolve));
+    this.#drawSheet();
+    try {
+      return await abortable(answered, AbortSignal.any([signal, this.closed]));
+    } finally {
+      this.#answer = undefined;
+      this.#closeDiffs();
+    }
+  }
+
+  showApplying(text: string): void {
+    this.#aftermath = new Aftermath(this.panel.request.cluster, text);
+    this.#redraw.request();
+  }
+
+  showWritten(outcomes: readonly Outcome[], error?: OpsError): void {
+    this.#aftermath?.noteWritten(outcomes);
+    if (error)
+      this.showRollout({ phase: 'ended', state: 'failed', text: explain(error), actions: {} });
+  }
+
+  showRollout(status: RolloutStatus): void {
+    if (this.#aftermath) this.#aftermath.status = status;
+    this.#redraw.request();
+  }
+
+  showHealth(ref: Ref, health: HealthMark): void {
+    if (this.#aftermath?.noteHealth(ref, health)) this.#redraw.request();
+  }
+
+  close(): void {
+    if (!this.closed.aborted) this.panel.tab.dispose();
+  }
+
+  async receive(message: ToHost): Promise<void> {
+    switch (message.type) {
+      case 'ready':
+        this.#drawSheet();
+        this.#drawProgress();
+        return;
+      case 'accept':
+        this.#accept(message);
+        return;
+      case 'close':
+        this.close();
+        return;
+      case 'tick':
+      case 'resolve':
+        this.#choices.note(message);
+        this.#revise();
+        return;
+      case 'diff':
+        return this.#showDiff(message.key);
+      case 'act':
+        await this.#aftermath?.actions(() => this.close())[message.label]?.();
+    }
+  }
+
+  dispose(): void {
+    this.#closing.abort(cancelled());
+    this.#redraw.dispose();
+    this.#closeDiffs();
+    this.services.use(ReviewPages).open.delete(this);
+  }
+
+  #accept({ serial, button, typed }: ToHost & { type: 'accept' }): void {
+    const { review } = this;
+    const way = waysForward(review)[button];
+    const isDecided = (review.contested ?? []).every(
+      ({ key, isLeft }) => isLeft || this.#choices.taken.has(key),
+    );
+    const isTyped = namesToType(review).every(({ name }) => typed.includes(name));
+    if (!this.#answer || !way || serial !== this.#serial || !isDecided || !isTyped) return;
+    this.#answer(way);
+    this.showApplying('Checking that nothing has changed since the preview…');
+  }
+
+  /** A choice that is made during a preview waits for that to end. */
+  #revise(): void {
+    if (!this.#answer) return;
+    const revision = this.#choices.revise(this.review);
+    if (!revision) {
+      this.#drawSheet();
+      return;
+    }
+    this.#answer(revision);
+    const text = 'Previewing again…';
+    this.panel.post({
+      type: 'progress',
+      phase: 'previewing',
+      state: 'progressing',
+      text,
+      actions: [],
+      marks: [],
+    });
+  }
+
+  async #showDiff(key: string | undefined): Promise<void> {
+    const chosen = this.#objects.filter(({ row }) => row.key === (key ?? row.key));
+    const comparisons = chosen.flatMap(({ comparison }) => comparison ?? []);
+    const { title, cluster } = this.review.plan;
+    const row = key === undefined ? undefined : chosen[0]?.row;
+    const subject = row ? `${row.kind} ${row.name}` : title;
+    await this.#diffs.get(key)?.close();
+    this.#diffs.set(
+      key,
+      await showDiff(this.services, `${subject} on ${cluster.alias}`, comparisons),
+    );
+  }
+
+  #closeDiffs(): void {
+    for (const diff of this.#diffs.values()) void diff.close();
+    this.#diffs.clear();
+  }
+
+  #drawSheet(): void {
+    const sheet = sheetOf(this.review, this.#objects, this.#choices.taken);
+    this.panel.post({ type: 'sheet', serial: this.#serial, sheet });
+  }
+
+  #drawProgress(): void {
+    if (this.#aftermath) this.panel.post({ type: 'progress', ...this.#aftermath.progress() });
+  }
+}
