@@ -21,13 +21,12 @@ describe.for(['sqlalchemy', 'winston', 'logback', 'zap', 'mixed'])('the errors o
     async (stray) => {
       for (let at = 1; at < run.length; at++) {
         const shown = await shownOf(run.toSpliced(at, 0, stray), ERRORS);
-        // A trace straight after a warning is taken for that warning's.
-        if (
+        // A trace straight after a warning may be that warning's, so the two are shown together.
+        const mayBeItsTrace =
           stray.includes('WARN') &&
-          /^(?:\S+Exception|Traceback|goroutine|\S*Error| +\+ Ex)/.test(run[at])
-        )
-          continue;
-        expect(shown, `before line ${at + 1}`).toEqual(errors);
+          /^(?:\S+Exception|Traceback|goroutine|\S*Error| +\+ Ex)/.test(run[at]);
+        const others = mayBeItsTrace ? shown.filter((text) => text !== stray) : shown;
+        expect(others, `before line ${at + 1}`).toEqual(errors);
       }
     },
   );
@@ -103,6 +102,22 @@ test('a warning keeps its own lines, and no error that follows it', async () => 
   expect(await shownOf(run, ERRORS)).toEqual(expect.arrayContaining(error));
 });
 
+test("a warning's Java trace is an error only while an error is waiting for its own", async () => {
+  const warned = ['WARN slow', 'java.io.IOException: a', '\tat shop.Cart.pay(Cart.java:1)'];
+  expect(await shownOf(['ERROR b', ...warned], ERRORS)).toEqual(['ERROR b', ...warned]);
+  expect(await shownOf(['ERROR b', 2000, ...warned], ERRORS)).toEqual(['ERROR b']);
+});
+
+test.for([
+  ['a long field', { error: 'no stock '.repeat(100) }],
+  ['a level in an inner object', { request: { level: 'info' } }],
+  ['a level in its message', { message: 'could not set level=debug' }],
+  ['a field with a similar name', { 'old-level': 'info' }],
+])("a JSON line's own level counts after %s", async ([, fields]) => {
+  const [error, info] = ['error', 'info'].map((level) => JSON.stringify({ ...fields, level }));
+  expect(await shownOf([info, 2000, error, info], ERRORS)).toEqual([error]);
+});
+
 test("the message under a .NET header is that header's", async () => {
   const entry = ['fail: Shop.Cart[0]', '      no stock', '         at Shop.Cart.Reserve()'];
   expect(await shownOf([...entry, 'info: Shop.Cart[0]', '      serving'], ERRORS)).toEqual(entry);
@@ -121,6 +136,9 @@ test.for([
   ['{"t":{"$date":"2027-01-01T08:00:04.000+00:00"},"s":"W",  "c":"NETWORK"}', 'warning'],
   ['{"t":{"$date":"2027-01-01T08:00:04.000+00:00"},"s":"D2", "attr":{"level":"error"}}', 'debug'],
   ['{"s":"E"}', undefined],
+  ['{"log":{"level":"error"},"message":"a"}', 'error'],
+  ['{"level":"error","message":"cut sh', 'error'],
+  ['{"level":"info","msg":"http: panic serving 10.0.0.1:5: a"}', 'error'],
   ['silly: a', 'debug'],
   ['{"level":"verbose","message":"a"}', 'debug'],
   ['2027-01-01 08:00:04 warn: a', 'warning'],

@@ -54,7 +54,7 @@ export class Entries {
       return;
     }
     let opener = openerOf(text);
-    const level = opener ? undefined : levelOf(text);
+    const level = opener ? undefined : levelOf(text, line.text);
     if (!level && open?.last.level !== 'error') opener ??= namedErrorOf(text);
     if (opener) this.#beginTrace(opener, line, last);
     else if (open && !this.#isStart(text, level)) extend(open, line, text);
@@ -97,7 +97,9 @@ export class Entries {
     last?: EntryLine,
   ): void {
     const message = followsMessage ? this.#awaitingTrace(line, last) : undefined;
-    if (message) join(message, line, mayBeFatal ? 'error' : message.level);
+    // After an error and then a warning, the trace may be that of either.
+    const mayBeAnErrors = this.#open?.stage === 'message' && this.#open.last.level === 'error';
+    if (message) join(message, line, mayBeFatal || mayBeAnErrors ? 'error' : message.level);
     else {
       line.level = 'error';
       this.#learnFrom(last);

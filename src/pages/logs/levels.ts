@@ -2,11 +2,16 @@ import { LEVELS, type Level } from '../../../webview/logs/line';
 
 const NOT_IN_A_QUERY = String.raw`(?<![?&][^\s"]{0,200})`;
 
-/** A field called `level` or the like. .NET has `LogLevel`, and Serilog has `@l`. */
+/** .NET has `LogLevel`. Serilog's `@l` is named apart, as it is no word. */
+const FIELD_NAMES = 'level|lvl|severity|levelname|loglevel';
+const FIELD_VALUES = String.raw`silly|verbose|trace|debug|info|notice|warn|err|severe|crit|fatal|panic|[1-6]0\b`;
+
 const LEVEL_FIELD = new RegExp(
-  String.raw`(?:\b(?:level|lvl|severity|levelname|loglevel)|"@l)${NOT_IN_A_QUERY}(?:":\s*|=)"?(silly|verbose|trace|debug|info|notice|warn|err|severe|crit|fatal|panic|[1-6]0\b)`,
+  String.raw`(?:\b(?:${FIELD_NAMES})|"@l)${NOT_IN_A_QUERY}(?:":\s*|=)"?(${FIELD_VALUES})`,
   'i',
 );
+const LEVEL_KEY = new RegExp(String.raw`^(?:${FIELD_NAMES}|log\.level|@l)$`, 'i');
+const LEVEL_VALUE = new RegExp(`^(${FIELD_VALUES})`, 'i');
 
 /** Apart from the words, because an expression that can only match at the start is much quicker. */
 const LEVEL_PREFIX = new RegExp(
@@ -42,11 +47,26 @@ const LEVEL_INITIALS: Record<Level, string> = {
   error: 'efcps56',
 };
 
-/** `head` is the start of a line, without its colours. */
-export function levelOf(head: string): Level | undefined {
+/** `head` is the start of `line`, without its colours. */
+export function levelOf(head: string, line = head): Level | undefined {
   const found = (head.includes(': panic ') && GO_PANIC.exec(head)) || LEVEL_PREFIX.exec(head);
-  const name = (found ?? wordOrField(head))?.findLast(Boolean);
+  const name = (found ?? ownJsonField(line) ?? wordOrField(head))?.findLast(Boolean);
   return name ? levelNamed(name.toLowerCase()) : undefined;
+}
+
+/** It may come after a whole stack trace, or after a message or an inner object that names another level. */
+function ownJsonField(line: string): RegExpExecArray | null {
+  if (!line.startsWith('{"') || !line.endsWith('}')) return null;
+  try {
+    const record = JSON.parse(line) as Record<string, unknown>;
+    for (const key in record) {
+      const found = LEVEL_KEY.test(key) && LEVEL_VALUE.exec(String(record[key]));
+      if (found) return found;
+    }
+  } catch {
+    // It only looks like JSON, and is searched as text.
+  }
+  return null;
 }
 
 function wordOrField(head: string): RegExpExecArray | null {
