@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { awaitRecordingJobs, CRON_JOB, JOB, logSubjectOf, refOf } from '../../src/ops';
+import { awaitRecordingJobs, CRON_JOB, JOB, logSubjectOf, planRunNow, refOf } from '../../src/ops';
 import { eventually, job, useNamespace } from '../support';
-import { clusterFor, signal } from '../support/ops';
+import { clusterFor, commitOne, signal } from '../support/ops';
 import { recordLogs } from '../support/streams';
 
 const ns = useNamespace('job-logs');
@@ -19,16 +19,20 @@ async function failureOf(cluster, manifest) {
   return awaitRecordingJobs(cluster, [outcome], { signal }).catch((error) => error);
 }
 
+function cronJob(name, script, more = {}) {
+  const jobTemplate = { spec: job(name, script).spec };
+  return {
+    ...CRON_JOB,
+    metadata: { name },
+    spec: { schedule: '0 0 29 2 *', jobTemplate, ...more },
+  };
+}
+
 const podsOf = (name) => ns.kubectl.list('pods', `--selector=job-name=${name}`);
 
 describe.concurrent('the logs of a Job', () => {
   test("follow a CronJob's latest run, name it, and do not go back to an older one", async (context) => {
-    const { spec } = job('nightly', 'hostname');
-    await ns.kubectl.create({
-      ...CRON_JOB,
-      metadata: { name: 'nightly' },
-      spec: { schedule: '0 0 29 2 *', jobTemplate: { spec } },
-    });
+    await ns.kubectl.create(cronJob('nightly', 'hostname'));
     await ns.kubectl('create', 'job', 'nightly-1', '--from=cronjob/nightly');
     const logs = await follow(context, await clusterFor(context), CRON_JOB, 'nightly');
     await eventually(() => expect(logs.job()?.ending).toBe('Job nightly-1 is complete.'));
@@ -44,6 +48,35 @@ describe.concurrent('the logs of a Job', () => {
 
     await ns.kubectl('delete', 'job', 'nightly-2');
     await eventually(() => expect(logs.job().ending).toBe('Job nightly-2 has been deleted.'));
+  });
+
+  test('wait for the next run of a CronJob that has none', async (context) => {
+    await ns.kubectl.create(cronJob('idle', 'echo at last'));
+    const logs = await follow(context, await clusterFor(context), CRON_JOB, 'idle');
+    await ns.kubectl('create', 'job', 'idle-1', '--from=cronjob/idle');
+    await eventually(() => expect(logs.seen()).toContain('at last'));
+  });
+
+  test('outlive a run that its CronJob keeps no history of', async (context) => {
+    const script = 'sleep 2; echo no database; exit 7';
+    await ns.kubectl.create(cronJob('forgetful', script, { failedJobsHistoryLimit: 0 }));
+    const cluster = await clusterFor(context);
+    const ref = refOf(cluster.alias, await ns.kubectl.get('cronjob', 'forgetful'));
+    const outcome = await commitOne(planRunNow(cluster, ref, signal));
+    const error = await awaitRecordingJobs(cluster, [outcome], { signal }).catch((it) => it);
+    context.expect.soft(error.message.match(/exit code 7/g)).toHaveLength(1);
+
+    await eventually(async () => expect(await podsOf(outcome.ref.name)).toEqual([]));
+    const logs = await follow(context, cluster, CRON_JOB, 'forgetful');
+    await eventually(() => expect(logs.seen()).toContain('no database'));
+    expect(logs.job().name).toBe(outcome.ref.name);
+  });
+
+  test('give the exit code of a pod that outlasts its Job', async (context) => {
+    const manifest = job('outlasted', 'sleep 2; echo no database; exit 7');
+    manifest.spec.ttlSecondsAfterFinished = 0;
+    const error = await failureOf(await clusterFor(context), manifest);
+    expect(error.message.match(/exit code 7/g)).toHaveLength(1);
   });
 
   test('say that no pod will come once it has ended', async (context) => {

@@ -260,6 +260,13 @@ describe('the log view', () => {
     await choose('Since', 'Past 1 hour');
     await shop.kubectl('exec', 'fragile', '--', 'sh', '-c', 'echo echo after > /tmp/orders');
     await expect.poll(rows).toEqual([...collected, 'after']);
+
+    // The node removes the first run at the second crash, while the pod still names it as previous.
+    await shop.kubectl('exec', 'fragile', '--', 'sh', '-c', 'echo "$0" > /tmp/orders', crash);
+    await expect.poll(async () => (await rows()).at(-1)).toBe('Exited with code 3');
+    await press('Previous Instance');
+    await expect.poll(status).toContain('Ended');
+    expect((await rows()).slice(-2)).toEqual(['out of disk', 'Exited with code 3']);
     await editor.documents.closeAll();
   });
 });

@@ -35,6 +35,14 @@ export class EarlierRuns {
     return this.#byRun.has(run);
   }
 
+  /** What a run wrote, without its rules, if it was read to its end. */
+  outputOf(run: string): EntryLine[] | undefined {
+    const lines = this.#byRun.get(run) ?? [];
+    const output = lines.filter(({ mark }) => !mark);
+    const hasEnded = lines.some(({ mark }) => mark === 'ended' || mark === 'problem');
+    return hasEnded && output.length > 0 ? output : undefined;
+  }
+
   get lines(): EntryLine[] {
     return [...this.#byRun.values()].flat();
   }

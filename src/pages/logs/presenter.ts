@@ -127,7 +127,9 @@ class LogPresenter implements Presenter {
     void this.#log.add(within(request.window, this.#earlier.lines));
     const sink = async (event: LogEvent) => {
       if (signal.aborted) return;
-      if (event.type === 'recording')
+      const saved = event.type === 'mark' && event.lostRun && this.#earlier.outputOf(event.lostRun);
+      if (saved) void this.#log.add(within({ ...request.window, previous: false }, saved));
+      else if (event.type === 'recording')
         void this.#log.add(within(request.window, this.#earlier.adopt(event.events, reading)));
       else reading.accept(event);
       // A run that is read again comes without the rule above it.

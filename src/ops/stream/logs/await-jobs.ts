@@ -13,6 +13,7 @@ import {
   JOB,
   POD,
   refKey,
+  sameKind,
   toOpsError,
   type OpsError,
   type Outcome,
@@ -82,20 +83,25 @@ async function withLastExit(
   recording: Recording,
   signal: AbortSignal,
 ): Promise<OpsError> {
-  const finding = lastExitIn(cluster, recording);
-  if (!finding) return error;
-  const pod = await getObject(cluster, finding.ref, signal).catch(() => null);
-  if (pod && !pod.metadata.deletionTimestamp) return error;
-  const others = diagnosisOf(error)?.findings.filter(({ ref }) => ref.name !== finding.ref.name);
-  const result = {
-    health: 'failed',
-    reason: finding.message,
-    findings: [finding, ...(others ?? [])],
-  };
-  return error.with({ result }, `${error.message} ${finding.message}`);
+  const exit = lastExitIn(cluster, recording);
+  if (!exit) return error;
+  const { ref, container, code, evidence } = exit;
+  // The diagnosis races the deletion of the Job and of its pod, and may have seen both or neither.
+  if (new RegExp(`exit code ${code}\\b`).test(error.message)) return error;
+  const findings = diagnosisOf(error)?.findings ?? [];
+  const pod = await getObject(cluster, ref, signal).catch(() => null);
+  const isKept = pod && !pod.metadata.deletionTimestamp;
+  if (isKept && findings.some((finding) => sameKind(finding.ref, POD))) return error;
+  const message = isKept
+    ? `Container ${container} of pod ${ref.name} ended with exit code ${code}.`
+    : `Container ${container} ended with exit code ${code}, and Kubernetes deleted its pod, ${ref.name}.`;
+  const finding: Finding = { cause: 'ContainerFailed', ref, message, evidence };
+  const others = findings.filter((other) => other.ref.name !== ref.name);
+  const result = { health: 'failed', reason: message, findings: [finding, ...others] };
+  return error.with({ result }, `${error.message} ${message}`);
 }
 
-function lastExitIn({ alias }: Cluster, { job, containers }: Recording): Finding | undefined {
+function lastExitIn({ alias }: Cluster, { job, containers }: Recording) {
   const exits = containers.flatMap(({ source, events }) =>
     events.flatMap((event, index) =>
       event.type === 'mark' && event.exitCode
@@ -111,9 +117,9 @@ function lastExitIn({ alias }: Cluster, { job, containers }: Recording): Finding
     .slice(before.findLastIndex(({ type }) => type === 'run'))
     .flatMap((event) => (event.type === 'lines' ? event.lines : []));
   return {
-    cause: 'ContainerFailed',
     ref,
-    message: `Container ${source.container} ended with exit code ${code}, and Kubernetes deleted its pod, ${source.pod}.`,
+    container: source.container,
+    code,
     evidence: lines
       .slice(-EVIDENCE_LINES)
       .map((line) => `Log: ${stripVTControlCharacters(line.replace(/^\S+ /, ''))}`),

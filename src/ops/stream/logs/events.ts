@@ -30,6 +30,8 @@ export type LogEvent =
       /** Absent if it belongs right after the source's last line. */
       readonly time?: string;
       readonly exitCode?: number;
+      /** The run whose whole log the node has lost. */
+      readonly lostRun?: string;
     }
   | {
       readonly type: 'source';

@@ -72,6 +72,10 @@ export function recordingOf(cluster: Cluster, { namespace, name }: Ref): Recordi
   );
 }
 
+export function recordedJobs(cluster: Cluster): Job[] {
+  return (RECORDINGS.get(cluster) ?? []).map(({ job }) => job);
+}
+
 export function recordedEventsOf(
   cluster: Cluster,
   jobUid?: string,

@@ -1,6 +1,5 @@
 import {
   latestOwnedBy,
-  latestRunOf,
   objectView,
   requireObject,
   requirePod,
@@ -26,7 +25,7 @@ import {
   type Ref,
 } from '../../model';
 import type { FollowedJob } from './events';
-import { recordingOf } from './recordings';
+import { recordedJobs, recordingOf } from './recordings';
 
 /** Whose logs: a set of pods, and one or all of their containers. */
 export type LogSubject = { readonly container?: string } & (
@@ -55,10 +54,7 @@ export async function logSubjectOf(
     if (recording) return recording.job;
     throw error;
   });
-  if (sameKind(ref, CRON_JOB)) {
-    await latestRunOf(cluster, object, signal);
-    return { latestJobOf: object, container };
-  }
+  if (sameKind(ref, CRON_JOB)) return { latestJobOf: object, container };
   requireSelector(cluster, object);
   return { podsOf: object, container };
 }
@@ -107,7 +103,9 @@ function subscribeToLatestJob(
       return;
     }
     // When the latest Job is cleaned up, an older one must not take its place.
-    latest = latestOwnedBy(cronJob, [...items.values(), ...(latest ? [latest] : [])]);
+    const known = [...items.values(), ...recordedJobs(cluster), ...(latest ? [latest] : [])];
+    latest = latestOwnedBy(cronJob, known);
+    if (!latest) listener({ state, items: new Map() });
     if (!latest || latest.metadata.uid === followed) return;
     followed = latest.metadata.uid;
     const former = pods;

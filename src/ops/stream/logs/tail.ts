@@ -153,10 +153,15 @@ export class ContainerTail {
     if (complaint && !(ended && LOG_IS_GONE.test(complaint)))
       throw new OpsError('Failed', complaint);
     if (!ended) return;
-    if (complaint) await this.#mark('gap', 'The node no longer has the log of this run');
+    if (complaint) await this.#markLoss(run);
     else if (rest) await this.#deliver([rest]);
     await this.#markExit(run);
     this.#failures = 0;
+  }
+
+  #markLoss({ id }: Run): Promise<void> {
+    const mark = { kind: 'gap', text: 'The node no longer has the log of this run' } as const;
+    return this.context.sink({ type: 'mark', source: this.source.id, ...mark, lostRun: id });
   }
 
   async #markExit({ id, ended }: Run): Promise<void> {
