@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { awaitRecordingJobs, CRON_JOB, JOB, logSubjectOf, planRunNow, refOf } from '../../src/ops';
 import { eventually, job, useNamespace } from '../support';
-import { clusterFor, commitOne, signal } from '../support/ops';
+import { clusterFor, commitOne, relayedClusterFor, signal } from '../support/ops';
 import { recordLogs } from '../support/streams';
 
 const ns = useNamespace('job-logs');
@@ -72,12 +72,37 @@ describe.concurrent('the logs of a Job', () => {
     expect(logs.job().name).toBe(outcome.ref.name);
   });
 
-  test('give the exit code of a pod that outlasts its Job', async (context) => {
+  test('give the exit code of a Job that is cleaned up at once, and only once', async (context) => {
     const manifest = job('outlasted', 'sleep 2; echo no database; exit 7');
     manifest.spec.ttlSecondsAfterFinished = 0;
     const error = await failureOf(await clusterFor(context), manifest);
     expect(error.message.match(/exit code 7/g)).toHaveLength(1);
   });
+
+  test.for([
+    ['succeeded', 0, /^complete$/],
+    ['failed', 7, /BackoffLimitExceeded/],
+  ])(
+    'say that it %s, though it was gone before anyone looked',
+    async ([name, code, end], context) => {
+      const history = { successfulJobsHistoryLimit: 0, failedJobsHistoryLimit: 0 };
+      await ns.kubectl.create(cronJob(name, `sleep 3; exit ${code}`, history));
+      const { relay, cluster } = await relayedClusterFor(context);
+      const ref = refOf(cluster.alias, await ns.kubectl.get('cronjob', name));
+      const outcome = await commitOne(planRunNow(cluster, ref, signal));
+      let isWatching = false;
+      const report = () => (isWatching = true);
+      const waiting = awaitRecordingJobs(cluster, [outcome], { signal, report }).then(
+        () => 'complete',
+        (error) => error.message,
+      );
+      await eventually(() => isWatching);
+      await relay.refuse();
+      await ns.kubectl('wait', `job/${outcome.ref.name}`, '--for=delete', '--timeout=100s');
+      await relay.heal();
+      expect(await waiting).toMatch(end);
+    },
+  );
 
   test('say that no pod will come once it has ended', async (context) => {
     await ns.kubectl.create(job('tidied', 'exit 4'));

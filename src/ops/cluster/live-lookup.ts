@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Throttler, Timer, type Disposable, type KubeObject } from '../model';
 import type { Cluster } from './clusters';
-import { slowServer } from './feed';
+import { slowServer, type ItemChange } from './feed';
 import { Lookup, type Currency, type Looked } from './lookup';
 import { selectionKey, type Subscription, type Watch } from './store';
 import { viewOf, type Selection } from './view';
@@ -17,11 +17,11 @@ export class LiveLookup implements Disposable {
   readonly #viewId?: string;
   readonly #deadline = new Timer(() => {
     this.#isOverdue = true;
-    this.changed();
+    this.changed([]);
   });
   readonly #retries = new Throttler(() => {
     this.retryFailed();
-    this.changed();
+    this.changed([]);
   }, RETRY_MS.unknown);
   #retriedAt = Date.now();
   #isOverdue = false;
@@ -35,7 +35,7 @@ export class LiveLookup implements Disposable {
    */
   constructor(
     readonly cluster: Cluster,
-    private readonly changed: () => void,
+    private readonly changed: (changes: readonly ItemChange<KubeObject>[]) => void,
     { isPrivate = false } = {},
   ) {
     this.#viewId = isPrivate ? randomUUID() : undefined;
@@ -95,7 +95,7 @@ export class LiveLookup implements Disposable {
       this.cluster.store.subscribeAs(
         { ...view, id: this.#viewId ?? view.id },
         selection,
-        this.changed,
+        (_feed, changes) => this.changed(changes),
       );
     this.#subscriptions.set(key, subscription);
     this.#asked.add(key);

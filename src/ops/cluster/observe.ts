@@ -1,5 +1,6 @@
-import { delay, onAbort, throwIfAborted } from '../model';
+import { delay, onAbort, throwIfAborted, type KubeObject } from '../model';
 import type { Cluster } from './clusters';
+import type { ItemChange } from './feed';
 import { LiveLookup } from './live-lookup';
 import type { Lookup } from './lookup';
 
@@ -16,17 +17,27 @@ const PROMPT: Pace = { shortestMs: 20, longestMs: 1000 };
 
 /**
  * Calls `check` whenever something that it has looked at changes, or it calls `again`, until it gives a
- * result or throws. Its watches are private.
+ * result or throws. Its watches are private. `passed` has the states that objects have left since the
+ * last call, which it may never have seen.
  */
 export async function observe<R>(
   cluster: Cluster,
   signal: AbortSignal,
-  check: (lookup: Lookup, again: () => void) => R | undefined | Promise<R | undefined>,
+  check: (
+    lookup: Lookup,
+    again: () => void,
+    passed: readonly KubeObject[],
+  ) => R | undefined | Promise<R | undefined>,
   pace = PROMPT,
 ): Promise<R> {
   let wake: () => void = () => undefined;
   const again = () => wake();
-  const live = new LiveLookup(cluster, again, { isPrivate: true });
+  const passed: KubeObject[] = [];
+  const onChange = (changes: readonly ItemChange<KubeObject>[]) => {
+    for (const { before } of changes) if (before) passed.push(before);
+    again();
+  };
+  const live = new LiveLookup(cluster, onChange, { isPrivate: true });
   const held = onAbort(signal, again);
   const clock = setInterval(again, pace.longestMs);
   try {
@@ -34,7 +45,7 @@ export async function observe<R>(
       throwIfAborted(signal);
       const changed = new Promise<void>((resolve) => (wake = resolve));
       const lookup = live.begin();
-      const result = await check(lookup, again);
+      const result = await check(lookup, again, passed.splice(0));
       if (result !== undefined) return result;
 
       await Promise.all([

@@ -15,10 +15,13 @@ import {
   hasCode,
   INGRESS,
   isAmong,
+  JOB,
   POD,
   qualifiedName,
+  sameKind,
   SERVICE,
   WORKLOAD_KINDS,
+  type KubeObject,
   type OpsError,
   type Ref,
 } from '../model';
@@ -53,6 +56,7 @@ export async function awaitGoals(
     goals.toSorted(causesFirst).map((goal) => [goal, selectionFor(goal.ref)]),
   );
   const lastSeen = new Map<Goal, string>();
+  const endings = new Map<Goal, Health>();
   const stalls = onStall && new StallDetector(cluster, signal);
   let reported: { goal: Goal; reason: string } | undefined;
   let stall: OpsError | undefined;
@@ -65,19 +69,21 @@ export async function awaitGoals(
     report?.(goal.ref, reason);
   };
 
-  const round = async ({ watch }: Lookup) => {
+  const round = async ({ watch }: Lookup, _again: unknown, passed: readonly KubeObject[]) => {
     for (const [goal, shared] of pending) {
       const selection = isForbidden(watch(shared)) ? selectionOf(goal.ref) : shared;
-      const health = judge(goal, selection, watch);
+      const ending = endings.get(goal) ?? endingAmong(passed, goal, watch);
+      if (ending) endings.set(goal, ending);
+      const health = ending ?? judge(goal, selection, watch);
       if (!health) continue;
       if (health === DELETED_MEANWHILE && following) throw cancelled();
-      const isMet = health.state === 'ready' || health.final === true;
+      const isMet = isMetBy(health);
       lastSeen.set(goal, health.reason);
       onSeen?.(goal.ref, health);
       if (stalls?.isCured(goal.ref, isMet) ?? isMet) {
         pending.delete(goal);
         onMet?.(goal.ref, health);
-      } else if (health.state === 'failed' && !health.mayRecover) {
+      } else if (isLost(health)) {
         reportForemost();
         throw await diagnosedError(
           cluster,
@@ -132,6 +138,21 @@ function suspectsAmong(pending: readonly Goal[]): Ref[] {
   const hasWorkload = pending.some(({ ref }) => isAmong(ref, [POD, ...WORKLOAD_KINDS]));
   return pending.filter((goal) => !hasWorkload || !routesToPods(goal)).map(({ ref }) => ref);
 }
+
+/** A Job can be cleaned up the moment that it ends, so that no look finds it ended. */
+function endingAmong(passed: readonly KubeObject[], goal: Goal, watch: Watch): Health | undefined {
+  if (!sameKind(goal.ref, JOB)) return undefined;
+  return passed
+    .filter((it) => sameKind(it, JOB) && qualifiedName(it.metadata) === qualifiedName(goal.ref))
+    .map((job) => goal.judge(job, watch))
+    .find(
+      (health) => health && health !== DELETED_MEANWHILE && (isMetBy(health) || isLost(health)),
+    );
+}
+
+const isMetBy = ({ state, final }: Health) => state === 'ready' || final === true;
+
+const isLost = ({ state, mayRecover }: Health) => state === 'failed' && !mayRecover;
 
 function judge(goal: Goal, selection: Selection, watch: Watch): Health | undefined {
   const { state, items, error } = watch(selection);

@@ -29,6 +29,7 @@ const EVIDENCE_LINES = 10;
 const CATCH_UP_MS = 2000;
 /** SIGKILL and SIGTERM, which say only that the pod was being deleted. */
 const STOPPED = [137, 143];
+const EXITS: readonly Finding['cause'][] = ['ContainerFailed', 'CrashLoop', 'OutOfMemory'];
 
 /**
  * `awaitOutcomes`, which also reads the logs of new Jobs meanwhile. Kubernetes deletes the pod of a
@@ -87,8 +88,8 @@ async function withLastExit(
   if (!exit) return error;
   const { ref, container, code, evidence } = exit;
   // The diagnosis races the deletion of the Job and of its pod, and may have seen both or neither.
-  if (new RegExp(`exit code ${code}\\b`).test(error.message)) return error;
   const findings = diagnosisOf(error)?.findings ?? [];
+  if (findings.some((it) => it.ref.name === ref.name && EXITS.includes(it.cause))) return error;
   const pod = await getObject(cluster, ref, signal).catch(() => null);
   const isKept = pod && !pod.metadata.deletionTimestamp;
   if (isKept && findings.some((finding) => sameKind(finding.ref, POD))) return error;
