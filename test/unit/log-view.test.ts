@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { mergeInto } from '../../src/pages/logs/buffer';
+import { EarlierRuns } from '../../src/pages/logs/earlier-runs';
 import { Excerpts } from '../../src/pages/logs/excerpts';
 import { FilteredLog } from '../../src/pages/logs/filtered-log';
 import { LineParser } from '../../src/pages/logs/parser';
+import { Reading } from '../../src/pages/logs/reading';
 import { compareLines } from '../../webview/logs/line';
 import { matches, spansOf } from '../../webview/logs/pattern';
 import { ansiSegments, expandedSegments, jsonOf, textOf } from '../../webview/logs/segments';
@@ -241,4 +243,26 @@ test('the page is sent only the lines around those in sight, and each only once'
     above: 98_700,
     lines: middle.lines.map(({ serial }) => serial),
   });
+});
+
+test('a run that the node has lost is read from what the view had, above its exit', () => {
+  const read = (...events) => {
+    const reading = new Reading();
+    reading.accept({ type: 'source', source: { id: 0, pod: 'a', container: 'b' }, state: 'ended' });
+    // The kubelet gives the time of an exit in whole seconds.
+    const exit = { type: 'mark', kind: 'problem', text: 'Exited', time: '2026-01-02T03:04:05Z' };
+    for (const event of [{ type: 'run', run: 'first' }, ...events, exit])
+      reading.accept({ ...event, source: 0 });
+    return reading;
+  };
+  const earlier = new EarlierRuns();
+  const first = read({ type: 'lines', lines: ['2026-01-02T03:04:05.500000000Z dying'] });
+  earlier.keep(first, first.take(), 100);
+  const shownFor = (lostRun) =>
+    read(earlier.mend({ type: 'mark', kind: 'gap', text: 'Lost', lostRun }, { previous: true }))
+      .take()
+      .sort(compareLines)
+      .map(({ text }) => text);
+  expect(shownFor('first')).toEqual(['dying', 'Exited']);
+  expect(shownFor('another')).toContain('Lost');
 });

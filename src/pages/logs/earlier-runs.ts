@@ -35,12 +35,17 @@ export class EarlierRuns {
     return this.#byRun.has(run);
   }
 
-  /** What a run wrote, without its rules, if it was read to its end. */
-  outputOf(run: string): EntryLine[] | undefined {
-    const lines = this.#byRun.get(run) ?? [];
-    const output = lines.filter(({ mark }) => !mark);
-    const hasEnded = lines.some(({ mark }) => mark === 'ended' || mark === 'problem');
-    return hasEnded && output.length > 0 ? output : undefined;
+  /** In place of the news that the node has lost a run, that run's lines, if it was read to its end. */
+  mend<T extends LogEvent>(event: T, range: Range): T | Extract<LogEvent, { type: 'lines' }> {
+    if (event.type !== 'mark' || !event.lostRun) return event;
+    const kept = this.#byRun.get(event.lostRun) ?? [];
+    const output = kept.filter(({ mark }) => !mark);
+    const hasEnded = kept.some(({ mark }) => mark === 'ended' || mark === 'problem');
+    if (!hasEnded || output.length === 0) return event;
+    const lines = within({ ...range, previous: false }, output).map(
+      ({ time, text }) => `${new Date(time).toISOString()} ${text}`,
+    );
+    return { type: 'lines', source: event.source, lines };
   }
 
   get lines(): EntryLine[] {

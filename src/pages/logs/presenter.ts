@@ -127,11 +127,9 @@ class LogPresenter implements Presenter {
     void this.#log.add(within(request.window, this.#earlier.lines));
     const sink = async (event: LogEvent) => {
       if (signal.aborted) return;
-      const saved = event.type === 'mark' && event.lostRun && this.#earlier.outputOf(event.lostRun);
-      if (saved) void this.#log.add(within({ ...request.window, previous: false }, saved));
-      else if (event.type === 'recording')
+      if (event.type === 'recording')
         void this.#log.add(within(request.window, this.#earlier.adopt(event.events, reading)));
-      else reading.accept(event);
+      else reading.accept(this.#earlier.mend(event, request.window));
       // A run that is read again comes without the rule above it.
       if (event.type === 'run' && this.#earlier.has(event.run))
         void this.#log.remove(({ source, mark }) => source.run === event.run && mark !== 'started');
