@@ -231,6 +231,15 @@ describe('writing', () => {
     delete: settings,
   });
 
+  const { review } = editor;
+
+  /** An agent's review takes no focus. Whoever goes to it finds that on Cancel. */
+  async function enterReview() {
+    await editor.command('workbench.action.focusLastEditorGroup');
+    await expect.poll(() => review.focused()).toBe('Cancel');
+    await review.open();
+  }
+
   test("is off although the workspace's settings allow it", async () => {
     const requests = recordRequests({ namespace: ns.name });
     for (const [tool, input] of WRITES) expect(await invoke(tool, input)).toMatch(/^failed:/);
@@ -243,8 +252,10 @@ describe('writing', () => {
     const idle = ['apply', { manifest: configMap('settings', { mode: 'slow' }) }] as const;
     for (const [tool, input] of [...WRITES, idle]) {
       const answer = invoke(tool, input);
-      await editor.quickInput.waitFor('Agent: ');
-      await editor.quickInput.item('Cancel').waitFor();
+      await review.waitFor('Agent: ');
+      expect(await review.focused()).toBeUndefined();
+      await editor.page.keyboard.press('Enter');
+      await enterReview();
       await editor.page.keyboard.press('Enter');
       expect(await answer).toMatch(/^failed:.*Cancelled/);
     }
@@ -254,21 +265,19 @@ describe('writing', () => {
   /** What the review of a write says. It is then declined. */
   async function reviewOf(tool, input) {
     const answer = invoke(tool, input);
-    await editor.quickInput.item('Cancel').waitFor();
-    const text = await editor.quickInput.text();
-    await editor.quickInput.pick('Cancel');
+    const text = await review.waitFor('Agent: ');
+    await review.click('Cancel');
     expect(await answer).toMatch(/^failed:.*Cancelled/);
     return text;
   }
 
   test('takes typed letters and Enter for no answer', async () => {
     const answer = invoke('patch', toFast);
-    await editor.quickInput.item('Cancel').waitFor();
-    await editor.page.keyboard.type('pat');
-    await editor.quickInput.item('Cancel').waitFor({ state: 'hidden' });
-    await editor.page.keyboard.press('Enter');
-    await editor.quickInput.item('Cancel').waitFor();
-    await editor.page.keyboard.press('Enter');
+    await review.waitFor('Agent: ');
+    await enterReview();
+    await editor.page.keyboard.type('pat\n');
+    expect(await review.focused()).toBeUndefined();
+    await review.click('Cancel');
     expect(await answer).toMatch(/^failed:.*Cancelled/);
     expect(await mode()).toBe('slow');
   });
@@ -280,8 +289,8 @@ describe('writing', () => {
       '--field-manager=tuner',
     );
     const manifest = configMap('owned', { a: '2' });
-    expect(await reviewOf('apply', { manifest, forceConflicts: true })).toContain(
-      'Take over 1 field from tuner',
+    expect(await reviewOf('apply', { manifest, forceConflicts: true })).toMatch(
+      /data\.a was set to \S+ by tuner.*Overwrite/,
     );
     const how = { propagationPolicy: 'Orphan', gracePeriodSeconds: 0 };
     const deletion = await reviewOf('delete', { ...web, ...how });
@@ -292,16 +301,17 @@ describe('writing', () => {
   test.runIf(onSandbox)('sends a file to its target, and warns of any other', async (context) => {
     await withCluster(context, 'staging', sandbox().token);
     const source = 'tied/knobs.yaml';
-    expect(await reviewOf('apply', { source })).toContain('on staging');
+    expect(await reviewOf('apply', { source })).toContain('On cluster staging');
     expect(await reviewOf('apply', { source, cluster: 'default' })).toContain('meant for staging');
   });
 
   test("an accepted change is in the journal as an agent's, and can be undone", async () => {
+    await editor.documents.open('k8s/new.yaml');
     const answer = invoke('patch', toFast);
-    await expect.poll(async () => (await editor.documents.diff())?.modified).toContain('fast');
-    await editor.quickInput.waitFor('Patch on default');
+    await review.waitFor('data.mode slow → fast');
     await editor.screenshot('agent-review');
-    await editor.quickInput.pick('Patch on default');
+    expect((await review.diff('ConfigMap settings')).modified).toContain('fast');
+    await review.click('Patch on default');
     const { changeId } = JSON.parse(await answer);
     expect(await mode()).toBe('fast');
     expect(await editor.command('kubeops.listChanges', {})).toMatchObject([
@@ -309,7 +319,7 @@ describe('writing', () => {
     ]);
 
     const undone = invoke('undo', { changeId });
-    await editor.quickInput.pick('Undo on default');
+    await review.click('Undo on default');
     await undone;
     expect(await mode()).toBe('slow');
   });
@@ -317,7 +327,7 @@ describe('writing', () => {
   test('says what was written when the wait for it fails', async () => {
     const manifest = deployment('waiting', { unscheduled: true });
     const answer = invoke('apply', { manifest, wait: true, timeout: 2 });
-    await editor.quickInput.pick('Apply Manifest');
+    await review.click('Apply Manifest');
     expect(await answer).toMatch(/^failed:.*The objects of change \S+: 1 created\./);
     expect(await ns.kubectl.get('deployment', 'waiting')).not.toBeNull();
   });

@@ -60,7 +60,7 @@ const editor = useEditor(() => ({
     'kubeops.helm.path': helm.program,
   },
 }));
-const { quickInput, documents } = editor;
+const { quickInput, documents, review } = editor;
 const applications = () => editor.view('Applications');
 const board = (environment: string) => ({ application: 'board', environment });
 const run = (id: string, args: object) => editor.command(`kubeops.${id}`, args);
@@ -69,9 +69,9 @@ const descriptionOf = async (path) => (await applications().read(path)).descript
 describe('an application of templates', () => {
   test('is applied from its row after a review, and then shows as in sync and ready', async () => {
     await applications().menu(['board', 'dev'], 'Apply Application…');
-    await quickInput.waitFor('3 to create');
+    await review.waitFor(/To create 3\b/);
     await editor.screenshot('application-review');
-    await quickInput.pick('Apply to default');
+    await review.click('Apply to default');
     await expect.poll(() => descriptionOf(['board', 'dev'])).toMatch(/^in sync · ready/);
     expect((await dev.kubectl.get('configmap', 'board')).data.notice).toBe('Under construction');
     await applications().expand(['board', 'dev']);
@@ -146,9 +146,9 @@ describe('an application of templates', () => {
       'board/manifests/off.yaml.j2': '{% if false %}\nkind: Ingress\n{% endif %}',
     });
     await applications().menu(['board', 'dev'], 'Apply Application…');
-    await quickInput.waitFor('extra');
+    await review.waitFor(/To delete 1 ConfigMap extra/);
     await editor.screenshot('application-prune');
-    await quickInput.pick('Apply to default');
+    await review.click('Apply to default');
     await expect
       .poll(() => dev.kubectl('get', 'configmaps', '--output=name'))
       .not.toContain('extra');
@@ -183,7 +183,7 @@ describe('a chart', () => {
 
   test('is installed as a release, which has a live row with its objects', async () => {
     await applications().menu(['greeter', 'dev'], 'Apply Application…');
-    await quickInput.pick('Apply to default');
+    await review.click('Apply to default');
     await expect
       .poll(() => helm.json(dev.name, 'list'))
       .toMatchObject([{ name: 'greeter', status: 'deployed' }]);
@@ -212,13 +212,14 @@ describe('a chart', () => {
     await expect.poll(async () => (await documents.active())?.text).toContain('greeting: Hi');
     await documents.replace('Hi', 'Howdy');
     const saved = documents.save();
-    await quickInput.waitFor('Upgrade on default');
+    await review.waitFor('Upgrade on default');
     await editor.screenshot('helm-upgrade');
-    await quickInput.pick('Upgrade on default');
+    await review.click('Upgrade on default');
     await saved;
     await expect.poll(() => editor.statusBar()).toMatch(/Upgrade release .*: \d+ configured/);
     expect(await values()).toEqual({ greeting: 'Howdy' });
-    await expect.poll(async () => (await documents.active()).dirty).toBe(false);
+    await review.click('Close');
+    await expect.poll(async () => (await documents.active())?.dirty).toBe(false);
 
     await run('undo', {});
     expect(await values()).toEqual({ greeting: 'Hi' });
@@ -245,7 +246,7 @@ describe('a chart', () => {
     const upgradeTo = async (text) => {
       await documents.setText(text);
       await documents.save();
-      await quickInput.pick('Upgrade on default');
+      await review.click('Upgrade on default');
     };
     const chart = tempFolder({
       'Chart.yaml': 'apiVersion: v2\nname: greeter\nversion: 2.0.0\n',
@@ -264,7 +265,9 @@ metadata: {name: Not_Valid, annotations: {helm.sh/hook: post-upgrade}}
     await expect.poll(async () => (await documents.active())?.text).toBe('a: first\n');
     await upgradeTo('a: bad\n');
     await expect.poll(newest).toMatchObject({ revision: 6, status: 'failed' });
-    await editor.notifications.waitFor(/Not_Valid/);
+    await review.waitFor(/Not_Valid/);
+    await review.click('Close');
+    await expect.poll(async () => (await documents.active())?.text).toBe('a: bad\n');
 
     await editor.evaluate(async ({ languages, window }) => {
       await languages.setTextDocumentLanguage(window.activeTextEditor.document, 'plaintext');
@@ -276,6 +279,7 @@ metadata: {name: Not_Valid, annotations: {helm.sh/hook: post-upgrade}}
     expect(await helm.json(dev.name, 'get', 'values', 'greeter')).toEqual({ a: 'good' });
 
     await helm.run(dev.name, 'upgrade', 'greeter', chart, '--set=a=theirs');
+    await expect.poll(async () => (await documents.active())?.text).toBe('a: good\n');
     await documents.setText('a: mine\n');
     await documents.save();
     await editor.notifications.waitFor(/These values are of revision 7/);
@@ -309,11 +313,11 @@ describe('two environments of a chart in one namespace', () => {
     await applications().menu(['vault', 'dev'], 'Apply Application…');
     expect(await editor.dialog.text()).toMatch(/Take over Release \S+vault for vault\/dev/);
     await editor.dialog.click('Take Over');
-    await quickInput.waitFor(
+    await review.waitFor(
       /Apply vault\/dev: Upgrade release.*belongs to the application vault\/prod/,
     );
     await editor.screenshot('helm-take-over');
-    await quickInput.pick('Apply to default');
+    await review.click('Apply to default');
     await dev.kubectl('wait', 'pod/endless', '--for=create');
 
     // A reload during that hook.
@@ -328,8 +332,8 @@ describe('two environments of a chart in one namespace', () => {
       namespace: dev.name,
       interactive: true,
     });
-    await quickInput.waitFor(/Secret \S+vault stays, as it holds data/);
-    await quickInput.pick('Run Helm on default');
+    await review.waitFor(/Secret vault ?holds data It stays unless you tick it/);
+    await review.click('Run Helm on default');
     await uninstalled;
     expect(await dev.kubectl('get', 'secrets', '--output=name')).toMatch(/^secret\/vault$/m);
     await expect(statuses()).rejects.toThrow('not found');

@@ -30,7 +30,7 @@ const editor = useEditor(() => ({
   files: { 'filed.yaml': printYaml(filed()) },
   settings: { 'kubeops.showContexts': false, 'kubeops.namespaces': [ns.name] },
 }));
-const { documents, tree, quickInput, notifications } = editor;
+const { documents, tree, quickInput, notifications, review } = editor;
 const run = (id: string, args = {}) =>
   editor.command(`kubeops.${id}`, { namespace: ns.name, ...args });
 const show = (id: string, args) => run(id, { ...args, interactive: true });
@@ -208,7 +208,7 @@ describe('who changed what', () => {
     await add({ minReadySeconds: 7 });
     await documents.waitForLens('In sync · 1 field added by kubectl-patch');
     await documents.quickFix('spec:', 'Remove spec.minReadySeconds');
-    await quickInput.pick(/^Remove/);
+    await review.click(/^Remove/);
     await documents.waitForLens('In sync · ready');
     expect((await ns.kubectl.get('deployment', 'filed')).spec.minReadySeconds).toBeUndefined();
 

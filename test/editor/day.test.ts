@@ -17,7 +17,7 @@ const editor = useEditor(() => ({
     'files.autoSave': 'off',
   },
 }));
-const { documents, quickInput } = editor;
+const { documents, quickInput, review } = editor;
 const press = (key) => editor.page.keyboard.press(key);
 const focused = (within) => editor.page.locator(`${within} .monaco-list-row.focused`);
 const activeText = async () => (await documents.active())?.text ?? '';
@@ -25,6 +25,13 @@ const activeText = async () => (await documents.active())?.text ?? '';
 /** Presses Enter once the open prompt has this entry under its cursor. */
 async function accept(entry: string) {
   await focused('.quick-input-widget:visible').filter({ hasText: entry }).waitFor();
+  await press('Enter');
+}
+
+/** Presses Enter once the review has the focus on this button. */
+async function confirm(button: string) {
+  await expect.poll(() => review.focused()).toBe(button);
+  await review.open();
   await press('Enter');
 }
 
@@ -58,9 +65,9 @@ test('a fault is found, explained, fixed in its file, applied and undone', async
     `---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: mail-settings, namespace: ${ns.name}}\n`,
   );
   await search('F1', 'Kube Ops: Apply Manifest');
-  await quickInput.waitFor('1 to create');
+  await review.waitFor(/To create 1\b/);
   await editor.screenshot('day-review');
-  await accept('Apply to default');
+  await confirm('Apply to default');
   await ns.kubectl.ready('deployment/mailer');
   await attention.rows(['mailer']).waitFor({ state: 'detached' });
 
@@ -70,6 +77,6 @@ test('a fault is found, explained, fixed in its file, applied and undone', async
   await ns.kubectl('delete', 'deployment/mailer', '--cascade=foreground');
   await search('F1', 'Kube Ops: Undo Change');
   await accept('Apply 2 objects');
-  await accept('Undo on default');
+  await confirm('Undo on default');
   await expect.poll(() => ns.kubectl.get('configmap', 'mail-settings')).toBeNull();
 });

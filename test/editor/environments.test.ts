@@ -39,7 +39,7 @@ const editor = useEditor(() => ({
     ),
   },
 }));
-const { documents, quickInput } = editor;
+const { documents, quickInput, review } = editor;
 const view = editor.view('Applications');
 const shop = (environment) => ({ application: 'shop', environment });
 const run = (id: string, args = {}) => editor.command(`kubeops.${id}`, args);
@@ -80,7 +80,7 @@ describe('an application of overlays', () => {
 
   test('shows the drift of the whole build over a saved base, and is applied again by a key', async () => {
     await view.menu(['shop', 'dev'], 'Apply Application…');
-    await quickInput.pick('Apply to default');
+    await review.click('Apply to default');
     await expect.poll(() => lookIn(dev)).toEqual({ colour: 'green', size: 'small' });
     await expect
       .poll(async () => (await view.read(['shop', 'dev'])).description)
@@ -92,11 +92,12 @@ describe('an application of overlays', () => {
     await documents.save();
     await documents.waitForLens('Diff (1 differs)');
     await view.menu(['shop', 'prod'], 'Apply Application…');
-    await quickInput.waitFor('4 to create');
-    await quickInput.cancel();
+    await review.waitFor(/To create 4\b/);
+    await review.click('Cancel');
+    await expect.poll(() => documents.tabs()).toEqual(['look.yaml']);
     await editor.command('workbench.action.focusActiveEditorGroup');
     await editor.page.keyboard.press('ControlOrMeta+Alt+a');
-    await quickInput.pick('Apply to default');
+    await review.click('Apply to default');
     await expect.poll(() => lookIn(dev)).toEqual({ colour: 'green', size: 'large' });
     expect(await lookIn(prod)).toBeUndefined();
   });
@@ -140,9 +141,9 @@ describe('an application of overlays', () => {
     await documents.open('shop/base/look.yaml');
     await documents.replace('size', 'half typed');
     await view.menu(['shop', 'dev'], 'Apply Application…');
-    await quickInput.waitFor('shop/base/look.yaml has unsaved changes');
-    await quickInput.waitFor(`${file} puts its objects in namespace ${dev.name}-other`);
-    await quickInput.cancel();
+    await review.waitFor('shop/base/look.yaml has unsaved changes');
+    await review.waitFor(`${file} puts its objects in namespace ${dev.name}-other`);
+    await review.click('Cancel');
   });
 
   test('prunes a Secret only once it is ticked', async () => {
@@ -154,11 +155,10 @@ describe('an application of overlays', () => {
       expect.objectContaining({ action: 'skipped', ref: expect.objectContaining({ name: 'key' }) }),
     );
     await view.menu(['shop', 'dev'], 'Apply Application…');
-    await quickInput.pick('Choose What to Delete…');
-    await quickInput.pick(/key/);
-    await accept();
-    await quickInput.waitFor('1 to delete');
-    await quickInput.pick('Apply to default');
+    await review.waitFor('To delete 0 of 1');
+    await review.tick('Secret key');
+    await review.waitFor('To delete 1 Secret key');
+    await review.click('Apply to default');
     await expect.poll(() => dev.kubectl.get('secret', 'key')).toBeNull();
     expect(await prod.kubectl.get('secret', 'key')).not.toBeNull();
   });

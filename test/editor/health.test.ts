@@ -53,7 +53,7 @@ test('a stalled rollout says why, and Roll Back cures it', async () => {
 
   await editor.notifications.click('is stuck', 'Roll Back');
   await editor.quickInput.pick(/\b1\b/);
-  await editor.quickInput.pick('Roll Back');
+  await editor.review.click('Roll Back');
   await expect.poll(() => editor.statusBar()).toContain('web on default is ready');
   const { spec, status } = await shop.kubectl.get('deployment', 'web');
   expect([spec.template.spec.containers[0].image, status.replicas]).toEqual([IMAGE, 1]);
@@ -81,23 +81,26 @@ test('the notification of a crash loop goes once a rollback has cured it, whoeve
 });
 
 test("a StatefulSet's rollback offers to delete the pod in its way, and tells the end", async () => {
-  const { notifications, quickInput } = editor;
+  const { notifications, quickInput, review } = editor;
   const db = { kind: 'sts', name: `${shop.name}/db`, interactive: true };
   await shop.kubectl.ready('statefulset/db');
   await editor.command('kubeops.setImage', { ...db, image: 'localhost/absent:1' });
   await notifications.click('is stuck', 'Roll Back');
   await quickInput.pick('Revision 1');
-  await quickInput.pick('Roll Back');
-  expect(await notifications.waitFor('Delete the pod')).not.toContain('Roll Back');
+  await review.click('Roll Back');
+  await review.waitFor('Delete the pod', 60);
+  expect(await review.buttons()).not.toContain('Roll Back');
+  expect(await (await review.open()).locator('.row-status .failed').count()).toBe(1);
 
   await editor.tree.menu(row('StatefulSets', 'db'), 'Roll Back…');
   await quickInput.waitFor(/Revision 3 ?current.*Revision 2 ?its pods are failing/);
   await editor.screenshot('health failed revision');
   await quickInput.cancel();
 
-  await notifications.click('Delete the pod', 'Delete Pod');
+  await review.click('Delete Pod');
   await editor.dialog.click('Delete');
-  await notifications.waitFor(/db on default is ready now/);
+  expect(await review.waitFor(/db on default is ready\./, 60)).not.toContain('is stuck');
+  await review.click('Close');
   expect((await notifications.texts()).join()).not.toContain('is stuck');
   await notifications.clear();
 });

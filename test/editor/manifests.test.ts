@@ -6,6 +6,7 @@ import { configMap, deployment, eventually, secret, startRelay, useNamespace } f
 import { useEditor } from '../support/editor';
 
 const ns = useNamespace('manifests');
+const CONFLICT = /Conflicts 1 .*data\.colour was set to \S*theirs\S* by alice/;
 const settingsOf = (name, value) => printYaml(configMap(name, { colour: value }));
 
 const editor = useEditor(() => {
@@ -35,7 +36,7 @@ const editor = useEditor(() => {
     },
   };
 });
-const { documents, quickInput, notifications } = editor;
+const { documents, quickInput, notifications, review } = editor;
 
 const colourOf = async (name) => (await ns.kubectl.get('configmap', name))?.data.colour;
 const statusSays = (text) =>
@@ -118,22 +119,23 @@ test('a save takes no field from another owner, and offers the preview that can'
   );
   await saveWith('colour: red', 'colour: plum');
   await notifications.click('data.colour is owned by alice', 'Preview');
-  await quickInput.waitFor('Take over 1 field from alice');
+  await review.waitFor(CONFLICT);
   await editor.screenshot('manifests conflict');
   expect(await colourOf('second')).toBe('red');
-  await quickInput.pick('Leave 1 field to alice');
-  await quickInput.pick('Apply to default');
+  await review.click('Keep Live Value');
+  await review.click('Apply to default');
   await eventually(async () => (await colourOf('second')) === 'plum', 30);
   expect(await colourOf('settings')).toBe('theirs');
 
   await documents.open('live/settings.yaml');
   await documents.clickCodeLens(`Apply to default/${ns.name}`);
-  await quickInput.waitFor('Take over 1 field from alice');
-  expect(await documents.diff()).toEqual({
+  await review.waitFor(CONFLICT);
+  expect(await review.diff('ConfigMap settings')).toEqual({
     original: expect.stringContaining('colour: theirs'),
     modified: expect.stringContaining('colour: pink'),
   });
-  await quickInput.pick('Take over 1 field from alice');
+  await review.click('Overwrite');
+  await review.click('Apply to default');
   await eventually(async () => (await colourOf('settings')) === 'pink', 30);
 });
 
@@ -160,7 +162,7 @@ test('a kustomization is applied as it is built, and a save of one of its parts 
   await statusSays('· not applied');
   await documents.open('live/built/kustomization.yaml');
   await documents.clickCodeLens(`Apply to default/${ns.name}`);
-  await quickInput.pick('Apply to default');
+  await review.click('Apply to default');
   await eventually(async () => (await colourOf('dev-theme')) === 'navy', 30);
   expect(await colourOf('theme')).toBeUndefined();
   await documents.closeAll();
@@ -192,8 +194,13 @@ test('a folder is applied from the Explorer, after a preview that masks Secrets'
   await editor.page.locator('.explorer-item', { hasText: 'shop' }).click({ button: 'right' });
   await editor.menu.choose('Apply Manifest…');
   await chooseNamespace();
-  await quickInput.waitFor('2 to create');
-  expect(await documents.tabs()).toEqual([expect.stringContaining('Apply 2 objects on default')]);
+  await review.waitFor(/To create 2\b/);
+  expect(await documents.tabs()).toEqual([expect.stringMatching(/Apply 2 objects.*default/)]);
+  expect(await review.text()).not.toMatch(/hunter2|aHVudGVyMg/);
+  await review.showDiff();
+  await expect
+    .poll(() => documents.tabs())
+    .toContainEqual(expect.stringContaining('Apply 2 objects on default'));
   const shown = await editor.evaluate(({ workspace }) =>
     workspace.textDocuments
       .filter(({ uri }) => uri.scheme === 'kubeops-view')
@@ -203,20 +210,23 @@ test('a folder is applied from the Explorer, after a preview that masks Secrets'
   expect(shown).toContain('key: "***"');
   expect(shown).not.toMatch(/hunter2|aHVudGVyMg|managedFields|status:/);
   await editor.screenshot('manifests preview');
+  await review.closeDiff();
   expect(await ns.kubectl.get('deployment', 'web')).toBeNull();
-  await quickInput.pick('Apply to default');
+  await review.click('Apply to default');
   await eventually(async () => (await ns.kubectl.get('deployment', 'web')) !== null, 30);
 });
 
-test('the status bar sets a target, and a rollout is followed until the user cancels', async () => {
+test('the status bar sets a target, and a rollout is followed until the user stops watching', async () => {
   await documents.open('shop/web.yaml');
   await editor.page.locator('.statusbar-item[id$="kubeops.target"]').click();
   await quickInput.pick('Choose Cluster and Namespace…');
   await chooseNamespace();
   await documents.replace('replicas: 0', 'replicas: 1');
   await documents.clickCodeLens(`Apply to default/${ns.name}`);
-  await quickInput.pick('Apply to default');
-  await notifications.click(/Deployment .*web/, 'Cancel');
+  await review.click('Apply to default');
+  await review.waitFor(/Waiting for Deployment .*web/);
+  await review.click('Stop Watching');
+  await review.waitFor('Its rollout is no longer watched');
   expect((await ns.kubectl.get('deployment', 'web')).spec.replicas).toBe(1);
   await documents.closeAll();
 });
@@ -227,7 +237,7 @@ test('a selection applies its object, which is then revealed and deleted', async
     vscode.window.activeTextEditor.selection = new vscode.Selection(10, 0, 11, 3);
   });
   await editor.palette('Kube Ops: Apply Manifest…');
-  await quickInput.pick('Apply to default');
+  await review.click('Apply to default');
   await eventually(async () => (await colourOf('right')) === 'red', 30);
   expect(await colourOf('left')).toBeUndefined();
 
@@ -238,7 +248,7 @@ test('a selection applies its object, which is then revealed and deleted', async
   await editor.page.locator('.sidebar .monaco-list-row.selected', { hasText: 'right' }).waitFor();
   await documents.open('pair.yaml');
   await editor.palette('Kube Ops: Delete Manifest from Cluster…');
-  await quickInput.pick('Delete from default');
+  await review.click('Delete from default');
   await eventually(async () => (await colourOf('right')) === undefined, 30);
 });
 

@@ -158,10 +158,12 @@ describe.for(Object.entries(FAMILIES))('a client %s', ([, mode]) => {
     const { call } = await connect(context, { mode });
     const [requests, cancelling] = [audit(), new AbortController()];
     const answer = call('patch', setMode('never'), { signal: cancelling.signal });
-    await editor.quickInput.waitFor('Agent (test-agent): Patch');
+    await editor.review.waitFor('Agent (test-agent): Patch');
+    await editor.review.showDiff();
+    await expect.poll(() => editor.documents.diff()).toBeTruthy();
     cancelling.abort();
     await expect(answer).rejects.toThrow();
-    await editor.quickInput.box.waitFor({ state: 'hidden' });
+    await expect.poll(async () => (await editor.documents.tabs()).join()).not.toContain('Patch');
     await expect.poll(() => editor.documents.diff()).toBeFalsy();
     expect((await requests()).filter(isWrite)).toEqual([]);
   });
@@ -174,7 +176,7 @@ describe.for(Object.entries(FAMILIES))('a client %s', ([, mode]) => {
     });
     await eventually(() => heard.filter((each) => each.includes('review')).length > 1);
     expect(await storedMode()).toBe(before);
-    await editor.quickInput.pick('Patch on default');
+    await editor.review.click('Patch on default');
     const { changeId } = JSON.parse(await answer);
     expect(await storedMode()).toBe(`${before}er`);
     const mine = { changeId, client: 'test-agent' };
@@ -266,7 +268,7 @@ test('a call without the token of its window gets no answer', async () => {
 test('outlives a reload, and finds the window by its folder', async (context) => {
   const { call } = await connect(context, { cwd: join(editor.workspace, 'k8s') });
   const cutOff = call('patch', setMode('never'));
-  await editor.quickInput.waitFor('Agent (test-agent): Patch');
+  await editor.review.waitFor('Agent (test-agent): Patch');
   await editor.command('workbench.view.explorer');
   const reloaded = editor.reloadWindow();
   expect(await cutOff).toMatch(/^failed: /);

@@ -38,7 +38,7 @@ const editor = useEditor(() => ({
     'files.autoSaveDelay': 100,
   },
 }));
-const { documents, quickInput, notifications, dialog, tree } = editor;
+const { documents, quickInput, notifications, dialog, tree, review } = editor;
 
 const row = (...rest) => ['default', shop.name, ...rest];
 const base64 = (text) => Buffer.from(text).toString('base64');
@@ -387,9 +387,9 @@ describe('a live document', () => {
     expect(await documents.tabs()).toEqual(['🔒 default · ConfigMap guarded.yaml']);
     await documents.replace('a: one', 'a: two');
     await documents.save();
-    await quickInput.waitFor('Confirm on default');
+    await review.waitFor('Confirm on default');
     expect(await dataOf('configmap', 'guarded')).toEqual({ a: 'one' });
-    await quickInput.pick('Confirm on default');
+    await review.click('Confirm on default');
     await expect.poll(() => dataOf('configmap', 'guarded')).toEqual({ a: 'two' });
     await settled('a: two');
 
@@ -418,7 +418,7 @@ describe('a live document', () => {
     await settled('a: one');
     await documents.replace('a: one', 'a: two');
     await documents.save();
-    await quickInput.pick('Cancel');
+    await review.click('Cancel');
     await expect.poll(lenses).toContain('Draft, not applied');
     await expect.poll(() => notifications.texts()).toEqual([]);
     expect(await dataOf('cm', 'relabelled')).toEqual({ a: 'one' });
@@ -554,7 +554,7 @@ describe('secret text', () => {
     await settled('^vxxxx a b $');
     await documents.setText('saved');
     await documents.save();
-    await quickInput.waitFor('Confirm on default');
+    await review.waitFor('Confirm on default');
     await editor.evaluate(async ({ workspace, WorkspaceEdit, Range }) => {
       const { uri } = workspace.textDocuments.find((each) => each.getText() === 'saved');
       const edit = new WorkspaceEdit();
@@ -562,7 +562,7 @@ describe('secret text', () => {
       await workspace.applyEdit(edit);
     });
     await expect.poll(() => editor.page.locator('.tab.dirty').count()).toBe(0);
-    await quickInput.pick('Confirm on default');
+    await review.click('Confirm on default');
     await written('saved');
     await editor.setSetting('kubeops.protection', undefined);
     await expect.poll(address).toContain('/default · timed');
@@ -588,7 +588,7 @@ describe('secret text', () => {
     await typeAtEnd('stringData: {a: typed}');
     await documents.waitForLens('Preview and Patch');
     await editor.page.keyboard.press('ControlOrMeta+Enter');
-    await quickInput.pick('Patch on default');
+    await review.click('Patch on default');
     await expect.poll(() => dataOf('secret', 'amended')).toEqual({ a: base64('typed') });
     await documents.closeAll();
     await dialog.click('Discard');
@@ -605,7 +605,7 @@ describe('from the tree', () => {
     await expect.poll(lenses).toContain('Preview and Patch');
     await editor.screenshot('patch editor');
     await editor.page.keyboard.press('ControlOrMeta+Enter');
-    await quickInput.pick('Patch on default');
+    await review.click('Patch on default');
     await expect.poll(() => dataOf('configmap', 'patched')).toEqual({ a: 'one', b: 'two' });
 
     await tree.menu(row('ConfigMaps', 'patched'), 'More', 'Labels…');

@@ -5,7 +5,7 @@ import { spareNode } from '../support/spare-node';
 
 const namespace = useNamespace('rollouts');
 const editor = useEditor(() => ({ settings: { 'kubeops.namespaces': [namespace.name] } }));
-const { tree, quickInput, dialog, notifications, documents } = editor;
+const { tree, quickInput, dialog, notifications, documents, review } = editor;
 const web = () => ['default', namespace.name, 'Deployments', 'web'];
 const liveSpec = async () => (await namespace.kubectl.get('deployment', 'web')).spec;
 const liveImage = async () => (await liveSpec()).template.spec.containers[0].image;
@@ -104,19 +104,19 @@ test('selected nodes are cordoned and drained together, and a protected cluster 
   context.onTestFinished(() => editor.setSetting('kubeops.protection', undefined));
   await expect.poll(() => tree.read(['default'])).toMatchObject({ icon: 'shield' });
   const refused = editor.command('kubeops.drain', { name: spares[0].node }).catch((error) => error);
-  await quickInput.waitFor(/default is protected.*Evictions cannot be undone.*web-0/);
-  await quickInput.pick('Cancel');
+  await review.waitFor(/On cluster default.*Protected.*Evictions cannot be undone.*web-0/);
+  await review.click('Cancel');
   expect(await refused).toMatchObject({ code: 'Cancelled', result: { cordoned: false } });
 
   await tree.select(...rows);
   await tree.menu(rows[0], 'Drain…');
   await quickInput.pick(`Drain Nodes ${spares[0].node}, ${spares[1].node}`);
-  await quickInput.waitFor('default is protected');
+  await review.waitFor(/On cluster default.*Protected/);
   expect([await cordons(), await pods()]).toEqual([
     [undefined, undefined],
     ['web-0', 'web-0'],
   ]);
-  await quickInput.pick('Confirm on default');
+  await review.click('Confirm on default');
   await expect.poll(page).toContain('2 pods evicted.');
   for (const { node } of spares) expect(await page()).toContain(`${node}: drained, with 1 pod`);
   expect([await cordons(), await pods()]).toEqual([[true, true], []]);
@@ -192,12 +192,12 @@ test('revisions are compared, and a failed rollout is rolled back from its notif
   await quickInput.answer('localhost/missing:1');
   await notifications.click('missing', 'Roll Back');
   await quickInput.pick('Revision 1');
-  await quickInput.item('Roll Back').waitFor();
-  expect(await documents.diff()).toEqual(showing('localhost/missing:1', IMAGE));
+  expect(await review.diff('Deployment web')).toEqual(showing('localhost/missing:1', IMAGE));
   await editor.screenshot('rollback');
   expect(await liveImage()).toBe('localhost/missing:1');
-  await quickInput.pick('Roll Back');
+  await review.click('Roll Back');
   await expect.poll(liveImage).toBe(IMAGE);
+  await review.waitFor('is ready', 60);
   await expect.poll(() => editor.statusBar()).toContain('is ready');
   const revisions = await editor.command('kubeops.history', { name: `${namespace.name}/web` });
   expect(revisions).toMatchObject([

@@ -103,10 +103,10 @@ describe('the Changes view', () => {
       }),
     );
     await changes.inline(row, 'Undo Change…');
-    await editor.quickInput.waitFor('Undo on prod');
+    await editor.review.waitFor('Undo on prod');
     await editor.screenshot('undo');
     expect(await modeOf('settings')).toBe('fast');
-    await editor.quickInput.pick('Undo on prod');
+    await editor.review.click('Undo on prod');
     await eventually(async () => expect((await changes.read(row)).description).toContain('undone'));
     expect(await modeOf('settings')).toBe('slow');
   });
@@ -190,12 +190,10 @@ describe('drift', () => {
     // A loaded machine may pause long enough for one check in between.
     expect((await requests()).filter(({ verb }) => verb === 'patch').length).toBeOneOf([1, 2]);
     await quickFix('Apply this Deployment to prod');
-    await editor.quickInput.pick(/^(Take|Force|Apply)/);
-    await eventually(async () => {
-      if (await editor.quickInput.item('Apply to prod').isVisible())
-        await editor.quickInput.pick('Apply to prod');
-      return (await ns.kubectl.get('deployment', 'shop')).spec.replicas === 0;
-    });
+    await editor.review.click('Overwrite');
+    await editor.review.click('Apply to prod');
+    await editor.review.click('Close');
+    expect((await ns.kubectl.get('deployment', 'shop')).spec.replicas).toBe(0);
     await lens('In sync · ready');
   });
 
@@ -269,15 +267,17 @@ describe('confirm', () => {
   test('a write shows its diff and names the cluster, and Enter alone refuses it', async () => {
     await requireConfirmation();
     const refused = setMode('fast').catch((error) => error);
-    await editor.quickInput.waitFor('Confirm on prod');
-    expect((await editor.documents.diff()).modified).toContain('mode: fast');
+    await editor.review.waitFor(/On cluster prod.*Protected.*Confirm on prod.*slow → fast/);
     await editor.screenshot('confirm');
+    await expect.poll(() => editor.review.focused()).toBe('Cancel');
+    await editor.review.open();
     await editor.page.keyboard.press('Enter');
     expect(await refused).toMatchObject({ code: 'Cancelled' });
     expect(await modeOf('settings')).toBe('slow');
 
     const confirmed = setMode('fast');
-    await editor.quickInput.pick('Confirm on prod');
+    expect((await editor.review.diff('ConfigMap settings')).modified).toContain('mode: fast');
+    await editor.review.click('Confirm on prod');
     expect(await confirmed).toMatchObject({ action: 'configured' });
   });
 
@@ -299,15 +299,15 @@ describe('confirm', () => {
       name: spare.node,
       force: true,
     });
-    await editor.quickInput.waitFor('Evictions cannot be undone');
-    expect(await editor.quickInput.text()).toMatch(/Pod \S+\/lodger ?evict/);
+    await editor.review.waitFor('Evictions cannot be undone');
+    expect(await editor.review.text()).toMatch(/Pod lodger Evict/);
     await editor.screenshot('confirm-drain');
-    await editor.quickInput.pick('Confirm on admin');
+    await editor.review.click('Confirm on admin');
     await draining;
     // A controller taints a node that is cordoned.
     await expect.poll(async () => (await spare.spec()).taints).toHaveLength(2);
     const undoing = editor.command('kubeops.undo', { cluster: 'admin' });
-    await editor.quickInput.pick('Confirm on admin');
+    await editor.review.click('Confirm on admin');
     expect(await undoing).toMatchObject([
       { ref: { kind: 'Node' }, warnings: ['Evictions cannot be undone.'] },
     ]);

@@ -14,7 +14,7 @@ const livePods = async () =>
   (await kubectl.list('pods')).filter(({ metadata }) => !metadata.deletionTimestamp);
 
 const editor = useEditor({ copyOf: join(ROOT, 'examples'), env: { KUBECONFIG: undefined } });
-const { tree, quickInput, notifications, documents, terminal } = editor;
+const { tree, quickInput, notifications, documents, terminal, review } = editor;
 const web = [ALIAS, 'shop', 'Deployments', 'web'];
 const logLines = () => editor.webview().getByRole('listbox', { name: 'Log lines' }).innerText();
 const showsLivePods = () =>
@@ -79,10 +79,10 @@ test('a developer ships the example, scales and patches it, and looks inside', a
   await editor.command('workbench.view.explorer');
   await editor.page.getByRole('treeitem', { name: 'k8s', exact: true }).click({ button: 'right' });
   await editor.menu.choose('Apply Manifest…');
-  await quickInput.waitFor('5 to create');
+  await review.waitFor(/To create 5\b/);
   await photograph('preview');
   expect(await kubectl.get('namespace', 'shop')).toBeNull();
-  await quickInput.pick(`Apply to ${ALIAS}`);
+  await review.click(`Apply to ${ALIAS}`);
   await expect.poll(() => tree.read(web)).toMatchObject({ description: '2/2', icon: 'pass' });
   await showsLivePods();
 
@@ -95,9 +95,9 @@ test('a developer ships the example, scales and patches it, and looks inside', a
   await quickInput.answer(
     'spec: {template: {spec: {containers: [{name: web, env: [{name: GREETING, value: Ahoy}]}]}}}',
   );
-  await quickInput.item(`Patch on ${ALIAS}`).waitFor();
+  await review.waitFor(`Patch on ${ALIAS}`);
   await photograph('patch');
-  await quickInput.pick(`Patch on ${ALIAS}`);
+  await review.click(`Patch on ${ALIAS}`);
   await expect
     .poll(async () => (await liveContainer()).env)
     .toEqual([{ name: 'GREETING', value: 'Ahoy' }]);
@@ -130,9 +130,9 @@ test('the developer breaks it, learns why, and rolls back', async () => {
 
   await tree.menu(web, 'Roll Back…');
   await quickInput.pick('Revision 2');
-  await quickInput.item('Roll Back').waitFor();
+  await review.waitFor('Roll Back');
   await photograph('rollback');
-  await quickInput.pick('Roll Back');
+  await review.click('Roll Back');
   await expect
     .poll(liveContainer)
     .toMatchObject({ image: 'localhost/busybox:1', env: [{ value: 'Ahoy' }] });

@@ -32,7 +32,7 @@ const editor = useEditor(() => ({
     'built/theme.yaml': yamlOf(configMap('theme', { colour: 'red' })),
   },
 }));
-const { documents, quickInput, notifications } = editor;
+const { documents, quickInput, notifications, review } = editor;
 const status = () => editor.page.locator('.statusbar-item[id$="kubeops.target"]').innerText();
 const expectStatus = (text) => expect.poll(async () => (await status()).trim()).toBe(text);
 const target = () => `default/${ns.name}`;
@@ -124,7 +124,7 @@ test("a folder's apply takes the target and the ignored fields of its files' rul
   await editor.command('workbench.view.explorer');
   await editor.page.locator('.explorer-item', { hasText: 'ruled' }).click({ button: 'right' });
   await editor.menu.choose('Apply Manifest…');
-  await quickInput.pick('Apply to default');
+  await review.click('Apply to default');
   await expect
     .poll(async () => (await ns.kubectl.get('configmap', 'knobs')).data)
     .toEqual({ tuned: 'by hand', plain: 'file' });
@@ -166,16 +166,15 @@ test("a healthy Service's lens says nothing of unknown health", async () => {
   await documents.waitForLens(/In sync( · ready)?$/);
 });
 
-test("a review's question covers none of its diff", async () => {
+test('a review covers none of its diff', async () => {
   await open('asked.yaml', configMap('asked', { a: 'b' }, ns.name));
   await documents.clickCodeLens(`Apply to ${target()}`);
-  await quickInput.item('Apply to default').waitFor();
-  const [question, diff] = await Promise.all(
-    [quickInput.box, editor.page.locator('.monaco-diff-editor:visible')].map((each) =>
-      each.boundingBox(),
-    ),
-  );
-  expect(diff.y).toBeGreaterThanOrEqual(question.y + question.height);
+  await review.showDiff();
+  await editor.page.locator('.monaco-diff-editor:visible').waitFor();
+  const covers = editor.page.locator('iframe.webview:visible').or(quickInput.box);
+  await expect.poll(() => covers.count()).toBe(0);
+  await review.closeDiff();
+  expect(await review.buttons()).toContain('Apply to default');
 });
 
 describe('a kustomization', () => {

@@ -1,10 +1,15 @@
 import type { FrameLocator, Locator } from 'playwright-core';
 import { eventually } from '../eventually';
+import type { Editor } from './editor';
 import { exactly, Part, textsOf, WAIT_SECONDS, type Label } from './parts';
 
 /** The review page in sight. Each method waits for one. */
 export class Review extends Part {
   #frame?: FrameLocator;
+
+  constructor(private readonly editor: Editor) {
+    super(editor);
+  }
 
   /** Waits until the page takes keys, and gives it. */
   async open(seconds = WAIT_SECONDS): Promise<FrameLocator> {
@@ -81,6 +86,17 @@ export class Review extends Part {
   /** Brings the page back in front of its diff, by closing that. */
   async closeDiff(): Promise<void> {
     await this.window.command('workbench.action.closeActiveEditor');
+  }
+
+  /** Both sides of one object's diff, which is opened and closed again. */
+  async diff(object: string): Promise<{ original: string; modified: string }> {
+    await this.showDiff(object);
+    const sides = await eventually(
+      async () => (await this.editor.documents.diff()) ?? false,
+      WAIT_SECONDS,
+    );
+    await this.closeDiff();
+    return sides;
   }
 
   async #row(object: string): Promise<Locator> {
