@@ -26,7 +26,7 @@ const OUTCOMES: Partial<Record<string, string>> = {
   running: 'under way',
   Cancelled: 'declined or cancelled',
   Protected: 'refused',
-  Interrupted: 'cut off when the window closed',
+  Interrupted: 'interrupted when the window closed',
 };
 
 /** What agents may use, and then what they have read and changed. */

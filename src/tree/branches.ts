@@ -56,7 +56,7 @@ const HEADLINES: Partial<Record<OpsError['code'], string>> = {
   Forbidden: 'Forbidden',
   Unauthorized: 'Not signed in',
   Unreachable: 'Unreachable',
-  InvalidConfig: 'Not set up right',
+  InvalidConfig: 'Invalid configuration',
   Timeout: 'No answer',
 };
 

@@ -194,7 +194,10 @@ function checkNode(services: Services, check: ClusterCheck): TreeNode {
             MOST_KINDS_NAMED,
           ),
         ],
-        ['Still within their grace', progressing > 0 ? count(progressing, 'object') : undefined],
+        [
+          'Not ready yet, within the grace period',
+          progressing > 0 ? count(progressing, 'object') : undefined,
+        ],
       ]),
     icon: new vscode.ThemeIcon(icon),
     traits: traitsOf(['check'], []),

@@ -208,7 +208,7 @@ describe('a chart', () => {
   test('saving its edited values is an upgrade, and undo takes that back', async () => {
     const values = () => helm.json(dev.name, 'get', 'values', 'greeter');
     await editor.tree.menu(row(), 'Open Helm Release…');
-    await quickInput.pick('Given Values');
+    await quickInput.pick('User-Supplied Values');
     await expect.poll(async () => (await documents.active())?.text).toContain('greeting: Hi');
     await documents.replace('Hi', 'Howdy');
     const saved = documents.save();
@@ -261,7 +261,7 @@ metadata: {name: Not_Valid, annotations: {helm.sh/hook: post-upgrade}}
     await helm.run(dev.name, 'upgrade', 'greeter', chart, '--set=a=first');
     await documents.closeAll();
     await editor.tree.menu(row(), 'Open Helm Release…');
-    await quickInput.pick('Given Values');
+    await quickInput.pick('User-Supplied Values');
     await expect.poll(async () => (await documents.active())?.text).toBe('a: first\n');
     await upgradeTo('a: bad\n');
     await expect.poll(newest).toMatchObject({ revision: 6, status: 'failed' });

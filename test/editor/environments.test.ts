@@ -60,7 +60,7 @@ describe('an application of overlays', () => {
     await editor.command('workbench.view.explorer');
     await editor.page.locator('.explorer-item', { hasText: 'shop' }).click({ button: 'right' });
     await editor.menu.choose('Add Application…');
-    await quickInput.waitFor('Its name');
+    await quickInput.waitFor('The name of the application');
     await quickInput.answer('shop');
     await quickInput.item('prod').waitFor();
     await accept();

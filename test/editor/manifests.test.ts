@@ -128,7 +128,7 @@ test('a save takes no field from another owner, and offers the preview that can'
   expect(await colourOf('settings')).toBe('theirs');
 
   await documents.open('live/settings.yaml');
-  await documents.clickCodeLens(`Apply to default/${ns.name}`);
+  await documents.clickCodeLens(`Apply to namespace ${ns.name} on cluster default`);
   await review.waitFor(CONFLICT);
   expect(await review.diff('ConfigMap settings')).toEqual({
     original: expect.stringContaining('colour: theirs'),
@@ -161,7 +161,7 @@ test('a kustomization is applied as it is built, and a save of one of its parts 
   await saveWith('red', 'navy');
   await statusSays('· not applied');
   await documents.open('live/built/kustomization.yaml');
-  await documents.clickCodeLens(`Apply to default/${ns.name}`);
+  await documents.clickCodeLens(`Apply to namespace ${ns.name} on cluster default`);
   await review.click('Apply to default');
   await eventually(async () => (await colourOf('dev-theme')) === 'navy', 30);
   expect(await colourOf('theme')).toBeUndefined();
@@ -222,7 +222,7 @@ test('the status bar sets a target, and a rollout is followed until the user sto
   await quickInput.pick('Choose Cluster and Namespace…');
   await chooseNamespace();
   await documents.replace('replicas: 0', 'replicas: 1');
-  await documents.clickCodeLens(`Apply to default/${ns.name}`);
+  await documents.clickCodeLens(`Apply to namespace ${ns.name} on cluster default`);
   await review.click('Apply to default');
   await review.waitFor(/Waiting for Deployment .*web/);
   await review.click('Stop Watching');

@@ -123,9 +123,9 @@ test('asks before a cluster is read, whatever the workspace says, and takes no f
   await editor.setSetting('kubeops.agents.clusters', ['sandbox']);
   await editor.palette('Kube Ops: Show Agent Activity');
   await agents.pane.waitFor();
-  await agents.inline(['Access', 'default'], 'Take Back Agent Access…');
+  await agents.inline(['Access', 'default'], 'Revoke Agent Access…');
   await expect.poll(() => agents.children(['Access'])).toEqual(['sandbox']);
-  await agents.inline(['Access', 'sandbox'], 'Take Back Agent Access…');
+  await agents.inline(['Access', 'sandbox'], 'Revoke Agent Access…');
   await expect.poll(() => agents.children([])).not.toContain('Access');
   const allowed = call('get', settings);
   await editor.quickInput.pick('Allow Always');

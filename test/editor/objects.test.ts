@@ -370,7 +370,7 @@ describe('a live document', () => {
     await editor.setSetting('kubeops.clusters', {
       staging: { host: relay.server, apiKey: relay.token, verifySsl: false },
     });
-    await expect.poll(lenses).toContain('staging now means another server');
+    await expect.poll(lenses).toContain('staging now points to a different server');
     await documents.save();
     await notifications.waitFor('another server');
     expect(await dataOf('configmap', 'moved')).toEqual({ a: 'one' });
@@ -473,10 +473,10 @@ describe('secret text', () => {
 
     await editor.command('kubeops.newResource', { ...namespace(), kind: 'Secret' });
     await typeAtEnd('# planted-starter');
-    await documents.waitForLens(`Apply to default/${shop.name}`);
+    await documents.waitForLens(`Apply to namespace ${shop.name} on cluster default`);
 
     const opening = start('kubeops.getRelease', { name: 'vault' });
-    await quickInput.pick('Given Values');
+    await quickInput.pick('User-Supplied Values');
     await opening;
     await settled('planted-helm');
     await typeAtEnd('more: planted-value');
@@ -753,7 +753,7 @@ describe('from the tree', () => {
     await expect.poll(text).toContain(`namespace: ${shop.name}`);
     for (const key of ['a', 'p', 'i', 'Tab', 'Tab', '0']) await editor.page.keyboard.press(key);
     await expect.poll(text).toContain('replicas: 0');
-    await expect.poll(lenses).toContain(`Apply to staging/${shop.name}`);
+    await expect.poll(lenses).toContain(`Apply to namespace ${shop.name} on cluster staging`);
     await editor.screenshot('starter');
     await shop.kubectl.create(await text(), '--dry-run=server');
     expect((await text()).match(/: api$/gm)).toHaveLength(4);

@@ -77,7 +77,7 @@ describe('Needs Attention', () => {
     const connect = () => editor.tree.expand(['default']);
     await ns.kubectl.create(deployment('noisy', needing('never')));
     await connect();
-    await view.menu(['noisy'], 'Mute Until Its Reason Changes');
+    await view.menu(['noisy'], 'Mute Until the Reason Changes');
     await expect.poll(() => view.children(['Muted'])).toEqual(['noisy']);
     await expectBadgeToCountRows();
 

@@ -164,7 +164,7 @@ test('a command run from a live document does not follow its alias to another se
   await editor.evaluate((vscode) =>
     vscode.commands.executeCommand('kubeops.pause', vscode.window.activeTextEditor.document.uri),
   );
-  await notifications.waitFor('moving now means another server');
+  await notifications.waitFor('moving now points to a different server');
   expect((await namespace.kubectl.get('deployment', 'pinned')).spec).not.toHaveProperty('paused');
 });
 

@@ -219,7 +219,7 @@ describe('drift', () => {
 
   test('is compared locally for a user who may not dry-run', async () => {
     await openInSync(0, 'viewer');
-    await lens('In sync · ready · compared locally, as you may not dry-run');
+    await lens('In sync · ready · compared locally, because a dry run is forbidden');
     await editor.command('revealLine', { lineNumber: 40, at: 'center' });
     await lens('Not on viewer');
   });

@@ -168,7 +168,7 @@ test("a healthy Service's lens says nothing of unknown health", async () => {
 
 test('a review covers none of its diff', async () => {
   await open('asked.yaml', configMap('asked', { a: 'b' }, ns.name));
-  await documents.clickCodeLens(`Apply to ${target()}`);
+  await documents.clickCodeLens(`Apply to namespace ${ns.name} on cluster default`);
   await review.showDiff();
   await editor.page.locator('.monaco-diff-editor:visible').waitFor();
   const covers = editor.page.locator('iframe.webview:visible').or(quickInput.box);
@@ -221,7 +221,7 @@ describe('a kustomization', () => {
   test('has Go to Line for its refusal', async () => {
     writeFiles(editor.workspace, { 'built/theme.yaml': yamlOf(refused('theme')) });
     await documents.open('built/kustomization.yaml');
-    await documents.clickCodeLens(/^Apply to default/);
+    await documents.clickCodeLens(/^Apply to .*cluster default/);
     await notifications.click('bad key', 'Go to Line');
     await expect.poll(async () => (await documents.active()).uri).toMatch(/theme\.yaml$/);
   });

@@ -49,7 +49,10 @@ export function connectAgent(toolboxOf: (services: Services) => Toolbox) {
         })),
         { label: 'Another Client', description: 'such as Codex or Cline', value: undefined },
       ];
-      const client = await pick<Client | undefined>(choices, { title, placeholder: 'Its client' });
+      const client = await pick<Client | undefined>(choices, {
+        title,
+        placeholder: 'Choose the MCP client that your agent uses',
+      });
       const launch = launchOf(services.context);
       if (client && folder) {
         const write = await reviewConfiguration(services, client, folder, launch);

@@ -34,7 +34,7 @@ export function agents(tools: readonly Tool[]): Area {
         enum: ACCESS_LEVELS,
         enumDescriptions: [
           'Agents get no tools.',
-          'Agents can read objects, logs and problems, but no value of a Secret.',
+          'Agents can read objects, logs and problems, but not the values of Secrets.',
           'Agents can also propose changes, each of which you review.',
         ],
         default: 'read',
@@ -47,7 +47,7 @@ export function agents(tools: readonly Tool[]): Area {
         default: [],
         scope: 'application',
         markdownDescription:
-          'The aliases that agents may use without a question. `default` follows the current context, whichever that is.',
+          'The cluster aliases that agents may use without asking you. `default` follows the current context, whichever that is.',
       },
       [AGENT_MCP]: {
         type: 'boolean',

@@ -26,9 +26,9 @@ const clusterArg = { ...optional('cluster', text, 'The alias, or its server.'), 
 
 export const revokeAgentAccess = command({
   id: 'revokeAgentAccess',
-  title: 'Take Back Agent Access…',
+  title: 'Revoke Agent Access…',
   icon: 'discard',
-  summary: `Forgets the answer for a cluster, and takes it out of \`${AGENT_CLUSTERS}\`. The next agent that wants it is asked about.`,
+  summary: `Forgets whether you allowed agents to use a cluster, and removes the cluster from \`${AGENT_CLUSTERS}\`. You are asked again the next time that an agent wants to use it.`,
   effect: 'read',
   menus: ['inline@1', '1_access@1'].map((group) => ({
     menu: ROW_MENU,
@@ -45,7 +45,7 @@ export const revokeAgentAccess = command({
           value: key,
         }));
         if (choices.length > 0) return pick(choices, { title, placeholder: 'Cluster' });
-        throw new OpsError('NotFound', 'Agents have not been allowed any cluster here.');
+        throw new OpsError('NotFound', 'Agents have no access to any cluster in this workspace.');
       },
     }),
   },

@@ -30,13 +30,13 @@ const REVIEWED =
   'The user is shown the diff and decides. If they decline, it fails with Cancelled: do not try another way. The result has a changeId for kubeops_undo.';
 const MANIFESTS = 'Give them as "manifest", or name a file or a folder as "source".';
 const TARGET =
-  'A file goes to the cluster and namespace that the user has tied it to, if any, unless you name others.';
+  'A file goes to the cluster and namespace that the user has chosen as its target, if any, unless you name others.';
 const ONE_SOURCE = 'Give fewer objects in "manifest", or one file as "source".';
 
 const OFFERS: Record<string, Offer> = {
   listClusters: {
     description:
-      'Names the Kubernetes clusters that the user has set up. Give one as "cluster" to the other kubeops tools, which else use "default".',
+      'Names the Kubernetes clusters that the user has set up. Give one as "cluster" to the other kubeops tools, which otherwise use "default".',
   },
   list: {
     description:
@@ -49,7 +49,7 @@ const OFFERS: Record<string, Offer> = {
   },
   findProblems: {
     description:
-      'Start here when something is wrong on a Kubernetes cluster. Gives all that is unhealthy, one entry for each cause, worst first. Kinds in "unchecked" could not be read, so do not report them as healthy.',
+      'Start here when something is wrong on a Kubernetes cluster. Lists everything that is unhealthy, with one entry for each cause, worst first. Kinds in "unchecked" could not be read, so do not report them as healthy.',
     narrow: 'Give "namespace".',
     condensing: fewAffected,
   },
@@ -59,12 +59,12 @@ const OFFERS: Record<string, Offer> = {
   },
   logs: {
     description:
-      'Reads the log of one container of a pod. Of a workload or a Service it takes one pod, an unhealthy one if there is any. Set "previous" for the run that crashed.',
+      'Reads the log of one container of a pod. For a workload or a Service it picks one pod, and prefers an unhealthy one. Set "previous" to read the container instance that crashed.',
     narrow: 'Give "tailLines" or "sinceSeconds".',
   },
   related: {
     description:
-      'Lists what a Kubernetes object owns, uses and selects, and what does so to it. "missing" marks a reference to something that does not exist, and "health" is the verdict on a relative. Use it before you delete or change something shared.',
+      'Lists what a Kubernetes object owns, uses and selects, and the objects that own, use or select it. "missing" marks a reference to something that does not exist, and "health" is the health of the related object. Use it before you delete or change something shared.',
   },
   timeline: {
     description: `Says what happened to a Kubernetes object (give "kind" and "name") or in a namespace (give only "namespace"), and who did it: events, rollouts, restarts and edits, newest first. Start with those whose "group" is "change". A "time" of null means that the cluster does not record when. ${TIMELINE_CAVEAT}`,
@@ -94,7 +94,7 @@ const OFFERS: Record<string, Offer> = {
   },
   releaseHistory: { description: "Lists a Helm release's revisions, oldest first." },
   validateManifest: {
-    description: `Checks Kubernetes manifests against the cluster's schemas and objects, and gives each fault with its line. ${MANIFESTS} It writes nothing. Use it on every manifest that you write.`,
+    description: `Checks Kubernetes manifests against the cluster's schemas and objects, and reports each problem with its line. ${MANIFESTS} It writes nothing. Use it on every manifest that you write.`,
     narrow: ONE_SOURCE,
   },
   diff: {
@@ -114,17 +114,17 @@ const OFFERS: Record<string, Offer> = {
     isIdempotent: true,
   },
   restart: { description: `Replaces a workload's pods by a rolling update. ${REVIEWED}` },
-  rollback: { description: `Takes a workload back to an earlier revision. ${REVIEWED}` },
+  rollback: { description: `Rolls a workload back to an earlier revision. ${REVIEWED}` },
   delete: { description: `Deletes one Kubernetes object. ${REVIEWED}`, isIdempotent: true },
   undo: {
     without: ['forceConflicts'],
-    description: `Takes back a change by its changeId, unless the same fields have changed since. ${REVIEWED}`,
+    description: `Undoes a change by its changeId, unless the same fields have changed since. ${REVIEWED}`,
   },
 };
 
 /** They would bring other credentials, reveal a Secret, or write in the name of a field's owner. */
 const WITHHELD = ['connection', 'interactive', 'decode', 'fieldManager'];
-const SOURCE_DOC = 'A path in the workspace, absolute or from its first folder.';
+const SOURCE_DOC = 'A path in the workspace, absolute or relative to its first folder.';
 
 export function toolsOf(commands: readonly Command[]): Tool[] {
   return commands.flatMap((command) => {

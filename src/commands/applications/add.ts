@@ -50,12 +50,18 @@ async function chooseEnvironments({ title }: Call, folder: string): Promise<Prop
     value,
   }));
   const ticked =
-    choices.length > 0 ? await pickMany(choices, { title, placeholder: 'Its environments' }) : [];
+    choices.length > 0
+      ? await pickMany(choices, {
+          title,
+          placeholder: 'Choose the environments of the application',
+        })
+      : [];
   if (ticked.length > 0) return ticked;
-  const check = (text: string) => (/[^\s,]/.test(text) ? undefined : 'Name at least one.');
+  const check = (text: string) =>
+    /[^\s,]/.test(text) ? undefined : 'Enter at least one environment.';
   const typed = await ask({
     title,
-    prompt: 'Its environments, with commas between them',
+    prompt: 'The names of the environments, separated by commas',
     value: 'dev',
     check,
   });
@@ -85,13 +91,13 @@ export const addApplication = command({
     const taken = services.use(Applications).all.map(({ name }) => name);
     const name = await ask({
       title,
-      prompt: 'Its name',
+      prompt: 'The name of the application',
       value: isChart(folder) ? basename(folder) : home.name,
       check: (text) =>
         !text.trim()
-          ? 'Give it a name.'
+          ? 'Enter a name.'
           : taken.includes(text)
-            ? 'There is one of that name.'
+            ? 'An application with this name already exists.'
             : undefined,
     });
     const environments: Record<string, object> = {};

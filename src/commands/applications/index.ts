@@ -54,7 +54,7 @@ export const applications: Area = {
       {
         view: APPLICATIONS_VIEW,
         contents:
-          'Ship a folder of manifests, a kustomization or a chart to its environments.\n[Add Application…](command:kubeops.addApplication)',
+          'Deploy a folder of manifests, a kustomization or a chart to its environments.\n[Add Application…](command:kubeops.addApplication)',
       },
     ],
   },

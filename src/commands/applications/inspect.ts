@@ -44,7 +44,8 @@ export const listApplications = command({
 export const applicationStatus = command({
   id: 'applicationStatus',
   title: 'Application Status',
-  summary: "Says how an environment's objects stand to the source, and how they are.",
+  summary:
+    "Reports whether each of an environment's objects is in sync with the source, and whether it is healthy.",
   returns:
     '`{ health, currency, reason, objects: [{ ref, state, health, reason }], unchecked }`. `state` is as in `checkDrift`, or `orphaned`. `health` is `ready`, `progressing`, `failed`, `terminating` or `unknown`. `currency` is `live`, or else `stale` or `unknown` with the `reason`',
   effect: 'read',
@@ -90,7 +91,8 @@ export const compareEnvironmentsCommand = command({
   id: 'compareEnvironments',
   title: 'Compare Environments…',
   icon: 'git-compare',
-  summary: 'Compares the live objects of two environments, without what always differs.',
+  summary:
+    'Shows the differences between the live objects of two environments. It leaves out fields that always differ, such as the namespace.',
   returns:
     '`[{ kind, name, fields: [{ path, from, to }], only }]`. `only` names the one environment that has the object. If both have it, `name` is what its two names share',
   effect: 'read',
@@ -146,7 +148,7 @@ export const showApplicationLogs = command({
 
 export const showApplicationMap = command({
   id: 'showApplicationMap',
-  title: 'Show Map of Its Namespace',
+  title: 'Show Namespace Map',
   effect: 'read',
   palette: false,
   menus: onRows({ on: ['environment'], section: 'inspect', order: 4 }),

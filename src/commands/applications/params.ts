@@ -104,7 +104,7 @@ export function environmentParam(
       if (stray)
         throw new OpsError(
           'InvalidArgument',
-          `An environment says where it goes, so it takes no "${stray}".`,
+          `The environment sets the cluster and the namespace, so you cannot also give "${stray}".`,
         );
       const environment = await call.value(named);
       const cluster = await openCluster(call, environment.cluster);
@@ -122,7 +122,7 @@ export const deployed = environmentParam('environment', 'The environment.');
 const pruneKindsArg = optional(
   'pruneKinds',
   textList,
-  `Of the kinds that hold data, those to delete too: ${KINDS_HOLDING_DATA.map(({ kind }) => `\`${kind}\``).join(', ')}.`,
+  `The kinds that hold data and that may be deleted too: ${KINDS_HOLDING_DATA.map(({ kind }) => `\`${kind}\``).join(', ')}.`,
 );
 
 export const pruneKinds: Param<TypeRef[]> = {

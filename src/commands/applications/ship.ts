@@ -39,14 +39,14 @@ const options = group({
     optional(
       'prune',
       boolean,
-      'Delete what the source no longer has. Default: false, but a person is offered it. Without it, a chart that would delete something is refused.',
+      'Delete the objects that are no longer in the source. Default: false, but the review offers it. Without it, a chart that would delete something is refused.',
     ),
     () => true,
   ),
   pruneKinds,
   forceConflicts: flag(
     'forceConflicts',
-    'Take fields from their other owners, and objects from other applications.',
+    'Take over fields from other field managers, and objects from other applications.',
   ),
 });
 

@@ -32,8 +32,7 @@ export const toggleBlame = command({
   id: 'toggleBlame',
   title: 'Toggle Blame',
   icon: 'account',
-  summary:
-    "Shows or hides each line's manager and time in the margin of the live document in front.",
+  summary: "Shows or hides each line's manager and time in the margin of the active live document.",
   effect: 'read',
   palette: IN_LIVE_DOCUMENT,
   menus: [{ menu: 'editor/title', when: IN_LIVE_DOCUMENT, group: 'navigation@5' }],

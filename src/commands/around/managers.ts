@@ -44,7 +44,7 @@ export const reconcile = command({
   title: 'Reconcile or Refresh',
   icon: 'sync',
   summary:
-    'Has Flux reconcile an object, or Argo CD refresh an Application. For what one of them manages, it asks that one.',
+    'Has Flux reconcile an object, or Argo CD refresh an Application. For an object that Flux or Argo CD manages, it acts on the Flux object or the Application that manages it.',
   returns: 'an Outcome',
   effect: 'write',
   menus: [
@@ -72,7 +72,7 @@ export const argoSync = command({
   menus: onRows({ ...placement, kinds: [ARGO_APPLICATION], order: 2 }),
   params: {
     target,
-    prune: flag('prune', 'Have Argo CD delete what the source lacks.'),
+    prune: flag('prune', 'Have Argo CD prune the objects that are no longer in the source.'),
     options: writeOptions,
   },
   run: async ({ target, prune, options }, call) => {

@@ -43,7 +43,10 @@ const targetOrNamespace: Param<Around> = {
   args: target.args.map((arg) => ({
     ...arg,
     isRequired: false,
-    doc: arg.key === 'namespace' ? `Alone, the whole namespace. ${arg.doc}` : arg.doc,
+    doc:
+      arg.key === 'namespace'
+        ? `Without a kind and a name, it covers the whole namespace. ${arg.doc}`
+        : arg.doc,
   })),
   async resolve(call) {
     const namespace = call.given(namespaceArg);
@@ -77,7 +80,7 @@ export const related = command({
   id: 'related',
   title: 'Related',
   summary:
-    'Lists what an object owns, uses and selects, and what does so to it. It leaves out kinds that you may not list.',
+    'Lists what an object owns, uses and selects, and the objects that own, use or select it. It leaves out kinds that you may not list.',
   returns:
     '`[{ ref, relation, missing, health, reason }]`. `relation` is `owns`, `ownedBy`, `uses`, `usedBy`, `selects` or `selectedBy`. Up to 20 have `health` and `reason`',
   effect: 'read',
@@ -93,7 +96,7 @@ export const showMap = command({
   id: 'showMap',
   title: 'Show Map',
   icon: 'type-hierarchy',
-  summary: "Draws an object's or a namespace's graph, live, with each fault marked.",
+  summary: "Draws an object's or a namespace's graph, live, with each problem marked.",
   effect: 'read',
   rowKeys: ['m'],
   menus: onRows({ verb: 'get', section: 'inspect', order: 5, more: true }),

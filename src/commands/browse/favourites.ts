@@ -32,7 +32,7 @@ export const removeFavourite = command({
   id: 'removeFavourite',
   title: 'Remove Namespace from Favourites',
   icon: 'star-full',
-  summary: 'Takes a namespace off the favourites.',
+  summary: 'Removes a namespace from the favourites.',
   effect: 'read',
   palette: false,
   menus: onRows({ on: ['namespace'], state: 'favourite', section: 'view', order: 3, inline: true }),

@@ -15,12 +15,12 @@ function step(id: string, title: string, text: string, button: string, target: s
 export const walkthrough = {
   id: 'start',
   title: 'Get Started with Kube Ops',
-  description: 'Find what is wrong, learn why, fix it with a preview, and take a change back.',
+  description: 'Find what is wrong, learn why, fix it with a preview, and undo a change.',
   steps: [
     step(
       'connect',
       'See your clusters',
-      'Each context of your kubeconfig is listed by itself. Add Cluster is for any other.',
+      'Each context of your kubeconfig is listed automatically. Use Add Cluster for any other cluster.',
       'Open the Clusters View',
       'workbench.view.extension.kubeops',
     ),
@@ -54,7 +54,7 @@ export const walkthrough = {
     ),
     step(
       'undo',
-      'Take it back',
+      'Undo a change',
       'Every change that you make is in the Changes view.',
       'Undo Change',
       'kubeops.undo',

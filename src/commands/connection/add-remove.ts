@@ -122,9 +122,13 @@ export const removeCluster = command({
   params: { info: configuredCluster },
   run: ({ info: { alias, protection } }, { services }) => {
     if (protection === 'none') return forgetCluster(services, alias);
-    throw new OpsError('Protected', `"${alias}" is protected, and removing it could lift that.`, {
-      hint: 'Use Remove Cluster in its menu.',
-    });
+    throw new OpsError(
+      'Protected',
+      `"${alias}" is protected, and removing it could remove that protection.`,
+      {
+        hint: 'Use Remove Cluster in its menu.',
+      },
+    );
   },
   interact: async ({ info: { alias, protection } }, { services }) => {
     await confirm(`Remove "${alias}" from Kube Ops?`, 'Remove', [

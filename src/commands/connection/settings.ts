@@ -52,7 +52,7 @@ const FIELDS: Record<FieldName, Setting> = {
     type: 'boolean',
     default: true,
     markdownDescription:
-      "Verify the server's certificate. Without this, anyone on the way can read your credential.",
+      "Verify the server's certificate. Without this, anyone who intercepts the traffic can read your credential.",
   },
   proxy: unsynced(
     text(
@@ -70,8 +70,8 @@ const FIELDS: Record<FieldName, Setting> = {
     markdownDescription:
       'Headers for the proxy, such as `Proxy-Authorization`. The API server never gets them.',
   }),
-  impersonateUser: text('The user to act as.'),
-  impersonateGroups: list('The groups to act as. It needs `impersonateUser`.'),
+  impersonateUser: text('The user to impersonate.'),
+  impersonateGroups: list('The groups to impersonate. It needs `impersonateUser`.'),
   inCluster: {
     type: ['boolean', 'null'],
     default: null,
@@ -79,7 +79,7 @@ const FIELDS: Record<FieldName, Setting> = {
       "Use the pod's ServiceAccount: always (`true`), never (`false`), or when there is no kubeconfig (`null`).",
   },
   namespace: text(
-    "The namespace of commands that name none. Default: the context's, else `default`.",
+    "The namespace to use when a command names none. Default: the context's namespace, or else `default`.",
   ),
   namespaces: list('The namespaces to show in the tree. Default: all.'),
   protection: {

@@ -124,7 +124,7 @@ function stepsFrom(title: string, entries: Entries, secret: boolean) {
   const finish = [
     step('Create', 'check', { appendHash: false }),
     step(
-      'Create with a Hash in Its Name',
+      'Create with a Hash Suffix',
       'check',
       { appendHash: true },
       'The name changes whenever the content does',

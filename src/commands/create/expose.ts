@@ -88,7 +88,7 @@ export const expose = command({
   run: ({ target: { cluster, ref }, workload, options, ...given }, call) => {
     const { name = ref.name, type = 'ClusterIP', ports = declaredPorts(workload) } = given;
     if (!ports) {
-      const message = `"ports" is required, as ${describeRef(ref)} declares none.`;
+      const message = `"ports" is required, because ${describeRef(ref)} declares no ports.`;
       throw new OpsError('InvalidArgument', message, { ref });
     }
     const service = serviceFor(ref, workload, { name, type, ports: parseServicePorts(ports) });
@@ -118,5 +118,8 @@ async function pickType(call: Call) {
     description: REACH[value],
     value,
   }));
-  return pick(choices, { title: await titleOf(call), placeholder: 'From where it can be reached' });
+  return pick(choices, {
+    title: await titleOf(call),
+    placeholder: 'Choose the type of the Service',
+  });
 }

@@ -87,7 +87,7 @@ export const createFromManifest = command({
 export const replace = command({
   id: 'replace',
   title: 'Replace from Manifest…',
-  summary: 'Replaces existing objects whole, so that what a manifest leaves out is removed.',
+  summary: 'Replaces existing objects completely, so that what a manifest leaves out is removed.',
   returns: 'Outcomes',
   effect: 'write',
   params,

@@ -34,7 +34,7 @@ interface Folder extends Pick<Checked, 'faults'> {
 const folderParam: Param<Folder> = {
   args: [
     ...argsOf(inputParam, clusterParam),
-    { ...namespaceArg, doc: 'For the objects that name none.' },
+    { ...namespaceArg, doc: 'The namespace for objects that have none.' },
   ],
   async resolve(call) {
     const faults = new Map<string, OpsError>();
@@ -81,7 +81,7 @@ async function standingsOf(call: Call, manifests: readonly Manifest[]): Promise<
 
 async function check(call: Call, { manifests, faults }: Folder): Promise<Checked> {
   if (manifests.length + faults.size === 0)
-    throw new OpsError('InvalidManifest', 'The input holds no object.');
+    throw new OpsError('InvalidManifest', 'The input contains no objects.');
   return { standings: await standingsOf(call, manifests), faults };
 }
 

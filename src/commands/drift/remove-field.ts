@@ -16,7 +16,11 @@ export const removeField = command({
   palette: false,
   params: {
     target: targetParam({ verb: 'patch' }),
-    steps: required('steps', textList, 'The field, as managed fields spell it.'),
+    steps: required(
+      'steps',
+      textList,
+      'The path of the field, as it is written in `managedFields`.',
+    ),
     options: writeOptions,
   },
   run: async ({ target, steps, options }, call) => {

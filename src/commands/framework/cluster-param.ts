@@ -11,12 +11,12 @@ export const clusterArg = optional('cluster', text, 'The alias. Default: `defaul
 export const connectionArg = optional(
   'connection',
   anything.meta({ type: 'object' }),
-  'Connection fields that overlay the alias.',
+  'Connection fields that override those of the alias.',
 );
 export const namespaceArg = optional(
   'namespace',
   text,
-  "Default: the alias's, else the context's, else `default`.",
+  "Default: the alias's namespace, then the context's, then `default`.",
 );
 
 /** Only the cluster's name, for a command that must work on one that does not open. */

@@ -106,7 +106,7 @@ export interface WriteOptions {
 }
 
 export const writeOptions = group<WriteOptions>({
-  dryRun: flag('dryRun', 'Only ask the server what would happen.'),
+  dryRun: flag('dryRun', 'Do a server-side dry run, which changes nothing.'),
   wait: flag('wait', 'Wait until the result is ready, or gone.'),
   timeout: timeLimit(DEFAULT_TIMEOUT_SECONDS, 'Seconds for the write and the wait.'),
 });

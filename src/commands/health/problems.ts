@@ -87,7 +87,7 @@ export const problemCommands = [
   command({
     ...onRow,
     id: 'deleteBlockingPod',
-    title: 'Delete the Pod in Its Way…',
+    title: 'Delete Blocking Pod…',
     icon: 'trash',
     effect: 'write',
     menus: onProblems({ state: 'blocked' }, 2),
@@ -99,7 +99,7 @@ export const problemCommands = [
   command({
     ...onRow,
     id: 'mute',
-    title: 'Mute Until Its Reason Changes',
+    title: 'Mute Until the Reason Changes',
     icon: 'bell-slash',
     menus: onProblems({ notState: 'muted' }, 9),
     run: (_values, call) => setMuted(call, true),

@@ -23,7 +23,7 @@ export const waitForCommand = command({
     timeout: optional(
       'timeout',
       seconds,
-      `Seconds. Default: \`${DEFAULT_SECONDS}\`, or no limit when run from a menu. \`0\` looks once.`,
+      `Seconds. Default: \`${DEFAULT_SECONDS}\`, or no limit when run from a menu. \`0\` checks once.`,
     ),
   },
   run: async ({ target: { cluster, ref }, expectation, timeout = DEFAULT_SECONDS }, { signal }) => {

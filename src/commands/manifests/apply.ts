@@ -35,9 +35,9 @@ const applyOptions = group({
     'fieldManager',
     text,
     FIELD_MANAGER,
-    'The owner of the applied fields.',
+    'The field manager that owns the applied fields.',
   ),
-  forceConflicts: flag('forceConflicts', 'Take fields from their other owners.'),
+  forceConflicts: flag('forceConflicts', 'Take over fields that other field managers own.'),
   validate: flag('validate', 'Dry-run every object before the first write.'),
   timeouts: optional(
     'timeouts',

@@ -16,7 +16,7 @@ export function batchParam({ allowUnserved = false, input = inputParam } = {}): 
   return {
     args: [
       ...argsOf(input, clusterParam),
-      { ...namespaceArg, doc: 'For the objects that name none. There is no default.' },
+      { ...namespaceArg, doc: 'The namespace for objects that have none. There is no default.' },
     ],
     async resolve(call) {
       const request = { ...placingOf(call), source: await call.value(input), allowUnserved };

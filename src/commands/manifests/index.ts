@@ -42,9 +42,9 @@ export const manifests: Area = {
         additionalProperties: false,
         defaultSnippets: [{ body: { files: 'k8s/**/*.yaml', cluster: '$1', namespace: '$2' } }],
         properties: {
-          files: { type: 'string', description: 'A glob, from the workspace folder.' },
+          files: { type: 'string', description: 'A glob, relative to the workspace folder.' },
           cluster: { type: 'string', default: 'default', description: 'The alias.' },
-          namespace: { type: 'string', description: 'For the objects that name none.' },
+          namespace: { type: 'string', description: 'The namespace for objects that have none.' },
           ignoreLabels: list('Labels that keep their live value.'),
           ignoreAnnotations: list('Annotations that keep their live value.'),
           ignoreFields: list('Fields, as JSON pointers, that keep their live value.'),

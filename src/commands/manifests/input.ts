@@ -29,7 +29,7 @@ const manifestArg = optional('manifest', dataOrText, 'An object, a list, or YAML
 export const sourceArg = optional(
   'source',
   text,
-  'Instead of `manifest`: a file or a folder, absolute or from the workspace folder, or an `https://` URL.',
+  'Instead of `manifest`: a file or a folder, absolute or relative to the workspace folder, or an `https://` URL.',
 );
 const linesArg = optional(
   'lines',

@@ -47,7 +47,7 @@ const fileParam = askable({
 });
 
 const fileNamespace = orAsk(
-  optional('namespace', text, 'For the objects that name none.'),
+  optional('namespace', text, 'The namespace for objects that have none.'),
   async (call) => pickNamespace(call.services, await call.value(clusterParam), call.title),
 );
 

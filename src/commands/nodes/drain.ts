@@ -18,7 +18,7 @@ import {
 const drainSettings = group<DrainSettings>({
   ignoreDaemonsets: flag(
     'ignoreDaemonsets',
-    'Skip the pods of DaemonSets, which otherwise block.',
+    'Skip the pods of DaemonSets, which otherwise block the drain.',
     true,
   ),
   deleteEmptydirData: flag(
@@ -28,7 +28,7 @@ const drainSettings = group<DrainSettings>({
   force: flag('force', 'Evict pods that no controller replaces.'),
   disableEviction: flag(
     'disableEviction',
-    'Delete the pods, whatever their disruption budgets say.',
+    'Delete the pods instead of evicting them, which bypasses PodDisruptionBudgets.',
   ),
   gracePeriodSeconds: optional(
     'gracePeriodSeconds',
@@ -42,7 +42,7 @@ export const drainNodes = command({
   id: 'drain',
   title: 'Drain…',
   icon: 'sign-out',
-  summary: 'Cordons a node and evicts its pods. If any pod blocks, nothing changes.',
+  summary: 'Cordons a node and evicts its pods. If any pod blocks the drain, nothing changes.',
   returns:
     "`{ node, cordoned, drained, evicted, skipped, errors, verdicts }`, which on failure is the error's `result`",
   effect: 'write',
@@ -50,7 +50,7 @@ export const drainNodes = command({
   params: {
     targets: targetsParam({ kinds: [NODE] }),
     settings: drainSettings,
-    dryRun: flag('dryRun', "Only give each pod's verdict."),
+    dryRun: flag('dryRun', 'Only report what would happen to each pod.'),
   },
   run: async ({ targets, settings, dryRun }, call) => {
     const survey = await surveyOf(call, targets);

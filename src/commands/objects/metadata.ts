@@ -42,7 +42,7 @@ function metadataCommand(id: string, title: string, field: MetadataField, order:
       set: optional(
         'set',
         scalarsAsText,
-        'Keys and their values. A number or a boolean stands for its text.',
+        'Keys and their values. A number or a boolean is converted to a string.',
       ),
       remove: optional('remove', textList, 'Keys.'),
       options: writeOptions,
@@ -117,7 +117,7 @@ async function askAboutEntry(title: string, key: string, value: string): Promise
     // An input box would join the lines of a longer value.
     ...(value.includes('\n')
       ? []
-      : [{ label: 'Change Its Value…', iconPath: new vscode.ThemeIcon('edit'), value: change }]),
+      : [{ label: 'Change Value…', iconPath: new vscode.ThemeIcon('edit'), value: change }]),
     { label: 'Remove', iconPath: new vscode.ThemeIcon('trash'), value: () => ({ remove: [key] }) },
   ];
   return (await pick(steps, { title, placeholder: key }))();

@@ -57,14 +57,14 @@ const patchTypeParam = optional(
 const validateArg = optional(
   'validate',
   boolean,
-  'Refuse an unknown field, which is else dropped with a warning. Default: only in the editor.',
+  'Refuse an unknown field, which is otherwise dropped with a warning. Default: only in the editor.',
 );
 
 const patchArg = optional('patch', dataOrText, 'An object or a list, or YAML or JSON text.');
 const sourceArg = optional(
   'source',
   text,
-  'Instead of `patch`: a file, absolute or from the workspace folder, or an `https://` URL.',
+  'Instead of `patch`: a file, absolute or relative to the workspace folder, or an `https://` URL.',
 );
 
 /** The patch. It is null when the user wants to write it in an editor. */

@@ -95,7 +95,7 @@ export const copyTo = command({
     toDirectory: required(
       'toDirectory',
       text,
-      'The folder in the container. It is made if need be.',
+      'The folder in the container. It is created if it does not exist.',
       (call) => askRemotePath(call, 'Folder in the container', '/tmp'),
     ),
   },
@@ -155,7 +155,7 @@ export const copyFrom = command({
     toDirectory: required(
       'toDirectory',
       text,
-      'The local folder. It is made if need be.',
+      'The local folder. It is created if it does not exist.',
       ({ title }) => askLocalPath(title, 'Copy Here', true),
     ),
   },

@@ -22,7 +22,7 @@ const commandLine = z
 export const exec = command({
   id: 'exec',
   title: 'Run Command in Container…',
-  summary: 'Runs a command in a container to its end.',
+  summary: 'Runs a command in a container and waits for it to exit.',
   returns:
     '`{ stdout, stderr, exitCode, timedOut }`, with -1 and the output so far after a time-out',
   effect: 'access',
@@ -47,7 +47,7 @@ export const exec = command({
           check: (value) => (value ? undefined : 'Type a command.'),
         }),
     ),
-    stdin: optional('stdin', anyText, 'Its whole input.'),
+    stdin: optional('stdin', anyText, 'The text to send to its standard input.'),
     tty: flag('tty', 'Give it a terminal, which merges stderr into stdout.'),
     timeout: timeLimit(60, 'Seconds to wait for it.'),
     entry: entryParam('exec'),

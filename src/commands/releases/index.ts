@@ -17,7 +17,8 @@ export const releases: Area = {
   activationEvents: [`onFileSystem:${VALUES_SCHEME}`],
   settings: {
     [HELM_SETTING]: {
-      markdownDescription: 'The helm program, 3.14 or later. Reading releases needs none.',
+      markdownDescription:
+        'The helm executable, version 3.14 or later. It is not needed to read releases.',
       type: 'string',
       default: 'helm',
       scope: 'machine-overridable',

@@ -101,17 +101,17 @@ export const getRelease = command({
           objects.map((each) => printYaml(maskSecret(each))).join('---\n'),
         ),
       ),
-      choice('Given Values', 'may hold secrets. Saving them is an upgrade', edit),
+      choice('User-Supplied Values', 'may contain secrets. Saving them upgrades the release', edit),
       choice(
         'Computed Values',
-        "may hold secrets. With the chart's defaults",
+        "may contain secrets. Includes the chart's defaults",
         show('values.yaml', () =>
           printYaml(computeValues(record.chart.values ?? {}, record.config ?? {})),
         ),
       ),
       choice(
         'Notes',
-        'may hold secrets',
+        'may contain secrets',
         show('notes.txt', () => record.info.notes || 'The chart has no notes.\n'),
       ),
     ];

@@ -83,7 +83,10 @@ async function pickChart({ title }: Call): Promise<string | undefined> {
   });
 }
 
-const forceConflicts = flag('forceConflicts', 'With helm 4: take fields from their other owners.');
+const forceConflicts = flag(
+  'forceConflicts',
+  'With helm 4: take over fields that other field managers own.',
+);
 
 const options = group({
   chart: orAsk(
@@ -103,7 +106,7 @@ const options = group({
       .meta({ title: 'a list of files' }),
     'Files of values.',
   ),
-  set: optional('set', record, 'Nested values, which outrank those of the files.'),
+  set: optional('set', record, 'Nested values, which override those of the files.'),
   resetValues: flag('resetValues', 'Drop the values that earlier revisions were given.'),
   forceConflicts,
 });

@@ -101,7 +101,7 @@ export const undo = command({
   id: 'undo',
   title: 'Undo Change…',
   icon: 'discard',
-  summary: 'Takes back a change in the journal, unless someone has changed the same fields since.',
+  summary: 'Undoes a change in the journal, unless someone has changed the same fields since.',
   returns: 'Outcomes',
   effect: 'write',
   menus: onChanges([CHANGE_ROW.undoable], 2),
@@ -109,7 +109,7 @@ export const undo = command({
     undone,
     forceConflicts: flag(
       'forceConflicts',
-      'For a Helm release, with helm 4: take fields from their other owners.',
+      'For a Helm release, with helm 4: take over fields that other field managers own.',
     ),
     options: writeOptions,
   },

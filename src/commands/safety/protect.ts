@@ -55,7 +55,7 @@ const level = required(
     }));
     return pick(choices, {
       title: `Protect ${alias}`,
-      placeholder: 'It holds for every alias of the same server',
+      placeholder: 'It applies to every alias of the same server',
     });
   },
 );
@@ -81,7 +81,7 @@ export const protectCluster = command({
     const { alias, server = alias, protection } = info;
     if (laxity(level) > laxity(protection)) {
       await confirm(`Lower the protection of ${alias}?`, `Lower on ${alias}`, [
-        `This holds for every alias of ${server}.`,
+        `This applies to every alias of ${server}.`,
       ]);
     }
     const sessions = level === 'readOnly' && call.services.use(OpenSessions).describeOn(server);

@@ -16,7 +16,7 @@ export const pause = command({
   id: 'pause',
   title: 'Pause Rollout',
   icon: 'debug-pause',
-  summary: "Holds back changes to a Deployment's pods. It suspends a CronJob or a Job.",
+  summary: "Pauses a Deployment's rollout, or suspends a CronJob or a Job.",
   returns: 'an Outcome',
   effect: 'write',
   menus: onRows({ ...placement, kinds: [DEPLOYMENT], notState: 'paused', more: true }),

@@ -30,7 +30,7 @@ export const CLIENTS: readonly Client[] = [
 /** The text of a configuration with our server in it, and all else as it was. */
 export function withServer(text: string, launch: Launch, file: string): string {
   const refusal = (why: string) =>
-    new OpsError('InvalidConfig', `${file} was left as it is, as ${why}.`, {
+    new OpsError('InvalidConfig', `${file} was not changed, because ${why}.`, {
       hint: 'Correct it, or choose "Another Client" and paste the server in.',
     });
   let config: unknown;
@@ -40,7 +40,7 @@ export function withServer(text: string, launch: Launch, file: string): string {
     throw refusal(`it is not valid JSON: ${messageOf(error)}`);
   }
   const servers = isRecord(config) && (config.mcpServers ?? {});
-  if (!isRecord(config) || !isRecord(servers)) throw refusal('it has no object of "mcpServers"');
+  if (!isRecord(config) || !isRecord(servers)) throw refusal('it has no "mcpServers" object');
   const own = isRecord(servers.kubeops) ? servers.kubeops : {};
   const kubeops = { ...own, ...launch, env: { ...(isRecord(own.env) && own.env), ...launch.env } };
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2;
@@ -66,7 +66,7 @@ export async function reviewConfiguration(
   await pick([write], {
     title: `Connect ${name}`,
     placeholder:
-      'It holds no credential. Its paths are those of this machine, so do not commit it.',
+      'The file contains no credentials. Its paths only work on this machine, so do not commit it.',
     sticky: true,
   }).finally(() => diff.close());
 

@@ -43,7 +43,7 @@ function formatReport({ cluster, ok, fields, steps }: ConnectionReport): string 
     '',
     'Steps',
     ...steps.flatMap(formatStep),
-    ...(fields.length > 0 ? ['', 'Fields in force', ...fields.flatMap(formatField)] : []),
+    ...(fields.length > 0 ? ['', 'Effective settings', ...fields.flatMap(formatField)] : []),
     '',
   ].join('\n');
 }

@@ -46,7 +46,7 @@ export async function clusterAt(clusters: Clusters, address: DocumentAddress): P
   if (serverOf(cluster) === address.server) return cluster;
   throw new OpsError(
     'Blocked',
-    `${cluster.alias} now means another server than this document came from.`,
+    `${cluster.alias} now points to a different server from the one that this document came from.`,
     {
       cluster: cluster.alias,
       hint: 'Switch back, or open the object again.',

@@ -56,7 +56,7 @@ export function problemsOf({ fields, whole }: DriftMarks): vscode.Diagnostic[] {
 /** Says why, if the comparison was made without the server. */
 export function localNote({ refusal }: Drift): string | undefined {
   if (!refusal) return undefined;
-  return `compared locally, as ${hasCode(refusal, 'Forbidden') ? 'you may not dry-run' : 'the server refuses the manifest'}`;
+  return `compared locally, because ${hasCode(refusal, 'Forbidden') ? 'a dry run is forbidden' : 'the server refuses the manifest'}`;
 }
 
 /** For a file that cannot be read. A place in rendered text is no place in that file. */

@@ -189,8 +189,8 @@ export function endOf(healths: readonly Health[]): string {
   const silent = healths.filter(({ state }) => state === 'unknown').length;
   if (silent === 0) return healths.every(isComplete) ? 'complete' : 'ready';
   return silent === healths.length
-    ? 'there, with no readiness to report'
-    : `ready, but for ${silent} with no readiness to report`;
+    ? 'present, with no readiness to report'
+    : `ready, except for ${silent} with no readiness to report`;
 }
 
 /** A paused Deployment or a suspended Job is not meant to get anywhere. */

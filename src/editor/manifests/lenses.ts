@@ -4,7 +4,7 @@ import { groupBy, valueAt, type Manifest } from '../../ops';
 import { commandLink } from '../ui/notify';
 import type { Services } from '../window/services';
 import { fileOf, MANIFEST_SELECTOR, OpenManifests } from './open-manifests';
-import { labelOfTarget, shownTarget, type ShownTarget } from './shown-target';
+import { describeTarget, shownTarget, type ShownTarget } from './shown-target';
 import { FileTargets } from './targets';
 
 /** Apply, Diff and Reveal over each document of a manifest. */
@@ -59,7 +59,7 @@ function actions(target: ShownTarget | undefined, namespace: string | undefined)
       ['Diff…', 'diff'],
     ];
   }
-  const label = labelOfTarget(target, namespace);
+  const label = describeTarget(target, namespace);
   if (target.alias?.protection === 'readOnly') return [[`Diff with ${label}`, 'diff']];
   return [
     [`Apply to ${label}`, 'apply'],

@@ -28,3 +28,9 @@ export function labelOfTarget(
   const label = clusterLabel(cluster, alias?.protection ?? 'none');
   return withoutIcons(namespace ? `${label}/${namespace}` : label);
 }
+
+/** The same in full, for a CodeLens, which has more room than the status bar. */
+export function describeTarget(target: ShownTarget, namespace: string | undefined): string {
+  const cluster = `cluster ${labelOfTarget(target, undefined)}`;
+  return namespace ? `namespace ${withoutIcons(namespace)} on ${cluster}` : cluster;
+}

@@ -60,7 +60,7 @@ function headline(
   if (amount('block') > 0) {
     return {
       label: `Blocked by ${count(amount('block'), 'pod')}`,
-      detail: 'Nothing has changed. Switch on the options that they need, or press Escape.',
+      detail: 'Nothing has changed. Turn on the options that these pods need, or press Escape.',
       iconPath: new vscode.ThemeIcon('circle-slash'),
     };
   }

@@ -46,7 +46,7 @@ async function showVerdicts(title: string, survey: DrainSurvey, initial: DrainSe
   Object.assign(box, {
     title,
     buttons,
-    placeholder: 'Choose an option to switch it, or type to filter the pods',
+    placeholder: 'Choose an option to turn it on or off, or type to filter the pods',
     ignoreFocusOut: true,
     keepScrollPosition: true,
     matchOnDescription: true,

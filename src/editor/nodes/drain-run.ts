@@ -66,7 +66,7 @@ function conclude(
     const evicted = count(results.flatMap((result) => result.evicted).length, 'pod');
     const message = `Drained ${subject}: ${evicted} evicted.`;
     announce(message);
-    return [message, ...each, 'Uncordon to let pods back.'];
+    return [message, ...each, 'Uncordon to allow new pods again.'];
   }
   const lines = [error.message, error.hint ?? []].flat();
   if (!error.outcomes || (cordoned.length === 0 && error.code === 'Cancelled')) {

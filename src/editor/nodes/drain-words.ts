@@ -9,7 +9,7 @@ export const SWITCHES: Record<DrainSwitch, { label: string; description: string 
   force: { label: 'Force', description: 'Evict pods that nothing replaces' },
   disableEviction: {
     label: 'Disable Eviction',
-    description: 'Delete pods in spite of their budgets',
+    description: 'Delete pods, bypassing PodDisruptionBudgets',
   },
 };
 

@@ -22,7 +22,8 @@ export class ReadOnlyDocuments implements vscode.Disposable {
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: this.#changed.event,
       provideTextDocumentContent: ({ query }) =>
-        this.#entries.get(query)?.text ?? 'This view has ended. Run its command again.\n',
+        this.#entries.get(query)?.text ??
+        'This view is no longer available. Run its command again.\n',
     }),
     // VS Code drops a change that comes while the document is being opened.
     vscode.workspace.onDidOpenTextDocument(({ uri }) => {

@@ -110,7 +110,7 @@ export async function browseHistory(
       value: () => compare(other),
     }));
   const open = {
-    label: 'Open Its Pod Template',
+    label: 'Open Pod Template',
     iconPath: new vscode.ThemeIcon('file-code'),
     value: () => services.use(ReadOnlyDocuments).show(...fileOf(ref, chosen)),
   };

@@ -60,7 +60,7 @@ export function expectedOf(expectation: Expectation): string {
   }
 }
 
-/** Waits as `kubectl wait` does: the object must exist, and a `timeout` of 0 looks once. */
+/** Waits as `kubectl wait` does: the object must exist, and a `timeout` of 0 checks once. */
 export async function waitFor(
   cluster: Cluster,
   ref: Ref,

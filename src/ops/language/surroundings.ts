@@ -24,7 +24,7 @@ export interface Situation {
   readonly workspace: Workspace;
   /** Absent while the target is not connected. */
   readonly lookups?: Lookups;
-  /** For the objects that name none. */
+  /** The namespace for objects that have none. */
   readonly namespace?: string;
   readonly role: Role;
   /** The type of a text that need not say so, as in the patch editor. */

@@ -28,7 +28,8 @@ export async function download(source: string, signal: AbortSignal): Promise<Sou
   const url = new URL(source);
   const file = nameOf(url);
   if (url.protocol !== 'https:' && !isLoopback(url)) {
-    const hint = 'Use https://, as anyone on the way could change what is applied.';
+    const hint =
+      'Use https://, because anyone who intercepts the traffic could change what is applied.';
     throw new OpsError('InvalidArgument', `${file} is not encrypted.`, { hint });
   }
   const late = () => new OpsError('Timeout', `${file} did not arrive in ${LONGEST_SECONDS} s.`);

@@ -154,7 +154,7 @@ function withSkipped(
       skipped.map(({ path, what }) => `${path} is ${what}`),
       3,
     );
-    throw new OpsError('InvalidManifest', `The input holds no object: ${reasons}.`);
+    throw new OpsError('InvalidManifest', `The input contains no objects: ${reasons}.`);
   }
   const warnings = skipped.map(({ path, what }) => ({
     message: `Skipped: this is ${what}.`,

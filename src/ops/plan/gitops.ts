@@ -88,7 +88,7 @@ export async function planArgoSync(
     throw new OpsError('InvalidArgument', `${describeRef(own)} is Flux's, which has no sync.`, {
       hint: 'Use Reconcile.',
     });
-  const message = `Argo CD then applies all of ${own.name}${prune ? ', and deletes what its source lacks' : ''}. Undo cannot take that back.`;
+  const message = `Argo CD then applies all of ${own.name}${prune ? ', and prunes the objects that are no longer in its source' : ''}. Undo cannot take that back.`;
   return order(cluster, ['argoSync', 'Sync'], before, {
     patch: syncPatch(before, own, prune),
     rebase: { type: 'argoSync', prune },

@@ -34,10 +34,12 @@ export function applicationSchema() {
   const name = (description: string) => z.string().min(1).describe(description);
   const list = (description: string) => z.array(z.string()).optional().describe(description);
   const source =
-    'A folder of manifests or templates, a kustomization or a Helm chart, from the workspace folder.';
+    'A folder of manifests or templates, a kustomization or a Helm chart, relative to the workspace folder.';
   const environment = z.strictObject({
     cluster: name('The alias. Default: default.').optional(),
-    namespace: name('For the objects that name none, and for the record of what was applied.'),
+    namespace: name(
+      'The namespace for objects that have none, and for the record of what was applied.',
+    ),
     source: name("In place of the application's.").optional(),
     variables: name("A YAML or JSON file with the templates' variables.").optional(),
     values: z

@@ -48,7 +48,8 @@ export async function loadBatch(
   signal: AbortSignal,
 ): Promise<Batch> {
   const manifests = await readManifests(host, request, signal);
-  if (manifests.length === 0) throw new OpsError('InvalidManifest', 'The input holds no object.');
+  if (manifests.length === 0)
+    throw new OpsError('InvalidManifest', 'The input contains no objects.');
   const targetOf = targetsOf(request, manifests);
   const aliases = new Set(manifests.map((each) => targetOf(each)?.cluster));
   const cluster = await request.open(aliases.size === 1 ? [...aliases][0] : undefined);

@@ -6,7 +6,7 @@ import type { SaveRule } from './save-rules';
 export interface Destination {
   /** An alias. */
   readonly cluster: string;
-  /** For the objects that name none. */
+  /** The namespace for objects that have none. */
   readonly namespace?: string;
 }
 

@@ -80,10 +80,10 @@ test('lenses name the target over each document, and other YAML has none', async
   const source = join(folder, 'two.yaml');
   await run('chooseTarget', { source, namespace });
   assert.deepEqual(await lensesOf(source), [
-    `2 Apply to default/${namespace}`,
+    `2 Apply to namespace ${namespace} on cluster default`,
     '2 Diff',
     '2 Reveal in tree',
-    '9 Apply to default/own',
+    '9 Apply to namespace own on cluster default',
     '9 Diff',
     '9 Reveal in tree',
   ]);

@@ -6,7 +6,7 @@ import { describeRef, OpsError, refKey } from '../../model';
 export async function distinctObjects(
   batch: readonly ResolvedManifest[],
 ): Promise<ResolvedManifest[]> {
-  if (batch.length === 0) throw new OpsError('InvalidManifest', 'The input holds no object.');
+  if (batch.length === 0) throw new OpsError('InvalidManifest', 'The input contains no objects.');
   const distinct = new Map<string, ResolvedManifest>();
   for (const entry of batch) {
     const { ref, object, manifest } = entry;

@@ -88,7 +88,7 @@ function matches({ key, effect }: Taint, selector: TaintSelector): boolean {
 }
 
 function evictionWarnings(pods: readonly Pod[] | undefined, taint: Taint): string[] {
-  const consequence = 'This ignores disruption budgets and cannot be undone.';
+  const consequence = 'This ignores PodDisruptionBudgets and cannot be undone.';
   if (!pods) {
     return [
       `Every pod that does not tolerate it is evicted (you may not list them). ${consequence}`,

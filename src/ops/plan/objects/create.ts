@@ -93,7 +93,7 @@ export function replacementOver(live: KubeObject, object: KubeObject): KubeObjec
 }
 
 function named(objects: readonly Placed[], { appendHash }: NamingOptions): readonly Placed[] {
-  if (objects.length === 0) throw new OpsError('InvalidManifest', 'The input holds no object.');
+  if (objects.length === 0) throw new OpsError('InvalidManifest', 'The input contains no objects.');
   if (!appendHash) return objects;
   return objects.map((placed) => {
     const object = withHashedName(placed.object);

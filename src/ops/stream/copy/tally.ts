@@ -12,7 +12,7 @@ export interface CopyResult {
 export interface CopyOptions {
   /** A file or a folder, whose base name is kept. */
   readonly from: string;
-  /** It is made if need be. */
+  /** It is created if it does not exist. */
   readonly toDirectory: string;
   readonly signal: AbortSignal;
   /** `total` is known only for local files. */
