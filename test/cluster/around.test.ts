@@ -92,7 +92,7 @@ describe.concurrent('relations', () => {
 
     const { kubeconfig } = await limitedUser(name, [{ resources: ['configmaps'], verbs: ['*'] }]);
     expect(await deleting([settings], await clusterFor(context, { kubeconfig }))).toEqual([
-      expect.stringContaining('There may be users of it.'),
+      expect.stringContaining('Other objects may still use it.'),
     ]);
   });
 

@@ -91,7 +91,7 @@ describe('Argo CD', () => {
     const ref = await application('synced', { syncPolicy: { syncOptions } });
     const pruning = await planArgoSync(admin.cluster, ref, { prune: true }, signal);
     await commitOne(planArgoSync(admin.cluster, ref, { prune: false }, signal));
-    expect((await failureOf(commitOne(pruning))).message).toContain('operation under way');
+    expect((await failureOf(commitOne(pruning))).message).toContain('operation in progress');
     expect((await stored(ref)).operation).toEqual({
       initiatedBy: { username: 'kubeops' },
       sync: { syncOptions },

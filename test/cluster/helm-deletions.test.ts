@@ -40,7 +40,7 @@ describe.concurrent('a Namespace or a CRD that leaves a chart', () => {
     });
     const chart = chartOf([inside]);
     expect(await warningsOf(planUpgrade(target, { chart }, signal))).toContainEqual(
-      expect.stringContaining(`Everything in ${gone.name} goes with it`),
+      expect.stringContaining(`Everything in ${gone.name} is deleted with it`),
     );
     expect(actionsOf(await upgrade({ chart }))).toMatchObject({
       inside: 'unchanged',
@@ -91,7 +91,7 @@ describe.concurrent.for(helms)('a hook that holds data, with helm $version', (he
     expect(await upgrade(options, { dryRun: true })).toContainEqual(
       expect.objectContaining({
         action: 'deleted',
-        warnings: expect.arrayContaining([expect.stringMatching(/data.*what it holds is lost/)]),
+        warnings: expect.arrayContaining([expect.stringMatching(/data.*its data is lost/)]),
       }),
     );
     expect(actionsOf(await upgrade(options)).data).toBe('created');

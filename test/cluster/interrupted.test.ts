@@ -128,7 +128,9 @@ describe.concurrent('undo', () => {
     await ops.undo();
     expect(await ops.journal.entries()).toMatchObject([{}, { undone: false }]);
     expect(await outcomesOf(ops)).toEqual(['created', 'partly undone']);
-    await expect(ops.undo(changeId)).rejects.toThrow('already undone, as far as it can be');
+    await expect(ops.undo(changeId)).rejects.toThrow(
+      'already undone, except for the parts that cannot be undone',
+    );
   });
 
   test('refuses a change that is still being made', async (context) => {

@@ -165,7 +165,7 @@ function comparable(object) {
 }
 
 /**
- * Where the manifest is silent, two differences are intended. What a colleague set stays, as with an
+ * Where the manifest is silent, two differences are intended. What a colleague set is kept, because with an
  * autoscaler's replicas. And a value that was taken over, such as a selector, is replaced whole.
  */
 function unintendedDifferences({ manifest, taken }, our, their) {

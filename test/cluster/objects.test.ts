@@ -372,13 +372,15 @@ describe.concurrent('delete', () => {
       deletion(refOf('default', object('v1', 'Namespace', own.name, {}))),
     );
     expect(warnings.join()).toMatch(
-      new RegExp(`^Everything in ${own.name} goes with it: .*3 deployments`),
+      new RegExp(`^Everything in ${own.name} is deleted with it: .*3 deployments`),
     );
   });
 
   test('says what goes with a CustomResourceDefinition', async () => {
     await given(object(`${group}/v1`, 'Gadget', 'counted', {}));
     const warnings = await warningsOf(deletion(refOf('default', definition(group, 'Gadget'))));
-    expect(warnings.join()).toMatch(/^Every Gadget in the cluster goes with it: [1-3] objects?\.$/);
+    expect(warnings.join()).toMatch(
+      /^Every Gadget in the cluster is deleted with it: [1-3] objects?\.$/,
+    );
   });
 });

@@ -147,11 +147,13 @@ describe.concurrent('what is foreseen of pods', () => {
     const cluster = await clusterFor(context, { kubeconfig: user.kubeconfig });
     const plan = await eventually(() => planScale(cluster, ref, 2, signal));
     expect(await noticesShown(plan, DIALOG)).toEqual(
-      ['admission', 'quota', 'whether a node fits', 'ConfigMap settings'].map((what) => ({
-        code: 'PodsUnchecked',
-        ref,
-        message: expect.stringContaining(what),
-      })),
+      ['admission', 'quota', 'whether the pods fit on a node', 'ConfigMap settings'].map(
+        (what) => ({
+          code: 'PodsUnchecked',
+          ref,
+          message: expect.stringContaining(what),
+        }),
+      ),
     );
     expect(await reviewed(plan, [], ON_NOTICE).outcomes).toMatchObject([
       { action: 'configured', warnings: [] },

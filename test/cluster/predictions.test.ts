@@ -71,7 +71,9 @@ describe.concurrent(`with seed ${SEED}, the controllers do what was foreseen`, (
     const limited = await clusterFor(context, { kubeconfig: user.kubeconfig });
     const told = await eventually(() => alarmsFor(limited, namespace, change));
     expect(told.alarms).toEqual(launch.needsNodes ? [] : alarms);
-    expect(told.gaps.map(({ message }) => message).join()).toContain('whether a node fits');
+    expect(told.gaps.map(({ message }) => message).join()).toContain(
+      'whether the pods fit on a node',
+    );
 
     await applyIn(admin.cluster, namespace, change);
     const outcome = () => started(namespace, change.at(-1).spec.replicas ?? 1);

@@ -191,7 +191,7 @@ test.concurrent('a ConfigMap stays for as long as a pod uses it', async (context
   await apply(using('old', true));
   await kubectl.ready('deployment/api');
   expect((await apply(using('stuck', false))).at(-1).warnings).toEqual([
-    expect.stringMatching(/old stays, as Pod api-\S+ still uses it/),
+    expect.stringMatching(/old is kept, because Pod api-\S+ still uses it/),
   ]);
   expect(await names()).toEqual(['old', 'stuck']);
   await apply(using('new', true), { wait: true });

@@ -161,7 +161,7 @@ describe.concurrent('workloads', () => {
     for (const caught of await Promise.allSettled(
       [cluster, relayed].map((on) => guardAgainstRelapse(on, [outcome], signal)),
     ))
-      expect(caught.reason?.message).toMatch(/became ready, but did not stay so.*exit code 9/);
+      expect(caught.reason?.message).toMatch(/became ready, but did not stay ready.*exit code 9/);
   });
 
   test('a StatefulSet updates only down to its partition', async () => {

@@ -135,7 +135,7 @@ describe('an application of templates', () => {
     expect(await run('applyApplication', { ...board('dev'), prune: true })).toContainEqual(
       expect.objectContaining({
         action: 'skipped',
-        warnings: [expect.stringContaining('as board/manifests/extra.yaml holds no object')],
+        warnings: [expect.stringContaining('because board/manifests/extra.yaml holds no object')],
       }),
     );
     expect(await dev.kubectl.get('configmap', 'extra')).not.toBeNull();
@@ -332,7 +332,7 @@ describe('two environments of a chart in one namespace', () => {
       namespace: dev.name,
       interactive: true,
     });
-    await review.waitFor(/Secret vault ?holds data It stays unless you tick it/);
+    await review.waitFor(/Secret vault ?holds data It is kept unless you tick it/);
     await review.click('Run Helm on default');
     await uninstalled;
     expect(await dev.kubectl('get', 'secrets', '--output=name')).toMatch(/^secret\/vault$/m);

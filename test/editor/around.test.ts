@@ -231,6 +231,6 @@ test("an object's manager is over its document, in Describe and before a write",
   await expect.poll(activeText).toMatch(/Managed by:? +Helm release shop/);
   await tree.menu(row('Deployments', 'charted'), 'Scale…');
   await quickInput.answer('1');
-  expect(await editor.dialog.text()).toContain('with Helm 4 fails on a conflict');
+  expect(await editor.dialog.text()).toContain('With Helm 4, it fails with a conflict');
   await editor.dialog.click('Cancel');
 });

@@ -73,7 +73,7 @@ test('a fault is found, explained, fixed in its file, applied and undone', async
 
   await search('F1', 'Kube Ops: Undo Change');
   await accept('Apply 2 objects');
-  await editor.notifications.waitFor(/mail-settings stays, as Pod mailer-\S+ still uses it/);
+  await editor.notifications.waitFor(/mail-settings is kept, because Pod mailer-\S+ still uses it/);
   await ns.kubectl('delete', 'deployment/mailer', '--cascade=foreground');
   await search('F1', 'Kube Ops: Undo Change');
   await accept('Apply 2 objects');

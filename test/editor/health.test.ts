@@ -73,10 +73,10 @@ test('the notification of a crash loop goes once a rollback has cured it, whoeve
   await expect.poll(() => shop.kubectl.list('pods', '--selector=app=brittle')).toHaveLength(1);
   // The container may end under the command that ends it.
   await shop.kubectl('exec', 'deployment/brittle', '--', 'touch', '/v/crash').catch(() => {});
-  expect(await editor.notifications.waitFor('did not stay so')).toContain('Roll Back');
+  expect(await editor.notifications.waitFor('did not stay ready')).toContain('Roll Back');
 
   await shop.kubectl('rollout', 'undo', 'deployment/brittle');
-  await expect.poll(shown).not.toContain('did not stay so');
+  await expect.poll(shown).not.toContain('did not stay ready');
   await shop.kubectl('delete', 'deployment/brittle');
 });
 

@@ -666,7 +666,7 @@ describe('from the tree', () => {
       name: scratch,
       interactive: true,
     });
-    expect(await dialog.text()).toMatch(/goes with it: .*1 serviceaccount/);
+    expect(await dialog.text()).toMatch(/is deleted with it: .*1 serviceaccount/);
     await editor.screenshot('delete namespace');
     await dialog.click('Delete');
     await quickInput.answer('another');

@@ -79,7 +79,7 @@ test('says what will happen, takes ticks and keys, and follows the rollout to it
     .toEqual([
       expect.stringMatching(/^To delete 1 of 2/),
       'ConfigMap legacy-flags',
-      'PersistentVolumeClaim uploadsholds data It stays unless you tick it.',
+      'PersistentVolumeClaim uploadsholds data It is kept unless you tick it.',
       'To change 2',
       'Deployment webrestarts pods replicas 1 → 2 image 1 → 2 env[LOG_LEVEL] info → debug limits.memory 32Mi → 64Mi',
       'Secret db data.password changed',

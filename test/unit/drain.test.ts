@@ -92,7 +92,7 @@ describe('verdicts', () => {
   test('without eviction no budget holds, and the verdict says which is broken', () => {
     const [verdict] = judge([pod('a')], { budgets: [budget('b')], disableEviction: true });
     expect(verdict).not.toHaveProperty('heldBy');
-    expect(verdict.reason).toBe('deleted in spite of PodDisruptionBudget b');
+    expect(verdict.reason).toBe('deleted despite PodDisruptionBudget b');
   });
 
   test('an outage is when no ready replica is left elsewhere', () => {

@@ -280,10 +280,10 @@ describe('an undo', () => {
   test("is helm's if a release is anywhere among the changes", async () => {
     await expect(
       undo([object, { ref: releaseRef('dev', name), action: 'deleted' }]),
-    ).rejects.toThrow("the release's history went with it");
+    ).rejects.toThrow("the release's history was deleted");
   });
 
   test('else goes object by object', async () => {
-    await expect(undo([object])).rejects.toThrow('There is nothing to undo of "It".');
+    await expect(undo([object])).rejects.toThrow('There is nothing to undo in "It".');
   });
 });

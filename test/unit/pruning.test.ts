@@ -58,29 +58,29 @@ describe('an object that has left its source', () => {
     [
       'is of another environment',
       member('web', { of: { ...set, environment: 'prod' } }),
-      'it has left the application',
+      'it is no longer part of the application',
     ],
     [
       'is a copy of a member',
       { ...web, metadata: { ...web.metadata, name: 'copy' } },
-      'it has left the application',
+      'it is no longer part of the application',
     ],
     ['was applied by kubectl', member('web', { by: 'kubectl' }), 'Kube Ops did not apply it'],
     ['has a controller', member('web', ownedBy('parent', true)), 'it belongs to Deployment parent'],
     [
       "has helm's keep",
       annotated('helm.sh/resource-policy', ' Keep '),
-      'it has the keep mark of Helm',
+      'it is marked for Helm to keep',
     ],
     [
       "has Flux's",
       annotated('kustomize.toolkit.fluxcd.io/prune', 'disabled'),
-      'it has the keep mark of Flux',
+      'it is marked for Flux to keep',
     ],
     [
       "has Argo CD's",
       annotated('argocd.argoproj.io/sync-options', 'Replace=true, Prune=false'),
-      'it has the keep mark of Argo CD',
+      'it is marked for Argo CD to keep',
     ],
     [
       'has other sync options',
@@ -145,7 +145,7 @@ describe('the judge of orphans', () => {
   test('keeps what has a keep mark, even if it is ticked', async () => {
     const kept = member('kept', { annotations: { 'helm.sh/resource-policy': 'keep' } });
     expect(await fatesOf([kept], { ticked: [kept] })).toEqual({
-      kept: 'kept: it has the keep mark of Helm',
+      kept: 'kept: it is marked for Helm to keep',
     });
   });
 

@@ -133,7 +133,7 @@ export class Header {
         const words = [
           'Type ',
           element('code', '', name),
-          ` to delete this ${kind} and all that it holds.`,
+          ` to delete this ${kind} and everything in it.`,
         ];
         return element('label', '', element('span', '', ...words), field.element);
       }),

@@ -34,7 +34,7 @@ export function chooseInDialog(review: Review, signal: AbortSignal): Promise<Way
     );
     if (!answer) throw cancelled();
     for (const ref of namesToType(review)) {
-      const prompt = `Type ${ref.name} to delete this ${ref.kind} and all that it holds.`;
+      const prompt = `Type ${ref.name} to delete this ${ref.kind} and everything in it.`;
       const check = (typed: string) => (typed === ref.name ? undefined : prompt);
       await ask({ title: `Delete ${describeRef(ref)} on ${cluster}`, prompt, check });
     }

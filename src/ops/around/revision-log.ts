@@ -86,7 +86,8 @@ function authorOf(
       .filter(({ isRemoval }) => !isRemoval)
       .flatMap(({ steps }) => ownersOf(workload, [...TEMPLATE, ...steps])),
   );
-  if (managers.size > 1) return { whyNoTool: `It is one of ${listSome([...managers])}.` };
+  if (managers.size > 1)
+    return { whyNoTool: `The change was made by one of ${listSome([...managers])}.` };
   const [by] = managers;
   return by ? { by } : lostAuthor(workload);
 }

@@ -47,7 +47,7 @@ export function lostAuthor(object: KubeObject): Author {
   return {
     whyNoTool:
       entriesOf(object).length > 0
-        ? 'Later writes have hidden the record.'
+        ? 'Later writes have replaced the record in managedFields.'
         : 'The object has no managed fields.',
   };
 }

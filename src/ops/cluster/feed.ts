@@ -115,7 +115,7 @@ export class LiveFeed<T extends Item> implements Feed<T> {
 }
 
 export function slowServer(): OpsError {
-  return new OpsError('Timeout', 'The server is slow to answer, or is turning requests away.');
+  return new OpsError('Timeout', 'The server is slow to answer, or is rejecting requests.');
 }
 
 function file<T extends Item>(items: Map<string, T>, item: T, deleted = false): ItemChange<T> {

@@ -35,7 +35,7 @@ export function parseAnswer(
     return parseJson(text);
   } catch {
     throw new OpsError('Unreachable', `The answer to ${path} is not JSON.`, {
-      hint: 'Check that the URL is that of a Kubernetes API server, and that no proxy or login page is in the way.',
+      hint: 'Check that the URL is that of a Kubernetes API server, and that no proxy or login page answers in its place.',
       answerLost: method !== 'GET',
     });
   }

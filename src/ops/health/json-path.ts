@@ -77,7 +77,8 @@ function itemStep(item: string): Step {
     return (value) => (whole(value).length > 0 ? whole(value) : dotted(value));
   }
   const [matched, from, to, stride = '1'] = SLICE.exec(item) ?? [];
-  if (matched === undefined) throw new SyntaxError(`[${item}] is no index, slice or quoted name`);
+  if (matched === undefined)
+    throw new SyntaxError(`[${item}] is not an index, a slice or a quoted name`);
   return (value) => {
     const list: unknown[] = Array.isArray(value) ? value : [];
     if (to === undefined) return [list.at(Number(from))].filter((each) => each !== undefined);
@@ -100,7 +101,7 @@ function compileTest(test: string): (item: unknown) => boolean {
   const lefts = compileOperand(left);
   if (!operator) return (item) => lefts(item).length > 0;
   const [compare, rights] = [COMPARISONS[operator], compileOperand(right)];
-  if (!compare) throw new SyntaxError(`${operator} is no comparison`);
+  if (!compare) throw new SyntaxError(`${operator} is not a comparison`);
   return (item) =>
     lefts(item).some((a) => rights(item).some((b) => compare(a as Comparable, b as Comparable)));
 }

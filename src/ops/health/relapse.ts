@@ -30,7 +30,7 @@ export async function guardAgainstRelapse(
         throw waitError(
           'Failed',
           ref,
-          `${describeRefOn(ref)} became ready, but did not stay so`,
+          `${describeRefOn(ref)} became ready, but did not stay ready`,
           diagnosis,
           crash,
         );

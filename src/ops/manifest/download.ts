@@ -24,7 +24,8 @@ export function isUrl(source: string): boolean {
 
 /** The text at a URL. It shares nothing with a cluster's connection, so no credential of one goes with it. */
 export async function download(source: string, signal: AbortSignal): Promise<Source> {
-  if (!URL.canParse(source)) throw new OpsError('InvalidArgument', 'The source is no valid URL.');
+  if (!URL.canParse(source))
+    throw new OpsError('InvalidArgument', 'The source is not a valid URL.');
   const url = new URL(source);
   const file = nameOf(url);
   if (url.protocol !== 'https:' && !isLoopback(url)) {

@@ -133,7 +133,7 @@ function itemsOf(value: unknown, path: FieldPath): Item[] {
 function faultOf(value: unknown): Fault | undefined {
   if (!isRecord(value)) {
     const reason = Array.isArray(value)
-      ? 'Expected an object, but this is a list. Part objects with ---, or put them in a List.'
+      ? 'Expected an object, but this is a list. Separate objects with ---, or put them in a List.'
       : 'Expected a Kubernetes object, with apiVersion and kind.';
     return { field: [], reason };
   }

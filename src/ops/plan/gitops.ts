@@ -85,10 +85,14 @@ export async function planArgoSync(
   const before = await reconcilerOf(cluster, ref, signal);
   const own = refOf(cluster.alias, before);
   if (!sameKind(before, ARGO_APPLICATION))
-    throw new OpsError('InvalidArgument', `${describeRef(own)} is Flux's, which has no sync.`, {
-      hint: 'Use Reconcile.',
-    });
-  const message = `Argo CD then applies all of ${own.name}${prune ? ', and prunes the objects that are no longer in its source' : ''}. Undo cannot take that back.`;
+    throw new OpsError(
+      'InvalidArgument',
+      `${describeRef(own)} is managed by Flux, which has no sync operation.`,
+      {
+        hint: 'Use Reconcile.',
+      },
+    );
+  const message = `Argo CD then applies all of ${own.name}${prune ? ', and prunes the objects that are no longer in its source' : ''}. This cannot be undone.`;
   return order(cluster, ['argoSync', 'Sync'], before, {
     patch: syncPatch(before, own, prune),
     rebase: { type: 'argoSync', prune },
@@ -99,7 +103,7 @@ export async function planArgoSync(
 export function syncPatch(live: KubeObject, ref: Ref, prune: boolean): unknown {
   // A merge into an operation that is under way would change that one.
   if (live.operation)
-    throw new OpsError('Blocked', `${describeRef(ref)} has an operation under way.`, { ref });
+    throw new OpsError('Blocked', `${describeRef(ref)} has an operation in progress.`, { ref });
   const sync = {
     syncOptions: valueAt(live, ['spec', 'syncPolicy', 'syncOptions']),
     ...(prune && { prune }),

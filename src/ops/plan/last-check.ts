@@ -40,7 +40,7 @@ interface Checking {
 const podReads = new WeakMap<LastCheck, Promise<Pods>>();
 const parentReads = new WeakMap<ApplicationSource, Promise<KubeObject | null>>();
 
-/** A reason completes "It stays, as …". It rejects once another run has taken the application's parent. */
+/** A reason completes "It is kept, because …". It rejects once another run has taken the application's parent. */
 export async function reasonToSpare(
   live: KubeObject,
   check: LastCheck,

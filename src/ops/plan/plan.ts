@@ -43,7 +43,7 @@ export interface Orphan {
   readonly object: KubeObject;
   /** `unchosen` would go if it were chosen. */
   readonly fate: 'pruned' | 'unchosen' | 'kept';
-  /** Of one that stays. It completes "It stays, as …". */
+  /** Of one that stays. It completes "It is kept, because …". */
   readonly reason?: string;
   /** It was chosen, and goes only once the pods that use it have gone. */
   readonly isInUse?: boolean;

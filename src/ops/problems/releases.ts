@@ -69,7 +69,7 @@ export class ReleaseProblems implements Disposable {
     );
     const reason =
       error?.code === 'Forbidden'
-        ? 'Forbidden: you may not list every Secret and ConfigMap that helm records them in.'
+        ? 'Forbidden: you may not list every Secret and ConfigMap in which Helm stores releases.'
         : (error ?? unread)?.message;
     return reason ? [{ kind: RELEASE.kind, reason }] : [];
   }
@@ -93,7 +93,7 @@ function faultOf(latest: ReleaseRevision): Fault {
   const { revision, status } = latest;
   const back = revision > 1 && status !== 'uninstalling' ? 'roll it back' : 'uninstall it';
   const wayOut = isPending(latest)
-    ? `That blocks upgrades: if no helm is at work on it any more, ${back}.`
+    ? `That blocks upgrades: if no helm command is still running for it, ${back}.`
     : `Upgrade it with a fix, or ${back}.`;
   return {
     health: healthOfRelease(latest),

@@ -60,7 +60,7 @@ export function reportDiagnosis(
 
 const WITHOUT_FINDINGS: Partial<Record<Verdict['health']['state'], string>> = {
   ready: 'Nothing is wrong.',
-  unknown: 'No fault was found in what could be checked.',
+  unknown: 'No problem was found in what could be checked.',
 };
 
 function linesOf({
@@ -80,13 +80,13 @@ function linesOf({
     ]);
   });
   const nothing =
-    WITHOUT_FINDINGS[health.state] ?? 'No fault was found. It may only need more time.';
+    WITHOUT_FINDINGS[health.state] ?? 'No problem was found. It may only need more time.';
   return [
     '',
     ...fields([['Health', wrap(describeHealth(health), HEALTH_WIDTH)]]),
     ...(sections.length > 0 ? sections : ['', nothing]),
     ...section(
-      'Changed before it',
+      'Changes before the problem began',
       changes.flatMap(({ time, ref, summary, by }) =>
         wrap(`${age(time)} ago, ${ref.kind} ${ref.name}: ${summary}${by ? `, by ${by}` : ''}`),
       ),

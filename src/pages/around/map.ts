@@ -96,7 +96,7 @@ class MapPresenter implements Presenter {
       problem: look.problem,
       note:
         foldedKinds.length > 0
-          ? `Folded to stay within ${MOST_NODES} boxes: ${listSome(foldedKinds)}`
+          ? `Collapsed to stay within ${MOST_NODES} boxes: ${listSome(foldedKinds)}`
           : undefined,
     });
     // A large namespace that keeps changing must not take all of the host's time.

@@ -12,7 +12,7 @@ const WRITTEN: Record<Outcome['action'], HealthMark> = {
   absent: { state: 'ready', reason: 'Already gone' },
   skipped: { state: 'unknown', reason: 'Skipped' },
   failed: { state: 'failed', reason: 'Failed' },
-  unknown: { state: 'unknown', reason: 'The answer was lost' },
+  unknown: { state: 'unknown', reason: 'No response from the server' },
 };
 const UNWATCHED: HealthMark = { state: 'unknown', reason: 'No longer watched' };
 

@@ -106,9 +106,7 @@ function describe(
 
 function remarkOn({ action }: Outcome, fields: number): string | undefined {
   if (action === 'absent') return 'It is already gone.';
-  return action === 'configured' && fields === 0
-    ? 'Only the record of who manages it changes.'
-    : undefined;
+  return action === 'configured' && fields === 0 ? 'Only its field managers change.' : undefined;
 }
 
 function tickOf(
@@ -118,9 +116,11 @@ function tickOf(
   if (!orphan) return undefined;
   const { fate, reason, isInUse, isReplaced } = orphan;
   if (fate === 'kept')
-    return isReplaced ? undefined : { section: 'keep', note: `It stays, as ${reason ?? ''}.` };
+    return isReplaced
+      ? undefined
+      : { section: 'keep', note: `It is kept, because ${reason ?? ''}.` };
   if (fate === 'unchosen')
-    return { section: 'delete', isTicked: false, note: 'It stays unless you tick it.' };
+    return { section: 'delete', isTicked: false, note: 'It is kept unless you tick it.' };
   const when = isInUse ? 'It is deleted once the pods that use it have gone.' : note;
   return { section: 'delete', isTicked: true, note: when };
 }

@@ -204,7 +204,7 @@ class TablePresenter implements Presenter {
     const names = new Set([...now, ...(listed ?? namedNamespaces(this.services, cluster))]);
     const namespaces = await pickMany(
       [...names].map((name) => ({ label: name, value: name, picked: now.includes(name) })),
-      { title: 'Namespaces', placeholder: 'Tick none for all of them' },
+      { title: 'Namespaces', placeholder: 'Select none to show all namespaces' },
     );
     this.#amend({ namespaces });
   }

@@ -68,7 +68,7 @@ export async function recall(
   if (entry.running)
     throw new OpsError('Blocked', `"${title}" is still in progress.`, { cluster: alias });
   if (entry.undone || entry.partlyUndone) {
-    const extent = entry.undone ? '' : ', as far as it can be';
+    const extent = entry.undone ? '' : ', except for the parts that cannot be undone';
     throw new OpsError('Conflict', `"${title}" is already undone${extent}.`, { cluster: alias });
   }
   const changes = await journal.undoableChangesOf(entry);

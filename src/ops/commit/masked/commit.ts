@@ -32,7 +32,7 @@ const NOT_COMPARED: Notice = {
   code: 'NotCompared',
   message: 'A credential that you send counts as changed, whether or not it equals the stored one.',
 };
-const WITHHELD = "The server's words are withheld, as they may quote a value of the Secret.";
+const WITHHELD = "The server's message is hidden, because it may contain a value of the Secret.";
 
 /**
  * Commits a plan whose author sees credentials only as masks. It stores no mask, reveals no value,

@@ -55,7 +55,7 @@ function certificateOf(user: Entry): ClientCertificate | undefined {
   const cert = contentOf(user, 'client-certificate');
   if (!cert) return undefined;
   const key = contentOf(user, 'client-key');
-  if (!key) throw invalidConfig(cert.source, 'needs a client-key beside it');
+  if (!key) throw invalidConfig(cert.source, 'also needs a client-key');
   return { cert, key };
 }
 

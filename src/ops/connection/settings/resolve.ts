@@ -120,7 +120,7 @@ async function givenIdentity(
   throw invalidConfig(
     (username ?? password ?? clientKey)?.source ?? alias,
     `needs a ${missing} beside it`,
-    'A credential is taken whole from one place.',
+    'All parts of a credential must be set in the same place.',
   );
 }
 

@@ -27,7 +27,7 @@ export interface Answer {
 /** The server says that it has not begun on a request, so even a write can be sent again. */
 export class Unprocessed extends Error {
   constructor() {
-    super('it keeps turning the request away unread');
+    super('it keeps refusing the request without reading it');
   }
 }
 

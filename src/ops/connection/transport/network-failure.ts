@@ -46,7 +46,7 @@ const CAUSES: readonly { code: RegExp; words?: string; hint: string }[] = [
   },
   {
     code: /^ERR_HTTP2_/,
-    hint: 'If something on the way mishandles HTTP/2, set the variable DISABLE_HTTP2, as for kubectl.',
+    hint: 'If a proxy or a load balancer mishandles HTTP/2, set the variable DISABLE_HTTP2, as for kubectl.',
   },
   { code: /^HPE_/, words: 'its answer is not HTTP', hint: 'Check the scheme and the port.' },
 ];

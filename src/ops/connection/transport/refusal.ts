@@ -64,7 +64,7 @@ function hintFor(code: number, message: string, fromKubernetes: boolean): string
   if (code < 400)
     return 'A redirect is followed only within the server. Check the server URL: it may lead to a login page.';
   if (code === 403 && message.includes('"system:anonymous"'))
-    return 'The server saw no credential of a kind that it takes. Give it a token or a client certificate.';
+    return 'The server received no credential of a type that it accepts. Give it a token or a client certificate.';
   if (code === 403 && message.includes(' cannot '))
     return "Ask the cluster's administrator for this permission.";
   if (code > 500 && !fromKubernetes)

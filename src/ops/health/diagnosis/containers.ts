@@ -31,7 +31,7 @@ const EXIT_CODES: Record<number, string> = {
   127: 'the command was not found',
   137: 'it was killed',
   139: 'a segmentation fault',
-  143: 'it was told to stop',
+  143: 'it received SIGTERM',
 };
 
 type Exit = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
@@ -282,7 +282,7 @@ function crashCause({ pod, spec, status, who }: Suspect, exit: Exit): [Cause, st
     const limit = spec?.resources?.limits?.memory;
     return [
       'OutOfMemory',
-      `${who} ran out of memory and was killed (OOMKilled)${restarts}. ${limit ? `Its limit is ${limit}` : 'It has no limit, so its node ran short'}`,
+      `${who} ran out of memory and was killed (OOMKilled)${restarts}. ${limit ? `Its limit is ${limit}` : 'It has no limit, so its node ran out of memory'}`,
     ];
   }
   if (exit.reason === 'StartError' || exit.reason === 'ContainerCannotRun') {

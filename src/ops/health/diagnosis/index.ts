@@ -36,7 +36,7 @@ export function findingsOf(inquiry: Inquiry, object: KubeObject, health: Health)
   const findings = isOver(inquiry, object, health) ? found.map(tentative) : found;
   const { refusals } = inquiry;
   if (refusals.length === 0) return findings;
-  const caveat = 'This diagnosis may be incomplete, as some reads were forbidden';
+  const caveat = 'This diagnosis may be incomplete, because some reads were forbidden';
   return [
     ...findings,
     { ...tentative(inquiry.finding('Warning', object, caveat, refusals)), isCaveat: true },

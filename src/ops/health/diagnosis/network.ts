@@ -98,7 +98,7 @@ function portFindings(inquiry: Inquiry, service: Service, pods: readonly Pod[]):
     // A container may listen on a port without declaring it.
     return tentative(
       finding(
-        `port ${targetPort}/${protocol}, which no container of its pods declares. Unless one listens there all the same, connections are refused`,
+        `port ${targetPort}/${protocol}, which no container of its pods declares. Unless a container listens on that port anyway, connections are refused`,
       ),
     );
   });

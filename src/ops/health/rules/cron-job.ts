@@ -49,7 +49,7 @@ export function cronJobHealth(
   if (ended?.health?.state === 'failed' && timeOf(ended.created) > succeeded)
     return failing(`Its last run, ${ended.metadata.name}, failed: ${ended.health.reason}`);
   if (status.active?.length || runs.some(({ health }) => health?.state === 'progressing'))
-    return ready('It has a run under way');
+    return ready('It has a Job running');
   if (scheduled > Math.max(succeeded, timeOf(ended?.created)))
     return failing('Its last scheduled run did not succeed');
   return ready(ended || succeeded ? 'Its last run succeeded' : 'It has not run yet');

@@ -46,7 +46,7 @@ export function claimHealth({ spec, status }: PersistentVolumeClaim): Health {
 export function volumeHealth({ status = {} }: PersistentVolume): Health {
   const { phase = 'Pending' } = status;
   if (phase === 'Failed') return failed(reasonIn(status, 'It could not be reclaimed'));
-  if (phase === 'Released') return progressing('Released by its claim, and not reclaimed yet');
+  if (phase === 'Released') return progressing('Released by its PVC, and not reclaimed yet');
   return phase === 'Pending' ? progressing(phase) : ready(phase);
 }
 
@@ -74,7 +74,8 @@ export function pressuresOf(node: KubeObject) {
 
 export function definitionHealth(definition: KubeObject): Health {
   const names = conditionOf(definition, 'NamesAccepted');
-  if (names?.status === 'False') return failed(reasonIn(names, 'Its names are taken'));
+  if (names?.status === 'False')
+    return failed(reasonIn(names, 'Its names conflict with another CRD'));
   return isTrue(conditionOf(definition, 'Established'))
     ? ready('Established')
     : progressing('Not established yet');
@@ -91,5 +92,5 @@ export function autoscalerHealth(autoscaler: KubeObject): Health {
   const fault = ['AbleToScale', 'ScalingActive']
     .map((type) => conditionOf(autoscaler, type))
     .find((each) => each?.status === 'False' && each.reason !== 'ScalingDisabled');
-  return fault ? failing(reasonIn(fault, 'It cannot scale')) : ready('It reports no fault');
+  return fault ? failing(reasonIn(fault, 'It cannot scale')) : ready('It reports no problem');
 }

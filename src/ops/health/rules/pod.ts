@@ -25,7 +25,7 @@ const KEEPS_PODS_RUNNING = new Set([
 export function podHealth(pod: Pod): Health {
   const { phase, containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};
   if (phase === 'Succeeded') return complete('Completed');
-  if (phase === 'Unknown') return unknown('Its node does not report');
+  if (phase === 'Unknown') return unknown('Its node is not reporting its status');
   const trouble = [
     ...initContainerStatuses.map((status) => troubleOf(status, false)),
     ...containerStatuses.map((status) => troubleOf(status, pod.spec?.restartPolicy === 'Always')),

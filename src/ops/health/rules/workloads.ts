@@ -83,7 +83,7 @@ export function daemonSetHealth({ spec, status }: DaemonSet): Health {
   if (numberAvailable < wanted) return progressing(reason);
   return ready(
     wanted === 0
-      ? 'No node is meant to run it'
+      ? 'No node is eligible to run it'
       : reason + heldBack(wanted - updatedNumberScheduled),
   );
 }

@@ -70,7 +70,8 @@ function* readYaml(document: DocumentText, expansion: Expansion): Generator<Read
     const value = evaluator.value(root);
     const warnings = [...lostCharacters(document), ...evaluator.warnings];
     if (ignoredFrom !== undefined) {
-      const message = 'This is ignored, as it follows "..." with no "---" to start a document.';
+      const message =
+        'This is ignored, because it follows "..." with no "---" to start a document.';
       warnings.push(warningIn(document, ignoredFrom, message));
     }
     if (value !== null) yield { document, value, warnings };

@@ -10,6 +10,6 @@ export const adoption: Adviser = {
       .map(({ ref }) => ({
         code: 'Adopted',
         ref,
-        message: `${describeRef(ref)} is adopted from client-side kubectl apply: what that set and this manifest leaves out is removed.`,
+        message: `${describeRef(ref)} was last applied with client-side kubectl apply. Fields that were set then and are not in this manifest are removed.`,
       })),
 };

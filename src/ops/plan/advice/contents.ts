@@ -51,7 +51,7 @@ async function describeNamespace(
   const silent = cluster.discovery.unavailable;
   const unread = amounts.filter((amount) => amount === undefined).length;
   return [
-    `Everything in ${namespace} goes with it${found.length > 0 ? `: ${listSome(found, KINDS_NAMED)}` : ''}.`,
+    `Everything in ${namespace} is deleted with it${found.length > 0 ? `: ${listSome(found, KINDS_NAMED)}` : ''}.`,
     ...(silent.length > 0 ? [`What is in ${listSome(silent)} could not be counted.`] : []),
     ...(unread > 0 ? [`${count(unread, 'kind')} could not be counted.`] : []),
   ].join(' ');
@@ -68,7 +68,7 @@ async function describeInstances(
     .find({ apiVersion: `${spec.group}/${version}`, kind }, signal)
     .catch(() => throwIfAborted(signal));
   const amount = resource ? await countObjects(cluster, resource, undefined, signal) : undefined;
-  return `Every ${kind} in the cluster goes with it${amount === undefined ? '' : `: ${count(amount, 'object')}`}.`;
+  return `Every ${kind} in the cluster is deleted with it${amount === undefined ? '' : `: ${count(amount, 'object')}`}.`;
 }
 
 /** Undefined when the list is refused or fails, which is no reason to refuse the deletion. */

@@ -33,7 +33,7 @@ export const inUse: Adviser = {
     });
     const gap = describeUnread({ unread });
     return gap
-      ? [...notices, { code: 'UsersUnknown', message: `There may be users of it. ${gap}` }]
+      ? [...notices, { code: 'UsersUnknown', message: `Other objects may still use it. ${gap}` }]
       : notices;
   },
 };

@@ -9,26 +9,30 @@ const CONSEQUENCES: Record<
   readonly [changed: string, deleted: string, better: string]
 > = {
   helm: [
-    'If the chart sets these fields, the next upgrade reverts them, or with Helm 4 fails on a conflict',
+    'If the chart sets these fields, the next upgrade reverts them. With Helm 4, it fails with a conflict',
     'The next upgrade creates it again',
     "Change the release's values instead",
   ],
   flux: [
-    'It reverts the fields that its source sets',
-    'It creates it again',
+    'The next reconciliation reverts the fields that its source sets',
+    'The next reconciliation creates it again',
     'Change the source instead, or suspend it first',
   ],
   argocd: [
-    'The next sync reverts the fields that its source sets, at once if it heals itself',
+    'The next sync reverts the fields that its source sets. With self-heal on, that happens at once',
     'The next sync creates it again',
     'Change the source instead',
   ],
   application: [
-    'If its source sets these fields, the next apply reverts them or meets a conflict',
+    'If its source sets these fields, the next apply reverts them or fails with a conflict',
     'The next apply creates it again',
     'Change the source instead',
   ],
-  controller: ['It may revert this, or replace the object', '', 'Change that instead'],
+  controller: [
+    'That controller may revert this change, or replace the object',
+    '',
+    'Change the controller instead',
+  ],
 };
 
 /** These change nothing that a manager decides, or put back what it had. */

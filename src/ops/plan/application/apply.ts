@@ -79,7 +79,10 @@ async function planJoining(
       result,
     });
   }
-  const moves = taken.map((each) => ({ ...each, message: `${each.message}, and leaves it.` }));
+  const moves = taken.map((each) => ({
+    ...each,
+    message: `${each.message}, and will be removed from it.`,
+  }));
   const isFirst = ({ ref }: Change) => isHomeless && refKey(ref) === refKey(home);
   const only = (keep: (change: Change) => boolean) =>
     stagesFor(plan.stages.map((stage) => changesIn(stage).filter(keep)));

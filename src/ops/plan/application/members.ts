@@ -27,9 +27,9 @@ export function isMemberOf(set: ApplySet, object: KubeObject): boolean {
 
 const SET_LABEL_STEPS = ['f:metadata', 'f:labels', `f:${PART_OF_LABEL}`];
 
-/** Why an object must not be pruned from a set. It completes "It stays, as …". */
+/** Why an object must not be pruned from a set. It completes "It is kept, because …". */
 export function reasonToKeepIn(set: ApplySet, object: KubeObject): string | undefined {
-  if (!isMemberOf(set, object)) return 'it has left the application';
+  if (!isMemberOf(set, object)) return 'it is no longer part of the application';
   const isOurs = object.metadata.managedFields?.some(
     (entry) => isApplyBy(FIELD_MANAGER, entry) && partAt(entry.fieldsV1 ?? {}, SET_LABEL_STEPS),
   );

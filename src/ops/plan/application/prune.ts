@@ -29,7 +29,7 @@ import {
 export interface PruneOptions {
   /** Of the kinds that hold data, those that are pruned too. */
   readonly pruneKinds?: readonly TypeRef[];
-  /** The parts of the source that were not read. Each completes "It stays, as …", for every orphan. */
+  /** The parts of the source that were not read. Each completes "It is kept, because …", for every orphan. */
   readonly unread?: readonly string[];
   /** Prune only once all that was applied is ready. */
   readonly wait?: boolean;

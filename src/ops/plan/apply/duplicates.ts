@@ -48,7 +48,7 @@ export async function duplicatesIn(object: KubeObject, manifest: Manifest): Prom
     throw invalidAt(
       location,
       `${twice}, and server-side apply takes only one of them.`,
-      'Make one item of the two.',
+      'Merge the two items into one.',
     );
   });
 }

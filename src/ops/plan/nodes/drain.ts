@@ -91,7 +91,7 @@ export async function checkNodeEmpty(
   const pods = listSome(left.map(({ pod }) => pod));
   throw new OpsError(
     'Blocked',
-    `Node ${node} is not empty. In spite of the cordon it now has ${pods}.`,
+    `Node ${node} is not empty. Although it is cordoned, it now has ${pods}.`,
   );
 }
 

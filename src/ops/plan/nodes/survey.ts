@@ -108,7 +108,7 @@ export async function surveyPods(
     budgets: budgets.flatMap((each) => each ?? []),
     workloads: new Map(workloads),
     warnings: budgets.includes(undefined)
-      ? ['You may not list all PodDisruptionBudgets, so more pods may be held than is shown.']
+      ? ['You may not list all PodDisruptionBudgets, so more pods may be blocked than are shown.']
       : [],
   };
 }

@@ -78,7 +78,7 @@ function screen(pod: Pod, survey: DrainSurvey, options: DrainOptions): Screening
   if (running && controller?.kind === 'DaemonSet') {
     const daemonSet = `DaemonSet ${controller.name}`;
     if (survey.workloads.get(controller.uid) !== null) {
-      const reasons = [`${daemonSet} would put it back`];
+      const reasons = [`${daemonSet} would recreate it`];
       return options.ignoreDaemonsets
         ? { verdict: 'skip', reasons }
         : { verdict: 'block', reasons, allowedBy: ['ignoreDaemonsets'] };
@@ -151,12 +151,15 @@ function holdOn(budgets: readonly PodDisruptionBudget[], tally: Tally, ignored: 
 
   const heldBy = budgets.map(({ metadata }) => metadata.name);
   const named = `PodDisruptionBudget ${heldBy.join(' and ')}`;
-  if (ignored) return { reason: `deleted in spite of ${named}` };
+  if (ignored) return { reason: `deleted despite ${named}` };
   if (budgets.length > 1) {
-    return { heldBy, reason: `held by ${named}: the server evicts no pod that has several` };
+    return {
+      heldBy,
+      reason: `blocked by ${named}: the server cannot evict a pod that has more than one`,
+    };
   }
   const room = allowed > 0 ? `${allowed} of these ${count(wanted, 'pod')}` : 'no disruption';
-  return { heldBy, reason: `held by ${named}, which allows ${room} now` };
+  return { heldBy, reason: `blocked by ${named}, which allows ${room} now` };
 }
 
 function outageOf(workload: KubeObject, tally: Tally) {

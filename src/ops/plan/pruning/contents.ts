@@ -59,7 +59,7 @@ export async function reasonInContents(
   const namespace = isDefinition ? undefined : holder.metadata.name;
   const contents = await listAll(cluster, kinds, namespace, signal);
   if (!contents || (isDefinition ? kinds.length === 0 : unavailable.length > 0))
-    return 'not all that it holds can be listed';
+    return 'some of its contents cannot be listed';
 
   // An owner in the same namespace is judged itself, or has just gone.
   const namespaced = new Set(isDefinition ? [] : kinds.map(groupKind));

@@ -30,7 +30,7 @@ const TAKEOVERS: readonly Mark[] = [
 
 /**
  * Why an object that has left its source must stay, by what it says itself. `writers` are the field
- * managers that applied that source. It completes "It stays, as …".
+ * managers that applied that source. It completes "It is kept, because …".
  */
 export function reasonInMarks(object: KubeObject, writers: readonly string[]): string | undefined {
   const { metadata } = object;
@@ -39,7 +39,7 @@ export function reasonInMarks(object: KubeObject, writers: readonly string[]): s
   const mark = KEEP_MARKS.find(([, where, key, value]) =>
     value?.test(metadata[where]?.[key] ?? ''),
   );
-  if (mark) return `it has the keep mark of ${mark[0]}`;
+  if (mark) return `it is marked for ${mark[0]} to keep`;
   const othersWhoSet = (where: string, key: string) =>
     ownersOf(object, ['f:metadata', `f:${where}`, `f:${key}`]).filter(
       (owner) => !writers.includes(owner),

@@ -179,7 +179,7 @@ export function leftBy({ orphans = [] }: Plan): Outcome[] {
 }
 
 export function stayingNotice(ref: Ref, reason: string): Notice {
-  return { code: 'NotPruned', ref, message: `${describeRef(ref)} stays, as ${reason}.` };
+  return { code: 'NotPruned', ref, message: `${describeRef(ref)} is kept, because ${reason}.` };
 }
 
 function goingIn(orphans: readonly Orphan[], { records, reasonToKeep }: Judging): Going {

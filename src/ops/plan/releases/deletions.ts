@@ -135,11 +135,11 @@ export function reasonToKeepInRelease(
 ): string | undefined {
   if (wasThere?.has(refKey(refOf(target.cluster.alias, object))))
     return 'it was there before the change';
-  if (kept.includes(object)) return 'it has the keep mark of Helm';
+  if (kept.includes(object)) return 'it is marked for Helm to keep';
   // Helm puts no marks on what it makes for a hook.
   return isOfRelease(target, object) || isHook(object)
     ? reasonInMarks(object, helmManagersOf(object))
-    : 'it no longer has the marks of the release';
+    : 'it no longer has the labels and annotations of the release';
 }
 
 function needsPrune({ cluster: { alias } }: ReleaseTarget, leaving: readonly KubeObject[]) {

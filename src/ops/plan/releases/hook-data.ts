@@ -50,7 +50,7 @@ export function withVerdict(
     { code, ref, message: `${describeRef(ref)} ${news}.` },
   ];
   if (!reason) {
-    const news = 'is deleted to run the hook of that name, and what it holds is lost';
+    const news = 'is deleted to run the hook of that name, and its data is lost';
     return { ...effect, losesData: true, lastCheck, notices: saying('HookDeletes', news) };
   }
   const hasRunBefore = hook?.previous && isHook(live);
@@ -60,6 +60,6 @@ export function withVerdict(
     hook: hook && { previous: hasRunBefore ? hook.previous : live },
     isReplaced: false,
     isSpared: true,
-    notices: saying('NotPruned', `stays and is updated in place by its hook, as ${reason}`),
+    notices: saying('NotPruned', `is kept and is updated in place by its hook, because ${reason}`),
   };
 }

@@ -45,14 +45,16 @@ export async function judgeOwner(
   const [release, own] = [`Release ${qualifiedName(target)}`, describeSet(owner)];
   const doubt = await doubtAbout(state, owner);
   if (!doubt) {
-    const message = `${release} names no application. It counts as that of ${own}, by its name and its chart.`;
+    const message = `${release} is not labelled with an application. It is treated as the release of ${own}, because its name and its chart match.`;
     return [{ code: 'UnmarkedRelease', message }];
   }
   if (owner.takeOver)
-    return [{ code: 'OtherSet', message: `${release} ${doubt}. It becomes that of ${own}.` }];
+    return [
+      { code: 'OtherSet', message: `${release} ${doubt}. It becomes the release of ${own}.` },
+    ];
   const { alias } = target.cluster;
   const result: SetRefusal = { inOtherSets: [releaseRef(alias, target)] };
-  throw new OpsError('Conflict', `${release} ${doubt}, so ${own} leaves it alone.`, {
+  throw new OpsError('Conflict', `${release} ${doubt}, so ${own} does not change it.`, {
     cluster: alias,
     hint: `Give ${own} a "release" of its own in its settings, or apply it with "forceConflicts" to take this one over.`,
     result,

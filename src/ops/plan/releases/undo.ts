@@ -24,7 +24,7 @@ export async function planReleaseUndo(
   if (past.action === 'deleted')
     throw new OpsError(
       'Blocked',
-      `"${title}" cannot be undone: the release's history went with it.`,
+      `"${title}" cannot be undone: the release's history was deleted.`,
     );
   const { name, namespace = '' } = past.ref;
   const target: ReleaseTarget = { cluster, helm, name, namespace };

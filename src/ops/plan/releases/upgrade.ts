@@ -124,6 +124,6 @@ function refuseIfStuck(named: string, { latest, record }: ReleaseState): void {
     );
   if (latest && isPending(latest))
     throw new OpsError('Blocked', `Release ${named} is ${latest.status}.`, {
-      hint: 'If no helm is at work on it any more, roll it back or uninstall it.',
+      hint: 'If no helm command is still running for it, roll it back or uninstall it.',
     });
 }

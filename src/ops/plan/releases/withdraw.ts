@@ -94,7 +94,7 @@ async function dryRunUninstall(
   const action = `Uninstall release ${qualifiedName(target)}`;
   const final: Notice = {
     code: 'Final',
-    message: 'Its history goes with it, so this cannot be undone.',
+    message: 'Its history is deleted too, so this cannot be undone.',
   };
   return {
     verb: 'uninstallRelease',

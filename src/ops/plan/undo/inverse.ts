@@ -88,7 +88,7 @@ function recreate(
   const owner = sameKind(ref, POD) && controllerOf(before.metadata);
   if (owner)
     return {
-      warning: `${describeRef(ref)} is not recreated: that is up to its ${owner.kind} ${owner.name}.`,
+      warning: `${describeRef(ref)} is not recreated: that is left to its ${owner.kind} ${owner.name}.`,
     };
   if (live?.metadata.deletionTimestamp) return conflict(past, live, 'is still being deleted');
   if (live && !isSame && !mayBeSame) return conflict(past, live, RECREATED);

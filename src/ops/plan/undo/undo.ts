@@ -85,7 +85,7 @@ export async function planUndo(
   const changes = judged.flatMap(({ change }) => change ?? []);
   if (changes.length === 0) {
     const why = warnings.slice(0, 3).join(' ') || 'It changed nothing.';
-    throw new OpsError('Blocked', `There is nothing to undo of "${commit.title}". ${why}`, {
+    throw new OpsError('Blocked', `There is nothing to undo in "${commit.title}". ${why}`, {
       cluster: cluster.alias,
     });
   }

@@ -34,7 +34,7 @@ export async function planPause(cluster: Cluster, ref: Ref, signal: AbortSignal)
           {
             code: 'PodsStop',
             ref,
-            message: 'Its running pods are deleted, and start anew when it is resumed.',
+            message: 'Its running pods are deleted, and new ones start when it is resumed.',
           },
         ]
       : [],

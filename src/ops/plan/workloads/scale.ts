@@ -87,7 +87,9 @@ export function scaleWarnings({ object, autoscaler }: Scalable, replicas: number
   const owner = controllerOf(object.metadata);
   return [
     ...(autoscaler ? [autoscalerWarning(autoscaler, replicas)] : []),
-    ...(owner ? [`${owner.kind} ${owner.name} controls it, and may set the count back.`] : []),
+    ...(owner
+      ? [`${owner.kind} ${owner.name} controls it, and may change the number of replicas back.`]
+      : []),
   ];
 }
 
@@ -95,5 +97,5 @@ function autoscalerWarning({ metadata, spec }: HorizontalPodAutoscaler, replicas
   const named = `HorizontalPodAutoscaler ${metadata.name}`;
   const { minReplicas = 1, maxReplicas = minReplicas } = spec ?? {};
   if (replicas === 0 && minReplicas > 0) return `${named} stops scaling it while it is at 0.`;
-  return `${named} will undo this: it keeps the count between ${minReplicas} and ${maxReplicas}, by load.`;
+  return `${named} will undo this: it keeps the number of replicas between ${minReplicas} and ${maxReplicas}, by load.`;
 }

@@ -38,21 +38,22 @@ const ABOUT_THE_USER = /cannot create resource "pods"|security context constrain
 const TOO_EARLY = /serviceaccount "default" not found|status unknown for quota/;
 
 export function admissionDoubts(launch: Launch, trial: Trial, planned: Planned): Doubt[] {
-  if (trial.type === 'skipped') return [unchecked('admission, as there are too many workloads')];
+  if (trial.type === 'skipped')
+    return [unchecked('admission, because there are too many workloads')];
   const refusal = trial.type === 'failed' && !isOverQuota(trial) ? trial.error : undefined;
   const [rule] = [
     ...planned.affecting(launch.namespace, RULE_KINDS),
     ...(refusal ? curesFor(refusal, launch, planned) : []),
   ];
-  if (rule) return [unchecked(`admission, as ${describeRef(rule.ref)} changes too`)];
+  if (rule) return [unchecked(`admission, because ${describeRef(rule.ref)} changes too`)];
   if (!refusal) return [];
   if (ABOUT_THE_USER.test(refusal.message))
-    return [unchecked('admission, as you may not create such a pod yourself')];
+    return [unchecked('admission, because you may not create such a pod yourself')];
   const isVerdict =
     [403, 422].includes(refusal.status?.code ?? 0) || BY_POLICY.test(refusal.message);
   return isVerdict && !TOO_EARLY.test(refusal.message)
     ? [cannotStart(`the server refuses it: ${wordsOf(refusal)}`)]
-    : [unchecked(`admission, as the dry run of a pod failed: ${wordsOf(refusal)}`)];
+    : [unchecked(`admission, because the dry run of a pod failed: ${wordsOf(refusal)}`)];
 }
 
 /** Quota comes last, so such a pod has passed all else. Whether it will fit is a matter of sums. */

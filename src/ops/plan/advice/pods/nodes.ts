@@ -15,7 +15,8 @@ export interface NodeSample {
 }
 
 export function nodeDoubts(launch: Launch, trial: Trial, sample: NodeSample | undefined): Doubt[] {
-  if (!sample) return [unchecked('whether a node fits, as the nodes could not be read')];
+  if (!sample)
+    return [unchecked('whether the pods fit on a node, because the nodes could not be read')];
   const admitted = trial.type === 'admitted' ? trial.pod.spec : undefined;
   const spec = admitted ?? withDefaultResources(podOf(launch.after, launch.namespace).spec, []);
   // A DaemonSet is meant to have no pod where it does not belong.
@@ -23,8 +24,9 @@ export function nodeDoubts(launch: Launch, trial: Trial, sample: NodeSample | un
   const nodes = sample.nodes.filter((node) => !isDaemonSet || isEligible(spec, node));
   const why = isDaemonSet && nodes.length === 0 ? undefined : whyNoNodeFits(spec, nodes);
   if (!why) return [];
-  if (!sample.isComplete) return [unchecked('whether a node fits, as there are too many nodes')];
-  const reason = `no present node can hold it: ${why}`;
+  if (!sample.isComplete)
+    return [unchecked('whether the pods fit on a node, because there are too many nodes')];
+  const reason = `they fit on no existing node: ${why}`;
   if (nodes.length === 0 || nodes.some(isAutoscaled))
     return [mayNotStart(`${reason}. An autoscaler may add one`)];
   // Admission can add tolerations, and change much else.

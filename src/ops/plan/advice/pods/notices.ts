@@ -29,7 +29,8 @@ export function noticesIn(
     return distinct(doubts).map((doubt) => noticeOf(launch.ref, doubt));
   });
   const [{ ref }] = turnovers;
-  const message = 'Not checked: whether a Service is left with no pods, as they could not be read.';
+  const message =
+    'Not checked: whether a Service is left with no pods, because the pods could not be read.';
   const ofServices: Notice[] = routing
     ? serviceNotices(ref.cluster, namespace, turnovers, routing, planned)
     : [{ code: 'PodsUnchecked', ref, message }];

@@ -60,7 +60,7 @@ export function quotaDoubts(
       trial?.type === 'failed' && isOverQuota(trial) && isFinal
         ? cannotStart(`the server refuses it: ${wordsOf(trial.error)}`)
         : undefined;
-    const own = summed ? summed.get(turnover) : unchecked('quota, as it could not be read');
+    const own = summed ? summed.get(turnover) : unchecked('quota, because it could not be read');
     const doubt = own?.code === 'PodsCannotStart' ? own : (refusal ?? own);
     if (doubt) doubts.set(turnover, doubt);
   }
@@ -139,7 +139,8 @@ function shortages(
         `${subject} allows ${amount(hard)} of ${name}, and one pod needs ${amount(is)}`,
       );
     if (sameKind(turnover.ref, CRON_JOB)) return undefined;
-    if (hasUnknownUse(turnover)) return unchecked('room in the quota, as a rollout is under way');
+    if (hasUnknownUse(turnover))
+      return unchecked('room in the quota, because a rollout is in progress');
     const room = hard - used + freed - Math.max(0, -growth);
     const left = `${subject} has ${amount(room)} of ${name} left`;
     if (exceeds(first, room)) {

@@ -69,9 +69,10 @@ export function referenceDoubts(
     const presence = written === undefined ? live.get(namedKey(to)) : presenceOf(written, true);
     const named = `${to.kind} ${to.name}`;
     if (written === null) return cannotStart(`this change deletes ${named}`);
-    if (presence === undefined) return unchecked(`${named}, as it could not be read`);
+    if (presence === undefined) return unchecked(`${named}, because it could not be read`);
     if (presence && keys.length === 0) return [];
-    if (presence && !presence.keys) return unchecked('some keys, as too many objects are named');
+    if (presence && !presence.keys)
+      return unchecked('some keys, because the pods refer to too many objects');
     const absent = keys.map(({ value }) => value).filter((key) => !presence?.keys?.includes(key));
     if (presence && absent.length === 0) return [];
     const lack = presence ? `${named} has no key ${listSome(absent)}` : `${named} does not exist`;
