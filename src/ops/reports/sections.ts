@@ -1,0 +1,77 @@
+// What a page shows, as plain JSON. The core decides what to say, and one renderer draws it.
+import type { Ref } from '../model';
+
+export type Tone = 'ready' | 'progressing' | 'failed' | 'warning' | 'dim';
+
+/** A command to run as a click would, on the page's cluster. */
+export interface PageAction {
+  readonly label: string;
+  /** Its id, without `kubeops.`. */
+  readonly command: string;
+  readonly args: object;
+}
+
+export interface Text {
+  readonly text: string;
+  /** Makes it a link to that object's page. */
+  readonly ref?: Ref;
+  readonly tone?: Tone;
+  readonly hover?: string;
+}
+
+/** A bar. Both shares are fractions of the whole, and may pass 1. */
+export interface Meter {
+  readonly text: string;
+  readonly used?: number;
+  readonly requested?: number;
+  readonly tone?: Tone;
+}
+
+export type Value = string | Text | { readonly meter: Meter } | { readonly action: PageAction };
+
+/** Times are seconds since 1970. */
+export interface Chart {
+  readonly title: string;
+  readonly unit: 'cores' | 'bytes';
+  readonly range: readonly [from: number, to: number];
+  readonly series: readonly {
+    readonly label: string;
+    readonly points: readonly (readonly [time: number, value: number])[];
+  }[];
+  /** Requests and limits. */
+  readonly levels: readonly { readonly label: string; readonly value: number }[];
+  /** Rollouts, restarts and changes. */
+  readonly marks: readonly {
+    readonly time: number;
+    readonly label: string;
+    readonly tone?: Tone;
+  }[];
+}
+
+export type Block =
+  | {
+      readonly type: 'fields';
+      readonly fields: readonly (readonly [label: string, ...values: Value[]])[];
+    }
+  | {
+      readonly type: 'table';
+      readonly columns: readonly string[];
+      readonly rows: readonly (readonly Value[])[];
+      /** How many rows are left out. */
+      readonly more?: number;
+    }
+  /** A sentence, with what the cluster said and the next steps. */
+  | {
+      readonly type: 'note';
+      readonly text: readonly (string | Text)[];
+      readonly tone?: Tone;
+      readonly evidence?: readonly string[];
+      readonly actions?: readonly PageAction[];
+    }
+  | { readonly type: 'chart'; readonly chart: Chart };
+
+export interface Section {
+  readonly title: string;
+  readonly blocks: readonly Block[];
+  readonly isFolded?: boolean;
+}
