@@ -79,7 +79,7 @@ function addNamespaceNode({ cluster }: Scope): TreeNode {
   return {
     key: '!add',
     label: 'Add Namespace…',
-    description: 'you may not list them',
+    description: 'you are not allowed to list them',
     icon: new vscode.ThemeIcon('add'),
     activate: () => runInteractively('addFavourite', { cluster: cluster.key }),
   };

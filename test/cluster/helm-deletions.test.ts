@@ -144,7 +144,7 @@ test.concurrent('an undo says what it does to the data of a PVC', async (context
   const removal = await upgrade({ chart: chartOf([]) });
   await kubectl('wait', 'pvc/data', '--for=delete');
   expect(await warningsOf(planUndo(removal))).toEqual([
-    expect.stringContaining("comes back without its volume's data"),
+    expect.stringContaining("is recreated without its volume's data"),
   ]);
 });
 

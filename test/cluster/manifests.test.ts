@@ -54,7 +54,7 @@ test('a kustomization is built by an outside program', async (context) => {
   const onUnread = vi.fn();
   await readInput({ paths: [join(emptied, 'dev')], trusted: true, onUnread }, signal);
   expect(onUnread.mock.calls).toEqual([
-    [{ path: join(emptied, 'base/b.yaml'), reason: 'holds no object' }],
+    [{ path: join(emptied, 'base/b.yaml'), reason: 'contains no objects' }],
   ]);
 
   // Like a shim of asdf or mise, this one needs a file of the working folder.

@@ -143,7 +143,7 @@ describe.concurrent('drain', () => {
     ]);
     const cluster = await open({ kubeconfig: user.kubeconfig });
     const survey = await surveyNodes(cluster, [spare.node], signal);
-    expect(survey.warnings).toEqual([expect.stringContaining('may not list all')]);
+    expect(survey.warnings).toEqual([expect.stringContaining('not allowed to list all')]);
 
     const messages = [];
     const onProgress = ({ message }) => messages.push(message);

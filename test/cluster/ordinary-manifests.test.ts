@@ -48,7 +48,7 @@ async function applyAsPreviewed(manifest, options = {}) {
 }
 
 describe.concurrent('a default that the manifest rules out', () => {
-  test('goes when a Deployment turns to Recreate, and comes back with RollingUpdate', async () => {
+  test('goes when a Deployment turns to Recreate, and is recreated with RollingUpdate', async () => {
     await apply(idle('recreate'));
     await ns.kubectl('set', 'env', 'deploy/recreate', 'THEIRS=1');
     const recreating = idle('recreate', {}, { strategy: { type: 'Recreate' } });

@@ -369,7 +369,7 @@ describe.concurrent('undo', () => {
     await ops.delete(...objects);
     const plan = await ops.undoPlan();
     expect((await warningsOf(plan)).join('\n')).toMatch(
-      /PersistentVolumeClaim \S+ comes back without its volume's data/,
+      /PersistentVolumeClaim \S+ is recreated without its volume's data/,
     );
     expect((await ops.commit(plan)).map(({ action, warnings }) => [action, ...warnings])).toEqual(
       objects.map(() => ['created']),
@@ -420,7 +420,7 @@ describe.concurrent('undo', () => {
     await ops.delete(...objects);
     const plan = await ops.undoPlan();
     expect(await warningsOf(plan)).toContain(
-      `Namespace ${name} comes back without what was in it.`,
+      `Namespace ${name} is recreated without its contents.`,
     );
     await ops.commit(plan);
     await ops.undo();

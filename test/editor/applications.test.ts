@@ -135,7 +135,9 @@ describe('an application of templates', () => {
     expect(await run('applyApplication', { ...board('dev'), prune: true })).toContainEqual(
       expect.objectContaining({
         action: 'skipped',
-        warnings: [expect.stringContaining('because board/manifests/extra.yaml holds no object')],
+        warnings: [
+          expect.stringContaining('because board/manifests/extra.yaml contains no objects'),
+        ],
       }),
     );
     expect(await dev.kubectl.get('configmap', 'extra')).not.toBeNull();

@@ -143,7 +143,7 @@ describe('relations', () => {
 describe('who changed what', () => {
   test('is in the timeline, which is live and opens the diff of a revision', async () => {
     await show('showTimeline', web);
-    await expect.poll(page).toContain('Events last about an hour');
+    await expect.poll(page).toContain('Events are kept for about an hour');
     await ns.kubectl('scale', 'deployment/web', '--replicas=1');
     await ns.kubectl('set', 'image', 'deployment/web', `*=${NEXT_IMAGE}`);
     await run('patch', { ...settings, patch: { metadata: { labels: { seen: 'yes' } } } });

@@ -192,7 +192,7 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     await chooseFile(kubeconfig);
     await editor.quickInput.waitFor('A name');
     await editor.quickInput.answer('mine');
-    await editor.quickInput.waitFor('You may not list the namespaces of mine');
+    await editor.quickInput.waitFor('You are not allowed to list the namespaces of mine');
     await editor.screenshot('add cluster namespace');
     await editor.quickInput.answer(ns.name);
     await expect

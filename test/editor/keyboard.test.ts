@@ -110,7 +110,7 @@ test('the kind picker knows a new CRD at once', async ({ onTestFinished }) => {
   await quickInput.type(group);
   await quickInput.pick('Newcomer');
   await asking;
-  await editor.notifications.waitFor(`Yes, you may get newcomers in ${ns.name} on dev.`);
+  await editor.notifications.waitFor(`Yes, you are allowed to get newcomers in ${ns.name} on dev.`);
 });
 
 test('menus leave out what RBAC forbids, and a namespace says what is allowed', async () => {

@@ -174,7 +174,7 @@ describe('drift', () => {
     await lens('Differs in 1 field');
     await eventually(async () => expect(await notes()).toContain('live: 5, by kubectl'));
     await editor.screenshot('drift');
-    await quickFix('Take the live value of spec.replicas');
+    await quickFix('Use the live value of spec.replicas');
     await lens('In sync');
     expect((await editor.documents.active()).text).toBe(
       SHOP_FILE.replace('replicas: 3', 'replicas: 5'),

@@ -164,7 +164,7 @@ test('Go to Resource says why it is empty, and looks in a namespace that is type
   await quickInput.type(`${shop}/only-mine`);
   await quickInput.item(`${shop}/only-mine`).waitFor();
   await quickInput.type('elsewhere/only-mine');
-  await quickInput.waitFor('You may not list these in elsewhere');
+  await quickInput.waitFor('You are not allowed to list these in elsewhere');
   await quickInput.cancel();
 });
 

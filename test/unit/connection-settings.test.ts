@@ -225,7 +225,7 @@ describe('bad input names the field and where it came from', () => {
     [
       byHost(DEV, { caCert: kubeconfig }),
       {},
-      'kubeops.caCert in user settings holds no PEM certificate.',
+      'kubeops.caCert in user settings contains no PEM certificate.',
     ],
     [
       byHost(DEV, { apiKey: '${env:TOKEN}' }),

@@ -201,7 +201,7 @@ describe('the parts of a source that may have held an object, and gave none', ()
     ['.db', 'is hidden', { '.db/deep/b.yaml': named('b') }],
     ['.b.yaml', 'is hidden', { '.b.yaml': named('b') }],
     ...['', '# kind: Pod\n---\n', '{}', '[]', 'apiVersion: v1\nkind: List\nitems: []'].map(
-      (text) => ['b.yaml', 'holds no object', { 'b.yaml': text }],
+      (text) => ['b.yaml', 'contains no objects', { 'b.yaml': text }],
     ),
   ])('%s %s: %j', async (path, reason, files) => {
     expect(await unreadIn(files)).toEqual([{ path, reason: expect.stringContaining(reason) }]);

@@ -64,7 +64,7 @@ export function emptinessOf(state: ViewState): string | undefined {
 /** What a filter has not seen. */
 function blindSpotOf({ dropped, isTailReached, tailLines = 0 }: ViewState): string {
   if (dropped > 0)
-    return `It has not seen the ${count(dropped, 'older line')} that the view dropped.`;
+    return `It did not search the ${count(dropped, 'older line')} that the view dropped.`;
   if (!isTailReached) return '';
   return `Only the last ${count(tailLines, 'line')} of each container were read: choose a longer tail.`;
 }

@@ -29,7 +29,7 @@ export function connectAgent(toolboxOf: (services: Services) => Toolbox) {
     id: 'connectAgent',
     title: 'Connect an Agent…',
     icon: 'plug',
-    summary: `Turns on \`${AGENT_MCP}\`. A person chooses a client, whose configuration is then written.`,
+    summary: `Turns on \`${AGENT_MCP}\`. Interactively, you choose a client, and its configuration is written.`,
     returns: '`{ command, args, env }`, which starts an MCP server on stdio for this workspace',
     effect: 'read',
     menus: onViewTitle(AGENTS_VIEW, 1),

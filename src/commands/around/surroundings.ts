@@ -80,7 +80,7 @@ export const related = command({
   id: 'related',
   title: 'Related',
   summary:
-    'Lists what an object owns, uses and selects, and the objects that own, use or select it. It leaves out kinds that you may not list.',
+    'Lists what an object owns, uses and selects, and the objects that own, use or select it. It leaves out kinds that you are not allowed to list.',
   returns:
     '`[{ ref, relation, missing, health, reason }]`. `relation` is `owns`, `ownedBy`, `uses`, `usedBy`, `selects` or `selectedBy`. Up to 20 have `health` and `reason`',
   effect: 'read',

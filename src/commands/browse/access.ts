@@ -86,7 +86,7 @@ export const canI = command({
   show: ({ allowed, reason }, { cluster, verb, resource, subresource, place }) => {
     const what = [verb, [resource.plural, subresource].filter(Boolean).join('/'), place.name];
     const where = `${place.namespace ? `in ${place.namespace} ` : ''}on ${cluster.alias}`;
-    const answer = allowed ? 'Yes, you may' : 'No, you may not';
+    const answer = allowed ? 'Yes, you are allowed to' : 'No, you are not allowed to';
     notify('info', `${answer} ${what.filter(Boolean).join(' ')} ${where}. ${reason}`);
   },
 });

@@ -8,7 +8,8 @@ export const addFavourite = command({
   id: 'addFavourite',
   title: 'Add Namespace to Favourites',
   icon: 'star-empty',
-  summary: 'Lists a namespace first in the tree, even for a user who may not list namespaces.',
+  summary:
+    'Lists a namespace first in the tree, even for a user who is not allowed to list namespaces.',
   effect: 'read',
   menus: [
     ...onRows({

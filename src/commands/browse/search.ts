@@ -31,9 +31,9 @@ function whyEmpty({ namespace }: Search, forbidden: readonly Resource[]): Remark
   const where = namespace ? `in ${namespace}` : 'across namespaces';
   return {
     label: namespace
-      ? 'Nothing that you may list matches'
+      ? 'Nothing matches among the objects that you are allowed to list'
       : 'Type a namespace first, as in team/name',
-    detail: `You may not list these ${where}: ${listSome(forbidden.map(pluralTitle), 3)}.`,
+    detail: `You are not allowed to list these ${where}: ${listSome(forbidden.map(pluralTitle), 3)}.`,
   };
 }
 

@@ -44,7 +44,7 @@ async function testGiven(call: Call): Promise<NewCluster> {
   if (problem) throw new OpsError('InvalidArgument', problem);
   const { connections } = call.services.clusters;
   if ((await connections.aliases()).some((known) => known.alias === alias)) {
-    throw new OpsError('Conflict', `There is a cluster "${alias}" already.`, {
+    throw new OpsError('Conflict', `A cluster named "${alias}" already exists.`, {
       hint: 'Choose another name.',
     });
   }

@@ -100,7 +100,7 @@ export function keepingAnswers(type: TypeRef) {
       offering(error, { 'Try Again': () => attempt(values, call, run) });
       const { ref, status } = error;
       if (ref && status?.reason === 'AlreadyExists') {
-        const prompt = `${describeRef(ref)} already exists. Give this one another name.`;
+        const prompt = `${describeRef(ref)} already exists. Enter another name.`;
         const name = await askForName(
           `Create ${type.kind} on ${ref.cluster}`,
           type,

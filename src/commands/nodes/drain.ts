@@ -25,7 +25,7 @@ const drainSettings = group<DrainSettings>({
     'deleteEmptydirData',
     'Evict pods with an emptyDir, whose data is lost.',
   ),
-  force: flag('force', 'Evict pods that no controller replaces.'),
+  force: flag('force', 'Evict pods that have no controller to replace them.'),
   disableEviction: flag(
     'disableEviction',
     'Delete the pods instead of evicting them, which bypasses PodDisruptionBudgets.',
@@ -33,7 +33,7 @@ const drainSettings = group<DrainSettings>({
   gracePeriodSeconds: optional(
     'gracePeriodSeconds',
     wholeNumber(-1),
-    "Seconds that each pod gets to stop. Default, or -1: each pod's own.",
+    "Seconds that each pod gets to stop. By default, or with -1, each pod's own grace period is used.",
   ),
   timeout: timeLimit(DRAIN_TIMEOUT_SECONDS, 'Seconds for the whole drain.'),
 });

@@ -69,7 +69,7 @@ const labelSelector = required(
       title: call.title,
       prompt: 'Label selector',
       placeHolder: 'app=web,tier in (front,edge)',
-      check: (value) => (value.trim() ? undefined : 'Give at least one label.'),
+      check: (value) => (value.trim() ? undefined : 'Enter at least one label.'),
     }),
 );
 

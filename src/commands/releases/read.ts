@@ -34,7 +34,7 @@ import {
 import { release } from './params';
 
 const SUMMARY = '{ name, namespace, revision, status, chart, version, appVersion, updated }';
-const allNamespaces = flag('allNamespaces', 'Those of every namespace.');
+const allNamespaces = flag('allNamespaces', 'List the releases of every namespace.');
 const revision = optional('revision', wholeNumber(1), 'Default: the newest.');
 
 const namespace: Param<string | undefined> = {
@@ -65,7 +65,8 @@ export const getRelease = command({
   id: 'getRelease',
   title: 'Open Helm Release…',
   icon: 'go-to-file',
-  summary: 'Reads one revision of a Helm release. A person chooses its values, manifest or notes.',
+  summary:
+    'Reads one revision of a Helm release. Interactively, you choose its values, manifest or notes.',
   returns: `\`${SUMMARY}\` with \`values\`, \`notes\` and \`objects\`. Secrets among the objects are masked`,
   effect: 'read',
   menus: onRows({ on: ['release'], section: 'inspect', order: 1, inline: true }),
@@ -164,7 +165,7 @@ export const releaseHistoryCommand = command({
   id: 'releaseHistory',
   title: 'Helm Release History…',
   icon: 'history',
-  summary: "Lists a release's revisions. A person chooses two, and sees their diff.",
+  summary: "Lists a release's revisions. Interactively, you choose two and see their diff.",
   returns: `\`[${SUMMARY}]\`, oldest first`,
   effect: 'read',
   menus: onRows({ on: ['release'], section: 'inspect', order: 2 }),

@@ -71,7 +71,7 @@ async function askImage(call: Call, given: Partial<NewImage>): Promise<NewImage>
     value: image,
     valueSelection: [image.length - tag.length, image.length],
     check: (typed) =>
-      /^\S+$/.test(typed.trim()) ? undefined : 'Give an image, with no spaces in it.',
+      /^\S+$/.test(typed.trim()) ? undefined : 'Enter an image name, without spaces.',
   });
   return { container: name, image: typed.trim() };
 }

@@ -98,7 +98,7 @@ export async function askForOwnNamespace(services: Services, alias: string): Pro
   if (await withProgress(`Reading ${alias}`, (signal) => listNamespaces(cluster, signal))) return;
   const own = await ask({
     title,
-    prompt: `You may not list the namespaces of ${alias}. Which one do you work in?`,
+    prompt: `You are not allowed to list the namespaces of ${alias}. Which one do you work in?`,
     check: (text) =>
       isNamespaceName(text.trim())
         ? undefined

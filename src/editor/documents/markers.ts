@@ -25,7 +25,7 @@ export class DocumentMarkers implements vscode.Disposable {
     Object.assign(this.#status, {
       name: 'Kube Ops: Draft',
       text: `$(edit) ${DRAFT}`,
-      tooltip: 'This edit is not on the cluster yet. Click here, or save by hand, to apply.',
+      tooltip: 'This edit is not on the cluster yet. To apply it, click here or use File > Save.',
       command: 'kubeops.applyDraft',
       backgroundColor: new vscode.ThemeColor('statusBarItem.warningBackground'),
     });

@@ -52,7 +52,11 @@ export async function saveDocument(
     await document.keepDraft(edit);
   }
   if (intent === 'ask')
-    offerToApply(services, document, 'It was saved along with other files, so it is only a draft.');
+    offerToApply(
+      services,
+      document,
+      'It was saved together with other files, so it is kept as a draft and is not applied.',
+    );
 }
 
 function applyInTurn(services: Services, document: LiveDocument, edit: Edit): void {

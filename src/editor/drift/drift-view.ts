@@ -102,7 +102,7 @@ export class DriftView
     const { manifests = [] } = (await this.services.use(OpenManifests).read(document)) ?? {};
     if (Math.min(manifests.length, MOST_FOLLOWED) !== report.objects.length) return [];
     const beyond = {
-      title: `Drift is followed for ${MOST_FOLLOWED} objects of a file. Check Folder for Drift has no limit.`,
+      title: `Live drift is shown for only ${MOST_FOLLOWED} objects of a file. Check Folder for Drift has no limit.`,
       command: '',
     };
     const lenses = manifests.slice(0, MOST_FOLLOWED + 1).map(async (manifest, index) => {
@@ -134,7 +134,7 @@ export class DriftView
         quickFix(
           'manager' in field
             ? `Take ${field.name} into the file`
-            : `Take the live value of ${field.name}`,
+            : `Use the live value of ${field.name}`,
           { edit },
         ),
       );

@@ -9,7 +9,8 @@ const LIMITS = {
   gracePeriodSeconds: {
     title: 'Grace Period',
     icon: 'history',
-    prompt: "Seconds that each pod gets to stop. Leave it empty for each pod's own.",
+    prompt:
+      "Seconds that each pod gets to stop. Leave it empty to use each pod's own grace period.",
     parse: (text: string) => (text ? Number(text) : undefined),
   },
   timeout: {
@@ -90,7 +91,7 @@ async function askLimit(limit: Limit, settings: DrainSettings): Promise<DrainSet
       prompt,
       value: now < 0 || now === Infinity ? '' : String(now),
       check: (typed) =>
-        /^\d{0,9}$/.test(typed.trim()) ? undefined : 'Give a whole number of seconds.',
+        /^\d{0,9}$/.test(typed.trim()) ? undefined : 'Enter a whole number of seconds.',
     });
     return { ...settings, [limit]: parse(text.trim()) };
   } catch (error) {

@@ -6,7 +6,7 @@ export const SWITCHES: Record<DrainSwitch, { label: string; description: string 
     label: 'Delete emptyDir Data',
     description: 'Evict pods that have local data',
   },
-  force: { label: 'Force', description: 'Evict pods that nothing replaces' },
+  force: { label: 'Force', description: 'Evict pods that have no controller' },
   disableEviction: {
     label: 'Disable Eviction',
     description: 'Delete pods, bypassing PodDisruptionBudgets',

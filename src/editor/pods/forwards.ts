@@ -108,7 +108,10 @@ export class Forwards implements vscode.Disposable {
   async #permitFor({ ref, server }: StoredForward): Promise<Permit> {
     const cluster = await this.services.clusters.open(ref.cluster);
     if (cluster.connection.server !== server)
-      throw new OpsError('InvalidConfig', `That alias was ${server}, and is now another server.`);
+      throw new OpsError(
+        'InvalidConfig',
+        `That alias pointed to ${server}, and now points to a different server.`,
+      );
     return this.services.policy.permit(cluster, 'portForward', ref, this.#disposed.signal);
   }
 

@@ -58,7 +58,7 @@ export interface OwnChange extends Omit<Edit, 'ref'> {
 }
 
 export const TIMELINE_CAVEAT =
-  "Events last about an hour. A manager is a tool's name and not a person's, and only its last write is known.";
+  'Events are kept for about an hour. A field manager names a tool, not a person, and only its last write is recorded.';
 
 const from =
   (source: TimelineSource) =>

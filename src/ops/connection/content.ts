@@ -6,7 +6,7 @@ const MAX_FILE_MIB = 16;
 const FILE_PROBLEMS: Record<string, string> = {
   ENOENT: 'does not exist',
   ENOTDIR: 'does not exist',
-  EACCES: 'you may not read',
+  EACCES: 'you are not allowed to read',
 };
 
 export function systemCode(error: unknown): string {

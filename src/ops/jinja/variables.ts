@@ -21,7 +21,7 @@ export class FileVariable {
 export function parseVariables(text: string): TemplateContext {
   const literals = new Set<string>();
   const data = isJson(text) ? loadJson(text) : loadOneYaml(text, (each) => literals.add(each));
-  if (data !== null && !isDict(data)) fail('The file must hold a map of variables.', 0);
+  if (data !== null && !isDict(data)) fail('The file must contain a map of variables.', 0);
   return Object.fromEntries(
     [...(data ?? [])].map(([name, value]) => [textOf(name), new FileVariable(value, literals)]),
   );

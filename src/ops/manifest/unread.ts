@@ -32,7 +32,7 @@ export const ENCRYPTED = 'is encrypted, and was not read';
 /** For a file that has no content, or a template or a kustomization that gives none. */
 export function emptied(path: string, source?: Source): UnreadPart[] {
   if (VARIABLES_FILE.test(basename(path))) return [];
-  if (source?.template === undefined) return [{ path, reason: 'holds no object' }];
+  if (source?.template === undefined) return [{ path, reason: 'contains no objects' }];
   return [partWith(path, 'renders no object', kindsSpeltIn(source.template))];
 }
 
@@ -92,7 +92,7 @@ async function renamed(path: string): Promise<UnreadPart[]> {
   if (basename(path).startsWith('.') || PROSE_ENDING.test(path)) return [];
   if (!hasManifestName(plain) || existsSync(plain)) return [];
   const text = await readTextFile(path).catch(() => '');
-  const reason = `holds manifests and was not read, and there is no ${basename(plain)}`;
+  const reason = `contains manifests and was not read, and there is no ${basename(plain)}`;
   return hasHead(text) ? [partWith(path, reason, kindsSpeltIn(text))] : [];
 }
 

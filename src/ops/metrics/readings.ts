@@ -65,7 +65,7 @@ export function whyNoMetrics({ alias: cluster, discovery }: Cluster): OpsError {
       })
     : new OpsError('NotFound', `Cluster ${cluster} serves no metrics API.`, {
         cluster,
-        hint: 'Installing metrics-server gives it one.',
+        hint: 'Install metrics-server to provide one.',
       });
 }
 

@@ -61,7 +61,7 @@ export function cautionsOf(usage: Usage): string {
   const where = near.length > 0 ? ` in ${listSome(near, 3)}` : '';
   return [
     isNearLimit(usage) && `Memory is near its limit${where}.`,
-    unmeasured > 0 && `This leaves out ${count(unmeasured, 'pod')} with no figures yet.`,
+    unmeasured > 0 && `This leaves out ${count(unmeasured, 'pod')} with no metrics yet.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -292,5 +292,5 @@ function gapIn(listings: readonly (Listing & Subscription<Row>)[]): string | und
   const allowed = listings.flatMap(({ namespace, feed }) => (feed.error ? [] : (namespace ?? [])));
   return allowed.length > 0
     ? `Forbidden, except in ${listSome(allowed)}.`
-    : 'Forbidden: you may not list them.';
+    : 'Forbidden: you are not allowed to list them.';
 }

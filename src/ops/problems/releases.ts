@@ -69,7 +69,7 @@ export class ReleaseProblems implements Disposable {
     );
     const reason =
       error?.code === 'Forbidden'
-        ? 'Forbidden: you may not list every Secret and ConfigMap in which Helm stores releases.'
+        ? 'Forbidden: you are not allowed to list every Secret and ConfigMap in which Helm stores releases.'
         : (error ?? unread)?.message;
     return reason ? [{ kind: RELEASE.kind, reason }] : [];
   }

@@ -39,7 +39,7 @@ export class UsageSection implements Disposable {
     if (!items) return section('Usage', ['Loading…']);
     const usage = items.get(qualifiedName(object.metadata));
     if (!usage)
-      return section('Usage', ['No figures: it is not running, or has only just started.']);
+      return section('Usage', ['No metrics: it is not running, or has only just started.']);
     this.#record(usage);
     const part = isKind(object, POD) ? 'Container' : 'Pod';
     return section('Usage', [...this.#totals(usage), ...partsOf(usage, part)]);

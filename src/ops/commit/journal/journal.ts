@@ -66,7 +66,7 @@ export class Journal {
     const warn = (error: unknown) =>
       void notices.push({
         code: 'NotJournalled',
-        message: `The journal could not record this, so it may not be undone: ${messageOf(error)}`,
+        message: `The journal could not record this, so it might not be possible to undo it: ${messageOf(error)}`,
       });
     const intent = this.#intent(id, plan, author);
     const changes = changesOf(plan);

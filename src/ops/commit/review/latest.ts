@@ -43,7 +43,7 @@ export function recreatedIn(accepted: Plan, latest: Plan): Notice[] {
   const reviewed = changesOf(accepted);
   return changesOf(latest).flatMap(({ type, ref, before }, index) => {
     if (type === 'apply' || !isRecreated(reviewed[index]?.before ?? null, before)) return [];
-    const message = `${describeRef(ref)} was deleted and created again meanwhile. This is about the new one.`;
+    const message = `${describeRef(ref)} was deleted and created again meanwhile. This preview is for the new object.`;
     return { code: 'Overtaken', ref, message };
   });
 }

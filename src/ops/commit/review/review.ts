@@ -178,6 +178,6 @@ async function recheckHelm(
 }
 
 function overtakenNotice(ref: Ref): Notice {
-  const message = `Someone changed ${describeRef(ref)} during the preview. This one is up to date.`;
+  const message = `Someone changed ${describeRef(ref)} during the preview. The preview has been updated.`;
   return { code: 'Overtaken', ref, message };
 }

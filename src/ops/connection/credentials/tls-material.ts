@@ -12,17 +12,17 @@ function parseCertificate(pem: string, source: string): X509Certificate {
   try {
     return new X509Certificate(pem);
   } catch {
-    throw invalidConfig(source, 'holds no PEM certificate');
+    throw invalidConfig(source, 'contains no PEM certificate');
   }
 }
 
 function parseKey(pem: string, source: string): KeyObject {
   if (pem.includes('ENCRYPTED'))
-    throw invalidConfig(source, 'holds a key with a passphrase, which is not supported');
+    throw invalidConfig(source, 'contains a key with a passphrase, which is not supported');
   try {
     return createPrivateKey(pem);
   } catch {
-    throw invalidConfig(source, 'holds no PEM private key');
+    throw invalidConfig(source, 'contains no PEM private key');
   }
 }
 
@@ -32,7 +32,7 @@ export async function readAuthority(ca: Content | undefined): Promise<string | u
   // Go passes over a damaged block of a bundle, where Node would stop at it.
   const blocks = pem.match(/-----BEGIN [^-]*CERTIFICATE-----[^-]*-----END [^-]*-----\r?\n?/g) ?? [];
   const sound = blocks.filter(isCertificate).join('');
-  if (!sound) throw invalidConfig(ca.source, 'holds no PEM certificate');
+  if (!sound) throw invalidConfig(ca.source, 'contains no PEM certificate');
   return sound;
 }
 

@@ -58,7 +58,7 @@ function finding(method: 'indexOf' | 'lastIndexOf', required = false): Callable 
   return ofText('sub start? end?', (text, sub, start = null, end = null) => {
     const part = stringOf(sliceOf(text, [start, end]));
     const index = part[method](stringOf(sub));
-    if (index < 0) return required ? fail('The text does not hold what is looked for.') : -1n;
+    if (index < 0) return required ? fail('The text does not contain that value.') : -1n;
     const skipped = lengthOf(text) - lengthOf(sliceOf(text, [start]));
     return BigInt(skipped + lengthOf(part.slice(0, index)));
   });
@@ -173,7 +173,7 @@ const changing = (parameters: string, body: (list: Value[], ...args: Value[]) =>
 
 function indexIn(list: Value, item: Value): number {
   const index = itemsOf(list).findIndex((each) => isEqual(each, item));
-  return index < 0 ? fail('The list does not hold what is looked for.') : index;
+  return index < 0 ? fail('The list does not contain that value.') : index;
 }
 
 const LIST_METHODS: Table = {

@@ -94,7 +94,7 @@ function isTolerated({ message }: YAMLError): boolean {
 function explain({ code, message }: YAMLError): string {
   switch (code) {
     case 'BLOCK_AS_IMPLICIT_KEY':
-      return 'A key cannot start here. Check the indentation, or quote a value that holds ": ".';
+      return 'A key cannot start here. Check the indentation, or quote a value that contains ": ".';
     case 'MULTILINE_IMPLICIT_KEY':
       return 'A key must fit on one line. Check the indentation, and that a colon and a space follow the key.';
     default:

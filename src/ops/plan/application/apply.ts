@@ -75,7 +75,7 @@ async function planJoining(
     const result: SetRefusal = { inOtherSets: taken.flatMap(({ ref }) => ref ?? []) };
     throw new OpsError('Conflict', `Nothing was changed: ${listSome(messagesOf(taken), 3)}.`, {
       cluster: cluster.alias,
-      hint: `"forceConflicts" moves objects to ${describeSet(set)}.`,
+      hint: `Set "forceConflicts" to move the objects to ${describeSet(set)}.`,
       result,
     });
   }
@@ -138,7 +138,7 @@ function refuseParent(parent: Ref, names: ReadonlySet<string>): void {
   if (!names.has(refKey(parent))) return;
   throw new OpsError(
     'InvalidManifest',
-    `The source holds ${describeRef(parent)}, in which Kube Ops records the application's objects.`,
+    `The source contains ${describeRef(parent)}, in which Kube Ops records the application's objects.`,
     { hint: 'Remove it from the source.' },
   );
 }

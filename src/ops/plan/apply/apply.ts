@@ -81,7 +81,7 @@ function timeoutsOf(refs: readonly Ref[], { timeouts = {} }: ApplyOptions): Map<
     if (named.length > 0) return named.map((ref) => [refKey(ref), seconds || Infinity] as const);
     throw new OpsError(
       'InvalidArgument',
-      `"timeouts" names ${written}, which the input does not hold.`,
+      `"timeouts" names ${written}, which is not in the input.`,
       {
         hint: 'Write it as Kind/name or Kind/namespace/name.',
       },

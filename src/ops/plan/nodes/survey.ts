@@ -108,7 +108,9 @@ export async function surveyPods(
     budgets: budgets.flatMap((each) => each ?? []),
     workloads: new Map(workloads),
     warnings: budgets.includes(undefined)
-      ? ['You may not list all PodDisruptionBudgets, so more pods may be blocked than are shown.']
+      ? [
+          'You are not allowed to list all PodDisruptionBudgets, so more pods may be blocked than are shown.',
+        ]
       : [],
   };
 }

@@ -91,7 +91,7 @@ function evictionWarnings(pods: readonly Pod[] | undefined, taint: Taint): strin
   const consequence = 'This ignores PodDisruptionBudgets and cannot be undone.';
   if (!pods) {
     return [
-      `Every pod that does not tolerate it is evicted (you may not list them). ${consequence}`,
+      `Every pod that does not tolerate it is evicted (you are not allowed to list them). ${consequence}`,
     ];
   }
   const evicted = pods.flatMap((pod) => {

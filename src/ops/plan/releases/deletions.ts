@@ -146,7 +146,7 @@ function needsPrune({ cluster: { alias } }: ReleaseTarget, leaving: readonly Kub
   const names = listSome(leaving.map((object) => describeRef(refOf(alias, object))));
   return new OpsError('Blocked', `Nothing was changed: helm would delete ${names}.`, {
     cluster: alias,
-    hint: '"prune" allows that.',
+    hint: 'Set "prune" to allow that.',
   });
 }
 

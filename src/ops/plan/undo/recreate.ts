@@ -40,14 +40,14 @@ const ASSIGNED_ANNOTATION =
   /^(deployment|pv|volume(\.beta)?)\.kubernetes\.io\/|^deprecated\.daemonset\./;
 const JOB_LABEL = /^(batch\.kubernetes\.io\/)?controller-uid$/;
 
-/** Completes "Kind name comes back …". */
+/** Completes "Kind name is recreated …". */
 const LOSSES: Record<string, string | undefined> = {
-  Namespace: 'without what was in it',
+  Namespace: 'without its contents',
   'CustomResourceDefinition.apiextensions.k8s.io': 'without the objects of its kind',
   PersistentVolumeClaim: "without its volume's data, unless that volume was retained",
   PersistentVolume: 'without its data, unless its reclaim policy was Retain',
   Pod: 'without the files of its containers and emptyDir volumes',
-  Service: 'with a new cluster IP and node ports, unless it named them',
+  Service: 'with a new cluster IP and node ports, unless its spec set them',
   ServiceAccount: 'with a new identity, so its old tokens stay invalid',
   'Job.batch': 'as a new Job, which runs again',
   'Deployment.apps': 'with new pods and without its rollout history',
@@ -60,7 +60,7 @@ export function describeLoss(ref: Ref, object: KubeObject): string | undefined {
   const loss = takesItsClaims(object)
     ? 'without the data of its PVCs, unless their volumes were retained'
     : LOSSES[groupKind(object)];
-  return loss && `${describeRef(ref)} comes back ${loss}.`;
+  return loss && `${describeRef(ref)} is recreated ${loss}.`;
 }
 
 /** A deleted object as it can be created again. Owners in `gone` would have it collected at once. */

@@ -20,7 +20,7 @@ const PACK = `
 [ -e "$1/$2" ] || exit ${EXIT.notFound}
 case $(stat -f -c %t "$1/$2" 2>/dev/null) in 9fa0|62656572|27e0eb|63677270) made_up=true;; *) made_up=false;; esac
 if [ -d "$1/$2" ] && $made_up; then
-  echo 'the kernel makes up these files as they are read. Copy them one by one.' >&2; exit 1
+  echo 'the kernel generates these files when they are read. Copy them one by one.' >&2; exit 1
 fi
 if [ -f "$1/$2" ]; then
   if $made_up || { [ ! -s "$1/$2" ] && { read -r first || [ -n "$first" ]; } < "$1/$2"; }; then exit ${EXIT.sizeless}; fi

@@ -167,7 +167,7 @@ function lacks(entry: Entry, { purpose }: Script, what: string): OpsError {
     entry,
     'Failed',
     `could not ${purpose}: it has ${what}.`,
-    'Debug adds a container with tools, in which these files are under /proc/1/root.',
+    'Use "Debug with Ephemeral Container" to add a container with tools. There, these files are under /proc/1/root.',
   );
 }
 

@@ -47,7 +47,7 @@ export function noShell(entry: Entry): OpsError {
     entry,
     'Failed',
     'has no shell.',
-    'Debug adds a container with one to the pod.',
+    'Use "Debug with Ephemeral Container" to add a container that has a shell.',
   );
 }
 

@@ -48,7 +48,7 @@ export function admissionDoubts(launch: Launch, trial: Trial, planned: Planned):
   if (rule) return [unchecked(`admission, because ${describeRef(rule.ref)} changes too`)];
   if (!refusal) return [];
   if (ABOUT_THE_USER.test(refusal.message))
-    return [unchecked('admission, because you may not create such a pod yourself')];
+    return [unchecked('admission, because you are not allowed to create such a pod yourself')];
   const isVerdict =
     [403, 422].includes(refusal.status?.code ?? 0) || BY_POLICY.test(refusal.message);
   return isVerdict && !TOO_EARLY.test(refusal.message)
