@@ -80,7 +80,7 @@ function register(services: Services, { contributes }: Manifest): vscode.Disposa
   setMaxListeners(0, stopping.signal);
   const commands = contributes.commands.map(({ command: id }) =>
     vscode.commands.registerCommand(id, async (...args: unknown[]) =>
-      (await import('./commands')).execute(services, id, args, stopping.signal),
+      (await import('./commands')).executeCommand(services, id, args, stopping.signal),
     ),
   );
   // Some editors that are built on VS Code lack this API.

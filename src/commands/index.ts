@@ -48,7 +48,7 @@ const DECLARED = AREAS.flatMap(({ commands }) => commands);
 const COMMANDS = new Map(DECLARED.map((command) => [`kubeops.${command.id}`, command]));
 
 /** Runs the command of a full id with what the editor passed to it. */
-export function execute(
+export function executeCommand(
   services: Services,
   id: string,
   args: readonly unknown[],

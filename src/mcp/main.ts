@@ -9,7 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Windows } from './windows';
-import { TOOLS_FILE, type Offer } from './wire';
+import { TOOLS_FILE, type ToolList } from './wire';
 
 /** Clients give up on a call that is silent for a minute or less. */
 const PROGRESS_EVERY_MS = 5000;
@@ -17,7 +17,7 @@ const INSTRUCTIONS =
   "These tools reach the user's Kubernetes clusters through their editor. Use them in place of kubectl and helm: the user reviews each change there, and can undo it.";
 
 const toolsFile = join(__dirname, TOOLS_FILE);
-const readOffer = () => JSON.parse(readFileSync(toolsFile, 'utf8')) as Offer;
+const readToolList = () => JSON.parse(readFileSync(toolsFile, 'utf8')) as ToolList;
 const windows = new Windows(__dirname, process.argv[2]);
 
 /** Tells the client what the call waits for: at each change, and again and again while that lasts. */
@@ -41,12 +41,12 @@ function progressOf({ mcpReq }: ServerContext) {
 
 serveStdio(() => {
   const { server } = new McpServer(
-    { name: 'kubeops', title: 'Kube Ops', version: readOffer().version },
+    { name: 'kubeops', title: 'Kube Ops', version: readToolList().version },
     { instructions: INSTRUCTIONS },
   );
   // The tools are data that a window writes, and the window checks their arguments.
   server.registerCapabilities({ tools: { listChanged: true } });
-  server.setRequestHandler('tools/list', () => ({ tools: readOffer().tools }));
+  server.setRequestHandler('tools/list', () => ({ tools: readToolList().tools }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const { signal } = context.mcpReq;
     const envelope: Partial<Record<string, Implementation>> = context.mcpReq.envelope ?? {};

@@ -4,11 +4,11 @@ import { addAbortSignal } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isWithinFolder } from '../ops/model/paths';
 import {
-  dial,
+  connectToWindow,
   recordedWindows,
-  type Answer,
-  type Reply,
-  type Request,
+  type ToolResult,
+  type WindowReply,
+  type WindowRequest,
   type ToolCall,
   type WindowRecord,
 } from './wire';
@@ -47,15 +47,15 @@ export class Windows {
     call: ToolCall,
     onStatus: (status: string) => void,
     signal: AbortSignal,
-  ): Promise<Answer> {
+  ): Promise<ToolResult> {
     const found = await this.#reach(signal);
     if (!found) return { text: this.#advice(), isError: true };
     const { connection, token } = found;
-    const request: Request = { ...call, token };
+    const request: WindowRequest = { ...call, token };
     addAbortSignal(signal, connection).write(`${JSON.stringify(request)}\n`);
     try {
       for await (const line of createInterface({ input: connection })) {
-        const reply = JSON.parse(line) as Reply;
+        const reply = JSON.parse(line) as WindowReply;
         if ('text' in reply) return reply;
         onStatus(reply.status);
       }
@@ -73,7 +73,7 @@ export class Windows {
     const deadline = Date.now() + (this.#hasAnswered ? RELOAD_MS : 0);
     for (;;) {
       for (const window of await this.#candidates()) {
-        const connection = await dial(window);
+        const connection = await connectToWindow(window);
         this.#hasAnswered = connection !== undefined;
         if (connection) return { connection, token: window.token };
       }

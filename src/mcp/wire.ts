@@ -17,7 +17,7 @@ export interface OfferedTool {
   readonly annotations: Readonly<Record<`${string}Hint`, boolean>>;
 }
 
-export interface Offer {
+export interface ToolList {
   readonly version: string;
   readonly tools: OfferedTool[];
 }
@@ -37,13 +37,13 @@ export interface ToolCall {
   readonly client?: string;
 }
 
-export interface Answer {
+export interface ToolResult {
   readonly text: string;
   readonly isError: boolean;
 }
 
-export type Request = ToolCall & Pick<WindowRecord, 'token'>;
-export type Reply = Answer | { readonly status: string };
+export type WindowRequest = ToolCall & Pick<WindowRecord, 'token'>;
+export type WindowReply = ToolResult | { readonly status: string };
 
 /** The one that had the focus last comes first. */
 export async function recordedWindows(home: string): Promise<(WindowRecord & { file: string })[]> {
@@ -64,7 +64,7 @@ export async function recordedWindows(home: string): Promise<(WindowRecord & { f
 }
 
 /** Undefined for a window that was killed, and so has left its record behind. */
-export async function dial({ socket }: WindowRecord): Promise<Socket | undefined> {
+export async function connectToWindow({ socket }: WindowRecord): Promise<Socket | undefined> {
   const connection = connect(socket);
   return once(connection, 'connect').then(
     () => connection,

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { explain, runInteractively } from '../editor/ui/notify';
-import { toOpsError, type Disposable, type Currency, type Feed, type OpsError } from '../ops';
+import { messageWithHint, runInteractively } from '../editor/ui/notify';
+import { toOpsError, type Disposable, type Freshness, type Feed, type OpsError } from '../ops';
 import type { Branch, TreeNode } from './node';
 import { tooltip } from '../editor/ui/tooltip';
 
@@ -84,15 +84,18 @@ export function errorNode(error: OpsError): TreeNode {
       ? new vscode.ThemeIcon('lock')
       : new vscode.ThemeIcon('error', new vscode.ThemeColor('list.errorForeground')),
     tooltip: () =>
-      tooltip(explain(error), canCheck ? [['Click', 'Check the connection step by step']] : []),
+      tooltip(
+        messageWithHint(error),
+        canCheck ? [['Click', 'Check the connection step by step']] : [],
+      ),
     activate: canCheck ? () => runInteractively('checkConnection', { cluster }) : undefined,
   };
 }
 
 /** The row above rows that are not current. */
-export function currencyNodes(currency: Currency | undefined): TreeNode[] {
-  if (!currency || currency.state === 'live') return [];
-  return [(currency.state === 'stale' ? staleNode : errorNode)(currency.reason)];
+export function freshnessNodes(freshness: Freshness | undefined): TreeNode[] {
+  if (!freshness || freshness.state === 'live') return [];
+  return [(freshness.state === 'stale' ? staleNode : errorNode)(freshness.reason)];
 }
 
 function staleNode(error: OpsError): TreeNode {
@@ -101,7 +104,7 @@ function staleNode(error: OpsError): TreeNode {
     label: 'Stale, reconnecting…',
     description: error.message,
     icon: new vscode.ThemeIcon('debug-disconnect', new vscode.ThemeColor('list.warningForeground')),
-    tooltip: () => tooltip(`These rows are the last known state. ${explain(error)}`),
+    tooltip: () => tooltip(`These rows are the last known state. ${messageWithHint(error)}`),
   };
 }
 

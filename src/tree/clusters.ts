@@ -17,7 +17,7 @@ import { clusterScopedNodes } from './kinds';
 import { namespacesBranch } from './namespaces';
 import type { Branch, TreeNode } from './node';
 import { withProblemCount } from './problem-counts';
-import type { Scope } from './scope';
+import type { TreeScope } from './scope';
 import { tooltip } from '../editor/ui/tooltip';
 import { traitsOf, type RowState } from './traits';
 
@@ -117,7 +117,7 @@ class ClusterBranch implements Branch {
   readonly #listening;
 
   constructor(
-    private readonly base: Omit<Scope, 'cluster'>,
+    private readonly base: Omit<TreeScope, 'cluster'>,
     private readonly alias: string,
     private readonly changed: () => void,
   ) {
@@ -151,7 +151,7 @@ class ClusterBranch implements Branch {
     }
   }
 
-  #contents(scope: Scope): Branch {
+  #contents(scope: TreeScope): Branch {
     const { cluster, services } = scope;
     const namespaces = namespacesBranch(scope, this.changed);
     const version = `${cluster.id} ${cluster.connection.revision}`;

@@ -11,11 +11,11 @@ import {
 import { branchOf, fixedBranch, loadingBranch, withFeedState } from './branches';
 import { filesNode } from './files';
 import type { Branch, TreeNode } from './node';
-import type { Scope } from './scope';
+import type { TreeScope } from './scope';
 import { tooltip } from '../editor/ui/tooltip';
 import { traitsOf } from './traits';
 
-export function containersBranch(scope: Scope, ref: Ref, changed: () => void): Branch {
+export function containersBranch(scope: TreeScope, ref: Ref, changed: () => void): Branch {
   return loadingBranch(changed, async (signal) => {
     const resource = await scope.cluster.discovery.require(POD, signal);
     const subscription = scope.cluster.store.subscribe(selectionOf({ ...ref, ...POD }), changed);
@@ -31,7 +31,7 @@ export function containersBranch(scope: Scope, ref: Ref, changed: () => void): B
 }
 
 function containerNode(
-  scope: Scope,
+  scope: TreeScope,
   resource: Resource,
   pod: Ref,
   container: ContainerSummary,

@@ -4,7 +4,7 @@ import { ContainerFiles, fileUri, type FileAddress } from '../editor/pods/contai
 import { listRemoteFiles, POD, type FileKind, type RemoteFile } from '../ops';
 import { branchOf, loadingBranch, noteNode, Pager } from './branches';
 import type { Branch, TreeNode } from './node';
-import type { Scope } from './scope';
+import type { TreeScope } from './scope';
 
 const ICONS: Record<FileKind, [real: string, link: string]> = {
   folder: ['symbol-folder', 'file-symlink-directory'],
@@ -19,12 +19,12 @@ interface FileNode extends TreeNode {
 }
 
 /** What a row stands for, if it is one of a container's files or folders. */
-export function fileOf(node: TreeNode | undefined): FileNode['file'] | undefined {
+export function fileOfNode(node: TreeNode | undefined): FileNode['file'] | undefined {
   return (node as Partial<FileNode> | undefined)?.file;
 }
 
 /** Nothing runs in the container until this row is expanded. */
-export function filesNode(scope: Scope, place: Omit<FileAddress, 'path'>): TreeNode {
+export function filesNode(scope: TreeScope, place: Omit<FileAddress, 'path'>): TreeNode {
   const root = fileNode(
     scope,
     { ...place, path: '/' },
@@ -34,7 +34,7 @@ export function filesNode(scope: Scope, place: Omit<FileAddress, 'path'>): TreeN
 }
 
 function fileNode(
-  scope: Scope,
+  scope: TreeScope,
   address: FileAddress,
   { name, kind, isLink }: RemoteFile,
 ): FileNode {
@@ -53,7 +53,7 @@ function fileNode(
   };
 }
 
-function folderBranch(scope: Scope, address: FileAddress, changed: () => void): Branch {
+function folderBranch(scope: TreeScope, address: FileAddress, changed: () => void): Branch {
   return loadingBranch(changed, async (signal) => {
     const entry = await scope.services.use(ContainerFiles).entryFor(address);
     const files = await listRemoteFiles(entry, address.path, signal);

@@ -18,7 +18,7 @@ import type { Branch, TreeNode } from './node';
 import { objectsBranch } from './objects';
 import { withProblemCount } from './problem-counts';
 import { releasesFolder } from './releases';
-import type { Listing, Scope } from './scope';
+import type { Listing, TreeScope } from './scope';
 import { tooltip } from '../editor/ui/tooltip';
 import { traitsOf } from './traits';
 
@@ -36,7 +36,7 @@ export function pathToKind(resource: Resource): string[] {
 }
 
 /** The everyday kinds of a namespace, and a folder for the rest. */
-export function namespaceBranch(scope: Scope, namespace: string, changed: () => void): Branch {
+export function namespaceBranch(scope: TreeScope, namespace: string, changed: () => void): Branch {
   const others = (kinds: Resource[]) => groupNodes(scope, kinds, namespace);
   return kindsBranch(scope, namespace, changed, (kinds) => [
     ...kinds.filter(isEveryday).map((resource) => kindNode(scope, { resource, namespace })),
@@ -57,7 +57,7 @@ export function namespaceBranch(scope: Scope, namespace: string, changed: () => 
 }
 
 /** Nodes, and a folder for the other cluster-scoped kinds. */
-export function clusterScopedNodes(scope: Scope): TreeNode[] {
+export function clusterScopedNodes(scope: TreeScope): TreeNode[] {
   const nodes = scope.cluster.discovery.known.filter((resource) => sameKind(resource, NODE));
   const rest = (kinds: Resource[]) => [
     ...kinds
@@ -79,7 +79,7 @@ export function clusterScopedNodes(scope: Scope): TreeNode[] {
 
 /** Follows the kinds that can be listed in `namespace`, or without one, the cluster-scoped ones. */
 function kindsBranch(
-  scope: Scope,
+  scope: TreeScope,
   namespace: string | undefined,
   changed: () => void,
   toNodes: (kinds: Resource[]) => TreeNode[],
@@ -96,7 +96,7 @@ function kindsBranch(
 }
 
 function groupNodes(
-  scope: Scope,
+  scope: TreeScope,
   kinds: readonly Resource[],
   namespace: string | undefined,
 ): TreeNode[] {
@@ -127,7 +127,7 @@ function groupNodes(
 
 function counted(
   node: TreeNode,
-  scope: Scope,
+  scope: TreeScope,
   namespace: string | undefined,
   kinds: readonly Resource[],
 ): TreeNode {
@@ -143,7 +143,7 @@ function folder(key: string, label: string, expand: TreeNode['expand']): TreeNod
   return { key, label, icon: new vscode.ThemeIcon('folder-library'), expand };
 }
 
-function kindNode(scope: Scope, listing: Listing): TreeNode {
+function kindNode(scope: TreeScope, listing: Listing): TreeNode {
   const { resource, namespace } = listing;
   const subject = { cluster: scope.cluster.key, type: resource, namespace };
   const filter = scope.services.use(Filters).get(subject);

@@ -124,7 +124,7 @@ export class LiveRows {
     return isDeepStrictEqual([...previous.keys()], [...entry.children.keys()]) ? changed : [entry];
   }
 
-  setInSight(entry: TreeEntry, inSight: boolean): void {
+  setVisible(entry: TreeEntry, inSight: boolean): void {
     if (inSight) {
       this.#expanded.add(entry.id);
       this.#releases.cancel(entry);

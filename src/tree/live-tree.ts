@@ -4,7 +4,7 @@ import { Denials } from './denials';
 import { LiveRows } from './live-rows';
 import type { Branch, TreeEntry } from './node';
 import { RowFocus } from './row-focus';
-import { withCircumstances } from './traits';
+import { withContextTraits } from './traits';
 
 /** Shows `LiveRows` in a view. */
 export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disposable {
@@ -31,9 +31,9 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
       canSelectMany: true,
       showCollapseAll: true,
     });
-    this.view.onDidExpandElement(({ element }) => rows.setInSight(element, true));
-    this.view.onDidCollapseElement(({ element }) => rows.setInSight(element, false));
-    this.view.onDidChangeVisibility(({ visible }) => rows.setInSight(rows.root, visible));
+    this.view.onDidExpandElement(({ element }) => rows.setVisible(element, true));
+    this.view.onDidCollapseElement(({ element }) => rows.setVisible(element, false));
+    this.view.onDidChangeVisibility(({ visible }) => rows.setVisible(rows.root, visible));
     if (!services) return;
     this.#denials = new Denials(services, (stale) => this.#redraw.fire(stale));
     this.view.onDidChangeSelection(({ selection }) => this.#markSeveral(selection));
@@ -59,7 +59,7 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
       iconPath: icon,
       contextValue:
         traits &&
-        withCircumstances(traits, this.#denials?.of(entry) ?? [], this.#several.has(entry)),
+        withContextTraits(traits, this.#denials?.of(entry) ?? [], this.#several.has(entry)),
       command: clicked ? { command: clicked, title: label, arguments: [entry] } : undefined,
       accessibilityInformation: { label: [label, spoken, description].filter(Boolean).join(', ') },
     });

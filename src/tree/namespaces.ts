@@ -9,14 +9,14 @@ import { namespaceBranch } from './kinds';
 import type { Branch, TreeNode } from './node';
 import { statesOf } from './objects';
 import { withProblemCount } from './problem-counts';
-import type { Scope } from './scope';
+import type { TreeScope } from './scope';
 import { tooltip } from '../editor/ui/tooltip';
 import { traitsOf } from './traits';
 
 export const namespaceKey = (name: string) => `namespace:${name}`;
 
 /** A cluster's namespaces, favourites first. Where they cannot be listed, those known by name. */
-export function namespacesBranch(scope: Scope, changed: () => void): Branch {
+export function namespacesBranch(scope: TreeScope, changed: () => void): Branch {
   const { cluster, services } = scope;
   const filters = services.use(Filters);
   const favourites = services.use(FavouriteNamespaces);
@@ -53,7 +53,7 @@ export function namespacesBranch(scope: Scope, changed: () => void): Branch {
   return branchOf(children, subscription, favourites.onDidChange(changed));
 }
 
-function namespaceNode(scope: Scope, name: string, favourite: boolean, row?: Row): TreeNode {
+function namespaceNode(scope: TreeScope, name: string, favourite: boolean, row?: Row): TreeNode {
   const { cluster, protection } = scope;
   const resource = cluster.discovery.known.find((each) => sameKind(each, NAMESPACE));
   const states = [protection, ...(row ? statesOf(row) : [])];
@@ -75,7 +75,7 @@ function namespaceNode(scope: Scope, name: string, favourite: boolean, row?: Row
   };
 }
 
-function addNamespaceNode({ cluster }: Scope): TreeNode {
+function addNamespaceNode({ cluster }: TreeScope): TreeNode {
   return {
     key: '!add',
     label: 'Add Namespace…',

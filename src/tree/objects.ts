@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { healthIcon } from '../editor/ui/health-icon';
 import {
   CRON_JOB,
-  currencyOf,
+  freshnessOf,
   fieldEquals,
   hasRelations,
   isAmong,
@@ -35,7 +35,7 @@ import { kindIcon } from './icons';
 import type { Branch, TreeNode } from './node';
 import { objectTooltip } from './object-tooltip';
 import { relativesBranch } from './relatives';
-import type { Listing, Scope } from './scope';
+import type { Listing, TreeScope } from './scope';
 import { traitsOf, type RowState } from './traits';
 
 export interface Narrowing {
@@ -47,7 +47,7 @@ export interface Narrowing {
 
 /** The live rows of one kind, in the order of `kubectl get`. */
 export function objectsBranch(
-  scope: Scope,
+  scope: TreeScope,
   listing: Listing,
   narrowing: Narrowing,
   changed: () => void,
@@ -60,7 +60,7 @@ export function objectsBranch(
 }
 
 function rowsBranch(
-  scope: Scope,
+  scope: TreeScope,
   listing: Listing,
   subscription: Subscription<Row>,
   narrowing: Narrowing,
@@ -87,8 +87,8 @@ function rowsBranch(
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([, row]) => row);
     if (kept.length === 0) return [noteNode(feed.state === 'loading' ? 'Searching…' : whenEmpty)];
-    const currency = currencyOf([feed]);
-    return pager.page(kept, (row) => nodeOf(verdicts.of(resource, row, currency)), isRevealed);
+    const freshness = freshnessOf([feed]);
+    return pager.page(kept, (row) => nodeOf(verdicts.of(resource, row, freshness)), isRevealed);
   };
   // A row that is being revealed may be on a page that has not arrived.
   const mayYetCome = () => subscription.feed.state === 'loading' && filters.isRevealing;
@@ -100,7 +100,7 @@ function rowsBranch(
 }
 
 export function objectNode(
-  scope: Scope,
+  scope: TreeScope,
   { resource, namespace: listed }: Listing,
   row: Row,
 ): TreeNode {
@@ -126,7 +126,7 @@ export function statesOf({ health, states }: Row): readonly RowState[] {
   return health && !['ready', 'unknown'].includes(health.state) ? [...states, 'unready'] : states;
 }
 
-type Expander = (scope: Scope, ref: Ref, changed: () => void) => Branch;
+type Expander = (scope: TreeScope, ref: Ref, changed: () => void) => Branch;
 
 function childrenOf(resource: Resource): Expander | undefined {
   if (sameKind(resource, POD)) return containersBranch;
@@ -155,7 +155,7 @@ function withRelated(expand: Expander): Expander {
 
 /** The row of an object among those of other kinds. Null is one that does not exist, and undefined one that was not read. */
 export function namedNode(
-  scope: Scope,
+  scope: TreeScope,
   ref: Omit<Ref, 'cluster'>,
   judged: Row | null | undefined,
 ): TreeNode {
@@ -193,7 +193,7 @@ const selectedPods: Expander = (scope, ref, changed) =>
   });
 
 function related(
-  scope: Scope,
+  scope: TreeScope,
   type: TypeRef,
   namespace: string | undefined,
   narrowing: Narrowing,

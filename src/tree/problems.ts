@@ -18,7 +18,7 @@ import {
   Verdicts,
   worstFirst,
   type ExaminedProblem,
-  type Listed,
+  type ListedObject,
 } from '../ops';
 import { branchOf, Pager } from './branches';
 import type { Branch, TreeNode } from './node';
@@ -116,7 +116,7 @@ function problemNode(
   };
 }
 
-function resourceOf({ cluster }: ClusterCheck, { type }: Listed) {
+function resourceOf({ cluster }: ClusterCheck, { type }: ListedObject) {
   return cluster.discovery.known.find((each) => sameKind(each, type));
 }
 
@@ -163,7 +163,7 @@ function symptomsBranch(services: Services, first: Found, changed: () => void): 
 /** It says "No problems found" only of a cluster that is wholly and currently known. */
 function checkNode(services: Services, check: ClusterCheck): TreeNode {
   const { cluster, protection, checked, unchecked, progressing } = check;
-  const [label, icon] = standingOf(check);
+  const [label, icon] = describeCheckState(check);
   const attention = services.use(Attention);
   const gaps = () =>
     attention.checks
@@ -210,7 +210,7 @@ function checkNode(services: Services, check: ClusterCheck): TreeNode {
   };
 }
 
-function standingOf(check: ClusterCheck): [label: string, icon: string] {
+function describeCheckState(check: ClusterCheck): [label: string, icon: string] {
   if (check.isStale) return ['Not up to date', 'debug-disconnect'];
   if (check.isChecking || check.undecided > 0) return ['Checking…', 'loading~spin'];
   if (check.unchecked.length > 0)

@@ -9,15 +9,15 @@ import {
   type Ref,
   type Row,
 } from '../ops';
-import { branchOf, currencyNodes, noteNode, Pager } from './branches';
+import { branchOf, freshnessNodes, noteNode, Pager } from './branches';
 import type { Branch, TreeNode } from './node';
-import type { Scope } from './scope';
+import type { TreeScope } from './scope';
 
-type NodeMaker = (scope: Scope, ref: Ref, row: Row | null | undefined) => TreeNode;
+type NodeMaker = (scope: TreeScope, ref: Ref, row: Row | null | undefined) => TreeNode;
 
 /** What an object uses, what uses it, and what exposes it. */
 export function relativesBranch(
-  scope: Scope,
+  scope: TreeScope,
   ref: Ref,
   nodeOf: NodeMaker,
   changed: () => void,
@@ -41,7 +41,7 @@ export function relativesBranch(
         relative.ref,
         relative.missing
           ? null
-          : relative.object && verdicts.ofObject(relative.object, looked.currency),
+          : relative.object && verdicts.ofObject(relative.object, looked.freshness),
       );
       const [what, remark] = [`${title} · ${relative.ref.kind}`, remarkOn(relative)];
       return {
@@ -53,10 +53,10 @@ export function relativesBranch(
         ...(isLacking(relative) && { icon: healthIcon('failed') }),
       };
     });
-    const isKnownEmpty = nodes.length === 0 && looked.currency.state === 'live';
+    const isKnownEmpty = nodes.length === 0 && looked.freshness.state === 'live';
     const note = describeUnread(looked) ?? (isKnownEmpty && 'Nothing uses it, and it uses nothing');
     return (shown = [
-      ...currencyNodes(looked.currency),
+      ...freshnessNodes(looked.freshness),
       ...nodes,
       ...(note ? [noteNode(note)] : []),
     ]);

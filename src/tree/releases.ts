@@ -17,18 +17,25 @@ import {
   RELEASE,
   revisionView,
   summaryOfRelease,
-  type Looked,
+  type LookupSnapshot,
   type RecordReading,
   type ReleaseRevision,
-  type Sought,
+  type LookupResult,
 } from '../ops';
-import { branchOf, currencyNodes, loadingBranch, noteNode, Pager, withFeedState } from './branches';
+import {
+  branchOf,
+  freshnessNodes,
+  loadingBranch,
+  noteNode,
+  Pager,
+  withFeedState,
+} from './branches';
 import type { Branch, TreeNode } from './node';
 import { namedNode } from './objects';
-import type { Scope } from './scope';
+import type { TreeScope } from './scope';
 import { traitsOf } from './traits';
 
-export function releasesFolder(scope: Scope, namespace: string): TreeNode {
+export function releasesFolder(scope: TreeScope, namespace: string): TreeNode {
   return {
     key: '!releases',
     label: 'Helm Releases',
@@ -38,7 +45,7 @@ export function releasesFolder(scope: Scope, namespace: string): TreeNode {
 }
 
 /** Only the records' labels are followed. The newest of each release is read once, for its chart. */
-function releasesBranch(scope: Scope, namespace: string, changed: () => void): Branch {
+function releasesBranch(scope: TreeScope, namespace: string, changed: () => void): Branch {
   const { cluster } = scope;
   const pager = new Pager(changed);
   const subscriptions = RECORD_TYPES.map((type) =>
@@ -63,7 +70,7 @@ function releasesBranch(scope: Scope, namespace: string, changed: () => void): B
   return branchOf(children, ...subscriptions, { dispose: () => (isShown = false) });
 }
 
-function releaseNode(scope: Scope, latest: ReleaseRevision, reading: RecordReading): TreeNode {
+function releaseNode(scope: TreeScope, latest: ReleaseRevision, reading: RecordReading): TreeNode {
   const summary = reading.state === 'read' ? reading.summary : summaryOfRelease(latest);
   const isDamaged = reading.state === 'damaged';
   const { name, namespace, status, revision, chart, version, appVersion, updated } = summary;
@@ -89,7 +96,7 @@ function releaseNode(scope: Scope, latest: ReleaseRevision, reading: RecordReadi
   };
 }
 
-function objectsBranch(scope: Scope, revision: ReleaseRevision, changed: () => void): Branch {
+function objectsBranch(scope: TreeScope, revision: ReleaseRevision, changed: () => void): Branch {
   const { cluster } = scope;
   return loadingBranch(changed, async (signal) => {
     const objects = await objectsOfRelease(
@@ -100,16 +107,16 @@ function objectsBranch(scope: Scope, revision: ReleaseRevision, changed: () => v
     const refs = objects.map((object) => refOf(cluster.alias, object));
     const [live, pager] = [new LiveLookup(cluster, changed), new Pager(changed)];
     const verdicts = new Verdicts(cluster, changed);
-    let looked: Looked<Sought[]> | undefined;
+    let looked: LookupSnapshot<LookupResult[]> | undefined;
     const rows = () => {
       looked = live.look((lookup) => refs.map(lookup.each(refs))) ?? looked;
       const objects = new Map(refs.map((ref, index) => [ref, looked?.found[index]]));
       const nodes = pager.page(refs, (ref) => {
         const object = objects.get(ref);
-        const node = namedNode(scope, ref, object && verdicts.ofObject(object, looked?.currency));
+        const node = namedNode(scope, ref, object && verdicts.ofObject(object, looked?.freshness));
         return object === null ? { ...node, description: `missing · ${ref.kind}` } : node;
       });
-      return [...currencyNodes(looked?.currency), ...nodes];
+      return [...freshnessNodes(looked?.freshness), ...nodes];
     };
     return branchOf(
       () => (refs.length > 0 ? rows() : [noteNode('It has no objects')]),

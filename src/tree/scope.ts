@@ -2,7 +2,7 @@ import type { Services } from '../editor/window/services';
 import type { Cluster, Protection, Resource } from '../ops';
 
 /** What every row below one cluster knows. */
-export interface Scope {
+export interface TreeScope {
   readonly services: Services;
   readonly cluster: Cluster;
   readonly protection: Protection;

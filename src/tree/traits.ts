@@ -75,7 +75,7 @@ export function sharedTraits([first = '', ...others]: readonly string[]): string
 }
 
 /** Adds what does not come from the object: what RBAC forbids, and that other rows are selected too. */
-export function withCircumstances(
+export function withContextTraits(
   traits: string,
   denied: readonly Ability[],
   isOneOfSeveral: boolean,

@@ -8,7 +8,7 @@ import {
   readMaskedLog,
   refOf,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
 } from '../../src/ops';
 import { configMap, deployment, kubectl, secret, useNamespace } from '../support';
 import { committer, signal, useCluster } from '../support/ops';
@@ -34,7 +34,7 @@ beforeAll(async () => {
 const refTo = (object) => ({ ...refOf('default', object), namespace: ns.name });
 const patching = (object, patch) => planPatch(held.cluster, refTo(object), { patch }, signal);
 async function applying(manifest, options = {}) {
-  const manifests = await readInput({ texts: textsOf(manifest) }, signal);
+  const manifests = await readInput({ texts: inlineSourcesOf(manifest) }, signal);
   const resolved = await resolveManifests(held.cluster, manifests, { namespace: ns.name }, signal);
   return planApply(held.cluster, resolved, options, signal);
 }

@@ -6,7 +6,7 @@ import {
   planApplication,
   readInput,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
 } from '../../src/ops';
 import {
   configMap,
@@ -47,7 +47,7 @@ async function applied(context, objects, timing?) {
   const resolve = async (all) =>
     resolveManifests(
       cluster,
-      await readInput({ texts: textsOf(all) }, signal),
+      await readInput({ texts: inlineSourcesOf(all) }, signal),
       { namespace },
       signal,
     );
@@ -152,19 +152,19 @@ describe.concurrent('an application of manifests', () => {
     context.onTestFinished(() => lens.dispose());
     const lensWords = async () => {
       const [standing] = await lens.compare(source, signal);
-      return `${standing.currency?.state} ${standing.health?.state}`;
+      return `${standing.freshness?.state} ${standing.health?.state}`;
     };
     await says(row, exactly('ready'));
     await eventually(async () => (await lensWords()) === 'live ready');
 
     await disturb(relay);
     await says(row, /^unknown/);
-    await eventually(() => row.status.currency?.state === state, 45);
+    await eventually(() => row.status.freshness?.state === state, 45);
     expect(row.words).toBe('unknown, map-0 unknown');
     await context.expect.poll(lensWords).toMatch(/^(stale|unknown) (?!ready)/);
     expect(await statusNow(cluster, survey)).toMatchObject({
       health: 'unknown',
-      currency: { state: 'unknown', reason: { message: expect.any(String) } },
+      freshness: { state: 'unknown', reason: { message: expect.any(String) } },
     });
 
     await relay.heal();

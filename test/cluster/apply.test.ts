@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import {
-  complaintsOf,
+  locateServerMessages,
   conflictsOf,
   planApply,
   planDeleteManifests,
   printYaml,
   readInput,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
   withoutServerFields,
 } from '../../src/ops';
 import {
@@ -30,7 +30,7 @@ const open = useClusters();
 const ns = useNamespace('apply');
 
 async function resolve(manifest, options = {}) {
-  const manifests = await readInput({ texts: textsOf(manifest) }, signal);
+  const manifests = await readInput({ texts: inlineSourcesOf(manifest) }, signal);
   return resolveManifests(await open(), manifests, { namespace: ns.name, ...options }, signal);
 }
 const plan = async (manifest, options = {}) =>
@@ -367,7 +367,7 @@ spec:
   async function blamed(text, options = {}) {
     const objects = await resolve(text, options);
     const [outcome] = await preview(await planApply(await open(), objects, {}, signal), { signal });
-    return (await complaintsOf(objects[0].manifest, outcome)).map(
+    return (await locateServerMessages(objects[0].manifest, outcome)).map(
       ({ severity, start, end }) => `${severity} ${text.slice(start, end)}`,
     );
   }

@@ -101,7 +101,7 @@ spec: {colour: {{ (lookup "v1" "ConfigMap" "${other}" "source").data.colour }} }
       return 'proceed';
     };
     const plan = await planUpgrade(target, { chart: chartIn('large') }, signal);
-    const { reviews, outcomes } = reviewed(plan, [edit, ({ ways }) => ways.at(-1).type]);
+    const { reviews, outcomes } = reviewed(plan, [edit, ({ actions }) => actions.at(-1).type]);
     await outcomes;
     expect(reviews[1].notices[0].message).toMatch(/Someone changed ConfigMap \S+look/);
     expect(reviews[1].outcomes[1].before.data.colour).toBe('theirs');

@@ -26,16 +26,18 @@ describe.concurrent('a live lookup', () => {
   test('says that the server is slow, and gives the answer once that comes', async (context) => {
     const view = await follow(context, 'slow', { delaySeconds: 13 });
     expect(view.looked).toBeUndefined();
-    await eventually(() => expect(view.looked?.currency.reason?.message).toMatch(/slow to answer/));
-    expect(view.looked.currency.state).toBe('unknown');
+    await eventually(() =>
+      expect(view.looked?.freshness.reason?.message).toMatch(/slow to answer/),
+    );
+    expect(view.looked.freshness.state).toBe('unknown');
     await eventually(() => expect(view.looked?.found?.metadata.name).toBe('slow'));
-    expect(view.looked.currency).toEqual({ state: 'live' });
+    expect(view.looked.freshness).toEqual({ state: 'live' });
   });
 
   test('starts a watch again that has given up', async (context) => {
     const refused = { status: 401, body: statusBody(401, 'Unauthorized') };
     const view = await follow(context, 'refused', refused);
-    await eventually(() => expect(view.looked?.currency.state).toBe('unknown'));
+    await eventually(() => expect(view.looked?.freshness.state).toBe('unknown'));
     await view.relay.heal();
     await eventually(() => expect(view.looked?.found?.metadata.name).toBe('refused'));
   });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
-  complete,
+  computeCompletion,
   definitionsAt,
   hasHttpStatus,
   Lookups,
@@ -199,7 +199,7 @@ spec: { defaultBackend: { service: { name: front, port: { number: 81 } } } }`,
     const around = await surroundingsFor(SHOP, given);
     const settled = <T>(work: () => T) => around.answer(work, () => 60_000);
     const offered = async (marked: string) =>
-      (await settled(() => complete(...atCursor(toLive(marked)), around)))?.suggestions;
+      (await settled(() => computeCompletion(...atCursor(toLive(marked)), around)))?.suggestions;
     expect(await offered('name: ¦')).toMatchObject([{ label: 'live' }]);
     const keys = await offered('name: live, key: ¦');
     expect(keys).toEqual([

@@ -13,7 +13,7 @@ import {
   readHistory,
   readInput,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
 } from '../../src/ops';
 import {
   configMap,
@@ -66,7 +66,7 @@ async function shopWith(context, cluster, ...objects) {
     await kubectl('wait', 'deployment/web', '--for=jsonpath={.status.updatedReplicas}=1');
   const ref = window.refTo(deployment('web'));
   const apply = async (...manifests) => {
-    const read = await readInput({ texts: textsOf(manifests) }, signal);
+    const read = await readInput({ texts: inlineSourcesOf(manifests) }, signal);
     return planApply(
       cluster,
       await resolveManifests(cluster, read, { namespace }, signal),

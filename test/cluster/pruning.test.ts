@@ -7,7 +7,7 @@ import {
   readInput,
   replan,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
   withPlanNotices,
 } from '../../src/ops';
 import {
@@ -33,7 +33,7 @@ async function setUp(context, cluster = held.cluster) {
   const resolve = async (objects) =>
     resolveManifests(
       cluster,
-      await readInput({ texts: textsOf(objects) }, signal),
+      await readInput({ texts: inlineSourcesOf(objects) }, signal),
       { namespace },
       signal,
     );

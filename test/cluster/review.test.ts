@@ -10,7 +10,7 @@ import {
   readInput,
   refOf,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
 } from '../../src/ops';
 import { configMap, deployment, pod, useNamespace } from '../support';
 import {
@@ -27,7 +27,7 @@ const open = useClusters();
 const ns = useNamespace('review');
 
 async function applying(cluster, objects) {
-  const manifests = await readInput({ texts: textsOf(objects) }, signal);
+  const manifests = await readInput({ texts: inlineSourcesOf(objects) }, signal);
   return planApply(
     cluster,
     await resolveManifests(cluster, manifests, { namespace: ns.name }, signal),

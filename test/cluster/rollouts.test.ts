@@ -12,7 +12,7 @@ import {
   readHistory,
   readInput,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
 } from '../../src/ops';
 import {
   container,
@@ -133,7 +133,7 @@ describe.concurrent('rollback', () => {
       const object = workload(kind, name);
       const apply = async (version) => {
         const manifests = await readInput(
-          { texts: textsOf(workload(kind, name, version)) },
+          { texts: inlineSourcesOf(workload(kind, name, version)) },
           signal,
         );
         const resolved = await resolveManifests(

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planApply, readInput, resolveManifests, textsOf } from '../../src/ops';
+import { planApply, readInput, resolveManifests, inlineSourcesOf } from '../../src/ops';
 import { configMap, definition, freshNamespace, kubectl, uniqueName } from '../support';
 import { committer, relayedClusterFor, signal } from '../support/ops';
 
@@ -13,7 +13,7 @@ test('an apply waits between kinds only after those that it changes', async (con
     await kubectl('delete', 'crd', `widgets.${group}`, '--wait=false', '--ignore-not-found');
   });
   const plan = async (data) => {
-    const texts = textsOf([
+    const texts = inlineSourcesOf([
       definition(group, 'Widget'),
       { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'web' } },
       configMap('settings', data),

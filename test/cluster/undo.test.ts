@@ -9,7 +9,7 @@ import {
   readHistory,
   readInput,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
 } from '../../src/ops';
 import {
   configMap,
@@ -223,7 +223,7 @@ describe.concurrent('undo', () => {
     const [ops, object] = [verbs(), configMap('swapped', { a: 'old', gone: '1' })];
     await ns.kubectl.create(object);
     const manifests = await readInput(
-      { texts: textsOf(configMap('swapped', { a: 'mine' })) },
+      { texts: inlineSourcesOf(configMap('swapped', { a: 'mine' })) },
       signal,
     );
     const batch = await resolveManifests(admin.cluster, manifests, { namespace: ns.name }, signal);

@@ -2,7 +2,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { dial, recordedWindows } from '../../src/mcp/wire';
+import { connectToWindow, recordedWindows } from '../../src/mcp/wire';
 import { printYaml } from '../../src/ops';
 import {
   configMap,
@@ -260,7 +260,7 @@ test('gives no planted credential in any result, nor keeps one in its list', asy
 });
 
 test('a call without the token of its window gets no answer', async () => {
-  const connection = await dial((await recordedWindows(home()))[0]);
+  const connection = await connectToWindow((await recordedWindows(home()))[0]);
   connection.write(`${JSON.stringify({ tool: 'kubeops_listClusters', input: {}, token: 'x' })}\n`);
   expect(await connection.toArray()).toEqual([]);
 });

@@ -1,9 +1,9 @@
-import { planApply, readInput, resolveManifests, textsOf } from '../../src/ops';
+import { planApply, readInput, resolveManifests, inlineSourcesOf } from '../../src/ops';
 import { committer, signal } from './ops';
 
 /** Applies objects or text to a namespace, and gives the outcomes. */
 export async function applyIn(cluster, namespace: string, manifest, options = {}) {
-  const manifests = await readInput({ texts: textsOf(manifest) }, signal);
+  const manifests = await readInput({ texts: inlineSourcesOf(manifest) }, signal);
   const resolved = await resolveManifests(cluster, manifests, { namespace }, signal);
   const plan = await planApply(cluster, resolved, options, signal);
   return committer.commit(plan, { origin: 'call', signal, ...options });

@@ -3,7 +3,7 @@ import {
   findingsIn,
   locationAt,
   scanManifests,
-  Surroundings,
+  LanguageContext,
   Workspace,
   type Situation,
 } from '../../src/ops';
@@ -21,7 +21,7 @@ export async function surroundingsFor(text: string, { files, file = FILE, ...mor
   const workspace = new Workspace();
   for (const [path, each] of Object.entries({ ...files, [file]: text }))
     await workspace.set(path, each);
-  return new Surroundings({ workspace, role: workspace.roleOf(file), ...more });
+  return new LanguageContext({ workspace, role: workspace.roleOf(file), ...more });
 }
 
 /** The findings once all answers are in, each with its line, the text it marks and the fixed text. */

@@ -5,7 +5,7 @@ export function policyThat(approves: () => Promise<boolean>) {
   const answer = async (value) => ((await approves()) ? value : Promise.reject(cancelled()));
   return new Policy({
     prepare: (_plan, read) => read(new AbortController().signal),
-    choose: ({ ways }) => answer(ways[0]),
+    choose: ({ actions }) => answer(actions[0]),
     allow: () => answer(undefined),
   });
 }

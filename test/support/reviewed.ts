@@ -9,7 +9,7 @@ export function reviewed(plan, answers, options = {}, prepare = (_plan, read) =>
   const choose = async (review) => {
     const answer = answers[reviews.push(review) - 1];
     const type = typeof answer === 'function' ? await answer(review) : answer;
-    return review.ways.find((way) => way.type === type) ?? Promise.reject(cancelled());
+    return review.actions.find((action) => action.type === type) ?? Promise.reject(cancelled());
   };
   const asked = new Committer(new Policy({ prepare, choose }));
   return {

@@ -1,4 +1,4 @@
-import { enter, followLogs, POD } from '../../src/ops';
+import { accessContainer, followLogs, POD } from '../../src/ops';
 import { signal } from './ops';
 import { policyThat } from './policy';
 
@@ -9,7 +9,7 @@ export function podRef(namespace, name) {
 }
 
 export async function entryOf(cluster, ref, container = undefined) {
-  return enter(await policy.permit(cluster, 'exec', ref, signal), container, signal);
+  return accessContainer(await policy.permit(cluster, 'exec', ref, signal), container, signal);
 }
 
 /** Follows logs until the test ends. `seen` gives lines without their time, and marks as `[text]`. */

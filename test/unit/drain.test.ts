@@ -35,8 +35,8 @@ const withReady = (readyReplicas) => ({
   status: { readyReplicas },
 });
 
-function judge(pods, { budgets = [], workloads = [['owner', withReady(9)]], ...options } = {}) {
-  return judgePods({ pods, budgets, workloads: new Map(workloads) }, { ...DEFAULTS, ...options });
+function judge(pods, { pdbs = [], workloads = [['owner', withReady(9)]], ...options } = {}) {
+  return judgePods({ pods, pdbs, workloads: new Map(workloads) }, { ...DEFAULTS, ...options });
 }
 
 describe('verdicts', () => {
@@ -85,12 +85,12 @@ describe('verdicts', () => {
       ['b', 'c'].map((name) => budget(name, { status: { disruptionsAllowed: 5 } })),
       ['b', 'c'],
     ],
-  ])('who holds a pod, with %s', ([, options, budgets, heldBy]) => {
-    expect(judge([pod('a', options)], { budgets })[0].heldBy).toEqual(heldBy);
+  ])('who holds a pod, with %s', ([, options, pdbs, heldBy]) => {
+    expect(judge([pod('a', options)], { pdbs })[0].heldBy).toEqual(heldBy);
   });
 
   test('without eviction no budget holds, and the verdict says which is broken', () => {
-    const [verdict] = judge([pod('a')], { budgets: [budget('b')], disableEviction: true });
+    const [verdict] = judge([pod('a')], { pdbs: [budget('b')], disableEviction: true });
     expect(verdict).not.toHaveProperty('heldBy');
     expect(verdict.reason).toBe('deleted despite PodDisruptionBudget b');
   });
@@ -115,7 +115,7 @@ describe('the other nodes', () => {
   });
   const verdictOn = (leaving, destinations) =>
     judgePods(
-      { pods: [leaving], budgets: [], workloads: new Map(), destinations },
+      { pods: [leaving], pdbs: [], workloads: new Map(), destinations },
       { ...DEFAULTS, force: true },
     )[0];
 

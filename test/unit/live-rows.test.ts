@@ -37,7 +37,7 @@ async function expandedOver(below) {
   const top = source([node('parent', { expand: below.expand })]);
   const tree = treeOf(top);
   const [parent] = await tree.rows.childrenOf();
-  tree.rows.setInSight(parent, true);
+  tree.rows.setVisible(parent, true);
   return { ...tree, top, parent, children: await tree.rows.childrenOf(parent) };
 }
 
@@ -102,12 +102,12 @@ test('waits for children that come soon, and stands in for those that do not', a
 test('a collapsed row is followed a little longer, and for good if it is opened again', async () => {
   const below = source([node('a')]);
   const { rows, parent } = await expandedOver(below);
-  rows.setInSight(parent, false);
+  rows.setVisible(parent, false);
   await pass(9000);
-  rows.setInSight(parent, true);
+  rows.setVisible(parent, true);
   await pass(60_000);
   expect([below.open, rows.isExpanded(parent)]).toEqual([1, true]);
-  rows.setInSight(parent, false);
+  rows.setVisible(parent, false);
   await pass(10_000);
   expect([below.open, rows.isExpanded(parent)]).toEqual([0, false]);
 });

@@ -5,7 +5,7 @@ import { EarlierRuns } from '../../src/pages/logs/earlier-runs';
 import { Excerpts } from '../../src/pages/logs/excerpts';
 import { FilteredLog } from '../../src/pages/logs/filtered-log';
 import { LineParser } from '../../src/pages/logs/parser';
-import { Reading } from '../../src/pages/logs/reading';
+import { LogReader } from '../../src/pages/logs/reader';
 import { compareLines } from '../../webview/logs/line';
 import { matches, spansOf } from '../../webview/logs/pattern';
 import { ansiSegments, expandedSegments, jsonOf, textOf } from '../../webview/logs/segments';
@@ -247,7 +247,7 @@ test('the page is sent only the lines around those in sight, and each only once'
 
 test('a run that the node has lost is read from what the view had, above its exit', () => {
   const read = (...events) => {
-    const reading = new Reading();
+    const reading = new LogReader();
     reading.accept({ type: 'source', source: { id: 0, pod: 'a', container: 'b' }, state: 'ended' });
     // The kubelet gives the time of an exit in whole seconds.
     const exit = { type: 'mark', kind: 'problem', text: 'Exited', time: '2026-01-02T03:04:05Z' };

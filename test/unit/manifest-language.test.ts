@@ -2,16 +2,16 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import {
-  complete,
+  computeCompletion,
   definitionsAt,
   DEPLOYMENT,
-  explain,
+  explanationAt,
   locationAt,
   objectOutline,
   parseValue,
   searchWorkspace,
   usesAt,
-  type Whereabouts,
+  type DefinitionLocation,
 } from '../../src/ops';
 import { sketch } from '../../src/ops/language/sketch';
 import { samplesOf } from '../support/every-kind';
@@ -26,7 +26,7 @@ async function completionAt(marked: string, given?: Given) {
     suggestions = [],
     start = 0,
     end = 0,
-  } = complete(text, offset, await surroundingsFor(text, given)) ?? {};
+  } = computeCompletion(text, offset, await surroundingsFor(text, given)) ?? {};
   return {
     labels: suggestions.map(({ label }) => label),
     /** The text once a suggestion is taken, with its tab stops. */
@@ -66,9 +66,9 @@ describe('a sketch', () => {
     fc.assert(
       fc.property(edit, ([at, cut, pieces]) => {
         const text = SHOP.slice(0, at) + pieces.join('') + SHOP.slice(at + cut);
-        const completion = complete(text, at, around);
+        const completion = computeCompletion(text, at, around);
         if (completion) expect(completion.start <= at && at <= completion.end).toBe(true);
-        explain(text, at, around);
+        explanationAt(text, at, around);
         definitionsAt({ text }, at, around);
       }),
       { seed: 20, numRuns: 1500 },
@@ -171,7 +171,7 @@ describe('completion', () => {
 
 describe('hover', () => {
   const hover = async (marked: string) =>
-    explain(...atCursor(marked), await surroundingsFor(marked));
+    explanationAt(...atCursor(marked), await surroundingsFor(marked));
 
   test('gives the type, the description, the default and the allowed values', async () => {
     const marked = shopWith('containerPort: 8080', 'proto¦col: TCP');
@@ -203,7 +203,7 @@ describe('hover', () => {
 describe('navigation', () => {
   const [deployment, ...rest] = SHOP.split('---\n');
   const files = { '/project/rest.yaml': rest.join('---\n') };
-  const describePlace = (place: Whereabouts) => {
+  const describePlace = (place: DefinitionLocation) => {
     if ('live' in place) return 'live';
     const { line } = locationAt(place.source, place.start);
     return `${line} ${place.source.text.slice(place.start, place.end)}`;

@@ -3,7 +3,7 @@ import { OpsError, refOf } from '../../src/ops';
 import { plannedBy } from '../../src/ops/plan/advice/pods/effects';
 import { noticesIn } from '../../src/ops/plan/advice/pods/notices';
 import { podOf } from '../../src/ops/plan/advice/pods/pod-of';
-import { turnoverOf } from '../../src/ops/plan/advice/pods/turnover';
+import { podChangeOf } from '../../src/ops/plan/advice/pods/pod-change';
 import { podTemplate, workload } from '../support/manifests';
 
 const inShop = (object) => ({ ...object, metadata: { ...object.metadata, namespace: 'shop' } });
@@ -37,7 +37,7 @@ describe('the order in which pods stop and start', () => {
     ['ReplicaSet', 3, { replicas: 4 }, [1, 0, 0, 0]],
   ])('a %s of %i gets a new template and %j', ([kind, replicas, spec, expected]) => {
     const before = running(workload(kind, 'web', {}, { replicas }));
-    const found = turnoverOf(effect(before, inShop(workload(kind, 'web', NEXT, spec))));
+    const found = podChangeOf(effect(before, inShop(workload(kind, 'web', NEXT, spec))));
     expect(found && [found.starts, found.stops, found.stopsFirst, found.stopsLast]).toEqual(
       expected,
     );
@@ -58,7 +58,7 @@ function foresee(
   effects,
   { trial = admitted, quotas = [], nodes = [node()], isComplete = true, referenced = [] } = {},
 ) {
-  const turnovers = effects.flatMap((each) => turnoverOf(each) ?? []);
+  const turnovers = effects.flatMap((each) => podChangeOf(each) ?? []);
   const surroundings = {
     trials: new Map(turnovers.filter(({ starts }) => starts).map((each) => [each, trial(each)])),
     nodes: { nodes, isComplete },

@@ -8,7 +8,7 @@ import { pack } from 'tar-stream';
 import { describe, expect, test, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { WebSocketChannels } from '../../src/ops/stream/wire/websocket-channels';
-import { Tally } from '../../src/ops/stream/copy/tally';
+import { CopyProgress } from '../../src/ops/stream/copy/tally';
 import { unpack } from '../../src/ops/stream/copy/unpack';
 import { Heartbeat } from '../../src/ops/stream/wire/heartbeat';
 import { LogCursor } from '../../src/ops/stream/logs/cursor';
@@ -118,7 +118,7 @@ describe("a container's archive", () => {
   /** Unpacks into `outer/root`, and gives all that is in `outer` afterwards. */
   async function unpacked(bytes) {
     const outer = tempFolder({ 'root/.keep': '', neighbour: 'mine' });
-    const tally = new Tally();
+    const tally = new CopyProgress();
     const error = await unpack(
       Readable.from([await bytes(outer)]),
       join(outer, 'root'),

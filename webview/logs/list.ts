@@ -1,6 +1,6 @@
 import { element, setChildren } from '../shared/dom';
 import { indexOf, placeOf, START, type Line, type Place } from './line';
-import type { Excerpt, Sight } from './protocol';
+import type { Excerpt, VisibleRange } from './protocol';
 import { Scrollbar } from './scrollbar';
 
 /** No row is lower than this, so a height says how many rows can be needed to fill it. */
@@ -9,7 +9,7 @@ const LONGEST_STEP = 4000;
 
 export interface ListModel {
   /** Asks for an excerpt. */
-  look(sight: Sight): void;
+  look(visibleRange: VisibleRange): void;
   /** The elements for these lines, which are all that will be in the page. */
   rows(lines: readonly Line[]): HTMLElement[];
   drawn(): void;
@@ -142,11 +142,14 @@ export class VirtualList {
   }
 
   #look(): void {
-    const sight: Sight = { at: this.#top ? placeOf(this.#top.line) : 'end', rows: this.#page };
-    const asked = JSON.stringify(sight);
+    const visibleRange: VisibleRange = {
+      at: this.#top ? placeOf(this.#top.line) : 'end',
+      rows: this.#page,
+    };
+    const asked = JSON.stringify(visibleRange);
     if (asked === this.#asked || this.#landings.length > 0) return;
     this.#asked = asked;
-    this.model.look(sight);
+    this.model.look(visibleRange);
   }
 
   /** Draws what is in sight, and `margin` pixels' worth of rows around it. */
@@ -174,9 +177,9 @@ export class VirtualList {
 
   #showPosition(): void {
     const { inSight, lines } = this;
-    const outOfSight = this.#total - inSight.length;
+    const hiddenCount = this.#total - inSight.length;
     const above = this.#above + (inSight[0] ? indexOf(lines, inSight[0]) : 0);
-    if (outOfSight > 0) this.#scrollbar.show(above / outOfSight, inSight.length / this.#total);
+    if (hiddenCount > 0) this.#scrollbar.show(above / hiddenCount, inSight.length / this.#total);
     else this.#scrollbar.show(0, 1);
   }
 }

@@ -54,12 +54,12 @@ export interface LogState {
 }
 
 /** What the page has room for, and where: from a line, at the end, or a fraction of the way there. */
-export interface Sight {
+export interface VisibleRange {
   readonly at: Place | 'end' | number;
   readonly rows: number;
 }
 
-/** The lines in and around a `Sight`. */
+/** The lines in and around a `VisibleRange`. */
 export interface Excerpt {
   readonly isEnd: boolean;
   /** Where a fraction has led. */
@@ -83,7 +83,7 @@ export type ToPage =
 export type ToHost =
   | { readonly type: 'ready' }
   | { readonly type: 'read'; readonly range: Range }
-  | { readonly type: 'look'; readonly sight: Sight }
+  | { readonly type: 'look'; readonly visibleRange: VisibleRange }
   | { readonly type: 'filter'; readonly filter: Filter }
   /** Answered with `highlights`, in the order of asking. */
   | { readonly type: 'highlight'; readonly texts: readonly string[] }

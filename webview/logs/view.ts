@@ -30,7 +30,7 @@ export class LogView {
     () => this.#list.viewport.focus(),
   );
   readonly #list: VirtualList = new VirtualList({
-    look: (sight) => this.send({ type: 'look', sight }),
+    look: (visibleRange) => this.send({ type: 'look', visibleRange }),
     rows: (lines) => this.#rowsOf(lines),
     drawn: () => this.#showState(),
   });

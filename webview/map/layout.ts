@@ -60,7 +60,10 @@ export function layOut(
   };
 }
 
-const side = ({ x, y, width }: Place, way: -1 | 1): Point => ({ x: x + (way * width) / 2, y });
+const side = ({ x, y, width }: Place, direction: -1 | 1): Point => ({
+  x: x + (direction * width) / 2,
+  y,
+});
 
 function curve(from: Point, to: Point): string {
   const middle = (from.x + to.x) / 2;
@@ -76,12 +79,14 @@ function pathThrough(from: Place, label: Place | undefined, to: Place): string {
 }
 
 /** For the arrow keys: the nearest node in a direction, where one straight ahead counts as nearer. */
-export function nextFrom({ places }: Layout, id: string, way: Point): string | undefined {
+export function nextFrom({ places }: Layout, id: string, direction: Point): string | undefined {
   const { x, y } = places.get(id) ?? { x: 0, y: 0 };
   const ahead = [...places].flatMap(([other, place]) => {
     const [dx, dy] = [place.x - x, place.y - y];
-    const along = dx * way.x + dy * way.y;
-    return along > 0 ? { other, distance: along + 3 * Math.abs(dx * way.y + dy * way.x) } : [];
+    const along = dx * direction.x + dy * direction.y;
+    return along > 0
+      ? { other, distance: along + 3 * Math.abs(dx * direction.y + dy * direction.x) }
+      : [];
   });
   return ahead.sort((a, b) => a.distance - b.distance)[0]?.other;
 }

@@ -8,7 +8,7 @@ import { layOut, nextFrom, type Layout, type Place, type Point } from './layout'
 import { boxSize, fillBox, labelOf, labelSize } from './parts';
 import type { Link, MapNode, Picture, ToPage } from './protocol';
 
-const WAYS: Record<string, Point | undefined> = {
+const DIRECTIONS: Record<string, Point | undefined> = {
   ArrowLeft: { x: -1, y: 0 },
   ArrowRight: { x: 1, y: 0 },
   ArrowUp: { x: 0, y: -1 },
@@ -133,10 +133,10 @@ boxes.addEventListener('contextmenu', (event) => {
   askForMenu(event);
 });
 boxes.addEventListener('keydown', (event) => {
-  const [way, node] = [WAYS[event.key], nodeAt(event.target)];
-  if (!way || !node || !laidOut) return;
+  const [direction, node] = [DIRECTIONS[event.key], nodeAt(event.target)];
+  if (!direction || !node || !laidOut) return;
   event.preventDefault();
-  shown.get(nextFrom(laidOut.layout, node.id, way) ?? '')?.box.focus();
+  shown.get(nextFrom(laidOut.layout, node.id, direction) ?? '')?.box.focus();
 });
 const zooming = element(
   'div',

@@ -106,10 +106,10 @@ export class Grid {
   }
 
   #heading(title: string, order: Order | undefined): HTMLElement {
-    const way = order?.column === title && (order.isDescending ? 'descending' : 'ascending');
-    const arrow = way ? [icon(way === 'ascending' ? 'arrow-up' : 'arrow-down')] : [];
+    const direction = order?.column === title && (order.isDescending ? 'descending' : 'ascending');
+    const arrow = direction ? [icon(direction === 'ascending' ? 'arrow-up' : 'arrow-down')] : [];
     const button = element('button', '', title, ...arrow);
-    Object.assign(button, { role: 'columnheader', ariaSort: way || 'none' });
+    Object.assign(button, { role: 'columnheader', ariaSort: direction || 'none' });
     button.addEventListener('click', () => this.listeners.sortBy(title));
     return button;
   }

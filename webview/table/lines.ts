@@ -1,5 +1,5 @@
 import { rankOf, textOf } from './cells';
-import type { Line, Sifting, Update } from './protocol';
+import type { Line, FilterAndOrder, Update } from './protocol';
 
 /** A line with what sorting and filtering need of it, which is worked out once. */
 interface Indexed {
@@ -44,7 +44,7 @@ export class Lines {
   }
 
   /** The first `held` lines keep their places, even those that have gone. */
-  arrange({ text = '', onlyUnwell, order }: Sifting, held = 0): void {
+  arrange({ text = '', onlyUnwell, order }: FilterAndOrder, held = 0): void {
     const kept = this.shown.slice(0, held).map((line) => this.#all.get(line.key)?.line ?? line);
     const keptKeys = new Set(kept.map(({ key }) => key));
     const wanted = text.toLowerCase().match(/\S+/g) ?? [];

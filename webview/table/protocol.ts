@@ -29,7 +29,7 @@ export interface Order {
 }
 
 /** What the page does to the lines by itself. */
-export interface Sifting {
+export interface FilterAndOrder {
   readonly text?: string;
   readonly onlyUnwell?: boolean;
   readonly order?: Order;
@@ -58,11 +58,11 @@ export interface Update {
 }
 
 export type ToPage =
-  { readonly type: 'setup'; readonly given: Sifting & Narrowing } | Update | RowMenu;
+  { readonly type: 'setup'; readonly given: FilterAndOrder & Narrowing } | Update | RowMenu;
 
 export type ToHost =
   | RowRequest
   | { readonly type: 'ready' | 'chooseColumns' | 'chooseNamespaces' }
-  | { readonly type: 'sift'; readonly sifting: Sifting }
+  | { readonly type: 'sift'; readonly filterAndOrder: FilterAndOrder }
   | { readonly type: 'narrow'; readonly narrowing: Narrowing }
   | { readonly type: 'copy'; readonly text: string; readonly lines: number };

@@ -7,7 +7,7 @@ import { selectRows, takeKeysOnlyIn } from '../shared/rows';
 import { delimited, textOf } from './cells';
 import { Grid } from './grid';
 import { Lines } from './lines';
-import type { Narrowing, Order, Sifting, ToHost, Update } from './protocol';
+import type { Narrowing, Order, FilterAndOrder, ToHost, Update } from './protocol';
 
 /** A selector is no selector while it is half typed. */
 const TYPING_PAUSE_MS = 500;
@@ -35,7 +35,7 @@ export class TableView {
   #toldSelection = '';
 
   constructor(
-    given: Sifting & Narrowing,
+    given: FilterAndOrder & Narrowing,
     private readonly send: (message: ToHost) => void,
   ) {
     this.#order = given.order;
@@ -87,13 +87,13 @@ export class TableView {
     this.#draw(isSameShape && isSettled ? this.#grid.held : 0);
   }
 
-  get #sifting(): Sifting {
+  get #filterAndOrder(): FilterAndOrder {
     return { text: this.#text.value, onlyUnwell: this.#unhealthy.value, order: this.#order };
   }
 
   #draw(held: number): void {
     const lines = this.#lines;
-    lines.arrange(this.#sifting, held);
+    lines.arrange(this.#filterAndOrder, held);
     this.#grid.draw(this.#order);
     const { isLoading = true, problem } = this.#latest ?? {};
     const none = lines.size > 0 ? 'Nothing matches the filter' : problem ? '' : 'There are none';
@@ -127,7 +127,7 @@ export class TableView {
 
   #sift(): void {
     this.#draw(0);
-    this.send({ type: 'sift', sifting: this.#sifting });
+    this.send({ type: 'sift', filterAndOrder: this.#filterAndOrder });
   }
 
   #narrowSoon(): void {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { AGENT_ACCESS, AGENT_MCP, agentAccess } from '../../editor/agents/access';
 import { CLIENTS, reviewConfiguration, withServer, type Client } from '../../editor/agents/clients';
-import { launchOf } from '../../editor/agents/launcher';
+import { serverCommandOf } from '../../editor/agents/launcher';
 import { McpService, type Toolbox } from '../../editor/agents/mcp-service';
 import { notify } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
@@ -37,7 +37,7 @@ export function connectAgent(toolboxOf: (services: Services) => Toolbox) {
     run: async (_values, { services }) => {
       await vscode.workspace.getConfiguration().update(AGENT_MCP, true, true);
       await services.use(McpService).update(toolboxOf(services));
-      return launchOf(services.context);
+      return serverCommandOf(services.context);
     },
     interact: async (_values, { services, title }, run) => {
       const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
@@ -53,7 +53,7 @@ export function connectAgent(toolboxOf: (services: Services) => Toolbox) {
         title,
         placeholder: 'Choose the MCP client that your agent uses',
       });
-      const launch = launchOf(services.context);
+      const launch = serverCommandOf(services.context);
       if (client && folder) {
         const write = await reviewConfiguration(services, client, folder, launch);
         await run();

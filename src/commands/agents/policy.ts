@@ -67,7 +67,7 @@ export function agentPolicy(
     propose(plan, options, commit) {
       const { dryRun } = options;
       if (!dryRun) agent.tell('Waiting for the user to review the change in the editor.');
-      const asking = { ...options.asking, by: 'diff', isUnbidden: true } as const;
+      const asking = { ...options.asking, by: 'diff', isFromAgent: true } as const;
       const proposed = { ...plan, title: `${describeAgent(agent)}: ${plan.title}` };
       return commitMasked(proposed, { dryRun, signal }, (sent) =>
         commit(sent, { ...options, origin: 'agent', client: agent.client, asking }),

@@ -52,7 +52,7 @@ export const applicationStatus = command({
   palette: false,
   params: { deployed },
   run: async ({ deployed: { cluster, survey } }, { signal }) => {
-    const { health, members, unread, fault, currency } = await readApplication(
+    const { health, members, unread, fault, freshness } = await readApplication(
       cluster,
       survey,
       signal,
@@ -63,8 +63,8 @@ export const applicationStatus = command({
       health: health?.state ?? 'unknown',
       reason: error ?? health?.reason,
     }));
-    const reason = currency.state === 'live' ? fault : currency.reason.message;
-    return { health, currency: currency.state, reason, objects, unchecked: unread };
+    const reason = freshness.state === 'live' ? fault : freshness.reason.message;
+    return { health, currency: freshness.state, reason, objects, unchecked: unread };
   },
 });
 

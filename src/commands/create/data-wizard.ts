@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { explain, notify } from '../../editor/ui/notify';
+import { messageWithHint, notify } from '../../editor/ui/notify';
 import { ask, choosePaths, pick, separator, type Choice } from '../../editor/ui/prompts';
 import {
   count,
@@ -16,7 +16,7 @@ import {
 
 const DOCKER_HUB = 'https://index.docker.io/v1/';
 
-export interface Content extends DataContent {
+export interface WizardContent extends DataContent {
   readonly appendHash?: boolean;
 }
 
@@ -33,7 +33,7 @@ export async function askForContent(
   title: string,
   secret: boolean,
   type?: string,
-): Promise<Content> {
+): Promise<WizardContent> {
   if (type === REGISTRY_SECRET)
     return { type, entries: await readEntries(await askForLogin(title)) };
   if (type === TLS_SECRET) return { type, entries: await readEntries(await askForKeyPair()) };
@@ -69,7 +69,7 @@ async function askForKeyPair(): Promise<DataSources> {
 type Step = { readonly appendHash: boolean } | (() => Promise<Entries>);
 
 /** A step that fails or is dismissed leads back to the list, so that nothing typed before is lost. */
-async function collectEntries(title: string, secret: boolean): Promise<Content> {
+async function collectEntries(title: string, secret: boolean): Promise<WizardContent> {
   let entries: Entries = new Map();
   for (;;) {
     const step = await pick(stepsFrom(title, entries, secret), {
@@ -81,7 +81,7 @@ async function collectEntries(title: string, secret: boolean): Promise<Content> 
     try {
       entries = await step();
     } catch (error) {
-      if (hasCode(error, 'InvalidArgument', 'NotFound')) notify('error', explain(error));
+      if (hasCode(error, 'InvalidArgument', 'NotFound')) notify('error', messageWithHint(error));
       else if (!hasCode(error, 'Cancelled')) throw error;
     }
   }

@@ -38,7 +38,7 @@ import {
   type Command,
 } from '../framework';
 import { readCallSource, templateParams } from '../manifests/source';
-import { askForContent, pickSecretType, type Content } from './data-wizard';
+import { askForContent, pickSecretType, type WizardContent } from './data-wizard';
 import {
   appendHashParam,
   createOne,
@@ -117,7 +117,7 @@ function creationOf(kind: TypeRef, order: number): Command {
     const { type, registry } = await call.value(own);
     return SECRET_TYPES.get(type ?? '') ?? type ?? (registry && REGISTRY_SECRET);
   };
-  const content = askable<Content>({
+  const content = askable<WizardContent>({
     args: argsOf(sourceArg, templateParams),
     given: async (call) => {
       const [sources, { registry }] = [await call.value(sourcesParam), await call.value(own)];

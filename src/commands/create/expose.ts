@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { problemOf } from '../../editor/ui/input-check';
+import { validatorFor } from '../../editor/ui/input-check';
 import { ask, pick } from '../../editor/ui/prompts';
 import { labelOf } from '../../editor/ui/text';
 import {
@@ -108,7 +108,7 @@ async function askForPorts(call: Call): Promise<string> {
     value: declaredPorts(await call.value(workload)),
     prompt:
       "Ports, such as 80, 443. Write 80:8080 for the Service's port 80 and the pod's 8080, and 53/udp for UDP.",
-    check: problemOf(parseServicePorts),
+    check: validatorFor(parseServicePorts),
   });
 }
 

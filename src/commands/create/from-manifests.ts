@@ -5,7 +5,7 @@ import {
   planReplace,
   readInput,
   sourceNotices,
-  textsOf,
+  inlineSourcesOf,
   type Batch,
   type Placed,
 } from '../../ops';
@@ -54,7 +54,7 @@ const input: typeof inputParam = {
     const { alias, discovery } = await call.value(clusterParam);
     return call.work(`Connecting to ${alias}`, async (signal) => {
       const type = await discovery.resolve(kind, call.given(apiVersionArg), signal);
-      const texts = textsOf(manifestOfParts(type, given));
+      const texts = inlineSourcesOf(manifestOfParts(type, given));
       return readInput({ texts }, signal);
     });
   },

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { showChecked, type Checked } from '../../editor/drift/checked';
+import { showFolderDrift, type FolderDrift } from '../../editor/drift/folder-drift';
 import { projectOf } from '../../editor/manifests/project-host';
 import { pick } from '../../editor/ui/prompts';
 import {
@@ -8,10 +8,10 @@ import {
   loadBatch,
   OpsError,
   reasonOf,
-  standingOf,
+  readSyncStatus,
   targetsOf,
   type Manifest,
-  type Standing,
+  type SyncStatus,
 } from '../../ops';
 import {
   argsOf,
@@ -27,7 +27,7 @@ import { inputParam, readCallInput } from '../manifests/input';
 
 const CONCURRENCY = 16;
 
-interface Folder extends Pick<Checked, 'faults'> {
+interface Folder extends Pick<FolderDrift, 'faults'> {
   readonly manifests: readonly Manifest[];
 }
 
@@ -60,39 +60,42 @@ async function aboutFolder(call: Call): Promise<Call> {
 }
 
 /** Each file is compared with its own target, unless the call names a cluster. */
-async function standingsOf(call: Call, manifests: readonly Manifest[]): Promise<Standing[]> {
+async function readSyncStatuses(call: Call, manifests: readonly Manifest[]): Promise<SyncStatus[]> {
   const placing = { ...placingOf(call), allowUnserved: true };
   const targetOf = targetsOf(placing, namesCluster(call) ? [] : manifests);
-  const standings = new Map<Manifest, Standing>();
+  const syncStatuses = new Map<Manifest, SyncStatus>();
   const onFault = (error: OpsError, manifest: Manifest) =>
-    standings.set(manifest, { manifest, state: 'unknown', error });
+    syncStatuses.set(manifest, { manifest, state: 'unknown', error });
   for (const source of groupBy(manifests, (each) => targetOf(each)?.cluster).values()) {
     const request = { ...placing, source, onFault };
     const { cluster, objects } = await loadBatch(projectOf(call.services), request, call.signal);
     await call.work(`Checking for drift on ${cluster.alias}`, (signal, report) =>
       pLimit(CONCURRENCY).map(objects, async (each, index) => {
         report(`${index + 1} of ${objects.length}`, 100 / objects.length);
-        standings.set(each.manifest, await standingOf(cluster, each, signal));
+        syncStatuses.set(each.manifest, await readSyncStatus(cluster, each, signal));
       }),
     );
   }
-  return manifests.flatMap((manifest) => standings.get(manifest) ?? []);
+  return manifests.flatMap((manifest) => syncStatuses.get(manifest) ?? []);
 }
 
-async function check(call: Call, { manifests, faults }: Folder): Promise<Checked> {
+async function check(call: Call, { manifests, faults }: Folder): Promise<FolderDrift> {
   if (manifests.length + faults.size === 0)
     throw new OpsError('InvalidManifest', 'The input contains no objects.');
-  return { standings: await standingsOf(call, manifests), faults };
+  return { syncStatuses: await readSyncStatuses(call, manifests), faults };
 }
 
-function toResult({ standings, faults }: Checked) {
-  const objects = standings.map((standing) => {
-    const { ref, manifest, state } = standing;
+function toResult({ syncStatuses, faults }: FolderDrift) {
+  const objects = syncStatuses.map((syncStatus) => {
+    const { ref, manifest, state } = syncStatus;
     const result = { ref, file: manifest.document.source.file, state };
-    if (standing.state === 'unknown') return { ...result, error: reasonOf(standing.error) };
-    const fields = standing.drift.fields.map(({ name, note }) => ({ field: name, note }));
-    const added = standing.drift.added.map(({ pointer, manager }) => ({ path: pointer, manager }));
-    return { ...result, fields, added, comparedLocally: standing.drift.refusal !== undefined };
+    if (syncStatus.state === 'unknown') return { ...result, error: reasonOf(syncStatus.error) };
+    const fields = syncStatus.drift.fields.map(({ name, note }) => ({ field: name, note }));
+    const added = syncStatus.drift.added.map(({ pointer, manager }) => ({
+      path: pointer,
+      manager,
+    }));
+    return { ...result, fields, added, comparedLocally: syncStatus.drift.refusal !== undefined };
   });
   const files = [...faults].map(([file, { message }]) => ({
     file,
@@ -102,7 +105,7 @@ function toResult({ standings, faults }: Checked) {
   return [...objects, ...files];
 }
 
-export const checkDrift = command({
+export const checkDriftCommand = command({
   id: 'checkDrift',
   title: 'Check Folder for Drift',
   summary:
@@ -115,7 +118,7 @@ export const checkDrift = command({
   run: async ({ input }, call) => toResult(await check(call, input)),
   interact: async ({ input }, call) => {
     const checked = await check(call, input);
-    await showChecked(call.services, checked);
+    await showFolderDrift(call.services, checked);
     return toResult(checked);
   },
 });

@@ -1,11 +1,11 @@
 import { DRIFT_SETTING } from '../../editor/drift/drift-view';
 import type { Area } from '../framework';
-import { checkDrift } from './check';
+import { checkDriftCommand } from './check';
 import { removeField } from './remove-field';
 
 export const drift: Area = {
   title: 'Drift',
-  commands: [checkDrift, removeField],
+  commands: [checkDriftCommand, removeField],
   settings: {
     [DRIFT_SETTING]: {
       type: 'boolean',

@@ -1,6 +1,6 @@
 import {
   readLog,
-  type Asking,
+  type ReviewPrompt,
   type Cluster,
   type CommitOptions,
   type Outcome,
@@ -27,7 +27,7 @@ export interface CallPolicy {
   /** Has a person review the plan of a call that is not interactive. */
   propose?(
     plan: Plan,
-    options: Omit<Committing, 'origin'> & { asking: Asking },
+    options: Omit<Committing, 'origin'> & { asking: ReviewPrompt },
     commit: (plan: Plan, options: Committing) => Promise<Outcome[]>,
   ): Promise<Outcome[]>;
 }

@@ -35,7 +35,7 @@ export const clusterParam: Param<Cluster> = {
 /** Opens the cluster that a call is about. `key` is an alias, or the key of an opened cluster. */
 export async function openCluster(call: Call, key: string): Promise<Cluster> {
   const { clusters } = call.services;
-  for (const uri of call.uris) await refuseIfMoved(call, uri);
+  for (const uri of call.uris) await refuseIfServerChanged(call, uri);
   const overlay = call.given(connectionArg);
   const cluster = await (overlay === undefined
     ? clusters.reopen(key)
@@ -48,7 +48,7 @@ export async function openCluster(call: Call, key: string): Promise<Cluster> {
 }
 
 /** A live document is about the server that it came from, whatever its alias has come to mean. */
-export async function refuseIfMoved({ services }: Call, uri: vscode.Uri): Promise<void> {
+export async function refuseIfServerChanged({ services }: Call, uri: vscode.Uri): Promise<void> {
   const address = addressOf(uri);
   if (address) await clusterAt(services.clusters, address);
 }

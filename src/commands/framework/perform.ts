@@ -1,11 +1,11 @@
 import { commitAndFollow, commitPlan, type Committing } from '../../editor/writes/commit';
-import type { Asking, Origin, Outcome, Plan } from '../../ops';
+import type { ReviewPrompt, Origin, Outcome, Plan } from '../../ops';
 import type { Call } from './call';
 import type { WriteOptions } from './params';
 
 export interface PerformOptions extends WriteOptions {
   /** How an interactive call asks before it writes. By default, only if there is a notice. */
-  readonly review?: Asking;
+  readonly review?: ReviewPrompt;
   /** After an interactive write, follow it until it is healthy. */
   readonly follow?: boolean;
   readonly origin?: Origin;

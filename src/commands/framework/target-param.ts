@@ -23,7 +23,7 @@ import {
   defaultNamespace,
   namespaceArg,
   openCluster,
-  refuseIfMoved,
+  refuseIfServerChanged,
 } from './cluster-param';
 import { missing, optional } from './params';
 import { kindsFor, pickObject, type Picked } from './pick-target';
@@ -117,7 +117,7 @@ async function offerActiveDocument(
     { label: 'Another Object…', value: undefined },
   ];
   const chosen = await pick(choices, { title: call.title });
-  if (chosen && uri) await refuseIfMoved(call, uri);
+  if (chosen && uri) await refuseIfServerChanged(call, uri);
   return chosen;
 }
 

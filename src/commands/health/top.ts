@@ -1,4 +1,4 @@
-import { listReadings, NODE, POD } from '../../ops';
+import { listSamples, NODE, POD } from '../../ops';
 import {
   anyText,
   clusterParam,
@@ -29,7 +29,7 @@ export const top = command({
   run: async ({ cluster, kind, allNamespaces, labelSelector, ...given }, { signal }) => {
     const isEverywhere = allNamespaces || kind === 'nodes';
     const namespace = isEverywhere ? undefined : (given.namespace ?? defaultNamespace(cluster));
-    const readings = await listReadings(cluster, kind, { namespace, labelSelector }, signal);
+    const readings = await listSamples(cluster, kind, { namespace, labelSelector }, signal);
     return readings.map(({ metadata, cpu, memory }) => ({
       ref: { cluster: cluster.alias, ...(kind === 'pods' ? POD : NODE), ...metadata },
       cpu,

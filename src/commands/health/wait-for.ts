@@ -1,7 +1,14 @@
 import { endOf, showWaitError, tellEnd } from '../../editor/health/follow';
 import { notify } from '../../editor/ui/notify';
 import { labelOf } from '../../editor/ui/text';
-import { aimOf, describeRef, expectedOf, toOpsError, waitFor, type Health } from '../../ops';
+import {
+  describeWaitGoal,
+  describeRef,
+  describeExpected,
+  toOpsError,
+  waitFor,
+  type Health,
+} from '../../ops';
 import { command, onRows, optional, seconds, targetParam } from '../framework';
 import { expectationParam } from './expectation';
 
@@ -34,13 +41,15 @@ export const waitForCommand = command({
     const subject = `${describeRef(ref)} on ${await labelOf(cluster)}`;
     let end: Health | undefined;
     try {
-      await call.work(`Waiting for ${subject} ${aimOf(expectation)}`, (signal, progress) =>
-        waitFor(cluster, ref, expectation, {
-          signal,
-          timeout: timeout ?? Infinity,
-          report: (_ref, message) => progress(message),
-          onMet: (_ref, health) => (end = health),
-        }),
+      await call.work(
+        `Waiting for ${subject} ${describeWaitGoal(expectation)}`,
+        (signal, progress) =>
+          waitFor(cluster, ref, expectation, {
+            signal,
+            timeout: timeout ?? Infinity,
+            report: (_ref, message) => progress(message),
+            onMet: (_ref, health) => (end = health),
+          }),
       );
     } catch (error) {
       await showWaitError(call.services, cluster, toOpsError(error));
@@ -49,7 +58,7 @@ export const waitForCommand = command({
     if (end && expectation.type === 'ready')
       tellEnd(cluster, ref, `${subject} is ${endOf([end])}.`, end);
     else if (expectation.type === 'deleted') notify('info', `${subject} is deleted.`);
-    else tellEnd(cluster, ref, `${subject} has ${expectedOf(expectation)}.`);
+    else tellEnd(cluster, ref, `${subject} has ${describeExpected(expectation)}.`);
     return true;
   },
 });

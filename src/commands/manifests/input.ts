@@ -16,7 +16,7 @@ import {
   isUrl,
   OpsError,
   readManifests,
-  textsOf,
+  inlineSourcesOf,
   toOpsError,
   type Manifest,
   type ManifestInput,
@@ -88,7 +88,7 @@ async function originOf(call: Call): Promise<Origin> {
   if (manifest !== undefined && (source ?? lines)) {
     throw new OpsError('InvalidArgument', 'Give "manifest" or "source", not both.');
   }
-  if (manifest !== undefined) return { texts: textsOf(manifest) };
+  if (manifest !== undefined) return { texts: inlineSourcesOf(manifest) };
   if (source && isUrl(source)) {
     if (lines)
       throw new OpsError('InvalidArgument', '"lines" needs a file as "source", not a URL.');

@@ -126,7 +126,7 @@ function setRevealed(document: LiveDocument, revealed: boolean): void {
   document.setRevealed(revealed);
 }
 
-export const revealSecret = command({
+export const revealSecretCommand = command({
   id: 'revealSecret',
   title: 'Reveal Secret Values',
   icon: 'eye',

@@ -1,7 +1,14 @@
 import { OBJECT_SCHEME, UNTITLED_SECRET_SCHEME } from '../../editor/window/subject';
 import type { Area } from '../framework';
 import { deleteObjects } from './delete';
-import { applyDraft, discardDraft, hideSecret, open, openKey, revealSecret } from './documents';
+import {
+  applyDraft,
+  discardDraft,
+  hideSecret,
+  open,
+  openKey,
+  revealSecretCommand,
+} from './documents';
 import { annotate, label } from './metadata';
 import { patch, sendPatch } from './patch';
 import { get, list, showTable } from './read';
@@ -14,7 +21,7 @@ export const objects: Area = {
     get,
     open,
     openKey,
-    revealSecret,
+    revealSecretCommand,
     hideSecret,
     applyDraft,
     discardDraft,

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { PatchEditors } from '../../editor/documents/patch-editors';
-import { problemOf } from '../../editor/ui/input-check';
+import { validatorFor } from '../../editor/ui/input-check';
 import { runInteractively } from '../../editor/ui/notify';
 import { ask } from '../../editor/ui/prompts';
 import { labelOf } from '../../editor/ui/text';
@@ -100,7 +100,7 @@ async function askForPatch(call: Call): Promise<string> {
     title: `Patch ${describeTargets(targets)} on ${await labelOf(cluster)}`,
     placeHolder: 'metadata: {labels: {tier: web}}',
     prompt: `One line of YAML or JSON.${isOne ? ' Leave it empty to write a longer patch in an editor.' : ''}`,
-    check: problemOf((line) => {
+    check: validatorFor((line) => {
       if (isOne && !line.trim()) return;
       const value = parseValue(line);
       checkPatch(value, patchType ?? defaultPatchType(ref, value));

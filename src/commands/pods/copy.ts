@@ -5,16 +5,16 @@ import { announce, notify } from '../../editor/ui/notify';
 import { ask, choosePaths, confirm, pick, type Report } from '../../editor/ui/prompts';
 import * as ops from '../../ops';
 import { ClustersView } from '../../tree/clusters-view';
-import { fileOf, fileTrait } from '../../tree/files';
+import { fileOfNode, fileTrait } from '../../tree/files';
 import { CLUSTERS_VIEW } from '../../tree/view-ids';
 import { command, onRows, required, ROW_MENU, text, type Call, type Menu } from '../framework';
-import { containerParam, entryParam } from './params';
+import { containerParam, containerAccessParam } from './params';
 
 const REPORT_MS = 200;
 const RESULT =
   '`{ files, bytes }`, with `skipped` if anything was left out, and `changed` if anything was seen to change meanwhile';
 
-const copying = entryParam('copy');
+const copying = containerAccessParam('copy');
 
 function onFiles(kinds: readonly ops.FileKind[], group: string): Menu {
   const when = `view == ${CLUSTERS_VIEW} && viewItem =~ /${kinds.map(fileTrait).join('|')}/`;
@@ -39,7 +39,7 @@ async function askRemotePath(
   value: string,
   check = (path: string): string | undefined => (path ? undefined : 'Type a path.'),
 ): Promise<string> {
-  const clicked = fileOf(call.rows[0]?.node);
+  const clicked = fileOfNode(call.rows[0]?.node);
   if (clicked && !check(clicked.path)) return clicked.path;
   return ask({ title: call.title, prompt, value, check });
 }
@@ -65,7 +65,7 @@ async function askLocalPath(title: string, openLabel: string, folder: boolean): 
   return path;
 }
 
-export const copyTo = command({
+export const copyToCommand = command({
   id: 'copyTo',
   title: 'Copy to Container…',
   icon: 'cloud-upload',
@@ -119,14 +119,14 @@ export const copyTo = command({
       await confirmOver(`${destination} in ${name} on ${cluster}`, kind === 'folder');
     const result = await run();
     present(result, `${destination} in ${name}`);
-    if (fileOf(call.rows[0]?.node)) call.services.use(ClustersView).tree.reload(call.rows[0]);
+    if (fileOfNode(call.rows[0]?.node)) call.services.use(ClustersView).tree.reload(call.rows[0]);
     return result;
   },
 });
 
 /** Whatever else is wrong, the copy itself will say. */
 async function kindIn(
-  entry: ops.Entry,
+  entry: ops.ContainerAccess,
   path: string,
   signal: AbortSignal,
 ): Promise<ops.FileKind | undefined> {
@@ -137,7 +137,7 @@ async function kindIn(
   return stat?.kind;
 }
 
-export const copyFrom = command({
+export const copyFromCommand = command({
   id: 'copyFrom',
   title: 'Copy from Container…',
   icon: 'cloud-download',

@@ -13,13 +13,13 @@ import {
   type ExecResult,
 } from '../../ops';
 import { anyText, command, flag, onRows, optional, required, text, timeLimit } from '../framework';
-import { containerParam, entryParam } from './params';
+import { containerParam, containerAccessParam } from './params';
 
 const commandLine = z
   .union([text, z.tuple([text], z.string())])
   .meta({ title: 'a non-empty string or list of strings' });
 
-export const exec = command({
+export const execCommand = command({
   id: 'exec',
   title: 'Run Command in Container…',
   summary: 'Runs a command in a container and waits for it to exit.',
@@ -50,7 +50,7 @@ export const exec = command({
     stdin: optional('stdin', anyText, 'The text to send to its standard input.'),
     tty: flag('tty', 'Give it a terminal, which merges stderr into stdout.'),
     timeout: timeLimit(60, 'Seconds to wait for it.'),
-    entry: entryParam('exec'),
+    entry: containerAccessParam('exec'),
   },
   run: ({ entry, ...options }, call) =>
     call.work(`Running in ${entry.permit.ref.name}`, (signal) => run(entry, options, signal)),
@@ -85,7 +85,7 @@ export const terminal = command({
   params: {
     container: containerParam,
     given: optional('command', commandLine, 'What to run. Default: bash, else sh.'),
-    entry: entryParam('exec'),
+    entry: containerAccessParam('exec'),
   },
   run: async ({ given, entry }, call) => {
     const { cluster, ref } = entry.permit;

@@ -3,9 +3,9 @@ import { POD_DEFAULTS } from '../../editor/pods/settings';
 import { HAS_FORWARDS } from '../../tree/forwards';
 import { FORWARDS_VIEW } from '../../tree/view-ids';
 import type { Area } from '../framework';
-import { copyFrom, copyTo, refreshFiles } from './copy';
+import { copyFromCommand, copyToCommand, refreshFiles } from './copy';
 import { debug } from './debug';
-import { exec, terminal } from './exec';
+import { execCommand, terminal } from './exec';
 import { copyForwardAddress, openForward, portForward, stopForward } from './forward';
 import { logs, showLogs, showLogsByLabel } from './logs';
 
@@ -16,10 +16,10 @@ export const pods: Area = {
     showLogsByLabel,
     logs,
     terminal,
-    exec,
+    execCommand,
     debug,
-    copyTo,
-    copyFrom,
+    copyToCommand,
+    copyFromCommand,
     refreshFiles,
     portForward,
     openForward,

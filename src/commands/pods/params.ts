@@ -4,13 +4,13 @@ import {
   resolveContainer,
   containersOf,
   CRON_JOB,
-  enter,
+  accessContainer,
   logPodOf,
   POD,
   POD_SELECTING_KINDS,
   type Access,
   type ContainerSummary,
-  type Entry,
+  type ContainerAccess,
 } from '../../ops';
 import { argsOf, optional, orAsk, targetParam, text, type Param } from '../framework';
 
@@ -58,14 +58,16 @@ export const debugTargetParam = containerAmong(
 );
 
 /** Asks the policy for access to the call's container, and checks that it runs. */
-export function entryParam(access: Access): Param<Entry> {
+export function containerAccessParam(access: Access): Param<ContainerAccess> {
   return {
     args: [],
     resolve: async (call) => {
       const { cluster, ref } = await call.value(podParam);
       const container = await call.value(containerParam);
       const permit = await call.services.policy.permit(cluster, access, ref, call.signal);
-      return call.work(`Reading ${ref.name}`, (signal) => enter(permit, container, signal));
+      return call.work(`Reading ${ref.name}`, (signal) =>
+        accessContainer(permit, container, signal),
+      );
     },
   };
 }

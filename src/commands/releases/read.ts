@@ -138,9 +138,13 @@ export function revisionChoices(history: readonly ReleaseSummary[]) {
 function damagedChoices(history: readonly ReleaseSummary[]) {
   const newest = history.at(-1);
   if (!newest || newest.chart) return [];
-  const wayOut = revisionChoices(history).length > 0 ? ' · choose it to roll back' : '';
+  const rollbackHint = revisionChoices(history).length > 0 ? ' · choose it to roll back' : '';
   return [
-    { label: `Revision ${newest.revision}`, description: `damaged${wayOut}`, value: undefined },
+    {
+      label: `Revision ${newest.revision}`,
+      description: `damaged${rollbackHint}`,
+      value: undefined,
+    },
   ];
 }
 

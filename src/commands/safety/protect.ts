@@ -27,7 +27,7 @@ const LEVELS: readonly { value: Protection; label: string; detail: string }[] = 
   { value: 'none', label: 'None', detail: 'Ask only before what is destructive.' },
 ];
 
-const laxity = (level: Protection) => LEVELS.findIndex(({ value }) => value === level);
+const permissiveness = (level: Protection) => LEVELS.findIndex(({ value }) => value === level);
 
 /** It opens no connection, so a cluster can be protected before it is first touched. */
 const info: Param<AliasInfo> = {
@@ -71,7 +71,8 @@ export const protectCluster = command({
   menus: onRows({ on: ['cluster'], section: 'change' }),
   params: { info, level },
   run: ({ info, level }, call) => {
-    if (laxity(level) <= laxity(info.protection)) return setLevel(call, info, level);
+    if (permissiveness(level) <= permissiveness(info.protection))
+      return setLevel(call, info, level);
     throw new OpsError('Protected', `No argument can lower the protection of ${info.alias}.`, {
       cluster: info.alias,
       hint: 'Use Protect Cluster in its menu.',
@@ -79,7 +80,7 @@ export const protectCluster = command({
   },
   interact: async ({ info, level }, call) => {
     const { alias, server = alias, protection } = info;
-    if (laxity(level) > laxity(protection)) {
+    if (permissiveness(level) > permissiveness(protection)) {
       await confirm(`Lower the protection of ${alias}?`, `Lower on ${alias}`, [
         `This applies to every alias of ${server}.`,
       ]);

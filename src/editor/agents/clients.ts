@@ -4,7 +4,7 @@ import { isRecord, messageOf, OpsError } from '../../ops';
 import { showTextDiff } from '../review/diffs';
 import { pick } from '../ui/prompts';
 import type { Services } from '../window/services';
-import type { Launch } from './launcher';
+import type { ServerCommand } from './launcher';
 
 export interface Client {
   readonly name: string;
@@ -28,7 +28,7 @@ export const CLIENTS: readonly Client[] = [
 ];
 
 /** The text of a configuration with our server in it, and all else as it was. */
-export function withServer(text: string, launch: Launch, file: string): string {
+export function withServer(text: string, launch: ServerCommand, file: string): string {
   const refusal = (why: string) =>
     new OpsError('InvalidConfig', `${file} was not changed, because ${why}.`, {
       hint: 'Correct it, or choose "Another Client" and paste the server in.',
@@ -52,7 +52,7 @@ export async function reviewConfiguration(
   services: Services,
   { name, file }: Client,
   folder: vscode.Uri,
-  launch: Launch,
+  launch: ServerCommand,
 ): Promise<() => Promise<void>> {
   const uri = vscode.Uri.joinPath(folder, file);
   const open = () => vscode.workspace.openTextDocument(uri);

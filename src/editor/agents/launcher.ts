@@ -4,13 +4,13 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { TOOLS_FILE, WINDOWS_FOLDER, type Offer } from '../../mcp/wire';
+import { TOOLS_FILE, WINDOWS_FOLDER, type ToolList } from '../../mcp/wire';
 
 const PROGRAM = 'mcp.cjs';
 const SCRIPT = 'mcp.sh';
 
 /** How a client starts the server. */
-export interface Launch {
+export interface ServerCommand {
   readonly command: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -25,7 +25,7 @@ export function workspaceFolders(): string[] {
 }
 
 /** Except on Windows, the editor's own path can change when it is updated, so a script stands between. */
-export function launchOf(context: vscode.ExtensionContext): Launch {
+export function serverCommandOf(context: vscode.ExtensionContext): ServerCommand {
   const [home, workspace] = [mcpHome(context), workspaceFolders().slice(0, 1)];
   if (process.platform !== 'win32')
     return { command: '/bin/sh', args: [join(home, SCRIPT), ...workspace], env: {} };
@@ -33,7 +33,10 @@ export function launchOf(context: vscode.ExtensionContext): Launch {
   return { command: process.execPath, args, env: { ELECTRON_RUN_AS_NODE: '1' } };
 }
 
-export async function installServer(context: vscode.ExtensionContext, offer: Offer): Promise<void> {
+export async function installServer(
+  context: vscode.ExtensionContext,
+  offer: ToolList,
+): Promise<void> {
   const home = mcpHome(context);
   await mkdir(join(home, WINDOWS_FOLDER), { recursive: true, mode: 0o700 });
   const command = [process.execPath, join(home, PROGRAM)]

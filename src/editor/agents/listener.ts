@@ -7,11 +7,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import {
-  dial,
+  connectToWindow,
   recordedWindows,
   WINDOWS_FOLDER,
-  type Reply,
-  type Request,
+  type WindowReply,
+  type WindowRequest,
   type WindowRecord,
 } from '../../mcp/wire';
 import { messageOf } from '../../ops';
@@ -26,7 +26,7 @@ export type RunTool = (
 ) => Promise<string>;
 
 /** Takes the calls that the MCP server passes to this window. */
-export class Listener {
+export class ToolCallListener {
   readonly #token = randomUUID();
   readonly #server: Server;
   readonly #connections = new Set<Socket>();
@@ -42,9 +42,9 @@ export class Listener {
     this.#server = createServer((connection) => this.#accept(connection));
   }
 
-  static async start(home: string, run: RunTool): Promise<Listener> {
+  static async start(home: string, run: RunTool): Promise<ToolCallListener> {
     await forgetKilledWindows(home);
-    const listener = new Listener(home, await mkdtemp(join(tmpdir(), 'kubeops-')), run);
+    const listener = new ToolCallListener(home, await mkdtemp(join(tmpdir(), 'kubeops-')), run);
     await once(listener.#server.listen(listener.#socket), 'listening');
     return listener;
   }
@@ -81,8 +81,8 @@ export class Listener {
   }
 
   async #answer(line: string, connection: Socket, signal: AbortSignal): Promise<void> {
-    const { token, tool, input, client } = JSON.parse(line) as Request;
-    const send = (reply: Reply) => void connection.write(`${JSON.stringify(reply)}\n`);
+    const { token, tool, input, client } = JSON.parse(line) as WindowRequest;
+    const send = (reply: WindowReply) => void connection.write(`${JSON.stringify(reply)}\n`);
     const agent = { client: clientName(client), tell: (status: string) => send({ status }) };
     try {
       if (token === this.#token)
@@ -96,7 +96,7 @@ export class Listener {
 
 async function forgetKilledWindows(home: string): Promise<void> {
   for (const window of await recordedWindows(home)) {
-    const connection = await dial(window);
+    const connection = await connectToWindow(window);
     if (connection) connection.destroy();
     else await rm(window.file, { force: true });
   }

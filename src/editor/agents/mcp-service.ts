@@ -5,7 +5,7 @@ import { showError } from '../ui/notify';
 import type { Services } from '../window/services';
 import { servesMcp } from './access';
 import { installServer, mcpHome, workspaceFolders } from './launcher';
-import { Listener, type RunTool } from './listener';
+import { ToolCallListener, type RunTool } from './listener';
 
 export interface Toolbox {
   /** Those that the user's settings allow now. */
@@ -17,7 +17,7 @@ export interface Toolbox {
 export class McpService implements vscode.Disposable {
   readonly #inTurn = pLimit(1);
   readonly #listening: vscode.Disposable;
-  #listener?: Listener;
+  #listener?: ToolCallListener;
   #isDisposed = false;
 
   constructor(private readonly services: Services) {
@@ -49,7 +49,7 @@ export class McpService implements vscode.Disposable {
     const { context } = this.services;
     const { version } = context.extension.packageJSON as { version: string };
     await installServer(context, { version, tools: toolbox.offered() });
-    this.#listener ??= await Listener.start(mcpHome(context), toolbox.run);
+    this.#listener ??= await ToolCallListener.start(mcpHome(context), toolbox.run);
     await this.#listener.announce(workspaceFolders());
   }
 

@@ -11,7 +11,7 @@ import {
   type Cluster,
   type Disposable,
   type Environment,
-  type MemberStanding,
+  type MemberSyncStatus,
 } from '../../ops';
 import { projectOf } from '../manifests/project-host';
 import { FileWatcher } from '../window/file-watcher';
@@ -97,7 +97,7 @@ export class EnvironmentStatus implements Disposable {
   }
 }
 
-export const STATE_WORDS: Record<MemberStanding['state'], string> = {
+export const STATE_WORDS: Record<MemberSyncStatus['state'], string> = {
   inSync: 'in sync',
   differs: 'differs',
   absent: 'not applied',
@@ -106,8 +106,8 @@ export const STATE_WORDS: Record<MemberStanding['state'], string> = {
 };
 
 function describeSync(status: ApplicationStatus): string {
-  const { members, unread, fault, error, currency, isChecking } = status;
-  if (currency.state !== 'live') return `unknown: ${currency.reason.message}`;
+  const { members, unread, fault, error, freshness, isChecking } = status;
+  if (freshness.state !== 'live') return `unknown: ${freshness.reason.message}`;
   if (error) return `unknown: ${error.message}`;
   if (isChecking) return 'checking…';
   const parts = [...groupBy(members, ({ state }) => state)]

@@ -14,7 +14,7 @@ export interface DocumentAddress {
   readonly key?: string;
 }
 
-export function serverOf({ connection }: Cluster): string {
+export function serverHashOf({ connection }: Cluster): string {
   return createHash('sha256').update(connection.server).digest('hex').slice(0, 8);
 }
 
@@ -27,7 +27,7 @@ export async function documentUri(cluster: Cluster, ref: Ref, key?: string): Pro
   const { namespace, name } = ref;
   const folders = [cluster.alias, namespace, key && ref.kind].flatMap((each) => each ?? []);
   const path = `/${[...folders, await labelOf(cluster)].map(asSegment).join('/')}${nameOf(ref, key)}`;
-  const extra = { server: serverOf(cluster), ...(key && { key }) };
+  const extra = { server: serverHashOf(cluster), ...(key && { key }) };
   return subjectUri({ cluster: cluster.key, namespace, type: ref, name }, path, extra);
 }
 
@@ -43,7 +43,7 @@ export function addressOf(uri: vscode.Uri): DocumentAddress | undefined {
 /** `kubectl config use-context` changes what `default` means, and an open edit must not follow it. */
 export async function clusterAt(clusters: Clusters, address: DocumentAddress): Promise<Cluster> {
   const cluster = await clusters.reopen(address.cluster);
-  if (serverOf(cluster) === address.server) return cluster;
+  if (serverHashOf(cluster) === address.server) return cluster;
   throw new OpsError(
     'Blocked',
     `${cluster.alias} now points to a different server from the one that this document came from.`,

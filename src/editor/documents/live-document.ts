@@ -12,12 +12,12 @@ import { Reloads, type Crossing, type Provenance } from './reloads';
 const READS_REMEMBERED = 3;
 
 /** Text that the editor saves, and the version that it is an edit of. */
-export interface Edit {
+export interface DocumentEdit {
   readonly content: Buffer;
   readonly base?: KubeObject;
 }
 
-type Read = Edit & Provenance & { readonly isDraft?: true };
+type Read = DocumentEdit & Provenance & { readonly isDraft?: true };
 
 /** One live document: the server's version, the version being edited, and any draft of the edit. */
 export class LiveDocument implements Disposable {
@@ -158,7 +158,7 @@ export class LiveDocument implements Disposable {
       : this.#slot.clear());
   }
 
-  async keepDraft({ content, base }: Edit): Promise<void> {
+  async keepDraft({ content, base }: DocumentEdit): Promise<void> {
     if (this.exposed || this.#unedited?.equals(content)) return this.dropDraft();
     this.draft = { content, base, revealed: this.#textIsRevealed, isDraft: true };
     this.#keptBase = base;
@@ -173,7 +173,7 @@ export class LiveDocument implements Disposable {
   }
 
   /** `content` is on the server now, and whatever the user types next is an edit of `mine`. */
-  async noticeApplied({ content, base }: Edit, mine: KubeObject): Promise<void> {
+  async noticeApplied({ content, base }: DocumentEdit, mine: KubeObject): Promise<void> {
     // Undo may have moved the base while the save was under way.
     this.base = base === this.base ? mine : rebaseVersion(mine, base, this.base);
     this.#unedited = content;

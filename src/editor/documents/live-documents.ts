@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isSecret, messageOf, toOpsError, type Cluster, type Ref } from '../../ops';
-import { explain } from '../ui/notify';
+import { messageWithHint } from '../ui/notify';
 import { tabsShowing } from '../ui/read-only-documents';
 import { InstantDrafts } from '../window/instant-drafts';
 import type { Services } from '../window/services';
@@ -107,7 +107,7 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
       return await work(document);
     } catch (thrown) {
       // The editor shows the error's name too, and that of a FileSystemError is only noise.
-      throw new Error(withoutLinks(explain(toOpsError(thrown))), { cause: thrown });
+      throw new Error(withoutLinks(messageWithHint(toOpsError(thrown))), { cause: thrown });
     }
   }
 

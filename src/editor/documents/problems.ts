@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { complaintsOf, hasCode, reasonOf, scanManifests } from '../../ops';
+import { locateServerMessages, hasCode, reasonOf, scanManifests } from '../../ops';
 import { diagnostic } from '../manifests/problems';
 
 /** Marks the lines that a live document's save was refused for, until its text changes. */
@@ -40,7 +40,7 @@ async function diagnosticsOf(
   const outcome = error.outcomes?.[0];
   const manifest = outcome && (await scanManifests({ text }, signal)).manifests[0];
   if (!manifest) return [];
-  return (await complaintsOf(manifest, outcome)).map(({ start, end, message, severity }) =>
+  return (await locateServerMessages(manifest, outcome)).map(({ start, end, message, severity }) =>
     diagnostic(
       new vscode.Range(document.positionAt(start), document.positionAt(end)),
       message,

@@ -21,7 +21,7 @@ import type { Services } from '../window/services';
 import { labelOf } from '../ui/text';
 import { commitAndFollow } from '../writes/commit';
 import { contentOf } from './content';
-import type { Edit, LiveDocument } from './live-document';
+import type { DocumentEdit, LiveDocument } from './live-document';
 import { SaveProblems } from './problems';
 import { SaveIntents } from './save-intents';
 
@@ -59,7 +59,7 @@ export async function saveDocument(
     );
 }
 
-function applyInTurn(services: Services, document: LiveDocument, edit: Edit): void {
+function applyInTurn(services: Services, document: LiveDocument, edit: DocumentEdit): void {
   document.applying = document.applying
     .then(async () => {
       await refuseIfReadOnly(await document.object.cluster(), 'Save');
@@ -93,7 +93,11 @@ async function askToApply(
   });
 }
 
-async function applyEdit(services: Services, document: LiveDocument, edit: Edit): Promise<void> {
+async function applyEdit(
+  services: Services,
+  document: LiveDocument,
+  edit: DocumentEdit,
+): Promise<void> {
   const cluster = await document.object.cluster();
   services.clusters.connections.allowLogin(cluster.alias);
   try {
@@ -116,7 +120,7 @@ async function applyEdit(services: Services, document: LiveDocument, edit: Edit)
 async function planSave(
   cluster: Cluster,
   document: LiveDocument,
-  { content, base }: Edit,
+  { content, base }: DocumentEdit,
   signal: AbortSignal,
 ): Promise<EditPlan> {
   const { address, overruled } = document;

@@ -106,11 +106,11 @@ export class DriftView
       command: '',
     };
     const lenses = manifests.slice(0, MOST_FOLLOWED + 1).map(async (manifest, index) => {
-      const { standing } = report.objects[index] ?? {};
+      const { syncStatus } = report.objects[index] ?? {};
       const args = await argsFor(document, manifest, report.cluster);
       const line = args.lines[0] - 1;
       const range = new vscode.Range(line, 0, line, 0);
-      return new vscode.CodeLens(range, standing ? lensCommand(standing, args) : beyond);
+      return new vscode.CodeLens(range, syncStatus ? lensCommand(syncStatus, args) : beyond);
     });
     return Promise.all(lenses);
   }
@@ -183,11 +183,11 @@ async function argsFor(
 }
 
 function fieldsOf(report: FileReport | undefined) {
-  return (report?.objects ?? []).flatMap(({ standing, fields }) =>
+  return (report?.objects ?? []).flatMap(({ syncStatus, fields }) =>
     fields.map(({ field, problem }) => ({
-      manifest: standing.manifest,
-      ref: standing.ref,
-      live: standing.state !== 'unknown' && standing.drift.live,
+      manifest: syncStatus.manifest,
+      ref: syncStatus.ref,
+      live: syncStatus.state !== 'unknown' && syncStatus.drift.live,
       field,
       line: problem.range.start.line,
     })),

@@ -6,7 +6,7 @@ import {
   Timer,
   type Cluster,
   type Disposable,
-  type LiveStanding,
+  type LiveSyncStatus,
   type Manifest,
 } from '../../ops';
 import { OpenManifests } from '../manifests/open-manifests';
@@ -23,7 +23,7 @@ export interface FileReport {
   /** The version of the text that it is about. */
   readonly version: number;
   readonly cluster: string;
-  readonly objects: readonly (DriftMarks & { readonly standing: LiveStanding })[];
+  readonly objects: readonly (DriftMarks & { readonly syncStatus: LiveSyncStatus })[];
 }
 
 /** Keeps one open file compared with its target, once that is connected. */
@@ -73,7 +73,7 @@ export class FileDrift implements Disposable {
     if (!follower) return undefined;
 
     const source = manifests.slice(0, MOST_FOLLOWED);
-    const standings = new Map<Manifest, LiveStanding>();
+    const syncStatuses = new Map<Manifest, LiveSyncStatus>();
     const project = projectOf(services);
     const { objects } = await loadBatch(
       project,
@@ -83,14 +83,15 @@ export class FileDrift implements Disposable {
         allowUnserved: true,
         open: () => follower.cluster,
         onFault: (error, manifest) =>
-          standings.set(manifest, { manifest, state: 'unknown', error }),
+          syncStatuses.set(manifest, { manifest, state: 'unknown', error }),
       },
       signal,
     );
-    for (const each of await follower.compare(objects, signal)) standings.set(each.manifest, each);
+    for (const each of await follower.compare(objects, signal))
+      syncStatuses.set(each.manifest, each);
     const marked = source
-      .flatMap((manifest) => standings.get(manifest) ?? [])
-      .map(async (standing) => ({ standing, ...(await marksOf(standing)) }));
+      .flatMap((manifest) => syncStatuses.get(manifest) ?? [])
+      .map(async (syncStatus) => ({ syncStatus, ...(await marksOf(syncStatus)) }));
     return { version, cluster: alias, objects: await Promise.all(marked) };
   }
 

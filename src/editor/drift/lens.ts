@@ -1,13 +1,13 @@
 import type * as vscode from 'vscode';
 import {
   count,
-  describeCurrency,
+  describeFreshness,
   listSome,
   reasonOf,
   shorten,
   type AddedField,
   type Health,
-  type LiveStanding,
+  type LiveSyncStatus,
 } from '../../ops';
 import { commandLink } from '../ui/notify';
 import { withoutIcons } from '../ui/text';
@@ -23,23 +23,23 @@ export interface DocumentArgs {
 type Part = string | false | undefined;
 
 /** What a document's lens says, and does when it is clicked. */
-export function lensCommand(standing: LiveStanding, args: DocumentArgs): vscode.Command {
+export function lensCommand(syncStatus: LiveSyncStatus, args: DocumentArgs): vscode.Command {
   const say = (icon: string, parts: Part[], tooltip?: string) => ({
     ...commandLink(titleOf(icon, parts), 'diff', args),
     tooltip,
   });
-  if (standing.state === 'unknown') {
-    const { ref, error } = standing;
+  if (syncStatus.state === 'unknown') {
+    const { ref, error } = syncStatus;
     const tooltip = reasonOf(error);
     if (ref || error.code !== 'InvalidArgument') return say('question', ['Drift unknown'], tooltip);
     const title = titleOf('question', ['Choose a namespace to see drift']);
     return { ...commandLink(title, 'chooseTarget', { source: args.source }), tooltip };
   }
-  const { drift, health, currency } = standing;
-  const doubt = currency && describeCurrency(currency);
-  if (doubt && standing.state === 'inSync')
+  const { drift, health, freshness } = syncStatus;
+  const doubt = freshness && describeFreshness(freshness);
+  if (doubt && syncStatus.state === 'inSync')
     return say('question', ['Drift unknown', shorten(doubt, 80)], doubt);
-  const stale = doubt && (currency.state === 'stale' ? 'stale, reconnecting' : 'not up to date');
+  const stale = doubt && (freshness.state === 'stale' ? 'stale, reconnecting' : 'not up to date');
   if (!drift.live) return say('circle-large-outline', [`Not on ${args.cluster}`, stale]);
   const { length } = drift.fields;
   const parts = [

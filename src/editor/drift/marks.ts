@@ -9,7 +9,7 @@ import {
   type DriftField,
   type FieldPath,
   type OpsError,
-  type Standing,
+  type SyncStatus,
 } from '../../ops';
 import { rangeIn } from '../manifests/problems';
 
@@ -23,15 +23,15 @@ export interface DriftMarks {
   readonly whole?: vscode.Diagnostic;
 }
 
-export async function marksOf(standing: Standing): Promise<DriftMarks> {
-  if (standing.state === 'inSync' && standing.drift.added.length === 0) return { fields: [] };
-  const { headOf } = await locate(standing.manifest);
+export async function marksOf(syncStatus: SyncStatus): Promise<DriftMarks> {
+  if (syncStatus.state === 'inSync' && syncStatus.drift.added.length === 0) return { fields: [] };
+  const { headOf } = await locate(syncStatus.manifest);
   const at = (path: FieldPath, message: string) =>
-    driftDiagnostic(rangeIn(standing.manifest.document.source, headOf(path)), message);
-  if (standing.state === 'unknown')
-    return { fields: [], whole: at(['kind'], `Drift is unknown: ${reasonOf(standing.error)}`) };
-  const { ref, drift } = standing;
-  if (standing.state === 'absent')
+    driftDiagnostic(rangeIn(syncStatus.manifest.document.source, headOf(path)), message);
+  if (syncStatus.state === 'unknown')
+    return { fields: [], whole: at(['kind'], `Drift is unknown: ${reasonOf(syncStatus.error)}`) };
+  const { ref, drift } = syncStatus;
+  if (syncStatus.state === 'absent')
     return { fields: [], whole: at(['kind'], `${describeRef(ref)} is not on ${ref.cluster}.`) };
   const how = localNote(drift);
   const fields = drift.fields.map((field) => {

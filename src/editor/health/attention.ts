@@ -89,7 +89,7 @@ export class Attention implements vscode.Disposable {
     let before: readonly ExaminedProblem[] = [];
     const options = { namedNamespaces: namedNamespaces(this.services, cluster) };
     const monitor = monitorCluster(cluster, options, ({ problems }) => {
-      this.#muted.forgetCured(before, problems);
+      this.#muted.forgetResolved(before, problems);
       before = problems;
       this.#publish();
     });

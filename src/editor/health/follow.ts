@@ -71,7 +71,7 @@ export async function followRollout(
   const keys = outcomes.map(({ ref }) => keyOf(cluster, ref));
   try {
     await services.use(Followers).run(keys, async (stop) => {
-      await awaitInSight(services, cluster, outcomes, stop, page);
+      await awaitWithProgress(services, cluster, outcomes, stop, page);
       await guardAgainstRelapse(cluster, outcomes, stop.signal);
     });
   } catch (error) {
@@ -79,7 +79,7 @@ export async function followRollout(
   }
 }
 
-async function awaitInSight(
+async function awaitWithProgress(
   services: Services,
   cluster: Cluster,
   outcomes: readonly Outcome[],

@@ -21,7 +21,7 @@ export class MutedProblems {
     await this.storage.update(STORAGE_KEY, { ...others, ...own });
   }
 
-  forgetCured(before: readonly Mutable[], now: readonly Mutable[]): void {
+  forgetResolved(before: readonly Mutable[], now: readonly Mutable[]): void {
     const still = new Set(now.filter((each) => this.has(each)).map(keyOf));
     for (const problem of before)
       if (this.has(problem) && !still.has(keyOf(problem))) void this.set(problem, false);

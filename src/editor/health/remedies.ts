@@ -32,21 +32,21 @@ export async function remediesFor(
   diagnosis: Diagnosis,
 ): Promise<Actions> {
   const isReadOnly = (await cluster.connection.protection()) === 'readOnly';
-  const actions = isReadOnly ? {} : await cureFor(cluster, ref, diagnosis);
-  const telling = diagnosis.findings.find(({ logs }) => logs);
+  const actions = isReadOnly ? {} : await fixFor(cluster, ref, diagnosis);
+  const withLogs = diagnosis.findings.find(({ logs }) => logs);
   const runsPods = isAmong(ref, [POD, CRON_JOB, ...WORKLOAD_KINDS]);
-  if (telling) actions['Show Logs'] = runOn('showLogs', cluster, telling.ref, telling.logs);
+  if (withLogs) actions['Show Logs'] = runOn('showLogs', cluster, withLogs.ref, withLogs.logs);
   else if (runsPods) actions['Show Logs'] = runOn('showLogs', cluster, ref);
   return actions;
 }
 
-async function cureFor(
+async function fixFor(
   cluster: Cluster,
   ref: Ref,
   { health, findings }: Diagnosis,
 ): Promise<Actions> {
-  const inTheWay = findings.find(({ cure }) => cure === 'delete')?.ref;
-  if (inTheWay) return { [`Delete ${inTheWay.kind}`]: runOn('delete', cluster, inTheWay) };
+  const blocking = findings.find(({ cure }) => cure === 'delete')?.ref;
+  if (blocking) return { [`Delete ${blocking.kind}`]: runOn('delete', cluster, blocking) };
   if (findings.some(({ cause }) => cause === 'Paused') && sameKind(ref, DEPLOYMENT))
     return { Resume: runOn('resume', cluster, ref) };
   const isUnhealthy = health === 'progressing' || health === 'failed';

@@ -9,7 +9,7 @@ import {
   type Ref,
   type ReportOptions,
 } from '../../ops';
-import { explain, type Actions } from '../ui/notify';
+import { messageWithHint, type Actions } from '../ui/notify';
 import { ReadOnlyDocuments, tabsShowing } from '../ui/read-only-documents';
 import type { Services } from '../window/services';
 import { labelOf } from '../ui/text';
@@ -96,10 +96,11 @@ export class Reports implements vscode.Disposable {
     };
     const uri = this.services.use(ReadOnlyDocuments).add(name, (show) => {
       // The first text is made while the tab is still opening.
-      const isInSight = () => tabsShowing(uri).every(({ isActive }) => isActive);
-      produce({ signal: stop.signal, show, isInSight }, offer).catch((error: unknown) => {
+      const isVisible = () => tabsShowing(uri).every(({ isActive }) => isActive);
+      produce({ signal: stop.signal, show, isVisible }, offer).catch((error: unknown) => {
         this.#open.delete(uri);
-        if (!stop.signal.aborted) show(`${name}\n\nNot live: ${explain(toOpsError(error))}\n`);
+        if (!stop.signal.aborted)
+          show(`${name}\n\nNot live: ${messageWithHint(toOpsError(error))}\n`);
       });
       return { dispose: () => stop.abort() };
     });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { ReleaseRevision, ReleaseTarget } from '../../ops';
-import { serverOf } from '../documents/address';
+import { serverHashOf } from '../documents/address';
 import { SecretTabs } from '../documents/secret-tabs';
 import { asSegment } from '../ui/text';
 import type { Services } from '../window/services';
@@ -39,7 +39,7 @@ export class ReleaseValues extends SecretTabs {
   ): vscode.Uri {
     const query = new URLSearchParams({
       cluster: cluster.key,
-      server: serverOf(cluster),
+      server: serverHashOf(cluster),
       namespace,
       name,
       revision: String(revision),

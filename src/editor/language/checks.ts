@@ -18,7 +18,7 @@ import { FileTargets } from '../manifests/targets';
 import type { Services } from '../window/services';
 import { SCHEMAS_SETTING, usesSchemas } from './setting';
 import { ShownFindings } from './shown-findings';
-import { surroundingsOf } from './surroundings';
+import { languageContextOf } from './context';
 import { WorkspaceFiles } from './workspace-files';
 
 const TYPING_PAUSE_MS = 300;
@@ -89,7 +89,7 @@ export class ManifestChecks implements vscode.Disposable {
     }
     if (!isLive) await this.#workspaceFiles().update(document);
     for (let round = 0; round < MOST_ROUNDS && isCurrent(); round++) {
-      const around = await surroundingsOf(this.services, document);
+      const around = await languageContextOf(this.services, document);
       const findings = await findingsIn(source, scanned, around);
       show(findings);
       const cluster = around.situation.lookups?.cluster;

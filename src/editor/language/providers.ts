@@ -1,10 +1,10 @@
 // Translates between the editor's providers and ops/language.
 import * as vscode from 'vscode';
 import {
-  complete,
+  computeCompletion,
   definitionsAt,
   describeRef,
-  explain,
+  explanationAt,
   linksIn,
   locationAt,
   namespaceOf,
@@ -15,14 +15,14 @@ import {
   usesAt,
   type Source,
   type Suggestion,
-  type Surroundings,
-  type Whereabouts,
+  type LanguageContext,
+  type DefinitionLocation,
 } from '../../ops';
 import { addressOf, documentUri } from '../documents/address';
 import { rangeOf, sourceOf, uriOf } from '../manifests/open-manifests';
 import { withoutIcons } from '../ui/text';
 import type { Services } from '../window/services';
-import { aimOf, surroundingsOf } from './surroundings';
+import { languageTargetOf, languageContextOf } from './context';
 import { WorkspaceFiles } from './workspace-files';
 
 /** How long to wait for the cluster or the workspace: with something to show, and with nothing. */
@@ -42,9 +42,9 @@ export async function completionsAt(
   position: vscode.Position,
 ): Promise<vscode.CompletionList | undefined> {
   const [text, offset] = [document.getText(), document.offsetAt(position)];
-  const around = await surroundingsOf(services, document);
+  const around = await languageContextOf(services, document);
   const completion = await around.answer(
-    () => complete(text, offset, around),
+    () => computeCompletion(text, offset, around),
     (result) => patience(result?.suggestions.length),
   );
   if (!completion) return undefined;
@@ -79,8 +79,8 @@ export async function hoverAt(
   position: vscode.Position,
 ): Promise<vscode.Hover | undefined> {
   const [text, offset] = [document.getText(), document.offsetAt(position)];
-  const around = await surroundingsOf(services, document);
-  const explanation = await around.answer(() => explain(text, offset, around), patience);
+  const around = await languageContextOf(services, document);
+  const explanation = await around.answer(() => explanationAt(text, offset, around), patience);
   if (!explanation) return undefined;
   const content = new vscode.MarkdownString().appendCodeblock(
     explanation.title.replace(/[`\s]+/g, ' '),
@@ -122,11 +122,11 @@ async function locate(
   find: (
     source: Source,
     offset: number,
-    around: Surroundings,
-  ) => Whereabouts[] | Promise<Whereabouts[]>,
+    around: LanguageContext,
+  ) => DefinitionLocation[] | Promise<DefinitionLocation[]>,
 ): Promise<vscode.Location[]> {
   const [source, offset] = [sourceOf(document), document.offsetAt(position)];
-  const around = await surroundingsOf(services, document);
+  const around = await languageContextOf(services, document);
   await around.workspace.whenFilled;
   const found = await around.answer(
     () => find(source, offset, around),
@@ -150,7 +150,7 @@ export async function linksOf(
   services: Services,
   document: vscode.TextDocument,
 ): Promise<vscode.DocumentLink[]> {
-  const { cluster } = await aimOf(services, document.uri);
+  const { cluster } = await languageTargetOf(services, document.uri);
   if (!cluster || addressOf(document.uri)?.key !== undefined) return [];
   const links = linksIn(document.getText()).map(async ({ to, ...span }) => {
     const ofKind = cluster.discovery.known.filter((each) => sameKind(each, to));

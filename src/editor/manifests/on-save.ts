@@ -17,7 +17,7 @@ import {
 } from '../../ops';
 import { ExplicitSaves } from '../window/explicit-saves';
 import { warnOfPods } from '../health/pod-warnings';
-import { explain, notify, runInteractively } from '../ui/notify';
+import { messageWithHint, notify, runInteractively } from '../ui/notify';
 import { withoutProgress } from '../ui/prompts';
 import type { Services } from '../window/services';
 import { PROTECTION_WORDS } from '../ui/text';
@@ -158,9 +158,9 @@ export class ApplyOnSave implements vscode.Disposable {
     }
     const inProblems = error.location?.file === fileOf(uri);
     if (!inProblems) {
-      notify('error', `Not applied on save. ${explain(error)}`);
+      notify('error', `Not applied on save. ${messageWithHint(error)}`);
     }
-    return { state: 'failed', reason: explain(error) };
+    return { state: 'failed', reason: messageWithHint(error) };
   }
 
   #show(uri: vscode.Uri, result: SaveResult | undefined): void {
@@ -182,7 +182,7 @@ function mayHaveWritten({ action, changeId }: Outcome): boolean {
 /** What goes into a new Namespace, or is of a new kind, can be tried only once that exists. */
 function appliedInPart(error: OpsError, written: readonly Outcome[]): SaveResult {
   const what = written.map(({ ref, action }) => `${describeRef(ref)} ${action}`);
-  const reason = `Applied in part on save: ${listSome(what)}. ${explain(error)}`;
+  const reason = `Applied in part on save: ${listSome(what)}. ${messageWithHint(error)}`;
   const changeId = written[0]?.changeId;
   notify('error', reason, { Undo: () => runInteractively('undo', { changeId }) });
   return { state: 'partial', reason };

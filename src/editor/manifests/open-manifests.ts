@@ -27,14 +27,14 @@ export interface OpenManifest extends ScannedManifests {
 /** A longer text is not parsed again after every edit. */
 export const LONGEST_LIVE_TEXT = 500_000;
 
-interface Reading {
+interface ParsedDocument {
   readonly version: number;
   readonly result: Promise<OpenManifest | undefined>;
 }
 
 /** What each editor's text holds, parsed once for each version. It sends no request. */
 export class OpenManifests implements vscode.Disposable {
-  readonly #readings = new WeakMap<vscode.TextDocument, Reading>();
+  readonly #readings = new WeakMap<vscode.TextDocument, ParsedDocument>();
   readonly #stopping = new AbortController();
 
   /** Undefined for a text that is something else. */

@@ -13,7 +13,7 @@ import {
 } from '../../ops';
 import { Applications } from '../applications/applications';
 import { usersHelm } from '../helm/program';
-import { explain } from '../ui/notify';
+import { messageWithHint } from '../ui/notify';
 import { ReadOnlyDocuments } from '../ui/read-only-documents';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
@@ -82,7 +82,7 @@ export async function showRendered(services: Services, file: vscode.Uri): Promis
       }
       faulty = result.location?.file ? uriOf(result.location.file) : file;
       await problems.reportError(result);
-      update(`${explain(result).replace(/^/gm, '# ')}\n`);
+      update(`${messageWithHint(result).replace(/^/gm, '# ')}\n`);
     };
     const timer = new Timer(() => void render());
     const soon = () => timer.debounce(TYPING_PAUSE_MS);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import {
-  complaintsOf,
+  locateServerMessages,
   describeRefOn,
   describeRemoval,
   groupBy,
@@ -13,7 +13,7 @@ import {
   templateLineOf,
   toOpsError,
   writtenFileOf,
-  type Complaint,
+  type ServerMessage,
   type OpsError,
   type Outcome,
   type ResolvedManifest,
@@ -28,7 +28,11 @@ const LINE_END = 10_000;
 /** These say what the server thinks of an object. Any other failure says nothing of the text. */
 const VERDICTS = ['Rejected', 'Conflict', 'Forbidden', 'NotFound', 'Failed'];
 
-export function diagnostic(range: vscode.Range, message: string, severity: Complaint['severity']) {
+export function diagnostic(
+  range: vscode.Range,
+  message: string,
+  severity: ServerMessage['severity'],
+) {
   const { Error, Warning } = vscode.DiagnosticSeverity;
   const made = new vscode.Diagnostic(range, message, severity === 'error' ? Error : Warning);
   return Object.assign(made, { source: 'Kube Ops' });
@@ -94,7 +98,9 @@ export class ApplyProblems implements vscode.Disposable {
     const entry = ref && batch.find((each) => refKey(each.ref) === refKey(ref));
     const refusal = outcomes.find(isRefused);
     const [first] =
-      entry && refusal ? await complaintsOf(entry.manifest, { ...refusal, warnings: [] }) : [];
+      entry && refusal
+        ? await locateServerMessages(entry.manifest, { ...refusal, warnings: [] })
+        : [];
     if (!first) throw error;
     const { source } = first;
     const { line, character } = rangeIn(source, first).start;
@@ -177,20 +183,24 @@ function isRefused({ action, error }: Outcome): boolean {
 
 async function marksOf({ manifest, ref }: ResolvedManifest, outcome?: Outcome) {
   if (!outcome) return [];
-  const complaints = await complaintsOf(manifest, {
+  const serverMessages = await locateServerMessages(manifest, {
     warnings: messagesOf(outcome.notices.filter(({ code }) => code === 'ServerWarning')),
     error: isRefused(outcome) ? outcome.error : undefined,
   });
-  return complaints.flatMap((complaint) => {
-    const { source } = complaint;
+  return serverMessages.flatMap((serverMessage) => {
+    const { source } = serverMessage;
     const file = writtenFileOf(source);
     if (!file) return [];
-    const problem = diagnostic(rangeIn(source, complaint), complaint.message, complaint.severity);
+    const problem = diagnostic(
+      rangeIn(source, serverMessage),
+      serverMessage.message,
+      serverMessage.severity,
+    );
     problem.code = describeRefOn(ref);
     return {
       file,
       problem,
-      about: problem.range.union(rangeIn(source, complaint.about)),
+      about: problem.range.union(rangeIn(source, serverMessage.about)),
       object: refKey(ref),
     };
   });

@@ -78,14 +78,14 @@ export class TargetStatus implements vscode.Disposable {
 function appearanceOf(target: ShownTarget | undefined, result: SaveResult | undefined) {
   if (!target) return { text: '$(server-environment) No target', notes: [], colour: undefined };
   const protection = PROTECTION_WORDS[target.alias?.protection ?? 'none'];
-  const hindrance = protection ?? (vscode.workspace.isTrusted ? undefined : 'not trusted');
+  const restriction = protection ?? (vscode.workspace.isTrusted ? undefined : 'not trusted');
   const label = labelOfTarget(target, target.namespace);
   const chosen = target.environment ? `${withoutIcons(target.environment.environment)}: ` : '';
   const look = result && LOOKS[result.state];
-  const word = look?.word ?? (target.onSave && !hindrance ? 'on save' : undefined);
+  const word = look?.word ?? (target.onSave && !restriction ? 'on save' : undefined);
   const notes = [
     `Kube Ops applies this file to ${label} (${target.alias?.server ?? 'no such cluster'}).`,
-    `Apply-on-save is ${target.onSave && !hindrance ? 'on' : 'off'}${hindrance ? ` (${hindrance})` : ''}.`,
+    `Apply-on-save is ${target.onSave && !restriction ? 'on' : 'off'}${restriction ? ` (${restriction})` : ''}.`,
     ...(result ? describeResult(result) : []),
   ];
   return {

@@ -9,7 +9,7 @@ import {
   type PodVerdict,
 } from '../../ops';
 import type { TextSource } from '../ui/read-only-documents';
-import { byStanding, sentencesOf, standingOf } from './drain-words';
+import { byDrainCategory, sentencesOf, drainCategoryOf } from './drain-words';
 
 /** Many pods change at once, and one redraw serves them all. */
 const REDRAW_MS = 100;
@@ -101,14 +101,14 @@ export class DrainBoard {
     const width = Math.max(0, ...this.#verdicts.map(({ pod }) => pod.length));
     const line = (verdict: PodVerdict) => {
       const { state, note } = this.#states.get(verdict.pod) ?? {};
-      const word = state ?? standingOf(verdict);
+      const word = state ?? drainCategoryOf(verdict);
       return `  ${word.padEnd(11)}  ${verdict.pod.padEnd(width)}  ${note ?? sentencesOf(verdict).join(' ')}`.trimEnd();
     };
     const nodes = [...new Set(this.#verdicts.map(({ node }) => node))].sort();
     const sections = nodes.flatMap((name) => [
       '',
       `Node ${name}`,
-      ...byStanding(this.#verdicts.filter(({ node }) => node === name)).map(line),
+      ...byDrainCategory(this.#verdicts.filter(({ node }) => node === name)).map(line),
     ]);
     return `${[this.title, ...this.#status, ...sections].join('\n')}\n`;
   }

@@ -10,7 +10,13 @@ import {
   type PodVerdict,
 } from '../../ops';
 import { literal, separator } from '../ui/prompts';
-import { byStanding, sentencesOf, standingOf, SWITCHES, type Standing } from './drain-words';
+import {
+  byDrainCategory,
+  sentencesOf,
+  drainCategoryOf,
+  SWITCHES,
+  type DrainCategory,
+} from './drain-words';
 
 export interface DrainSettings extends DrainOptions {
   /** `Infinity` for no limit. */
@@ -21,7 +27,7 @@ export interface DrainItem extends vscode.QuickPickItem {
   readonly action?: 'drain' | DrainSwitch;
 }
 
-const ICONS: Record<Standing, string> = {
+const ICONS: Record<DrainCategory, string> = {
   blocking: 'error',
   unschedulable: 'warning',
   held: 'watch',
@@ -45,7 +51,7 @@ export function drainItems(survey: DrainSurvey, settings: DrainSettings): DrainI
       iconPath: new vscode.ThemeIcon(settings[action] ? 'pass-filled' : 'circle-large-outline'),
       alwaysShow: true,
     })),
-    ...byStanding(verdicts).flatMap((verdict) => podItems(verdict, survey.nodes.length > 1)),
+    ...byDrainCategory(verdicts).flatMap((verdict) => podItems(verdict, survey.nodes.length > 1)),
   ];
   return items.map(literal);
 }
@@ -78,15 +84,15 @@ function headline(
 
 /** A row does not wrap, so each further reason gets one of its own. */
 function podItems(verdict: PodVerdict, withNode: boolean): DrainItem[] {
-  const standing = standingOf(verdict);
+  const category = drainCategoryOf(verdict);
   const [detail, ...further] = sentencesOf(verdict);
   return [
     separator(''),
     {
       label: verdict.pod,
-      description: withNode ? `${standing}, on ${verdict.node}` : standing,
+      description: withNode ? `${category}, on ${verdict.node}` : category,
       detail,
-      iconPath: new vscode.ThemeIcon(ICONS[standing]),
+      iconPath: new vscode.ThemeIcon(ICONS[category]),
     },
     ...further.map((label) => ({
       label,

@@ -8,7 +8,7 @@ import {
   type DrainResult,
   type DrainSurvey,
 } from '../../ops';
-import { announce, explain, notify, runInteractively, showError } from '../ui/notify';
+import { announce, messageWithHint, notify, runInteractively, showError } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
 import { ReadOnlyDocuments } from '../ui/read-only-documents';
 import type { Services } from '../window/services';
@@ -74,7 +74,7 @@ function conclude(
     return lines;
   }
   const still = cordoned.length > 0 ? [`Still cordoned: ${cordoned.join(', ')}.`] : [];
-  const message = [explain(error), ...each, ...still].join(' ');
+  const message = [messageWithHint(error), ...each, ...still].join(' ');
   services.log.error(`${error.code}: ${message}`);
   const uncordon = async () => {
     for (const name of cordoned) await runInteractively('uncordon', { cluster: cluster.key, name });

@@ -14,7 +14,7 @@ export const SWITCHES: Record<DrainSwitch, { label: string; description: string 
 };
 
 /** From what needs the most attention to what needs none. */
-const STANDINGS = [
+const DRAIN_CATEGORIES = [
   'blocking',
   'unschedulable',
   'held',
@@ -23,17 +23,22 @@ const STANDINGS = [
   'skipped',
 ] as const;
 
-export type Standing = (typeof STANDINGS)[number];
+export type DrainCategory = (typeof DRAIN_CATEGORIES)[number];
 
-export function standingOf({ verdict, unschedulable, heldBy, lastReadyOf }: PodVerdict): Standing {
+export function drainCategoryOf({
+  verdict,
+  unschedulable,
+  heldBy,
+  lastReadyOf,
+}: PodVerdict): DrainCategory {
   if (verdict !== 'evict') return verdict === 'block' ? 'blocking' : 'skipped';
   if (unschedulable) return 'unschedulable';
   if (heldBy) return 'held';
   return lastReadyOf ? 'last ready' : 'to evict';
 }
 
-export function byStanding(verdicts: readonly PodVerdict[]): PodVerdict[] {
-  const rank = (verdict: PodVerdict) => STANDINGS.indexOf(standingOf(verdict));
+export function byDrainCategory(verdicts: readonly PodVerdict[]): PodVerdict[] {
+  const rank = (verdict: PodVerdict) => DRAIN_CATEGORIES.indexOf(drainCategoryOf(verdict));
   return verdicts.toSorted((a, b) => rank(a) - rank(b));
 }
 

@@ -9,12 +9,12 @@ import {
   toOpsError,
   writeRemoteFile,
   type Cluster,
-  type Entry,
+  type ContainerAccess,
   type Permit,
   type Ref,
 } from '../../ops';
 import { ExplicitSaves } from '../window/explicit-saves';
-import { explain } from '../ui/notify';
+import { messageWithHint } from '../ui/notify';
 import type { Services } from '../window/services';
 import { aliasIn, asSegment, labelOf, PROTECTION_WORDS, withoutLinks } from '../ui/text';
 import { FileVersions, type FileVersion } from './file-versions';
@@ -82,7 +82,7 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
     );
   }
 
-  async entryFor(address: FileAddress): Promise<Entry> {
+  async entryFor(address: FileAddress): Promise<ContainerAccess> {
     const key = JSON.stringify([address.cluster, address.namespace, address.pod]);
     const permit = this.#permits.get(key) ?? this.#ask(address);
     this.#permits.set(key, permit);
@@ -176,7 +176,7 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
       return await work(address, this.#disposed.signal);
     } catch (thrown) {
       const error = toOpsError(thrown);
-      const message = withoutLinks(explain(error));
+      const message = withoutLinks(messageWithHint(error));
       if (error.code === 'NotFound') throw vscode.FileSystemError.FileNotFound(message);
       // The editor shows the error's name too, and that of a FileSystemError is only noise.
       throw new Error(message, { cause: thrown });
@@ -184,7 +184,11 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
   }
 }
 
-async function versionOf(entry: Entry, path: string, signal: AbortSignal): Promise<FileVersion> {
+async function versionOf(
+  entry: ContainerAccess,
+  path: string,
+  signal: AbortSignal,
+): Promise<FileVersion> {
   const [content, { modified }] = await Promise.all([
     readRemoteFile(entry, path, signal),
     statRemoteFile(entry, path, signal),

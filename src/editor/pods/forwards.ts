@@ -11,7 +11,7 @@ import {
   type Permit,
   type Protection,
 } from '../../ops';
-import { explain, notify } from '../ui/notify';
+import { messageWithHint, notify } from '../ui/notify';
 import type { Services } from '../window/services';
 import { OpenSessions } from './open-sessions';
 import { storedForwards, storeForward, type StoredForward } from './stored-forwards';
@@ -145,7 +145,9 @@ export class Forwards implements vscode.Disposable {
     const error = toOpsError(thrown);
     if (error.code === 'Cancelled') return;
     const what = `Port ${stored.localPort} no longer leads to ${describeRefOn(stored.ref)}.`;
-    notify('warning', `${what} ${explain(error)}`, { 'Try Again': () => this.restore([stored]) });
+    notify('warning', `${what} ${messageWithHint(error)}`, {
+      'Try Again': () => this.restore([stored]),
+    });
   }
 
   #endRestoring(localPort: number): void {

@@ -2,8 +2,8 @@ import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { qualifiedName, toOpsError, type Entry, type RemoteProcess } from '../../ops';
-import { explain } from '../ui/notify';
+import { qualifiedName, toOpsError, type ContainerAccess, type RemoteProcess } from '../../ops';
+import { messageWithHint } from '../ui/notify';
 import { clusterLabel } from '../ui/text';
 import type { Services } from '../window/services';
 import { OpenSessions } from './open-sessions';
@@ -28,7 +28,7 @@ export class PodTerminals implements vscode.Disposable {
   constructor(private readonly services: Services) {}
 
   async open(
-    { permit: { cluster, ref }, container }: Entry,
+    { permit: { cluster, ref }, container }: ContainerAccess,
     session: TerminalSession,
   ): Promise<void> {
     const protection = await cluster.connection.protection();
@@ -114,7 +114,7 @@ class PodTerminal implements vscode.Pseudoterminal {
       await this.#show(process);
       ending = `Exited with code ${await process.exitCode}.`;
     } catch (error) {
-      ending = explain(toOpsError(error));
+      ending = messageWithHint(toOpsError(error));
     }
     this.#process = undefined;
     this.#typedAhead = '';

@@ -7,20 +7,20 @@ import {
   messagesOf,
   throwIfAborted,
   type Review,
-  type Way,
+  type ReviewAction,
 } from '../../ops';
 import { ask } from '../ui/prompts';
 import { labelOf } from '../ui/text';
 import { inTurn } from './question';
-import { labelOfWay, namesToType } from './wording';
+import { labelOfAction, namesToType } from './wording';
 
 const MOST_LISTED = 15;
 
 /** The one question of a verb that has no diff to show. */
-export function chooseInDialog(review: Review, signal: AbortSignal): Promise<Way> {
+export function chooseInDialog(review: Review, signal: AbortSignal): Promise<ReviewAction> {
   return inTurn(async () => {
     throwIfAborted(signal);
-    const { plan, notices, ways } = review;
+    const { plan, notices, actions } = review;
     const cluster = await labelOf(plan.cluster);
     const names = changesOf(plan).map(({ ref }) => describeRef(ref));
     const detail = [
@@ -30,7 +30,7 @@ export function chooseInDialog(review: Review, signal: AbortSignal): Promise<Way
     const answer = await vscode.window.showWarningMessage(
       `${plan.title} on ${cluster}?`,
       { modal: true, detail },
-      ...ways.map((way) => ({ title: labelOfWay(way, review), way })),
+      ...actions.map((action) => ({ title: labelOfAction(action, review), action })),
     );
     if (!answer) throw cancelled();
     for (const ref of namesToType(review)) {
@@ -38,6 +38,6 @@ export function chooseInDialog(review: Review, signal: AbortSignal): Promise<Way
       const check = (typed: string) => (typed === ref.name ? undefined : prompt);
       await ask({ title: `Delete ${describeRef(ref)} on ${cluster}`, prompt, check });
     }
-    return answer.way;
+    return answer.action;
   });
 }

@@ -1,4 +1,4 @@
-import type { OpsError, Outcome, Ref, Review, Way } from '../../ops';
+import type { OpsError, Outcome, Ref, Review, ReviewAction } from '../../ops';
 import type { HealthMark } from '../../../webview/shared/protocol';
 import type { Actions } from '../ui/notify';
 
@@ -16,7 +16,7 @@ export interface ReviewPage {
   /** Aborts with `Cancelled` when the person closes it. */
   readonly closed: AbortSignal;
   readonly isVisible: boolean;
-  choose(review: Review, signal: AbortSignal): Promise<Way>;
+  choose(review: Review, signal: AbortSignal): Promise<ReviewAction>;
   showApplying(text: string): void;
   showWritten(outcomes: readonly Outcome[], error?: OpsError): void;
   showRollout(status: RolloutStatus): void;

@@ -5,7 +5,7 @@ import {
   type Plan,
   type PlanReviewer,
   type Review,
-  type Way,
+  type ReviewAction,
 } from '../../ops';
 import { withProgress } from '../ui/prompts';
 import type { Services } from '../window/services';
@@ -27,14 +27,14 @@ export class ReviewSession implements PlanReviewer {
       : withProgress(`Previewing on ${cluster.alias}`, read);
   }
 
-  choose(review: Review, signal: AbortSignal): Promise<Way> {
+  choose(review: Review, signal: AbortSignal): Promise<ReviewAction> {
     if (!review.outcomes) return chooseInDialog(review, signal);
     const choose = async () => {
       throwIfAborted(signal);
       this.page ??= await this.services.openReviewPage(review);
       return this.page.choose(review, signal);
     };
-    const mustQueue = review.asking?.isUnbidden && !this.page;
+    const mustQueue = review.asking?.isFromAgent && !this.page;
     return mustQueue ? abortable(proposalsInTurn(choose), signal) : choose();
   }
 }

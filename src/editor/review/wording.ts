@@ -5,7 +5,7 @@ import {
   type Outcome,
   type Ref,
   type Review,
-  type Way,
+  type ReviewAction,
 } from '../../ops';
 
 const TALLIED: Partial<Record<Outcome['action'], string>> = {
@@ -26,7 +26,10 @@ export function tally(outcomes: readonly Outcome[]): string {
     .join(', ');
 }
 
-export function labelOfWay({ type }: Way, { plan, isProtected, asking }: Review): string {
+export function labelOfAction(
+  { type }: ReviewAction,
+  { plan, isProtected, asking }: Review,
+): string {
   const { alias } = plan.cluster;
   const where = isProtected ? ` on ${alias}` : '';
   if (type === 'keepPods') return `Delete${where}, Keep Its Pods`;

@@ -7,7 +7,7 @@ import {
   trustedScopes,
   writeCluster,
   writeSetting,
-  type Scope,
+  type SettingScope,
 } from '../window/setting-scopes';
 
 export const PROTECTION_ICONS: Record<Protection, string> = {
@@ -16,7 +16,7 @@ export const PROTECTION_ICONS: Record<Protection, string> = {
   readOnly: 'lock',
 };
 
-function levelIn(alias: string, scope: Scope): unknown {
+function levelIn(alias: string, scope: SettingScope): unknown {
   return (
     clusterIn(scope, alias)?.protection ??
     (alias === 'default' ? settingIn(scope, 'protection') : undefined)
@@ -57,7 +57,7 @@ export async function saveProtection(
   );
 }
 
-async function write(alias: string, scope: Scope, level: Protection): Promise<void> {
+async function write(alias: string, scope: SettingScope, level: Protection): Promise<void> {
   const protection = level === 'none' ? undefined : level;
   const { protection: former, ...others } = clusterIn(scope, alias) ?? {};
   const entry = protection

@@ -1,7 +1,9 @@
 import { messageOf } from '../../ops';
 
 /** Makes a parser the `check` of an input box, so that a prompt accepts what a call does. */
-export function problemOf(parse: (text: string) => unknown): (text: string) => string | undefined {
+export function validatorFor(
+  parse: (text: string) => unknown,
+): (text: string) => string | undefined {
   return (text) => {
     try {
       parse(text);

@@ -36,13 +36,13 @@ export function notify(severity: keyof typeof SHOW, message: string, actions: Ac
       if (label) await actions[label]?.();
     } catch (thrown) {
       const error = toOpsError(thrown);
-      if (error.code !== 'Cancelled') notify('error', explain(error));
+      if (error.code !== 'Cancelled') notify('error', messageWithHint(error));
     }
   });
 }
 
 /** The cause, then the next step. */
-export function explain({ message, hint }: OpsError): string {
+export function messageWithHint({ message, hint }: OpsError): string {
   if (!hint) return message;
   return `${message}${/[.!?]$/.test(message) ? '' : '.'} ${hint}`;
 }
@@ -74,7 +74,7 @@ export function showError(services: Services, thrown: unknown, actions: Actions 
       offers['Go to Line'] = () =>
         vscode.window.showTextDocument(vscode.Uri.file(file), { selection });
   }
-  notify(code === 'Cancelled' ? 'warning' : 'error', explain(error), offers);
+  notify(code === 'Cancelled' ? 'warning' : 'error', messageWithHint(error), offers);
 }
 
 async function showOutcomes(services: Services, outcomes: readonly Outcome[]): Promise<void> {

@@ -1,8 +1,8 @@
 // A deleted object leaves no record. What is left is that something still names it.
-import { namedKey, type Named, type Sought } from '../cluster';
+import { namedKey, type Named, type LookupResult } from '../cluster';
 import { statusesOf } from '../health';
 import { DATA_KINDS, groupBy, isAmong, isKind, POD, refOf, type KubeObject } from '../model';
-import type { Happening } from './happenings';
+import type { EventEntry } from './events';
 import { isSpent, namesIn } from './users';
 
 /** The ConfigMaps and Secrets without which the pods of these cannot start. */
@@ -20,8 +20,8 @@ export function dataNeededBy(holders: readonly KubeObject[]): { holder: KubeObje
 export function absencesAmong(
   cluster: string,
   needs: ReturnType<typeof dataNeededBy>,
-  find: (named: Named) => Sought,
-): Happening[] {
+  find: (named: Named) => LookupResult,
+): EventEntry[] {
   return [...groupBy(needs, ({ to }) => namedKey(to)).values()].flatMap((all) => {
     const [{ to, holder }] = all;
     if (find(to) !== null) return [];

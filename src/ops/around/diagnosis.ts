@@ -2,11 +2,11 @@ import { getObject, lookUpOnce, type Cluster } from '../cluster';
 import { diagnose, type Diagnosis } from '../health';
 import type { Ref } from '../model';
 import { changesBefore } from './latest-changes';
-import type { Edit } from './writes';
+import type { ObjectWrite } from './writes';
 
 export interface TracedDiagnosis extends Diagnosis {
   /** What was changed last before the trouble began, newest first. It need not be the cause. */
-  readonly changes: readonly Edit[];
+  readonly changes: readonly ObjectWrite[];
 }
 
 export async function diagnoseAndTrace(

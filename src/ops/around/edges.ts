@@ -1,5 +1,5 @@
 // What an edge of the map carries, and whether it leads anywhere.
-import type { Sought } from '../cluster';
+import type { LookupResult } from '../cluster';
 import { isKind, SERVICE, type Pod, type Service } from '../model';
 import { declaresTarget, hasPort, servicePortsOf, type Reference } from '../relations';
 
@@ -14,7 +14,7 @@ export interface MapEdge {
 
 export type EdgeFacts = Pick<MapEdge, 'ports' | 'fault'>;
 
-export function referenceFacts({ to, port, optional }: Reference, target: Sought): EdgeFacts {
+export function referenceFacts({ to, port, optional }: Reference, target: LookupResult): EdgeFacts {
   const ports = port ? [String(port.value)] : [];
   const who = `${to.kind} ${to.name}`;
   if (target === null && !optional)
@@ -46,7 +46,7 @@ export function targetFault(service: Service, pods: readonly Pod[]): MapEdge['fa
 }
 
 /** One edge for each pair of different ends, with the ports of all and the first fault. */
-export function merged(edges: Iterable<MapEdge>): MapEdge[] {
+export function mergeEdges(edges: Iterable<MapEdge>): MapEdge[] {
   const byEnds = new Map<string, MapEdge>();
   for (const edge of edges) {
     if (edge.from === edge.to) continue;

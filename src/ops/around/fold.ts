@@ -1,5 +1,5 @@
 import { groupBy, groupKind } from '../model';
-import { merged } from './edges';
+import { mergeEdges } from './edges';
 import type { Graph, GraphNode } from './graph';
 
 /** Past this the layout is slow, and the picture says nothing. */
@@ -38,5 +38,5 @@ export function folded(graph: Graph): Graph & { readonly foldedKinds: string[] }
   });
   const home = (id: string) => homes.get(id) ?? id;
   const edges = graph.edges.map((edge) => ({ ...edge, from: home(edge.from), to: home(edge.to) }));
-  return { nodes, edges: merged(edges), foldedKinds: [...foldedKinds] };
+  return { nodes, edges: mergeEdges(edges), foldedKinds: [...foldedKinds] };
 }

@@ -1,5 +1,5 @@
 // The objects of a map and how they hang together, from Ingress to Service to workload to pods to configuration.
-import { namedAs, namedKey, type Lookup, type Named, type Sought } from '../cluster';
+import { namedAs, namedKey, type Lookup, type Named, type LookupResult } from '../cluster';
 import type { Health } from '../health';
 import {
   CONFIG_MAP,
@@ -31,7 +31,7 @@ import {
 import { podLabelsOf, selectorOf, selects } from '../relations';
 import {
   forwardedPorts,
-  merged,
+  mergeEdges,
   referenceFacts,
   targetFault,
   type EdgeFacts,
@@ -50,7 +50,7 @@ export interface GraphNode {
 
 export interface Member {
   readonly named: Named;
-  readonly object: Sought;
+  readonly object: LookupResult;
   /** Absent for a kind that has none. */
   readonly health?: Health;
   readonly headline?: string;
@@ -76,7 +76,7 @@ const WHOLE_KINDS = [
 ];
 const CONFIGURATION = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT];
 /** Every pod has these, so they would tie everything to everything. */
-const UBIQUITOUS = ['ServiceAccount default', 'ConfigMap kube-root-ca.crt'];
+const IN_EVERY_NAMESPACE = ['ServiceAccount default', 'ConfigMap kube-root-ca.crt'];
 
 const IDS = new WeakMap<KubeObject, string>();
 
@@ -205,7 +205,7 @@ class GraphBuilder {
     }
   }
 
-  linkReferences(find: (named: Named) => Sought): void {
+  linkReferences(find: (named: Named) => LookupResult): void {
     for (const object of this.#objects) {
       const id = idOf(object);
       const isPart = this.#isPart(object);
@@ -214,7 +214,9 @@ class GraphBuilder {
         const { to, optional, via } = reference;
         const key = namedKey(to);
         const isAside =
-          sameKind(to, NODE) || via === 'class' || UBIQUITOUS.includes(`${to.kind} ${to.name}`);
+          sameKind(to, NODE) ||
+          via === 'class' ||
+          IN_EVERY_NAMESPACE.includes(`${to.kind} ${to.name}`);
         if (isAside && key !== this.focus) continue;
         if (!this.#homes.has(key)) {
           const found = find(to);
@@ -229,7 +231,7 @@ class GraphBuilder {
   }
 
   graph(): Graph {
-    const edges = merged(this.#edges);
+    const edges = mergeEdges(this.#edges);
     if (!this.focus) return { nodes: [...this.#nodes.values()], edges };
     const start = this.#homes.get(this.focus) ?? this.focus;
     const kept = new Set([...reach(start, edges, 'from'), ...reach(start, edges, 'to')]);
@@ -269,7 +271,7 @@ class GraphBuilder {
     };
   }
 
-  #memberOf(named: Named, object: Sought): Member {
+  #memberOf(named: Named, object: LookupResult): Member {
     if (object === null)
       return {
         named,

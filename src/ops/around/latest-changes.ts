@@ -4,7 +4,7 @@ import { revisionHoldersOf } from './history';
 import { workloadOf } from './ownership';
 import { revisionLog, type RevisionEdit } from './revision-log';
 import { namesIn } from './users';
-import { writesTo, type Edit } from './writes';
+import { writesTo, type ObjectWrite } from './writes';
 
 const MOST_CHANGES = 3;
 
@@ -23,10 +23,10 @@ export function changesBefore(
   object: KubeObject,
   since: string | undefined,
   lookup: Lookup,
-): Edit[] {
+): ObjectWrite[] {
   const { alias } = lookup.cluster;
   const workload = workloadOf(object, lookup);
-  const isBy = (limit: string | undefined) => (edit: Edit) => !limit || edit.time <= limit;
+  const isBy = (limit: string | undefined) => (edit: ObjectWrite) => !limit || edit.time <= limit;
   // A pod stays with the revision that it was made from.
   const made = sameKind(object, POD) ? object.metadata.creationTimestamp : undefined;
   const own = isAmong(workload, KINDS_WITH_HISTORY)
@@ -46,7 +46,7 @@ export function changesBefore(
     .map(({ time, ref, summary, by }) => ({ time, ref, summary, by }));
 }
 
-function newestEditFirst(edits: readonly Edit[]): Edit[] {
+function newestEditFirst(edits: readonly ObjectWrite[]): ObjectWrite[] {
   return edits.toSorted(
     (a, b) => b.time.localeCompare(a.time) || Number(!!a.isFirst) - Number(!!b.isFirst),
   );

@@ -1,5 +1,5 @@
 // From a graph and its verdicts to the boxes and edges that a page draws.
-import type { Currency, Lookup } from '../cluster';
+import type { Freshness, Lookup } from '../cluster';
 import { asOf, headlineFor, type Health } from '../health';
 import { count, isKind, POD, podSelectorOf, SERVICE, type KubeObject } from '../model';
 import { forwardedPorts, type MapEdge } from './edges';
@@ -32,16 +32,16 @@ export interface MapDrawing {
 /** Of one object, or of the namespace that is named. */
 export function mapOf(subject: KubeObject | string, lookup: Lookup, judge: Judge): MapDrawing {
   const graph = folded(graphOf(subject, lookup, judge));
-  const { currency } = lookup;
+  const { freshness } = lookup;
   const isSubject = ({ members }: GraphNode) =>
     members.length === 1 &&
     typeof subject !== 'string' &&
     members[0].object?.metadata.uid === subject.metadata.uid;
-  const boxes = graph.nodes.map((node) => boxOf(node, currency, isSubject(node)));
+  const boxes = graph.nodes.map((node) => boxOf(node, freshness, isSubject(node)));
   return { ...withDeadEnds(boxes, graph.edges), foldedKinds: graph.foldedKinds };
 }
 
-function boxOf(node: GraphNode, currency: Currency, isSubject: boolean): MapBox {
+function boxOf(node: GraphNode, freshness: Freshness, isSubject: boolean): MapBox {
   const { id, members, spent = 0 } = node;
   const [{ named, object, health, headline }] = members;
   const { kind, name } = named;
@@ -50,7 +50,7 @@ function boxOf(node: GraphNode, currency: Currency, isSubject: boolean): MapBox 
     kind,
     label: members.length > 1 ? `${members.length.toLocaleString('en-US')} × ${kind}` : name,
     members,
-    health: health && asOf(health, currency),
+    health: health && asOf(health, freshness),
     headline: members.every((each) => each.headline === headline) ? headline : undefined,
     remark: spent > 0 ? count(spent, kind === 'CronJob' ? 'past run' : 'old revision') : undefined,
     isMissing: object === null,

@@ -1,4 +1,4 @@
-import type { Lookup, Named, Sought } from '../cluster';
+import type { Lookup, Named, LookupResult } from '../cluster';
 import {
   CONFIG_MAP,
   controllerOf,
@@ -38,7 +38,7 @@ export function descendantsOf(object: KubeObject, lookup: Lookup): KubeObject[] 
 
 export interface Ancestor {
   readonly named: Named;
-  readonly object: Sought;
+  readonly object: LookupResult;
 }
 
 /** The owners of an object, and theirs, nearest first. */

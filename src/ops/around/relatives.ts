@@ -1,4 +1,4 @@
-import { namedAs, namedKey, type Lookup, type Named, type Sought } from '../cluster';
+import { namedAs, namedKey, type Lookup, type Named, type LookupResult } from '../cluster';
 import { asOf, healthOf, healthSource, stateWord, verdictOf, type Health } from '../health';
 import {
   formatSelector,
@@ -51,7 +51,7 @@ export interface Relative {
 /** Each verdict takes some reads of its own. */
 const MOST_JUDGED = 20;
 
-function relative({ cluster }: Lookup, named: Named, object: Sought): Relative {
+function relative({ cluster }: Lookup, named: Named, object: LookupResult): Relative {
   const ref = { cluster: cluster.alias, ...(object ? namedAs(object) : named) };
   if (object === undefined) return { ref, missing: false, unchecked: true };
   return object ? { ref, missing: false, object } : { ref, missing: true };
@@ -60,23 +60,23 @@ function relative({ cluster }: Lookup, named: Named, object: Sought): Relative {
 const present = (lookup: Lookup) => (object: KubeObject) =>
   relative(lookup, namedAs(object), object);
 
-const waysOf = (references: readonly Reference[]) => [...new Set(references.map(({ via }) => via))];
+const viasOf = (references: readonly Reference[]) => [...new Set(references.map(({ via }) => via))];
 
 function asRelative({ cluster }: Lookup, { named, object, references }: Referrer): Relative {
   const ref = { cluster: cluster.alias, ...named };
-  return { ref, missing: false, via: waysOf(references), object };
+  return { ref, missing: false, via: viasOf(references), object };
 }
 
 /** What an object names, and for a StatefulSet, the claims that were made for its pods. */
 export function objectsUsedBy(object: KubeObject, lookup: Lookup): Relative[] {
-  const claims = (sameKind(object, STATEFUL_SET) ? descendantsOf(object, lookup) : [])
+  const pvcs = (sameKind(object, STATEFUL_SET) ? descendantsOf(object, lookup) : [])
     .flatMap(namesIn)
     .filter(({ to }) => sameKind(to, PVC));
-  const all = [...namesIn(object), ...claims];
+  const all = [...namesIn(object), ...pvcs];
   const get = lookup.among(all.map(({ to }) => to));
   return [...groupBy(all, ({ to }) => namedKey(to)).values()].map((references) => ({
     ...relative(lookup, references[0].to, get(references[0].to)),
-    via: waysOf(references),
+    via: viasOf(references),
     ...(references.every(({ optional }) => optional) && { optional: true }),
   }));
 }
@@ -120,10 +120,10 @@ export function judged<T extends Relative>(relatives: readonly T[], lookup: Look
     .sort((a, b) => Number(isPlain(a)) - Number(isPlain(b)))
     .slice(0, MOST_JUDGED);
   const verdicts = new Map(chosen.map((object) => [object, verdictOf(object, lookup)]));
-  const { currency } = lookup;
+  const { freshness } = lookup;
   return relatives.map((each) => {
     const { health, headline } = (each.object && verdicts.get(each.object)) ?? {};
-    return health ? { ...each, health: asOf(health, currency), headline } : each;
+    return health ? { ...each, health: asOf(health, freshness), headline } : each;
   });
 }
 
@@ -182,7 +182,7 @@ export function relativeGroups(object: KubeObject, lookup: Lookup): RelativeGrou
 export const isLacking = ({ missing, optional }: Pick<Relative, 'missing' | 'optional'>) =>
   missing && !optional;
 
-const WAYS: Partial<Record<Via, string>> = {
+const VIA_LABELS: Partial<Record<Via, string>> = {
   env: 'environment',
   volume: 'volume',
   pullSecret: 'pulling images',
@@ -195,7 +195,7 @@ export function remarkOn(relative: Relative): string {
   const { missing, unchecked, optional, via = [], health, headline } = relative;
   const absence = optional ? 'absent, optional' : 'missing';
   const verdict = health && [stateWord(health), headline].filter(Boolean).join(': ');
-  const ways = via.flatMap((each) => WAYS[each] ?? []).join(', ');
+  const ways = via.flatMap((each) => VIA_LABELS[each] ?? []).join(', ');
   return [missing && absence, unchecked && 'not checked', verdict, ways]
     .filter(Boolean)
     .join(' · ');

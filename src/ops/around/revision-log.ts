@@ -3,9 +3,9 @@ import { isWithin, ownersOf } from '../fields';
 import { listSome, refOf, type KubeObject } from '../model';
 import { historyOf, numbered, templateShape, type Revision } from './history';
 import { TEMPLATE, templateChanges, type TemplateChange } from './template-changes';
-import { creatorOf, lostAuthor, type Author, type Edit } from './writes';
+import { creatorOf, lostAuthor, type Author, type ObjectWrite } from './writes';
 
-export interface RevisionEdit extends Edit {
+export interface RevisionEdit extends ObjectWrite {
   readonly number: number;
   readonly revision: Revision;
   /** What it is compared with. */

@@ -27,12 +27,12 @@ import {
   type TypeRef,
 } from '../model';
 import { absencesAmong, dataNeededBy } from './absences';
-import { eventsAround, eventsIn, type Happening } from './happenings';
+import { eventsAround, eventsIn, type EventEntry } from './events';
 import { revisionsOf } from './latest-changes';
 import { descendantsOf, managerOf } from './ownership';
 import { objectsUsedBy } from './relatives';
 import { revisionLog, type RevisionEdit } from './revision-log';
-import { untimedWritesTo, writesTo, type Edit } from './writes';
+import { untimedWritesTo, writesTo, type ObjectWrite } from './writes';
 
 export type TimelineSource =
   'event' | 'revision' | 'fields' | 'absence' | 'container' | 'helm' | 'journal';
@@ -40,7 +40,7 @@ export type TimelineSource =
 /** A warning is never `routine`. */
 export type TimelineGroup = 'change' | 'event' | 'routine';
 
-interface Sourced extends Happening {
+interface Sourced extends EventEntry {
   readonly source: TimelineSource;
   /** Of a revision: its pod template, and the one before. */
   readonly revision?: RevisionEdit;
@@ -52,7 +52,7 @@ export interface TimelineEntry extends Omit<Sourced, 'isRoutine'> {
 }
 
 /** One commit of the journal, with the objects that it changed. */
-export interface OwnChange extends Omit<Edit, 'ref'> {
+export interface OwnChange extends Omit<ObjectWrite, 'ref'> {
   readonly changeId: string;
   readonly refs: readonly Ref[];
 }
@@ -62,7 +62,7 @@ export const TIMELINE_CAVEAT =
 
 const from =
   (source: TimelineSource) =>
-  (each: Happening): Sourced => ({ ...each, source });
+  (each: EventEntry): Sourced => ({ ...each, source });
 
 /** Of a namespace, or of an object with all that it owns and uses. Newest first, after those with no time. */
 export function timelineOf(

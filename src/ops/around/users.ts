@@ -56,9 +56,9 @@ export function usersOf(used: readonly Named[], lookup: Lookup): (named: Named) 
   );
   const names = new Set(used.map(({ name }) => name));
   const users = new Map(used.map((named) => [namedKey(named), new Map<string, Referrer>()]));
-  const claimsOf = claimsAmong(used);
+  const pvcsOf = pvcsAmong(used);
   for (const holder of candidates.values()) {
-    for (const reference of [...namesIn(holder), ...claimsOf(holder)]) {
+    for (const reference of [...namesIn(holder), ...pvcsOf(holder)]) {
       const known = names.has(reference.to.name) && users.get(namedKey(reference.to));
       if (!known || isSpent(holder)) continue;
       const standIn = standInFor(holder, candidates);
@@ -71,9 +71,9 @@ export function usersOf(used: readonly Named[], lookup: Lookup): (named: Named) 
 }
 
 /** A StatefulSet takes its claims by their names, also those for which it has no pod just now. */
-function claimsAmong(used: readonly Named[]): (holder: KubeObject) => Reference[] {
-  const claims = used.filter((each) => sameKind(each, PVC) && ORDINAL.test(each.name));
-  const byStem = groupBy(claims, (each) => qualifiedName(each).replace(ORDINAL, ''));
+function pvcsAmong(used: readonly Named[]): (holder: KubeObject) => Reference[] {
+  const pvcs = used.filter((each) => sameKind(each, PVC) && ORDINAL.test(each.name));
+  const byStem = groupBy(pvcs, (each) => qualifiedName(each).replace(ORDINAL, ''));
   return (holder) => {
     const { namespace, name } = holder.metadata;
     if (!sameKind(holder, STATEFUL_SET)) return [];

@@ -13,7 +13,7 @@ import {
 import { fieldName, TEMPLATE } from './template-changes';
 
 /** Something that was done to an object. */
-export interface Edit {
+export interface ObjectWrite {
   readonly time: string;
   readonly ref: Ref;
   readonly summary: string;
@@ -40,7 +40,7 @@ function creationEntryOf(object: KubeObject): ManagedFieldsEntry | undefined {
   return second ? undefined : first;
 }
 
-export type Author = Pick<Edit, 'by' | 'whyNoTool'>;
+export type Author = Pick<ObjectWrite, 'by' | 'whyNoTool'>;
 
 /** For a write to this object that its managed fields no longer show. */
 export function lostAuthor(object: KubeObject): Author {
@@ -58,11 +58,11 @@ export function creatorOf(object: KubeObject): Author {
 }
 
 /** Its creation, and the last write of each manager. Reports of status are left out. */
-export function writesTo(cluster: string, object: KubeObject): Edit[] {
+export function writesTo(cluster: string, object: KubeObject): ObjectWrite[] {
   const { creationTimestamp: created } = object.metadata;
   const ref = refOf(cluster, object);
   const creation = creationEntryOf(object);
-  const later = entriesOf(object).flatMap((entry): Edit[] => {
+  const later = entriesOf(object).flatMap((entry): ObjectWrite[] => {
     const { time, manager: by } = entry;
     return !time || entry === creation
       ? []
@@ -76,7 +76,7 @@ export function writesTo(cluster: string, object: KubeObject): Edit[] {
 }
 
 /** The server notes who wrote to the `scale` subresource, as `kubectl scale` does, but not when. */
-export function untimedWritesTo(cluster: string, object: KubeObject): Omit<Edit, 'time'>[] {
+export function untimedWritesTo(cluster: string, object: KubeObject): Omit<ObjectWrite, 'time'>[] {
   return entriesOf(object)
     .filter(({ time, manager }) => !time && manager !== AUTOSCALER)
     .map((entry) => ({

@@ -21,11 +21,11 @@ export async function confirmAbsent(
       hint: 'A gateway may have answered in place of the API server. Try again shortly.',
     });
   });
-  await refuseIfMoved(discovery, type, signal);
+  await refuseIfApiChanged(discovery, type, signal);
 }
 
 /** Rejects if the objects of `type` cannot be read in that version, though they may exist. */
-export async function refuseIfMoved(
+export async function refuseIfApiChanged(
   discovery: Discovery,
   type: TypeRef,
   signal: AbortSignal,

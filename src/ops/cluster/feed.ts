@@ -65,8 +65,8 @@ export class LiveFeed<T extends Item> implements Feed<T> {
         this.#stopTimers();
         if (this.state === 'live' && Date.now() - this.#liveSince > LONGEST_PAUSE_MS)
           failures = refusals = 0;
-        const hopeless = isRefusal(error) && (!this.#loaded || ++refusals > REFUSALS_TOLERATED);
-        this.ended = signal.aborted || hopeless;
+        const isFatal = isRefusal(error) && (!this.#loaded || ++refusals > REFUSALS_TOLERATED);
+        this.ended = signal.aborted || isFatal;
         this.#publish(this.#loaded && !this.ended ? 'stale' : 'failed', [], toOpsError(error));
       }
     }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Throttler, Timer, type Disposable, type KubeObject } from '../model';
 import type { Cluster } from './clusters';
 import { slowServer, type ItemChange } from './feed';
-import { Lookup, type Currency, type Looked } from './lookup';
+import { Lookup, type Freshness, type LookupSnapshot } from './lookup';
 import { selectionKey, type Subscription, type Watch } from './store';
 import { viewOf, type Selection } from './view';
 
@@ -43,24 +43,24 @@ export class LiveLookup implements Disposable {
   }
 
   /** Undefined while more is on its way, unless that takes too long or what has come is out of date. */
-  look<T>(find: (lookup: Lookup) => T): Looked<T> | undefined {
+  look<T>(find: (lookup: Lookup) => T): LookupSnapshot<T> | undefined {
     const lookup = this.begin();
     const looked = lookup.answer(find(lookup));
     // What is still loading may lead to the rest again.
     if (!lookup.isLoading) this.#drop((key) => !this.#asked.has(key));
-    const isAwaited = lookup.isLoading && looked.currency.state === 'live';
+    const isAwaited = lookup.isLoading && looked.freshness.state === 'live';
     if (isAwaited && !this.#isOverdue) {
       this.#deadline.start(LONGEST_LOAD_MS);
       return undefined;
     }
     this.#deadline.cancel();
     this.#isOverdue = isAwaited;
-    const currency: Currency = isAwaited
+    const freshness: Freshness = isAwaited
       ? { state: 'unknown', reason: slowServer() }
-      : looked.currency;
+      : looked.freshness;
     if ([...this.#subscriptions.values()].some(hasFailed))
-      this.#retries.request(this.#retriedAt + RETRY_MS[currency.state]);
-    return { ...looked, currency };
+      this.#retries.request(this.#retriedAt + RETRY_MS[freshness.state]);
+    return { ...looked, freshness };
   }
 
   /** A look that may go on asking for as long as it likes, and so ends no watch. */

@@ -1,7 +1,7 @@
 import { qualifiedName, throwIfAborted, toOpsError, type KubeObject } from '../model';
 import type { Cluster } from './clusters';
 import type { Feed } from './feed';
-import { Lookup, type Looked } from './lookup';
+import { Lookup, type LookupSnapshot } from './lookup';
 import { getObject, listAs } from './read';
 import { selectionKey, type Watch } from './store';
 import { viewOf, type Selection } from './view';
@@ -11,7 +11,7 @@ export async function lookUpOnce<T>(
   cluster: Cluster,
   signal: AbortSignal,
   find: (lookup: Lookup) => T,
-): Promise<Looked<T>> {
+): Promise<LookupSnapshot<T>> {
   await cluster.discovery.resources(signal);
   const feeds = new Map<string, Feed<KubeObject>>();
   for (;;) {
@@ -31,8 +31,8 @@ export async function lookUpOnce<T>(
 }
 
 /** For an answer that has no place for a caveat. It lacks only what the user could never be shown. */
-export function requireLive<T>(looked: Looked<T>): Looked<T> {
-  if (looked.currency.state !== 'live') throw looked.currency.reason;
+export function requireLive<T>(looked: LookupSnapshot<T>): LookupSnapshot<T> {
+  if (looked.freshness.state !== 'live') throw looked.freshness.reason;
   return looked;
 }
 

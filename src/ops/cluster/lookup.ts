@@ -21,7 +21,7 @@ import type { Selection } from './view';
 export type Named = Omit<Ref, 'cluster'>;
 
 /** Null if it does not exist, and undefined if that is not known. */
-export type Sought = KubeObject | null | undefined;
+export type LookupResult = KubeObject | null | undefined;
 
 type Narrowing = Omit<Selection, 'type'>;
 
@@ -39,13 +39,13 @@ export const namedKey = (named: Named) => refKey({ ...named, cluster: '' });
  * Whether an answer holds now. A `stale` one is the last that was known, and an `unknown` one lacks
  * something that could not be read at all. What the user may never read leaves an answer `live`.
  */
-export type Currency =
+export type Freshness =
   { readonly state: 'live' } | { readonly state: 'stale' | 'unknown'; readonly reason: OpsError };
 
 /** What a function has made of one look. */
-export interface Looked<T> {
+export interface LookupSnapshot<T> {
   readonly found: T;
-  readonly currency: Currency;
+  readonly freshness: Freshness;
   /** By kind: why it could not be read, so that the answer may lack objects of it. */
   readonly unread: ReadonlyMap<string, OpsError>;
 }
@@ -55,16 +55,16 @@ export function isForbidden({ state, error }: Feed<unknown>): boolean {
 }
 
 /** The worst among those of some feeds. */
-export function currencyOf(feeds: Iterable<Feed<unknown>>): Currency {
-  let currency: Currency = { state: 'live' };
+export function freshnessOf(feeds: Iterable<Feed<unknown>>): Freshness {
+  let freshness: Freshness = { state: 'live' };
   for (const { state, error: reason } of feeds) {
     if (!reason) continue;
-    if (state === 'stale') currency = { state, reason };
+    if (state === 'stale') freshness = { state, reason };
     // A kind that is not found has no objects.
     else if (!hasCode(reason, 'Forbidden', 'NotFound', 'InvalidArgument'))
       return { state: 'unknown', reason };
   }
-  return currency;
+  return freshness;
 }
 
 /**
@@ -89,12 +89,12 @@ export class Lookup {
     return feed;
   };
 
-  get currency(): Currency {
-    return currencyOf(this.#feeds);
+  get freshness(): Freshness {
+    return freshnessOf(this.#feeds);
   }
 
-  answer<T>(found: T): Looked<T> {
-    return { found, currency: this.currency, unread: this.unread };
+  answer<T>(found: T): LookupSnapshot<T> {
+    return { found, freshness: this.freshness, unread: this.unread };
   }
 
   /** A kind in the version that the cluster prefers. */
@@ -122,14 +122,14 @@ export class Lookup {
     return namespace && this.unread.has(type.kind) ? this.list(type, { namespace }) : everywhere;
   }
 
-  get(named: Named): Sought {
+  get(named: Named): LookupResult {
     const exact = this.#exactly(named);
     const items = this.#itemsOf(exact, this.watch(selectionOf(exact)));
     return items && (items.get(qualifiedName(exact)) ?? null);
   }
 
   /** `get` for any of `wanted`. Many of one kind come from one list, and then only their metadata. */
-  among(wanted: readonly Named[]): (named: Named) => Sought {
+  among(wanted: readonly Named[]): (named: Named) => LookupResult {
     const distinct = new Map(wanted.map((each) => [namedKey(each), each]));
     const collections = groupBy(distinct.values(), collectionKey);
     return (named) => {
@@ -143,7 +143,7 @@ export class Lookup {
   }
 
   /** `get` for any of `refs`, whole. Many of one kind come from one list, if the user may list. */
-  each(refs: readonly Ref[]): (ref: Ref) => Sought {
+  each(refs: readonly Ref[]): (ref: Ref) => LookupResult {
     const selectionFor = selectionsFor(refs);
     return (ref) => {
       const shared = this.watch(selectionFor(ref));
@@ -182,7 +182,9 @@ export class Lookup {
 }
 
 /** `Not checked: Ingress (forbidden).` Undefined if everything was read. */
-export function describeUnread({ unread }: Pick<Looked<unknown>, 'unread'>): string | undefined {
+export function describeUnread({
+  unread,
+}: Pick<LookupSnapshot<unknown>, 'unread'>): string | undefined {
   const reasons = [...groupBy(unread, ([, { code }]) => code)].map(([code, kinds]) => {
     const why = code === 'Forbidden' ? 'forbidden' : kinds[0][1].message.replace(/\.$/, '');
     return `${kinds.map(([kind]) => kind).join(', ')} (${why})`;
@@ -191,8 +193,8 @@ export function describeUnread({ unread }: Pick<Looked<unknown>, 'unread'>): str
 }
 
 /** `Not up to date: …`, for a view to show above an answer. Undefined if that is live. */
-export function describeCurrency(currency: Currency): string | undefined {
-  if (currency.state === 'live') return undefined;
-  const what = currency.state === 'stale' ? 'Stale, reconnecting' : 'Not up to date';
-  return `${what}. ${currency.reason.message}`;
+export function describeFreshness(freshness: Freshness): string | undefined {
+  if (freshness.state === 'live') return undefined;
+  const what = freshness.state === 'stale' ? 'Stale, reconnecting' : 'Not up to date';
+  return `${what}. ${freshness.reason.message}`;
 }

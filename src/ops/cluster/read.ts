@@ -169,8 +169,8 @@ async function listAmong(
 export async function definedVersion(cluster: Cluster, type: TypeRef, signal: AbortSignal) {
   if (isBuiltIn(type)) return undefined;
   const { plural, group } = await cluster.discovery.require(type, signal);
-  const definition = await getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal).catch(
+  const crd = await getObject(cluster, { ...CRD, name: `${plural}.${group}` }, signal).catch(
     () => null,
   );
-  return definition?.spec.versions.find(({ name }) => `${group}/${name}` === type.apiVersion);
+  return crd?.spec.versions.find(({ name }) => `${group}/${name}` === type.apiVersion);
 }

@@ -28,11 +28,18 @@ import {
 } from '../plan';
 import { settingOwners } from './owners';
 import { explainRefusal } from './refusals';
-import { resultOf, write, writesStatus, type Execution, type Result, type Written } from './write';
+import {
+  resultOf,
+  write,
+  writesStatus,
+  type Execution,
+  type Result,
+  type WriteResponse,
+} from './write';
 
 const MOST_REREADS = 10;
 const MOST_CONFLICTS_LISTED = 50;
-const WAYS_OUT =
+const CONFLICT_HINT =
   'Take them over with "forceConflicts", or leave them to their owners with "ignoreFields".';
 
 /** An apply, over the version of the object that was last read. */
@@ -66,7 +73,7 @@ function isStale(error: unknown): boolean {
 }
 
 /** Applies unless that would change a value that someone else owns, and that no review has taken over. */
-async function applyIfUncontested(applying: Applying): Promise<Written> {
+async function applyIfUncontested(applying: Applying): Promise<WriteResponse> {
   const { change, live } = applying;
   const handover = live && handoverFor(change, live);
   let reported: ConflictCause[] = [];
@@ -88,7 +95,7 @@ async function applyIfUncontested(applying: Applying): Promise<Written> {
   if (foreign.length === 0) return apply(applying, reported.length > 0);
 
   const { object, contested } = await withoutFalseConflicts(applying, foreign);
-  if (contested.length > 0) throw conflictError(contested, WAYS_OUT);
+  if (contested.length > 0) throw conflictError(contested, CONFLICT_HINT);
   return apply({ ...applying, change: { ...change, object } }, true);
 }
 
@@ -123,7 +130,7 @@ export function conflictError(causes: ConflictCause[], hint: string): OpsError {
   });
 }
 
-async function apply(applying: Applying, force: boolean): Promise<Written> {
+async function apply(applying: Applying, force: boolean): Promise<WriteResponse> {
   const { change, execution, live } = applying;
   const handover = live && handoverFor(change, live);
   if (!handover) return send(applying, force);
@@ -139,7 +146,7 @@ async function apply(applying: Applying, force: boolean): Promise<Written> {
   }
 }
 
-function send({ change, execution, path, live }: Applying, force: boolean): Promise<Written> {
+function send({ change, execution, path, live }: Applying, force: boolean): Promise<WriteResponse> {
   const kept = live ? keepIgnored(change, live) : change.object;
   // What was decided from one version, to force or to copy a value, must not be done to another.
   const pinned = force !== change.force || kept !== change.object;
@@ -162,7 +169,7 @@ async function previewHandover(
   applying: Applying,
   live: KubeObject,
   handover: Handover,
-): Promise<Written> {
+): Promise<WriteResponse> {
   const sent = keepIgnored(applying.change, live);
   const applied = await send(applying, true).catch((error: unknown) => {
     // What is yet to go can be what the server objects to, such as `rollingUpdate` beside `Recreate`.

@@ -18,7 +18,7 @@ import {
   writesStatus,
   type Execution,
   type Result,
-  type Written,
+  type WriteResponse,
 } from './write';
 
 const PATCH_CONTENT_TYPES: Record<PatchType, string> = {
@@ -88,7 +88,7 @@ async function rebasing(
   change: ReplaceChange | PatchChange,
   rebase: BodyFor | undefined,
   execution: Execution,
-  send: (body: unknown) => Promise<Written>,
+  send: (body: unknown) => Promise<WriteResponse>,
 ): Promise<Result> {
   const { ref, before } = change;
   const withStatus = await writesStatus(change, execution);

@@ -7,9 +7,9 @@ import { batchError, beforeOf, toDryRunOutcomes, toOutcome, withNotices } from '
 import { recreatedIn, withLatestVersions } from './review/latest';
 import { ifAlarming, podNoticesAfter, podNoticesOf } from './review/pods';
 import type { Policy } from './review/policy';
-import type { Asking, PlanReviewer } from './review/reviewer';
+import type { ReviewPrompt, PlanReviewer } from './review/reviewer';
 import { dryRunPlan, runPlan, type RunOptions } from './run';
-import { wait, within } from './wait';
+import { wait, withTimeLimit } from './wait';
 
 export interface CommitOptions extends RunOptions {
   readonly origin: Origin;
@@ -19,7 +19,7 @@ export interface CommitOptions extends RunOptions {
   /** Also wait until what was written is ready, and what was deleted is gone. */
   readonly wait?: boolean;
   readonly timeout?: number;
-  readonly asking?: Asking;
+  readonly asking?: ReviewPrompt;
   /** In place of the policy's own, for a review that stays open after its answer. */
   readonly reviewer?: PlanReviewer;
   /** Runs what follows the review, to show its progress. Its signal stands in for `signal`. */
@@ -53,7 +53,7 @@ export class Committer {
       : await this.#admit(planned, options);
     return during(async (outer) => {
       const limit = { seconds: timeout, since: performance.now() };
-      const outcomes = await within(limit, plan, outer, async (signal) => {
+      const outcomes = await withTimeLimit(limit, plan, outer, async (signal) => {
         if (options.dryRun) return dryRun(plan, { ...options, signal });
         // A review ends on the latest versions. A command's own prompts may have taken as long.
         const isDated = origin === 'command' && !asking;

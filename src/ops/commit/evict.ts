@@ -12,7 +12,7 @@ import {
   type Pod,
   type PodDisruptionBudget,
 } from '../model';
-import { budgetsCovering, podsOn, type EvictChange } from '../plan';
+import { pdbsCovering, podsOn, type EvictChange } from '../plan';
 import { write, type Execution, type Result } from './write';
 
 /** A try is made this often even if no budget changes, as a change to the pod can free it too. */
@@ -44,11 +44,11 @@ async function keepTrying(change: EvictChange, execution: Execution): Promise<Re
   for (;;) {
     const answer = await tryOnce(change, execution);
     if (!(answer instanceof OpsError)) return answer;
-    const budget = budgetNamedIn(answer);
-    const obstacle = budget ? `PodDisruptionBudget ${budget}` : `the server (${answer.message})`;
+    const pdb = pdbNamedIn(answer);
+    const obstacle = pdb ? `PodDisruptionBudget ${pdb}` : `the server (${answer.message})`;
     execution.report(`waiting for ${obstacle}`, obstacle);
     try {
-      if (budget) triedAt = (await untilRoom(change, execution, triedAt)) ?? triedAt;
+      if (pdb) triedAt = (await untilRoom(change, execution, triedAt)) ?? triedAt;
       else await delay(RECHECK_MS, execution.signal);
     } catch (thrown) {
       const error = toOpsError(thrown);
@@ -107,7 +107,7 @@ function causeOf(error: unknown, reason: string) {
 }
 
 /** The server gives the name only in words: "The disruption budget web needs 2 healthy pods". */
-function budgetNamedIn(refusal: OpsError): string | undefined {
+function pdbNamedIn(refusal: OpsError): string | undefined {
   return /disruption budget (\S+)/.exec(causeOf(refusal, 'DisruptionBudget')?.message ?? '')?.[1];
 }
 
@@ -121,9 +121,9 @@ async function untilRoom(
   triedAt: string | undefined,
 ): Promise<string | undefined> {
   const check = (items: ReadonlyMap<string, PodDisruptionBudget>) => {
-    const budgets = budgetsCovering(pod, items.values());
-    const version = budgets.map(({ metadata }) => metadata.resourceVersion).join();
-    return version !== triedAt && budgets.every(hasRoom) ? version : undefined;
+    const pdbs = pdbsCovering(pod, items.values());
+    const version = pdbs.map(({ metadata }) => metadata.resourceVersion).join();
+    return version !== triedAt && pdbs.every(hasRoom) ? version : undefined;
   };
   const selection = { type: PDB, namespace: pod.metadata.namespace };
   const due = () => new OpsError('Timeout', 'It is time for another try.');

@@ -9,7 +9,7 @@ import { executeRollback } from './rollback';
 import { executeScale } from './scale';
 import type { Execution, Result } from './write';
 
-export async function execute(change: Change, execution: Execution): Promise<Result> {
+export async function executeChange(change: Change, execution: Execution): Promise<Result> {
   switch (change.type) {
     case 'apply':
       return executeApply(change, execution);

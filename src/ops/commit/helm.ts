@@ -8,7 +8,7 @@ import {
   forcing,
   HelmSession,
   isApply,
-  jsonAnswer,
+  jsonResponse,
   POSTPONED_ANNOTATION,
   runForReal,
   type HelmWrite,
@@ -126,7 +126,7 @@ class Ledger {
 
   async #put({ request, ref, live, sent }: HelmWrite): Promise<RelayAnswer> {
     const { taken = [], left = [], isLeftAlone } = this.#planned.get(refKey(ref)) ?? {};
-    if (isLeftAlone && live) return jsonAnswer(200, live);
+    if (isLeftAlone && live) return jsonResponse(200, live);
     const body =
       sent && left.length > 0 ? stringifyJson(withFieldsLeft(sent, live, left)) : request.body;
     const own = { ...request, body };
@@ -161,7 +161,7 @@ class Ledger {
         () => undefined,
       );
     }
-    return jsonAnswer(status, object);
+    return jsonResponse(status, object);
   }
 
   async #delete({ request, ref }: HelmWrite, live: KubeObject): Promise<RelayAnswer> {

@@ -18,7 +18,7 @@ import {
   type Plan,
   type Stage,
 } from '../plan';
-import { execute } from './execute';
+import { executeChange } from './execute';
 import { attemptRelease } from './helm';
 import { notAttempted, skip, toOutcome } from './outcomes';
 import { withoutQuotedValues } from './secrets';
@@ -56,14 +56,14 @@ export function dryRunChanges(
   return attemptAll(cluster, changes, { ...options, dryRun: true });
 }
 
-export interface Run {
+export interface PlanRun {
   readonly attempts: Attempt[];
   /** What stopped the plan between its changes. */
   readonly error?: OpsError;
 }
 
 /** Makes the changes and says what became of each. It does not throw. */
-export async function runPlan(plan: Plan, options: RunOptions): Promise<Run> {
+export async function runPlan(plan: Plan, options: RunOptions): Promise<PlanRun> {
   // One write alone is made whole or not at all, so a trial would only cost time.
   if (plan.validate && changesOf(plan).length > 1) {
     const refused = await validate(plan, changesOf(plan), options.signal);
@@ -174,7 +174,7 @@ function attemptAll(
       onProgress?.({ type: 'waiting', ref: change.ref, message, obstacle });
     };
     try {
-      return { change, result: await execute(change, { cluster, dryRun, signal, report }) };
+      return { change, result: await executeChange(change, { cluster, dryRun, signal, report }) };
     } catch (thrown) {
       const error = toOpsError(thrown);
       if (reports.length === 0 && wasQueued(error, signal)) return { change, error, skipped: true };

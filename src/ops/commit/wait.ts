@@ -17,7 +17,7 @@ interface TimeLimit {
   readonly since: number;
 }
 
-export function within<T>(
+export function withTimeLimit<T>(
   { seconds, since }: TimeLimit,
   { cluster }: Plan,
   signal: AbortSignal,
@@ -49,8 +49,11 @@ export async function wait(
   try {
     await Promise.all(
       [...bySeconds].map(([seconds, group]) =>
-        within({ ...limit, seconds }, plan, AbortSignal.any([signal, ended.signal]), (limited) =>
-          awaitRecordingJobs(plan.cluster, group, { signal: limited, report }),
+        withTimeLimit(
+          { ...limit, seconds },
+          plan,
+          AbortSignal.any([signal, ended.signal]),
+          (limited) => awaitRecordingJobs(plan.cluster, group, { signal: limited, report }),
         ),
       ),
     );

@@ -39,7 +39,7 @@ export type Attempt =
   | { readonly change: Change; readonly result: Result }
   | { readonly change: Change; readonly error: OpsError; readonly skipped?: true };
 
-export interface Written {
+export interface WriteResponse {
   readonly object: KubeObject;
   readonly warnings: readonly string[];
   readonly created: boolean;
@@ -50,7 +50,7 @@ export interface Written {
 export async function write(
   { cluster, dryRun, signal }: Execution,
   request: Omit<JsonRequest, 'signal'> & { readonly query?: { readonly fieldManager?: string } },
-): Promise<Written> {
+): Promise<WriteResponse> {
   const query = { ...request.query, dryRun: dryRun ? 'All' : undefined };
   const { body, warnings, status } = await requestJson(cluster.connection.transport, {
     ...request,
@@ -90,7 +90,11 @@ export async function refuseIfRecreated(
   );
 }
 
-export function resultOf(before: KubeObject | null, written: Written, withStatus = false): Result {
+export function resultOf(
+  before: KubeObject | null,
+  written: WriteResponse,
+  withStatus = false,
+): Result {
   const { object, warnings, created } = written;
   if (created) return { action: 'created', object, warnings, before: null };
   const same = before !== null && changedNothing(before, written, withStatus);
@@ -103,7 +107,7 @@ export function resultOf(before: KubeObject | null, written: Written, withStatus
  */
 function changedNothing(
   before: KubeObject,
-  { object, fieldManager }: Written,
+  { object, fieldManager }: WriteResponse,
   withStatus: boolean,
 ): boolean {
   const content = (version: KubeObject) => [

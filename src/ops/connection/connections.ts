@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Emitter, OpsError, toOpsError, type Disposable } from '../model';
 import { Authenticator } from './credentials/authenticator';
 import { Catalog } from './settings/catalog';
-import { checkSteps, failedStep, validateFiles, type Checked } from './check/check';
+import { checkSteps, failedStep, validateFiles, type ConnectionParts } from './check/check';
 import type {
   AliasInfo,
   CheckOptions,
@@ -21,7 +21,7 @@ import { describeFields, type ConnectionReport } from './check/report';
 import { withCredential } from './static-profile';
 import { HttpTransport } from './transport/transport';
 
-interface Opened extends Checked {
+interface Opened extends ConnectionParts {
   /** The latest that the alias resolved to. */
   profile: Profile;
   revision: number;

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { decodeText, isRecord, messageOf } from '../model';
-import { invalidConfig, type Content } from './profile';
+import { invalidConfig, type FileOrText } from './profile';
 
 const MAX_FILE_MIB = 16;
 const FILE_PROBLEMS: Record<string, string> = {
@@ -13,7 +13,7 @@ export function systemCode(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
 
-export function decodeBase64(text: string, source: string): string {
+export function decodeBase64Text(text: string, source: string): string {
   const compact = text.replace(/\s/g, '');
   if (!/^[\w+/-]*={0,2}$/.test(compact) || compact.length % 4 === 1) {
     throw invalidConfig(source, 'is not valid base64');
@@ -21,7 +21,7 @@ export function decodeBase64(text: string, source: string): string {
   return decodeText(Buffer.from(compact, 'base64'));
 }
 
-export async function readContent({ value, source }: Content): Promise<string> {
+export async function readContent({ value, source }: FileOrText): Promise<string> {
   if ('text' in value) return value.text;
   let problem: string;
   try {
@@ -48,7 +48,7 @@ export function jsonObject(text: string): Record<string, unknown> | undefined {
 }
 
 /** What a JSON Web Token says, unverified. Any other token says nothing. */
-export function claimsOf(token: string): Record<string, unknown> {
+export function jwtClaimsOf(token: string): Record<string, unknown> {
   return jsonObject(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {};
 }
 

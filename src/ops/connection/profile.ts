@@ -7,7 +7,7 @@ export interface Sourced<T> {
 }
 
 /** A file is read each time that it is needed, since its content may rotate. */
-export type Content = Sourced<{ readonly file: string } | { readonly text: string }>;
+export type FileOrText = Sourced<{ readonly file: string } | { readonly text: string }>;
 
 export interface ExecPlugin {
   readonly apiVersion: string;
@@ -26,13 +26,13 @@ export interface OidcProvider {
   readonly clientSecret?: string;
   readonly idToken?: string;
   readonly refreshToken?: string;
-  readonly ca?: Content;
+  readonly ca?: FileOrText;
 }
 
 export type Authorization =
   | {
       readonly type: 'token';
-      readonly token: Content;
+      readonly token: FileOrText;
       readonly prefix: string;
       /** For while the token's file cannot be read. */
       readonly fallback?: string;
@@ -42,8 +42,8 @@ export type Authorization =
   | { readonly type: 'oidc'; readonly provider: OidcProvider };
 
 export interface ClientCertificate {
-  readonly cert: Content;
-  readonly key: Content;
+  readonly cert: FileOrText;
+  readonly key: FileOrText;
 }
 
 export interface Identity {
@@ -65,10 +65,10 @@ export interface Proxy {
 }
 
 /** How to reach a server and know that it is the right one. */
-export interface Route {
+export interface ServerRoute {
   /** The normalised URL. */
   readonly server: Sourced<string>;
-  readonly ca?: Content;
+  readonly ca?: FileOrText;
   readonly verifySsl?: Sourced<boolean>;
   readonly tlsServerName?: Sourced<string>;
   readonly proxy?: Sourced<Proxy>;
@@ -76,7 +76,7 @@ export interface Route {
 }
 
 /** All that an alias resolves to, as plain data. */
-export interface Profile extends Route, Identity {
+export interface Profile extends ServerRoute, Identity {
   readonly alias: string;
   readonly kubeconfig?: Sourced<string>;
   readonly context?: Sourced<string>;

@@ -24,7 +24,7 @@ export interface HostPort {
   readonly port: number;
 }
 
-export function addressOf(url: URL): HostPort {
+export function hostPortOf(url: URL): HostPort {
   const defaultPort = { 'https:': 443, 'http:': 80 }[url.protocol] ?? 1080;
   return { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || defaultPort) };
 }

@@ -2,12 +2,12 @@
 import type { StaticProfile, Transport } from './connection';
 import { Authenticator } from './credentials/authenticator';
 import type { Credential } from './credentials/login';
-import type { Content, Profile } from './profile';
+import type { FileOrText, Profile } from './profile';
 import { HttpTransport } from './transport/transport';
 
 export function withCredential(profile: Profile, credential: Credential): StaticProfile {
   const source = 'the editor';
-  const content = (text: string): Content => ({ value: { text }, source });
+  const content = (text: string): FileOrText => ({ value: { text }, source });
   const { authorization: header, keyPair } = credential;
   const prefix = header?.split(' ')[0] ?? '';
   return {

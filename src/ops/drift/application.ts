@@ -1,14 +1,14 @@
 // How an application's environment stands: what an apply would change, and how its objects are.
 import type { Row } from '../browse';
-import type { Cluster, Currency, Looked } from '../cluster';
+import type { Cluster, Freshness, LookupSnapshot } from '../cluster';
 import type { Health, HealthState } from '../health';
 import type { Disposable } from '../model';
 import { Observer } from './observer';
-import type { MemberStanding, Survey, Surveyor } from './survey';
+import type { MemberSyncStatus, Survey, Surveyor } from './survey';
 
 const WORST_FIRST: readonly HealthState[] = ['failed', 'progressing', 'terminating', 'unknown'];
 
-export interface MemberStatus extends MemberStanding {
+export interface MemberStatus extends MemberSyncStatus {
   /** With its verdict. Null if it is not there, and undefined if that is not known. */
   readonly row?: Row | null;
   readonly health?: Health;
@@ -19,7 +19,7 @@ export interface ApplicationStatus extends Survey {
   readonly health: HealthState;
   readonly members: readonly MemberStatus[];
   /** Unless it is live, the health is unknown and no member is in sync. */
-  readonly currency: Currency;
+  readonly freshness: Freshness;
   /** The first verdict on some of its objects is on its way. */
   readonly isJudging: boolean;
 }
@@ -65,20 +65,23 @@ export function readApplication(
   signal: AbortSignal,
 ): Promise<ApplicationStatus> {
   const decide = (status: ApplicationStatus) => {
-    if (status.currency.state !== 'live') return status;
+    if (status.freshness.state !== 'live') return status;
     if (status.error) throw status.error;
     return status.isChecking || status.isJudging ? undefined : status;
   };
   return followApplication(cluster, surveyor, decide, { signal, isPrivate: true });
 }
 
-function statusOf({ found, currency }: Looked<Survey>, observer: Observer): ApplicationStatus {
-  const isLive = currency.state === 'live';
+function statusOf(
+  { found, freshness }: LookupSnapshot<Survey>,
+  observer: Observer,
+): ApplicationStatus {
+  const isLive = freshness.state === 'live';
   const members = found.members.map((member): MemberStatus => {
     const { live, state } = member;
     return {
       ...member,
-      ...(live ? observer.judge(live, currency) : { row: live }),
+      ...(live ? observer.judge(live, freshness) : { row: live }),
       ...(!isLive && state === 'inSync' && { state: 'unknown', error: 'Not up to date' }),
     };
   });
@@ -91,5 +94,5 @@ function statusOf({ found, currency }: Looked<Survey>, observer: Observer): Appl
   if (found.fault) states.add('failed');
   if (found.error || found.isChecking || isJudging) states.add('unknown');
   const health = isLive ? (WORST_FIRST.find((state) => states.has(state)) ?? 'ready') : 'unknown';
-  return { ...found, health, members, currency, isJudging };
+  return { ...found, health, members, freshness, isJudging };
 }

@@ -148,7 +148,11 @@ function comparer(side: EnvironmentSide, pairs: readonly Pair[], which: 'from' |
     const named = sameKind(object, NAMESPACE)
       ? [['metadata', 'labels', 'kubernetes.io/metadata.name']]
       : [];
-    return withoutIncidentals(renamed as KubeObject, [...named, ...homes, ...allocatedIn(object)]);
+    return withoutEnvironmentFields(renamed as KubeObject, [
+      ...named,
+      ...homes,
+      ...allocatedIn(object),
+    ]);
   };
 }
 
@@ -197,7 +201,7 @@ function allocatedIn(object: KubeObject): FieldPath[] {
   return [...nodePorts, ...keys.map((key) => ['spec', key])];
 }
 
-function withoutIncidentals(object: KubeObject, more: readonly FieldPath[]): KubeObject {
+function withoutEnvironmentFields(object: KubeObject, more: readonly FieldPath[]): KubeObject {
   const assigned = (ASSIGNED[groupKind(object)] ?? [])
     .flatMap((pattern) => valuesAt(object, pattern))
     .map(({ path }) => path);

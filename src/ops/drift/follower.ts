@@ -1,20 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Cluster, Currency, Looked } from '../cluster';
+import type { Cluster, Freshness, LookupSnapshot } from '../cluster';
 import type { Health } from '../health';
 import type { ResolvedManifest } from '../manifest';
 import { OpsError, withoutServerFields, type Disposable } from '../model';
 import { Observer } from './observer';
-import type { Standing } from './standing';
-import { Standings, type Followed, type IsAlike } from './standings';
+import type { SyncStatus } from './sync-status';
+import { SyncStatuses, type Followed, type IsAlike } from './sync-statuses';
 
 const CONCURRENCY = 4;
 /** A slow check must not leave the last answer on show. */
 const LONGEST_WAIT_MS = 2000;
 
-export type LiveStanding = Standing & {
+export type LiveSyncStatus = SyncStatus & {
   readonly health?: Health;
   /** Unless it is live, this is the last that was known. */
-  readonly currency?: Currency;
+  readonly freshness?: Freshness;
 };
 
 /** A new status changes the health, but never the drift. */
@@ -24,7 +24,7 @@ const hasSameContent: IsAlike = (before, after) =>
 /** How the manifests of one file stand, for as long as it is open. */
 export class DriftFollower implements Disposable {
   readonly #observer: Observer;
-  readonly #standings: Standings;
+  readonly #syncStatuses: SyncStatuses;
 
   /** `changed` says that `compare` may now give something else. */
   constructor(
@@ -32,30 +32,32 @@ export class DriftFollower implements Disposable {
     changed: () => void,
   ) {
     this.#observer = new Observer(cluster, { changed });
-    this.#standings = new Standings(this.#observer, hasSameContent, CONCURRENCY);
+    this.#syncStatuses = new SyncStatuses(this.#observer, hasSameContent, CONCURRENCY);
   }
 
-  compare(batch: readonly ResolvedManifest[], signal: AbortSignal): Promise<LiveStanding[]> {
+  compare(batch: readonly ResolvedManifest[], signal: AbortSignal): Promise<LiveSyncStatus[]> {
     const deadline = Date.now() + LONGEST_WAIT_MS;
-    const decide = ({ found, currency }: Looked<Followed[]>) => {
-      const isAwaited = currency.state === 'live' && found.some(({ standing }) => !standing);
+    const decide = ({ found, freshness }: LookupSnapshot<Followed[]>) => {
+      const isAwaited = freshness.state === 'live' && found.some(({ syncStatus }) => !syncStatus);
       if (!isAwaited || Date.now() >= deadline)
-        return found.map((each) => this.#judged(each, currency));
+        return found.map((each) => this.#judged(each, freshness));
       this.#observer.wakeAt(deadline);
       return undefined;
     };
-    return this.#observer.until((lookup) => this.#standings.of(batch, lookup), decide, signal);
+    return this.#observer.until((lookup) => this.#syncStatuses.of(batch, lookup), decide, signal);
   }
 
   dispose(): void {
     this.#observer.dispose();
   }
 
-  #judged({ resolved: { manifest, ref }, live, standing }: Followed, currency: Currency) {
+  #judged({ resolved: { manifest, ref }, live, syncStatus }: Followed, freshness: Freshness) {
     const error =
-      currency.state === 'live' ? new OpsError('Timeout', 'It is being checked.') : currency.reason;
-    if (!standing) return { manifest, ref, state: 'unknown', error } as const;
-    const health = live ? this.#observer.judge(live, currency).health : undefined;
-    return { ...standing, health, currency };
+      freshness.state === 'live'
+        ? new OpsError('Timeout', 'It is being checked.')
+        : freshness.reason;
+    if (!syncStatus) return { manifest, ref, state: 'unknown', error } as const;
+    const health = live ? this.#observer.judge(live, freshness).health : undefined;
+    return { ...syncStatus, health, freshness };
   }
 }

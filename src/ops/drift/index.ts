@@ -7,6 +7,6 @@ export * from './follower';
 export { namingOf } from './pairing';
 export { surveyManifests } from './set-survey';
 export { surveyRelease } from './release-survey';
-export { standingOf, type Standing } from './standing';
-export type { MemberStanding, Surveyor } from './survey';
+export { readSyncStatus, type SyncStatus } from './sync-status';
+export type { MemberSyncStatus, Surveyor } from './survey';
 export * from './take';

@@ -28,7 +28,7 @@ export interface Question<T> {
 
 /** On the strength of watches that are loading or behind, a check would only have to be made again. */
 export function canCheck(lookup: Lookup): boolean {
-  return !lookup.isLoading && lookup.currency.state === 'live';
+  return !lookup.isLoading && lookup.freshness.state === 'live';
 }
 
 /** The result of one check, which is made again in the background when its basis changes. */

@@ -1,6 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import type { Row } from '../browse';
-import { LiveLookup, type Cluster, type Currency, type Looked, type Lookup } from '../cluster';
+import {
+  LiveLookup,
+  type Cluster,
+  type Freshness,
+  type LookupSnapshot,
+  type Lookup,
+} from '../cluster';
 import { asOf, healthOf, type Health } from '../health';
 import { abortable, Throttler, throwIfAborted, type Disposable, type KubeObject } from '../model';
 import { Verdicts } from '../problems';
@@ -25,7 +31,7 @@ export class Observer implements Disposable {
     this.options.changed?.();
   }, PACE_MS);
   #verdicts: Verdicts;
-  #state: Currency['state'] = 'live';
+  #state: Freshness['state'] = 'live';
 
   constructor(
     readonly cluster: Cluster,
@@ -55,22 +61,22 @@ export class Observer implements Disposable {
   /** Looks again after each change, until `decide` makes something of what was found. */
   async until<T, R>(
     find: (lookup: Lookup) => T,
-    decide: (looked: Looked<T>) => R | undefined,
+    decide: (looked: LookupSnapshot<T>) => R | undefined,
     signal: AbortSignal,
   ): Promise<R> {
     for (;;) {
       throwIfAborted(signal);
       const looked = this.#live.look(find);
-      if (looked) this.#note(looked.currency);
+      if (looked) this.#note(looked.freshness);
       const result = looked && decide(looked);
       if (result !== undefined) return result;
       await abortable(new Promise<void>((resume) => this.#waiting.push(resume)), signal);
     }
   }
 
-  judge(object: KubeObject, currency: Currency): Judged {
-    const row = this.#verdicts.ofObject(object, currency);
-    return { row, health: row.health ?? asOf(healthOf(object), currency) };
+  judge(object: KubeObject, freshness: Freshness): Judged {
+    const row = this.#verdicts.ofObject(object, freshness);
+    return { row, health: row.health ?? asOf(healthOf(object), freshness) };
   }
 
   dispose(): void {
@@ -78,7 +84,7 @@ export class Observer implements Disposable {
     for (const each of [this.#wakes, this.#discovering, this.#live, this.#verdicts]) each.dispose();
   }
 
-  #note({ state }: Currency): void {
+  #note({ state }: Freshness): void {
     // The watches behind the verdicts may have given up as well.
     if (state === 'live' && this.#state !== 'live') {
       this.#verdicts.dispose();

@@ -5,7 +5,7 @@ import type { KubeObject, ReleaseName } from '../model';
 import { differsFromChart, type Wanted } from './chart-member';
 import { readWants, type ChartSource, type ChartWants } from './chart-wants';
 import { canCheck, Memo } from './memo';
-import { withoutMembers, type MemberStanding, type Surveyor } from './survey';
+import { withoutMembers, type MemberSyncStatus, type Surveyor } from './survey';
 
 const COMPARED = new WeakMap<Wanted, { live: KubeObject; differs: boolean }>();
 
@@ -34,10 +34,10 @@ function recordVersions(release: ReleaseName, lookup: Lookup): string[] {
   }).sort();
 }
 
-function membersOf(wants: ChartWants, lookup: Lookup): MemberStanding[] {
+function membersOf(wants: ChartWants, lookup: Lookup): MemberSyncStatus[] {
   const { members, changedHooks, orphans } = wants;
   const get = lookup.each([...members.map(({ ref }) => ref), ...orphans]);
-  const standingOf = (member: (typeof members)[number]): MemberStanding => {
+  const standingOf = (member: (typeof members)[number]): MemberSyncStatus => {
     const { ref } = member;
     const live = get(ref);
     if (live === undefined)

@@ -86,9 +86,9 @@ function rekeyedInList(
       (item, key) => withValueAt(item, [key], undefined),
       valueAt(writtenItems, [index]),
     );
-    const namesakes = straysByName.get(nameOf(to));
-    const isNamed = namesakes?.length === 1 && missingByName.get(nameOf(to))?.length === 1;
-    const former = isNamed ? namesakes[0] : liveItems[index];
+    const sameNamed = straysByName.get(nameOf(to));
+    const isNamed = sameNamed?.length === 1 && missingByName.get(nameOf(to))?.length === 1;
+    const former = isNamed ? sameNamed[0] : liveItems[index];
     if (!former || !(isNamed || covers(former[1], rest, itemShape)) || !strays.delete(former))
       return [];
     const steps = [...list, former[0]];

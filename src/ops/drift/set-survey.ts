@@ -21,8 +21,8 @@ import {
   type MemberSearch,
 } from '../plan';
 import { canCheck, Memo } from './memo';
-import { Standings, type Followed, type IsAlike } from './standings';
-import { withoutMembers, type MemberStanding, type Surveyor } from './survey';
+import { SyncStatuses, type Followed, type IsAlike } from './sync-statuses';
+import { withoutMembers, type MemberSyncStatus, type Surveyor } from './survey';
 
 const CONCURRENCY = 16;
 /** Those whose fields an apply may remove. */
@@ -39,7 +39,7 @@ export function surveyManifests(
     const home = parentRef(cluster, set);
     const source = new Memo<readonly ResolvedManifest[]>(observer);
     const places = new Memo<Searches>(observer);
-    const standings = new Standings(observer, differsOnlyInOthersKeys, CONCURRENCY);
+    const syncStatuses = new SyncStatuses(observer, differsOnlyInOthersKeys, CONCURRENCY);
     return (lookup, edition) => {
       const parent = lookup.each([home])(home);
       // Where an object belongs depends on the kinds that are served.
@@ -63,12 +63,12 @@ export function surveyManifests(
       const orphans = members
         .map((live) => ({ ref: refOf(cluster.alias, live), state: 'orphaned' as const, live }))
         .filter(({ ref, live }) => !names.has(refKey(ref)) && !controllerOf(live.metadata));
-      const followed = standings.of(read.value, lookup);
+      const followed = syncStatuses.of(read.value, lookup);
       return {
         members: [...followed.map(memberOf), ...orphans],
         unread: [...new Set([...where.value.silent, ...refused])].sort(),
         isChecking:
-          read.isChecking || where.isChecking || followed.some(({ standing }) => !standing),
+          read.isChecking || where.isChecking || followed.some(({ syncStatus }) => !syncStatus),
       };
     };
   };
@@ -86,10 +86,10 @@ function membersIn(searches: readonly MemberSearch[], set: ApplySet, lookup: Loo
   };
 }
 
-function memberOf({ resolved: { ref }, live, standing }: Followed): MemberStanding {
-  if (!standing) return { ref, live, state: 'unknown', error: 'Being checked' };
-  const error = standing.state === 'unknown' ? standing.error.message : undefined;
-  return { ref, live, state: standing.state, error };
+function memberOf({ resolved: { ref }, live, syncStatus }: Followed): MemberSyncStatus {
+  if (!syncStatus) return { ref, live, state: 'unknown', error: 'Being checked' };
+  const error = syncStatus.state === 'unknown' ? syncStatus.error.message : undefined;
+  return { ref, live, state: syncStatus.state, error };
 }
 
 /**

@@ -1,12 +1,12 @@
-import type { Lookup, Sought } from '../cluster';
+import type { Lookup, LookupResult } from '../cluster';
 import type { OpsError, Ref } from '../model';
 import type { Observer } from './observer';
-import type { Standing } from './standing';
+import type { SyncStatus } from './sync-status';
 
-export interface MemberStanding {
+export interface MemberSyncStatus {
   readonly ref: Ref;
-  readonly state: Standing['state'] | 'orphaned';
-  readonly live?: Sought;
+  readonly state: SyncStatus['state'] | 'orphaned';
+  readonly live?: LookupResult;
   /** Why its state is unknown. */
   readonly error?: string;
   readonly isHook?: true;
@@ -14,7 +14,7 @@ export interface MemberStanding {
 
 /** What an apply of an environment would change. */
 export interface Survey {
-  readonly members: readonly MemberStanding[];
+  readonly members: readonly MemberSyncStatus[];
   /** The kinds in which orphans could not be looked for. */
   readonly unread: readonly string[];
   /** What is wrong with it as a whole, though each object may be well. */

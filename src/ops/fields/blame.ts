@@ -14,7 +14,7 @@ export interface Blame {
   readonly managers: readonly { readonly name: string; readonly time?: string }[];
 }
 
-interface Claim {
+interface FieldOwnership {
   readonly entry: ManagedFieldsEntry;
   readonly set: FieldSet;
 }
@@ -32,7 +32,7 @@ export function blameOf(object: KubeObject): Blame[] {
   );
 }
 
-function blameWithin(value: unknown, path: FieldPath, claims: readonly Claim[]): Blame[] {
+function blameWithin(value: unknown, path: FieldPath, claims: readonly FieldOwnership[]): Blame[] {
   if (claims.length === 0) return [];
   const children: [string | number, unknown][] = Array.isArray(value)
     ? [...value.entries()]

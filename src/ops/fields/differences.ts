@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../model';
-import { membersOf, unionOf, type Members } from './items';
+import { childrenByStep, unionOf, type Children } from './items';
 import { shapeAt, shapeOf, type Shape } from './shape';
 import { isItemStep, type Steps } from './steps';
 import { covers, isSameValue } from './values';
@@ -73,14 +73,14 @@ function* compare(field: Difference, shape: Shape): Generator<Difference> {
 function membersOfBoth(
   { steps, from, to }: Difference,
   shape: Shape,
-): [Members, Members] | undefined {
+): [Children, Children] | undefined {
   if (isItemStep(steps.at(-1)) && (from === undefined || to === undefined)) return undefined;
-  const [was, is] = [from, to].map((value) => membersOf(value, shape));
+  const [was, is] = [from, to].map((value) => childrenByStep(value, shape));
   if (!was || !is || was.size + is.size === 0) return undefined;
   if (from === undefined || to === undefined) return [was, is];
   if (Array.isArray(from) !== Array.isArray(to)) return undefined;
   // Order matters to init containers and variables, so a list that was reordered is one value.
-  const shared = (own: Members, other: Members) =>
+  const shared = (own: Children, other: Children) =>
     [...own.keys()].filter((step) => other.has(step));
   return Array.isArray(from) && !isDeepStrictEqual(shared(was, is), shared(is, was))
     ? undefined

@@ -12,24 +12,24 @@ export interface ListShape {
 }
 
 /** A map's fields or a list's items, in their order, by the step to each. */
-export type Members = ReadonlyMap<string, unknown>;
+export type Children = ReadonlyMap<string, unknown>;
 
-export function fieldsOf(map: unknown): Members {
+export function fieldsOf(map: unknown): Children {
   return new Map(Object.entries(map ?? {}).map(([key, value]) => [`f:${key}`, value]));
 }
 
 /** Undefined for what the server takes as one value. An absent value has no members. */
-export function membersOf(value: unknown, shape: ListShape): Members | undefined {
+export function childrenByStep(value: unknown, shape: ListShape): Children | undefined {
   if (value === undefined || isRecord(value)) return fieldsOf(value);
   return shape.isAtomic ? undefined : itemsOf(value, shape.keys);
 }
 
-export function unionOf(first: Members, second: Members): string[] {
+export function unionOf(first: Children, second: Children): string[] {
   return [...new Set([...first.keys(), ...second.keys()])];
 }
 
 /** Undefined if `list` is no list, or is one value. */
-export function itemsOf(list: unknown, keys?: readonly string[]): Members | undefined {
+export function itemsOf(list: unknown, keys?: readonly string[]): Children | undefined {
   if (!Array.isArray(list)) return undefined;
   if (!keys && !list.every((item) => typeof keyValue(item, 'name') === 'string')) return undefined;
   const items = new Map(list.map((item: unknown) => [stepTo(item, keys), item]));

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../model';
-import { fieldsOf, itemsOf, unionOf, type Members } from './items';
+import { fieldsOf, itemsOf, unionOf, type Children } from './items';
 import { UNKNOWN_SHAPE, type Shape } from './shape';
 import { describeSteps, type Steps } from './steps';
 import { isSameValue } from './values';
@@ -59,10 +59,10 @@ function merge(
 }
 
 /** A side that lost one item and gained another may have changed a key. Then only names can tell. */
-function itemsOfAll(sides: readonly unknown[], { keys }: Shape): (Members | undefined)[] {
+function itemsOfAll(sides: readonly unknown[], { keys }: Shape): (Children | undefined)[] {
   const [base, ...edited] = sides.map((side) => itemsOf(side, keys));
-  const hasMore = (a: Members, b: Members) => unionOf(a, b).length > b.size;
-  const keepsKeys = (side?: Members) =>
+  const hasMore = (a: Children, b: Children) => unionOf(a, b).length > b.size;
+  const keepsKeys = (side?: Children) =>
     base && side && !(hasMore(base, side) && hasMore(side, base));
   return edited.every(keepsKeys) ? [base, ...edited] : sides.map((side) => itemsOf(side));
 }
@@ -77,8 +77,8 @@ function isFlat(map: unknown): boolean {
 }
 
 /** Order matters to init containers and variables, so there is none if both sides changed it. */
-function mergedOrder(base: Members, mine: Members, theirs: Members): string[] | undefined {
-  const keepsOrder = (side: Members) => {
+function mergedOrder(base: Children, mine: Children, theirs: Children): string[] | undefined {
+  const keepsOrder = (side: Children) => {
     const kept = [...base.keys()].filter((step) => side.has(step));
     return isDeepStrictEqual([...side.keys()].slice(0, kept.length), kept);
   };

@@ -1,10 +1,10 @@
 import { isRecord } from '../model';
-import { membersOf, unionOf, type Members } from './items';
+import { childrenByStep, unionOf, type Children } from './items';
 import type { Shape } from './shape';
 
 /** `base` with all that `top` sets, as server-side apply merges the two before it removes anything. */
 export function overlay<T>(base: unknown, top: T, shape: Shape): T {
-  const [under, over] = [base, top].map((side) => membersOf(side, shape));
+  const [under, over] = [base, top].map((side) => childrenByStep(side, shape));
   if (!under || !over || Array.isArray(base) !== Array.isArray(top)) return top;
   const valueOf = (step: string) =>
     over.has(step) ? overlay(under.get(step), over.get(step), shape.at(step)) : under.get(step);
@@ -15,7 +15,7 @@ export function overlay<T>(base: unknown, top: T, shape: Shape): T {
 }
 
 /** The server's order: that of `over`, in which each other item follows the shared one that it followed. */
-function interleave(under: Members, over: Members): string[] {
+function interleave(under: Children, over: Children): string[] {
   const shared = [...over.keys()].filter((step) => under.has(step));
   const followers = new Map<string | undefined, string[]>([[undefined, []]]);
   let leader: string | undefined;

@@ -80,7 +80,7 @@ export async function awaitGoals(
       const isMet = isMetBy(health);
       lastSeen.set(goal, health.reason);
       onSeen?.(goal.ref, health);
-      if (stalls?.isCured(goal.ref, isMet) ?? isMet) {
+      if (stalls?.hasRecovered(goal.ref, isMet) ?? isMet) {
         pending.delete(goal);
         onMet?.(goal.ref, health);
       } else if (isLost(health)) {

@@ -1,4 +1,4 @@
-import type { Currency } from '../cluster';
+import type { Freshness } from '../cluster';
 import { isRecord, valueAt, type KubeObject } from '../model';
 
 export type HealthState = 'ready' | 'progressing' | 'failed' | 'terminating' | 'unknown';
@@ -23,14 +23,14 @@ export const failing = (reason: string): Health => ({ state: 'failed', reason, m
 export const unknown = (reason: string): Health => ({ state: 'unknown', reason });
 
 /** "Ready" is a claim, and is taken back in any doubt. Trouble that was seen stays in sight. */
-export function doubting(health: Health, reason: string): Health {
+export function withdrawReady(health: Health, reason: string): Health {
   return health.state === 'ready' && !health.final ? unknown(reason) : health;
 }
 
-export function asOf(health: Health, currency: Currency): Health {
-  return currency.state === 'live'
+export function asOf(health: Health, freshness: Freshness): Health {
+  return freshness.state === 'live'
     ? health
-    : doubting(health, `Not up to date. ${currency.reason.message}`);
+    : withdrawReady(health, `Not up to date. ${freshness.reason.message}`);
 }
 
 /** What has run to its end is complete, and not ready. */

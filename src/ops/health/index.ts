@@ -4,14 +4,14 @@ export {
   asOf,
   conditionsOf,
   describeHealth,
-  doubting,
+  withdrawReady,
   reasonIn,
   stateWord,
   type Health,
   type HealthState,
 } from './health';
 export { hasProjectRule, healthOf, healthSource } from './rules';
-export { cronJobHealth, hasLaterSuccess, lastRunTime, runsOf } from './rules/cron-job';
+export { cronJobHealth, hasLaterSuccess, lastRunTime, jobRunsOf } from './rules/cron-job';
 export { pressuresOf } from './rules/infrastructure';
 export { podHealthFromRow } from './rules/pod';
 export { diagnose, readVerdict, withLogs } from './diagnose';
@@ -28,7 +28,7 @@ export {
 export { diagnosisOf } from './wait-error';
 export { awaitRecovery } from './recovery';
 export { guardAgainstRelapse } from './relapse';
-export { aimOf, expectedOf, waitFor, type Expectation } from './wait-for';
+export { describeWaitGoal, describeExpected, waitFor, type Expectation } from './wait-for';
 export { probeTarget, statusesOf } from './diagnosis/containers';
 export * from './events';
 export { readinessOf } from './readiness';

@@ -27,7 +27,7 @@ import {
 import { awaitsPod } from './events';
 import { progressing, ready, unknown, type Health } from './health';
 import { healthOf } from './rules';
-import { cronJobHealth, runsOf } from './rules/cron-job';
+import { cronJobHealth, jobRunsOf } from './rules/cron-job';
 import { indexBy } from './index-by';
 
 const SCALABLE = [
@@ -72,7 +72,9 @@ export function readinessOf(
   }
   if (isKind(object, CRON_JOB) && own.state !== 'terminating') {
     const jobs = watch({ type: JOB, namespace: object.metadata.namespace });
-    return isLoading(jobs) ? undefined : cronJobHealth(object, runsOf(object, jobs.items.values()));
+    return isLoading(jobs)
+      ? undefined
+      : cronJobHealth(object, jobRunsOf(object, jobs.items.values()));
   }
   return own;
 }

@@ -3,7 +3,7 @@ import { qualifiedName, type Ref } from '../model';
 import { verdictOf } from './verdict';
 
 /** It may go on for hours, and nobody waits for its end. */
-const UNHURRIED: Pace = { shortestMs: 500, longestMs: 10_000 };
+const SLOW_PACE: Pace = { shortestMs: 500, longestMs: 10_000 };
 
 /**
  * Waits until a workload that has failed is healthy again, or is gone. It goes by the verdict, as a
@@ -19,11 +19,11 @@ export async function awaitRecovery(
     signal,
     (lookup) => {
       const object = lookup.watch(selectionOf(ref)).items.get(qualifiedName(ref));
-      const { found: verdict, currency } = lookup.answer(object && verdictOf(object, lookup));
-      if (lookup.isLoading || currency.state !== 'live') return undefined;
+      const { found: verdict, freshness } = lookup.answer(object && verdictOf(object, lookup));
+      if (lookup.isLoading || freshness.state !== 'live') return undefined;
       const hasCrashed = verdict?.findings.some(({ cause }) => cause === 'RecentCrash');
       return !verdict || (verdict.health.state === 'ready' && !hasCrashed) ? true : undefined;
     },
-    UNHURRIED,
+    SLOW_PACE,
   );
 }

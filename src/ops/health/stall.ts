@@ -50,7 +50,7 @@ export class StallDetector {
   ) {}
 
   /** False until an object that was stuck with crashes has stayed ready for a while. */
-  isCured(ref: Ref, isReady: boolean): boolean {
+  hasRecovered(ref: Ref, isReady: boolean): boolean {
     const suspicion = this.#suspicions.get(refKey(ref));
     if (!suspicion?.stall) return isReady;
     suspicion.readySince = isReady ? (suspicion.readySince ?? Date.now()) : undefined;

@@ -2,7 +2,7 @@
 import type { Lookup } from '../cluster';
 import { CRON_JOB, HPA, NODE, sameKind, type KubeObject } from '../model';
 import { findingsOf } from './diagnosis';
-import { causeInWords, Inquiry, type Cause, type Finding } from './diagnosis/finding';
+import { causeInWords, DiagnosisContext, type Cause, type Finding } from './diagnosis/finding';
 import { unknown, type Health } from './health';
 import { readinessOf } from './readiness';
 
@@ -29,10 +29,10 @@ export const headlineFor = (cause: Cause) => HEADLINES[cause] ?? causeInWords(ca
 
 /** It holds only once `lookup` has finished loading. */
 export function verdictOf(object: KubeObject, lookup: Lookup, now = Date.now()): Verdict {
-  const inquiry = new Inquiry(lookup, now);
-  const own = readinessOf(object, inquiry.lookup.watch, { isAlone: true });
+  const context = new DiagnosisContext(lookup, now);
+  const own = readinessOf(object, context.lookup.watch, { isAlone: true });
   if (!own) return { health: unknown('Being checked'), findings: [] };
-  const findings = findingsOf(inquiry, object, own);
+  const findings = findingsOf(context, object, own);
   // Pausing is someone's choice. A missing address is often only the result of another fault.
   const counting = findings
     .filter(({ cause, tentative, due }) => cause !== 'Paused' && (!tentative || due))

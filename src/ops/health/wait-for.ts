@@ -40,15 +40,15 @@ const LONGEST_VALUE_SHOWN = 200;
 const MET = ready('Met');
 
 /** `to be ready`, `to have Available=True` */
-export function aimOf(expectation: Expectation): string {
+export function describeWaitGoal(expectation: Expectation): string {
   const { type } = expectation;
   return type === 'ready' || type === 'deleted'
     ? `to be ${type}`
-    : `to have ${expectedOf(expectation)}`;
+    : `to have ${describeExpected(expectation)}`;
 }
 
 /** `the condition Available=True` */
-export function expectedOf(expectation: Expectation): string {
+export function describeExpected(expectation: Expectation): string {
   switch (expectation.type) {
     case 'ready':
     case 'deleted':
@@ -96,7 +96,7 @@ async function goalOf(
   const { uid } = (await requireObject(cluster, ref, signal)).metadata;
   return {
     ref,
-    aim: aimOf(expectation),
+    aim: describeWaitGoal(expectation),
     judge: (object) => (object && object.metadata.uid === uid ? test(object) : DELETED_MEANWHILE),
   };
 }

@@ -2,7 +2,7 @@
 import { requestJson } from '../cluster';
 import type { Request, Transport } from '../connection';
 import { groupBy, type CustomResourceDefinition } from '../model';
-import { jsonAnswer, type Answer } from './relay';
+import { jsonResponse, type RelayResponse } from './relay';
 
 const VERBS = ['create', 'delete', 'get', 'list', 'patch', 'update', 'watch'];
 
@@ -12,32 +12,29 @@ interface Group {
 }
 
 /** Answers a read as if the server served `definitions` too. */
-export async function readWithDefinitions(
+export async function readWithCrds(
   transport: Transport,
   request: Request,
-  definitions: readonly CustomResourceDefinition[],
-): Promise<Answer> {
+  crds: readonly CustomResourceDefinition[],
+): Promise<RelayResponse> {
   const { path } = request;
   // A template may look their objects up.
-  const isTheirList = definitions.some(
+  const isTheirList = crds.some(
     ({ spec }) => path.startsWith(`/apis/${spec.group}/`) && path.endsWith(`/${spec.names.plural}`),
   );
-  if (isTheirList) return jsonAnswer(200, { apiVersion: 'v1', kind: 'List', items: [] });
-  if (path !== '/apis' || definitions.length === 0) return transport.raw(request);
+  if (isTheirList) return jsonResponse(200, { apiVersion: 'v1', kind: 'List', items: [] });
+  if (path !== '/apis' || crds.length === 0) return transport.raw(request);
   const { body, headers } = await requestJson(transport, request);
   const served = body as { items?: Group[] };
   return {
-    ...jsonAnswer(200, { ...served, items: added(served.items ?? [], definitions) }),
+    ...jsonResponse(200, { ...served, items: added(served.items ?? [], crds) }),
     headers,
   };
 }
 
 /** In the form of aggregated discovery. */
-function added(
-  groups: readonly Group[],
-  definitions: readonly CustomResourceDefinition[],
-): Group[] {
-  const more = definitions.map(({ spec: { group, names, scope, versions } }) => ({
+function added(groups: readonly Group[], crds: readonly CustomResourceDefinition[]): Group[] {
+  const more = crds.map(({ spec: { group, names, scope, versions } }) => ({
     metadata: { name: group },
     versions: versions
       .filter(({ served }) => served)

@@ -16,8 +16,8 @@ import {
   type KubeObject,
   type Ref,
 } from '../model';
-import { readWithDefinitions } from './discovery';
-import { DONE, jsonAnswer, type Answer } from './relay';
+import { readWithCrds } from './discovery';
+import { DONE, jsonResponse, type RelayResponse } from './relay';
 import { deleting, forcing, HelmSession, type HelmJob, type HelmWrite } from './session';
 
 /** How helm would leave one object. */
@@ -47,25 +47,25 @@ export async function dryRunHelm(
 ): Promise<HelmDryRun> {
   const session = new HelmSession(cluster, job, signal);
   const writes = new Map<string, DryRunWrite>();
-  const definitions: CustomResourceDefinition[] = [];
+  const crds: CustomResourceDefinition[] = [];
   // Before its record, helm writes only what is in `crds/`, and the release's namespace.
   let hasRecord = false;
 
-  const write = async (intended: HelmWrite): Promise<Answer> => {
+  const write = async (intended: HelmWrite): Promise<RelayResponse> => {
     const { ref, live, sent } = intended;
     const tried = await tryWrite(session, intended, writes.has(refKey(ref)));
     const isInCrds = !hasRecord && sent !== undefined && isKind(sent, CRD);
     if (isInCrds && tried.refusal?.status?.reason === 'AlreadyExists') throw tried.refusal;
     writes.set(refKey(ref), tried);
-    if (!isInCrds || live) return tried.after ? jsonAnswer(200, tried.after) : DONE;
+    if (!isInCrds || live) return tried.after ? jsonResponse(200, tried.after) : DONE;
     // Helm would wait for it to be established. Told that it exists, it goes on to look its kind up.
-    definitions.push(sent);
+    crds.push(sent);
     throw new OpsError('Conflict', 'It exists.', {
       status: { code: 409, reason: 'AlreadyExists' },
     });
   };
   // Helm goes on to change the record that it has just created, which a dry run does not keep.
-  const writeRecord = ({ method, headers = {}, body = '' }: Request): Promise<Answer> => {
+  const writeRecord = ({ method, headers = {}, body = '' }: Request): Promise<RelayResponse> => {
     hasRecord = true;
     return Promise.resolve(
       method === 'DELETE' || method === 'PATCH'
@@ -73,8 +73,7 @@ export async function dryRunHelm(
         : { status: 200, headers, body: [Buffer.from(body)] },
     );
   };
-  const read = (request: Request) =>
-    readWithDefinitions(cluster.connection.transport, request, definitions);
+  const read = (request: Request) => readWithCrds(cluster.connection.transport, request, crds);
 
   const printed = await session
     .run('--no-hooks', { write, writeRecord, read })

@@ -5,7 +5,7 @@ export * from './kept-chart';
 export type { Helm } from './program';
 export * from './real-run';
 export { parseRecord, type Chart, type Hook, type ReleaseRecord } from './record';
-export { DONE, jsonAnswer, type Answer as RelayAnswer } from './relay';
+export { DONE, jsonResponse, type RelayResponse as RelayAnswer } from './relay';
 export * from './releases';
 export * from './revisions';
 export * from './session';

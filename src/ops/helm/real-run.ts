@@ -3,7 +3,7 @@ import type { Request } from '../connection';
 import { onAbort } from '../model';
 import { startGuard } from './guard';
 import { endPending, type PendingRecord } from './pending';
-import type { Answer } from './relay';
+import type { RelayResponse } from './relay';
 import type { HelmSession, HelmWrite } from './session';
 
 /** The caller's signal ends a run. Helm would give up on a hook after five minutes. */
@@ -16,7 +16,7 @@ const CREDENTIAL_REFRESH_MS = 60_000;
 export interface RealRun {
   readonly session: HelmSession;
   readonly record: PendingRecord;
-  readonly write: (write: HelmWrite) => Promise<Answer>;
+  readonly write: (write: HelmWrite) => Promise<RelayResponse>;
   /** Whether this write means that the release is no longer as it was. */
   readonly isChange: (write: HelmWrite) => boolean;
 }
@@ -41,8 +41,8 @@ export async function runForReal(
 
   // A write is seen through even if helm is stopped meanwhile, so that its outcome is known.
   const givingUp = new AbortController();
-  const underWay: Promise<Answer>[] = [];
-  const seeThrough = (request: Request, send: (request: Request) => Promise<Answer>) => {
+  const underWay: Promise<RelayResponse>[] = [];
+  const seeThrough = (request: Request, send: (request: Request) => Promise<RelayResponse>) => {
     const answer = send({ ...request, signal: givingUp.signal });
     underWay.push(answer);
     return answer;

@@ -54,7 +54,7 @@ function decodingsOf(token: string): string[] {
 /** Takes the values out of what is said about one run. It reads them only once something was said. */
 export class Redactor {
   /** Those of the Secrets that helm has read or sent. A chart can generate one, or look it up. */
-  readonly overheard: string[][] = [];
+  readonly seenSecretValues: string[][] = [];
   /** The kinds, namespaces and names of the objects that helm has read or sent, which are no secret. */
   readonly names = new Set<string | undefined>();
   #given?: Promise<string[]>;
@@ -69,7 +69,7 @@ export class Redactor {
     if (texts.length === 0) return [];
     const given = await (this.#given ??= this.#read());
     const decoded = texts.flatMap((text) => text.match(BASE64) ?? []).flatMap(decodingsOf);
-    const hide = hiderOf([...given, ...this.overheard.flat()], [...texts, ...decoded]);
+    const hide = hiderOf([...given, ...this.seenSecretValues.flat()], [...texts, ...decoded]);
     const hideEncoded = (token: string) =>
       decodingsOf(token).some((each) => hide(each) !== each) ? SECRET_MASK : token;
     return texts.map((text) =>

@@ -8,8 +8,10 @@ import { pipeline } from 'node:stream/promises';
 import type { RawResponse, Request } from '../connection';
 import { groupBy, stringifyJson, toOpsError } from '../model';
 
-export type Handler = (request: Request) => Promise<Answer>;
-export type Answer = Omit<RawResponse, 'body'> & { readonly body: RawResponse['body'] | Buffer[] };
+export type Handler = (request: Request) => Promise<RelayResponse>;
+export type RelayResponse = Omit<RawResponse, 'body'> & {
+  readonly body: RawResponse['body'] | Buffer[];
+};
 
 const REQUEST_HEADERS = ['accept', 'content-type', 'user-agent'];
 const ANSWER_HEADERS = ['content-type', 'warning'];
@@ -58,20 +60,20 @@ async function serve(
   await pipeline(answer.body, response);
 }
 
-function only(names: readonly string[], headers: Answer['headers']): Record<string, string> {
+function only(names: readonly string[], headers: RelayResponse['headers']): Record<string, string> {
   return Object.fromEntries(
     names.flatMap((name) => (headers[name] ? [[name, String(headers[name])]] : [])),
   );
 }
 
-export function jsonAnswer(status: number, value: unknown): Answer {
+export function jsonResponse(status: number, value: unknown): RelayResponse {
   const body = [Buffer.from(stringifyJson(value))];
   return { status, headers: { 'content-type': 'application/json' }, body };
 }
 
-export const DONE = jsonAnswer(200, { apiVersion: 'v1', kind: 'Status', status: 'Success' });
+export const DONE = jsonResponse(200, { apiVersion: 'v1', kind: 'Status', status: 'Success' });
 
-function refusalFor(thrown: unknown): Answer {
+function refusalFor(thrown: unknown): RelayResponse {
   const { status, message } = toOpsError(thrown);
   const refusal = {
     apiVersion: 'v1',
@@ -81,5 +83,5 @@ function refusalFor(thrown: unknown): Answer {
     message,
     ...status,
   };
-  return jsonAnswer(refusal.code, refusal);
+  return jsonResponse(refusal.code, refusal);
 }

@@ -22,7 +22,7 @@ import { chartArgument } from './charts';
 import { runHelm, type Helm, type HelmCall, type HelmProcess } from './program';
 import { encodeRecord, type Chart, type ReleaseRecord } from './record';
 import { Redactor, type ValueSources } from './redaction';
-import { jsonAnswer, withRelay, type Answer, type Handler } from './relay';
+import { jsonResponse, withRelay, type RelayResponse, type Handler } from './relay';
 import { isAboutRecord, recordName } from './revisions';
 
 const OBJECT_PATH =
@@ -54,8 +54,8 @@ export interface HelmWrite {
   readonly sent?: KubeObject;
 }
 
-export interface Answering {
-  readonly write: (write: HelmWrite) => Promise<Answer>;
+export interface RequestHandlers {
+  readonly write: (write: HelmWrite) => Promise<RelayResponse>;
   readonly writeRecord: Handler;
   /** Any read but that of one object. By default the cluster answers it. */
   readonly read?: Handler;
@@ -80,7 +80,7 @@ export class HelmSession {
   }
 
   /** Runs the job with one more flag, and gives what helm prints. */
-  run(flag: string, answering: Answering): Promise<string> {
+  run(flag: string, answering: RequestHandlers): Promise<string> {
     const { signal, job } = this;
     const args = async (scratch: string) => [
       ...job.args.toSpliced(1, 0, flag),
@@ -115,7 +115,7 @@ export class HelmSession {
     return { status, warnings, object: this.#overhear(parseJson(text) as KubeObject) };
   }
 
-  async #handle(request: Request, answering: Answering): Promise<Answer> {
+  async #handle(request: Request, answering: RequestHandlers): Promise<RelayResponse> {
     const { transport } = this.cluster.connection;
     const { method, path, query } = request;
     const { standIn } = this.job;
@@ -131,7 +131,7 @@ export class HelmSession {
     return answering.writeRecord(isDamaged && method === 'PUT' ? superseding(request) : request);
   }
 
-  async #readObject(request: Request): Promise<Answer> {
+  async #readObject(request: Request): Promise<RelayResponse> {
     this.#read.set(request.path, null);
     const object = await this.#get(request).catch((error: unknown) => {
       if (!hasHttpStatus(error, 404)) this.#read.delete(request.path);
@@ -141,10 +141,10 @@ export class HelmSession {
     const key = refKey(refOf(this.cluster.alias, object));
     this.seen.set(key, object);
     if (this.#isHidden(key)) throw notFound();
-    return jsonAnswer(200, object);
+    return jsonResponse(200, object);
   }
 
-  async #readRecords(request: Request, standIn: ReleaseRecord): Promise<Answer> {
+  async #readRecords(request: Request, standIn: ReleaseRecord): Promise<RelayResponse> {
     const kind = request.path.split('/')[5] === 'secrets' ? 'Secret' : 'ConfigMap';
     const data = await encodeRecord({ apiVersion: 'v1', kind }, standIn);
     const repaired = (holder: KubeObject) =>
@@ -152,19 +152,19 @@ export class HelmSession {
     const { path, query, signal } = request;
     const { body } = await requestJson(this.cluster.connection.transport, { path, query, signal });
     const read = body as KubeObject & { items?: KubeObject[] };
-    return jsonAnswer(
+    return jsonResponse(
       200,
       read.items ? { ...read, items: read.items.map(repaired) } : repaired(read),
     );
   }
 
-  async #write(request: Request, { write }: Answering): Promise<Answer> {
+  async #write(request: Request, { write }: RequestHandlers): Promise<RelayResponse> {
     const { method, path, body = '', headers = {} } = request;
     const { alias } = this.cluster;
     const isWhole = method === 'POST' || method === 'PUT' || isApply(request);
     const sent = isWhole ? this.#overhear(withName(parseJson(body.toString()))) : undefined;
     if (!sent && path.includes('/secrets/') && headers['content-type']?.includes('patch'))
-      this.redactor.overheard.push(secretValuesIn(body.toString()));
+      this.redactor.seenSecretValues.push(secretValuesIn(body.toString()));
     if (sent && method === 'POST') {
       const ref = refOf(alias, sent);
       const live = this.#isHidden(refKey(ref)) && this.seen.get(refKey(ref));
@@ -201,7 +201,7 @@ export class HelmSession {
     // The answer to a deletion may be a bare Status.
     const { name, namespace } = { ...object.metadata };
     for (const each of [object.kind, namespace, name]) this.redactor.names.add(each);
-    if (isSecret(object)) this.redactor.overheard.push(secretValuesOf(object));
+    if (isSecret(object)) this.redactor.seenSecretValues.push(secretValuesOf(object));
     return object;
   }
 }

@@ -1,33 +1,40 @@
 import { fail, TemplateError } from './error';
-import type { Lookup } from './library';
+import type { Library } from './library';
 import { itemOf, methodOf, or } from './python/methods';
 import { COMPARISONS, operate, sliceOf } from './python/operators';
-import { textOf } from './python/text';
+import { strOf } from './python/text';
 import {
   dictOf,
   Instance,
   isEqual,
-  isTrue,
-  itemsOf,
+  isTruthy,
+  iterate,
   mappingOf,
   NOTHING,
   refuse,
   refuseIfTooLong,
   tuple,
   Undefined,
-  unpack,
+  unpackSequence,
   type Callable,
   type Value,
 } from './python/values';
-import type { Argument, Expression, Loop, Macro, Statement, Target } from './syntax/tree';
+import type {
+  CallArgument,
+  Expression,
+  Loop,
+  Macro,
+  Statement,
+  AssignmentTarget,
+} from './syntax/tree';
 
 /** A line of a template takes a few. It ends a loop that would not. */
 const MOST_STEPS = 2_000_000;
 const STEPS_OF_A_ROUND = 4;
 
 /** What all the texts of one render share. */
-export interface Environment {
-  readonly library: Lookup;
+export interface JinjaEnvironment {
+  readonly library: Library;
   readonly variable: (name: string) => Value | undefined;
   /** What `{{ none }}` prints. */
   readonly none: string;
@@ -50,9 +57,9 @@ const inside = (outer?: Scope): Scope => ({ names: new Map(), outer });
 /** Runs the statements of one text. */
 export class Interpreter {
   readonly #text: string;
-  readonly #environment: Environment;
+  readonly #environment: JinjaEnvironment;
 
-  constructor(text: string, environment: Environment) {
+  constructor(text: string, environment: JinjaEnvironment) {
     this.#text = text;
     this.#environment = environment;
   }
@@ -106,7 +113,7 @@ export class Interpreter {
         output.text += statement.text;
         break;
       case 'print':
-        output.text += textOf(this.evaluate(statement.value, scope) ?? this.#environment.none);
+        output.text += strOf(this.evaluate(statement.value, scope) ?? this.#environment.none);
         break;
       case 'do':
         this.evaluate(statement.value, scope);
@@ -123,7 +130,11 @@ export class Interpreter {
       }
       case 'if': {
         const { condition, then, otherwise } = statement;
-        return this.#run(isTrue(this.evaluate(condition, scope)) ? then : otherwise, scope, output);
+        return this.#run(
+          isTruthy(this.evaluate(condition, scope)) ? then : otherwise,
+          scope,
+          output,
+        );
       }
       case 'for':
         return this.#loop(statement, this.evaluate(statement.over, scope), scope, output);
@@ -133,9 +144,9 @@ export class Interpreter {
     return undefined;
   }
 
-  #assign(target: Target, value: Value, scope: Scope): void {
+  #assign(target: AssignmentTarget, value: Value, scope: Scope): void {
     if (Array.isArray(target)) {
-      const items = unpack(value, target.length);
+      const items = unpackSequence(value, target.length);
       target.forEach((each, index) => this.#assign(each, items[index] ?? null, scope));
     } else if (target.attribute) {
       const owner = this.#lookUp(target.name, scope);
@@ -153,8 +164,8 @@ export class Interpreter {
       this.#assign(target, item, inner);
       return inner;
     };
-    const items = itemsOf(over).filter(
-      (item) => !condition || isTrue(this.evaluate(condition, scopeOf(item))),
+    const items = iterate(over).filter(
+      (item) => !condition || isTruthy(this.evaluate(condition, scopeOf(item))),
     );
     if (items.length === 0) return this.#run(loop.otherwise, inside(scope), output);
 
@@ -230,11 +241,11 @@ export class Interpreter {
         return this.#step(at, () => this.#call(find(name), [value], args, scope));
       }
       case 'not':
-        return !isTrue(valueOf(node.of));
+        return !isTruthy(valueOf(node.of));
       case 'and':
       case 'or': {
         const left = valueOf(node.left);
-        return isTrue(left) === (node.type === 'or') ? left : valueOf(node.right);
+        return isTruthy(left) === (node.type === 'or') ? left : valueOf(node.right);
       }
       case 'operation':
         return this.#made(operate(node.operator, valueOf(node.left), valueOf(node.right)));
@@ -243,7 +254,7 @@ export class Interpreter {
         return node.rest.every(([how, right]) => COMPARISONS[how](left, (left = valueOf(right))));
       }
       case 'choice': {
-        const chosen = isTrue(valueOf(node.condition)) ? node.then : node.otherwise;
+        const chosen = isTruthy(valueOf(node.condition)) ? node.then : node.otherwise;
         return chosen ? valueOf(chosen) : NOTHING;
       }
       case 'captured':
@@ -273,13 +284,13 @@ export class Interpreter {
     return typeof call === 'function' ? call : refuse(callee, 'something to call');
   }
 
-  #call(callee: Callable, first: Value[], written: readonly Argument[], scope: Scope): Value {
+  #call(callee: Callable, first: Value[], written: readonly CallArgument[], scope: Scope): Value {
     let args = first;
     const keywords = new Map<string, Value>();
     for (const { name, value: expression } of written) {
       const value = this.evaluate(expression, scope);
-      if (name === '**') mappingOf(value).forEach((item, key) => keywords.set(textOf(key), item));
-      else if (name === '*') args = args.concat(itemsOf(value));
+      if (name === '**') mappingOf(value).forEach((item, key) => keywords.set(strOf(key), item));
+      else if (name === '*') args = args.concat(iterate(value));
       else if (name) keywords.set(name, value);
       else args.push(value);
     }

@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import type { TemplateDialect } from '../model';
 import { fail, TemplateError } from './error';
-import { Interpreter, type Environment } from './interpreter';
+import { Interpreter, type JinjaEnvironment } from './interpreter';
 import { libraryWith } from './library';
 import { GLOBALS } from './library/globals';
 import { SALT_OVERRIDES, saltGlobals } from './library/salt';
@@ -47,14 +47,19 @@ export function renderJinja(text: string, context: TemplateContext, dialect: Tem
     return known.get(name);
   };
   const globals = { ...GLOBALS, ...saltGlobals((name) => variable(name) ?? null) };
-  const environment: Environment = { library, none, variable, steps: 0 };
+  const environment: JinjaEnvironment = { library, none, variable, steps: 0 };
   return withinLimits(() =>
     new Interpreter(text, environment).render(parseTemplate(text, header.length, spacing)),
   );
 }
 
 /** To Ansible a variable's text is a template too, and one that is a single expression keeps its type. */
-function expandVariable(name: string, text: string, spacing: Spacing, environment: Environment) {
+function expandVariable(
+  name: string,
+  text: string,
+  spacing: Spacing,
+  environment: JinjaEnvironment,
+) {
   if (!/\{[{%#]/.test(text)) return text;
   try {
     const statements = parseTemplate(text, 0, spacing);

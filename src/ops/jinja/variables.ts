@@ -2,7 +2,7 @@ import { isRecord } from '../model';
 import { fail } from './error';
 import { isJson, loadJson } from './python/json';
 import { loadOneYaml } from './python/load-yaml';
-import { textOf } from './python/text';
+import { strOf } from './python/text';
 import { isDict, type Value } from './python/values';
 
 /** Plain JSON by name, or what `parseVariables` gives. */
@@ -23,7 +23,7 @@ export function parseVariables(text: string): TemplateContext {
   const data = isJson(text) ? loadJson(text) : loadOneYaml(text, (each) => literals.add(each));
   if (data !== null && !isDict(data)) fail('The file must contain a map of variables.', 0);
   return Object.fromEntries(
-    [...(data ?? [])].map(([name, value]) => [textOf(name), new FileVariable(value, literals)]),
+    [...(data ?? [])].map(([name, value]) => [strOf(name), new FileVariable(value, literals)]),
   );
 }
 

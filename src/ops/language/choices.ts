@@ -4,20 +4,20 @@ import { isDeepStrictEqual } from 'node:util';
 import { NAMESPACE, sameKind, SERVICE, type FieldPath, type TypeRef } from '../model';
 import { namespaceOf, referencesOf, selectorOf } from '../relations';
 import { innerReferencesOf } from './contents';
-import { offerOf, podSourceOf, type Offer } from './lookups';
+import { keysAndPortsOf, podSourceOf, type KeysAndPorts } from './lookups';
 import type { Spot } from './places';
-import type { Surroundings } from './surroundings';
-import type { Written } from './workspace';
+import type { LanguageContext } from './context';
+import type { WorkspaceObject } from './workspace';
 
-export interface Choice {
+export interface ValueChoice {
   readonly value: string | number | boolean;
   /** Where it comes from. */
   readonly detail?: string;
 }
 
 /** Each once: what is in the workspace comes before what is only on the target. */
-export function namesFor(spot: Spot, around: Surroundings): Choice[] {
-  const choices = new Map<unknown, Choice>();
+export function namesFor(spot: Spot, around: LanguageContext): ValueChoice[] {
+  const choices = new Map<unknown, ValueChoice>();
   for (const { values, detail } of groupsFor(spot, around)) {
     for (const value of values) {
       const isName = typeof value === 'string' || typeof value === 'number';
@@ -32,7 +32,7 @@ interface Group {
   readonly detail: string;
 }
 
-function groupsFor({ object, path }: Spot, around: Surroundings): Group[] {
+function groupsFor({ object, path }: Spot, around: LanguageContext): Group[] {
   const isHere = (field?: { path: FieldPath }) => isDeepStrictEqual(field?.path, path);
   if (isHere({ path: ['metadata', 'namespace'] })) return objectNames(NAMESPACE, undefined, around);
   if (sameKind(object, SERVICE) && path.at(-1) === 'targetPort') return podPorts(object, around);
@@ -47,17 +47,24 @@ function groupsFor({ object, path }: Spot, around: Surroundings): Group[] {
   if (isHere(reference)) return objectNames(to, to.namespace, around);
   around.isWorkspaceRead();
   const wanted = path.at(-1) === 'name' ? 'string' : 'number';
-  const pick = (offer: Offer | null | undefined) =>
+  const pick = (offer: KeysAndPorts | null | undefined) =>
     isHere(reference.port) ? offer?.ports.filter((port) => typeof port === wanted) : offer?.keys;
   return [
     ...around.workspace
       .named(to)
-      .map((written) => ({ values: pick(offerOf(written.object)) ?? [], detail: fileOf(written) })),
+      .map((written) => ({
+        values: pick(keysAndPortsOf(written.object)) ?? [],
+        detail: fileOf(written),
+      })),
     { values: pick(around.liveOffer(to)) ?? [], detail: around.describeTarget(to.namespace) },
   ];
 }
 
-function objectNames(type: TypeRef, namespace: string | undefined, around: Surroundings): Group[] {
+function objectNames(
+  type: TypeRef,
+  namespace: string | undefined,
+  around: LanguageContext,
+): Group[] {
   around.isWorkspaceRead();
   const live = around.liveNames(type, namespace)?.items ?? [];
   return [
@@ -68,7 +75,7 @@ function objectNames(type: TypeRef, namespace: string | undefined, around: Surro
   ];
 }
 
-function podPorts(service: TypeRef, around: Surroundings): Group[] {
+function podPorts(service: TypeRef, around: LanguageContext): Group[] {
   const [selector, namespace] = [selectorOf(service)?.value, namespaceOf(service)];
   if (!selector) return [];
   around.isWorkspaceRead();
@@ -80,6 +87,6 @@ function podPorts(service: TypeRef, around: Surroundings): Group[] {
   return sources.map(({ kind, name, ports }) => ({ values: ports, detail: `${kind} ${name}` }));
 }
 
-function fileOf({ source }: Written): string {
+function fileOf({ source }: WorkspaceObject): string {
   return basename(source.file ?? '');
 }

@@ -1,11 +1,11 @@
 import { printYaml, type Span, type TextEdit } from '../manifest';
 import { isRecord, stringifyJson } from '../model';
 import { schemaAt, type Schema } from '../schema';
-import { namesFor, type Choice } from './choices';
+import { namesFor, type ValueChoice } from './choices';
 import { spotAt, type Spot } from './places';
 import { requiredFields } from './required';
-import { nameOf } from './sketch';
-import type { Surroundings } from './surroundings';
+import { keyNameOf } from './sketch';
+import type { LanguageContext } from './context';
 import { typeName } from './values';
 
 export interface Suggestion {
@@ -36,17 +36,17 @@ const NOT_FOR_MANIFESTS =
 interface Place {
   readonly text: string;
   readonly spot: Spot;
-  readonly around: Surroundings;
+  readonly around: LanguageContext;
   readonly root: Schema | undefined;
   /** The spaces up to the word's column. */
   readonly indent: string;
   readonly isInFlow: boolean;
 }
 
-export function complete(
+export function computeCompletion(
   written: string,
   offset: number,
-  around: Surroundings,
+  around: LanguageContext,
 ): Completion | undefined {
   const text = written.slice(0, offset) + CURSOR + written.slice(offset);
   const spot = spotAt(text, offset + 1, around.situation.type);
@@ -80,13 +80,13 @@ function forKey(place: Place): Suggestion[] {
   const path = spot.path.slice(0, -1);
   if (!map || !entry) return [];
   const others = map.children.filter((child) => child !== entry);
-  const keys = fieldSuggestions(place, path, others.map(nameOf));
+  const keys = fieldSuggestions(place, path, others.map(keyNameOf));
   if (!entry.isBare) return keys.map((each) => ({ ...each, snippet: escape(each.label) }));
   // A list's dashes may stand at the column of its key, so this may also be its next item.
   const above = map.children[map.children.indexOf(entry) - 1];
   const continuesList =
     !isInFlow && above?.style === 'block' && columnOf(text, above.start) === indent.length;
-  const items = continuesList ? schemaAt(root, [...path, nameOf(above), 0]) : undefined;
+  const items = continuesList ? schemaAt(root, [...path, keyNameOf(above), 0]) : undefined;
   return [...keys, ...itemSuggestions(items, '- ', indent)];
 }
 
@@ -227,20 +227,20 @@ function headSuggestions({ text, spot, around, isInFlow }: Place): Suggestion[] 
   }));
 }
 
-function valuesOf(schema: Schema | undefined): Choice['value'][] {
+function valuesOf(schema: Schema | undefined): ValueChoice['value'][] {
   const values = schema?.enum ?? (schema?.type === 'boolean' ? [true, false] : [schema?.default]);
   return values.filter(
-    (value): value is Choice['value'] =>
+    (value): value is ValueChoice['value'] =>
       value !== '' && ['string', 'number', 'boolean'].includes(typeof value),
   );
 }
 
-function suggest(type: 'value' | 'name', { value, detail }: Choice): Suggestion {
+function suggest(type: 'value' | 'name', { value, detail }: ValueChoice): Suggestion {
   return { type, label: String(value), snippet: spell(value), detail };
 }
 
 /** As one YAML scalar that reads back the same, in block and in flow style. */
-function spell(value: Choice['value']): string {
+function spell(value: ValueChoice['value']): string {
   const printed = printYaml(value).trimEnd();
   return escape(/[\n,[\]{}]/.test(printed) ? stringifyJson(value) : printed);
 }

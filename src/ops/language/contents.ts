@@ -44,18 +44,18 @@ export function dataKeysOf(object: TypeRef): Located<string>[] {
 }
 
 /** The numbers and the names. */
-export function servicePortsOf(service: TypeRef): Located[] {
+export function locateServicePorts(service: TypeRef): Located[] {
   return ['port', 'name'].flatMap((field) => valuesAt(service, `spec.ports[].${field}`));
 }
 
 /** The numbers and the names. */
-export function containerPortsOf(workload: TypeRef): Located[] {
-  return containersOf(workload).flatMap((container) =>
+export function locateContainerPorts(workload: TypeRef): Located[] {
+  return containerPathsOf(workload).flatMap((container) =>
     ['name', 'containerPort'].flatMap((field) => valuesAt(workload, `ports[].${field}`, container)),
   );
 }
 
-export function containersOf(workload: TypeRef): FieldPath[] {
+export function containerPathsOf(workload: TypeRef): FieldPath[] {
   return ['initContainers[]', 'containers[]']
     .flatMap((list) => valuesAt(workload, list, podSpecPath(workload)))
     .map(({ path }) => path);
@@ -66,7 +66,7 @@ export function innerReferencesOf(workload: TypeRef): InnerReference[] {
     ...textsAt(workload, 'volumes[].name', podSpecPath(workload)),
     ...textsAt(workload, 'spec.volumeClaimTemplates[].metadata.name'),
   ];
-  return containersOf(workload).flatMap((container) => {
+  return containerPathsOf(workload).flatMap((container) => {
     const at = (pattern: string) => textsAt(workload, pattern, container);
     const ports = at('ports[].name');
     return [

@@ -11,15 +11,15 @@ import {
   type TextEdit,
 } from '../manifest';
 import { timeSlicer, typeKey, type OpsError, type SourceLocation } from '../model';
-import { didYouMean, type Fault, type FindingCode, type Severity } from './checks/fault';
+import { didYouMean, type Fault, type FindingCode, type FindingSeverity } from './checks/fault';
 import { objectFaults, removalFaults } from './checks/objects';
 import { headOfNode, nodeAt, objectsIn, sketchAround } from './places';
-import { nameOf, sketch, type Sketch } from './sketch';
-import type { Surroundings } from './surroundings';
+import { keyNameOf, sketch, type Sketch } from './sketch';
+import type { LanguageContext } from './context';
 
 export interface ManifestFinding extends Span {
   readonly code: FindingCode;
-  readonly severity: Severity;
+  readonly severity: FindingSeverity;
   readonly message: string;
   readonly fix?: TextEdit & { readonly title: string };
 }
@@ -30,7 +30,7 @@ const MOST_FINDINGS = 500;
 export async function findingsIn(
   source: Source,
   { errors, warnings, manifests }: ScannedManifests,
-  around: Surroundings | undefined,
+  around: LanguageContext | undefined,
 ): Promise<ManifestFinding[]> {
   const findings = [
     ...errors.flatMap((error) => errorFindings(source, error)),
@@ -88,7 +88,7 @@ function misspeltHead(text: string, offset: number): ManifestFinding[] {
   const root = sketchAround(text, offset);
   const { node } = (root ? objectsIn(root) : []).find(({ node }) => node.start === offset) ?? {};
   if (!node) return [];
-  const keys = node.children.map(nameOf);
+  const keys = node.children.map(keyNameOf);
   return ['apiVersion', 'kind'].flatMap((meant) => {
     const slip = keys.includes(meant) ? undefined : closestTo(meant, keys);
     if (slip === undefined) return [];
@@ -101,7 +101,7 @@ function misspeltHead(text: string, offset: number): ManifestFinding[] {
 function toLineEnd(
   source: Source,
   at: SourceLocation,
-  severity: Severity,
+  severity: FindingSeverity,
   message: string,
 ): ManifestFinding {
   const start = offsetAt(source, at);

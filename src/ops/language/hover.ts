@@ -3,7 +3,7 @@ import { stringifyJson, valueAt } from '../model';
 import { schemaAt, type Schema } from '../schema';
 import { spotAt, type Spot } from './places';
 import { requiredFields } from './required';
-import type { Surroundings } from './surroundings';
+import type { LanguageContext } from './context';
 import { spellQuantity, spellSchedule, typeName } from './values';
 
 /** All of it is plain text, which may come from a cluster. */
@@ -13,10 +13,10 @@ export interface Explanation extends Span {
   readonly paragraphs: readonly string[];
 }
 
-export function explain(
+export function explanationAt(
   text: string,
   offset: number,
-  around: Surroundings,
+  around: LanguageContext,
 ): Explanation | undefined {
   const spot = spotAt(text, offset, around.situation.type);
   if (!spot || spot.word.style === 'text') return undefined;

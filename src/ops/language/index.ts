@@ -4,7 +4,7 @@ export * from './findings';
 export * from './hover';
 export { ANSWER_LASTS_MS, Lookups } from './lookups';
 export * from './navigation';
-export * from './surroundings';
+export * from './context';
 export * from './symbols';
 export * from './validate';
 export { Workspace } from './workspace';

@@ -15,23 +15,23 @@ import {
 } from '../model';
 import { podLabelsOf } from '../relations';
 import { servedSchema, type Schema } from '../schema';
-import { containerPortsOf, dataKeysOf, objectName, servicePortsOf } from './contents';
+import { locateContainerPorts, dataKeysOf, objectName, locateServicePorts } from './contents';
 
 /** The value is undefined while the cluster has not answered, and when it could not be asked. */
-export interface Answer<T> {
+export interface CachedLookup<T> {
   value?: T;
   asking?: Promise<void>;
   time: number;
 }
 
 /** The start of a list. */
-export interface Listed<T> {
+export interface PartialList<T> {
   readonly items: readonly T[];
   readonly isComplete: boolean;
 }
 
 /** All that is kept of a ConfigMap, a Secret or a Service. */
-export interface Offer {
+export interface KeysAndPorts {
   readonly keys: readonly string[];
   readonly ports: readonly unknown[];
 }
@@ -56,7 +56,7 @@ const ONLY_METADATA =
 
 /** What a cluster said lately. A question returns at once, and is sent if its answer is old or missing. */
 export class Lookups {
-  readonly #answers = new Map<string, Answer<unknown>>();
+  readonly #answers = new Map<string, CachedLookup<unknown>>();
   readonly #inTurn = pLimit(CONCURRENCY);
 
   constructor(
@@ -65,27 +65,31 @@ export class Lookups {
     private readonly lastsMs = ANSWER_LASTS_MS,
   ) {}
 
-  schema(type: TypeRef): Answer<Schema> {
+  schema(type: TypeRef): CachedLookup<Schema> {
     return this.#ask(`schema ${typeKey(type)}`, () =>
       servedSchema(this.cluster, type, this.signal),
     );
   }
 
-  names(type: TypeRef, namespace: string): Answer<Listed<string>> {
+  names(type: TypeRef, namespace: string): CachedLookup<PartialList<string>> {
     return this.#ask(`names ${typeKey(type)} ${namespace}`, () =>
       this.#list(type, namespace, { accept: ONLY_METADATA }, ({ metadata }) => metadata.name),
     );
   }
 
   /** Null if there is no such object. */
-  offer(to: Omit<Ref, 'cluster'>): Answer<Offer | null> {
+  offer(to: Omit<Ref, 'cluster'>): CachedLookup<KeysAndPorts | null> {
     return this.#ask(`offer ${refKey({ ...to, cluster: '' })}`, async () => {
       const object = await getObject(this.cluster, to, this.signal);
-      return object && offerOf(object);
+      return object && keysAndPortsOf(object);
     });
   }
 
-  podSources(type: TypeRef, namespace: string, labelSelector?: string): Answer<Listed<PodSource>> {
+  podSources(
+    type: TypeRef,
+    namespace: string,
+    labelSelector?: string,
+  ): CachedLookup<PartialList<PodSource>> {
     const limit = type === POD ? MOST_PODS : MOST_LISTED;
     return this.#ask(`pods ${typeKey(type)} ${namespace} ${labelSelector ?? ''}`, () =>
       this.#list(type, namespace, { labelSelector, limit }, (item) =>
@@ -99,7 +103,7 @@ export class Lookups {
     namespace: string,
     { accept, ...query }: { accept?: string; labelSelector?: string; limit?: number },
     keep: (item: KubeObject) => T,
-  ): Promise<Listed<T>> {
+  ): Promise<PartialList<T>> {
     const { cluster, signal } = this;
     const { body } = await requestJson(cluster.connection.transport, {
       path: resourcePath(await cluster.discovery.require(type, signal), { namespace }),
@@ -111,8 +115,8 @@ export class Lookups {
     return { items: items.map(keep), isComplete: !valueAt(body, ['metadata', 'continue']) };
   }
 
-  #ask<T>(question: string, fetch: () => Promise<T | undefined>): Answer<T> {
-    const answer = (this.#answers.get(question) ?? { time: -Infinity }) as Answer<T>;
+  #ask<T>(question: string, fetch: () => Promise<T | undefined>): CachedLookup<T> {
+    const answer = (this.#answers.get(question) ?? { time: -Infinity }) as CachedLookup<T>;
     if (answer.asking || performance.now() - answer.time < this.lastsMs) return answer;
     this.#forgetOld();
     this.#answers.set(question, answer);
@@ -131,10 +135,10 @@ export class Lookups {
   }
 }
 
-export function offerOf(object: TypeRef): Offer {
+export function keysAndPortsOf(object: TypeRef): KeysAndPorts {
   return {
     keys: dataKeysOf(object).map(({ value }) => value),
-    ports: servicePortsOf(object).map(({ value }) => value),
+    ports: locateServicePorts(object).map(({ value }) => value),
   };
 }
 
@@ -144,6 +148,6 @@ export function podSourceOf(object: TypeRef): PodSource {
     kind: object.kind,
     name: objectName(object) ?? '',
     labels: podLabelsOf(object)?.value ?? {},
-    ports: containerPortsOf(object).map(({ value }) => value),
+    ports: locateContainerPorts(object).map(({ value }) => value),
   };
 }

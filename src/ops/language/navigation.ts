@@ -21,12 +21,12 @@ import {
   selectorOf,
 } from '../relations';
 import {
-  containerPortsOf,
+  locateContainerPorts,
   dataKeysOf,
   innerReferencesOf,
   NAME,
   objectName,
-  servicePortsOf,
+  locateServicePorts,
 } from './contents';
 import {
   documentsIn,
@@ -38,18 +38,22 @@ import {
   type Spot,
 } from './places';
 import { sketch, type Sketch } from './sketch';
-import type { Surroundings } from './surroundings';
-import { mayShareNamespace, type Written } from './workspace';
+import type { LanguageContext } from './context';
+import { mayShareNamespace, type WorkspaceObject } from './workspace';
 
 type Named = Omit<Ref, 'cluster'>;
 
 /** A place in a text, or an object on the target. */
-export type Whereabouts = (Span & { readonly source: Source }) | { readonly live: Named };
+export type DefinitionLocation = (Span & { readonly source: Source }) | { readonly live: Named };
 
 const MOST_PLACES = 500;
 
 /** In the workspace's files, or else on the target. An object's own name leads to its live self. */
-export function definitionsAt(source: Source, offset: number, around: Surroundings): Whereabouts[] {
+export function definitionsAt(
+  source: Source,
+  offset: number,
+  around: LanguageContext,
+): DefinitionLocation[] {
   const spot = spotAt(source.text, offset, around.situation.type);
   if (!spot) return [];
   const { object, path } = spot;
@@ -72,7 +76,7 @@ export function definitionsAt(source: Source, offset: number, around: Surroundin
   const written = around.workspace.named(reference.to);
   if (written.length === 0) return onTarget(reference.to, around);
   const wanted = { value: valueAt(object, path), path };
-  const partsOf = isHere(reference.port) ? servicePortsOf : dataKeysOf;
+  const partsOf = isHere(reference.port) ? locateServicePorts : dataKeysOf;
   return written.map((each) =>
     inFile(each, isHere(reference) ? undefined : equalTo(wanted, partsOf(each.object))[0]?.path),
   );
@@ -87,13 +91,17 @@ export function linksIn(text: string): (Span & { readonly to: Named })[] {
     );
 }
 
-function selectedAt({ object, path }: Spot, isPort: boolean, around: Surroundings): Whereabouts[] {
+function selectedAt(
+  { object, path }: Spot,
+  isPort: boolean,
+  around: LanguageContext,
+): DefinitionLocation[] {
   const [selector = {}, namespace] = [selectorOf(object)?.value, namespaceOf(object)];
   const written = around.writtenSelected(selector, namespace).slice(0, MOST_PLACES);
   if (written.length > 0) {
     const port = { value: valueAt(object, path), path };
     return written.flatMap((each) =>
-      (isPort ? equalTo(port, containerPortsOf(each.object)) : [podLabelsOf(each.object)]).map(
+      (isPort ? equalTo(port, locateContainerPorts(each.object)) : [podLabelsOf(each.object)]).map(
         (field) => inFile(each, field?.path),
       ),
     );
@@ -109,8 +117,8 @@ function selectedAt({ object, path }: Spot, isPort: boolean, around: Surrounding
 export async function usesAt(
   source: Source,
   offset: number,
-  around: Surroundings,
-): Promise<Whereabouts[]> {
+  around: LanguageContext,
+): Promise<DefinitionLocation[]> {
   const spot = spotAt(source.text, offset, around.situation.type);
   if (!spot) return [];
   const { object, path } = spot;
@@ -145,8 +153,8 @@ export async function usesAt(
   return referringTo(reference?.to ?? selfOf(object), key, around);
 }
 
-async function referringTo(named: Named, key: string | undefined, around: Surroundings) {
-  const [found, pause] = [[] as Whereabouts[], timeSlicer()];
+async function referringTo(named: Named, key: string | undefined, around: LanguageContext) {
+  const [found, pause] = [[] as DefinitionLocation[], timeSlicer()];
   for (const written of around.workspace.all()) {
     if (found.length >= MOST_PLACES) break;
     if (!written.source.text.includes(named.name)) continue;
@@ -166,7 +174,7 @@ function selfOf(object: TypeRef): Named {
   return { apiVersion, kind, name: objectName(object) ?? '', namespace: namespaceOf(object) };
 }
 
-function onTarget(to: Named, around: Surroundings): Whereabouts[] {
+function onTarget(to: Named, around: LanguageContext): DefinitionLocation[] {
   const known = around.kinds().find((kind) => sameKind(kind, to));
   const namespace = known?.namespaced === false ? undefined : around.namespaceOr(to.namespace);
   return around.isLive(to) ? [{ live: { ...to, namespace } }] : [];
@@ -177,13 +185,13 @@ function equalTo<T extends Located>({ value }: Located, fields: readonly T[]): T
 }
 
 /** Without a path, its name. */
-function inFile({ source, offset }: Written, path?: FieldPath): Whereabouts {
+function inFile({ source, offset }: WorkspaceObject, path?: FieldPath): DefinitionLocation {
   const spot = spotAt(source.text, offset);
   if (spot && path) return inText(source, spot.node, path);
   return { source, start: offset, end: spot?.word.end ?? offset };
 }
 
-function inText(source: Source, object: Sketch, path: FieldPath): Whereabouts {
+function inText(source: Source, object: Sketch, path: FieldPath): DefinitionLocation {
   const { node } = nodeAt(object, path);
   const isDataKey = path.length === 2 && path[0] !== 'spec' && path[0] !== 'metadata';
   return { source, ...headOfNode((isDataKey && node.key) || node) };

@@ -1,7 +1,7 @@
 // Finding objects and fields in a sketch.
 import type { Span } from '../manifest';
 import { isRecord, type FieldPath, type TypeRef } from '../model';
-import { nameOf, sketch, type Sketch } from './sketch';
+import { keyNameOf, sketch, type Sketch } from './sketch';
 
 /** A map that is, or may become, an object. A missing `apiVersion` or `kind` is empty. */
 export interface SketchedObject {
@@ -61,7 +61,7 @@ export function spotAt(text: string, offset: number, given?: TypeRef): Spot | un
     );
     const child = node.children[index];
     if (!child) return undefined;
-    path.push(child.key ? nameOf(child) : index);
+    path.push(child.key ? keyNameOf(child) : index);
     trail.push((node = child));
     if (child.key && touches(child.key, offset))
       return { ...found, path, trail, word: child.key, isKey: true };
@@ -82,7 +82,7 @@ export function nodeAt(root: Sketch, path: FieldPath): { node: Sketch; isExact: 
 function childOf({ children }: Sketch, step: string | number): Sketch | undefined {
   return typeof step === 'number'
     ? children[step]
-    : children.findLast((child) => child.key && nameOf(child) === step);
+    : children.findLast((child) => child.key && keyNameOf(child) === step);
 }
 
 /** What to mark for a node: a scalar itself, else its key, else its first key. */

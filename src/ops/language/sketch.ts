@@ -236,19 +236,19 @@ class Sketcher {
 }
 
 /** The key of a map's entry. */
-export function nameOf({ key }: Sketch): string {
+export function keyNameOf({ key }: Sketch): string {
   // A map or a list as a key is a template's placeholder, and has no name.
   return key?.children.length === 0 && key.style !== 'alias' ? String(key.value) : '';
 }
 
 function mapOf(entries: readonly Sketch[], style: 'block' | 'flow'): Sketch {
   const pairs = entries.flatMap((entry): [string, unknown][] =>
-    nameOf(entry) === '<<'
+    keyNameOf(entry) === '<<'
       ? [entry.value]
           .flat()
           .filter(isRecord)
           .flatMap(Object.entries<unknown>)
-      : [[nameOf(entry), entry.value]],
+      : [[keyNameOf(entry), entry.value]],
   );
   const [start, end] = [entries[0]?.key?.start ?? 0, entries.at(-1)?.end ?? 0];
   return { start, end, style, value: Object.fromEntries(pairs), children: entries };

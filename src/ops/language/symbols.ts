@@ -5,7 +5,7 @@ import { bundled } from '../schema';
 import { NAME, objectName } from './contents';
 import { documentsIn, headOfNode, nodeAt, objectsIn } from './places';
 import { sketch } from './sketch';
-import type { Workspace, Written } from './workspace';
+import type { Workspace, WorkspaceObject } from './workspace';
 
 export interface OutlineEntry extends Span {
   /** `Deployment/web` */
@@ -38,7 +38,7 @@ export async function objectOutline(text: string): Promise<OutlineEntry[]> {
 export function searchWorkspace(
   workspace: Workspace,
   query: string,
-): { label: string; written: Written }[] {
+): { label: string; written: WorkspaceObject }[] {
   const kinds = [...bundled().kinds, ...workspace.definedKinds()];
   const shortNames = new Map(kinds.map((kind) => [groupKind(kind), kind.shortNames]));
   const letters = query.toLowerCase().replace(/\s/g, '').split('');

@@ -14,14 +14,14 @@ import {
   type Source,
 } from '../manifest';
 import { hasCode, throwIfAborted } from '../model';
-import type { Severity } from './checks/fault';
+import type { FindingSeverity } from './checks/fault';
 import { findingsIn } from './findings';
 import { Lookups } from './lookups';
-import { Surroundings, type Situation } from './surroundings';
+import { LanguageContext, type Situation } from './context';
 import { Workspace } from './workspace';
 
 export interface LineFinding {
-  readonly severity: Severity;
+  readonly severity: FindingSeverity;
   readonly message: string;
   readonly file?: string;
   /** From 1. */
@@ -95,7 +95,7 @@ async function check(
   if (!source.generated && isUnrendered(source, scanned))
     return [unchecked(source.file, 'this is a template.')];
   const role = source.generated || !source.file ? 'whole' : situation.workspace.roleOf(source.file);
-  const around = new Surroundings({ ...situation, role });
+  const around = new LanguageContext({ ...situation, role });
   let findings = await findingsIn(source, scanned, around);
   while (await around.settle()) findings = await findingsIn(source, scanned, around);
   throwIfAborted(signal);

@@ -18,7 +18,7 @@ import { documentsIn, headOfNode, nodeAt, objectsIn, type SketchedObject } from 
 import { sketch } from './sketch';
 
 /** An object in a file. */
-export interface Written {
+export interface WorkspaceObject {
   readonly source: Source;
   readonly object: TypeRef;
   readonly name: string;
@@ -52,7 +52,7 @@ const FOLDERS_SEARCHED = 3;
 
 interface IndexedFile {
   readonly text: string;
-  objects: readonly Written[];
+  objects: readonly WorkspaceObject[];
 }
 
 /** The objects that are written in files. It also answers with those of its `parent`. */
@@ -63,9 +63,9 @@ export class Workspace {
   readonly #files = new Map<string, IndexedFile>();
   /** A file is in each folder above it. */
   readonly #byFolder = new Index<string>();
-  readonly #byTag = new Index<Written>();
+  readonly #byTag = new Index<WorkspaceObject>();
   readonly #listings = new Map<string, Map<string, Role>>();
-  readonly #definitions = new WeakMap<Written, DefinedKind[]>();
+  readonly #definitions = new WeakMap<WorkspaceObject, DefinedKind[]>();
 
   constructor(private readonly parent?: Workspace) {}
 
@@ -85,7 +85,7 @@ export class Workspace {
     const indexed = { text, objects: former?.objects ?? [] };
     this.#files.set(file, indexed);
     this.#byFolder.add(file, foldersAbove(file));
-    const [source, pause, objects] = [{ text, file }, timeSlicer(), [] as Written[]];
+    const [source, pause, objects] = [{ text, file }, timeSlicer(), [] as WorkspaceObject[]];
     const listing = new Map<string, Role>();
     for (const document of documentsIn(text)) {
       for (const found of objectsIn(sketch(text, document))) {
@@ -134,20 +134,20 @@ export class Workspace {
     return this.parent?.roleOf(file) ?? (NAMED_AS_PATCH.test(file) ? 'patch' : 'whole');
   }
 
-  all(): Written[] {
+  all(): WorkspaceObject[] {
     return this.#tagged('');
   }
 
-  ofKind(type: TypeRef, namespace?: string): Written[] {
+  ofKind(type: TypeRef, namespace?: string): WorkspaceObject[] {
     return this.#tagged(groupKind(type), namespace);
   }
 
-  named(to: Omit<Ref, 'cluster'>): Written[] {
+  named(to: Omit<Ref, 'cluster'>): WorkspaceObject[] {
     return this.#tagged(`${groupKind(to)}/${to.name}`, to.namespace);
   }
 
   /** The pods and workloads that have the first of these labels, or all if there is none. */
-  withPods(labels: Record<string, string> = {}, namespace?: string): Written[] {
+  withPods(labels: Record<string, string> = {}, namespace?: string): WorkspaceObject[] {
     return this.#tagged(labelTag(Object.entries(labels)[0]), namespace);
   }
 
@@ -159,14 +159,14 @@ export class Workspace {
     });
   }
 
-  #tagged(tag: string, namespace?: string): Written[] {
+  #tagged(tag: string, namespace?: string): WorkspaceObject[] {
     const own = this.#byTag
       .get(tag)
       .filter(({ object }) => mayShareNamespace(namespaceOf(object), namespace));
     return this.parent ? [...own, ...this.parent.#tagged(tag, namespace)] : own;
   }
 
-  #replace(indexed: IndexedFile | undefined, objects: readonly Written[]): void {
+  #replace(indexed: IndexedFile | undefined, objects: readonly WorkspaceObject[]): void {
     if (!indexed) return;
     for (const written of indexed.objects) this.#byTag.delete(written, tagsOf(written));
     indexed.objects = objects;
@@ -203,7 +203,7 @@ export function mayShareNamespace(a: string | undefined, b: string | undefined):
   return a === undefined || b === undefined || a === b;
 }
 
-function tagsOf({ object, name }: Written): string[] {
+function tagsOf({ object, name }: WorkspaceObject): string[] {
   const labels = podLabelsOf(object)?.value;
   const ofPods = labels ? [undefined, ...Object.entries(labels)].map(labelTag) : [];
   return ['', groupKind(object), `${groupKind(object)}/${name}`, ...ofPods];
@@ -213,7 +213,7 @@ function labelTag(label: [string, unknown] | undefined): string {
   return typeof label?.[1] === 'string' ? `pods ${label[0]}=${label[1]}` : 'pods';
 }
 
-function writtenIn(source: Source, { node, object }: SketchedObject): Written[] {
+function writtenIn(source: Source, { node, object }: SketchedObject): WorkspaceObject[] {
   const offsetOf = (path: FieldPath) => headOfNode(nodeAt(node, path).node).start;
   const isConfig = isKustomization(source.file ?? '');
   const makers = Object.hasOwn(MAKERS, groupKind(object)) ? MAKERS[groupKind(object)] : [];

@@ -29,7 +29,7 @@ export function hasManifestName(file: string): boolean {
  * What a folder offers, in the order of names. A link to a folder is not followed. `onPassed` is
  * told of each entry that is left out, and of each empty folder.
  */
-export async function* walk(
+export async function* walkFolder(
   folder: string,
   recursive: boolean,
   onPassed?: (path: string) => void,
@@ -45,7 +45,7 @@ export async function* walk(
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name);
       if (entry.name.startsWith('.') || entry.name === 'node_modules') onPassed?.(path);
-      else if (entry.isDirectory()) yield* recursive ? walk(path, true, onPassed) : [];
+      else if (entry.isDirectory()) yield* recursive ? walkFolder(path, true, onPassed) : [];
       else if (hasManifestName(path)) yield { type: 'file', path };
       else onPassed?.(path);
     }

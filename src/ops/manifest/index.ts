@@ -1,4 +1,4 @@
-export * from './complaints';
+export * from './server-messages';
 export { isUrl } from './download';
 export { readTextFile, unreadable } from './files';
 export * from './input';

@@ -8,7 +8,7 @@ import {
   type TemplateDialect,
 } from '../model';
 import { download, isUrl } from './download';
-import { isFolder, readTextFile, walk, type FolderEntry } from './files';
+import { isFolder, readTextFile, walkFolder, type FolderEntry } from './files';
 import { isTemplateFile, renderTemplate, type TemplateContext } from './jinja';
 import { buildKustomization, isKustomization } from './kustomize';
 import { scanDocuments, scanManifests, type Manifest, type ScannedManifests } from './parse';
@@ -49,7 +49,7 @@ export interface ManifestInput {
 }
 
 /** The texts of a call's `manifest`: YAML or JSON, an object, or a list of those. */
-export function textsOf(manifest: unknown): Source[] {
+export function inlineSourcesOf(manifest: unknown): Source[] {
   const textOf = (item: unknown) => (typeof item === 'string' ? item : stringifyJson(item, 2));
   return Array.isArray(manifest)
     ? manifest.map((item, index) => ({ text: textOf(item ?? null), file: `manifest[${index}]` }))
@@ -172,7 +172,7 @@ export async function* inputEntriesOf(
 ): AsyncGenerator<InputEntry> {
   for (const path of input.paths ?? []) {
     if (isUrl(path)) yield { type: 'file', path, named: true };
-    else if (await isFolder(path)) yield* walk(path, input.recursive ?? true, onPassed);
+    else if (await isFolder(path)) yield* walkFolder(path, input.recursive ?? true, onPassed);
     else if (isKustomization(path)) yield { type: 'kustomization', path: dirname(path) };
     else yield { type: 'file', path, named: true };
   }

@@ -6,7 +6,7 @@ import { kustomizationIn } from './kustomize';
 import { readDocuments } from './yaml/documents';
 
 /** One kustomization of a build. */
-export interface Layer {
+export interface KustomizeLayer {
   /** Its own file, and every file that it names. */
   readonly files: readonly string[];
   /** Those of the files that hold whole objects. */
@@ -16,7 +16,10 @@ export interface Layer {
 }
 
 /** A folder's kustomization, and then those that it builds on. Remote ones are left out. */
-export async function layersOf(folder: string, seen = new Set<string>()): Promise<Layer[]> {
+export async function layersOf(
+  folder: string,
+  seen = new Set<string>(),
+): Promise<KustomizeLayer[]> {
   const file = await kustomizationIn(folder);
   const real = file && (await realpath(folder));
   if (!file || !real || seen.has(real)) return [];
@@ -26,7 +29,7 @@ export async function layersOf(folder: string, seen = new Set<string>()): Promis
   const written = read && 'value' in read ? read.value : undefined;
   const textsOf = (pattern: string) => textsAt(written, pattern).map(({ value }) => value);
   const files = [file];
-  const below: Layer[] = [];
+  const below: KustomizeLayer[] = [];
   // A generator's file may be written as `key=path`.
   const named = leavesOf(written).flatMap((text) => [text, text.replace(/^[^=]*=/, '')]);
   for (const path of new Set(named.map((text) => resolve(folder, text)))) {

@@ -3,7 +3,7 @@ import { invalidAt, locationAt, type Source, type SourceWarning, type Span } fro
 import { readDocuments, type ReadDocument } from './yaml/documents';
 import { placesBy, placesIn, type Places } from './yaml/locate';
 import { outlineOf } from './yaml/outline';
-import { textOf, type DocumentText } from './yaml/syntax';
+import { documentTextOf, type DocumentText } from './yaml/syntax';
 import { streamDocuments } from './yaml/threaded';
 
 /** An object as it is written. Only its type has been checked. */
@@ -35,7 +35,9 @@ export function parseManifests(text: string, file?: string): ParsedManifests {
   const scanned: ScannedManifests = { manifests: [], warnings: [], errors: [] };
   for (const read of readDocuments({ text, file })) {
     const [{ document }, items] = [read, itemsIn(read)];
-    const outline = needsPlaces(document.source, items) ? outlineOf(textOf(document)) : null;
+    const outline = needsPlaces(document.source, items)
+      ? outlineOf(documentTextOf(document))
+      : null;
     collect(read, items, placesBy(outline, document), scanned);
     if (scanned.errors[0]) throw scanned.errors[0];
   }

@@ -55,7 +55,7 @@ export async function resolveManifests(
   options: ResolveOptions,
   signal: AbortSignal,
 ): Promise<ResolvedManifest[]> {
-  const definitions = manifests.map(({ object }) => object).filter((each) => sameKind(each, CRD));
+  const crds = manifests.map(({ object }) => object).filter((each) => sameKind(each, CRD));
   const scopes = new Map<string, boolean | undefined>();
   const eachOf = async <T>(some: readonly Manifest[], step: (manifest: Manifest) => Promise<T>) => {
     const passed: T[] = [];
@@ -74,7 +74,7 @@ export async function resolveManifests(
     await checkMetadata(manifest);
     const key = typeKey(manifest.object);
     if (!scopes.has(key))
-      scopes.set(key, await isNamespaced(cluster, manifest, definitions, options, signal));
+      scopes.set(key, await isNamespaced(cluster, manifest, crds, options, signal));
     return manifest;
   });
   return eachOf(sound, (manifest) =>
@@ -107,23 +107,21 @@ export function sourceNotices({ ref, manifest, notices = [] }: ResolvedManifest)
 }
 
 /** Whether a CustomResourceDefinition is that of a type. */
-export function defines(definition: WrittenObject, { apiVersion, kind }: TypeRef): boolean {
-  const group = valueAt(definition, ['spec', 'group']);
-  return (
-    valueAt(definition, ['spec', 'names', 'kind']) === kind && group === apiVersion.split('/')[0]
-  );
+export function defines(crd: WrittenObject, { apiVersion, kind }: TypeRef): boolean {
+  const group = valueAt(crd, ['spec', 'group']);
+  return valueAt(crd, ['spec', 'names', 'kind']) === kind && group === apiVersion.split('/')[0];
 }
 
 async function isNamespaced(
   { discovery }: Cluster,
   manifest: Manifest,
-  definitions: readonly WrittenObject[],
+  crds: readonly WrittenObject[],
   { allowUnserved }: ResolveOptions,
   signal: AbortSignal,
 ): Promise<boolean | undefined> {
   const { object } = manifest;
-  const definition = definitions.find((each) => defines(each, object));
-  if (definition) return valueAt(definition, ['spec', 'scope']) !== 'Cluster';
+  const crd = crds.find((each) => defines(each, object));
+  if (crd) return valueAt(crd, ['spec', 'scope']) !== 'Cluster';
   try {
     return (await discovery.require(object, signal)).namespaced;
   } catch (error) {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, extname } from 'node:path';
 import { isWithinFolder, throwIfAborted } from '../model';
-import { hasManifestName, readTextFile, walk } from './files';
+import { hasManifestName, readTextFile, walkFolder } from './files';
 import { ANY_KIND, kindsOfHeadless } from './headless';
 import { layersOf } from './layers';
 import { scanManifests } from './parse';
@@ -147,7 +147,7 @@ async function folderMayHoldObjects(folder: string, search: Search): Promise<boo
   search.seen.add(real);
   const passed: string[] = [];
   try {
-    for await (const { type, path } of walk(folder, true, (each) => passed.push(each)))
+    for await (const { type, path } of walkFolder(folder, true, (each) => passed.push(each)))
       if (type !== 'file' || (await fileMayHoldObjects(path, search))) return true;
   } catch {
     // Anything may be in a folder that cannot be listed.

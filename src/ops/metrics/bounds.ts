@@ -16,7 +16,7 @@ import {
   type Usage,
 } from '../model';
 import { workloadsOf } from '../relations';
-import { viewKeeping, type Reading } from './readings';
+import { viewKeeping, type MetricsSample } from './samples';
 
 type Bounds = Readonly<Record<Gauged, Omit<Amount, 'used'>>>;
 
@@ -64,11 +64,14 @@ function total(parts: readonly Usage[], resource: Gauged): Amount {
   };
 }
 
-function nodeUsage({ metadata: { name }, time, ...used }: Reading, { whole }: Bounded): Usage {
+function nodeUsage(
+  { metadata: { name }, time, ...used }: MetricsSample,
+  { whole }: Bounded,
+): Usage {
   return { name, time, ...each((resource) => ({ used: used[resource], ...whole?.[resource] })) };
 }
 
-function podUsage({ metadata: { name }, time, containers }: Reading, pod: Bounded): Usage {
+function podUsage({ metadata: { name }, time, containers }: MetricsSample, pod: Bounded): Usage {
   const parts = containers.map(({ name, ...used }) => {
     const bounds = pod.containers?.find((container) => container.name === name);
     return { name, time, ...each((resource) => ({ used: used[resource], ...bounds?.[resource] })) };
@@ -83,7 +86,7 @@ function podUsage({ metadata: { name }, time, containers }: Reading, pod: Bounde
 /** The usage of each object of a kind that has any, by `namespace/name`. */
 export function usageByObject(
   type: TypeRef,
-  readings: ReadonlyMap<string, Reading>,
+  readings: ReadonlyMap<string, MetricsSample>,
   bounded: ReadonlyMap<string, Bounded>,
 ): Map<string, Usage> {
   const own = new Map<string, Usage>();

@@ -1,2 +1,2 @@
 export { hasUsage, LiveUsage, readUsage, usageScopeOf } from './live-usage';
-export { listReadings } from './readings';
+export { listSamples } from './samples';

@@ -23,7 +23,7 @@ import {
   type Usage,
 } from '../model';
 import { nodeBoundsView, podBoundsView, usageByObject, type Bounded } from './bounds';
-import { metricsResource, readingView, whyNoMetrics, type Reading } from './readings';
+import { metricsResource, sampleView, whyNoMetrics, type MetricsSample } from './samples';
 
 const RUNNING = 'status.phase=Running';
 
@@ -39,7 +39,7 @@ export function usageScopeOf(object: KubeObject): Selection {
   return { type: { apiVersion, kind }, namespace, labelSelector: podSelectorOf(object) };
 }
 
-const measuredFor = (type: TypeRef) => (sameKind(type, NODE) ? 'nodes' : 'pods');
+const metricsKindFor = (type: TypeRef) => (sameKind(type, NODE) ? 'nodes' : 'pods');
 
 /**
  * What the objects of one kind use, until it is disposed. The scope's selectors choose among pods, or
@@ -50,7 +50,10 @@ export class LiveUsage implements Disposable {
   items?: ReadonlyMap<string, Usage>;
   problem?: OpsError;
   readonly #listening: Disposable;
-  #feeds?: { readonly readings: Subscription<Reading>; readonly bounds: Subscription<Bounded> };
+  #feeds?: {
+    readonly readings: Subscription<MetricsSample>;
+    readonly bounds: Subscription<Bounded>;
+  };
 
   constructor(
     private readonly cluster: Cluster,
@@ -72,7 +75,7 @@ export class LiveUsage implements Disposable {
   #subscribe(): void {
     if (this.#feeds) return;
     const { cluster, scope } = this;
-    const measured = measuredFor(scope.type);
+    const measured = metricsKindFor(scope.type);
     const type = metricsResource(cluster, measured);
     if (!type) {
       this.problem = whyNoMetrics(cluster);
@@ -87,7 +90,7 @@ export class LiveUsage implements Disposable {
         : [podBoundsView, { ...scope, type: POD, fieldSelector }];
     let boundsState: FeedState | undefined;
     this.#feeds = {
-      readings: cluster.store.subscribeAs(readingView, { ...scope, type }, () => this.#update()),
+      readings: cluster.store.subscribeAs(sampleView, { ...scope, type }, () => this.#update()),
       // Pods change far more often than they are measured.
       bounds: cluster.store.subscribeAs(view, selection, ({ state }) => {
         if (state !== boundsState) this.#update();
@@ -113,7 +116,7 @@ export async function readUsage(
   ref: Ref,
   signal: AbortSignal,
 ): Promise<Usage | undefined> {
-  if (!hasUsage(ref) || !metricsResource(cluster, measuredFor(ref))) return undefined;
+  if (!hasUsage(ref) || !metricsResource(cluster, metricsKindFor(ref))) return undefined;
   const scope = usageScopeOf(await requireObject(cluster, ref, signal));
   let usage: LiveUsage | undefined;
   try {

@@ -8,7 +8,7 @@ import {
   reasonInContents,
   reasonInPods,
   UNCHOSEN_DATA,
-  type Going,
+  type PlannedDeletions,
   type Pods,
 } from './pruning';
 import { reasonToKeepInRelease, type ReleaseSource } from './releases';
@@ -17,7 +17,7 @@ import { reasonToKeepInRelease, type ReleaseSource } from './releases';
 export interface LastCheck {
   /** What the objects have left. An undo has none. */
   readonly source?: ApplicationSource | ReleaseSource;
-  readonly going: Omit<Going, 'reasonToKeep'>;
+  readonly going: Omit<PlannedDeletions, 'reasonToKeep'>;
   /** What goes only if the pods that used it have gone by then. */
   readonly awaited: readonly Ref[];
   /** The UIDs of what held no data. */

@@ -41,7 +41,7 @@ export function writeStage(changes: readonly Change[]): WriteStage {
   return { type: 'write', changes };
 }
 
-export function required(stage: Stage): Stage {
+export function asRequired(stage: Stage): Stage {
   return stage.type === 'write' ? { ...stage, required: true } : stage;
 }
 

@@ -1,9 +1,9 @@
 import { rowView, type Row } from '../browse';
 import {
-  currencyOf,
+  freshnessOf,
   isForbidden,
   type Cluster,
-  type Currency,
+  type Freshness,
   type Feed,
   type ItemChange,
   type Resource,
@@ -76,8 +76,8 @@ interface Listing {
 const keyOf = (type: TypeRef, namespace = '') => `${typeKey(type)} ${namespace}`;
 const isRefused = (feed: Feed<Row> | undefined) => feed !== undefined && isForbidden(feed);
 
-const currencyAmong = (listings: Iterable<Subscription<Row>>) =>
-  currencyOf([...listings].map(({ feed }) => feed));
+const freshnessAmong = (listings: Iterable<Subscription<Row>>) =>
+  freshnessOf([...listings].map(({ feed }) => feed));
 
 /** The kinds whose rows bear on the verdict on an object of this one. */
 function kindsBehind(type: TypeRef): TypeRef[] {
@@ -95,7 +95,7 @@ export class Coverage implements Disposable {
   #surplus: readonly Resource[] = [];
   /** By `groupKind`. */
   readonly #included = new Map<string, TypeRef>();
-  #currencies = new Map<string, Currency>();
+  #currencies = new Map<string, Freshness>();
 
   /** `changed` is told a namespace whose rows changed, `''` for the cluster-scoped, or none for all. */
   constructor(
@@ -135,19 +135,19 @@ export class Coverage implements Disposable {
   }
 
   get isStale(): boolean {
-    return currencyAmong(this.#listings.values()).state !== 'live';
+    return freshnessAmong(this.#listings.values()).state !== 'live';
   }
 
   /** That of the verdicts on objects of one kind. */
-  currencyOf(type: TypeRef): Currency {
+  currencyOf(type: TypeRef): Freshness {
     const key = groupKind(type);
-    const currency =
+    const freshness =
       this.#currencies.get(key) ??
-      currencyAmong(
+      freshnessAmong(
         [...this.#listings.values()].filter(({ resource }) => isAmong(resource, kindsBehind(type))),
       );
-    this.#currencies.set(key, currency);
-    return currency;
+    this.#currencies.set(key, freshness);
+    return freshness;
   }
 
   /** Whether it looks there, or will once it knows where it may. */
@@ -286,8 +286,8 @@ export class Coverage implements Disposable {
 
 /** Why one kind is not wholly known, if it is not. */
 function gapIn(listings: readonly (Listing & Subscription<Row>)[]): string | undefined {
-  const currency = currencyAmong(listings);
-  if (currency.state !== 'live') return `Not up to date. ${currency.reason.message}`;
+  const freshness = freshnessAmong(listings);
+  if (freshness.state !== 'live') return `Not up to date. ${freshness.reason.message}`;
   if (!listings.some(({ feed }) => isForbidden(feed))) return undefined;
   const allowed = listings.flatMap(({ namespace, feed }) => (feed.error ? [] : (namespace ?? [])));
   return allowed.length > 0

@@ -1,6 +1,6 @@
 export type { Unchecked } from './coverage';
 export { findProblems } from './find';
-export type { Listed } from './listed';
+export type { ListedObject } from './listed';
 export { ProblemMonitor, type ProblemReport } from './monitor';
 export { NewestRecords, type RecordReading } from './newest-records';
 export { worstFirst, type ExaminedProblem, type Problem, type Severity } from './problem';

@@ -14,7 +14,7 @@ const AFTER_CHANGE_IF_AT_FAULT_MS = 5000;
 const SHORTEST_POLL_MS = 2000;
 const LONGEST_POLL_MS = 60_000;
 /** No row tells that a container has stopped crashing, or that what a pod mounts has come. */
-const CURE_POLL_MS = 10_000;
+const RECOVERY_POLL_MS = 10_000;
 
 const basisOf = (suspect: Suspect): unknown[] => [
   ...[suspect, ...suspect.affected].map(({ row }) => row.completes ?? row),
@@ -96,8 +96,8 @@ export class Inspection {
     const isRestarting = [this.#suspect, ...this.#suspect.affected].some(
       (each) => each.row.keepsRestarting && is('ready')(each),
     );
-    const mayBeCured = isRestarting || fault?.cause === 'MissingConfig';
-    const pause = fault && !this.error ? (mayBeCured ? CURE_POLL_MS : Infinity) : backedOff;
+    const mayRecover = isRestarting || fault?.cause === 'MissingConfig';
+    const pause = fault && !this.error ? (mayRecover ? RECOVERY_POLL_MS : Infinity) : backedOff;
     const graceEnds = fault
       ? []
       : findings.map(({ due }) => timeOf(due)).filter((due) => due > this.#readAt);

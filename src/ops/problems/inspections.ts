@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster';
 import { groupBy, groupKind, POD, sameKind } from '../model';
 import { Inspection } from './inspection';
-import { alone, hasFailed, keyOfListed, type Listed, type Suspect } from './listed';
+import { alone, hasFailed, keyOfListed, type ListedObject, type Suspect } from './listed';
 
 /** An outage must not be met with thousands of requests. */
 export const MOST_DIAGNOSED_OF_A_KIND = 100;
@@ -18,11 +18,11 @@ export class Inspections {
 
   constructor(private readonly cluster: Cluster) {}
 
-  of(listed: Listed): Inspection | undefined {
+  of(listed: ListedObject): Inspection | undefined {
     return this.#byObject.get(keyOfListed(listed));
   }
 
-  update(suspects: readonly Suspect[], pods: readonly Listed[]): void {
+  update(suspects: readonly Suspect[], pods: readonly ListedObject[]): void {
     const before = this.#byKey;
     this.#byKey = new Map();
     this.#byObject = new Map();
@@ -51,7 +51,7 @@ export class Inspections {
     this.causes = new Map(causes.map((cause) => [cause, symptomsOf(cause)]));
     const alike = groupBy(
       pods.filter((pod) => !this.of(pod)),
-      likenessOf,
+      similarityKeyOf,
     );
     this.ofPods = [...alike].map(([key, all]) => {
       const oldest = all.reduce((a, b) => ((b.row.created ?? '') < (a.row.created ?? '') ? b : a));
@@ -63,7 +63,7 @@ export class Inspections {
 }
 
 /** A pod that restarts changes its state all the time, and may have recovered where its sibling has not. */
-function likenessOf(pod: Listed): string {
+function similarityKeyOf(pod: ListedObject): string {
   const { controller, health, keepsRestarting } = pod.row;
   return controller && !keepsRestarting
     ? `${controller.uid} ${health?.reason ?? ''}`

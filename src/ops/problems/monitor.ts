@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Row } from '../browse';
-import { currencyOf, type Cluster } from '../cluster';
-import { asOf, doubting } from '../health';
+import { freshnessOf, type Cluster } from '../cluster';
+import { asOf, withdrawReady } from '../health';
 import {
   count,
   CRON_JOB,
@@ -19,7 +19,7 @@ import {
 import { Coverage, type CoverageOptions, type Unchecked } from './coverage';
 import type { Inspection } from './inspection';
 import { Inspections, MOST_DIAGNOSED_OF_A_KIND, withinLimit } from './inspections';
-import { rowsOf, type Listed } from './listed';
+import { rowsOf, type ListedObject } from './listed';
 import {
   failureInRows,
   foldIntoCauses,
@@ -101,7 +101,7 @@ export class ProblemMonitor implements Disposable {
   }
 
   /** The verdict on one object, as far as its row lacks it. It follows that kind from then on. */
-  shownFor(listed: Listed): Shown {
+  shownFor(listed: ListedObject): Shown {
     const { type, row } = listed;
     this.#include(type);
     const { health = row.health, alert, remarks } = this.#completed.get(row.metadata.uid) ?? row;
@@ -110,7 +110,7 @@ export class ProblemMonitor implements Disposable {
     const unread =
       inspection &&
       (failureInRows(inspection.suspect) ??
-        (health && doubting(health, inspection.error?.message ?? 'Being checked')));
+        (health && withdrawReady(health, inspection.error?.message ?? 'Being checked')));
     const shown = verdict?.health ?? (inspection && health?.state !== 'failed' ? unread : health);
     return {
       health: shown && asOf(shown, this.#coverage.currencyOf(type)),
@@ -174,7 +174,7 @@ export class ProblemMonitor implements Disposable {
         ...(this.#releases?.unchecked ?? []),
         ...uncheckedAmong(open.filter((each) => each.doubt ?? surplus.has(each))),
       ],
-      isStale: coverage.isStale || currencyOf(this.#releases?.feeds ?? []).state !== 'live',
+      isStale: coverage.isStale || freshnessOf(this.#releases?.feeds ?? []).state !== 'live',
       isChecking:
         coverage.isLoading() || !!this.#releases?.isLoading || (this.report.isChecking && awaited),
       undecided: open.filter(

@@ -92,24 +92,24 @@ type Fault = Pick<ExaminedProblem, 'health' | 'reason' | 'headline'>;
 function faultOf(latest: ReleaseRevision): Fault {
   const { revision, status } = latest;
   const back = revision > 1 && status !== 'uninstalling' ? 'roll it back' : 'uninstall it';
-  const wayOut = isPending(latest)
+  const rollbackHint = isPending(latest)
     ? `That blocks upgrades: if no helm command is still running for it, ${back}.`
     : `Upgrade it with a fix, or ${back}.`;
   return {
     health: healthOfRelease(latest),
-    reason: `Revision ${revision} of the Helm release is ${status}. ${wayOut}`,
+    reason: `Revision ${revision} of the Helm release is ${status}. ${rollbackHint}`,
     headline: status,
   };
 }
 
 function damageOf({ revision, type, metadata }: ReleaseRevision): Fault {
-  const wayOut =
+  const rollbackHint =
     revision > 1
       ? 'Roll it back to an earlier revision.'
       : `Delete ${type.kind} ${metadata.name}, and install the release again.`;
   return {
     health: { state: 'failed', reason: `Revision ${revision} is damaged` },
-    reason: `The record of revision ${revision} of the Helm release is damaged, and cannot be read. ${wayOut}`,
+    reason: `The record of revision ${revision} of the Helm release is damaged, and cannot be read. ${rollbackHint}`,
     headline: 'damaged',
   };
 }

@@ -2,13 +2,13 @@
 import type { Row } from '../browse';
 import { count, groupBy, matchesSelector, POD } from '../model';
 import { hasPort } from '../relations';
-import { alone, is, isServing, type Listed, type Suspect } from './listed';
+import { alone, is, isServingRow, type ListedObject, type Suspect } from './listed';
 
 /** `served` are the rows of those that are clear, with their health. A symptom is added to its cause. */
 export function screenServices(
-  services: readonly Listed[],
-  pods: readonly Listed[],
-  makers: readonly Listed[],
+  services: readonly ListedObject[],
+  pods: readonly ListedObject[],
+  makers: readonly ListedObject[],
   causes: readonly Suspect[],
 ): { suspects: Suspect[]; served: Row[] } {
   const [suspects, served]: [Suspect[], Row[]] = [[], []];
@@ -22,7 +22,7 @@ export function screenServices(
     const selected = row.selector ? selectedAmong(row.selector) : [];
     const own = selected.filter(({ type }) => type === POD);
     const reason = is('progressing')(service) ? undefined : whyServed(row, own, selected);
-    const mayCause = own.some(isServing) ? [] : selected;
+    const mayCause = own.some(isServingRow) ? [] : selected;
     const found = new Set(mayCause.flatMap((each) => causeOf.get(each.row) ?? []));
     if (reason) served.push({ ...row, health: { state: 'ready', reason } });
     else if (found.size > 0) for (const cause of found) cause.affected.push(service);
@@ -31,9 +31,9 @@ export function screenServices(
   return { suspects, served };
 }
 
-function whyServed(service: Row, pods: readonly Listed[], selected: readonly Listed[]) {
+function whyServed(service: Row, pods: readonly ListedObject[], selected: readonly ListedObject[]) {
   if (!service.selector) return service.health?.reason;
-  const serving = pods.filter(isServing).length;
+  const serving = pods.filter(isServingRow).length;
   if (serving === 0) {
     const isIdle =
       pods.length === 0 && selected.length > 0 && selected.every(({ row }) => row.isScaledToZero);
@@ -47,7 +47,7 @@ function whyServed(service: Row, pods: readonly Listed[], selected: readonly Lis
 
 /** `services` is undefined if they are not all known. */
 export function screenIngresses(
-  ingresses: readonly Listed[],
+  ingresses: readonly ListedObject[],
   services: ReadonlyMap<string, Row> | undefined,
   served: readonly Row[],
 ): Suspect[] {
@@ -66,9 +66,10 @@ export function screenIngresses(
 }
 
 /** Finds pods, and workloads by their pods' labels, in one pass for each key that selectors start with. */
-function labelSearch(candidates: readonly Listed[]) {
-  const labelsOf = ({ type, row }: Listed) => (type === POD ? row.metadata.labels : row.podLabels);
-  const indexes = new Map<string, Map<string | undefined, Listed[]>>();
+function labelSearch(candidates: readonly ListedObject[]) {
+  const labelsOf = ({ type, row }: ListedObject) =>
+    type === POD ? row.metadata.labels : row.podLabels;
+  const indexes = new Map<string, Map<string | undefined, ListedObject[]>>();
   const withLabel = ([key, value]: [string, string]) => {
     const index = indexes.get(key) ?? groupBy(candidates, (each) => labelsOf(each)?.[key]);
     indexes.set(key, index);

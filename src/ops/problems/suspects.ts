@@ -19,10 +19,18 @@ import {
 } from '../model';
 import { deploymentNameOf } from '../relations';
 import type { RowsByKind } from './coverage';
-import { alone, hasFailed, is, isServing, rowsOf, type Listed, type Suspect } from './listed';
+import {
+  alone,
+  hasFailed,
+  is,
+  isServingRow,
+  rowsOf,
+  type ListedObject,
+  type Suspect,
+} from './listed';
 import { screenIngresses, screenServices } from './routing';
 
-export interface Surroundings {
+export interface ScreeningContext {
   /** The cluster-scoped rows. */
   readonly cluster: RowsByKind;
   /** Until all of a kind are known, one may only seem to be missing. */
@@ -34,17 +42,17 @@ export interface Screening {
   /** The rows that cannot tell the truth by themselves, as other rows complete them. */
   readonly completed: readonly Row[];
   /** The pods whose rows do not say whether they are at fault. */
-  readonly unclearPods: readonly Listed[];
+  readonly unclearPods: readonly ListedObject[];
 }
 
 const MAKERS_OF_PODS = [...WORKLOAD_KINDS, CRON_JOB];
 
-const isUnhealthy = (pod: Listed) => !is('ready')(pod) || pod.row.keepsRestarting === true;
+const isUnhealthy = (pod: ListedObject) => !is('ready')(pod) || pod.row.keepsRestarting === true;
 
 /** Screens the rows of one namespace. A lost node or the namespace itself can be a suspect. */
-export function screen(namespace: string, kinds: RowsByKind, around: Surroundings): Screening {
+export function screen(namespace: string, kinds: RowsByKind, around: ScreeningContext): Screening {
   const all = [...kinds.values()].flatMap(({ type, rows }) =>
-    [...rows.values()].map((row): Listed => ({ type, row })),
+    [...rows.values()].map((row): ListedObject => ({ type, row })),
   );
   const home = rowsOf(around.cluster, NAMESPACE).get(namespace);
   if (home?.health?.state === 'terminating') {
@@ -58,7 +66,7 @@ export function screen(namespace: string, kinds: RowsByKind, around: Surrounding
     ofKinds(types).filter((each) => !is('terminating')(each));
   const nodes = rowsOf(around.cluster, NODE);
   const lostNodes = new Map<Row, Suspect>();
-  const lostNodeOf = ({ row }: Listed) => {
+  const lostNodeOf = ({ row }: ListedObject) => {
     const node = nodes.get(row.node ?? '');
     if (node?.health?.state !== 'failed' || row.health?.final) return undefined;
     const suspect = lostNodes.get(node) ?? { type: NODE, row: node, affected: [] };
@@ -66,7 +74,7 @@ export function screen(namespace: string, kinds: RowsByKind, around: Surrounding
     return suspect;
   };
   const completed: Row[] = [];
-  const completing = ({ type, row: completes }: Listed, whole: Row) => {
+  const completing = ({ type, row: completes }: ListedObject, whole: Row) => {
     const row = { ...whole, completes };
     completed.push(row);
     return { type, row };
@@ -91,7 +99,7 @@ export function screen(namespace: string, kinds: RowsByKind, around: Surrounding
     services.served,
   );
   const byThemselves = all.filter((each) =>
-    is('terminating')(each) ? !lostNodeOf(each) : isInDoubtByItself(each),
+    is('terminating')(each) ? !lostNodeOf(each) : needsOwnDiagnosis(each),
   );
   return {
     suspects: [...causes, ...services.suspects, ...ofIngresses, ...byThemselves.map(alone)],
@@ -119,7 +127,7 @@ function withRuns(cronJob: Row, runs: readonly Row[]): Row {
   return { ...cronJob, health: cronJobHealth({ status }, runs), ...lastRunWords(status, runs) };
 }
 
-function isInDoubtByItself({ type, row: { health, isUnderPressure } }: Listed): boolean {
+function needsOwnDiagnosis({ type, row: { health, isUnderPressure } }: ListedObject): boolean {
   if (isUnderPressure) return true;
   if (!health || health.paused || isAmong(type, [POD, SERVICE, INGRESS, ...MAKERS_OF_PODS]))
     return false;
@@ -128,9 +136,9 @@ function isInDoubtByItself({ type, row: { health, isUnderPressure } }: Listed): 
 
 /** Workloads, each with its unhealthy pods, and the pods that have none. */
 function podSuspects(
-  pods: readonly Listed[],
-  makers: readonly Listed[],
-  lostNodeOf: (pod: Listed) => Suspect | undefined,
+  pods: readonly ListedObject[],
+  makers: readonly ListedObject[],
+  lostNodeOf: (pod: ListedObject) => Suspect | undefined,
 ): Suspect[] {
   const makerOf = makerFinder(makers);
   const living = pods.filter((pod) => !is('terminating')(pod));
@@ -140,7 +148,7 @@ function podSuspects(
   const ofMakers = makers.flatMap((maker): Suspect[] => {
     const own = podsByMaker.get(maker) ?? [];
     const unhealthy = own.filter((pod) => isUnhealthy(pod) && !lostNodeOf(pod));
-    if (!isInDoubt(maker, own)) return [];
+    if (!needsDiagnosis(maker, own)) return [];
     if (hasFailed(maker) && sameKind(maker.type, JOB) && hasLaterSuccess(maker.row, jobs))
       return [];
     const lostNode = own.map(lostNodeOf).find(Boolean);
@@ -177,14 +185,20 @@ function podSuspects(
   return [...(byCronJob.get(undefined) ?? []), ...ofCronJobs, ...ofStrays];
 }
 
-function isInDoubt({ type, row: { health } }: Listed, pods: readonly Listed[]): boolean {
+function needsDiagnosis(
+  { type, row: { health } }: ListedObject,
+  pods: readonly ListedObject[],
+): boolean {
   if (sameKind(type, CRON_JOB) || health?.final) return false;
   if (health?.state === 'ready') return pods.some(({ row }) => row.keepsRestarting);
-  const isAtWork = sameKind(type, JOB) && health?.state === 'progressing' && pods.some(isServing);
+  const isAtWork =
+    sameKind(type, JOB) && health?.state === 'progressing' && pods.some(isServingRow);
   return health?.paused || isAtWork ? pods.some(isUnhealthy) : true;
 }
 
-function makerFinder(makers: readonly Listed[]): (made: Listed) => Listed | undefined {
+function makerFinder(
+  makers: readonly ListedObject[],
+): (made: ListedObject) => ListedObject | undefined {
   const byUid = new Map(makers.map((maker) => [maker.row.metadata.uid, maker]));
   const deployments = new Map(
     makers

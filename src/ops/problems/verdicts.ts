@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { rowOf, type Row } from '../browse';
-import type { Cluster, Currency } from '../cluster';
+import type { Cluster, Freshness } from '../cluster';
 import { asOf, healthSource } from '../health';
 import { onAbort, type Disposable, type KubeObject, type TypeRef } from '../model';
 import type { CoverageOptions } from './coverage';
@@ -47,10 +47,14 @@ export class Verdicts implements Disposable {
   }
 
   /** The row with its verdict. It stays the same object for as long as both do. `currency` is the row's own. */
-  of(type: TypeRef, row: Row, currency?: Currency): Row {
+  of(type: TypeRef, row: Row, freshness?: Freshness): Row {
     if (healthSource(type) === 'none' || this.#isDisposed) return row;
     const { health, alert, remarks = row.remarks } = this.#monitorFor(row).shownFor({ type, row });
-    const shown = { health: health && currency ? asOf(health, currency) : health, alert, remarks };
+    const shown = {
+      health: health && freshness ? asOf(health, freshness) : health,
+      alert,
+      remarks,
+    };
     if (shown.health === row.health && alert === row.alert && remarks === row.remarks) return row;
     const known = this.#judged.get(row);
     if (known && isDeepStrictEqual(known.shown, shown)) return known.row;
@@ -59,10 +63,10 @@ export class Verdicts implements Disposable {
     return judged;
   }
 
-  ofObject(object: KubeObject, currency?: Currency): Row {
+  ofObject(object: KubeObject, freshness?: Freshness): Row {
     const row = this.#rows.get(object) ?? rowOf(object);
     this.#rows.set(object, row);
-    return this.of(object, row, currency);
+    return this.of(object, row, freshness);
   }
 
   dispose(): void {

@@ -20,7 +20,7 @@ import {
   type Ref,
   type TypeRef,
 } from '../model';
-import { BY_KIND, IN_POD_SPEC, OWNERS, type Field, type Via } from './table';
+import { BY_KIND, IN_POD_SPEC, OWNERS, type ReferenceField, type Via } from './table';
 
 /** One field that names an object. */
 export interface Reference {
@@ -62,7 +62,7 @@ const PEOPLE = ['User', 'Group'];
 export function referencesOf(object: TypeRef, namespace?: string): Reference[] {
   const home = namespaceOf(object) ?? namespace;
   const own = BY_KIND.flatMap(({ from, fields }) => (isAmong(object, from) ? fields : []));
-  const read = (fields: readonly Field[], start: FieldPath) =>
+  const read = (fields: readonly ReferenceField[], start: FieldPath) =>
     valueAt(object, start) === undefined
       ? []
       : fields.flatMap((field) =>
@@ -75,7 +75,7 @@ export function referencesOf(object: TypeRef, namespace?: string): Reference[] {
 
 function referenceAt(
   object: TypeRef,
-  field: Field,
+  field: ReferenceField,
   { value: name, path }: Located<string>,
   home: string | undefined,
 ): Reference | undefined {
@@ -100,7 +100,7 @@ function referenceAt(
   };
 }
 
-function typeIn(holder: unknown, { to }: Field): TypeRef {
+function typeIn(holder: unknown, { to }: ReferenceField): TypeRef {
   const [kind = to[0].kind, apiVersion, group] = [['kind'], ['apiVersion'], ['apiGroup', 'group']]
     .map((keys) => keys.map((key) => valueAt(holder, [key])))
     .map((values) => values.find((value) => typeof value === 'string'));

@@ -49,7 +49,7 @@ export type Via =
   | 'role'
   | 'subject';
 
-export interface Field {
+export interface ReferenceField {
   /** The pattern of the name. The patterns below start at the map that holds it. */
   readonly name: string;
   readonly via: Via;
@@ -63,7 +63,12 @@ export interface Field {
   readonly port?: readonly string[];
 }
 
-const names = (to: TypeRef, via: Via, name: string, more?: Partial<Field>): Field => ({
+const names = (
+  to: TypeRef,
+  via: Via,
+  name: string,
+  more?: Partial<ReferenceField>,
+): ReferenceField => ({
   name,
   via,
   to: [to],
@@ -94,11 +99,11 @@ const IN_VOLUME = [
   ),
 ];
 
-const within = (prefix: string, fields: readonly Field[]): Field[] =>
+const within = (prefix: string, fields: readonly ReferenceField[]): ReferenceField[] =>
   fields.map((field) => ({ ...field, name: `${prefix}.${field.name}` }));
 
 /** These start at the spec of a pod, wherever a kind has it. */
-export const IN_POD_SPEC: readonly Field[] = [
+export const IN_POD_SPEC: readonly ReferenceField[] = [
   ...within('initContainers[]', IN_CONTAINER),
   ...within('containers[]', IN_CONTAINER),
   ...within('ephemeralContainers[]', IN_CONTAINER),
@@ -115,7 +120,7 @@ const INGRESS_BACKEND = [
 ];
 const ROUTE_BACKEND = { ...ANYWHERE, port: ['port'] };
 
-export const BY_KIND: readonly { from: readonly TypeRef[]; fields: readonly Field[] }[] = [
+export const BY_KIND: readonly { from: readonly TypeRef[]; fields: readonly ReferenceField[] }[] = [
   {
     from: [INGRESS],
     fields: [
@@ -190,7 +195,7 @@ export function hasRelations(type: TypeRef): boolean {
 
 /** The kinds to list for finding what names an object of this kind. Owning is left out. */
 export function kindsReferringTo(type: TypeRef, { fromElsewhere = false } = {}): TypeRef[] {
-  const leadsThere = ({ to, crossesNamespaces }: Field) =>
+  const leadsThere = ({ to, crossesNamespaces }: ReferenceField) =>
     isAmong(type, to) && (!fromElsewhere || crossesNamespaces);
   const kinds = [{ from: [...WORKLOAD_KINDS, CRON_JOB, POD], fields: IN_POD_SPEC }, ...BY_KIND]
     .filter(({ fields }) => fields.some(leadsThere))

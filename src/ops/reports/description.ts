@@ -45,7 +45,7 @@ export async function reportDescription(
         '',
         ...overview(object, lookup),
         ...detailsOf(object, watch),
-        ...usage.render(object, options.isInSight?.() ?? false, again),
+        ...usage.render(object, options.isVisible?.() ?? false, again),
         ...relations(object, new Lookup(cluster, watch)),
         ...section('Conditions', conditions(object)),
         ...section(
@@ -86,7 +86,7 @@ function overview(object: KubeObject, lookup: Lookup): string[] {
       'Health',
       judging.isLoading
         ? 'Loading…'
-        : wrap(describeHealth(asOf(health, lookup.currency)), HEALTH_WIDTH),
+        : wrap(describeHealth(asOf(health, lookup.freshness)), HEALTH_WIDTH),
     ],
     ['Created', created && `${created}, ${age(created)} ago`],
     [

@@ -1,5 +1,5 @@
 import type { Watch } from '../cluster';
-import { describeHealth, lastRunTime, runsOf } from '../health';
+import { describeHealth, lastRunTime, jobRunsOf } from '../health';
 import { printYaml } from '../manifest';
 import {
   age,
@@ -28,7 +28,7 @@ import {
   type Service,
   type Type,
 } from '../model';
-import { fields, section, table, type Cell } from './layout';
+import { fields, section, table, type ReportCell } from './layout';
 import { whenLoaded } from './loaded';
 import { nodeDetails } from './node';
 import { podDetails, podSpecSections, selectedPods } from './workload';
@@ -49,7 +49,7 @@ const DETAILS = new Map([
   entry(INGRESS, ingressDetails),
   entry(CONFIG_MAP, configMapDetails),
   entry(SECRET, secretDetails),
-  entry(CRD, definitionDetails),
+  entry(CRD, crdDetails),
 ]);
 
 /** The sections of a description that depend on the kind. */
@@ -58,7 +58,7 @@ export function detailsOf(object: KubeObject, watch: Watch): string[] {
 }
 
 function workloadDetails(workload: KubeObject, watch: Watch): string[] {
-  const at = (path: string) => valueAt(workload, path.split('.')) as Cell;
+  const at = (path: string) => valueAt(workload, path.split('.')) as ReportCell;
   return [
     ...section(
       workload.kind,
@@ -81,7 +81,7 @@ function workloadDetails(workload: KubeObject, watch: Watch): string[] {
 function cronJobDetails(cronJob: CronJob, watch: Watch): string[] {
   const { metadata, spec, status } = cronJob;
   const jobs = watch({ type: JOB, namespace: metadata.namespace });
-  const runs = runsOf(cronJob, jobs.items.values());
+  const runs = jobRunsOf(cronJob, jobs.items.values());
   const lastRun = lastRunTime(status, runs) ?? (jobs.state === 'live' ? 'never' : 'none scheduled');
   const runRows = runs.map(({ metadata: { name }, created, health }) => [
     name,
@@ -168,7 +168,7 @@ function ingressDetails(ingress: Ingress): string[] {
   ];
 }
 
-function sizes(data: Record<string, string> | undefined, encoding: BufferEncoding): Cell[][] {
+function sizes(data: Record<string, string> | undefined, encoding: BufferEncoding): ReportCell[][] {
   return Object.entries(data ?? {}).map(([key, value]) => [
     key,
     count(Buffer.byteLength(value, encoding), 'byte'),
@@ -190,7 +190,7 @@ function secretDetails({ type, data }: Secret): string[] {
 }
 
 /** A definition's schema can run to a megabyte, and is left to its YAML. */
-function definitionDetails({ spec }: CustomResourceDefinition): string[] {
+function crdDetails({ spec }: CustomResourceDefinition): string[] {
   return section(
     'Definition',
     fields([

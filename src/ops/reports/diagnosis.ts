@@ -42,11 +42,11 @@ export function reportDiagnosis(
   const render = async (object: KubeObject, lookup: Lookup) => {
     await cluster.discovery.resources(signal);
     const verdict = verdictOf(object, lookup);
-    const isLive = lookup.currency.state === 'live';
+    const isLive = lookup.freshness.state === 'live';
     if (isLive && lookup.isLoading) return undefined;
     const diagnosis = isLive ? await completed(verdict) : undefined;
     if (diagnosis) options.onDiagnosis(diagnosis);
-    return linesOf({ ...verdict, ...diagnosis, health: asOf(verdict.health, lookup.currency) });
+    return linesOf({ ...verdict, ...diagnosis, health: asOf(verdict.health, lookup.freshness) });
   };
   return keepCurrent(cluster, `Diagnosis of ${describeRef(ref)}`, options, PACE, (lookup) =>
     aboutObject(ref, lookup, (object) =>

@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster';
 import { isWarning, lastSeenAt, newestFirst, timesSeen } from '../health';
 import { age, count, EVENT, qualifiedName, type KubeEvent } from '../model';
-import { someRows, type Cell } from './layout';
+import { someRows, type ReportCell } from './layout';
 import { keepCurrent, READING_PACE, refusalOf, type ReportOptions } from './live';
 
 const MOST_EVENTS = 1000;
@@ -10,7 +10,7 @@ const MOST_EVENTS = 1000;
 export function eventTable(
   events: readonly KubeEvent[],
   heading: string,
-  third: (event: KubeEvent) => Cell,
+  third: (event: KubeEvent) => ReportCell,
 ): string[] {
   return someRows(
     ['Last seen', 'Type', 'Reason', heading, 'Message'],

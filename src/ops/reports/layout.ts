@@ -1,26 +1,29 @@
 import { stripVTControlCharacters } from 'node:util';
 import { wrapWords } from '../model';
 
-export type Cell = string | number | bigint | undefined;
-export type Field = readonly [label: string, value: Cell | readonly string[]];
+export type ReportCell = string | number | bigint | undefined;
+export type ReportField = readonly [label: string, value: ReportCell | readonly string[]];
 
 const PROSE_WIDTH = 100;
 /** It stands beside a label. */
 export const HEALTH_WIDTH = 84;
 
 /** Text from the cluster must not break a row in two, or pass for a line of the report. */
-function oneLine(cell: Cell): string {
+function oneLine(cell: ReportCell): string {
   return stripVTControlCharacters(String(cell ?? ''))
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
 }
 
-export function table(heading: readonly string[], rows: readonly (readonly Cell[])[]): string[] {
+export function table(
+  heading: readonly string[],
+  rows: readonly (readonly ReportCell[])[],
+): string[] {
   return rows.length === 0 ? [] : aligned([heading.map((name) => name.toUpperCase()), ...rows]);
 }
 
 /** Labelled values, a list taking a line for each item. What is empty is left out. */
-export function fields(entries: readonly Field[]): string[] {
+export function fields(entries: readonly ReportField[]): string[] {
   return aligned(
     entries.flatMap(([label, value]) =>
       [value]
@@ -31,7 +34,7 @@ export function fields(entries: readonly Field[]): string[] {
   );
 }
 
-function aligned(rows: readonly (readonly Cell[])[]): string[] {
+function aligned(rows: readonly (readonly ReportCell[])[]): string[] {
   const texts = rows.map((row) => row.map(oneLine));
   const widths: number[] = [];
   for (const row of texts)
@@ -64,7 +67,7 @@ export function someRows<T>(
   heading: readonly string[],
   items: readonly T[],
   most: number,
-  row: (item: T) => readonly Cell[],
+  row: (item: T) => readonly ReportCell[],
 ): string[] {
   const rest =
     items.length > most ? [`… and ${(items.length - most).toLocaleString('en-US')} more`] : [];

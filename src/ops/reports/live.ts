@@ -1,11 +1,11 @@
 import {
-  currencyOf,
+  freshnessOf,
   observe,
   selectionOf,
   type Cluster,
   type Feed,
   type Pace,
-  type Currency,
+  type Freshness,
   type Lookup,
 } from '../cluster';
 import { describeRef, qualifiedName, type KubeObject, type Ref } from '../model';
@@ -16,7 +16,7 @@ export interface ReportOptions {
   /** Gets the whole text whenever it may have changed. */
   readonly show: (text: string) => void;
   /** What has to be polled is left alone while this is false. */
-  readonly isInSight?: () => boolean;
+  readonly isVisible?: () => boolean;
 }
 
 type Lines = string[] | undefined;
@@ -34,7 +34,7 @@ export function keepCurrent(
 ): Promise<never> {
   const round = async (lookup: Lookup, again: () => void) => {
     const lines = await render(lookup, again);
-    const doubt = staleness(lookup.currency);
+    const doubt = staleness(lookup.freshness);
     if (lines || doubt.length > 0)
       show(`${[`${title} on ${cluster.alias}`, ...doubt, ...(lines ?? [])].join('\n')}\n`);
     return undefined;
@@ -42,15 +42,15 @@ export function keepCurrent(
   return observe<never>(cluster, signal, round, pace);
 }
 
-function staleness(currency: Currency): string[] {
-  if (currency.state === 'live') return [];
-  const outlook = currency.state === 'stale' ? 'Reconnecting…' : '';
-  return ['', ...wrap(`Not live: ${currency.reason.message} ${outlook}`)];
+function staleness(freshness: Freshness): string[] {
+  if (freshness.state === 'live') return [];
+  const outlook = freshness.state === 'stale' ? 'Reconnecting…' : '';
+  return ['', ...wrap(`Not live: ${freshness.reason.message} ${outlook}`)];
 }
 
 /** What keeps a feed from ever giving anything. Other faults are told above the report. */
 export function refusalOf(feed: Feed<unknown>): string[] {
-  const isRefusal = feed.error && currencyOf([feed]).state === 'live';
+  const isRefusal = feed.error && freshnessOf([feed]).state === 'live';
   return isRefusal ? ['', ...wrap(`Not available. ${feed.error.message}`)] : [];
 }
 

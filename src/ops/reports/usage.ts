@@ -14,7 +14,7 @@ import {
   type KubeObject,
   type Usage,
 } from '../model';
-import { fields, section, someRows, wrap, type Field } from './layout';
+import { fields, section, someRows, wrap, type ReportField } from './layout';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const MOST_PARTS = 20;
@@ -58,7 +58,7 @@ export class UsageSection implements Disposable {
   }
 
   #totals(usage: Usage): string[] {
-    const amounts = GAUGED.map(({ resource, title }): Field => {
+    const amounts = GAUGED.map(({ resource, title }): ReportField => {
       const { heights, points } = this.#trends[resource];
       const chart = heights.map((height) => BARS[Math.round(height * (BARS.length - 1))]).join('');
       const peak = formatQuantity(resource, Math.max(...points));

@@ -11,7 +11,7 @@ import {
   type Pod,
   type PodSpec,
 } from '../model';
-import { fields, pairs, section, someRows, type Field } from './layout';
+import { fields, pairs, section, someRows, type ReportField } from './layout';
 import { whenLoaded } from './loaded';
 
 const MOST_PODS = 100;
@@ -69,7 +69,7 @@ export function podSpecSections(
   ];
 }
 
-function stateFields(status: ContainerStatus | undefined): Field[] {
+function stateFields(status: ContainerStatus | undefined): ReportField[] {
   return status
     ? [
         ['State', stateOf(status.state)],
@@ -90,7 +90,7 @@ function stateOf({ running, waiting, terminated }: ContainerStatus['state'] = {}
   );
 }
 
-function containerFields(container: Container): Field[] {
+function containerFields(container: Container): ReportField[] {
   const { command = [], args = [], env = [], envFrom = [], resources } = container;
   const probe = (each: Container['livenessProbe']) =>
     each && `${probeTarget(each)}, every ${each.periodSeconds ?? 10}s`;

@@ -3,7 +3,7 @@ export * from './copy/files';
 export type { CopyOptions, CopyResult } from './copy/tally';
 export { copyTo } from './copy/upload';
 export * from './exec/debug';
-export { enter, type Entry, type RemoteProcess } from './exec/process';
+export { accessContainer, type ContainerAccess, type RemoteProcess } from './exec/process';
 export { argvOf, exec, type ExecResult } from './exec/run';
 export { findShell, noShell, startShell } from './exec/shell';
 export { freePortNear } from './forward/listen';

@@ -1,7 +1,7 @@
 import type { PanelRequest } from '../panels/panel';
-import { explain } from '../../editor/ui/notify';
+import { messageWithHint } from '../../editor/ui/notify';
 import {
-  describeCurrency,
+  describeFreshness,
   describeRef,
   describeUnread,
   type KubeObject,
@@ -31,7 +31,7 @@ export function lookAround<T>(
   request: AroundRequest,
   find: (subject: KubeObject | string, lookup: Lookup) => T,
 ): { found?: T; problem?: string } | undefined {
-  if (!live) return error && { problem: explain(error) };
+  if (!live) return error && { problem: messageWithHint(error) };
   const looked = live.look((lookup) => {
     const subject = request.object ? lookup.get(request.object) : request.namespace;
     return { subject, found: subject ? find(subject, lookup) : undefined };
@@ -40,7 +40,7 @@ export function lookAround<T>(
   const { subject, found } = looked.found;
   const problems = [
     subject === null && `${describeAround('', request).subject} does not exist.`,
-    describeCurrency(looked.currency),
+    describeFreshness(looked.freshness),
     describeUnread(looked),
   ];
   return { found, problem: problems.filter(Boolean).join(' ') };

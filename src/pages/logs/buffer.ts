@@ -1,6 +1,6 @@
 import { compareLines, indexOf, type Line } from '../../../webview/logs/line';
 
-export interface Limits {
+export interface BufferLimits {
   readonly lines: number;
   readonly bytes: number;
 }
@@ -11,7 +11,7 @@ export class LogBuffer {
   dropped = 0;
   #bytes = 0;
 
-  constructor(private readonly limits: Limits) {}
+  constructor(private readonly limits: BufferLimits) {}
 
   /** `added` must be sorted. */
   add(added: readonly Line[]): void {

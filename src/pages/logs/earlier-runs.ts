@@ -2,7 +2,7 @@ import { compareLines } from '../../../webview/logs/line';
 import type { Range, SourceStatus } from '../../../webview/logs/protocol';
 import { groupBy, type LogEvent } from '../../ops';
 import type { EntryLine } from './entries';
-import { Reading } from './reading';
+import { LogReader } from './reader';
 
 /**
  * The lines that a view had before its range was changed, by run of their container. The server has
@@ -12,7 +12,7 @@ export class EarlierRuns {
   #byRun = new Map<string | undefined, EntryLine[]>();
 
   /** Keeps what `reading` has brought, out of the lines that the view holds, up to `most` in all. */
-  keep(reading: Reading, held: readonly EntryLine[], most: number): void {
+  keep(reading: LogReader, held: readonly EntryLine[], most: number): void {
     const others = [...this.#byRun].flatMap(([run, lines]) => (reading.runs.has(run) ? [] : lines));
     const own = held.filter(({ source }) => reading.runs.has(source.run));
     const lines = [...others, ...own].sort(compareLines).slice(-most);
@@ -20,8 +20,8 @@ export class EarlierRuns {
   }
 
   /** Keeps the runs of a recording that are new to it and to `reading`, and gives their lines. */
-  adopt(events: readonly LogEvent[], reading: Reading): EntryLine[] {
-    const replay = new Reading();
+  adopt(events: readonly LogEvent[], reading: LogReader): EntryLine[] {
+    const replay = new LogReader();
     for (const event of events) if (event.type !== 'recording') replay.accept(event);
     const fresh = replay
       .take()
@@ -42,7 +42,7 @@ export class EarlierRuns {
     const output = kept.filter(({ mark }) => !mark);
     const hasEnded = kept.some(({ mark }) => mark === 'ended' || mark === 'problem');
     if (!hasEnded || output.length === 0) return event;
-    const lines = within({ ...range, previous: false }, output).map(
+    const lines = linesInRange({ ...range, previous: false }, output).map(
       ({ time, text }) => `${new Date(time).toISOString()} ${text}`,
     );
     return { type: 'lines', source: event.source, lines };
@@ -63,7 +63,7 @@ export class EarlierRuns {
   }
 }
 
-export function within(
+export function linesInRange(
   { previous, sinceSeconds }: Range,
   lines: readonly EntryLine[],
 ): EntryLine[] {

@@ -2,7 +2,14 @@ import type { Level, Line } from '../../../webview/logs/line';
 import { withoutAnsi } from '../../../webview/logs/segments';
 import { isAtLeast, levelOf } from './levels';
 import { Starts } from './starts';
-import { isChainLink, isFrame, namedErrorOf, openerOf, type Opener, type Stage } from './traces';
+import {
+  isChainLink,
+  isFrame,
+  namedErrorOf,
+  openerOf,
+  type Opener,
+  type TraceState,
+} from './traces';
 
 /** A line, and if it belongs with others, all of them: a message and its stack trace. */
 export interface EntryLine extends Line {
@@ -27,7 +34,7 @@ const DOTNET_HEADER = /^[a-z]{4}: \S+\[\d+\]$/;
 /** A warning or an error that may get more lines, even after other entries have come between. */
 interface Open {
   last: EntryLine;
-  stage: Stage;
+  stage: TraceState;
   /** Of its last line that was surely its own. Lines taken in doubt do not keep it open. */
   time: number;
   /** Whether another entry has begun since, which an indented line might belong to instead. */
@@ -38,7 +45,7 @@ interface Open {
  * Gives the lines of one container their levels, and joins them into entries. A line belongs to the
  * warning or error before it unless it looks like the start of an entry.
  */
-export class Entries {
+export class LogEntries {
   readonly #starts = new Starts();
   #open?: Open;
   #last?: EntryLine;
@@ -121,7 +128,7 @@ export class Entries {
     if (line?.level && !line.entry) this.#starts.learn(headOf(line), line.level);
   }
 
-  #keepOpen(last: EntryLine, stage: Stage): void {
+  #keepOpen(last: EntryLine, stage: TraceState): void {
     if (isAtLeast(last.level, 'warning'))
       this.#open = { last, stage, time: last.time, isInterrupted: false };
   }

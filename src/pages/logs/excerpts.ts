@@ -1,5 +1,5 @@
 import { indexOf, type Level, type Line } from '../../../webview/logs/line';
-import type { Excerpt, Sight } from '../../../webview/logs/protocol';
+import type { Excerpt, VisibleRange } from '../../../webview/logs/protocol';
 import { LONGEST_DRAWN, LONGEST_JSON } from '../../../webview/logs/segments';
 
 /** The lines on each side of those in sight, for scrolling until the next excerpt arrives. */
@@ -7,16 +7,16 @@ const PAUSED_MARGIN = 300;
 
 /** Cuts what the page needs out of the lines that pass the filter. A line that it has is only named. */
 export class Excerpts {
-  #sight: Sight = { at: 'end', rows: 100 };
+  #visibleRange: VisibleRange = { at: 'end', rows: 100 };
   /** Of the last excerpt, by serial. A line is sent again when its trace raises its level. */
   #sent = new Map<number, Level | undefined>();
 
-  look(sight: Sight): void {
-    this.#sight = sight;
+  look(visibleRange: VisibleRange): void {
+    this.#visibleRange = visibleRange;
   }
 
   next(shown: readonly Line[]): Excerpt {
-    const { at, rows } = this.#sight;
+    const { at, rows } = this.#visibleRange;
     const lastPage = Math.max(0, shown.length - rows);
     const jumpedTo =
       typeof at === 'number' ? shown[Math.round(at * Math.max(0, shown.length - 1))] : undefined;
@@ -30,7 +30,7 @@ export class Excerpts {
     const isKnown = ({ serial, level }: Line) => former.has(serial) && former.get(serial) === level;
     this.#sent = new Map(lines.map(({ serial, level }) => [serial, level]));
     const { time = 0, serial = 0 } = jumpedTo ?? {};
-    if (typeof at === 'number') this.#sight = { at: { time, serial }, rows };
+    if (typeof at === 'number') this.#visibleRange = { at: { time, serial }, rows };
     return {
       isEnd: at === 'end',
       jumpedTo: typeof at === 'number' ? { time, serial } : undefined,

@@ -1,14 +1,14 @@
 import { compareLines, indexOf, type Line } from '../../../webview/logs/line';
 import type { Pattern, Span } from '../../../webview/logs/pattern';
 import type { Filter } from '../../../webview/logs/protocol';
-import { LogBuffer, mergeInto, type Limits } from './buffer';
+import { LogBuffer, mergeInto, type BufferLimits } from './buffer';
 import type { EntryLine } from './entries';
 import { isAtLeast } from './levels';
 import type { Matcher } from './matcher';
 
 const LINES_PER_JOB = 2000;
 
-type Sieve = Omit<Filter, 'search'> & { readonly pattern?: Pattern };
+type CompiledFilter = Omit<Filter, 'search'> & { readonly pattern?: Pattern };
 
 /**
  * The buffer, and those of its lines that pass the filter. The lines of one entry pass or fail
@@ -17,7 +17,7 @@ type Sieve = Omit<Filter, 'search'> & { readonly pattern?: Pattern };
 export class FilteredLog {
   buffer = new LogBuffer({ lines: 0, bytes: 0 });
   shown: Line[] = [];
-  filter: Sieve = {};
+  filter: CompiledFilter = {};
   /** Resolves when all changes so far have taken effect. */
   settled = Promise.resolve();
 
@@ -27,7 +27,7 @@ export class FilteredLog {
   ) {}
 
   /** Starts again with no lines, and optionally with other limits. */
-  clear(limits?: Limits): Promise<void> {
+  clear(limits?: BufferLimits): Promise<void> {
     return this.#enqueue(() => {
       if (limits) this.buffer = new LogBuffer(limits);
       else this.buffer.clear();
@@ -56,7 +56,7 @@ export class FilteredLog {
     });
   }
 
-  setFilter(filter: Sieve): Promise<void> {
+  setFilter(filter: CompiledFilter): Promise<void> {
     this.filter = filter;
     return this.#enqueue(async () => {
       if (filter === this.filter)
@@ -133,7 +133,10 @@ function earlierLinesOf(lines: readonly EntryLine[]): EntryLine[] {
   return [...entries].flatMap((entry) => entry.filter(({ serial }) => serial < first));
 }
 
-function passes({ leastLevel, pods, containers }: Sieve, { source, level, mark }: Line): boolean {
+function passes(
+  { leastLevel, pods, containers }: CompiledFilter,
+  { source, level, mark }: Line,
+): boolean {
   if (pods?.length && !pods.includes(source.pod)) return false;
   if (containers?.length && !containers.includes(source.container)) return false;
   return !leastLevel || mark !== undefined || isAtLeast(level, leastLevel);

@@ -5,7 +5,7 @@ import { OpsError } from '../../ops';
 
 const PATIENCE_MS = 3000;
 
-export interface Job {
+export interface MatchTask {
   readonly task: 'match' | 'highlight';
   readonly pattern: Pattern;
   readonly texts: readonly string[];
@@ -30,13 +30,13 @@ export class Matcher {
     void this.#queue.then(() => this.#stop());
   }
 
-  #enqueue<T>(job: Job): Promise<T> {
+  #enqueue<T>(job: MatchTask): Promise<T> {
     const result = this.#queue.then(() => this.#run<T>(job));
     this.#queue = result.catch(() => undefined);
     return result;
   }
 
-  async #run<T>(job: Job): Promise<T> {
+  async #run<T>(job: MatchTask): Promise<T> {
     const worker = (this.#worker ??= await this.#start());
     const signal = AbortSignal.timeout(PATIENCE_MS);
     worker.postMessage(job);

@@ -1,12 +1,12 @@
 import type { RunSource } from '../../../webview/logs/line';
 import type { MarkKind } from '../../ops';
-import { Entries, type EntryLine } from './entries';
+import { LogEntries, type EntryLine } from './entries';
 
 let nextSerial = 0;
 
 /** Makes the lines of one container. */
 export class LineParser {
-  readonly #entries = new Entries();
+  readonly #entries = new LogEntries();
   #time = 0;
   /** Parsing a date is slow, and in a flood many lines share their second. */
   #second = { text: '', time: NaN };

@@ -11,15 +11,15 @@ import { CRON_JOB, followLogs, messageOf, sameKind, toOpsError, type LogEvent } 
 import { Pacer } from '../panels/pacer';
 import type { Panel, PanelKind, Presenter } from '../panels/panel';
 import { podSetting } from '../../editor/pods/settings';
-import { explain } from '../../editor/ui/notify';
+import { messageWithHint } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
-import { EarlierRuns, within } from './earlier-runs';
+import { EarlierRuns, linesInRange } from './earlier-runs';
 import { Excerpts } from './excerpts';
 import { exportLog } from './export';
 import { FilteredLog } from './filtered-log';
 import { Matcher } from './matcher';
-import { Reading } from './reading';
-import { descriptionOf, nameOf, subjectOf, type LogRequest } from './request';
+import { LogReader } from './reader';
+import { descriptionOf, logTitleOf, requestedSubjectOf, type LogRequest } from './request';
 
 const APPEARANCE_KEY = 'logs.appearance';
 const FIRST_APPEARANCE: Appearance = { timestamps: false, wrap: false, formatJson: true };
@@ -31,7 +31,10 @@ const DRAW_EVERY_MS = { usual: 125, flood: 250 };
 
 export const LOGS: PanelKind<LogRequest> = {
   page: 'logs',
-  describe: (request) => ({ title: `Logs: ${nameOf(request)}`, subject: descriptionOf(request) }),
+  describe: (request) => ({
+    title: `Logs: ${logTitleOf(request)}`,
+    subject: descriptionOf(request),
+  }),
   present: (services, panel) => new LogPresenter(services, panel),
 };
 
@@ -41,7 +44,7 @@ class LogPresenter implements Presenter {
   readonly #log: FilteredLog;
   readonly #pacer = new Pacer(() => this.#refresh());
   #excerpts = new Excerpts();
-  #reading = new Reading();
+  #reading = new LogReader();
   #earlier = new EarlierRuns();
   #stop = new AbortController();
   #stopped?: string;
@@ -68,7 +71,7 @@ class LogPresenter implements Presenter {
         this.panel.amend({ window: message.range });
         return this.#read();
       case 'look':
-        this.#excerpts.look(message.sight);
+        this.#excerpts.look(message.visibleRange);
         this.#draw();
         return;
       case 'filter': {
@@ -92,7 +95,11 @@ class LogPresenter implements Presenter {
         await this.#log.settled;
         const lines = selection ? between(this.#log.shown, selection) : [...this.#log.shown];
         const withOrigin = this.#sources().length > 1;
-        return exportLog(to, lines, { name: nameOf(this.panel.request), timestamps, withOrigin });
+        return exportLog(to, lines, {
+          name: logTitleOf(this.panel.request),
+          timestamps,
+          withOrigin,
+        });
       }
     }
   }
@@ -116,7 +123,7 @@ class LogPresenter implements Presenter {
   async #read(): Promise<void> {
     this.#stop.abort();
     const { signal } = (this.#stop = new AbortController());
-    const reading = (this.#reading = new Reading());
+    const reading = (this.#reading = new LogReader());
     this.#stopped = undefined;
     this.panel.post({ type: 'reset', setup: this.#setup() });
     void this.#log.clear({
@@ -124,11 +131,13 @@ class LogPresenter implements Presenter {
       bytes: podSetting('logs.maxMegabytes') * 2 ** 20,
     });
     const { request } = this.panel;
-    void this.#log.add(within(request.window, this.#earlier.lines));
+    void this.#log.add(linesInRange(request.window, this.#earlier.lines));
     const sink = async (event: LogEvent) => {
       if (signal.aborted) return;
       if (event.type === 'recording')
-        void this.#log.add(within(request.window, this.#earlier.adopt(event.events, reading)));
+        void this.#log.add(
+          linesInRange(request.window, this.#earlier.adopt(event.events, reading)),
+        );
       else reading.accept(this.#earlier.mend(event, request.window));
       // A run that is read again comes without the rule above it.
       if (event.type === 'run' && this.#earlier.has(event.run))
@@ -139,11 +148,11 @@ class LogPresenter implements Presenter {
     let reason: string;
     try {
       const cluster = await this.services.clusters.reopen(request.cluster);
-      const subject = await subjectOf(cluster, request, signal);
+      const subject = await requestedSubjectOf(cluster, request, signal);
       await followLogs(cluster, subject, request.window, sink, signal);
       reason = `The settings of ${cluster.alias} have changed.`;
     } catch (error) {
-      reason = explain(toOpsError(error));
+      reason = messageWithHint(toOpsError(error));
     }
     if (signal.aborted) return;
     this.#stopped = reason;

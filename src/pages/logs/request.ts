@@ -21,7 +21,7 @@ export interface LogRequest extends PanelRequest {
 }
 
 /** For the tab: `web/main`. */
-export function nameOf({ whose, container }: LogRequest): string {
+export function logTitleOf({ whose, container }: LogRequest): string {
   const name = 'name' in whose ? whose.name : whose.labelSelector;
   return container ? `${name}/${container}` : name;
 }
@@ -38,7 +38,7 @@ export function descriptionOf({ whose, container, window }: LogRequest): string 
   return `${instance}${pods}${container ? `, container ${container}` : ''}`;
 }
 
-export async function subjectOf(
+export async function requestedSubjectOf(
   cluster: Cluster,
   { whose, container }: LogRequest,
   signal: AbortSignal,

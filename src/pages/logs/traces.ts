@@ -1,10 +1,10 @@
 /** How far an entry has come. An `unfinished` trace is waiting for its exception or its next part. */
-export type Stage = 'message' | 'unfinished' | 'trace';
+export type TraceState = 'message' | 'unfinished' | 'trace';
 
 /** A line with which a stack trace or a part of one begins. */
 export interface Opener {
   readonly pattern: RegExp;
-  readonly leadsTo: Stage;
+  readonly leadsTo: TraceState;
   /** Whether a logger prints it, after a message. */
   readonly followsMessage?: boolean;
   /** Whether it may be the end of the program, which is an error whatever was logged before it. */

@@ -4,7 +4,7 @@ import type { Services } from '../../editor/window/services';
 import { Denials } from '../../tree/denials';
 import { TreeEntry, type TreeNode } from '../../tree/node';
 import { RowFocus, type RowSource } from '../../tree/row-focus';
-import { sharedTraits, withCircumstances } from '../../tree/traits';
+import { sharedTraits, withContextTraits } from '../../tree/traits';
 
 interface Page {
   readonly tab: vscode.WebviewPanel;
@@ -45,7 +45,7 @@ export class PageRows implements RowSource, vscode.Disposable {
       if (!first) return;
       const denied = await this.#denials.soonOf(first.node.subject);
       const shared = sharedTraits(rows.map(({ node }) => node.traits ?? ''));
-      this.page.post({ type: 'menu', traits: withCircumstances(shared, denied, rows.length > 1) });
+      this.page.post({ type: 'menu', traits: withContextTraits(shared, denied, rows.length > 1) });
     }
   }
 

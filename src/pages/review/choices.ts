@@ -1,8 +1,8 @@
 import type { ToHost } from '../../../webview/review/protocol';
-import { refKey, type Review, type Way } from '../../ops';
+import { refKey, type Review, type ReviewAction } from '../../ops';
 
 /** What the person has ticked and chosen on the page. It outlasts the previews that it leads to. */
-export class Choices {
+export class ReviewChoices {
   /** The keys of the contested fields to overwrite. */
   readonly taken = new Set<string>();
   readonly #left = new Set<string>();
@@ -23,7 +23,7 @@ export class Choices {
   }
 
   /** The answer that brings a review in line with the choices, if it is behind them. */
-  revise({ plan, contested = [] }: Review): Way | undefined {
+  revise({ plan, contested = [] }: Review): ReviewAction | undefined {
     const { orphans = [] } = plan;
     for (const { ref, fate } of orphans)
       if (fate !== 'kept' && !this.#ticks.has(refKey(ref)))

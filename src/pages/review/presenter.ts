@@ -3,7 +3,7 @@ import type { HealthMark } from '../../../webview/shared/protocol';
 import { showDiff, type OpenDiff } from '../../editor/review/diffs';
 import type { ReviewPage, RolloutStatus } from '../../editor/review/page';
 import { namesToType } from '../../editor/review/wording';
-import { explain } from '../../editor/ui/notify';
+import { messageWithHint } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import {
   abortable,
@@ -13,14 +13,14 @@ import {
   type Outcome,
   type Ref,
   type Review,
-  type Way,
+  type ReviewAction,
 } from '../../ops';
 import type { Panel, PanelKind, PanelRequest, Presenter } from '../panels/panel';
 import { Panels } from '../panels/panels';
-import { Aftermath } from './aftermath';
-import { Choices } from './choices';
+import { CommitProgress } from './commit-progress';
+import { ReviewChoices } from './choices';
 import { objectsOf, type ReviewedObject } from './objects';
-import { sheetOf, waysForward } from './sheet';
+import { sheetOf, writingActions } from './sheet';
 
 const REDRAW_MS = 200;
 
@@ -46,23 +46,23 @@ export function openReviewPage(services: Services, review: Review): Promise<Revi
         return presenter;
       },
     };
-    services.use(Panels).open(kind, { cluster: plan.cluster.key }, asking?.isUnbidden);
+    services.use(Panels).open(kind, { cluster: plan.cluster.key }, asking?.isFromAgent);
     // Like a preview tab, the page of an earlier change makes way for the next.
-    if (!asking?.isUnbidden) for (const page of finished) page.close();
+    if (!asking?.isFromAgent) for (const page of finished) page.close();
   });
 }
 
 class ReviewPresenter implements Presenter, ReviewPage {
   readonly #closing = new AbortController();
   readonly closed = this.#closing.signal;
-  readonly #choices = new Choices();
+  readonly #choices = new ReviewChoices();
   readonly #diffs = new Map<string | undefined, OpenDiff>();
   readonly #redraw = new Throttler(() => this.#drawProgress(), REDRAW_MS);
   #objects: readonly ReviewedObject[] = [];
   #serial = 0;
   /** Set while the review waits for an answer. */
-  #answer?: (way: Way) => void;
-  #aftermath?: Aftermath;
+  #answer?: (action: ReviewAction) => void;
+  #commitProgress?: CommitProgress;
 
   constructor(
     private readonly services: Services,
@@ -77,17 +77,17 @@ class ReviewPresenter implements Presenter, ReviewPage {
   }
 
   get isWritten(): boolean {
-    return this.#aftermath !== undefined && this.#aftermath.status.phase !== 'applying';
+    return this.#commitProgress !== undefined && this.#commitProgress.status.phase !== 'applying';
   }
 
-  async choose(review: Review, signal: AbortSignal): Promise<Way> {
+  async choose(review: Review, signal: AbortSignal): Promise<ReviewAction> {
     this.review = review;
-    this.#aftermath = undefined;
+    this.#commitProgress = undefined;
     const revision = this.#choices.revise(review);
     if (revision) return revision;
     this.#objects = objectsOf(review);
     this.#serial++;
-    const answered = new Promise<Way>((resolve) => (this.#answer = resolve));
+    const answered = new Promise<ReviewAction>((resolve) => (this.#answer = resolve));
     this.#drawSheet();
     try {
       return await abortable(answered, AbortSignal.any([signal, this.closed]));
@@ -98,23 +98,28 @@ class ReviewPresenter implements Presenter, ReviewPage {
   }
 
   showApplying(text: string): void {
-    this.#aftermath = new Aftermath(this.panel.request.cluster, text);
+    this.#commitProgress = new CommitProgress(this.panel.request.cluster, text);
     this.#redraw.request();
   }
 
   showWritten(outcomes: readonly Outcome[], error?: OpsError): void {
-    this.#aftermath?.noteWritten(outcomes);
+    this.#commitProgress?.noteWritten(outcomes);
     if (error)
-      this.showRollout({ phase: 'ended', state: 'failed', text: explain(error), actions: {} });
+      this.showRollout({
+        phase: 'ended',
+        state: 'failed',
+        text: messageWithHint(error),
+        actions: {},
+      });
   }
 
   showRollout(status: RolloutStatus): void {
-    if (this.#aftermath) this.#aftermath.status = status;
+    if (this.#commitProgress) this.#commitProgress.status = status;
     this.#redraw.request();
   }
 
   showHealth(ref: Ref, health: HealthMark): void {
-    if (this.#aftermath?.noteHealth(ref, health)) this.#redraw.request();
+    if (this.#commitProgress?.noteHealth(ref, health)) this.#redraw.request();
   }
 
   close(): void {
@@ -141,7 +146,7 @@ class ReviewPresenter implements Presenter, ReviewPage {
       case 'diff':
         return this.#showDiff(message.key);
       case 'act':
-        await this.#aftermath?.actions(() => this.close())[message.label]?.();
+        await this.#commitProgress?.actions(() => this.close())[message.label]?.();
     }
   }
 
@@ -154,13 +159,13 @@ class ReviewPresenter implements Presenter, ReviewPage {
 
   #accept({ serial, button, typed }: ToHost & { type: 'accept' }): void {
     const { review } = this;
-    const way = waysForward(review)[button];
+    const action = writingActions(review)[button];
     const isDecided = (review.contested ?? []).every(
       ({ key, isLeft }) => isLeft || this.#choices.taken.has(key),
     );
     const isTyped = namesToType(review).every(({ name }) => typed.includes(name));
-    if (!this.#answer || !way || serial !== this.#serial || !isDecided || !isTyped) return;
-    this.#answer(way);
+    if (!this.#answer || !action || serial !== this.#serial || !isDecided || !isTyped) return;
+    this.#answer(action);
     this.showApplying('Checking that nothing has changed since the preview…');
   }
 
@@ -208,6 +213,7 @@ class ReviewPresenter implements Presenter, ReviewPage {
   }
 
   #drawProgress(): void {
-    if (this.#aftermath) this.panel.post({ type: 'progress', ...this.#aftermath.progress() });
+    if (this.#commitProgress)
+      this.panel.post({ type: 'progress', ...this.#commitProgress.progress() });
   }
 }

@@ -1,6 +1,6 @@
 // From a review to what its page says.
 import type { Conflict, Sheet } from '../../../webview/review/protocol';
-import { labelOfWay, namesToType } from '../../editor/review/wording';
+import { labelOfAction, namesToType } from '../../editor/review/wording';
 import {
   changesOf,
   describeField,
@@ -14,14 +14,14 @@ import {
   type ContestedField,
   type KubeObject,
   type Review,
-  type Way,
+  type ReviewAction,
 } from '../../ops';
 import type { ReviewedObject } from './objects';
 import { warningsOf } from './warnings';
 
 /** The ways that end the review with a write. */
-export function waysForward({ ways }: Review): Way[] {
-  return ways.filter(({ type }) => type !== 'leave' && type !== 'choose');
+export function writingActions({ actions }: Review): ReviewAction[] {
+  return actions.filter(({ type }) => type !== 'leave' && type !== 'choose');
 }
 
 /** `taken` has the keys of the contested fields that the person has chosen to overwrite. */
@@ -56,12 +56,12 @@ export function sheetOf(
     }),
     rows: objects.map(({ row }) => row),
     names: namesToType(review).map(({ kind, name }) => ({ kind, name })),
-    buttons: waysForward(review).map(
-      (way) => `${labelOfWay(way, review)}${cannotStart ? ' Anyway' : ''}`,
+    buttons: writingActions(review).map(
+      (action) => `${labelOfAction(action, review)}${cannotStart ? ' Anyway' : ''}`,
     ),
     stance: cannotStart
       ? 'discouraged'
-      : isProtected || asking?.isUnbidden
+      : isProtected || asking?.isFromAgent
         ? 'deliberate'
         : 'default',
   };

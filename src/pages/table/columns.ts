@@ -16,7 +16,7 @@ import {
   type Usage,
 } from '../../ops';
 
-export interface Measured {
+export interface UsageWithTrends {
   readonly usage: Usage;
   readonly trends: Readonly<Record<Gauged, { readonly heights: number[] }>>;
 }
@@ -26,7 +26,7 @@ export interface TableColumn {
   readonly group: 'Server' | 'Usage' | 'Labels';
   /** It is shown to someone who has chosen no columns. */
   readonly isUsual: boolean;
-  cellOf(row: Row, measured?: Measured): Cell;
+  cellOf(row: Row, measured?: UsageWithTrends): Cell;
 }
 
 export const NAMESPACE_COLUMN: TableColumn = {

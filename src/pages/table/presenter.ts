@@ -1,9 +1,15 @@
 import * as vscode from 'vscode';
-import type { Line, Narrowing, Sifting, ToHost, ToPage } from '../../../webview/table/protocol';
+import type {
+  Line,
+  Narrowing,
+  FilterAndOrder,
+  ToHost,
+  ToPage,
+} from '../../../webview/table/protocol';
 import { namedNamespaces } from '../../editor/connection/namespaces';
 import { Pacer } from '../panels/pacer';
 import type { Panel, PanelKind, PanelRequest, Presenter } from '../panels/panel';
-import { announce, explain } from '../../editor/ui/notify';
+import { announce, messageWithHint } from '../../editor/ui/notify';
 import { pickMany, separator, withProgress } from '../../editor/ui/prompts';
 import type { Services } from '../../editor/window/services';
 import {
@@ -28,7 +34,7 @@ import {
 } from './columns';
 import { TableRows } from './rows';
 
-export interface TableRequest extends PanelRequest, Narrowing, Sifting {
+export interface TableRequest extends PanelRequest, Narrowing, FilterAndOrder {
   readonly type: TypeRef;
   /** `Pods` */
   readonly plural: string;
@@ -85,7 +91,7 @@ class TablePresenter implements Presenter {
         this.#pacer.ask();
         return;
       case 'sift': {
-        this.panel.amend(message.sifting);
+        this.panel.amend(message.filterAndOrder);
         return;
       }
       case 'narrow': {
@@ -188,7 +194,7 @@ class TablePresenter implements Presenter {
       isLoading,
       problem:
         problem &&
-        `${troubled?.state === 'stale' ? 'Stale, reconnecting. ' : ''}${explain(problem)}`,
+        `${troubled?.state === 'stale' ? 'Stale, reconnecting. ' : ''}${messageWithHint(problem)}`,
       note: usageState?.problem && `No CPU or memory: ${usageState.problem.message}`,
       scope: rows?.resource.namespaced ? listSome(namespaces, 2) || 'All namespaces' : undefined,
     });

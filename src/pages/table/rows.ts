@@ -1,5 +1,5 @@
 import {
-  currencyOf,
+  freshnessOf,
   GAUGED,
   hasUsage,
   isAmong,
@@ -20,7 +20,7 @@ import {
   type Subscription,
   type Usage,
 } from '../../ops';
-import type { Measured } from './columns';
+import type { UsageWithTrends } from './columns';
 
 export const keyOfRow = ({ metadata }: Row) => metadata.uid ?? qualifiedName(metadata);
 
@@ -77,7 +77,7 @@ export class TableRows implements Disposable {
     return this.#usageState;
   }
 
-  measuredOf(key: string): Measured | undefined {
+  measuredOf(key: string): UsageWithTrends | undefined {
     return this.#measured.get(key);
   }
 
@@ -86,12 +86,12 @@ export class TableRows implements Disposable {
     const suspected = this.#isAllDirty
       ? new Set([...this.#dirty, ...this.#listed.keys()])
       : this.#dirty;
-    const currency = currencyOf(this.feeds);
+    const freshness = freshnessOf(this.feeds);
     const changed = [...suspected].filter((key) => {
       const row = this.#listed.get(key);
       const [was, is] = [
         this.byKey.get(key),
-        row && this.#verdicts.of(this.resource, row, currency),
+        row && this.#verdicts.of(this.resource, row, freshness),
       ];
       if (is) this.byKey.set(key, is);
       else for (const held of [this.byKey, this.#measured]) held.delete(key);

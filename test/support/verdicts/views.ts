@@ -4,7 +4,7 @@ import {
   mapOf,
   readInput,
   resolveManifests,
-  textsOf,
+  inlineSourcesOf,
   reportDescription,
   reportDiagnosis,
   Verdicts,
@@ -48,7 +48,7 @@ export function openMap(cluster, namespace) {
 
 /** Follows an application whose source has these objects. */
 export async function openApplication(context, cluster, namespace, objects) {
-  const input = await readInput({ texts: textsOf(objects) }, signal);
+  const input = await readInput({ texts: inlineSourcesOf(objects) }, signal);
   const source = await resolveManifests(cluster, input, { namespace }, signal);
   const set = { application: 'shop', environment: 'dev', namespace };
   return followed(

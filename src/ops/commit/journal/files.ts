@@ -9,7 +9,7 @@ import {
   type IntentLine,
   type Line,
   type ProgressLine,
-  type Tally,
+  type ActionCounts,
 } from './format';
 
 const CHUNK_BYTES = 256 * 1024;
@@ -19,7 +19,7 @@ const EDGE_BYTES = 8 * 1024;
 /** What the ends of a file say. */
 export interface Summary extends IntentLine {
   /** Absent if no outcome is known. */
-  readonly actions?: Tally;
+  readonly actions?: ActionCounts;
   /** When the commit ended, if it has been seen to. */
   readonly ended?: string;
 }

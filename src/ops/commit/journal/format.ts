@@ -55,18 +55,18 @@ export interface OutcomeLine {
   readonly overwritten?: readonly FormerValue[];
 }
 
-export type Tally = Partial<Record<Action, number>>;
+export type ActionCounts = Partial<Record<Action, number>>;
 
 /** The tally so far, so that a commit that was killed is listed without reading all of its file. */
 export interface ProgressLine {
   readonly line: 'progress';
-  readonly actions: Tally;
+  readonly actions: ActionCounts;
 }
 
 export interface EndLine {
   readonly line: 'end';
   readonly time?: string;
-  readonly actions: Tally;
+  readonly actions: ActionCounts;
 }
 
 export type Line = IntentLine | ChangeLine | OutcomeLine | ProgressLine | EndLine;

@@ -5,11 +5,11 @@ import pLimit from 'p-limit';
 import { Emitter, messageOf, OpsError, type Disposable, type Notice } from '../../model';
 import { changesOf, type Change, type PastChange, type Plan, type UndoPlan } from '../../plan';
 import type { Attempt } from '../write';
-import type { Run } from '../run';
+import type { PlanRun } from '../run';
 import { EntryWriter, readChanges, readSummary, type Summary } from './files';
 import { fileNameOf, FORMAT, timeOfFile, type IntentLine } from './format';
 import { changeLine } from './lines';
-import { Recording } from './recording';
+import { JournalRecording } from './recording';
 import { secretAnnotationsOf, withAnnotations, type SecretAnnotations } from './secret-annotations';
 
 type Author = Pick<IntentLine, 'origin' | 'client'>;
@@ -60,8 +60,8 @@ export class Journal {
     id: string,
     plan: Plan | UndoPlan,
     author: Author,
-    run: (onAttempt?: (attempt: Attempt) => void) => Promise<Run>,
-  ): Promise<Run & { readonly notices: readonly Notice[] }> {
+    run: (onAttempt?: (attempt: Attempt) => void) => Promise<PlanRun>,
+  ): Promise<PlanRun & { readonly notices: readonly Notice[] }> {
     const notices: Notice[] = [];
     const warn = (error: unknown) =>
       void notices.push({
@@ -78,7 +78,7 @@ export class Journal {
         return { ...(await run()), notices };
       }
       this.#changed.fire();
-      const recording = new Recording(writer, changes);
+      const recording = new JournalRecording(writer, changes);
       const made = await run((attempt) => recording.add(attempt));
       await recording
         .end(made.attempts)

@@ -80,12 +80,12 @@ export async function recall(
     title,
     changes,
     lastSign: await journal.lastSignOf(entry),
-    sightings: await sightingsIn(journal, later, changes),
+    sightings: await laterVersionsIn(journal, later, changes),
     successors: await successorsIn(journal, later),
   };
 }
 
-async function sightingsIn(
+async function laterVersionsIn(
   journal: Journal,
   later: readonly JournalEntry[],
   changes: readonly PastChange[],

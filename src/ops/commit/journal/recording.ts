@@ -2,17 +2,17 @@ import { groupBy, refKey, Timer } from '../../model';
 import type { Change } from '../../plan';
 import type { Attempt } from '../write';
 import type { EntryWriter } from './files';
-import type { Line, Tally } from './format';
+import type { Line, ActionCounts } from './format';
 import { changeLine, outcomeLine } from './lines';
 
 /** Outcomes that come within this time share one write. A kill loses them, and undo infers them. */
 const GATHER_MS = 50;
 
 /** Writes down what becomes of a commit's changes, as they end. */
-export class Recording {
+export class JournalRecording {
   /** The indexes of the planned changes that have no outcome yet, by object, with the next one last. */
   readonly #waiting: Map<string, number[]>;
-  readonly #actions: Tally = {};
+  readonly #actions: ActionCounts = {};
   readonly #known = new Set<Attempt>();
   readonly #timer = new Timer(() => this.#write(this.#progressLines()));
   #gathered: Attempt[] = [];

@@ -11,8 +11,8 @@ import { toDryRunOutcome, toDryRunOutcomes } from '../outcomes';
 import type { Attempt } from '../write';
 import { dryRunChanges } from '../run';
 import { podNoticesAfter } from './pods';
-import type { Asking } from './reviewer';
-import { conflictsIn, taking, type Conflicts } from './ways';
+import type { ReviewPrompt } from './reviewer';
+import { conflictsIn, taking, type Conflicts } from './actions';
 
 /** What a plan would do if every field that it contests were taken over. */
 export interface Forecast {
@@ -40,7 +40,7 @@ export class Forecaster {
   /** A diff must be whole, so for one any refusal but a conflict is thrown. Otherwise it is an outcome. */
   async forecast(
     plan: Plan,
-    asking: Omit<Asking, 'action'> | undefined,
+    asking: Omit<ReviewPrompt, 'action'> | undefined,
     signal: AbortSignal,
   ): Promise<Forecast> {
     const isDiff = asking?.by === 'diff';
@@ -65,7 +65,7 @@ export class Forecaster {
 /** What a review of the plan would show, with no question and no write. */
 export async function previewDiff(
   planned: Plan,
-  onPreview: Asking['onPreview'],
+  onPreview: ReviewPrompt['onPreview'],
   signal: AbortSignal,
 ): Promise<Outcome[]> {
   const plan = await advise(planned, true, signal);

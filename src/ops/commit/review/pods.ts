@@ -28,10 +28,10 @@ export async function podNoticesAfter(
 export async function podNoticesOf(plan: Plan, signal: AbortSignal): Promise<Notice[]> {
   const changes = changesOf(plan);
   if (!changes.some(mayChangePods)) return [];
-  const foregone = changes.flatMap((change) => foregoneAttempt(change) ?? []);
-  const open = changes.filter((change) => !foregoneAttempt(change));
+  const predicted = changes.flatMap((change) => predictedAttempt(change) ?? []);
+  const open = changes.filter((change) => !predictedAttempt(change));
   const tried = await dryRunChanges(plan.cluster, open, { signal });
-  return podNoticesAfter(plan.cluster, [...foregone, ...tried], signal);
+  return podNoticesAfter(plan.cluster, [...predicted, ...tried], signal);
 }
 
 /** What could not be checked is no reason to interrupt someone who would otherwise be shown nothing. */
@@ -40,7 +40,7 @@ export function ifAlarming(notices: readonly Notice[]): readonly Notice[] {
 }
 
 /** Where a dry run could tell nothing new. */
-function foregoneAttempt(change: Change): Attempt | undefined {
+function predictedAttempt(change: Change): Attempt | undefined {
   if (change.type === 'delete')
     return { change, result: { action: 'deleted', object: change.before, warnings: [] } };
   if (change.type !== 'scale') return undefined;

@@ -2,7 +2,7 @@ import type { Cluster } from '../../cluster';
 import { describeRef, hasCode, OpsError, type Ref } from '../../model';
 import { advise, unlessBlocked, type Plan } from '../../plan';
 import { review } from './review';
-import type { Access, Asking, PlanReviewer, Reviewer } from './reviewer';
+import type { Access, ReviewPrompt, PlanReviewer, Reviewer } from './reviewer';
 
 declare const granted: unique symbol;
 
@@ -29,7 +29,7 @@ export class Policy {
   /** Gives the plan to write, which the review may have revised. Rejects if there is none. */
   async admit(
     plan: Plan,
-    asking: Asking | undefined,
+    asking: ReviewPrompt | undefined,
     signal: AbortSignal,
     reviewer: PlanReviewer = this.reviewer,
   ): Promise<Plan> {

@@ -19,13 +19,13 @@ import {
   withLatestVersions,
 } from './latest';
 import { ifAlarming, podNoticesAfter, podNoticesOf } from './pods';
-import type { Asking, PlanReviewer, Review, Way } from './reviewer';
-import { conflictsIn, contestedIn, leaving, waysToProceed } from './ways';
+import type { ReviewPrompt, PlanReviewer, Review, ReviewAction } from './reviewer';
+import { conflictsIn, contestedIn, leaving, proceedActions } from './actions';
 
 export interface Reviewing {
   readonly reviewer: PlanReviewer;
   readonly isProtected: boolean;
-  readonly asking?: Asking;
+  readonly asking?: ReviewPrompt;
   readonly signal: AbortSignal;
   /** The keys of the contested fields that an earlier answer has left to their owners. */
   readonly left?: ReadonlySet<string>;
@@ -46,9 +46,11 @@ export async function review(
   const ofPods = await prepare(plan, reviewing, (reading) => podNoticesOf(plan, reading));
   const notices = [...news, ...ofPods, ...noticesOf(plan)];
   if (asking?.by === 'notice' && ifAlarming(notices).length === 0) return plan;
-  const way = await choose({ plan, notices, ways: waysToProceed(plan) }, reviewing);
-  const latest = await prepare(plan, reviewing, (reading) => withLatestVersions(way.plan, reading));
-  const recreated = recreatedIn(way.plan, latest);
+  const action = await choose({ plan, notices, actions: proceedActions(plan) }, reviewing);
+  const latest = await prepare(plan, reviewing, (reading) =>
+    withLatestVersions(action.plan, reading),
+  );
+  const recreated = recreatedIn(action.plan, latest);
   return recreated.length > 0 ? review(latest, reviewing, recreated) : latest;
 }
 
@@ -87,17 +89,17 @@ async function reviewDryRun(
   const hasChoice = plan.orphans?.some(({ fate }) => fate !== 'kept') ?? false;
   // Someone who has only made a choice on the way has not yet said yes.
   const hasChosen = reviewing.left !== undefined;
-  const mustAsk = isProtected || asking?.isUnbidden || hasChoice || hasChosen;
+  const mustAsk = isProtected || asking?.isFromAgent || hasChoice || hasChosen;
   if (!mustAsk && !outcomes.some(({ action }) => isChanging(action))) return shown.plan;
 
-  const ways: Way[] =
+  const actions: ReviewAction[] =
     conflicts.size === 0
-      ? waysToProceed(plan)
+      ? proceedActions(plan)
       : [
           { type: 'leave', plan, left: new Set(contested.map(({ key }) => key)) },
           { type: 'take', plan: shown.plan },
         ];
-  if (hasChoice) ways.push({ type: 'choose', plan });
+  if (hasChoice) actions.push({ type: 'choose', plan });
   const ofPods = await prepare(plan, reviewing, (reading) =>
     podNoticesAfter(plan.cluster, shown.attempts, reading),
   );
@@ -108,22 +110,22 @@ async function reviewDryRun(
     ...(plan.notices ?? []),
     ...[...outcomes, ...leftBy(plan)].flatMap((each) => each.notices),
   ];
-  const way = await choose({ plan, notices, outcomes, contested, ways }, reviewing);
-  if (way.type === 'leave')
-    return reviewDryRun(whole, { ...reviewing, left: way.left }, forecaster);
-  if (way.type === 'choose') {
-    const choice = { ticked: way.chosen ?? [] };
+  const action = await choose({ plan, notices, outcomes, contested, actions }, reviewing);
+  if (action.type === 'leave')
+    return reviewDryRun(whole, { ...reviewing, left: action.left }, forecaster);
+  if (action.type === 'choose') {
+    const choice = { ticked: action.chosen ?? [] };
     const chosen = await prepare(plan, reviewing, (reading) => replan(plan, choice, reading));
     return review(chosen, { ...reviewing, left });
   }
 
   const anew = await prepare(plan, reviewing, (reading) =>
-    recheckHelm(way.plan, shown, asking, reading),
+    recheckHelm(action.plan, shown, asking, reading),
   );
   if (anew) return review(anew.plan, reviewing, anew.overtaken);
 
   const { latest, overtaken } = await prepare(plan, reviewing, (reading) =>
-    recheck(way.plan, shown, forecaster, reading),
+    recheck(action.plan, shown, forecaster, reading),
   );
   if (overtaken.length === 0) return latest;
   const untaken = mapChanges(latest, (change) =>
@@ -158,7 +160,7 @@ async function recheck(
 async function recheckHelm(
   accepted: Plan,
   shown: Forecast,
-  asking: Asking | undefined,
+  asking: ReviewPrompt | undefined,
   signal: AbortSignal,
 ) {
   const moved = await movedUnderHelm(accepted, signal);

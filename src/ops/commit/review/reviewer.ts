@@ -3,7 +3,7 @@ import type { Notice, Outcome, Ref } from '../../model';
 import type { FieldConflict, Orphan, Plan } from '../../plan';
 
 /** How a command wants a person to be asked. A protected cluster asks in any case, over a diff. */
-export interface Asking {
+export interface ReviewPrompt {
   /** With `notice` there is a dialog only if there is a notice to read. */
   readonly by: 'diff' | 'dialog' | 'notice';
   /** The label of the way forward. */
@@ -12,7 +12,7 @@ export interface Asking {
    * The person did not start the write, and may be typing elsewhere. They are asked even when the
    * diff is empty, as such a write can still change who owns the fields.
    */
-  readonly isUnbidden?: true;
+  readonly isFromAgent?: true;
   /** The name of a Namespace or a CRD that is deleted must be typed. */
   readonly typeNames?: true;
   /** Told the notices that were put to the person. */
@@ -22,7 +22,7 @@ export interface Asking {
 }
 
 /** One answer to a review, and the plan that it leads to. */
-export type Way = { readonly plan: Plan } & (
+export type ReviewAction = { readonly plan: Plan } & (
   | { readonly type: 'proceed' | 'keepPods' | 'atOnce' }
   /** Preview again, with just these orphans deleted. */
   | { readonly type: 'choose'; readonly chosen?: readonly Orphan[] }
@@ -45,12 +45,12 @@ export interface ContestedField {
 export interface Review {
   readonly plan: Plan;
   readonly isProtected: boolean;
-  readonly asking?: Asking;
+  readonly asking?: ReviewPrompt;
   readonly notices: readonly Notice[];
   /** The dry run, in the order of the changes. A dialog has none. */
   readonly outcomes?: readonly Outcome[];
   readonly contested?: readonly ContestedField[];
-  readonly ways: readonly Way[];
+  readonly actions: readonly ReviewAction[];
 }
 
 /** A way into a pod, through which anything could be changed. */
@@ -60,7 +60,7 @@ export type Access = 'exec' | 'copy' | 'files' | 'portForward';
 export interface PlanReviewer {
   /** Runs the reads that a review needs, where they can be seen and cancelled. */
   prepare<T>(plan: Plan, read: (signal: AbortSignal) => Promise<T>): Promise<T>;
-  choose(review: Review, signal: AbortSignal): Promise<Way>;
+  choose(review: Review, signal: AbortSignal): Promise<ReviewAction>;
 }
 
 export interface Reviewer extends PlanReviewer {

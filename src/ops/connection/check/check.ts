@@ -9,14 +9,14 @@ import { networkFailure } from '../transport/network-failure';
 import { TlsOptions } from '../transport/tls-options';
 import type { Profile } from '../profile';
 import type { StepReport } from './report';
-import { addressOf } from '../server-url';
+import { hostPortOf } from '../server-url';
 import { serverVersion } from './server-info';
 import { expiryOf, readAuthority } from '../credentials/tls-material';
 
 const DAY_MS = 86_400_000;
 const WHO_AM_I = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
 
-export interface Checked {
+export interface ConnectionParts {
   readonly profile: Profile;
   readonly authenticator: Authenticator;
   readonly transport: Transport;
@@ -24,7 +24,7 @@ export interface Checked {
 
 /** Takes the road of a request one step at a time, and stops at the first that fails. */
 export async function* checkSteps(
-  checked: Checked,
+  checked: ConnectionParts,
   protection: Protection,
   signal: AbortSignal,
 ): AsyncGenerator<StepReport> {
@@ -68,14 +68,14 @@ export function failedStep(
 }
 
 /** Finds a missing or mismatched certificate, key or token before anything is sent. */
-export async function validateFiles({ profile, authenticator }: Checked): Promise<void> {
+export async function validateFiles({ profile, authenticator }: ConnectionParts): Promise<void> {
   await authenticator.stored();
   if (profile.verifySsl?.value !== false) await readAuthority(profile.ca);
 }
 
 /** Behind a proxy, it is the proxy that looks the server up. */
 async function lookUp({ server, proxy }: Profile, signal: AbortSignal): Promise<string> {
-  const { host } = addressOf(new URL(proxy?.value.url ?? server.value));
+  const { host } = hostPortOf(new URL(proxy?.value.url ?? server.value));
   const name = proxy ? `the proxy ${host}` : host;
   if (isIP(host)) return `not needed for ${name}`;
   try {
@@ -93,7 +93,7 @@ function describeSocket({ proxy }: Profile, socket: Socket): string {
 
 async function shakeHands(
   socket: Socket,
-  { profile, authenticator }: Checked,
+  { profile, authenticator }: ConnectionParts,
   signal: AbortSignal,
 ): Promise<string> {
   if (!profile.server.value.startsWith('https:'))
@@ -113,7 +113,10 @@ function describeExpiry(date: Date): string {
   return days < 0 ? `expired on ${day}` : `expires on ${day} (in ${count(days, 'day')})`;
 }
 
-async function whoAmI({ transport, authenticator }: Checked, signal: AbortSignal): Promise<string> {
+async function whoAmI(
+  { transport, authenticator }: ConnectionParts,
+  signal: AbortSignal,
+): Promise<string> {
   const user = await reviewSelf(transport, signal);
   const { keyPair } = await authenticator.credential(signal);
   return keyPair

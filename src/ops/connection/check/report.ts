@@ -1,5 +1,5 @@
 import type { ErrorCode } from '../../model';
-import type { Authorization, Content, Profile, Sourced } from '../profile';
+import type { Authorization, FileOrText, Profile, Sourced } from '../profile';
 
 export interface FieldReport {
   readonly field: string;
@@ -68,7 +68,7 @@ function commas(items: readonly string[]): string {
   return items.join(', ');
 }
 
-function describeContent(content: Content['value']): string {
+function describeContent(content: FileOrText['value']): string {
   return 'file' in content ? content.file : '(inline)';
 }
 

@@ -15,7 +15,7 @@ import { jsonObject, nonEmptyText, systemCode } from '../content';
 import type { ConnectionHost, ProcessEnv } from '../host';
 import { parseYaml } from '../kubeconfig/yaml';
 import type { Credential, LoginAttempt } from './login';
-import type { ExecPlugin, Route } from '../profile';
+import type { ExecPlugin, ServerRoute } from '../profile';
 import { readAuthority, readKeyPair } from './tls-material';
 
 /** Long enough to find a phone and approve a login. */
@@ -30,7 +30,7 @@ type Printed = Readonly<Record<string, unknown>>;
 
 export async function runPlugin(
   plugin: ExecPlugin,
-  route: Route,
+  route: ServerRoute,
   host: ConnectionHost,
   { alias, signal, onPerson }: LoginAttempt,
 ): Promise<Credential> {
@@ -85,7 +85,10 @@ function failure(
   );
 }
 
-async function execInfo({ apiVersion, clusterInfo }: ExecPlugin, route: Route): Promise<string> {
+async function execInfo(
+  { apiVersion, clusterInfo }: ExecPlugin,
+  route: ServerRoute,
+): Promise<string> {
   const ca = clusterInfo && (await readAuthority(route.ca));
   const cluster = clusterInfo && {
     server: route.server.value,

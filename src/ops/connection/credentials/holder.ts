@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
-import { claimsOf } from '../content';
-import type { Authorization, Content, Identity, Sourced } from '../profile';
+import { jwtClaimsOf } from '../content';
+import type { Authorization, FileOrText, Identity, Sourced } from '../profile';
 
 /** Whom a credential stands for, as far as it shows without asking a server. Rotation keeps it. */
 export function holderOf({ authorization, certificate }: Identity): unknown {
@@ -27,11 +27,11 @@ function authorizationHolder({ value: given, source }: Sourced<Authorization>): 
 }
 
 function subjectOf(token: string): unknown {
-  const { iss, sub } = claimsOf(token);
+  const { iss, sub } = jwtClaimsOf(token);
   return sub === undefined ? undefined : { iss, sub };
 }
 
-function certificateHolder({ value }: Content): unknown {
+function certificateHolder({ value }: FileOrText): unknown {
   try {
     return 'file' in value ? value : new X509Certificate(value.text).subject;
   } catch {

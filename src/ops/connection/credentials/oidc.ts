@@ -1,14 +1,14 @@
 import { hideValues, OpsError, toOpsError } from '../../model';
 import type { Request } from '../connection';
-import { claimsOf, jsonObject, nonEmptyText } from '../content';
+import { jwtClaimsOf, jsonObject, nonEmptyText } from '../content';
 import type { Credential, Obtain } from './login';
-import type { Content, OidcProvider } from '../profile';
+import type { FileOrText, OidcProvider } from '../profile';
 import { basicAuthorization } from '../server-url';
 
 /** Sends one request to a URL that is not the cluster's, and gives the answer's text. */
 export type Fetch = (
   url: string,
-  ca: Content | undefined,
+  ca: FileOrText | undefined,
   request: Omit<Request, 'path'>,
 ) => Promise<string>;
 
@@ -28,7 +28,7 @@ export function oidcLogin(provider: OidcProvider, fetch: Fetch): Obtain {
 }
 
 function credentialOf(idToken: string): Credential {
-  const expiry = claimsOf(idToken).exp;
+  const expiry = jwtClaimsOf(idToken).exp;
   return {
     authorization: `Bearer ${idToken}`,
     expires: typeof expiry === 'number' ? expiry * 1000 : undefined,

@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate, type KeyObject } from 'node:crypto';
 import tls from 'node:tls';
 import { readContent } from '../content';
-import { invalidConfig, type ClientCertificate, type Content } from '../profile';
+import { invalidConfig, type ClientCertificate, type FileOrText } from '../profile';
 
 export interface KeyPair {
   readonly cert: string;
@@ -26,7 +26,7 @@ function parseKey(pem: string, source: string): KeyObject {
   }
 }
 
-export async function readAuthority(ca: Content | undefined): Promise<string | undefined> {
+export async function readAuthority(ca: FileOrText | undefined): Promise<string | undefined> {
   if (!ca) return undefined;
   const pem = await readContent(ca);
   // Go passes over a damaged block of a bundle, where Node would stop at it.

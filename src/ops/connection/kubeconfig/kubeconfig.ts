@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { isRecord } from '../../model';
-import { decodeBase64, nonEmptyText } from '../content';
+import { decodeBase64Text, nonEmptyText } from '../content';
 import { parseFlag } from '../settings/fields';
 import { parseYaml } from './yaml';
-import { invalidConfig, sourced, type Content, type Sourced } from '../profile';
+import { invalidConfig, sourced, type FileOrText, type Sourced } from '../profile';
 
 /** A named cluster, user or context, or a map inside one. */
-export interface Entry {
+export interface KubeconfigEntry {
   readonly values: Readonly<Record<string, unknown>>;
   /** `user "admin" in /home/me/.kube/config` */
   readonly label: string;
@@ -20,15 +20,15 @@ export interface Kubeconfig {
   /** It has no text at all, unlike one from which everything was deleted. */
   readonly isBlank?: boolean;
   readonly currentContext?: Sourced<string>;
-  readonly clusters: ReadonlyMap<string, Entry>;
-  readonly users: ReadonlyMap<string, Entry>;
-  readonly contexts: ReadonlyMap<string, Entry>;
+  readonly clusters: ReadonlyMap<string, KubeconfigEntry>;
+  readonly users: ReadonlyMap<string, KubeconfigEntry>;
+  readonly contexts: ReadonlyMap<string, KubeconfigEntry>;
 }
 
 export async function parseKubeconfig(
   text: string,
   name: string,
-  place: Pick<Entry, 'folder' | 'file'>,
+  place: Pick<KubeconfigEntry, 'folder' | 'file'>,
 ): Promise<Kubeconfig> {
   const root = (await parseYaml(text, name)) ?? {};
   if (!isRecord(root) || (root.kind ?? 'Config') !== 'Config') {
@@ -59,7 +59,7 @@ export async function parseKubeconfig(
 /** As in kubectl, the first file to define a name or a current context wins. */
 export function mergeKubeconfigs(configs: readonly Kubeconfig[]): Kubeconfig {
   const merge = (list: 'clusters' | 'users' | 'contexts') => {
-    const merged = new Map<string, Entry>();
+    const merged = new Map<string, KubeconfigEntry>();
     for (const [name, entry] of configs.flatMap((config) => [...config[list]])) {
       if (!merged.has(name)) merged.set(name, entry);
     }
@@ -74,7 +74,7 @@ export function mergeKubeconfigs(configs: readonly Kubeconfig[]): Kubeconfig {
 }
 
 function read<T>(
-  entry: Entry | undefined,
+  entry: KubeconfigEntry | undefined,
   key: string,
   expected: string,
   parse: (value: unknown) => T | undefined,
@@ -87,42 +87,57 @@ function read<T>(
   return { value, source };
 }
 
-export function textOf(entry: Entry | undefined, key: string): Sourced<string> | undefined {
+export function stringField(
+  entry: KubeconfigEntry | undefined,
+  key: string,
+): Sourced<string> | undefined {
   return read(entry, key, 'a string', nonEmptyText);
 }
 
-export function flagOf(entry: Entry | undefined, key: string): Sourced<boolean> | undefined {
+export function booleanField(
+  entry: KubeconfigEntry | undefined,
+  key: string,
+): Sourced<boolean> | undefined {
   return read(entry, key, 'true or false', parseFlag);
 }
 
-export function textsOf(entry: Entry | undefined, key: string): Sourced<string[]> | undefined {
+export function stringListField(
+  entry: KubeconfigEntry | undefined,
+  key: string,
+): Sourced<string[]> | undefined {
   return read(entry, key, 'a list of strings', (value) =>
     Array.isArray(value) && value.every((item) => typeof item === 'string') ? value : undefined,
   );
 }
 
-export function mapOf(entry: Entry | undefined, key: string): Entry | undefined {
+export function mapField(
+  entry: KubeconfigEntry | undefined,
+  key: string,
+): KubeconfigEntry | undefined {
   const map = read(entry, key, 'a map', (value) => (isRecord(value) ? value : undefined));
   return entry && map && { values: map.value, label: map.source, folder: entry.folder };
 }
 
-export function mapsOf(entry: Entry, key: string): Entry[] {
+export function mapListField(entry: KubeconfigEntry, key: string): KubeconfigEntry[] {
   const maps = read(entry, key, 'a list of maps', (value) =>
     Array.isArray(value) && value.every(isRecord) ? value : undefined,
   );
   return maps?.value.map((values) => ({ values, label: maps.source, folder: entry.folder })) ?? [];
 }
 
-export function fileOf(entry: Entry | undefined, key: string): Content | undefined {
-  const path = textOf(entry, key);
+export function fileField(entry: KubeconfigEntry | undefined, key: string): FileOrText | undefined {
+  const path = stringField(entry, key);
   return (
     entry && path && { value: { file: resolve(entry.folder, path.value) }, source: path.source }
   );
 }
 
 /** `key-data`, else the file that `key` names. */
-export function contentOf(entry: Entry | undefined, key: string): Content | undefined {
-  const data = textOf(entry, `${key}-data`);
-  if (!data) return fileOf(entry, key);
-  return { value: { text: decodeBase64(data.value, data.source) }, source: data.source };
+export function dataOrFileField(
+  entry: KubeconfigEntry | undefined,
+  key: string,
+): FileOrText | undefined {
+  const data = stringField(entry, `${key}-data`);
+  if (!data) return fileField(entry, key);
+  return { value: { text: decodeBase64Text(data.value, data.source) }, source: data.source };
 }

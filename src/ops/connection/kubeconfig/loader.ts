@@ -1,5 +1,5 @@
 import { delimiter } from 'node:path';
-import { decodeBase64 } from '../content';
+import { decodeBase64Text } from '../content';
 import type { ConnectionHost } from '../host';
 import { homeKubeconfig } from './home';
 import { mergeKubeconfigs, parseKubeconfig, type Kubeconfig } from './kubeconfig';
@@ -42,7 +42,7 @@ export class KubeconfigLoader {
 
   async #loadData({ value, source }: Sourced<string>): Promise<LoadedKubeconfig> {
     const folder = this.host.workspaceFolder() ?? this.host.home;
-    const config = await parseKubeconfig(decodeBase64(value, source), source, { folder });
+    const config = await parseKubeconfig(decodeBase64Text(value, source), source, { folder });
     return { ...config, name: { value: 'the inline kubeconfig', source } };
   }
 

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import {
-  contentOf,
-  fileOf,
-  flagOf,
-  mapOf,
-  mapsOf,
-  textOf,
-  textsOf,
-  type Entry,
+  dataOrFileField,
+  fileField,
+  booleanField,
+  mapField,
+  mapListField,
+  stringField,
+  stringListField,
+  type KubeconfigEntry,
 } from './kubeconfig';
 import {
   invalidConfig,
@@ -27,9 +27,9 @@ const SUCCESSORS: Record<string, string> = {
   azure: 'Install kubelogin and run "kubelogin convert-kubeconfig".',
 };
 
-export function identityOf(user: Entry, cluster: Entry | undefined): Identity {
+export function identityOf(user: KubeconfigEntry, cluster: KubeconfigEntry | undefined): Identity {
   const certificate = certificateOf(user);
-  const exec = mapOf(user, 'exec');
+  const exec = mapField(user, 'exec');
   const authorization: Authorization | undefined =
     staticAuthorization(user) ??
     providerAuthorization(user) ??
@@ -38,41 +38,41 @@ export function identityOf(user: Entry, cluster: Entry | undefined): Identity {
   return { authorization: sourced(authorization, user.label), certificate };
 }
 
-export function impersonationOf(user: Entry | undefined): Impersonation {
-  const extra = mapOf(user, 'as-user-extra');
+export function impersonationOf(user: KubeconfigEntry | undefined): Impersonation {
+  const extra = mapField(user, 'as-user-extra');
   const values = Object.keys(extra?.values ?? {}).map(
-    (key) => [key, textsOf(extra, key)?.value ?? []] as const,
+    (key) => [key, stringListField(extra, key)?.value ?? []] as const,
   );
   return {
-    user: textOf(user, 'as'),
-    uid: textOf(user, 'as-uid'),
-    groups: textsOf(user, 'as-groups'),
+    user: stringField(user, 'as'),
+    uid: stringField(user, 'as-uid'),
+    groups: stringListField(user, 'as-groups'),
     extra: extra && { value: Object.fromEntries(values), source: extra.label },
   };
 }
 
-function certificateOf(user: Entry): ClientCertificate | undefined {
-  const cert = contentOf(user, 'client-certificate');
+function certificateOf(user: KubeconfigEntry): ClientCertificate | undefined {
+  const cert = dataOrFileField(user, 'client-certificate');
   if (!cert) return undefined;
-  const key = contentOf(user, 'client-key');
+  const key = dataOrFileField(user, 'client-key');
   if (!key) throw invalidConfig(cert.source, 'also needs a client-key');
   return { cert, key };
 }
 
-function staticAuthorization(user: Entry): Authorization | undefined {
-  const inline = textOf(user, 'token');
-  const file = fileOf(user, 'tokenFile');
+function staticAuthorization(user: KubeconfigEntry): Authorization | undefined {
+  const inline = stringField(user, 'token');
+  const file = fileField(user, 'tokenFile');
   const token = file ?? (inline && { value: { text: inline.value }, source: inline.source });
   if (token) return { type: 'token', token, prefix: 'Bearer', fallback: file && inline?.value };
-  const username = textOf(user, 'username')?.value;
+  const username = stringField(user, 'username')?.value;
   if (!username) return undefined;
-  return { type: 'basic', username, password: textOf(user, 'password')?.value ?? '' };
+  return { type: 'basic', username, password: stringField(user, 'password')?.value ?? '' };
 }
 
-function providerAuthorization(user: Entry): Authorization | undefined {
-  const entry = mapOf(user, 'auth-provider');
+function providerAuthorization(user: KubeconfigEntry): Authorization | undefined {
+  const entry = mapField(user, 'auth-provider');
   if (!entry) return undefined;
-  const name = textOf(entry, 'name')?.value ?? '';
+  const name = stringField(entry, 'name')?.value ?? '';
   if (name !== 'oidc') {
     throw invalidConfig(
       entry.label,
@@ -80,38 +80,40 @@ function providerAuthorization(user: Entry): Authorization | undefined {
       SUCCESSORS[name],
     );
   }
-  const config = mapOf(entry, 'config');
+  const config = mapField(entry, 'config');
   const provider: OidcProvider = {
-    issuer: textOf(config, 'idp-issuer-url')?.value,
-    clientId: textOf(config, 'client-id')?.value,
-    clientSecret: textOf(config, 'client-secret')?.value,
-    idToken: textOf(config, 'id-token')?.value,
-    refreshToken: textOf(config, 'refresh-token')?.value,
-    ca: contentOf(config, 'idp-certificate-authority'),
+    issuer: stringField(config, 'idp-issuer-url')?.value,
+    clientId: stringField(config, 'client-id')?.value,
+    clientSecret: stringField(config, 'client-secret')?.value,
+    idToken: stringField(config, 'id-token')?.value,
+    refreshToken: stringField(config, 'refresh-token')?.value,
+    ca: dataOrFileField(config, 'idp-certificate-authority'),
   };
   return { type: 'oidc', provider };
 }
 
-function pluginOf(exec: Entry, cluster: Entry | undefined): ExecPlugin {
-  const command = textOf(exec, 'command')?.value;
+function pluginOf(exec: KubeconfigEntry, cluster: KubeconfigEntry | undefined): ExecPlugin {
+  const command = stringField(exec, 'command')?.value;
   if (!command) throw invalidConfig(exec.label, 'has no command');
-  const apiVersion = textOf(exec, 'apiVersion')?.value ?? '';
+  const apiVersion = stringField(exec, 'apiVersion')?.value ?? '';
   if (!EXEC_VERSIONS.includes(apiVersion)) {
     throw invalidConfig(exec.label, `needs the apiVersion ${EXEC_VERSIONS.join(' or ')}`);
   }
-  const env = mapsOf(exec, 'env').map(
-    (item) => [textOf(item, 'name')?.value ?? '', textOf(item, 'value')?.value ?? ''] as const,
+  const env = mapListField(exec, 'env').map(
+    (item) =>
+      [stringField(item, 'name')?.value ?? '', stringField(item, 'value')?.value ?? ''] as const,
   );
   const extension =
-    cluster && mapsOf(cluster, 'extensions').find(({ values }) => values.name === EXEC_EXTENSION);
+    cluster &&
+    mapListField(cluster, 'extensions').find(({ values }) => values.name === EXEC_EXTENSION);
   return {
     apiVersion,
     command: /[\\/]/.test(command) ? resolve(exec.folder, command) : command,
-    args: textsOf(exec, 'args')?.value ?? [],
+    args: stringListField(exec, 'args')?.value ?? [],
     env: Object.fromEntries(env),
-    installHint: textOf(exec, 'installHint')?.value,
-    needsTerminal: textOf(exec, 'interactiveMode')?.value === 'Always',
-    clusterInfo: flagOf(exec, 'provideClusterInfo')?.value
+    installHint: stringField(exec, 'installHint')?.value,
+    needsTerminal: stringField(exec, 'interactiveMode')?.value === 'Always',
+    clusterInfo: booleanField(exec, 'provideClusterInfo')?.value
       ? { config: extension?.values.extension }
       : undefined,
   };

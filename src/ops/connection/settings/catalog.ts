@@ -12,12 +12,12 @@ import {
   onlyFields,
   settingsLayer,
   type Fields,
-  type Layer,
+  type SettingsLayer,
 } from './layers';
 import type { Profile } from '../profile';
 import { resolveProfile, verifySslOf } from './resolve';
 import { normaliseServer } from '../server-url';
-import { findDestination, isInPod, type Destination } from './destination';
+import { findServerSettings, isInPod, type ServerSettings } from './destination';
 
 export const DEFAULT_ALIAS = 'default';
 const PROXY_FIELDS = ['proxy', 'noProxy', 'proxyHeaders'];
@@ -28,8 +28,8 @@ const PRESENTATION_FIELDS = ['protection', 'namespace', 'namespaces'];
 /** One look at the settings, the environment and the kubeconfigs. Make a new one for each question. */
 export class Catalog {
   readonly #scopes: readonly { readonly name: string; readonly settings: Settings }[];
-  readonly #environment: Layer;
-  readonly #settings: readonly Layer[];
+  readonly #environment: SettingsLayer;
+  readonly #settings: readonly SettingsLayer[];
   readonly #kubeconfigs: KubeconfigLoader;
 
   constructor(
@@ -85,8 +85,8 @@ export class Catalog {
     return host ? normaliseServer(host) : (await this.#destination(alias)).server.value;
   }
 
-  async #destination(alias: string): Promise<Destination> {
-    return findDestination(await this.#layers(alias), this.#kubeconfigs.load, this.host);
+  async #destination(alias: string): Promise<ServerSettings> {
+    return findServerSettings(await this.#layers(alias), this.#kubeconfigs.load, this.host);
   }
 
   async describe(alias: string): Promise<Pick<AliasInfo, 'server' | 'context' | 'verifySsl'>> {
@@ -112,7 +112,7 @@ export class Catalog {
     const layers = [...call, ...(await this.#layers(alias))];
     throwFirstFault(layers);
     await this.#requireKnown(alias);
-    const destination = await findDestination(layers, this.#kubeconfigs.load, this.host);
+    const destination = await findServerSettings(layers, this.#kubeconfigs.load, this.host);
     const profile = await resolveProfile(alias, layers, destination, this.host);
     return { profile, level: call[0]?.fields.protection?.value };
   }
@@ -134,13 +134,13 @@ export class Catalog {
     );
   }
 
-  #own(alias: string): Layer[] {
+  #own(alias: string): SettingsLayer[] {
     return this.#scopes
       .filter(({ settings }) => Object.hasOwn(clustersOf(settings), alias))
       .map(({ name, settings }) => aliasLayer(alias, clustersOf(settings)[alias], name, this.host));
   }
 
-  async #layers(alias: string): Promise<Layer[]> {
+  async #layers(alias: string): Promise<SettingsLayer[]> {
     const own = this.#own(alias);
     if (alias === DEFAULT_ALIAS) return [this.#environment, ...own, ...this.#settings];
     const proxies = [this.#environment, ...this.#settings].map((layer) =>
@@ -161,7 +161,7 @@ export class Catalog {
   }
 
   /** `K8S_AUTH_KUBECONFIG` adds its contexts as aliases, but never changes what a name means. */
-  async #isEnvironmentContext(alias: string, own: readonly Layer[]): Promise<boolean> {
+  async #isEnvironmentContext(alias: string, own: readonly SettingsLayer[]): Promise<boolean> {
     const given = Object.keys(mergeFields(own));
     const isContext =
       own.length === 0 ||
@@ -209,7 +209,7 @@ function clustersOf(settings: Settings): Settings {
   return isRecord(settings.clusters) ? settings.clusters : {};
 }
 
-function throwFirstFault(layers: readonly Layer[]): void {
+function throwFirstFault(layers: readonly SettingsLayer[]): void {
   const [fault] = layers.flatMap(({ faults }) => faults);
   if (fault) throw fault.error;
 }

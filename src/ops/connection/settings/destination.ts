@@ -3,24 +3,28 @@ import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
 import { listSome, OpsError } from '../../model';
 import type { ConnectionHost } from '../host';
-import { textOf, type Entry, type Kubeconfig } from '../kubeconfig/kubeconfig';
+import { stringField, type KubeconfigEntry, type Kubeconfig } from '../kubeconfig/kubeconfig';
 import type { KubeconfigLoader, LoadedKubeconfig } from '../kubeconfig/loader';
-import { mergeFields, type Fields, type Layer } from './layers';
+import { mergeFields, type Fields, type SettingsLayer } from './layers';
 import { invalidConfig, type Sourced } from '../profile';
 import { normaliseServer } from '../server-url';
 
 /** Which server some layers lead to, and by which road. Finding it touches no credential. */
-export interface Destination {
+export interface ServerSettings {
   readonly fields: Fields;
   readonly server: Sourced<string>;
   readonly kubeconfig?: Sourced<string>;
   readonly context?: Sourced<string>;
-  readonly entries?: { readonly context: Entry; readonly cluster: Entry; readonly user?: Entry };
+  readonly entries?: {
+    readonly context: KubeconfigEntry;
+    readonly cluster: KubeconfigEntry;
+    readonly user?: KubeconfigEntry;
+  };
   readonly inCluster?: boolean;
 }
 
 /** The highest layer that gives a credential. Below a call that gives a host, none counts. */
-export function credentialLayer(layers: readonly Layer[]): Layer | undefined {
+export function credentialLayer(layers: readonly SettingsLayer[]): SettingsLayer | undefined {
   return trustedLayers(layers).find(({ fields }) => {
     const { apiKey, username, password, clientCert, clientKey, storedCredential } = fields;
     return apiKey ?? username ?? password ?? clientCert ?? clientKey ?? storedCredential?.value;
@@ -28,16 +32,16 @@ export function credentialLayer(layers: readonly Layer[]): Layer | undefined {
 }
 
 /** The layers whose credentials may go to the server. */
-export function trustedLayers(layers: readonly Layer[]): readonly Layer[] {
+export function trustedLayers(layers: readonly SettingsLayer[]): readonly SettingsLayer[] {
   const [top] = layers;
   return top?.isCall && top.fields.host ? [top] : layers;
 }
 
-export async function findDestination(
-  layers: readonly Layer[],
+export async function findServerSettings(
+  layers: readonly SettingsLayer[],
   load: KubeconfigLoader['load'],
   host: ConnectionHost,
-): Promise<Destination> {
+): Promise<ServerSettings> {
   const fields = mergeFields(layers);
   const server = fields.host && { ...fields.host, value: normaliseServer(fields.host) };
   if (fields.inCluster?.value) return viaPod(fields, server, host);
@@ -86,7 +90,7 @@ function viaContext(
   given: Sourced<string> | undefined,
   config: LoadedKubeconfig,
   name: Sourced<string>,
-): Destination {
+): ServerSettings {
   const follow = (type: 'context' | 'cluster', link: Sourced<string>) => {
     const entry = config[`${type}s`].get(link.value);
     if (entry) return entry;
@@ -100,10 +104,10 @@ function viaContext(
   const context = follow('context', name);
   const cluster = follow(
     'cluster',
-    textOf(context, 'cluster') ?? { value: '', source: context.label },
+    stringField(context, 'cluster') ?? { value: '', source: context.label },
   );
   // kubectl takes a user that is not defined as one with no credential.
-  const user = config.users.get(textOf(context, 'user')?.value ?? '');
+  const user = config.users.get(stringField(context, 'user')?.value ?? '');
   const server = given ?? serverOf(cluster);
   return {
     fields,
@@ -114,8 +118,8 @@ function viaContext(
   };
 }
 
-export function serverOf(cluster: Entry): Sourced<string> {
-  const server = textOf(cluster, 'server');
+export function serverOf(cluster: KubeconfigEntry): Sourced<string> {
+  const server = stringField(cluster, 'server');
   if (!server) throw invalidConfig(`the ${cluster.label}`, 'has no server');
   // With no scheme, kubectl speaks plain HTTP.
   return { ...server, value: normaliseServer(server, 'http') };
@@ -129,7 +133,7 @@ function viaPod(
   fields: Fields,
   server: Sourced<string> | undefined,
   { env }: ConnectionHost,
-): Destination {
+): ServerSettings {
   if (server) return { fields, server, inCluster: true };
   const { KUBERNETES_SERVICE_HOST: name, KUBERNETES_SERVICE_PORT: port = '443' } = env;
   const source = 'KUBERNETES_SERVICE_HOST';

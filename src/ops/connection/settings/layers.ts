@@ -17,7 +17,7 @@ export type Fields = { readonly [Name in FieldName]?: Sourced<FieldValue<Name>> 
  * The fields that one place gives. Its faults are kept beside them and not thrown, so that an alias
  * with one bad field still protects its server.
  */
-export interface Layer {
+export interface SettingsLayer {
   readonly fields: Fields;
   readonly faults: readonly { readonly field: string; readonly error: OpsError }[];
   readonly isCall?: boolean;
@@ -28,7 +28,7 @@ export interface Layer {
 type Given = readonly [name: string, value: unknown, source: string];
 type Place = Pick<ConnectionHost, 'env' | 'home' | 'workspaceFolder'>;
 
-export function settingsLayer(settings: Settings, scope: string, place: Place): Layer {
+export function settingsLayer(settings: Settings, scope: string, place: Place): SettingsLayer {
   const source = (name: string) => `kubeops.${name} in ${scope} settings`;
   return readLayer(
     FIELD_NAMES.map((name) => [name, settings[name], source(name)]),
@@ -37,7 +37,12 @@ export function settingsLayer(settings: Settings, scope: string, place: Place): 
   );
 }
 
-export function aliasLayer(alias: string, entry: unknown, scope: string, place: Place): Layer {
+export function aliasLayer(
+  alias: string,
+  entry: unknown,
+  scope: string,
+  place: Place,
+): SettingsLayer {
   return objectLayer(
     entry,
     (name) => `kubeops.clusters["${alias}"]${name} in ${scope} settings`,
@@ -45,7 +50,7 @@ export function aliasLayer(alias: string, entry: unknown, scope: string, place: 
   );
 }
 
-export function callLayer(connection: unknown, place: Place): Layer {
+export function callLayer(connection: unknown, place: Place): SettingsLayer {
   const layer = objectLayer(connection, (name) => `the argument connection${name}`, place);
   const faults = layer.faults.map(({ field, error: { message, hint } }) => ({
     field,
@@ -54,7 +59,7 @@ export function callLayer(connection: unknown, place: Place): Layer {
   return { fields: layer.fields, faults, isCall: true };
 }
 
-export function environmentLayer(place: Place): Layer {
+export function environmentLayer(place: Place): SettingsLayer {
   const given = FIELD_NAMES.flatMap((name): Given[] => {
     const variable = environmentVariables(name).find((key) => place.env[key]);
     return variable ? [[name, place.env[variable], variable]] : [];
@@ -77,7 +82,7 @@ function proxyHeaders(env: ProcessEnv): Record<string, string> {
   };
 }
 
-export function onlyFields(layer: Layer, names: readonly string[]): Layer {
+export function onlyFields(layer: SettingsLayer, names: readonly string[]): SettingsLayer {
   return {
     fields: Object.fromEntries(
       Object.entries(layer.fields).filter(([name]) => names.includes(name)),
@@ -87,11 +92,15 @@ export function onlyFields(layer: Layer, names: readonly string[]): Layer {
 }
 
 /** Field by field, the first layer wins. */
-export function mergeFields(layers: readonly Layer[]): Fields {
+export function mergeFields(layers: readonly SettingsLayer[]): Fields {
   return layers.reduceRight<Fields>((merged, layer) => ({ ...merged, ...layer.fields }), {});
 }
 
-function objectLayer(entry: unknown, source: (suffix: string) => string, place: Place): Layer {
+function objectLayer(
+  entry: unknown,
+  source: (suffix: string) => string,
+  place: Place,
+): SettingsLayer {
   if (!isRecord(entry)) {
     const error = invalidConfig(source(''), 'must be an object of connection fields');
     return { fields: {}, faults: [{ field: '', error }] };
@@ -104,7 +113,7 @@ function objectLayer(entry: unknown, source: (suffix: string) => string, place: 
   return readLayer(given, place, true);
 }
 
-function readLayer(given: readonly Given[], place: Place, expands: boolean): Layer {
+function readLayer(given: readonly Given[], place: Place, expands: boolean): SettingsLayer {
   const fields: Record<string, Sourced<unknown>> = {};
   const faults = [];
   for (const [field, raw, source] of given) {

@@ -2,7 +2,7 @@ import { BlockList, isIP, isIPv6 } from 'node:net';
 import type { ConnectionHost, ProcessEnv } from '../host';
 import type { Fields } from './layers';
 import { sourced, type Proxy, type Sourced } from '../profile';
-import { addressOf, parseUrl, type HostPort } from '../server-url';
+import { hostPortOf, parseUrl, type HostPort } from '../server-url';
 
 const SCHEMES = ['http', 'https', 'socks5', 'socks5h', 'socks'];
 /** A proxy that was set for everything is not meant for this machine itself. */
@@ -30,7 +30,7 @@ export function chooseProxy(
     ...(variable(host.env, 'NO_PROXY')?.value.split(/[\s,]+/) ?? []),
   ];
   const exempt = [...(fields.noProxy?.value ?? []), ...(own ? [] : general)];
-  if (!chosen || exempt.some((rule) => matchesNoProxy(rule, addressOf(url)))) return undefined;
+  if (!chosen || exempt.some((rule) => matchesNoProxy(rule, hostPortOf(url)))) return undefined;
   const headers = {
     ...(fromEditor && editor.authorization && { 'Proxy-Authorization': editor.authorization }),
     ...fields.proxyHeaders?.value,

@@ -1,30 +1,30 @@
 import { join } from 'node:path';
 import { readContent } from '../content';
 import type { ConnectionHost } from '../host';
-import { contentOf, flagOf, textOf } from '../kubeconfig/kubeconfig';
+import { dataOrFileField, booleanField, stringField } from '../kubeconfig/kubeconfig';
 import { identityOf, impersonationOf } from '../kubeconfig/user';
-import { mergeFields, type Fields, type Layer } from './layers';
+import { mergeFields, type Fields, type SettingsLayer } from './layers';
 import {
   invalidConfig,
   sourced,
-  type Content,
+  type FileOrText,
   type Identity,
   type Impersonation,
   type Profile,
-  type Route,
+  type ServerRoute,
   type Sourced,
 } from '../profile';
 import { chooseProxy } from './proxy';
 import { parseUrl, userOf } from '../server-url';
-import { credentialLayer, serverOf, trustedLayers, type Destination } from './destination';
+import { credentialLayer, serverOf, trustedLayers, type ServerSettings } from './destination';
 
 const SERVICE_ACCOUNT = "the pod's ServiceAccount";
 
 /** Lays the fields over what the kubeconfig or the pod gives. */
 export async function resolveProfile(
   alias: string,
-  layers: readonly Layer[],
-  destination: Destination,
+  layers: readonly SettingsLayer[],
+  destination: ServerSettings,
   host: ConnectionHost,
 ): Promise<Profile> {
   const { fields, entries } = destination;
@@ -40,22 +40,22 @@ export async function resolveProfile(
     proxyFields: { noProxy: fields.noProxy, proxyHeaders: fields.proxyHeaders },
     namespace:
       fields.namespace ??
-      textOf(entries?.context, 'namespace') ??
+      stringField(entries?.context, 'namespace') ??
       (await podNamespace(destination, host)),
     namespaces: fields.namespaces,
   };
 }
 
-function fileContent(path: Sourced<string>): Content {
+function fileContent(path: Sourced<string>): FileOrText {
   return { value: { file: path.value }, source: path.source };
 }
 
-function podFile(name: string, host: ConnectionHost): Content {
+function podFile(name: string, host: ConnectionHost): FileOrText {
   return { value: { file: join(host.serviceAccountFolder, name) }, source: SERVICE_ACCOUNT };
 }
 
 async function podNamespace(
-  destination: Destination,
+  destination: ServerSettings,
   host: ConnectionHost,
 ): Promise<Sourced<string> | undefined> {
   if (!destination.inCluster) return undefined;
@@ -63,34 +63,36 @@ async function podNamespace(
   return sourced(text?.trim(), SERVICE_ACCOUNT);
 }
 
-export function verifySslOf({ fields, entries }: Destination): Sourced<boolean> | undefined {
+export function verifySslOf({ fields, entries }: ServerSettings): Sourced<boolean> | undefined {
   // As with kubectl's flags, naming an authority turns the kubeconfig's opt-out off.
   if (fields.verifySsl ?? fields.caCert) return fields.verifySsl;
-  const skip = flagOf(entries?.cluster, 'insecure-skip-tls-verify');
+  const skip = booleanField(entries?.cluster, 'insecure-skip-tls-verify');
   return skip && { value: !skip.value, source: skip.source };
 }
 
-function routeOf(destination: Destination, host: ConnectionHost): Route {
+function routeOf(destination: ServerSettings, host: ConnectionHost): ServerRoute {
   const { fields, entries, server } = destination;
   const cluster = entries?.cluster;
   const inheritedCa = () =>
-    destination.inCluster ? podFile('ca.crt', host) : contentOf(cluster, 'certificate-authority');
-  const serverName = textOf(cluster, 'tls-server-name');
+    destination.inCluster
+      ? podFile('ca.crt', host)
+      : dataOrFileField(cluster, 'certificate-authority');
+  const serverName = stringField(cluster, 'tls-server-name');
   const sameServer = serverName && cluster && serverOf(cluster).value === server.value;
   return {
     server,
     ca: fields.caCert ? fileContent(fields.caCert) : inheritedCa(),
     verifySsl: verifySslOf(destination),
     tlsServerName: sameServer ? serverName : undefined,
-    proxy: chooseProxy(server.value, fields, textOf(cluster, 'proxy-url'), host),
+    proxy: chooseProxy(server.value, fields, stringField(cluster, 'proxy-url'), host),
     disableHttp2: Boolean(host.env.DISABLE_HTTP2),
   };
 }
 
 async function givenIdentity(
   alias: string,
-  layers: readonly Layer[],
-  destination: Destination,
+  layers: readonly SettingsLayer[],
+  destination: ServerSettings,
   host: ConnectionHost,
 ): Promise<Identity | undefined> {
   const layer = credentialLayer(layers);
@@ -141,8 +143,8 @@ async function withStoredSecret(
 }
 
 function inheritedIdentity(
-  layers: readonly Layer[],
-  destination: Destination,
+  layers: readonly SettingsLayer[],
+  destination: ServerSettings,
   host: ConnectionHost,
 ): Identity {
   const { entries, server } = destination;
@@ -160,12 +162,12 @@ function inheritedIdentity(
     const identity = identityOf(entries.user, entries.cluster);
     if (identity.authorization ?? identity.certificate) return identity;
   }
-  const written = own.host ?? textOf(entries?.cluster, 'server');
+  const written = own.host ?? stringField(entries?.cluster, 'server');
   const user = written && userOf(parseUrl(written, ['https', 'http']));
   return { authorization: sourced(user && { type: 'basic', ...user }, server.source) };
 }
 
-function impersonation({ fields, entries }: Destination): Impersonation {
+function impersonation({ fields, entries }: ServerSettings): Impersonation {
   const inherited = fields.impersonateUser ? {} : impersonationOf(entries?.user);
   const user = fields.impersonateUser ?? inherited.user;
   const groups = fields.impersonateGroups ?? inherited.groups;

@@ -4,8 +4,8 @@ import { connect, isIP, isIPv6, type Socket } from 'node:net';
 import tls, { type ConnectionOptions, type TLSSocket } from 'node:tls';
 import { abortable, messageOf, OpsError, withDeadline } from '../../model';
 import { networkFailure } from './network-failure';
-import type { Proxy, Route } from '../profile';
-import { addressOf, basicAuthorization, userOf, type HostPort } from '../server-url';
+import type { Proxy, ServerRoute } from '../profile';
+import { hostPortOf, basicAuthorization, userOf, type HostPort } from '../server-url';
 import type { TlsOptions } from './tls-options';
 
 const CONNECT_SECONDS = 10;
@@ -16,7 +16,7 @@ const ADDRESS_ATTEMPT_MS = 1500;
 
 /** A socket to the server that is ready for HTTP: through any proxy, with TLS where the URL asks. */
 export async function dial(
-  route: Route,
+  route: ServerRoute,
   options: TlsOptions,
   protocols: string[],
   signal: AbortSignal,
@@ -27,8 +27,12 @@ export async function dial(
 }
 
 /** A TCP connection to the server, or a tunnel to it. */
-export function reach(route: Route, options: TlsOptions, signal: AbortSignal): Promise<Socket> {
-  const address = addressOf(new URL(route.server.value));
+export function reach(
+  route: ServerRoute,
+  options: TlsOptions,
+  signal: AbortSignal,
+): Promise<Socket> {
+  const address = hostPortOf(new URL(route.server.value));
   const { proxy } = route;
   if (!proxy) return step(route.server.value, signal, (signal) => connectTcp(address, signal));
   const url = new URL(proxy.value.url);
@@ -36,7 +40,7 @@ export function reach(route: Route, options: TlsOptions, signal: AbortSignal): P
     `the proxy ${url.protocol}//${url.host} (from ${proxy.source})`,
     signal,
     async (signal) => {
-      const socket = await connectTcp(addressOf(url), signal);
+      const socket = await connectTcp(hostPortOf(url), signal);
       return orDestroy(socket, signal, () =>
         url.protocol.startsWith('socks')
           ? socksTunnel(socket, url, address)
@@ -48,12 +52,12 @@ export function reach(route: Route, options: TlsOptions, signal: AbortSignal): P
 
 export function secure(
   socket: Socket,
-  route: Route,
+  route: ServerRoute,
   options: TlsOptions,
   protocols: string[],
   signal: AbortSignal,
 ): Promise<TLSSocket> {
-  const name = route.tlsServerName?.value ?? addressOf(new URL(route.server.value)).host;
+  const name = route.tlsServerName?.value ?? hostPortOf(new URL(route.server.value)).host;
   return step(route.server.value, signal, (signal) =>
     orDestroy(socket, signal, async () =>
       handshake(socket, name, { ...(await options.forServer()), ALPNProtocols: protocols }),
@@ -128,7 +132,7 @@ async function httpTunnel(
   const url = new URL(proxy.url);
   const socket =
     url.protocol === 'https:'
-      ? await handshake(tcp, addressOf(url).host, await options.forProxy(proxy))
+      ? await handshake(tcp, hostPortOf(url).host, await options.forProxy(proxy))
       : tcp;
   const authority = `${isIPv6(host) ? `[${host}]` : host}:${port}`;
   const user = userOf(url);
@@ -160,7 +164,7 @@ async function socksTunnel(socket: Socket, url: URL, destination: HostPort): Pro
   const { SocksClient } = await import('socks');
   const user = userOf(url);
   const proxy = {
-    ...addressOf(url),
+    ...hostPortOf(url),
     type: 5,
     userId: user?.username,
     password: user?.password,

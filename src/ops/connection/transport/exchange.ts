@@ -3,12 +3,12 @@ import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { onAbort, OpsError, readBounded, throwIfAborted, toOpsError } from '../../model';
 import type { RawResponse, Response } from '../connection';
-import { readBody, Unprocessed, type Answer, type Message } from './message';
+import { readBody, Unprocessed, type HttpResponse, type Message } from './message';
 import type { Pool } from './pool';
 import { isConnectionLost, networkFailure } from './network-failure';
 import type { Profile } from '../profile';
 import type { Redact } from './redact';
-import { refusal, warningsOf } from './refusal';
+import { refusal, warningHeadersOf } from './refusal';
 
 /** The API server gives up on a request after 60 s, and its own answer is the more useful one. */
 const ANSWER_SECONDS = 65;
@@ -62,7 +62,7 @@ export class Exchange {
     const answer = await this.#send(ANSWER_SECONDS);
     const text = await readText(this.#body(answer, ANSWER_SECONDS), MAX_ANSWER_MIB);
     const { status, headers } = answer;
-    return { status, headers, warnings: warningsOf(answer, this.redact), text };
+    return { status, headers, warnings: warningHeadersOf(answer, this.redact), text };
   }
 
   async stream(idleSeconds = 0): Promise<RawResponse> {
@@ -115,7 +115,7 @@ export class Exchange {
     this.#answerTimer = setTimeout(() => this.#life.abort(this.#silence(seconds)), seconds * 1000);
   }
 
-  async #upgraded<T extends EventEmitter>(upgrading: Promise<T | Answer>): Promise<T> {
+  async #upgraded<T extends EventEmitter>(upgrading: Promise<T | HttpResponse>): Promise<T> {
     this.#expectAnswerIn(ANSWER_SECONDS);
     const answer = await upgrading;
     if ('status' in answer) throw await this.#refusal(answer);
@@ -123,7 +123,7 @@ export class Exchange {
     return answer.once('close', () => this.#life.release());
   }
 
-  async #send(answerSeconds: number): Promise<Answer> {
+  async #send(answerSeconds: number): Promise<HttpResponse> {
     this.#expectAnswerIn(answerSeconds);
     const answer = await this.pool.send(this.#message);
     if (answer.status >= 300 && answer.status !== 304) throw await this.#refusal(answer);
@@ -131,7 +131,7 @@ export class Exchange {
     return answer;
   }
 
-  async #refusal(answer: Answer): Promise<OpsError> {
+  async #refusal(answer: HttpResponse): Promise<OpsError> {
     const text = await readText(this.#body(answer, ANSWER_SECONDS), MAX_REFUSAL_MIB).catch(
       () => '',
     );
@@ -141,7 +141,7 @@ export class Exchange {
     return refusal(answer.status, text, this.redact);
   }
 
-  async *#body(answer: Answer, idleSeconds: number): AsyncGenerator<Buffer> {
+  async *#body(answer: HttpResponse, idleSeconds: number): AsyncGenerator<Buffer> {
     try {
       yield* readBody(answer, idleSeconds, () => this.#silence(idleSeconds));
       // Aborting discards what is buffered, which would otherwise look like the end.
@@ -167,7 +167,7 @@ export function isOverload({ status }: OpsError): boolean {
 }
 
 /** Only reads follow one, so that a write goes nowhere but to where it was aimed, dry run and all. */
-function redirectOf({ status, headers }: Answer, { method, path }: Message, server: string) {
+function redirectOf({ status, headers }: HttpResponse, { method, path }: Message, server: string) {
   const { origin } = new URL(server);
   const { location } = headers;
   if (status >= 400 || method !== 'GET' || !location || !URL.canParse(location, origin))

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { abortable, onAbort, throwIfAborted, toOpsError } from '../../model';
-import type { Answer, Message } from './message';
+import type { HttpResponse, Message } from './message';
 
 /** Below the idle limit of load balancers, so that a pooled socket is seldom a dead one. */
 const IDLE_SOCKET_MS = 25_000;
@@ -40,12 +40,12 @@ export class Http1Sockets extends Agent {
     for (const socket of Object.values(this.freeSockets).flat()) socket?.destroy();
   }
 
-  send(message: Message): Promise<Answer> {
+  send(message: Message): Promise<HttpResponse> {
     return abortable(this.#request(message).answer, message.signal);
   }
 
   /** Gives the bare connection, paused, if the server agrees to the message's `Upgrade` header. */
-  switchProtocols(message: Message): Promise<Duplex | Answer> {
+  switchProtocols(message: Message): Promise<Duplex | HttpResponse> {
     const { signal } = message;
     const { request, answer } = this.#request(message);
     const switched = new Promise<Duplex>((resolve) => {
@@ -72,7 +72,7 @@ export class Http1Sockets extends Agent {
       headers,
       maxHeaderSize: MOST_HEADER_BYTES,
     });
-    const answer = new Promise<Answer>((resolve, reject) => {
+    const answer = new Promise<HttpResponse>((resolve, reject) => {
       request.on('response', (response) => resolve(answerOf(response))).on('error', reject);
     });
     const listening = onAbort(signal, () => request.destroy(toOpsError(signal.reason)));
@@ -91,7 +91,7 @@ export class Http1Sockets extends Agent {
   async upgrade(
     { path, headers, signal, onSent }: Message,
     protocols: readonly string[],
-  ): Promise<WebSocket | Answer> {
+  ): Promise<WebSocket | HttpResponse> {
     const { WebSocket } = await import('ws');
     throwIfAborted(signal);
     const socket = new WebSocket(
@@ -105,7 +105,7 @@ export class Http1Sockets extends Agent {
           request.once('socket', () => onSent(request.reusedSocket ? 'reused' : 'new')).end(),
       },
     );
-    const answer = new Promise<WebSocket | Answer>((resolve, reject) => {
+    const answer = new Promise<WebSocket | HttpResponse>((resolve, reject) => {
       socket.on('error', reject).once('open', () => {
         socket.pause();
         resolve(socket);
@@ -120,7 +120,7 @@ export class Http1Sockets extends Agent {
   }
 }
 
-function answerOf(response: IncomingMessage): Answer {
+function answerOf(response: IncomingMessage): HttpResponse {
   const { statusCode: status = 0, headers } = response;
   return { status, headers, body: response, isTruncated: () => !response.complete };
 }

@@ -7,7 +7,7 @@ import {
 } from 'node:http2';
 import type { Socket } from 'node:net';
 import { onAbort, toOpsError } from '../../model';
-import { connectionLost, Unprocessed, type Answer, type Message } from './message';
+import { connectionLost, Unprocessed, type HttpResponse, type Message } from './message';
 
 /** Silence is counted in beats, which a busy or sleeping machine does not miss. */
 const BEAT_MS = 5000;
@@ -83,7 +83,7 @@ export class Http2Connection {
     body,
     signal,
     onSent,
-  }: Message): Promise<Answer> {
+  }: Message): Promise<HttpResponse> {
     const stream = this.#session.request(
       { ':method': method, ':path': path, ':authority': host, ...headers },
       { endStream: body === undefined },
@@ -120,7 +120,7 @@ export class Http2Connection {
     this.socket.destroy();
   }
 
-  #answer(stream: ClientHttp2Stream): Promise<Answer> {
+  #answer(stream: ClientHttp2Stream): Promise<HttpResponse> {
     return new Promise((resolve, reject) => {
       const fail = (error = connectionLost()) => {
         const isUnprocessed =

@@ -16,7 +16,7 @@ export interface Message {
   readonly onSent: (connection: 'new' | 'reused') => void;
 }
 
-export interface Answer {
+export interface HttpResponse {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
   readonly body: Readable;
@@ -37,7 +37,7 @@ export function connectionLost(code = 'ECONNRESET'): Error {
 
 /** Silence counts only while the reader waits, so a slow reader is not taken for a dead server. */
 export async function* readBody(
-  answer: Answer,
+  answer: HttpResponse,
   idleSeconds: number,
   silence: () => Error,
 ): AsyncGenerator<Buffer> {

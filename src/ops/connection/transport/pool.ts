@@ -3,11 +3,11 @@ import { TLSSocket } from 'node:tls';
 import type { WebSocket } from 'ws';
 import { abortable, onAbort, throwIfAborted } from '../../model';
 import type { KeyPair } from '../credentials/tls-material';
-import type { Route } from '../profile';
+import type { ServerRoute } from '../profile';
 import { dial } from './dial';
 import { Http1Sockets } from './http1';
 import { Http2Connection } from './http2';
-import type { Answer, Message } from './message';
+import type { HttpResponse, Message } from './message';
 import { TlsOptions } from './tls-options';
 
 /** The connections to one server with one client certificate: HTTP/2 if it is offered, else HTTP/1.1. */
@@ -19,7 +19,7 @@ export class Pool {
   #dialling?: Promise<void>;
 
   constructor(
-    private readonly route: Route,
+    private readonly route: ServerRoute,
     readonly keyPair: KeyPair | undefined,
     private readonly closed: AbortSignal,
   ) {
@@ -32,7 +32,7 @@ export class Pool {
     });
   }
 
-  async send(message: Message): Promise<Answer> {
+  async send(message: Message): Promise<HttpResponse> {
     for (;;) {
       throwIfAborted(message.signal);
       for (const connection of this.#http2) if (connection.hasRoom) return connection.send(message);
@@ -43,11 +43,11 @@ export class Pool {
   }
 
   /** An API server takes WebSockets only over HTTP/1.1. */
-  upgrade(message: Message, protocols: readonly string[]): Promise<WebSocket | Answer> {
+  upgrade(message: Message, protocols: readonly string[]): Promise<WebSocket | HttpResponse> {
     return this.#http1.upgrade(message, protocols);
   }
 
-  switchProtocols(message: Message): Promise<Duplex | Answer> {
+  switchProtocols(message: Message): Promise<Duplex | HttpResponse> {
     return this.#http1.switchProtocols(message);
   }
 

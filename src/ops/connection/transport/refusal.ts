@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { OpsError, shorten, type ErrorCode, type Status } from '../../model';
 import { jsonObject } from '../content';
-import type { Answer } from './message';
+import type { HttpResponse } from './message';
 import type { Redact } from './redact';
 
 const CODES: Record<number, ErrorCode> = {
@@ -72,7 +72,7 @@ function hintFor(code: number, message: string, fromKubernetes: boolean): string
   return undefined;
 }
 
-export function warningsOf({ headers }: Answer, redact: Redact): string[] {
+export function warningHeadersOf({ headers }: HttpResponse, redact: Redact): string[] {
   const header = Buffer.from(headers.warning ?? '', 'latin1').toString();
   return [...header.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)].map(([, quoted = '']) =>
     redact(quoted.replace(/\\(.)/g, '$1')),

@@ -1,6 +1,6 @@
 import tls, { type ConnectionOptions, type SecureContextOptions } from 'node:tls';
 import { publicAuthorities, readAuthority, type KeyPair } from '../credentials/tls-material';
-import type { Proxy, Route } from '../profile';
+import type { Proxy, ServerRoute } from '../profile';
 
 type Peer = 'server' | 'proxy';
 
@@ -9,7 +9,7 @@ export class TlsOptions {
   readonly #built = new Map<Peer, { authority?: string; options: ConnectionOptions }>();
 
   constructor(
-    private readonly route: Route,
+    private readonly route: ServerRoute,
     private readonly keyPair: KeyPair | undefined,
   ) {}
 

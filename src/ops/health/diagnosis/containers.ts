@@ -19,7 +19,7 @@ import {
   timeAfter,
   type Cause,
   type Finding,
-  type Inquiry,
+  type DiagnosisContext,
 } from './finding';
 
 /** The kubelet too forgets a crash after this long. */
@@ -76,7 +76,7 @@ export function isLooping(status: ContainerStatus, now: number): boolean {
 }
 
 export function containerFindings(
-  inquiry: Inquiry,
+  context: DiagnosisContext,
   pod: Pod,
   events: readonly KubeEvent[],
 ): Finding[] {
@@ -94,13 +94,13 @@ export function containerFindings(
     };
     const isOneOff = init ? init.restartPolicy !== 'Always' : pod.spec?.restartPolicy !== 'Always';
     if (isOneOff && status.state?.terminated?.exitCode === 0) return undefined;
-    const loops = isLooping(status, inquiry.now);
-    if (status.ready && !loops) return recovery(inquiry, suspect);
+    const loops = isLooping(status, context.now);
+    if (status.ready && !loops) return recovery(context, suspect);
     const finding =
-      cannotStart(inquiry, suspect) ??
-      failingProbe(inquiry, suspect) ??
-      crash(inquiry, suspect) ??
-      (init && isOneOff ? unfinishedInit(inquiry, suspect) : undefined);
+      cannotStart(context, suspect) ??
+      failingProbe(context, suspect) ??
+      crash(context, suspect) ??
+      (init && isOneOff ? unfinishedInit(context, suspect) : undefined);
     // Its pod's conditions change with each restart, and would start the grace anew.
     return finding && loops && !finding.tentative
       ? { ...finding, due: undefined, since: undefined }
@@ -110,7 +110,7 @@ export function containerFindings(
 }
 
 function cannotStart(
-  inquiry: Inquiry,
+  context: DiagnosisContext,
   { pod, spec, status, events, who }: Suspect,
 ): Finding | undefined {
   const { waiting } = status.state ?? {};
@@ -118,10 +118,10 @@ function cannotStart(
     return undefined;
   const evidence = [
     `Waiting: ${reasonIn(waiting, '')}`,
-    ...events.filter(isWarning).slice(0, 3).map(inquiry.quote),
+    ...events.filter(isWarning).slice(0, 3).map(context.quote),
   ];
   const finding = (cause: Cause, predicate: string, detail = ''): Finding => ({
-    ...inquiry.finding(cause, pod, `${who} ${predicate}${detail}`, evidence),
+    ...context.finding(cause, pod, `${who} ${predicate}${detail}`, evidence),
     gist: `${status.name} ${predicate}`,
   });
   if (/Image|Registry/.test(waiting.reason)) {
@@ -163,7 +163,7 @@ export function missingConfig(complaint: string): string | undefined {
 }
 
 function failingProbe(
-  inquiry: Inquiry,
+  context: DiagnosisContext,
   { pod, spec, status, events, who }: Suspect,
 ): Finding | undefined {
   const { running, terminated = status.lastState?.terminated } = status.state ?? {};
@@ -198,9 +198,9 @@ function failingProbe(
   const evidence = events
     .filter(({ reason }) => reason === 'Unhealthy' || reason === 'Killing')
     .slice(0, 3)
-    .map(inquiry.quote);
+    .map(context.quote);
   return {
-    ...inquiry.finding(
+    ...context.finding(
       'FailingProbe',
       pod,
       `${who} ${effect} its ${sort} probe (${probeTarget(probe)})`,
@@ -219,33 +219,33 @@ export function probeTarget(probe: Container['livenessProbe']): string {
   return grpc ? `gRPC on port ${grpc.port}` : 'a command';
 }
 
-function crash(inquiry: Inquiry, suspect: Suspect): Finding | undefined {
+function crash(context: DiagnosisContext, suspect: Suspect): Finding | undefined {
   const { pod, status, events } = suspect;
   const exit = status.state?.terminated ?? status.lastState?.terminated;
   if (!exit) {
     const message = `${suspect.who} is in a crash loop, after ${count(status.restartCount, 'restart')}`;
-    if (!isLooping(status, inquiry.now)) return undefined;
+    if (!isLooping(status, context.now)) return undefined;
     return {
-      ...inquiry.finding('CrashLoop', pod, message),
+      ...context.finding('CrashLoop', pod, message),
       gist: `${status.name} ${status.restartCount}`,
     };
   }
-  if (status.state?.running && !crashedLately(status, inquiry.now)) return undefined;
+  if (status.state?.running && !crashedLately(status, context.now)) return undefined;
   const logs = { container: status.name, previous: !status.state?.terminated };
   const [cause, message] = crashCause(suspect, exit);
   const evidence = [
-    lastExit(exit, inquiry.now),
-    ...events.filter(isWarning).slice(0, 2).map(inquiry.quote),
+    lastExit(exit, context.now),
+    ...events.filter(isWarning).slice(0, 2).map(context.quote),
   ];
-  const finding = { ...inquiry.finding(cause, pod, message, evidence), logs };
+  const finding = { ...context.finding(cause, pod, message, evidence), logs };
   // Only the last of several crashes has a time, and a first one may be the only one.
   if (status.restartCount > 0) return { ...finding, since: undefined };
   if (cause !== 'CrashLoop') return finding;
   return { ...finding, due: timeAfter(exit.finishedAt, graceMs(cause)) };
 }
 
-function recovery(inquiry: Inquiry, { pod, status, who }: Suspect): Finding | undefined {
-  const { now } = inquiry;
+function recovery(context: DiagnosisContext, { pod, status, who }: Suspect): Finding | undefined {
+  const { now } = context;
   const [exit, since] = [status.lastState?.terminated, status.state?.running?.startedAt];
   if (!exit || !since || !crashedLately(status, now)) return undefined;
   const how =
@@ -255,7 +255,7 @@ function recovery(inquiry: Inquiry, { pod, status, who }: Suspect): Finding | un
   const evidence = [`Running for ${age(since, now)}`, lastExit(exit, now)];
   const logs = { container: status.name, previous: true };
   return {
-    ...tentative(inquiry.finding('RecentCrash', pod, message, evidence, exit.finishedAt)),
+    ...tentative(context.finding('RecentCrash', pod, message, evidence, exit.finishedAt)),
     logs,
   };
 }
@@ -266,13 +266,16 @@ function lastExit(exit: Exit, now: number): string {
 }
 
 /** Often it waits for something else, such as a database, and only its log says what. */
-function unfinishedInit(inquiry: Inquiry, { pod, status, who }: Suspect): Finding | undefined {
+function unfinishedInit(
+  context: DiagnosisContext,
+  { pod, status, who }: Suspect,
+): Finding | undefined {
   const since = status.state?.running?.startedAt;
   if (!since) return undefined;
   const logs = { container: status.name, previous: false };
-  const evidence = [`Running for ${age(since, inquiry.now)}`];
+  const evidence = [`Running for ${age(since, context.now)}`];
   const message = `${who} has not finished, and the containers after it wait until it has`;
-  return { ...inquiry.finding('Initialising', pod, message, evidence), logs };
+  return { ...context.finding('Initialising', pod, message, evidence), logs };
 }
 
 function crashCause({ pod, spec, status, who }: Suspect, exit: Exit): [Cause, string] {

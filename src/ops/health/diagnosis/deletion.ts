@@ -1,14 +1,14 @@
 import { isKind, listSome, NAMESPACE, POD, PVC, type KubeObject } from '../../model';
 import { conditionsOf, reasonIn, isTrue } from '../health';
-import { claimNamesOf } from './claims';
-import type { Finding, Inquiry } from './finding';
+import { pvcNamesOf } from './pvcs';
+import type { Finding, DiagnosisContext } from './finding';
 
-export function deletionFindings(inquiry: Inquiry, object: KubeObject): Finding[] {
-  const obstacle = obstacleOf(inquiry, object);
+export function deletionFindings(context: DiagnosisContext, object: KubeObject): Finding[] {
+  const obstacle = obstacleOf(context, object);
   if (!obstacle) return [];
   const { name, deletionTimestamp = '' } = object.metadata;
   return [
-    inquiry.finding(
+    context.finding(
       'Finalizers',
       object,
       `${object.kind} ${name} is being deleted, but ${obstacle}`,
@@ -17,20 +17,20 @@ export function deletionFindings(inquiry: Inquiry, object: KubeObject): Finding[
   ];
 }
 
-function obstacleOf(inquiry: Inquiry, object: KubeObject): string | undefined {
+function obstacleOf(context: DiagnosisContext, object: KubeObject): string | undefined {
   const { name, namespace, finalizers = [] } = object.metadata;
   if (isKind(object, NAMESPACE)) {
     const remaining = conditionsOf(object).filter(isTrue);
     if (remaining.length > 0)
       return `is not empty yet. ${remaining.map(({ message }) => reasonIn({ message }, '')).join('. ')}`;
     // Pods go first, and until they have, a namespace may have no conditions at all.
-    const pods = inquiry.list({ type: POD, namespace: name }) ?? [];
+    const pods = context.list({ type: POD, namespace: name }) ?? [];
     if (pods.length > 0)
       return `is not empty yet. These pods remain: ${listSome(pods.map(withFinalizers))}`;
   }
   if (isKind(object, PVC)) {
-    const users = (inquiry.list({ type: POD, namespace }) ?? []).filter((pod) =>
-      claimNamesOf(pod).includes(name),
+    const users = (context.list({ type: POD, namespace }) ?? []).filter((pod) =>
+      pvcNamesOf(pod).includes(name),
     );
     if (users.length > 0)
       return `is kept while these pods use it: ${listSome(users.map(({ metadata }) => metadata.name))}`;
@@ -38,7 +38,7 @@ function obstacleOf(inquiry: Inquiry, object: KubeObject): string | undefined {
   if (finalizers.length > 0)
     return `waits for these finalizers to be removed: ${finalizers.join(', ')}`;
   // A pod's deletion time is the end of its grace period.
-  const isOverdue = Date.parse(object.metadata.deletionTimestamp ?? '') < inquiry.now;
+  const isOverdue = Date.parse(object.metadata.deletionTimestamp ?? '') < context.now;
   return isKind(object, POD) && isOverdue
     ? `the node ${object.spec?.nodeName ?? ''} has not reported its containers stopped`
     : undefined;

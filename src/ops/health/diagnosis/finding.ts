@@ -98,7 +98,7 @@ export function graceMs(cause: Cause): number {
 }
 
 /** The reads of one diagnosis, at one moment. What the user may not read is noted, and the rest goes on. */
-export class Inquiry {
+export class DiagnosisContext {
   readonly lookup: Lookup;
 
   constructor(

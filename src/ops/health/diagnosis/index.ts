@@ -18,9 +18,9 @@ import { conditionsOf, lastWriteOf, reasonIn, type Health } from '../health';
 import { healthOf, isCustom } from '../rules';
 import { hasLaterSuccess } from '../rules/cron-job';
 import { pressuresOf } from '../rules/infrastructure';
-import { claimFindings } from './claims';
+import { pvcFindings } from './pvcs';
 import { deletionFindings } from './deletion';
-import { isWarning, tentative, timeAfter, type Finding, type Inquiry } from './finding';
+import { isWarning, tentative, timeAfter, type Finding, type DiagnosisContext } from './finding';
 import { ingressFindings, serviceFindings } from './network';
 import { podFindings } from './pods';
 import { cronJobFindings, workloadFindings } from './workloads';
@@ -29,34 +29,42 @@ import { cronJobFindings, workloadFindings } from './workloads';
 const CUSTOM_GRACE_MS = 5 * 60_000;
 
 /** `health` is what the object says of itself. */
-export function findingsOf(inquiry: Inquiry, object: KubeObject, health: Health): Finding[] {
-  const specific = specificFindings(inquiry, object, health);
-  const isEnough = specific.length > 0 || health.state === 'ready' || inquiry.lookup.isLoading;
-  const found = withoutRepeats(isEnough ? specific : ownFindings(inquiry, object, health));
-  const findings = isOver(inquiry, object, health) ? found.map(tentative) : found;
-  const { refusals } = inquiry;
+export function findingsOf(
+  context: DiagnosisContext,
+  object: KubeObject,
+  health: Health,
+): Finding[] {
+  const specific = specificFindings(context, object, health);
+  const isEnough = specific.length > 0 || health.state === 'ready' || context.lookup.isLoading;
+  const found = withoutRepeats(isEnough ? specific : ownFindings(context, object, health));
+  const findings = isOver(context, object, health) ? found.map(tentative) : found;
+  const { refusals } = context;
   if (refusals.length === 0) return findings;
   const caveat = 'This diagnosis may be incomplete, because some reads were forbidden';
   return [
     ...findings,
-    { ...tentative(inquiry.finding('Warning', object, caveat, refusals)), isCaveat: true },
+    { ...tentative(context.finding('Warning', object, caveat, refusals)), isCaveat: true },
   ];
 }
 
-function specificFindings(inquiry: Inquiry, object: KubeObject, { state }: Health): Finding[] {
-  if (state === 'terminating') return deletionFindings(inquiry, object);
-  if (isKind(object, POD)) return podFindings(inquiry, object);
-  if (isKind(object, CRON_JOB)) return cronJobFindings(inquiry, object, state);
-  if (isKind(object, INGRESS)) return ingressFindings(inquiry, object);
-  if (isKind(object, SERVICE)) return serviceFindings(inquiry, object);
-  if (isKind(object, PVC)) return state === 'ready' ? [] : claimFindings(inquiry, object);
-  if (isKind(object, NODE)) return state === 'ready' ? pressureFindings(inquiry, object) : [];
-  return podSelectorOf(object) ? workloadFindings(inquiry, object) : [];
+function specificFindings(
+  context: DiagnosisContext,
+  object: KubeObject,
+  { state }: Health,
+): Finding[] {
+  if (state === 'terminating') return deletionFindings(context, object);
+  if (isKind(object, POD)) return podFindings(context, object);
+  if (isKind(object, CRON_JOB)) return cronJobFindings(context, object, state);
+  if (isKind(object, INGRESS)) return ingressFindings(context, object);
+  if (isKind(object, SERVICE)) return serviceFindings(context, object);
+  if (isKind(object, PVC)) return state === 'ready' ? [] : pvcFindings(context, object);
+  if (isKind(object, NODE)) return state === 'ready' ? pressureFindings(context, object) : [];
+  return podSelectorOf(object) ? workloadFindings(context, object) : [];
 }
 
-function pressureFindings(inquiry: Inquiry, node: KubeObject): Finding[] {
+function pressureFindings(context: DiagnosisContext, node: KubeObject): Finding[] {
   return pressuresOf(node).map(({ condition, words }) =>
-    inquiry.finding(
+    context.finding(
       'NodePressure',
       node,
       `Node ${node.metadata.name} ${words} (${condition.type})`,
@@ -66,22 +74,22 @@ function pressureFindings(inquiry: Inquiry, node: KubeObject): Finding[] {
 }
 
 /** Whether a failure needs nobody any more: someone has stopped the object, or a later try stands for it. */
-function isOver(inquiry: Inquiry, object: KubeObject, { state, paused }: Health): boolean {
+function isOver(context: DiagnosisContext, object: KubeObject, { state, paused }: Health): boolean {
   if (state !== 'failed') return paused === true && isCustom(object);
   if (isKind(object, CRON_JOB)) return object.spec?.suspend === true;
   const { namespace } = object.metadata;
   if (isKind(object, JOB))
     return hasLaterSuccess(
       asRun(object),
-      (inquiry.list({ type: JOB, namespace }) ?? []).map(asRun),
+      (context.list({ type: JOB, namespace }) ?? []).map(asRun),
     );
   const owner = controllerOf(object.metadata);
   if (!isKind(object, POD) || object.status?.phase !== 'Failed' || !owner || !isBuiltIn(owner))
     return paused === true;
-  const controller = inquiry.getIfAllowed({ ...owner, namespace });
+  const controller = context.getIfAllowed({ ...owner, namespace });
   if (!controller) return false;
   const health = healthOf(controller);
-  return health.state !== 'failed' || isOver(inquiry, controller, health);
+  return health.state !== 'failed' || isOver(context, controller, health);
 }
 
 function asRun(job: KubeObject) {
@@ -95,18 +103,22 @@ function asRun(job: KubeObject) {
 }
 
 /** With nothing more to walk to, what is left is the object's own conditions and warnings. */
-function ownFindings(inquiry: Inquiry, object: KubeObject, { state, reason }: Health): Finding[] {
+function ownFindings(
+  context: DiagnosisContext,
+  object: KubeObject,
+  { state, reason }: Health,
+): Finding[] {
   const who = `${object.kind} ${object.metadata.name}`;
-  const warnings = inquiry.events(object).filter(isWarning).slice(0, 3);
+  const warnings = context.events(object).filter(isWarning).slice(0, 3);
   const evidence = [
     ...conditionsOf(object).map(
       (condition) =>
         `${condition.type} is ${condition.status}: ${reasonIn(condition, 'no reason given')}`,
     ),
-    ...warnings.map(inquiry.quote),
+    ...warnings.map(context.quote),
   ];
   if (state === 'failed' || (isCustom(object) && state === 'progressing')) {
-    const finding = inquiry.finding(
+    const finding = context.finding(
       'Condition',
       object,
       `${who} is not ready: ${reason}`,
@@ -120,7 +132,7 @@ function ownFindings(inquiry: Inquiry, object: KubeObject, { state, reason }: He
   const isStarting = isKind(object, POD) || podSelectorOf(object) !== undefined;
   const [latest] = isStarting ? [] : warnings;
   if (!latest) return [];
-  const finding = inquiry.finding(
+  const finding = context.finding(
     'Warning',
     object,
     `${who} has a warning: ${reasonIn(latest, '')}`,

@@ -20,35 +20,35 @@ import {
 import { lastWriteOf } from '../health';
 import { endpointsOf, readinessOf } from '../readiness';
 import { loadBalancerHealth } from '../rules/infrastructure';
-import { isWarning, tentative, type Finding, type Inquiry } from './finding';
+import { isWarning, tentative, type Finding, type DiagnosisContext } from './finding';
 import { findingsAmong } from './pods';
 
 const MOST_BACKENDS_EXAMINED = 10;
 
-export function serviceFindings(inquiry: Inquiry, service: Service): Finding[] {
-  const address = service.spec?.type === 'LoadBalancer' ? addressFindings(inquiry, service) : [];
-  return [...address, ...endpointFindings(inquiry, service)];
+export function serviceFindings(context: DiagnosisContext, service: Service): Finding[] {
+  const address = service.spec?.type === 'LoadBalancer' ? addressFindings(context, service) : [];
+  return [...address, ...endpointFindings(context, service)];
 }
 
-function endpointFindings(inquiry: Inquiry, service: Service): Finding[] {
+function endpointFindings(context: DiagnosisContext, service: Service): Finding[] {
   const { name, namespace } = service.metadata;
   const labelSelector = podSelectorOf(service);
   if (!labelSelector || service.spec?.type === 'ExternalName') return [];
-  const selected = inquiry.list({ type: POD, namespace, labelSelector });
+  const selected = context.list({ type: POD, namespace, labelSelector });
   if (!selected) return [];
   const pods = selected.filter((pod) => !isFinished(pod));
   // The address is judged apart, and must not hide what the endpoints say.
   const plain = { ...service, spec: { ...service.spec, type: undefined } };
-  const { watch } = inquiry.lookup;
+  const { watch } = context.lookup;
   const readiness = readinessOf(plain, watch, { isAlone: true });
   const endpoints = endpointsOf(service, watch, { isAlone: true });
   if (pods.length > 0) {
-    const ports = portFindings(inquiry, service, pods);
+    const ports = portFindings(context, service, pods);
     // While it has a pod to send traffic to, the others are their workload's trouble.
     const isServed = pods.some(isServing) || endpoints.groups.flat().includes(true);
     return [
       ...ports.filter((finding) => !finding.tentative),
-      ...(isServed ? [] : findingsAmong(inquiry, pods)),
+      ...(isServed ? [] : findingsAmong(context, pods)),
       ...ports.filter((finding) => finding.tentative),
     ];
   }
@@ -58,19 +58,22 @@ function endpointFindings(inquiry: Inquiry, service: Service): Finding[] {
   // Its endpoints were last written when the last of them went.
   const writes = endpoints.holders.flatMap((each) => lastWriteOf(each) ?? []);
   return [
-    inquiry.finding(
+    context.finding(
       'NoMatchingPods',
       service,
       message,
-      labelsInUse(inquiry, service),
+      labelsInUse(context, service),
       writes.sort().at(-1),
     ),
   ];
 }
 
 /** Shows a misspelling: the values that pods do have for each key of the selector. */
-function labelsInUse(inquiry: Inquiry, { metadata: { namespace }, spec }: Service): string[] {
-  const pods = inquiry.list({ type: POD, namespace, metadataOnly: true }) ?? [];
+function labelsInUse(
+  context: DiagnosisContext,
+  { metadata: { namespace }, spec }: Service,
+): string[] {
+  const pods = context.list({ type: POD, namespace, metadataOnly: true }) ?? [];
   return Object.keys(spec?.selector ?? {}).map((key) => {
     const values = new Set(pods.flatMap(({ metadata }) => metadata.labels?.[key] ?? []));
     return values.size > 0
@@ -79,7 +82,11 @@ function labelsInUse(inquiry: Inquiry, { metadata: { namespace }, spec }: Servic
   });
 }
 
-function portFindings(inquiry: Inquiry, service: Service, pods: readonly Pod[]): Finding[] {
+function portFindings(
+  context: DiagnosisContext,
+  service: Service,
+  pods: readonly Pod[],
+): Finding[] {
   const ports = pods.flatMap(containerPortsOf);
   const declared = new Set(
     ports.map(({ containerPort, protocol = 'TCP', name }) =>
@@ -87,7 +94,7 @@ function portFindings(inquiry: Inquiry, service: Service, pods: readonly Pod[]):
     ),
   );
   const finding = (problem: string) =>
-    inquiry.finding('MissingPort', service, `Service ${service.metadata.name} targets ${problem}`, [
+    context.finding('MissingPort', service, `Service ${service.metadata.name} targets ${problem}`, [
       `Its pods declare ${listSome([...declared]) || 'no port'}`,
     ]);
   return (service.spec?.ports ?? []).flatMap((each) => {
@@ -104,22 +111,22 @@ function portFindings(inquiry: Inquiry, service: Service, pods: readonly Pod[]):
   });
 }
 
-function addressFindings(inquiry: Inquiry, object: Service | Ingress): Finding[] {
+function addressFindings(context: DiagnosisContext, object: Service | Ingress): Finding[] {
   if (loadBalancerHealth(object).state === 'ready') return [];
-  const warnings = inquiry.events(object).filter(isWarning).slice(0, 3);
+  const warnings = context.events(object).filter(isWarning).slice(0, 3);
   const provider = object.kind === SERVICE.kind ? 'load balancer' : 'ingress';
   const message = `${object.kind} ${object.metadata.name} has no address: no ${provider} controller has given it one`;
-  return [inquiry.finding('NoAddress', object, message, warnings.map(inquiry.quote))];
+  return [context.finding('NoAddress', object, message, warnings.map(context.quote))];
 }
 
-export function ingressFindings(inquiry: Inquiry, ingress: Ingress): Finding[] {
+export function ingressFindings(context: DiagnosisContext, ingress: Ingress): Finding[] {
   const { name: own, namespace } = ingress.metadata;
   const backends = [...groupBy(backendsOf(ingress), ({ name }) => name)];
   const ofBackends = backends.flatMap(([name, routes], index) => {
-    const service = inquiry.get({ ...SERVICE, namespace, name });
+    const service = context.get({ ...SERVICE, namespace, name });
     const routing = `Ingress ${own} routes to`;
     if (service === null)
-      return inquiry.finding(
+      return context.finding(
         'MissingBackend',
         ingress,
         `${routing} the Service ${name}, which does not exist`,
@@ -131,15 +138,15 @@ export function ingressFindings(inquiry: Inquiry, ingress: Ingress): Finding[] {
       ...[...new Set(routes.map(({ port }) => port))]
         .filter((port) => !hasPort(ports, port))
         .map((port) =>
-          inquiry.finding(
+          context.finding(
             'MissingPort',
             ingress,
             `${routing} port ${String(port)} of the Service ${name}, which has no such port`,
             evidence,
           ),
         ),
-      ...(index < MOST_BACKENDS_EXAMINED ? endpointFindings(inquiry, service) : []),
+      ...(index < MOST_BACKENDS_EXAMINED ? endpointFindings(context, service) : []),
     ];
   });
-  return [...addressFindings(inquiry, ingress), ...ofBackends];
+  return [...addressFindings(context, ingress), ...ofBackends];
 }

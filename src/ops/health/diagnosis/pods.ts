@@ -2,7 +2,7 @@ import { count, groupBy, isFinished, NODE, type KubeEvent, type Pod } from '../.
 import { lastSeenAt } from '../events';
 import { conditionOf, reasonIn, isTrue } from '../health';
 import { healthOf } from '../rules';
-import { podClaimFindings } from './claims';
+import { podPvcFindings } from './pvcs';
 import {
   containerFindings,
   crashedLately,
@@ -11,7 +11,7 @@ import {
   notFoundIn,
   statusesOf,
 } from './containers';
-import { tentative, type Finding, type Inquiry } from './finding';
+import { tentative, type Finding, type DiagnosisContext } from './finding';
 
 /** Pods that fail alike are examined once, so a diagnosis costs the same for 3 replicas or 3,000. */
 const MOST_PODS_EXAMINED = 3;
@@ -22,8 +22,8 @@ const AUTOSCALER_NEWS = /^(TriggeredScaleUp|NotTriggerScaleUp|FailedScaleUp|Nomi
 /** Cluster Autoscaler too gives up on a node after this long. */
 const NODE_PROVISION_MS = 15 * 60_000;
 
-export function findingsAmong(inquiry: Inquiry, pods: readonly Pod[]): Finding[] {
-  const { now } = inquiry;
+export function findingsAmong(context: DiagnosisContext, pods: readonly Pod[]): Finding[] {
+  const { now } = context;
   const suspects = pods.flatMap((pod) => {
     if (pod.metadata.deletionTimestamp) return [];
     const { state, reason } = healthOf(pod);
@@ -40,18 +40,18 @@ export function findingsAmong(inquiry: Inquiry, pods: readonly Pod[]): Finding[]
   const alike = [...groupBy(sorted, ({ state }) => state).values()];
   return alike.slice(0, MOST_PODS_EXAMINED).flatMap(([{ pod }, ...rest]) => {
     const others = rest.length > 0 ? [`In the same state: ${count(rest.length, 'other pod')}`] : [];
-    return podFindings(inquiry, pod).map((finding) => ({
+    return podFindings(context, pod).map((finding) => ({
       ...finding,
       evidence: [...others, ...finding.evidence],
     }));
   });
 }
 
-export function podFindings(inquiry: Inquiry, pod: Pod): Finding[] {
+export function podFindings(context: DiagnosisContext, pod: Pod): Finding[] {
   if (pod.status?.phase === 'Succeeded') return [];
   if (pod.status?.reason || (pod.status?.phase === 'Failed' && !pod.spec?.nodeName)) {
     return [
-      inquiry.podFinding(
+      context.podFinding(
         'Condition',
         pod,
         `was stopped: ${reasonIn(pod.status, 'no reason is given')}`,
@@ -59,33 +59,33 @@ export function podFindings(inquiry: Inquiry, pod: Pod): Finding[] {
     ];
   }
   const isReady = healthOf(pod).state === 'ready';
-  if (!pod.spec?.nodeName) return isReady ? [] : schedulingFindings(inquiry, pod);
+  if (!pod.spec?.nodeName) return isReady ? [] : schedulingFindings(context, pod);
   // A pod on a lost node goes on saying what it last said.
-  const node = !isFinished(pod) && inquiry.getIfAllowed({ ...NODE, name: pod.spec.nodeName });
+  const node = !isFinished(pod) && context.getIfAllowed({ ...NODE, name: pod.spec.nodeName });
   if (node && healthOf(node).state === 'failed')
     return [
-      inquiry.finding('Condition', node, `Pod ${pod.metadata.name} ${onLostNode(pod)}`, [
+      context.finding('Condition', node, `Pod ${pod.metadata.name} ${onLostNode(pod)}`, [
         healthOf(node).reason,
       ]),
     ];
   const hasCrashed = statusesOf(pod).some(
-    (each) => crashedLately(each, inquiry.now) || isLooping(each, inquiry.now),
+    (each) => crashedLately(each, context.now) || isLooping(each, context.now),
   );
   if (isReady && !hasCrashed) return [];
-  const events = inquiry.events(pod);
-  const findings = containerFindings(inquiry, pod, events);
+  const events = context.events(pod);
+  const findings = containerFindings(context, pod, events);
   if (findings.length > 0 || isReady) return findings;
-  return [...setUpFindings(inquiry, pod, events), ...gateFindings(inquiry, pod)];
+  return [...setUpFindings(context, pod, events), ...gateFindings(context, pod)];
 }
 
 function onLostNode({ spec }: Pod): string {
   return `is on the node ${spec?.nodeName ?? ''}, which is not ready`;
 }
 
-function schedulingFindings(inquiry: Inquiry, pod: Pod): Finding[] {
+function schedulingFindings(context: DiagnosisContext, pod: Pod): Finding[] {
   const { schedulingGates = [], schedulerName = 'default-scheduler' } = pod.spec ?? {};
   const finding = (why: string, evidence?: string[]) =>
-    inquiry.podFinding('Unschedulable', pod, why, evidence, pod.metadata.creationTimestamp);
+    context.podFinding('Unschedulable', pod, why, evidence, pod.metadata.creationTimestamp);
   if (schedulingGates.length > 0) {
     return [
       finding(
@@ -99,29 +99,33 @@ function schedulingFindings(inquiry: Inquiry, pod: Pod): Finding[] {
   // What follows says that evicting other pods would not help, which is rarely the question.
   const why = message.replace(/\s*(no new claims to deallocate, )?preemption:.*/s, '');
   const evidence = [`PodScheduled: ${reasonIn(scheduled, '')}`];
-  const [claims, events] = [podClaimFindings(inquiry, pod), inquiry.events(pod)];
+  const [pvcs, events] = [podPvcFindings(context, pod), context.events(pod)];
   const scaling = events.find(({ reason = '' }) => AUTOSCALER_NEWS.test(reason));
-  if (scaling) evidence.push(inquiry.quote(scaling));
+  if (scaling) evidence.push(context.quote(scaling));
   const { nominatedNodeName } = pod.status ?? {};
-  const awaited = isNodeOnItsWay(scaling, inquiry.now)
+  const awaited = isNodeBeingAdded(scaling, context.now)
     ? 'the node that the autoscaler is adding'
     : nominatedNodeName && `room on the node ${nominatedNodeName}`;
-  if (awaited) return [...claims, tentative(finding(`waits for ${awaited}`, evidence))];
+  if (awaited) return [...pvcs, tentative(finding(`waits for ${awaited}`, evidence))];
   const unplaced = finding(`cannot be scheduled: ${why}`, evidence);
   // A pod that waits for a volume has as long as the volume does.
-  return [...claims, { ...unplaced, due: (claims[0] ?? unplaced).due }];
+  return [...pvcs, { ...unplaced, due: (pvcs[0] ?? unplaced).due }];
 }
 
-function isNodeOnItsWay(news: KubeEvent | undefined, now: number): boolean {
+function isNodeBeingAdded(news: KubeEvent | undefined, now: number): boolean {
   if (news?.reason !== 'TriggeredScaleUp' && news?.reason !== 'Nominated') return false;
   return now - Date.parse(lastSeenAt(news)) < NODE_PROVISION_MS;
 }
 
 /** Volumes and the sandbox come before any container, and only events tell of their failure. */
-function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[]): Finding[] {
+function setUpFindings(
+  context: DiagnosisContext,
+  pod: Pod,
+  events: readonly KubeEvent[],
+): Finding[] {
   const lost = events.find(({ reason }) => reason === 'NodeNotReady');
   if (lost && lost === events[0]) {
-    return [inquiry.podFinding('Condition', pod, onLostNode(pod), [inquiry.quote(lost)])];
+    return [context.podFinding('Condition', pod, onLostNode(pod), [context.quote(lost)])];
   }
   if (statusesOf(pod).some(({ state }) => !state?.waiting)) return [];
   return events
@@ -129,23 +133,23 @@ function setUpFindings(inquiry: Inquiry, pod: Pod, events: readonly KubeEvent[])
     .slice(0, 3)
     .map((event) => {
       const wanted = notFoundIn(event.message ?? '');
-      if (wanted && inquiry.surelyExists(wanted.type, pod.metadata.namespace, wanted.name)) {
+      if (wanted && context.surelyExists(wanted.type, pod.metadata.namespace, wanted.name)) {
         const stale = `mounts the ${wanted.type.kind} ${wanted.name}, which exists now. The kubelet tries again within about two minutes`;
-        return tentative(inquiry.podFinding('MissingConfig', pod, stale, [inquiry.quote(event)]));
+        return tentative(context.podFinding('MissingConfig', pod, stale, [context.quote(event)]));
       }
       const absent = missingConfig(event.message ?? '');
       return absent
-        ? inquiry.podFinding('MissingConfig', pod, `mounts ${absent}`, [inquiry.quote(event)])
-        : inquiry.podFinding('Warning', pod, `cannot be set up: ${reasonIn(event, '')}`, [
-            inquiry.quote(event),
+        ? context.podFinding('MissingConfig', pod, `mounts ${absent}`, [context.quote(event)])
+        : context.podFinding('Warning', pod, `cannot be set up: ${reasonIn(event, '')}`, [
+            context.quote(event),
           ]);
     });
 }
 
-function gateFindings(inquiry: Inquiry, pod: Pod): Finding[] {
+function gateFindings(context: DiagnosisContext, pod: Pod): Finding[] {
   return (pod.spec?.readinessGates ?? [])
     .filter(({ conditionType }) => !isTrue(conditionOf(pod, conditionType)))
     .map(({ conditionType }) =>
-      inquiry.podFinding('Condition', pod, `waits for its readiness gate ${conditionType}`),
+      context.podFinding('Condition', pod, `waits for its readiness gate ${conditionType}`),
     );
 }

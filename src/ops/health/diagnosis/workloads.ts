@@ -20,22 +20,22 @@ import {
 import { lastSeenAt } from '../events';
 import { conditionOf, reasonIn, isTrue, type HealthState } from '../health';
 import { healthOf } from '../rules';
-import { runsOf } from '../rules/cron-job';
-import { tentative, type Cause, type Finding, type Inquiry } from './finding';
+import { jobRunsOf } from '../rules/cron-job';
+import { tentative, type Cause, type Finding, type DiagnosisContext } from './finding';
 import { findingsAmong } from './pods';
 
 const EXITS: readonly Cause[] = ['CrashLoop', 'OutOfMemory'];
 
-export function workloadFindings(inquiry: Inquiry, workload: KubeObject): Finding[] {
+export function workloadFindings(context: DiagnosisContext, workload: KubeObject): Finding[] {
   if (isKind(workload, JOB) && healthOf(workload).state === 'ready') return [];
   const selection = {
     namespace: workload.metadata.namespace,
     labelSelector: podSelectorOf(workload),
   };
-  const selected = inquiry.list({ type: POD, ...selection }) ?? [];
+  const selected = context.list({ type: POD, ...selection }) ?? [];
   const sets =
-    (isKind(workload, DEPLOYMENT) && inquiry.list({ type: REPLICA_SET, ...selection })) || [];
-  if (inquiry.lookup.isLoading) return [];
+    (isKind(workload, DEPLOYMENT) && context.list({ type: REPLICA_SET, ...selection })) || [];
+  if (context.lookup.isLoading) return [];
   // The pods of earlier revisions are on their way out, so their troubles are not the rollout's.
   // Those of a paused one stay.
   const revision = ({ metadata }: KubeObject) =>
@@ -48,29 +48,29 @@ export function workloadFindings(inquiry: Inquiry, workload: KubeObject): Findin
       ? selected
       : owners.flatMap((owner) => selected.filter(ownedBy(owner)));
   const ofPods = isKind(workload, JOB)
-    ? jobPodFindings(inquiry, workload, pods)
+    ? jobPodFindings(context, workload, pods)
     : findingsAmong(
-        inquiry,
+        context,
         pods.filter((pod) => !isFinished(pod)),
       );
   if (healthOf(workload).state === 'ready') return ofPods;
   return [
-    ...pauseFindings(inquiry, workload),
-    ...(isKind(workload, STATEFUL_SET) ? stuckFindings(inquiry, workload, pods, ofPods) : []),
-    ...refusalFindings(inquiry, workload, newest ?? workload),
+    ...pauseFindings(context, workload),
+    ...(isKind(workload, STATEFUL_SET) ? stuckFindings(context, workload, pods, ofPods) : []),
+    ...refusalFindings(context, workload, newest ?? workload),
     ...ofPods,
     ...selected
-      .filter((pod) => isOverdue(pod, inquiry.now))
+      .filter((pod) => isOverdue(pod, context.now))
       .slice(0, 1)
       .map((pod) =>
-        inquiry.podFinding('StuckRollout', pod, `should be gone by now. ${healthOf(pod).reason}`),
+        context.podFinding('StuckRollout', pod, `should be gone by now. ${healthOf(pod).reason}`),
       ),
   ];
 }
 
 /** A pod that ends badly is one of a Job's tries, and the Job itself says when those are used up. */
-function jobPodFindings(inquiry: Inquiry, job: Job, pods: readonly Pod[]) {
-  const findings = findingsAmong(inquiry, pods);
+function jobPodFindings(context: DiagnosisContext, job: Job, pods: readonly Pod[]) {
+  const findings = findingsAmong(context, pods);
   if (healthOf(job).state === 'failed') return findings;
   const ended = new Set(pods.filter(isFinished).map(({ metadata }) => metadata.name));
   const isFailedTry = ({ ref }: Finding) => ended.has(ref.name);
@@ -89,19 +89,23 @@ function jobPodFindings(inquiry: Inquiry, job: Job, pods: readonly Pod[]) {
 }
 
 /** The run whose failure it still stands at, and the one that has been under way longest. */
-export function cronJobFindings(inquiry: Inquiry, cronJob: CronJob, state: HealthState): Finding[] {
-  const jobs = inquiry.list({ type: JOB, namespace: cronJob.metadata.namespace });
-  const runs = runsOf(cronJob, jobs ?? []);
+export function cronJobFindings(
+  context: DiagnosisContext,
+  cronJob: CronJob,
+  state: HealthState,
+): Finding[] {
+  const jobs = context.list({ type: JOB, namespace: cronJob.metadata.namespace });
+  const runs = jobRunsOf(cronJob, jobs ?? []);
   const failure = state === 'failed' && runs.find(({ health }) => health.state === 'failed');
   const running = runs.findLast(({ health }) => health.state === 'progressing');
   const findings = [failure, running].flatMap((run) =>
-    run ? workloadFindings(inquiry, run.job) : [],
+    run ? workloadFindings(context, run.job) : [],
   );
   if (failure) {
     const message = `Its latest Job, ${failure.metadata.name}, failed: ${failure.health.reason}`;
-    findings.push(inquiry.finding('Condition', failure.job, message));
+    findings.push(context.finding('Condition', failure.job, message));
   }
-  return [...findings, ...pauseFindings(inquiry, cronJob)];
+  return [...findings, ...pauseFindings(context, cronJob)];
 }
 
 const ownedBy = (owner: KubeObject) => (object: KubeObject) =>
@@ -123,24 +127,28 @@ function isFailing(pod: Pod, findings: readonly Finding[]): boolean {
   );
 }
 
-function pauseFindings(inquiry: Inquiry, workload: KubeObject): Finding[] {
+function pauseFindings(context: DiagnosisContext, workload: KubeObject): Finding[] {
   const who = `${workload.kind} ${workload.metadata.name}`;
   if (valueAt(workload, ['spec', 'paused']))
     return [
-      inquiry.finding(
+      context.finding(
         'Paused',
         workload,
         `${who} is paused, and rolls out nothing until it is resumed`,
       ),
     ];
   if (valueAt(workload, ['spec', 'suspend']))
-    return [inquiry.finding('Paused', workload, `${who} is suspended, and starts no pods`)];
+    return [context.finding('Paused', workload, `${who} is suspended, and starts no pods`)];
   return [];
 }
 
 /** `creator` is what makes the pods: the workload itself, or a Deployment's newest ReplicaSet. */
-function refusalFindings(inquiry: Inquiry, workload: KubeObject, creator: KubeObject): Finding[] {
-  const events = inquiry.events(creator);
+function refusalFindings(
+  context: DiagnosisContext,
+  workload: KubeObject,
+  creator: KubeObject,
+): Finding[] {
+  const events = context.events(creator);
   const [refused, created] = ['FailedCreate', 'SuccessfulCreate'].map((wanted) =>
     events.find(({ reason }) => reason === wanted),
   );
@@ -152,11 +160,11 @@ function refusalFindings(inquiry: Inquiry, workload: KubeObject, creator: KubeOb
   const why = complaint.replace(/^.*? is forbidden: /s, '');
   const message = `${workload.kind} ${workload.metadata.name} cannot create its pods: ${why}`;
   return [
-    inquiry.finding(
+    context.finding(
       /(exceeded|failed) quota/.test(why) ? 'Quota' : 'PodsRefused',
       workload,
       message,
-      [refused ? inquiry.quote(refused) : complaint],
+      [refused ? context.quote(refused) : complaint],
       condition?.lastTransitionTime ?? refused?.firstTimestamp ?? undefined,
     ),
   ];
@@ -164,7 +172,7 @@ function refusalFindings(inquiry: Inquiry, workload: KubeObject, creator: KubeOb
 
 /** An ordered StatefulSet replaces no pod while one is unready, even if the new template is the cure. */
 function stuckFindings(
-  inquiry: Inquiry,
+  context: DiagnosisContext,
   set: StatefulSet,
   pods: readonly Pod[],
   ofPods: readonly Finding[],
@@ -184,7 +192,7 @@ function stuckFindings(
     )
     .slice(0, 1)
     .map((pod) => ({
-      ...inquiry.podFinding(
+      ...context.podFinding(
         'StuckRollout',
         pod,
         `is failing on an earlier revision, and the StatefulSet waits for it to be ready. Delete the pod to let the rollout go on`,

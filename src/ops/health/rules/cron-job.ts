@@ -20,7 +20,7 @@ function latestFirst<T extends JobRun>(runs: readonly T[]): T[] {
   );
 }
 
-export function runsOf({ metadata }: CronJob, jobs: Iterable<Job>) {
+export function jobRunsOf({ metadata }: CronJob, jobs: Iterable<Job>) {
   return latestFirst(
     [...jobs]
       .filter((job) => controllerOf(job.metadata)?.uid === metadata.uid)

@@ -36,7 +36,7 @@ export function serviceHealth(service: Service): Health {
   return unknown('It depends on its endpoints');
 }
 
-export function claimHealth({ spec, status }: PersistentVolumeClaim): Health {
+export function pvcHealth({ spec, status }: PersistentVolumeClaim): Health {
   if (status?.phase === 'Bound') return ready(`Bound to ${spec?.volumeName ?? 'a volume'}`);
   return status?.phase === 'Lost'
     ? failed('Its volume is lost')
@@ -72,11 +72,11 @@ export function pressuresOf(node: KubeObject) {
   });
 }
 
-export function definitionHealth(definition: KubeObject): Health {
-  const names = conditionOf(definition, 'NamesAccepted');
+export function crdHealth(crd: KubeObject): Health {
+  const names = conditionOf(crd, 'NamesAccepted');
   if (names?.status === 'False')
     return failed(reasonIn(names, 'Its names conflict with another CRD'));
-  return isTrue(conditionOf(definition, 'Established'))
+  return isTrue(conditionOf(crd, 'Established'))
     ? ready('Established')
     : progressing('Not established yet');
 }

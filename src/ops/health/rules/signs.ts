@@ -41,7 +41,7 @@ export interface StatusRule {
   readonly conditions?: (object: KubeObject) => Condition[];
 }
 
-interface Sighting {
+interface SignMatch {
   readonly words: string;
   readonly outdated: boolean;
 }
@@ -49,7 +49,7 @@ interface Sighting {
 export function healthByRule(rule: StatusRule, object: KubeObject): Health {
   const conditions = (rule.conditions ?? conditionsOf)(object);
   const shown = rule.signs.flatMap((sign) =>
-    sightings(sign, object, conditions).map(({ words, outdated }) => ({
+    matchSigns(sign, object, conditions).map(({ words, outdated }) => ({
       outdated,
       health: sign.means(sign.says ?? words),
     })),
@@ -58,11 +58,11 @@ export function healthByRule(rule: StatusRule, object: KubeObject): Health {
   const health = current ?? readiness(rule, object, conditions);
   if (health.state === 'ready') return health;
   const told = !current && shown[0] ? superseded(shown[0].health) : health;
-  const isPaused = rule.pausedWhen && sightings(rule.pausedWhen, object, conditions).length > 0;
+  const isPaused = rule.pausedWhen && matchSigns(rule.pausedWhen, object, conditions).length > 0;
   return isPaused ? { ...told, reason: `Paused. ${told.reason}`, paused: true } : told;
 }
 
-function sightings(sign: Sign, object: KubeObject, conditions: readonly Condition[]): Sighting[] {
+function matchSigns(sign: Sign, object: KubeObject, conditions: readonly Condition[]): SignMatch[] {
   if ('field' in sign) {
     const text = textAt(object, sign.field);
     if (text === undefined || !sign.is.test(text)) return [];

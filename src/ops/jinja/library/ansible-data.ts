@@ -1,17 +1,17 @@
 import { fail } from '../error';
 import { follow, itemOf, or } from '../python/methods';
 import { takes, unary, type Table } from '../python/signature';
-import { reprOf, textOf } from '../python/text';
+import { reprOf, strOf } from '../python/text';
 import {
   isDict,
   isEqual,
-  isTrue,
-  itemsOf,
+  isTruthy,
+  iterate,
   mappingOf,
   numberOf,
   refuseIfTooLong,
   tuple,
-  typeName,
+  pythonTypeName,
   Undefined,
   wholeOf,
   type Dict,
@@ -21,8 +21,8 @@ import { distinct } from './list-filters';
 
 /** The items of `list` that `other` holds, or those that it lacks. */
 function among(list: Value, other: Value, held: boolean): Value[] {
-  const others = new Set(itemsOf(other).map(reprOf));
-  return itemsOf(list).filter((item) => others.has(reprOf(item)) === held);
+  const others = new Set(iterate(other).map(reprOf));
+  return iterate(list).filter((item) => others.has(reprOf(item)) === held);
 }
 
 const LIST_MERGES: Partial<Record<string, (old: Value[], added: Value[]) => Value[]>> = {
@@ -35,12 +35,12 @@ const LIST_MERGES: Partial<Record<string, (old: Value[], added: Value[]) => Valu
 };
 
 function combine(dicts: readonly Value[], recursive: Value = false, lists: Value = 'replace') {
-  const mergeLists = LIST_MERGES[textOf(lists)] ?? fail('There is no such "list_merge".');
+  const mergeLists = LIST_MERGES[strOf(lists)] ?? fail('There is no such "list_merge".');
   const merge = (base: Dict, overlay: Value): Dict => {
     const merged = new Map(base);
     for (const [key, added] of mappingOf(overlay)) {
       const old = base.get(key);
-      if (isDict(old) && isDict(added) && isTrue(recursive)) merged.set(key, merge(old, added));
+      if (isDict(old) && isDict(added) && isTruthy(recursive)) merged.set(key, merge(old, added));
       else if (Array.isArray(old) && Array.isArray(added)) merged.set(key, mergeLists(old, added));
       else merged.set(key, added);
     }
@@ -50,7 +50,7 @@ function combine(dicts: readonly Value[], recursive: Value = false, lists: Value
 }
 
 function flatten(list: Value, levels: number, skipNulls: boolean): Value[] {
-  return itemsOf(list).flatMap((item) => {
+  return iterate(list).flatMap((item) => {
     if (skipNulls && (item === null || item === 'None' || item === 'null')) return [];
     return Array.isArray(item) && levels > 0 ? flatten(item, levels - 1, skipNulls) : [item];
   });
@@ -61,7 +61,7 @@ function zip(
   lengthOf: (...lengths: number[]) => number,
   fill: Value = null,
 ) {
-  const columns = lists.map(itemsOf);
+  const columns = lists.map(iterate);
   return Array.from({ length: lengthOf(...columns.map(({ length }) => length)) }, (_, index) =>
     tuple(columns.map((column) => or(column[index], fill))),
   );
@@ -76,7 +76,7 @@ export const ANSIBLE_DATA_FILTERS: Table = {
     if (typeof value === 'string') return /^(?:yes|on|1|true)$/i.test(value);
     return value === null ? value : isEqual(value, 1n);
   }),
-  chain: (lists) => lists.flatMap(itemsOf),
+  chain: (lists) => lists.flatMap(iterate),
   combine: (dicts, keywords) =>
     takes('recursive? list_merge?', (...options) => combine(dicts, ...options))([], keywords),
   dict2items: takes('mydict key_name? value_name?', (dict, key = 'key', value = 'value') =>
@@ -92,13 +92,13 @@ export const ANSIBLE_DATA_FILTERS: Table = {
     ),
   ),
   flatten: takes('mylist levels? skip_nulls?', (list, levels = null, skipNulls = true) =>
-    flatten(list, levels === null ? Infinity : wholeOf(levels), isTrue(skipNulls)),
+    flatten(list, levels === null ? Infinity : wholeOf(levels), isTruthy(skipNulls)),
   ),
   intersect: takes('a b', (a, b) => distinct(among(a, b, true))),
   items2dict: takes(
     'mylist key_name? value_name?',
     (list, key = 'key', value = 'value') =>
-      new Map(itemsOf(list).map((item) => [required(item, key), required(item, value)])),
+      new Map(iterate(list).map((item) => [required(item, key), required(item, value)])),
   ),
   log: takes('x base?', (value, base = Math.E) => {
     const [x, radix] = [Number(numberOf(value)), Number(numberOf(base))];
@@ -106,11 +106,11 @@ export const ANSIBLE_DATA_FILTERS: Table = {
   }),
   mandatory: takes('a msg?', (value, message = null) => {
     if (!(value instanceof Undefined)) return value;
-    return message === null ? value.fail() : fail(textOf(message), value.at);
+    return message === null ? value.fail() : fail(strOf(message), value.at);
   }),
   pow: takes('x y', (x, y) => Number(numberOf(x)) ** Number(numberOf(y))),
   product: (lists) => {
-    const columns = lists.map(itemsOf);
+    const columns = lists.map(iterate);
     refuseIfTooLong(
       columns.reduce((rows, { length }) => rows * length, 1),
       'list',
@@ -121,16 +121,16 @@ export const ANSIBLE_DATA_FILTERS: Table = {
     );
   },
   rekey_on_member: takes('data key', (data, key) => {
-    const items = isDict(data) ? [...data.values()] : itemsOf(data);
+    const items = isDict(data) ? [...data.values()] : iterate(data);
     const dict = new Map(items.map((item) => [required(item, key), item]));
     return dict.size === items.length ? dict : fail('Two items have the same key.');
   }),
   root: takes('x base?', (x, base = 2n) => Number(numberOf(x)) ** (1 / Number(numberOf(base)))),
   subelements: takes('obj subelements skip_missing?', (data, path, skipMissing = false) =>
-    (isDict(data) ? [...data.values()] : itemsOf(data)).flatMap((item) => {
-      const children = textOf(path).split('.').reduce(follow, item);
-      if (children instanceof Undefined && isTrue(skipMissing)) return [];
-      return itemsOf(children).map((child) => tuple([item, child]));
+    (isDict(data) ? [...data.values()] : iterate(data)).flatMap((item) => {
+      const children = strOf(path).split('.').reduce(follow, item);
+      if (children instanceof Undefined && isTruthy(skipMissing)) return [];
+      return iterate(children).map((child) => tuple([item, child]));
     }),
   ),
   symmetric_difference: takes('a b', (a, b) =>
@@ -138,10 +138,10 @@ export const ANSIBLE_DATA_FILTERS: Table = {
   ),
   ternary: takes('value true_val false_val none_val?', (value, yes, no, neither = null) => {
     if (value === null && neither !== null) return neither;
-    return isTrue(value) ? yes : no;
+    return isTruthy(value) ? yes : no;
   }),
-  type_debug: unary(typeName),
-  union: takes('a b', (a, b) => distinct([...itemsOf(a), ...itemsOf(b)])),
+  type_debug: unary(pythonTypeName),
+  union: takes('a b', (a, b) => distinct([...iterate(a), ...iterate(b)])),
   zip: (lists) => zip(lists, Math.min),
   zip_longest: (lists, keywords) => zip(lists, Math.max, keywords.get('fillvalue')),
 };

@@ -7,12 +7,12 @@ import { fixed } from '../python/format';
 import { dumpJson, loadJson } from '../python/json';
 import { loadOneYaml, loadYaml } from '../python/load-yaml';
 import { TEXT_METHODS } from '../python/methods';
-import { groupOf, groupsOf, regexOf, substitute } from '../python/regex';
+import { matchGroup, matchGroups, regexOf, substitute } from '../python/regex';
 import { takes, unary, type Table } from '../python/signature';
-import { linesOf, textOf } from '../python/text';
+import { linesOf, strOf } from '../python/text';
 import {
-  isTrue,
-  itemsOf,
+  isTruthy,
+  iterate,
   stringOf,
   tuple,
   wholeOf,
@@ -34,7 +34,7 @@ export const hashing = (algorithm: string) => textual((text) => digest(algorithm
 /** A UUID of version 5. */
 export function uuidOf(value: Value, namespace: Value = ANSIBLE_NAMESPACE): string {
   const prefix = Buffer.from(stringOf(namespace).replaceAll('-', ''), 'hex');
-  const hex = digest('sha1', Buffer.concat([prefix, Buffer.from(textOf(value))]));
+  const hex = digest('sha1', Buffer.concat([prefix, Buffer.from(strOf(value))]));
   const variant = ((parseInt(hex.charAt(16), 16) & 3) | 8).toString(16);
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, `$1-$2-5$3-${variant}$4-$5`);
 }
@@ -45,17 +45,17 @@ function encodingOf(name: Value): BufferEncoding {
 }
 
 export const b64encode = takes('string encoding?', (value, encoding = 'utf-8') =>
-  Buffer.from(textOf(value), encodingOf(encoding)).toString('base64'),
+  Buffer.from(strOf(value), encodingOf(encoding)).toString('base64'),
 );
 export const b64decode = takes('string encoding?', (value, encoding = 'utf-8') =>
-  Buffer.from(textOf(value), 'base64').toString(encodingOf(encoding)),
+  Buffer.from(strOf(value), 'base64').toString(encodingOf(encoding)),
 );
 
 /** A fault is reported at the filter, since its place in the loaded text is none in the template. */
 export function loading(load: (text: string) => Value): Callable {
   return unary((value) => {
     try {
-      return typeof value === 'string' ? load(value) : (isTrue(value), value);
+      return typeof value === 'string' ? load(value) : (isTruthy(value), value);
     } catch (error) {
       if (error instanceof TemplateError) error.at = undefined;
       throw error;
@@ -69,9 +69,9 @@ export function toJson(defaults: { indent: Value; sortKeys: boolean }): Callable
     (value, indent = defaults.indent, sort = defaults.sortKeys, ascii = true, separators = null) =>
       dumpJson(value, {
         indent: indent === null ? undefined : indentOf(indent),
-        sortKeys: isTrue(sort),
-        asciiOnly: isTrue(ascii),
-        separators: itemsOf(separators ?? []).map(stringOf),
+        sortKeys: isTruthy(sort),
+        asciiOnly: isTruthy(ascii),
+        separators: iterate(separators ?? []).map(stringOf),
       }),
   );
 }
@@ -91,18 +91,18 @@ function toYaml(defaults: { indent: Value; flow: Value }): Callable {
       return dumpYaml(value, {
         indent: step > 1 && step < 10 ? step : 2,
         width: columns < 0 ? Infinity : columns > 2 * step ? columns : 80,
-        sortKeys: isTrue(sort),
-        flow: flow === null ? flow : isTrue(flow),
-        explicitStart: isTrue(start),
+        sortKeys: isTruthy(sort),
+        flow: flow === null ? flow : isTruthy(flow),
+        explicitStart: isTruthy(start),
       });
     },
   );
 }
 
 function regexSearch([value = null, pattern = null, ...groups]: readonly Value[], flags: Value[]) {
-  const match = regexOf(pattern, flags[0] ?? false, flags[1] ?? false).exec(textOf(value));
+  const match = regexOf(pattern, flags[0] ?? false, flags[1] ?? false).exec(strOf(value));
   if (!match || groups.length === 0) return match?.[0] ?? null;
-  return groups.map((group) => groupOf(match, stringOf(group).replace(/^\\(?:g<)?|>$/g, '')));
+  return groups.map((group) => matchGroup(match, stringOf(group).replace(/^\\(?:g<)?|>$/g, '')));
 }
 
 /** Ansible's filters that give or read text. */
@@ -115,31 +115,31 @@ export const ANSIBLE_TEXT_FILTERS: Table = {
   from_json: loading(loadJson),
   from_yaml: loading(loadOneYaml),
   from_yaml_all: loading(loadYaml),
-  hash: takes('data hashtype?', (value, name = 'sha1') => digest(stringOf(name), textOf(value))),
+  hash: takes('data hashtype?', (value, name = 'sha1') => digest(stringOf(name), strOf(value))),
   human_to_bytes: takes('size default_unit?', (size, fallback = null) => {
-    const [, number, unit] = /^\s*(\d*\.?\d+)\s*([a-z]?)/i.exec(textOf(size)) ?? [];
-    const power = UNITS.indexOf((unit || textOf(fallback ?? 'B')).charAt(0).toUpperCase());
+    const [, number, unit] = /^\s*(\d*\.?\d+)\s*([a-z]?)/i.exec(strOf(size)) ?? [];
+    const power = UNITS.indexOf((unit || strOf(fallback ?? 'B')).charAt(0).toUpperCase());
     if (!number || power < 0) fail('This is not a size, such as "512M".');
     return BigInt(fixed(Number(number) * 1024 ** power, 0));
   }),
   lines: textual(linesOf),
   md5: hashing('md5'),
   path_join: unary((parts) =>
-    (typeof parts === 'string' ? [parts] : itemsOf(parts).map(stringOf)).reduce(
+    (typeof parts === 'string' ? [parts] : iterate(parts).map(stringOf)).reduce(
       (path, part) => (part.startsWith('/') ? part : path.replace(/[^/]$/, '$&/') + part),
       '',
     ),
   ),
   quote: unary((value) => {
-    const text = textOf(value ?? '');
+    const text = strOf(value ?? '');
     return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
   }),
   regex_escape: textual((text) => text.replace(/[()[\]{}?*+\-|^$\\.&~# \t-\r]/g, '\\$&')),
   regex_findall: takes(
     'value regex multiline? ignorecase?',
     (value, pattern, multiline = false, ignoreCase = false) =>
-      [...textOf(value).matchAll(regexOf(pattern, ignoreCase, multiline))].map((match) => {
-        const groups = groupsOf(match).map((group) => group ?? '');
+      [...strOf(value).matchAll(regexOf(pattern, ignoreCase, multiline))].map((match) => {
+        const groups = matchGroups(match).map((group) => group ?? '');
         return groups.length > 1 ? tuple(groups) : (groups[0] ?? match[0]);
       }),
   ),
@@ -147,7 +147,7 @@ export const ANSIBLE_TEXT_FILTERS: Table = {
     'value pattern? replacement? ignorecase? multiline? count?',
     (value, pattern = '', replacement = '', ignoreCase = false, multiline = false, count = 0n) => {
       const regex = regexOf(pattern, ignoreCase, multiline);
-      return substitute(textOf(value), regex, stringOf(replacement), wholeOf(count));
+      return substitute(strOf(value), regex, stringOf(replacement), wholeOf(count));
     },
   ),
   regex_search: (args, keywords) =>

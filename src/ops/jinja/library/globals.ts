@@ -2,7 +2,7 @@ import { fail } from '../error';
 import { takes, type Table } from '../python/signature';
 import {
   dictOf,
-  entriesOf,
+  dictItemsOf,
   Instance,
   refuseIfTooLong,
   wholeOf,
@@ -12,7 +12,7 @@ import {
 } from '../python/values';
 
 const dict = ([entries = []]: readonly Value[], keywords: Keywords) =>
-  new Map([...entriesOf(entries), ...keywords]);
+  new Map([...dictItemsOf(entries), ...keywords]);
 
 const lookup: Callable = () =>
   fail(

@@ -1,15 +1,15 @@
 import { fail } from '../error';
 import { entryOf, unary, type Table } from '../python/signature';
-import { textOf } from '../python/text';
+import { strOf } from '../python/text';
 import { ANSIBLE_DATA_FILTERS } from './ansible-data';
 import { ANSIBLE_TEXT_FILTERS } from './ansible-text';
-import { higherFilters, LIST_FILTERS, type Lookup } from './list-filters';
+import { higherFilters, LIST_FILTERS, type Library } from './list-filters';
 import { NUMBER_FILTERS } from './number-filters';
 import { SALT_FILTERS } from './salt';
 import { TESTS } from './tests';
 import { TEXT_FILTERS } from './text-filters';
 
-export type { Lookup };
+export type { Library };
 
 /** Each render would give another manifest, so a preview would not show what is applied. */
 const UNREPEATABLE = [
@@ -21,7 +21,7 @@ const UNREPEATABLE = [
   'strftime',
 ];
 
-export function libraryWith(overrides: Table): Lookup {
+export function libraryWith(overrides: Table): Library {
   const find = (table: Table, what: string, written: string) => {
     const name = written.replace(/^ansible\.builtin\./, '');
     const hint = UNREPEATABLE.includes(name)
@@ -29,7 +29,7 @@ export function libraryWith(overrides: Table): Lookup {
       : undefined;
     return entryOf(table, name) ?? fail(`There is no ${what} "${name}".`, undefined, hint);
   };
-  const lookup: Lookup = {
+  const lookup: Library = {
     filter: (name) => find(filters, 'filter', name),
     test: (name) => find(tests, 'test', name),
   };
@@ -45,8 +45,8 @@ export function libraryWith(overrides: Table): Lookup {
   };
   const tests: Table = {
     ...TESTS,
-    filter: unary((name) => Object.hasOwn(filters, textOf(name))),
-    test: unary((name) => Object.hasOwn(tests, textOf(name))),
+    filter: unary((name) => Object.hasOwn(filters, strOf(name))),
+    test: unary((name) => Object.hasOwn(tests, strOf(name))),
   };
   return lookup;
 }

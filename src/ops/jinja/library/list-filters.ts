@@ -2,11 +2,11 @@ import { fail } from '../error';
 import { follow, methodOf, or } from '../python/methods';
 import { operate, sliceOf } from '../python/operators';
 import { takes, unary, type Table } from '../python/signature';
-import { reprOf, textOf } from '../python/text';
+import { reprOf, strOf } from '../python/text';
 import {
   isEqual,
-  isTrue,
-  itemsOf,
+  isTruthy,
+  iterate,
   lengthOf,
   mappingOf,
   pairsOf,
@@ -21,14 +21,14 @@ import {
 } from '../python/values';
 
 /** How a filter such as `map` finds another by its name. */
-export interface Lookup {
+export interface Library {
   readonly filter: (name: string) => Callable;
   readonly test: (name: string) => Callable;
 }
 
 /** Reads an attribute such as `metadata.name` or 0. None stands for the item itself. */
 function getter(attribute: Value, fallback: Value = null): (item: Value) => Value {
-  const steps = attribute === null ? [] : textOf(attribute).split('.');
+  const steps = attribute === null ? [] : strOf(attribute).split('.');
   return (item) => {
     const value = steps.reduce(follow, item);
     return value instanceof Undefined ? (fallback ?? value) : value;
@@ -39,7 +39,7 @@ function keyGetter(attribute: Value, caseSensitive: Value, fallback?: Value) {
   const get = getter(attribute, fallback);
   return (item: Value) => {
     const key = get(item);
-    return typeof key === 'string' && !isTrue(caseSensitive) ? key.toLowerCase() : key;
+    return typeof key === 'string' && !isTruthy(caseSensitive) ? key.toLowerCase() : key;
   };
 }
 
@@ -54,7 +54,7 @@ const orUndefined = (item: Value | undefined, name: string) =>
 
 function extreme(name: string, largest: boolean): Callable {
   return takes('value case_sensitive? attribute?', (value, sensitive = false, attribute = null) =>
-    orUndefined(sortedBy(itemsOf(value), keyGetter(attribute, sensitive), largest)[0], name),
+    orUndefined(sortedBy(iterate(value), keyGetter(attribute, sensitive), largest)[0], name),
   );
 }
 
@@ -67,14 +67,14 @@ const padded = (items: Value[], length: number, fill: Value) =>
   fill === null ? items : items.concat(Array<Value>(length - items.length).fill(fill));
 
 const withDefault = takes('value default_value? boolean?', (value, fallback = '', falsy = false) =>
-  value instanceof Undefined || (isTrue(falsy) && !isTrue(value)) ? fallback : value,
+  value instanceof Undefined || (isTruthy(falsy) && !isTruthy(value)) ? fallback : value,
 );
 const length = unary((value) => BigInt(lengthOf(value)));
 
 export const LIST_FILTERS: Table = {
   attr: takes('obj name', (value, name) => methodOf(value, stringOf(name)) ?? getter(name)(value)),
   batch: takes('value linecount fill_with?', (value, count, fill = null) => {
-    const [items, size] = [itemsOf(value), countOf(count)];
+    const [items, size] = [iterate(value), countOf(count)];
     return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
       padded(items.slice(index * size, (index + 1) * size), size, fill),
     );
@@ -87,16 +87,16 @@ export const LIST_FILTERS: Table = {
     (value, sensitive = false, by = 'key', reverse = false) => {
       if (by !== 'key' && by !== 'value') fail('"by" must be "key" or "value".');
       const keyOf = keyGetter(by === 'key' ? 0n : 1n, sensitive);
-      return sortedBy(pairsOf(mappingOf(value)), keyOf, isTrue(reverse));
+      return sortedBy(pairsOf(mappingOf(value)), keyOf, isTruthy(reverse));
     },
   ),
-  first: unary((value) => orUndefined(itemsOf(value)[0], 'first')),
+  first: unary((value) => orUndefined(iterate(value)[0], 'first')),
   groupby: takes(
     'value attribute default? case_sensitive?',
     (value, attribute, fallback = null, sensitive = false) => {
       const keyOf = keyGetter(attribute, sensitive, fallback);
       const groups: [Value, ...Value[]][] = [];
-      for (const item of sortedBy(itemsOf(value), keyOf)) {
+      for (const item of sortedBy(iterate(value), keyOf)) {
         const last = groups.at(-1);
         if (last && isEqual(keyOf(last[0]), keyOf(item))) last.push(item);
         else groups.push([item]);
@@ -106,18 +106,18 @@ export const LIST_FILTERS: Table = {
   ),
   items: unary((value) => (value instanceof Undefined ? [] : pairsOf(mappingOf(value)))),
   join: takes('value d? attribute?', (value, joint = '', attribute = null) =>
-    itemsOf(value).map(getter(attribute)).map(textOf).join(textOf(joint)),
+    iterate(value).map(getter(attribute)).map(strOf).join(strOf(joint)),
   ),
-  last: unary((value) => orUndefined(itemsOf(value).at(-1), 'last')),
+  last: unary((value) => orUndefined(iterate(value).at(-1), 'last')),
   length,
-  list: unary((value) => [...itemsOf(value)]),
+  list: unary((value) => [...iterate(value)]),
   max: extreme('largest', true),
   min: extreme('smallest', false),
   reverse: unary((value) =>
-    typeof value === 'string' ? sliceOf(value, [null, null, -1n]) : itemsOf(value).toReversed(),
+    typeof value === 'string' ? sliceOf(value, [null, null, -1n]) : iterate(value).toReversed(),
   ),
   slice: takes('value slices fill_with?', (value, count, fill = null) => {
-    const [items, slices] = [itemsOf(value), countOf(count)];
+    const [items, slices] = [iterate(value), countOf(count)];
     const size = Math.floor(items.length / slices);
     const start = (index: number) => index * size + Math.min(index, items.length % slices);
     return Array.from({ length: slices }, (_, index) =>
@@ -129,29 +129,29 @@ export const LIST_FILTERS: Table = {
     (value, reverse = false, sensitive = false, attribute = null) => {
       const attributes = typeof attribute === 'string' ? attribute.split(',') : [attribute];
       const getters = attributes.map((each) => keyGetter(each, sensitive));
-      return sortedBy(itemsOf(value), (item) => getters.map((get) => get(item)), isTrue(reverse));
+      return sortedBy(iterate(value), (item) => getters.map((get) => get(item)), isTruthy(reverse));
     },
   ),
   sum: takes('iterable attribute? start?', (value, attribute = null, start = 0n) =>
-    itemsOf(value)
+    iterate(value)
       .map(getter(attribute))
       .reduce((sum, item) => operate('+', sum, item), start),
   ),
   unique: takes('value case_sensitive? attribute?', (value, sensitive = false, attribute = null) =>
-    distinct(itemsOf(value), keyGetter(attribute, sensitive)),
+    distinct(iterate(value), keyGetter(attribute, sensitive)),
   ),
 };
 
 /** The filters that apply a filter or a test to each item. */
-export function higherFilters({ filter, test }: Lookup): Table {
-  const itemsIfAny = (value: Value) => (isTrue(value) ? itemsOf(value) : []);
+export function higherFilters({ filter, test }: Library): Table {
+  const itemsIfAny = (value: Value) => (isTruthy(value) ? iterate(value) : []);
   const choosing =
     (wanted: boolean, byAttribute: boolean): Callable =>
     ([value = null, ...args], keywords) => {
       const get = getter(byAttribute ? (args.shift() ?? fail('The attribute is missing.')) : null);
       const [name, ...rest] = args;
       const passes = (item: Value) =>
-        isTrue(name === undefined ? item : test(stringOf(name))([item, ...rest], keywords));
+        isTruthy(name === undefined ? item : test(stringOf(name))([item, ...rest], keywords));
       return itemsIfAny(value).filter((item) => passes(get(item)) === wanted);
     };
   const pluck = takes('value attribute default?', (value, attribute, fallback = null) =>

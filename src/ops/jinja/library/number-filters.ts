@@ -3,7 +3,7 @@ import { fixed } from '../python/format';
 import { takes, unary, type Table } from '../python/signature';
 import {
   isNumeric,
-  isTrue,
+  isTruthy,
   numberOf,
   refuse,
   Undefined,
@@ -51,7 +51,7 @@ export const NUMBER_FILTERS: Table = {
   abs: unary((value) => (numberOf(value) < 0 ? -numberOf(value) : numberOf(value))),
   filesizeformat: takes('value binary?', (value, binary = false) => {
     const bytes = floatOf(value) ?? refuse(value, 'a number');
-    const base = isTrue(binary) ? 1024 : 1000;
+    const base = isTruthy(binary) ? 1024 : 1000;
     if (bytes < base) return bytes === 1 ? '1 Byte' : `${Math.trunc(bytes)} Bytes`;
     let power = 1;
     while (power < 8 && bytes >= base ** (power + 1)) power++;

@@ -4,14 +4,14 @@ import { dumpJson, loadJson } from '../python/json';
 import { loadOneYaml } from '../python/load-yaml';
 import { follow } from '../python/methods';
 import { operate } from '../python/operators';
-import { groupsOf, regexOf } from '../python/regex';
+import { matchGroups, regexOf } from '../python/regex';
 import { takes, unary, type Table } from '../python/signature';
-import { textOf } from '../python/text';
+import { strOf } from '../python/text';
 import {
   dictOf,
   isDict,
-  isTrue,
-  itemsOf,
+  isTruthy,
+  iterate,
   lengthOf,
   sortedBy,
   stringOf,
@@ -27,7 +27,7 @@ const SALT_NAMESPACE = '91633ebf-1c86-5e33-935a-28061f4b480e';
 
 function yaml(value: Value, flow: Value = true): string {
   const layout = { indent: 2, width: 80, sortKeys: true, explicitStart: false };
-  return dumpYaml(value, { ...layout, flow: isTrue(flow) }).trim();
+  return dumpYaml(value, { ...layout, flow: isTruthy(flow) }).trim();
 }
 
 const doubleQuoted = (text: string) => dumpJson(text, { sortKeys: false, asciiOnly: false });
@@ -43,14 +43,14 @@ function groupsWhere(fromStart: boolean) {
     'txt rgx ignorecase? multiline?',
     (text, pattern, ignoreCase = false, multiline = false) => {
       const match = regexOf(pattern, ignoreCase, multiline).exec(stringOf(text));
-      return match && !(fromStart && match.index > 0) ? groupsOf(match) : null;
+      return match && !(fromStart && match.index > 0) ? matchGroups(match) : null;
     },
   );
 }
 
 export const SALT_FILTERS: Table = {
   avg: unary((list) => {
-    const sum = itemsOf(list).reduce((total, item) => operate('+', total, item), 0n);
+    const sum = iterate(list).reduce((total, item) => operate('+', total, item), 0n);
     return operate('/', sum, BigInt(lengthOf(list)));
   }),
   base64_decode: b64decode,
@@ -58,7 +58,7 @@ export const SALT_FILTERS: Table = {
   is_list: unary((value) => Array.isArray(value)),
   json: takes('value sort_keys? indent?', (value, sort = true, indent = null) =>
     dumpJson(value, {
-      sortKeys: isTrue(sort),
+      sortKeys: isTruthy(sort),
       asciiOnly: false,
       indent: indent === null ? undefined : indentOf(indent),
     }),
@@ -70,10 +70,10 @@ export const SALT_FILTERS: Table = {
   sequence: unary((value) => (Array.isArray(value) || isDict(value) ? value : [value])),
   sha256: hashing('sha256'),
   sha512: hashing('sha512'),
-  sorted_ignorecase: unary((list) => sortedBy(itemsOf(list), (item) => textOf(item).toLowerCase())),
+  sorted_ignorecase: unary((list) => sortedBy(iterate(list), (item) => strOf(item).toLowerCase())),
   to_bool: unary((value) => {
     if (typeof value === 'string') return /^(?:yes|1|true)$/i.test(value);
-    return typeof value === 'bigint' ? value > 0n : typeof value !== 'number' && isTrue(value);
+    return typeof value === 'bigint' ? value > 0n : typeof value !== 'number' && isTruthy(value);
   }),
   to_num: textual((text) => (/[.e]/i.test(text) ? floatOf(text) : integerOf(text)) ?? text),
   traverse: takes('data key default? delimiter?', traverse),
@@ -88,7 +88,7 @@ export const SALT_FILTERS: Table = {
 export const SALT_OVERRIDES: Table = {
   regex_search: groupsWhere(false),
   tojson: escapedJson(false),
-  unique: unary((list) => distinct(itemsOf(list))),
+  unique: unary((list) => distinct(iterate(list))),
 };
 
 /** `salt['pillar.get']('a:b')` and its like, which read the variables `pillar` and `grains`. */
@@ -103,7 +103,7 @@ export function saltGlobals(variable: (name: string) => Value): Record<string, V
     ];
   });
   return {
-    raise: takes('msg', (message) => fail(textOf(message))),
+    raise: takes('msg', (message) => fail(strOf(message))),
     salt: new Map(modules),
   };
 }

@@ -1,23 +1,23 @@
 import { fail } from '../error';
 import { TEXT_METHODS } from '../python/methods';
-import { COMPARISONS, isIn, operate, type Comparison } from '../python/operators';
+import { COMPARISONS, isIn, operate, type ComparisonOperator } from '../python/operators';
 import { regexOf } from '../python/regex';
 import { entryOf, takes, unary, type Table } from '../python/signature';
-import { textOf } from '../python/text';
+import { strOf } from '../python/text';
 import {
   isDict,
   isEqual,
   isNumeric,
-  isTrue,
-  itemsOf,
+  isTruthy,
+  iterate,
   numberOf,
   Undefined,
   type Value,
 } from '../python/values';
 import { fromMethod } from './text-filters';
 
-const SPELLINGS: Readonly<Record<string, Comparison>> = {
-  ...Object.fromEntries(Object.keys(COMPARISONS).map((name) => [name, name as Comparison])),
+const SPELLINGS: Readonly<Record<string, ComparisonOperator>> = {
+  ...Object.fromEntries(Object.keys(COMPARISONS).map((name) => [name, name as ComparisonOperator])),
   ...{ eq: '==', equalto: '==', '=': '==', ne: '!=', '<>': '!=' },
   ...{ lt: '<', lessthan: '<', le: '<=', gt: '>', greaterthan: '>', ge: '>=' },
 };
@@ -27,13 +27,13 @@ const isCollection = (value: Value) =>
   value instanceof Undefined
     ? false
     : typeof value === 'string' || Array.isArray(value) || isDict(value);
-const isSubset = (part: Value, whole: Value) => itemsOf(part).every((item) => isIn(item, whole));
+const isSubset = (part: Value, whole: Value) => iterate(part).every((item) => isIn(item, whole));
 
 function matching(fromStart: boolean) {
   return takes(
     'value pattern ignorecase? multiline?',
     (value, pattern, ignoreCase = false, multiline = false) => {
-      const index = textOf(value).search(regexOf(pattern, ignoreCase, multiline));
+      const index = strOf(value).search(regexOf(pattern, ignoreCase, multiline));
       return fromStart ? index === 0 : index >= 0;
     },
   );
@@ -42,10 +42,10 @@ function matching(fromStart: boolean) {
 /** `1.10.2` is later than `1.9`. */
 const version = takes('value version operator?', (value, other, operator = 'eq') => {
   const partsOf = (each: Value) =>
-    (textOf(each).match(/\d+|[a-z]+|[^\da-z.]+/g) ?? []).map((part) =>
+    (strOf(each).match(/\d+|[a-z]+|[^\da-z.]+/g) ?? []).map((part) =>
       /\d/.test(part) ? BigInt(part) : part,
     );
-  const comparison = entryOf(SPELLINGS, textOf(operator)) ?? fail('There is no such operator.');
+  const comparison = entryOf(SPELLINGS, strOf(operator)) ?? fail('There is no such operator.');
   return COMPARISONS[comparison](partsOf(value), partsOf(other));
 });
 
@@ -75,16 +75,16 @@ export const TESTS: Table = {
   undefined: unary((value) => value instanceof Undefined),
   upper: fromMethod(TEXT_METHODS.isupper),
 
-  all: unary((value) => itemsOf(value).every(isTrue)),
-  any: unary((value) => itemsOf(value).some(isTrue)),
+  all: unary((value) => iterate(value).every(isTruthy)),
+  any: unary((value) => iterate(value).some(isTruthy)),
   contains: takes('seq value', (items, item) => isIn(item, items)),
-  falsy: unary((value) => !isTrue(value)),
+  falsy: unary((value) => !isTruthy(value)),
   match: matching(true),
   regex: matching(false),
   search: matching(false),
   subset: takes('a b', isSubset),
   superset: takes('a b', (whole, part) => isSubset(part, whole)),
-  truthy: unary(isTrue),
+  truthy: unary(isTruthy),
   version,
   version_compare: version,
 

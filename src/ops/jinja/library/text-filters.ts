@@ -3,11 +3,11 @@ import { centred, formatPercent } from '../python/format';
 import { dumpJson, escapeUnit, type JsonLayout } from '../python/json';
 import { replaced, TEXT_METHODS } from '../python/methods';
 import { takes, unary, type Table } from '../python/signature';
-import { capitalized, linesOf, reprOf, textOf } from '../python/text';
+import { capitalized, linesOf, reprOf, strOf } from '../python/text';
 import {
-  entriesOf,
+  dictItemsOf,
   isDict,
-  isTrue,
+  isTruthy,
   mappingOf,
   sortedBy,
   stringOf,
@@ -21,11 +21,11 @@ import {
 const ENTITIES = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' };
 
 /** A filter of the text that any value is printed as. */
-export const textual = (body: (text: string) => Value) => unary((value) => body(textOf(value)));
+export const textual = (body: (text: string) => Value) => unary((value) => body(strOf(value)));
 
 /** A method of text as a filter. */
 export function fromMethod(method: Callable): Callable {
-  return ([value = null, ...args], keywords) => method([textOf(value), ...args], keywords);
+  return ([value = null, ...args], keywords) => method([strOf(value), ...args], keywords);
 }
 
 export function indentOf(width: Value): string {
@@ -48,7 +48,7 @@ const escapeHtml = (text: string) =>
   text.replace(/[&<>"']/g, (character) => ENTITIES[character as keyof typeof ENTITIES]);
 
 const escapeUrl = (value: Value) =>
-  encodeURIComponent(textOf(value)).replace(
+  encodeURIComponent(strOf(value)).replace(
     /[!'()*]/g,
     (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`,
   );
@@ -82,15 +82,15 @@ function wrap(line: string, width: number, breakWords: boolean, breakAtHyphens: 
 
 export const TEXT_FILTERS: Table = {
   capitalize: textual(capitalized),
-  center: takes('value width?', (value, width = 80n) => centred(textOf(value), wholeOf(width))),
+  center: takes('value width?', (value, width = 80n) => centred(strOf(value), wholeOf(width))),
   e: textual(escapeHtml),
   escape: textual(escapeHtml),
   forceescape: textual(escapeHtml),
   format: ([format = null, ...args], keywords) =>
-    formatPercent(textOf(format), keywords.size > 0 ? new Map(keywords) : tuple(args)),
+    formatPercent(strOf(format), keywords.size > 0 ? new Map(keywords) : tuple(args)),
   indent: takes('s width? first? blank?', (text, width = 4n, first = false, blank = false) => {
     const indented = (line: string, index: number) =>
-      index === 0 ? isTrue(first) : line !== '' || isTrue(blank);
+      index === 0 ? isTruthy(first) : line !== '' || isTruthy(blank);
     return linesOf(`${stringOf(text)}\n`)
       .map((line, index) => (indented(line, index) ? indentOf(width) + line : line))
       .join('\n');
@@ -98,7 +98,7 @@ export const TEXT_FILTERS: Table = {
   lower: fromMethod(TEXT_METHODS.lower),
   pprint: unary((value) => reprOf(withSortedKeys(value))),
   replace: takes('s old new count?', (text, old, added, count = null) =>
-    replaced(textOf(text), textOf(old), textOf(added), wholeOf(count ?? -1n)),
+    replaced(strOf(text), strOf(old), strOf(added), wholeOf(count ?? -1n)),
   ),
   safe: textual((text) => text),
   string: textual((text) => text),
@@ -121,13 +121,13 @@ export const TEXT_FILTERS: Table = {
       const characters = Array.from(stringOf(text));
       if (characters.length <= wholeOf(length) + wholeOf(leeway ?? 5n)) return text;
       const kept = characters.slice(0, wholeOf(length) - stringOf(end).length).join('');
-      return (isTrue(killWords) ? kept : kept.replace(/ [^ ]*$/, '')) + stringOf(end);
+      return (isTruthy(killWords) ? kept : kept.replace(/ [^ ]*$/, '')) + stringOf(end);
     },
   ),
   upper: fromMethod(TEXT_METHODS.upper),
   urlencode: unary((value) =>
     isDict(value) || Array.isArray(value)
-      ? entriesOf(value)
+      ? dictItemsOf(value)
           .map((pair) => pair.map(escapeUrl).join('=').replaceAll('%20', '+'))
           .join('&')
       : escapeUrl(value).replaceAll('%2F', '/'),
@@ -137,14 +137,14 @@ export const TEXT_FILTERS: Table = {
     's width? break_long_words? wrapstring? break_on_hyphens?',
     (text, width = 79n, breakWords = true, joint = null, atHyphens = true) =>
       linesOf(stringOf(text))
-        .map((line) => wrap(line, wholeOf(width), isTrue(breakWords), isTrue(atHyphens)))
+        .map((line) => wrap(line, wholeOf(width), isTruthy(breakWords), isTruthy(atHyphens)))
         .flatMap((lines) => (lines.length > 0 ? lines : ['']))
         .join(stringOf(joint ?? '\n')),
   ),
   xmlattr: takes('d autospace?', (dict, autospace = true) => {
     const attributes = [...mappingOf(dict)]
       .filter(([, value]) => value !== null && !(value instanceof Undefined))
-      .map(([key, value]) => ` ${escapeHtml(textOf(key))}="${escapeHtml(textOf(value))}"`);
-    return attributes.join('').slice(isTrue(autospace) ? 0 : 1);
+      .map(([key, value]) => ` ${escapeHtml(strOf(key))}="${escapeHtml(strOf(value))}"`);
+    return attributes.join('').slice(isTruthy(autospace) ? 0 : 1);
   }),
 };

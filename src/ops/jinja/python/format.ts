@@ -1,5 +1,5 @@
 import { fail } from '../error';
-import { exponential, reprOf, textOf } from './text';
+import { exponential, reprOf, strOf } from './text';
 import {
   isDict,
   isNumeric,
@@ -39,7 +39,7 @@ export function formatPercent(format: string, values: Value): string {
     let value = key === undefined ? left.shift() : isDict(values) ? values.get(key) : undefined;
     if (value === undefined) fail('The format has a placeholder without a value.');
     const type = (rest.type ?? '').replace(/[iu]/, 'd');
-    if (type === 's' || type === 'r') value = type === 's' ? textOf(value) : reprOf(value);
+    if (type === 's' || type === 'r') value = type === 's' ? strOf(value) : reprOf(value);
     if (type === 'd' && typeof value === 'number') value = BigInt(Math.trunc(value));
     const flag = (pattern: RegExp) => pattern.exec(flags)?.[0];
     const zero = isNumeric(value) && !flag(/-/) ? flag(/0/) : undefined;
@@ -71,8 +71,8 @@ export function formatBraces(
       const root = /^\d*$/.test(name) ? args[name ? Number(name) : next++] : keywords.get(name);
       if (root === undefined) fail('The format has a placeholder without a value.');
       const value = path.reduce(itemOf, root);
-      const shown = conversion ? (conversion === 'r' ? reprOf : textOf)(value) : value;
-      if (!written) return textOf(shown);
+      const shown = conversion ? (conversion === 'r' ? reprOf : strOf)(value) : value;
+      if (!written) return strOf(shown);
       return formatBy(shown, SPECIFICATION.exec(fill(written))?.groups ?? { type: '?' });
     });
   return fill(format);
@@ -82,7 +82,7 @@ function formatBy(value: Value, specification: Specification): string {
   const { zero, fill = zero ?? ' ', align, type, precision } = specification;
   const width = Number(specification.width);
   if (type === 's' || (!type && !isNumeric(value))) {
-    const text = Array.from(textOf(value)).slice(0, precision ? Number(precision) : undefined);
+    const text = Array.from(strOf(value)).slice(0, precision ? Number(precision) : undefined);
     return aligned(text.join(''), width, fill, align ?? '<');
   }
   const number = numberOf(value);
@@ -108,7 +108,7 @@ function digitsOf(size: bigint | number, { type = '', precision }: Specification
   if (kind === 'f') return fixed(Number(size), decimals);
   if (kind === '%') return `${fixed(Number(size) * 100, decimals)}%`;
   if (kind === 'e') return exponential(Number(size), decimals);
-  if (!kind && !precision) return textOf(size);
+  if (!kind && !precision) return strOf(size);
   if (kind && kind !== 'g') fail('The format has a placeholder that does not fit its value.');
   const significant = Math.max(decimals, 1);
   const scientific = exponential(Number(size), significant - 1);

@@ -4,13 +4,13 @@ import { sliceOf } from './operators';
 import { entryOf, takes, unary, type Table } from './signature';
 import { capitalized, linesOf } from './text';
 import {
-  entriesOf,
+  dictItemsOf,
   Instance,
   isDict,
   isEqual,
-  isTrue,
+  isTruthy,
   isTuple,
-  itemsOf,
+  iterate,
   lengthOf,
   mappingOf,
   pairsOf,
@@ -121,7 +121,7 @@ export const TEXT_METHODS = {
   isnumeric: matching(/^\p{N}+$/u),
   isspace: matching(/^\s+$/),
   isupper: matching(/^(?=.*\p{Lu})\P{Ll}*$/su),
-  join: ofText('iterable', (text, items) => itemsOf(items).map(stringOf).join(text)),
+  join: ofText('iterable', (text, items) => iterate(items).map(stringOf).join(text)),
   ljust: padding('<'),
   lower: ofText('', (text) => text.toLowerCase()),
   lstrip: stripping(true, false),
@@ -142,7 +142,7 @@ export const TEXT_METHODS = {
   rsplit: splitting(true),
   rstrip: stripping(false, true),
   split: splitting(false),
-  splitlines: ofText('keepends?', (text, keep = false) => linesOf(text, isTrue(keep))),
+  splitlines: ofText('keepends?', (text, keep = false) => linesOf(text, isTruthy(keep))),
   startswith: affixed((text, affix) => text.startsWith(affix)),
   strip: stripping(true, true),
   swapcase: ofText('', (text) =>
@@ -172,18 +172,18 @@ const changing = (parameters: string, body: (list: Value[], ...args: Value[]) =>
   });
 
 function indexIn(list: Value, item: Value): number {
-  const index = itemsOf(list).findIndex((each) => isEqual(each, item));
+  const index = iterate(list).findIndex((each) => isEqual(each, item));
   return index < 0 ? fail('The list does not contain that value.') : index;
 }
 
 const LIST_METHODS: Table = {
   append: changing('item', (list, item) => list.push(item)),
   clear: changing('', (list) => list.splice(0)),
-  copy: unary((self) => [...itemsOf(self)]),
+  copy: unary((self) => [...iterate(self)]),
   count: takes('self item', (self, item) =>
-    BigInt(itemsOf(self).filter((each) => isEqual(each, item)).length),
+    BigInt(iterate(self).filter((each) => isEqual(each, item)).length),
   ),
-  extend: changing('items', (list, items) => itemsOf(items).forEach((item) => list.push(item))),
+  extend: changing('items', (list, items) => iterate(items).forEach((item) => list.push(item))),
   index: takes('self item', (self, item) => BigInt(indexIn(self, item))),
   insert: changing('index item', (list, index, item) => list.splice(wholeOf(index), 0, item)),
   pop: takes('self index?', (self, index = -1n) => {
@@ -195,7 +195,7 @@ const LIST_METHODS: Table = {
   sort: changing('reverse?', (list, reverse = false) =>
     Object.assign(
       list,
-      sortedBy(list, (item) => item, isTrue(reverse)),
+      sortedBy(list, (item) => item, isTruthy(reverse)),
     ),
   ),
 };
@@ -217,7 +217,8 @@ const DICT_METHODS: Table = {
     return value;
   }),
   update: ([self = null, other = []], keywords) => {
-    for (const [key, value] of [...entriesOf(other), ...keywords]) mappingOf(self).set(key, value);
+    for (const [key, value] of [...dictItemsOf(other), ...keywords])
+      mappingOf(self).set(key, value);
     return null;
   },
   values: unary((self) => [...mappingOf(self).values()]),
@@ -249,7 +250,7 @@ export function itemOf(value: Value, key: Value): Value | undefined {
   if (isDict(value)) return value.get(key);
   if (value instanceof Instance) return value.attributes.get(key);
   if (typeof value !== 'string' && !Array.isArray(value)) return undefined;
-  if (typeof key === 'bigint') return itemsOf(value).at(Number(key));
+  if (typeof key === 'bigint') return iterate(value).at(Number(key));
   // The pairs that `groupby` gives have names.
   return isTuple(value) ? value[['grouper', 'list'].findIndex((name) => name === key)] : undefined;
 }

@@ -1,25 +1,25 @@
 import { fail } from '../error';
 import { formatPercent } from './format';
-import { textOf } from './text';
+import { strOf } from './text';
 import {
   compare,
   isDict,
   isEqual,
   isNumeric,
   isTuple,
-  itemsOf,
+  iterate,
   numberOf,
   refuseIfTooLong,
   stringOf,
   tuple,
-  typeName,
+  pythonTypeName,
   Undefined,
   wholeOf,
   type Value,
 } from './values';
 
 export type Operator = '+' | '-' | '*' | '/' | '//' | '%' | '**' | '~';
-export type Comparison = keyof typeof COMPARISONS;
+export type ComparisonOperator = keyof typeof COMPARISONS;
 
 const LARGEST_INTEGER = 2n ** 16_384n;
 
@@ -38,11 +38,11 @@ export function isIn(item: Value, container: Value): boolean {
   if (item instanceof Undefined) item.fail();
   if (typeof container === 'string') return container.includes(stringOf(item));
   if (isDict(container)) return container.has(item);
-  return itemsOf(container).some((each) => isEqual(each, item));
+  return iterate(container).some((each) => isEqual(each, item));
 }
 
 export function operate(operator: Operator, a: Value, b: Value): Value {
-  if (operator === '~') return textOf(a) + textOf(b);
+  if (operator === '~') return strOf(a) + strOf(b);
   if (isNumeric(a) && isNumeric(b)) return calculate(operator, numberOf(a), numberOf(b));
   if (operator === '%' && typeof a === 'string') return formatPercent(a, b);
   if (operator === '*' && isSequence(a) && isNumeric(b)) return repeated(a, wholeOf(b));
@@ -50,7 +50,11 @@ export function operate(operator: Operator, a: Value, b: Value): Value {
   if (operator === '+' && typeof a === 'string' && typeof b === 'string') return a + b;
   if (operator === '+' && Array.isArray(a) && Array.isArray(b)) return like(a, a.concat(b));
   const hint = operator === '+' ? 'Join text with ~, or convert with |int or |string.' : undefined;
-  return fail(`"${operator}" does not take ${typeName(a)} and ${typeName(b)}.`, undefined, hint);
+  return fail(
+    `"${operator}" does not take ${pythonTypeName(a)} and ${pythonTypeName(b)}.`,
+    undefined,
+    hint,
+  );
 }
 
 const isSequence = (value: Value) => typeof value === 'string' || Array.isArray(value);
@@ -109,8 +113,8 @@ function calculateWhole(operator: Exclude<Operator, '~' | '/'>, a: bigint, b: bi
 
 /** `value[start:stop:step]` */
 export function sliceOf(value: Value, [start = null, stop = null, by = null]: readonly Value[]) {
-  const items = typeof value === 'string' || Array.isArray(value) ? itemsOf(value) : undefined;
-  if (!items) return fail(`A value of type ${typeName(value)} cannot be sliced.`);
+  const items = typeof value === 'string' || Array.isArray(value) ? iterate(value) : undefined;
+  if (!items) return fail(`A value of type ${pythonTypeName(value)} cannot be sliced.`);
   const step = by === null ? 1 : wholeOf(by) || fail('The step cannot be zero.');
   const [lowest, highest] = step > 0 ? [0, items.length] : [-1, items.length - 1];
   const place = (bound: Value, fallback: number) => {
@@ -121,5 +125,5 @@ export function sliceOf(value: Value, [start = null, stop = null, by = null]: re
   const from = place(start, step > 0 ? lowest : highest);
   const length = Math.ceil((place(stop, step > 0 ? highest : lowest) - from) / step);
   const part = Array.from({ length }, (_, index) => items[from + index * step] ?? null);
-  return typeof value === 'string' ? part.map(textOf).join('') : like(value, part);
+  return typeof value === 'string' ? part.map(strOf).join('') : like(value, part);
 }

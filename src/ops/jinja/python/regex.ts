@@ -1,6 +1,6 @@
 import { fail } from '../error';
-import { textOf } from './text';
-import { isTrue, tuple, type Value } from './values';
+import { strOf } from './text';
+import { isTruthy, tuple, type Value } from './values';
 
 const WORD = String.raw`\p{L}\p{N}_`;
 const BOUNDARY = `(?:(?<=[${WORD}])(?![${WORD}])|(?<![${WORD}])(?=[${WORD}]))`;
@@ -21,8 +21,8 @@ const OUTSIDE_CLASSES: Partial<Record<string, string>> = {
 
 /** A pattern of Python's `re`, as a global one of JavaScript. */
 export function regexOf(pattern: Value, ignoreCase: Value, multiline: Value): RegExp {
-  const [, flags = '', body = ''] = /^(?:\(\?([imsu]+)\))?(.*)$/s.exec(textOf(pattern)) ?? [];
-  const byLine = isTrue(multiline) || flags.includes('m');
+  const [, flags = '', body = ''] = /^(?:\(\?([imsu]+)\))?(.*)$/s.exec(strOf(pattern)) ?? [];
+  const byLine = isTruthy(multiline) || flags.includes('m');
   const meanings: typeof OUTSIDE_CLASSES = {
     ...OUTSIDE_CLASSES,
     '.': flags.includes('s') ? '[^]' : '[^\\n]',
@@ -31,7 +31,7 @@ export function regexOf(pattern: Value, ignoreCase: Value, multiline: Value): Re
   };
   const source = body.replace(PIECE, (piece) => meanings[piece] ?? translated(piece));
   try {
-    return new RegExp(source, isTrue(ignoreCase) || flags.includes('i') ? 'giu' : 'gu');
+    return new RegExp(source, isTruthy(ignoreCase) || flags.includes('i') ? 'giu' : 'gu');
   } catch {
     return fail('The regular expression is not valid, or uses a feature that is not available.');
   }
@@ -54,14 +54,14 @@ function translated(piece: string): string {
 }
 
 /** A group by its number or its name. One that took no part is None. */
-export function groupOf(match: RegExpMatchArray, name: string): string | null {
+export function matchGroup(match: RegExpMatchArray, name: string): string | null {
   const numbered = /^\d+$/.test(name);
   const exists = numbered ? Number(name) < match.length : name in (match.groups ?? {});
   if (!exists) fail('The regular expression has no such group.');
   return (numbered ? match[Number(name)] : match.groups?.[name]) ?? null;
 }
 
-export function groupsOf(match: RegExpMatchArray): Value[] {
+export function matchGroups(match: RegExpMatchArray): Value[] {
   return tuple(match.slice(1).map((group: string | undefined) => group ?? null));
 }
 
@@ -76,7 +76,7 @@ export function substitute(text: string, regex: RegExp, replacement: string, cou
       (whole, ...parts: (string | undefined)[]) => {
         const [name, number, letter = ''] = parts;
         const group = name ?? number;
-        return group ? (groupOf(match, group) ?? '') : (escapes[letter] ?? whole);
+        return group ? (matchGroup(match, group) ?? '') : (escapes[letter] ?? whole);
       },
     );
     copied = match.index + match[0].length;

@@ -3,7 +3,7 @@ import { isDict, isTuple, NOTHING, refuse, type Value } from './values';
 const ESCAPES: Partial<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't', '\\': '\\' };
 
 /** Python's `str`. */
-export function textOf(value: Value): string {
+export function strOf(value: Value): string {
   if (typeof value === 'string') return value;
   return value === NOTHING ? '' : reprOf(value);
 }

@@ -58,7 +58,7 @@ export function isNumeric(value: Value): value is boolean | bigint | number {
 export const numberOf = (value: Value): bigint | number =>
   typeof value === 'boolean' ? BigInt(value) : isNumeric(value) ? value : refuse(value, 'a number');
 
-export function typeName(value: Value): string {
+export function pythonTypeName(value: Value): string {
   if (value === null) return 'NoneType';
   if (value instanceof Undefined) return value.fail();
   if (value instanceof Instance) return value.type;
@@ -68,7 +68,7 @@ export function typeName(value: Value): string {
 }
 
 export function refuse(value: Value, expected: string): never {
-  return fail(`Expected ${expected}, but the value's type is ${typeName(value)}.`);
+  return fail(`Expected ${expected}, but the value's type is ${pythonTypeName(value)}.`);
 }
 
 export function wholeOf(value: Value): number {
@@ -80,14 +80,14 @@ export const stringOf = (value: Value) =>
   typeof value === 'string' ? value : refuse(value, 'text');
 export const mappingOf = (value: Value) => (isDict(value) ? value : refuse(value, 'a mapping'));
 
-export function isTrue(value: Value): boolean {
+export function isTruthy(value: Value): boolean {
   if (value instanceof Undefined) return value === NOTHING ? false : value.fail();
   if (Array.isArray(value)) return value.length > 0;
   return isDict(value) ? value.size > 0 : Boolean(value) || Number.isNaN(value);
 }
 
 /** What a loop goes over. The result may be the value itself, so it is not to be changed. */
-export function itemsOf(value: Value): readonly Value[] {
+export function iterate(value: Value): readonly Value[] {
   if (Array.isArray(value)) return value;
   if (isDict(value)) return [...value.keys()];
   if (typeof value === 'string') return Array.from(value);
@@ -95,17 +95,17 @@ export function itemsOf(value: Value): readonly Value[] {
 }
 
 export function lengthOf(value: Value): number {
-  return isDict(value) ? value.size : itemsOf(value).length;
+  return isDict(value) ? value.size : iterate(value).length;
 }
 
 /** As `dict()` reads its argument: a mapping, or pairs. */
-export function entriesOf(value: Value): [Value, Value][] {
+export function dictItemsOf(value: Value): [Value, Value][] {
   if (isDict(value)) return [...value];
-  return itemsOf(value).map((pair) => unpack(pair, 2) as [Value, Value]);
+  return iterate(value).map((pair) => unpackSequence(pair, 2) as [Value, Value]);
 }
 
-export function unpack(value: Value, count: number): readonly Value[] {
-  const items = itemsOf(value);
+export function unpackSequence(value: Value, count: number): readonly Value[] {
+  const items = iterate(value);
   return items.length === count ? items : fail(`Expected ${count} values, not ${items.length}.`);
 }
 
@@ -129,7 +129,9 @@ export function compare(a: Value, b: Value): number {
     return a < b ? -1 : Number(a > b);
   }
   if (!Array.isArray(a) || !Array.isArray(b)) {
-    fail(`A value of type ${typeName(a)} cannot be compared with one of type ${typeName(b)}.`);
+    fail(
+      `A value of type ${pythonTypeName(a)} cannot be compared with one of type ${pythonTypeName(b)}.`,
+    );
   }
   const index = a.findIndex((item, at) => at < b.length && !isEqual(item, b[at] ?? null));
   return index < 0 ? a.length - b.length : compare(a[index] ?? null, b[index] ?? null);

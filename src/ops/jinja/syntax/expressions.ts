@@ -2,7 +2,7 @@ import { fail } from '../error';
 import type { Operator } from '../python/operators';
 import type { Value } from '../python/values';
 import type { Token, Tokens } from './lexer';
-import type { Application, Argument, Expression } from './tree';
+import type { FilterCall, CallArgument, Expression } from './tree';
 
 const CONSTANTS = new Map<string, Value>(
   Object.entries({ true: true, True: true, false: false, False: false, none: null, None: null }),
@@ -103,14 +103,14 @@ function startsValue({ type, text }: Token): boolean {
   return type !== 'symbol' || text === '[' || text === '{';
 }
 
-function parseApplication(tokens: Tokens, bareArguments: () => Argument[]): Application {
+function parseApplication(tokens: Tokens, bareArguments: () => CallArgument[]): FilterCall {
   const { at } = tokens.peek();
   let name = tokens.name();
   while (tokens.skip('.')) name += `.${tokens.name()}`;
   return { at, name, args: tokens.skip('(') ? parseArguments(tokens) : bareArguments() };
 }
 
-function parseArguments(tokens: Tokens): Argument[] {
+function parseArguments(tokens: Tokens): CallArgument[] {
   return tokens.listUntil(')', () => {
     let name = ['*', '**'].find((stars) => tokens.skip(stars));
     if (tokens.peek(1).text === '=') {

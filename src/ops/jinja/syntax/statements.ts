@@ -1,7 +1,7 @@
 import { fail } from '../error';
 import { parseExpression, parseFilter, parseFilters, parseOr, parseTuple } from './expressions';
 import { Tokens, tokensOf, type Spacing } from './lexer';
-import type { Expression, Macro, Statement, Target } from './tree';
+import type { Expression, Macro, Statement, AssignmentTarget } from './tree';
 
 /** A tag whose name has been read. */
 interface Tag {
@@ -137,8 +137,8 @@ function parseCaptured(tokens: Tokens, tag: Tag, filtered: (text: Expression) =>
   return value;
 }
 
-function parseWith(tokens: Tokens): [Target, Expression][] {
-  const assignments: [Target, Expression][] = [];
+function parseWith(tokens: Tokens): [AssignmentTarget, Expression][] {
+  const assignments: [AssignmentTarget, Expression][] = [];
   while (!tokens.sees('%}')) {
     if (assignments.length > 0) tokens.expect(',');
     const target = parseTarget(tokens);
@@ -165,13 +165,13 @@ function parseParameters(tokens: Tokens): Macro['parameters'] {
   }));
 }
 
-function parseTarget(tokens: Tokens): Target {
-  const parseOne = (): Target => {
+function parseTarget(tokens: Tokens): AssignmentTarget {
+  const parseOne = (): AssignmentTarget => {
     if (tokens.skip('(')) return tokens.listUntil(')', parseOne);
     return { name: tokens.name(), attribute: tokens.skip('.') ? tokens.name() : undefined };
   };
   const first = parseOne();
-  const rest: Target[] = [];
+  const rest: AssignmentTarget[] = [];
   while (tokens.skip(',')) rest.push(parseOne());
   return rest.length > 0 ? [first, ...rest] : first;
 }

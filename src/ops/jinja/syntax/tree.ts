@@ -1,17 +1,17 @@
-import type { Comparison, Operator } from '../python/operators';
+import type { ComparisonOperator, Operator } from '../python/operators';
 import type { Value } from '../python/values';
 
-export interface Argument {
+export interface CallArgument {
   /** A keyword, or `*` or `**` before a collection of arguments. */
   readonly name?: string;
   readonly value: Expression;
 }
 
 /** A filter or a test, without the value that it is applied to. */
-export interface Application {
+export interface FilterCall {
   readonly at: number;
   readonly name: string;
-  readonly args: readonly Argument[];
+  readonly args: readonly CallArgument[];
 }
 
 export type Expression = { readonly at: number } & (
@@ -22,12 +22,12 @@ export type Expression = { readonly at: number } & (
   | { type: 'attribute'; of: Expression; name: string; end: number }
   | { type: 'item'; of: Expression; key: Expression; end: number }
   | { type: 'slice'; of: Expression; bounds: (Expression | undefined)[] }
-  | { type: 'call'; of: Expression; args: Argument[] }
-  | { type: 'filter' | 'test'; of: Expression; applied: Application }
+  | { type: 'call'; of: Expression; args: CallArgument[] }
+  | { type: 'filter' | 'test'; of: Expression; applied: FilterCall }
   | { type: 'not'; of: Expression }
   | { type: 'and' | 'or'; left: Expression; right: Expression }
   | { type: 'operation'; operator: Operator; left: Expression; right: Expression }
-  | { type: 'comparison'; first: Expression; rest: [Comparison, Expression][] }
+  | { type: 'comparison'; first: Expression; rest: [ComparisonOperator, Expression][] }
   | { type: 'choice'; condition: Expression; then: Expression; otherwise?: Expression }
   /** The text that statements give. */
   | { type: 'captured'; body: Statement[] }
@@ -40,10 +40,10 @@ export interface Macro {
 }
 
 /** A name, the attribute of a namespace, or several targets to unpack into. */
-export type Target = { name: string; attribute?: string } | Target[];
+export type AssignmentTarget = { name: string; attribute?: string } | AssignmentTarget[];
 
 export interface Loop {
-  readonly target: Target;
+  readonly target: AssignmentTarget;
   readonly over: Expression;
   readonly condition?: Expression;
   readonly body: readonly Statement[];
@@ -53,8 +53,8 @@ export interface Loop {
 export type Statement = { readonly at: number } & (
   | { type: 'text'; text: string }
   | { type: 'print' | 'do'; value: Expression }
-  | { type: 'set'; target: Target; value: Expression }
-  | { type: 'with'; assignments: [Target, Expression][]; body: Statement[] }
+  | { type: 'set'; target: AssignmentTarget; value: Expression }
+  | { type: 'with'; assignments: [AssignmentTarget, Expression][]; body: Statement[] }
   | { type: 'if'; condition: Expression; then: Statement[]; otherwise: Statement[] }
   | ({ type: 'for' } & Loop)
   | { type: 'break' | 'continue' }

@@ -18,8 +18,8 @@ import {
 } from '../../model';
 import { namespaceOf, referencesOf, selectorOf, type Reference } from '../../relations';
 import { isPlaceholder } from '../contents';
-import { offerOf, podSourceOf, type Offer } from '../lookups';
-import type { Surroundings } from '../surroundings';
+import { keysAndPortsOf, podSourceOf, type KeysAndPorts } from '../lookups';
+import type { LanguageContext } from '../context';
 import { didYouMean, type Fault } from './fault';
 
 const NEEDED_KINDS = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT, SERVICE];
@@ -34,7 +34,7 @@ const warning = (path: FieldPath, message: string, meant?: string): Fault => ({
   meant,
 });
 
-export function faultsBetween(object: TypeRef, around: Surroundings): Fault[] {
+export function faultsBetween(object: TypeRef, around: LanguageContext): Fault[] {
   if (!around.isWorkspaceRead()) return [];
   return [
     ...referencesOf(object)
@@ -53,7 +53,7 @@ function isNeeded({ to, via, optional }: Reference, object: TypeRef): boolean {
   return isAmong(to, NEEDED_KINDS) && !(via === 'certificate' && isIssued);
 }
 
-function referenceFaults({ to, path, keys, port }: Reference, around: Surroundings): Fault[] {
+function referenceFaults({ to, path, keys, port }: Reference, around: LanguageContext): Fault[] {
   const written = around.workspace.named(to);
   const where = `in the workspace or on ${around.describeTarget(to.namespace)}`;
   if (written.length === 0) {
@@ -67,8 +67,12 @@ function referenceFaults({ to, path, keys, port }: Reference, around: Surroundin
     }
   }
   if (written.some(({ isMade }) => isMade)) return [];
-  const lacking = (what: string, field: keyof Offer, wanted: Located<string | number>): Fault[] => {
-    const inFiles = written.flatMap(({ object }) => offerOf(object)[field]);
+  const lacking = (
+    what: string,
+    field: keyof KeysAndPorts,
+    wanted: Located<string | number>,
+  ): Fault[] => {
+    const inFiles = written.flatMap(({ object }) => keysAndPortsOf(object)[field]);
     if (inFiles.includes(wanted.value) || [wanted.value, ...inFiles].some(isPlaceholder)) return [];
     const live = around.liveOffer(to);
     if (live === undefined) return [];
@@ -86,7 +90,7 @@ function referenceFaults({ to, path, keys, port }: Reference, around: Surroundin
   ];
 }
 
-function serviceFaults(service: TypeRef, around: Surroundings): Fault[] {
+function serviceFaults(service: TypeRef, around: LanguageContext): Fault[] {
   const [selector, namespace] = [selectorOf(service), namespaceOf(service)];
   const values = Object.values<unknown>(selector?.value.matchLabels ?? {});
   if (!selector || values.some((value) => typeof value !== 'string' || isPlaceholder(value)))

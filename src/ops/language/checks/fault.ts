@@ -1,6 +1,6 @@
 import type { FieldPath } from '../../model';
 
-export type Severity = 'error' | 'warning' | 'hint';
+export type FindingSeverity = 'error' | 'warning' | 'hint';
 
 export type FindingCode =
   | 'syntax'
@@ -20,7 +20,7 @@ export type FindingCode =
 /** Something wrong with a field of an object, wherever that is written. */
 export interface Fault {
   readonly code: FindingCode;
-  readonly severity: Severity;
+  readonly severity: FindingSeverity;
   readonly message: string;
   readonly path: FieldPath;
   /** The key is at fault, not its value. */
@@ -36,7 +36,7 @@ export function didYouMean(meant: string | undefined): string {
 }
 
 /** `replicas`, or `An item of args` */
-export function subjectOf(path: FieldPath): string {
+export function fieldLabelOf(path: FieldPath): string {
   const key = String(path.findLast((step) => typeof step === 'string'));
   return typeof path.at(-1) === 'number' ? `An item of ${key}` : key;
 }

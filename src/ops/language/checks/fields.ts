@@ -14,7 +14,7 @@ import type { Schema, ValueType } from '../../schema';
 import { isPlaceholder } from '../contents';
 import { enforcedFields } from '../required';
 import { describeType, isQuantity } from '../values';
-import { didYouMean, subjectOf, type Fault } from './fault';
+import { didYouMean, fieldLabelOf, type Fault } from './fault';
 
 const isInteger = (value: unknown) => Number.isInteger(value) || typeof value === 'bigint';
 const isNumber = (value: unknown) => typeof value === 'number' || typeof value === 'bigint';
@@ -68,7 +68,7 @@ export function fieldFaults(object: object, root: Schema, origin: string): Fault
 }
 
 function typeFault(value: unknown, schema: Schema, path: FieldPath): Fault {
-  const message = `${subjectOf(path)} must be ${describeType(schema.type)}`;
+  const message = `${fieldLabelOf(path)} must be ${describeType(schema.type)}`;
   const fault = { code: 'wrong-type', severity: 'error', path } as const;
   if (schema.type === 'string' && typeof value !== 'object') {
     const reading = typeof value === 'boolean' ? 'true or false' : 'a number';
@@ -116,14 +116,14 @@ function scalarFaults(value: unknown, schema: Schema, path: FieldPath): Fault[] 
   // To a built-in kind, empty text is no value.
   if (schema.enum && value !== '' && !schema.enum.some((each) => isDeepStrictEqual(each, value))) {
     const allowed = schema.enum.map((each) => (isText(each) ? each : stringifyJson(each)));
-    const message = `${subjectOf(path)} must be one of ${listSome(allowed.filter(Boolean), 12)}.`;
+    const message = `${fieldLabelOf(path)} must be one of ${listSome(allowed.filter(Boolean), 12)}.`;
     const meant = isText(value) ? closestTo(value, allowed) : undefined;
     const severity = GATED_FIELDS.includes(key) ? 'warning' : 'error';
     return bad(message, meant).map((fault) => ({ ...fault, severity }));
   }
   if (!isText(value)) return [];
   if (schema.format === 'byte' && !isBase64(value) && !isSecretMask(value))
-    return bad(`${subjectOf(path)} must be base64.`);
+    return bad(`${fieldLabelOf(path)} must be base64.`);
   if (schema.type !== 'quantity') return [];
   if (!isQuantity(value)) {
     const [, amount, unit] = /^([\d.]+) ?([KMGT])i?B?$/i.exec(value) ?? [];

@@ -11,7 +11,7 @@ import {
 } from '../../model';
 import { podLabelsOf } from '../../relations';
 import type { Schema } from '../../schema';
-import { containersOf, isPlaceholder, NAME } from '../contents';
+import { containerPathsOf, isPlaceholder, NAME } from '../contents';
 import type { Fault } from './fault';
 import { missingField } from './fields';
 
@@ -68,7 +68,7 @@ export function nameFaults(object: TypeRef, schema: Schema): Fault[] {
 function podNameFaults(object: TypeRef): Fault[] {
   const labels = podLabelsOf(object)?.path;
   const names = [
-    ...containersOf(object).flatMap((container) => textsAt(object, 'name', container)),
+    ...containerPathsOf(object).flatMap((container) => textsAt(object, 'name', container)),
     ...textsAt(object, 'volumes[].name', podSpecPath(object)),
   ];
   return [

@@ -1,7 +1,7 @@
 import { closestTo, describeRemoval } from '../../manifest';
 import { isBuiltIn, isRecord, valueAt, type TypeRef } from '../../model';
 import { isPlaceholder } from '../contents';
-import type { Surroundings } from '../surroundings';
+import type { LanguageContext } from '../context';
 import type { Role } from '../workspace';
 import { faultsBetween } from './between';
 import { didYouMean, type Fault, type FindingCode } from './fault';
@@ -17,7 +17,7 @@ export function removalFaults(object: TypeRef): Fault[] {
   return message ? [{ code: 'removed-api', severity: 'error', message, path: ['apiVersion'] }] : [];
 }
 
-export function objectFaults(object: TypeRef, around: Surroundings): Fault[] {
+export function objectFaults(object: TypeRef, around: LanguageContext): Fault[] {
   const isEncrypted = valueAt(object, ['sops', 'mac']) !== undefined;
   if (isEncrypted || describeRemoval(object)) return removalFaults(object);
   const known = around.schemaOf(object);
@@ -48,7 +48,7 @@ function hasDirective(value: unknown): boolean {
   return Object.values(value).some(hasDirective);
 }
 
-function kindFaults(type: TypeRef, around: Surroundings): Fault[] {
+function kindFaults(type: TypeRef, around: LanguageContext): Fault[] {
   const { apiVersion, kind } = type;
   if (isPlaceholder(apiVersion) || isPlaceholder(kind)) return [];
   const kinds = around.kinds().filter((each) => isBuiltIn(each) === isBuiltIn(type));

@@ -12,7 +12,7 @@ import {
   type TypeRef,
 } from '../../model';
 import { labelSelectorAt, podLabelsOf } from '../../relations';
-import { containersOf, innerReferencesOf, isPlaceholder } from '../contents';
+import { containerPathsOf, innerReferencesOf, isPlaceholder } from '../contents';
 import { amountOf } from '../values';
 import { didYouMean, type Fault } from './fault';
 
@@ -62,7 +62,7 @@ function partFaults(object: TypeRef): Fault[] {
 }
 
 function requestFaults(object: TypeRef): Fault[] {
-  return containersOf(object).flatMap((container) => {
+  return containerPathsOf(object).flatMap((container) => {
     const path = [...container, 'resources', 'requests'];
     const requests = valueAt(object, path);
     return Object.entries(isRecord(requests) ? requests : {}).flatMap(([key, request]): Fault[] => {

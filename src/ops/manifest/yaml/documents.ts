@@ -7,7 +7,7 @@ import {
   invalidIn,
   parseSyntax,
   refuseControlCharacters,
-  textOf,
+  documentTextOf,
   warningIn,
   type DocumentText,
 } from './syntax';
@@ -60,7 +60,7 @@ function* readYaml(document: DocumentText, expansion: Expansion): Generator<Read
   if (document.start === document.end) return;
   try {
     refuseControlCharacters(document);
-    const ordinary = readOrdinary(textOf(document));
+    const ordinary = readOrdinary(documentTextOf(document));
     if (ordinary) {
       yield { document, value: ordinary, warnings: lostCharacters(document) };
       return;
@@ -82,7 +82,7 @@ function* readYaml(document: DocumentText, expansion: Expansion): Generator<Read
 }
 
 function lostCharacters(document: DocumentText): SourceWarning[] {
-  const offset = textOf(document).indexOf('\uFFFD');
+  const offset = documentTextOf(document).indexOf('\uFFFD');
   const message =
     'A character here is not valid UTF-8 and reads as U+FFFD. Save the file as UTF-8.';
   return offset < 0 ? [] : [warningIn(document, offset, message)];

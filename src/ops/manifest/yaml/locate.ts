@@ -1,7 +1,7 @@
 import type { FieldPath } from '../../model';
 import type { Span } from '../source';
 import type { Outline, Style } from './outline';
-import { textOf, type DocumentText } from './syntax';
+import { documentTextOf, type DocumentText } from './syntax';
 import { outlineSoon } from './threaded';
 
 /** Where a field is written, in offsets of the source. */
@@ -21,7 +21,7 @@ const outlines = new WeakMap<DocumentText, Promise<Outline | null>>();
 
 /** A long document is outlined in another thread, as that takes seconds a megabyte. */
 export async function placesIn(document: DocumentText): Promise<Places> {
-  const outlining = outlines.get(document) ?? outlineSoon(textOf(document));
+  const outlining = outlines.get(document) ?? outlineSoon(documentTextOf(document));
   outlines.set(document, outlining);
   return placesBy(await outlining, document);
 }

@@ -22,7 +22,7 @@ const MOST_TOKENS = 5_000_000;
 
 const FORBIDDEN_CHARACTER = /[^\t\n\r\x20-\x7e\x85\xa0-\ufffd]/;
 
-export function textOf({ source, start, end }: DocumentText): string {
+export function documentTextOf({ source, start, end }: DocumentText): string {
   return source.text.slice(start, end);
 }
 
@@ -40,7 +40,7 @@ export function tooDeep(document: DocumentText, offset: number) {
 }
 
 export function refuseControlCharacters(document: DocumentText): void {
-  const match = FORBIDDEN_CHARACTER.exec(textOf(document));
+  const match = FORBIDDEN_CHARACTER.exec(documentTextOf(document));
   if (!match) return;
   const code = match[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
   throw invalidIn(
@@ -58,13 +58,13 @@ export function parseSyntax(document: DocumentText, mostTokens = MOST_TOKENS): S
     throw invalidIn(
       document,
       error.pos[0],
-      pastingFault(textOf(document), error.pos[0]) ?? explain(error),
+      pastingFault(documentTextOf(document), error.pos[0]) ?? explain(error),
     );
   return { root: first?.contents ?? null, ignoredFrom: second?.contents?.range[0] };
 }
 
 function* tokensOf(document: DocumentText, mostTokens: number): Generator<CST.Token> {
-  const lines = textOf(document).replace(/\r(?!\n)/g, '\n');
+  const lines = documentTextOf(document).replace(/\r(?!\n)/g, '\n');
   // kubectl ends the last line, which shows in a block scalar at the end of a file.
   const text = lines.endsWith('\n') ? lines : `${lines}\n`;
   if (hasMoreTokens(text, mostTokens)) {

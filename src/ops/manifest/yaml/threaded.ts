@@ -9,11 +9,11 @@ import { giveBackThread, takeThread } from './threads';
 const LONGEST_IN_THIS_THREAD = 50_000;
 
 /** After `read`, a thread answers each `next` with a document. */
-export type Job =
+export type WorkerTask =
   { type: 'read'; source: Source } | { type: 'next' } | { type: 'outline'; text: string };
 
 /** A `ReadDocument` as it passes between threads, or null after the last. */
-export type Reply =
+export type WorkerReply =
   | (Span & { value: unknown; warnings: readonly SourceWarning[] })
   | (Span & { fault: Pick<OpsError, 'code' | 'message' | 'location' | 'reason' | 'hint'> })
   | null;
@@ -22,7 +22,7 @@ export type Reply =
 export async function outlineSoon(text: string): Promise<Outline | null> {
   if (text.length <= LONGEST_IN_THIS_THREAD) return outlineOf(text);
   const thread = takeThread();
-  thread.postMessage({ type: 'outline', text } satisfies Job);
+  thread.postMessage({ type: 'outline', text } satisfies WorkerTask);
   const [json] = (await once(thread, 'message').catch(() => [])) as [string?];
   giveBackThread(thread, json !== undefined);
   return JSON.parse(json ?? 'null') as Outline | null;
@@ -50,10 +50,10 @@ async function* readInThread(source: Source, signal: AbortSignal): AsyncGenerato
   const thread = takeThread();
   let isDone = false;
   try {
-    thread.postMessage({ type: 'read', source } satisfies Job);
+    thread.postMessage({ type: 'read', source } satisfies WorkerTask);
     for (;;) {
-      thread.postMessage({ type: 'next' } satisfies Job);
-      const [reply] = (await once(thread, 'message', { signal })) as [Reply];
+      thread.postMessage({ type: 'next' } satisfies WorkerTask);
+      const [reply] = (await once(thread, 'message', { signal })) as [WorkerReply];
       isDone = !reply;
       if (!reply) return;
       const { start, end, ...read } = reply;

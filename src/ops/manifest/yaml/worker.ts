@@ -2,9 +2,9 @@
 import { parentPort } from 'node:worker_threads';
 import { readDocuments, type ReadDocument } from './documents';
 import { outlineOf } from './outline';
-import type { Job, Reply } from './threaded';
+import type { WorkerTask, WorkerReply } from './threaded';
 
-function nextReply(documents: Iterator<ReadDocument>): Reply {
+function nextReply(documents: Iterator<ReadDocument>): WorkerReply {
   const next = documents.next();
   if (next.done) return null;
   const {
@@ -18,7 +18,7 @@ function nextReply(documents: Iterator<ReadDocument>): Reply {
 
 let documents: Iterator<ReadDocument> = [].values();
 
-parentPort?.on('message', (job: Job) => {
+parentPort?.on('message', (job: WorkerTask) => {
   if (job.type === 'read') documents = readDocuments(job.source);
   else if (job.type === 'next') parentPort?.postMessage(nextReply(documents));
   // The other thread parses JSON in a fraction of the time that it takes to receive objects.

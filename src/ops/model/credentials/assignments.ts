@@ -8,7 +8,7 @@ import {
   isPasswordName,
   isReferenceName,
 } from './names';
-import { LINE_PREFIX, matchAt, nextIndex, type Span } from './spans';
+import { LINE_PREFIX, matchAt, nextIndex, type SecretSpan } from './spans';
 
 const sticky = (source: string, flags = '') => new RegExp(source, `y${flags}`);
 
@@ -74,7 +74,7 @@ interface Assignment {
   readonly until: RegExp;
 }
 
-export function* assignedSpans(text: string): Generator<Span> {
+export function* assignedSpans(text: string): Generator<SecretSpan> {
   let readUpTo = 0;
   for (const { 0: name, index } of text.matchAll(NAME)) {
     if (!MAY_BE_CREDENTIAL.test(name) || !isCredentialName(name)) continue;
@@ -131,7 +131,11 @@ function assignmentTo(name: string, text: string, index: number): Assignment | u
   return { start, until: /cookie/i.test(name) ? END_OF_LINE : END_OF_WORD };
 }
 
-function valueSpans(text: string, { start, until }: Assignment, nameAt: number): Iterable<Span> {
+function valueSpans(
+  text: string,
+  { start, until }: Assignment,
+  nameAt: number,
+): Iterable<SecretSpan> {
   const block = matchAt(BLOCK, text, start);
   if (block) return blockSpans(text, start + block.length, nameAt);
   if (until === END_OF_LINE && matchAt(LINE_BELOW, text, start)) return spansBelow(text, start);
@@ -146,7 +150,7 @@ function valueSpans(text: string, { start, until }: Assignment, nameAt: number):
   return [[from, opening ? closingOf(opening, text, from) : nextIndex(until, text, from)]];
 }
 
-function* spansBelow(text: string, from: number): Generator<Span> {
+function* spansBelow(text: string, from: number): Generator<SecretSpan> {
   let at = from;
   for (let lead = matchAt(LINE_BELOW, text, at); lead; lead = matchAt(LINE_BELOW, text, at)) {
     const start = at + lead.length;
@@ -170,7 +174,7 @@ function closingOf(opening: string, text: string, from: number): number {
 }
 
 /** The lines of a YAML block: those that are indented further than the line of its name. */
-function* blockSpans(text: string, from: number, nameAt: number): Generator<Span> {
+function* blockSpans(text: string, from: number, nameAt: number): Generator<SecretSpan> {
   const lead = text.slice(Math.max(0, nameAt - 300), nameAt);
   const line = lead.slice(lead.lastIndexOf('\n') + 1);
   const outer = (matchAt(INDENT, line, 0) ?? '').length;

@@ -1,7 +1,7 @@
 // Credentials in a line of configuration that has only a space between a name and its value. Prose
 // has the same form, so the value must end the statement, and the words around it must be few.
 import { isHarmlessValue, isPasswordName } from './names';
-import { LINE_PREFIX, matchAt, type Span } from './spans';
+import { LINE_PREFIX, matchAt, type SecretSpan } from './spans';
 
 const VALUE =
   /["']?[ \t]{1,40}(?:(["'])(?:Bearer |Basic )?((?:(?!\1)[^\r\n]){1,2000})\1|(?![-=:|&<>{}()["'\\])([^\s;]{1,2000}))(?:(?: always)? ?(;)|[ \t]{0,40}(?=[\r\n]|$)|[ \t]{1,40}#)/dy;
@@ -17,7 +17,7 @@ const STATE =
 /** These pass a request on to an address. */
 const UPSTREAM = /^(?:proxy|\w{0,10}[cs]gi|grpc|memcached)_pass$|^ProxyPass$/;
 
-export function directiveSpan(name: string, text: string, index: number): Span | undefined {
+export function directiveSpan(name: string, text: string, index: number): SecretSpan | undefined {
   VALUE.lastIndex = index + name.length;
   const match = VALUE.exec(text);
   const span = match?.indices?.[2] ?? match?.indices?.[3];
@@ -43,7 +43,7 @@ function isProse(lead: string, name: string, value: string, isQuoted: boolean): 
 const ACCESS_RULE = /\b(?:set)?user \S{1,100} (?=(?:on|off|reset) |>)[^\r\n]*/gi;
 
 /** Redis gives a user any number of passwords, each after a `>`. */
-export function* accessRuleSpans(text: string): Generator<Span> {
+export function* accessRuleSpans(text: string): Generator<SecretSpan> {
   for (const { 0: rule, index } of text.matchAll(ACCESS_RULE)) {
     for (const { 1: value = '', index: at } of rule.matchAll(/ ["']?>([^\s"']+)/g)) {
       const start = index + at + (matchAt(/ ["']?>/y, rule, at)?.length ?? 0);

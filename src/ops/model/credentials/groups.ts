@@ -1,7 +1,7 @@
 // Credentials in YAML text that only a key above them gives away, as in `secrets:`. Each line is read
 // once.
 import { isGroupName, isHarmlessValue, isMemberName } from './names';
-import { LINE_PREFIX, type Span } from './spans';
+import { LINE_PREFIX, type SecretSpan } from './spans';
 
 const MAY_HAVE_GROUP = /(?:secrets|credentials|creds|passwords|tokens|keys)["']?:/i;
 const LINE = new RegExp(
@@ -17,7 +17,7 @@ interface Level {
   hasName?: boolean;
 }
 
-export function* groupedSpans(text: string): Generator<Span> {
+export function* groupedSpans(text: string): Generator<SecretSpan> {
   if (!MAY_HAVE_GROUP.test(text)) return;
   const levels: Level[] = [];
   for (const match of text.matchAll(LINE)) {
@@ -47,7 +47,7 @@ export function* groupedSpans(text: string): Generator<Span> {
   }
 }
 
-function* flowSpans(map: string, from: number): Generator<Span> {
+function* flowSpans(map: string, from: number): Generator<SecretSpan> {
   const hasName = /\b(?:secretN|n)ame["']?:/.test(map);
   for (const { 0: pair, 1: key = '', 2: value = '', index } of map.matchAll(IN_FLOW)) {
     if (isMemberName(key, hasName))
@@ -55,7 +55,7 @@ function* flowSpans(map: string, from: number): Generator<Span> {
   }
 }
 
-function* scalarSpans(rest: string, from: number): Generator<Span> {
+function* scalarSpans(rest: string, from: number): Generator<SecretSpan> {
   const quoted = QUOTED.exec(rest)?.[0];
   const value = quoted?.slice(1, -1) ?? (rest.split(' #', 1)[0] ?? '').trimEnd();
   const start = from + (quoted ? 1 : 0);

@@ -6,7 +6,7 @@ import { accessRuleSpans } from './directives';
 import { groupedSpans } from './groups';
 import { isCredentialName, isGroupName, isHarmlessValue, isMemberName } from './names';
 import { shapedSpans } from './shapes';
-import { merged, type Span } from './spans';
+import { mergeSpans, type SecretSpan } from './spans';
 
 /** For whoever is given masked credentials. */
 export const MASKED = `Credentials are masked as ${SECRET_MASK}. Do not write a mask back.`;
@@ -136,7 +136,7 @@ function maskJson(text: string, mask: string): string {
 /** Reads the parts as one text, and gives each with its share of the masks. */
 function maskParts(parts: readonly string[], separator: string, mask: string): string[] {
   const text = parts.join(separator);
-  const spans: Span[] = merged(
+  const spans: SecretSpan[] = mergeSpans(
     [assignedSpans, groupedSpans, accessRuleSpans, shapedSpans].flatMap((find) => [...find(text)]),
   );
   let next = 0;

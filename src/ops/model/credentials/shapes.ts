@@ -1,7 +1,7 @@
 // Credentials that their shape gives away. Each pattern starts at a fixed text or at the start of a
 // word, and none can match the same characters in two ways, so the cost is linear.
 import { isHarmlessValue } from './names';
-import { LINE_PREFIX, matchAt, type Span } from './spans';
+import { LINE_PREFIX, matchAt, type SecretSpan } from './spans';
 
 const TOKEN_PREFIXES = [
   'gh[pousr]_|github_pat_|gl(?:pat|rt|dt|ptt)-|glsa_|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_',
@@ -35,7 +35,7 @@ const SHAPES = [
   /\b(?:password|identified by) '([^'\n]+)/gi,
 ];
 
-export function* shapedSpans(text: string): Generator<Span> {
+export function* shapedSpans(text: string): Generator<SecretSpan> {
   for (const shape of SHAPES) {
     for (const { 0: whole, 1: value = '', index } of text.matchAll(shape)) {
       const end = index + whole.length;
@@ -59,7 +59,7 @@ const FULL_LINE = new RegExp(
 const LONGEST_KEY = 16_384;
 
 /** A log that was cut may have only the start of a key, only its end, or only lines from between. */
-function* privateKeySpans(text: string): Generator<Span> {
+function* privateKeySpans(text: string): Generator<SecretSpan> {
   let from = 0;
   let open: string | undefined;
   for (const { 0: edge, 1: side, 2: label = '', index } of text.matchAll(PEM_EDGE)) {
@@ -70,7 +70,12 @@ function* privateKeySpans(text: string): Generator<Span> {
   yield* between(text, [from, text.length], open, undefined);
 }
 
-function* between(text: string, [from, to]: Span, begun?: string, ended?: string): Generator<Span> {
+function* between(
+  text: string,
+  [from, to]: SecretSpan,
+  begun?: string,
+  ended?: string,
+): Generator<SecretSpan> {
   const label = begun ?? ended;
   const part = text.slice(from, to);
   const isPrivate = label?.includes('PRIVATE KEY');

@@ -1,5 +1,5 @@
 /** Where a credential is in a text. The end is not part of it. */
-export type Span = readonly [start: number, end: number];
+export type SecretSpan = readonly [start: number, end: number];
 
 /** What Kube Ops or the kubelet puts before a line of a log, as a pattern. */
 export const LINE_PREFIX = String.raw`(?:Log: )?(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:\d\d) )?`;
@@ -17,7 +17,7 @@ export function nextIndex(pattern: RegExp, text: string, from: number): number {
 }
 
 /** In order, with those that touch made one. */
-export function merged(spans: Span[]): Span[] {
+export function mergeSpans(spans: SecretSpan[]): SecretSpan[] {
   const result: [number, number][] = [];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     const last = result.at(-1);

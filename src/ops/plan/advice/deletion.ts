@@ -16,7 +16,7 @@ export const lostSecret: Adviser = {
 };
 
 /** Why a deletion may not be the end of an object. */
-export const aftermath: Adviser = {
+export const deletionEffects: Adviser = {
   isForReview: true,
   notices: (plan) =>
     deletedBy(plan).flatMap(({ ref, object: { metadata } }) => {

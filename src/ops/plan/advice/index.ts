@@ -3,7 +3,7 @@ import { mapChanges, type Plan } from '../plan';
 import { adoption } from './adoption';
 import type { Adviser } from './adviser';
 import { contents } from './contents';
-import { aftermath, lostSecret } from './deletion';
+import { deletionEffects, lostSecret } from './deletion';
 import { inUse } from './in-use';
 import { lostData } from './lost-data';
 import { managed } from './managed';
@@ -16,7 +16,7 @@ const ADVISERS: readonly Adviser[] = [
   inUse,
   lostData,
   lostSecret,
-  aftermath,
+  deletionEffects,
   stoppedPods,
   adoption,
   managed,

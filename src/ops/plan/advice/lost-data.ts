@@ -2,7 +2,7 @@ import { listAs, metadataView, type Cluster } from '../../cluster';
 import { describeRef, listSome, PVC, type Notice } from '../../model';
 import { ifReadable } from '../optional';
 import { changesOf, deletedBy, type Deletion } from '../plan';
-import { lostVolumeNotices, takesItsClaims } from '../pruning';
+import { lostVolumeNotices, deletesItsPvcs } from '../pruning';
 import type { Adviser } from './adviser';
 
 /** The volumes that go though nobody has named them. */
@@ -15,22 +15,22 @@ export const lostData: Adviser = {
     const orphaning = changesOf(plan).some(
       (each) => each.type === 'delete' && each.propagationPolicy === 'Orphan',
     );
-    const sets = orphaning ? [] : deleted.filter(({ object }) => takesItsClaims(object));
+    const sets = orphaning ? [] : deleted.filter(({ object }) => deletesItsPvcs(object));
     return [
       ...unnamed.flatMap(({ ref }) => lostVolumeNotices(ref)),
-      ...(await Promise.all(sets.map((set) => lostClaimsNotice(plan.cluster, set, signal)))),
+      ...(await Promise.all(sets.map((set) => lostPvcsNotice(plan.cluster, set, signal)))),
     ];
   },
 };
 
-async function lostClaimsNotice(
+async function lostPvcsNotice(
   cluster: Cluster,
   { ref, object }: Deletion,
   signal: AbortSignal,
 ): Promise<Notice> {
   const selection = { type: PVC, namespace: ref.namespace };
-  const claims = (await ifReadable(listAs(metadataView, cluster, selection, signal))) ?? [];
-  const names = claims
+  const pvcs = (await ifReadable(listAs(metadataView, cluster, selection, signal))) ?? [];
+  const names = pvcs
     .filter(({ metadata }) =>
       metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid),
     )

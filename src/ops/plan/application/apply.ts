@@ -19,7 +19,7 @@ import { planApply, stagesFor, type ApplyOptions } from '../apply';
 import type { Change } from '../change';
 import { ifReadable } from '../optional';
 import { changesOf, mapChanges, type Plan } from '../plan';
-import { changesIn, required } from '../stage';
+import { changesIn, asRequired } from '../stage';
 import { membersOfOthers } from './other-sets';
 import { applySetId, parentRef, readParent, scopeOf, turnAfter, type Turn } from './parent';
 import { withPruning, type PruneOptions } from './prune';
@@ -60,9 +60,9 @@ async function planJoining(
   const names = new Set(refs.map(refKey));
   refuseParent(parentRef(cluster, set), names);
   const home = { cluster: cluster.alias, ...NAMESPACE, name: set.namespace };
-  const isHomeless = !parent && (await ifReadable(getObject(cluster, home, signal))) === null;
+  const lacksNamespace = !parent && (await ifReadable(getObject(cluster, home, signal))) === null;
   // An empty source must be refused as such, and not pass for a source of one namespace.
-  const added = isHomeless && refs.length > 0 && !names.has(refKey(home)) ? bare(home) : [];
+  const added = lacksNamespace && refs.length > 0 && !names.has(refKey(home)) ? bare(home) : [];
   const applying = { ...options, fieldManager: undefined };
   const plain = await planApply(cluster, [...added, ...manifests], applying, signal);
   const id = applySetId(set);
@@ -83,14 +83,14 @@ async function planJoining(
     ...each,
     message: `${each.message}, and will be removed from it.`,
   }));
-  const isFirst = ({ ref }: Change) => isHomeless && refKey(ref) === refKey(home);
+  const isFirst = ({ ref }: Change) => lacksNamespace && refKey(ref) === refKey(home);
   const only = (keep: (change: Change) => boolean) =>
     stagesFor(plan.stages.map((stage) => changesIn(stage).filter(keep)));
   return {
     ...plan,
     notices: [...(plan.notices ?? []), ...moves],
     stages: [
-      ...only(isFirst).map(required),
+      ...only(isFirst).map(asRequired),
       { type: 'recordScope', record: { set, turn, scope: scopeOf(refs), isAdded: true } },
       ...only((change) => !isFirst(change)),
     ],

@@ -12,7 +12,7 @@ import {
 import type { Change } from '../change';
 import { changesOf, withNoticesFirst, type Orphan, type Plan } from '../plan';
 import { choiceOf, judgeOrphans, lastCheckOf, pruneStages, type Judging } from '../pruning';
-import { required, type Stage } from '../stage';
+import { asRequired, type Stage } from '../stage';
 import { listMembers, reasonToKeepIn } from './members';
 import {
   parentRef,
@@ -89,7 +89,7 @@ export async function withPruning(inputs: ApplicationInputs, signal: AbortSignal
   const staying = orphans.filter(({ fate }) => fate !== 'pruned').map(({ ref }) => ref);
   const scope = uniteScopes(ofSource, scopeOf(staying), unread);
   const stages: Stage[] = [
-    ...(deletions.length > 0 ? plan.stages.map(required) : plan.stages),
+    ...(deletions.length > 0 ? plan.stages.map(asRequired) : plan.stages),
     ...(wait && deletions.length > 0 ? [{ type: 'awaitReady' } as const] : []),
     ...deletions,
     isDeletion
@@ -98,7 +98,7 @@ export async function withPruning(inputs: ApplicationInputs, signal: AbortSignal
   ];
   const notices = [
     ...unreadNotices(unread),
-    ...(deletions.length > 0 && !isDeletion ? strangerNotices(set, applied, members) : []),
+    ...(deletions.length > 0 && !isDeletion ? nonMemberNotices(set, applied, members) : []),
   ];
   return withNoticesFirst({ ...plan, stages, orphans, madeFrom: { inputs } }, notices);
 }
@@ -136,7 +136,7 @@ function unreadNotices({ kinds }: SetScope): Notice[] {
 }
 
 /** Two projects that chose one name would prune each other. */
-function strangerNotices(
+function nonMemberNotices(
   set: ApplySet,
   applied: readonly Change[],
   members: readonly KubeObject[],

@@ -1,4 +1,4 @@
-import { membersOf, shapeOf, type Members, type Shape, type Steps } from '../../fields';
+import { childrenByStep, shapeOf, type Children, type Shape, type Steps } from '../../fields';
 import { isBuiltIn, isRecord, valueAt, type KubeObject } from '../../model';
 
 /**
@@ -12,7 +12,7 @@ export interface Displaced {
 }
 
 /** Gives the step to the member of `wanted` that leaves no room for a member of `live`. */
-type Rival = (step: string, wanted: Members, live: Members) => string | undefined;
+type Rival = (step: string, wanted: Children, live: Children) => string | undefined;
 
 /** By the end of a place, which is spelled `Deployment.spec.template.spec.volumes[]`. */
 const RIVALS: readonly (readonly [RegExp, Rival])[] = [
@@ -37,7 +37,7 @@ export function displacedFields(wanted: KubeObject, live: KubeObject): Displaced
     place: string,
     shape: Shape,
   ): Generator<Displaced> {
-    const [mine, theirs] = sides.map((side) => membersOf(side, shape));
+    const [mine, theirs] = sides.map((side) => childrenByStep(side, shape));
     if (!mine?.size || !theirs) return;
     const [, rivalOf] = rivals.find(([where]) => where.test(place)) ?? [];
     for (const [step, present] of theirs) {
@@ -63,7 +63,7 @@ function oneOf(alternatives: RegExp): Rival {
 }
 
 function onlyWithType(type: string, field: string): Rival {
-  const isOther = (side: Members) => isSet(side.get('f:type')) && side.get('f:type') !== type;
+  const isOther = (side: Children) => isSet(side.get('f:type')) && side.get('f:type') !== type;
   return (step, wanted, live) => {
     if (step === field && isOther(wanted)) return 'f:type';
     return step === 'f:type' && isOther(live) && isSet(wanted.get(field)) ? field : undefined;
@@ -73,7 +73,7 @@ function onlyWithType(type: string, field: string): Rival {
 /** Ports are keyed by number, but no two may share a name. Of a Service's, only a lone one may lack it. */
 function portNames({ required }: { required: boolean }): Rival {
   return (step, wanted, live) => {
-    const nameIn = (side: Members, port: string) => valueAt(side.get(port), ['name']) ?? undefined;
+    const nameIn = (side: Children, port: string) => valueAt(side.get(port), ['name']) ?? undefined;
     const taken = nameIn(live, step);
     return [...wanted.keys()].find((port) => {
       const name = nameIn(wanted, port) ?? nameIn(live, port);

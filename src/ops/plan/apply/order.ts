@@ -86,18 +86,18 @@ export function withNeeds<C extends ApplyChange | CreateChange>(changes: readonl
       .filter(({ before }) => !before)
       .map(({ ref }) => key(ref.kind, ref.name, ref.namespace)),
   );
-  const definitions = changes.filter((change) => sameKind(change.ref, CRD) && altersSchema(change));
+  const crds = changes.filter((change) => sameKind(change.ref, CRD) && altersSchema(change));
   return changes.map((change) => {
     const need =
       referencesOf(change.object).find(({ kind, name, namespace }) =>
         created.has(key(kind, name, namespace)),
-      ) ?? definitions.find(({ object }) => defines(object, change.ref))?.ref;
+      ) ?? crds.find(({ object }) => defines(object, change.ref))?.ref;
     return need ? { ...change, needs: `${need.kind} ${need.name}` } : change;
   });
 }
 
 function altersSchema({ object, before }: ApplyChange | CreateChange): boolean {
-  const versions = (definition: unknown) => valueAt(definition, ['spec', 'versions']);
+  const versions = (crd: unknown) => valueAt(crd, ['spec', 'versions']);
   return !isDeepStrictEqual(versions(object), versions(before));
 }
 

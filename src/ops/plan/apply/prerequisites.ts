@@ -35,8 +35,8 @@ export async function awaitPrerequisites(
   later: readonly Change[],
   signal: AbortSignal,
 ): Promise<void> {
-  const definitions = outcomes.filter(({ ref, object }) => sameKind(ref, CRD) && object);
-  const unsettled = definitions.filter(
+  const crds = outcomes.filter(({ ref, object }) => sameKind(ref, CRD) && object);
+  const unsettled = crds.filter(
     ({ action, object }) =>
       action !== 'unchanged' || (object && healthOf(object).state !== 'ready'),
   );
@@ -45,7 +45,7 @@ export async function awaitPrerequisites(
     await cluster.discovery.refresh(signal);
   }
   // Discovery follows a moment after a definition is established.
-  for (const { object } of definitions) {
+  for (const { object } of crds) {
     const user = later.find(({ ref }) => object && defines(object, ref));
     if (user) await untilFound(() => cluster.discovery.find(user.ref, signal), signal);
   }

@@ -1,6 +1,6 @@
 export * from './cordon';
 export * from './drain';
-export { budgetsCovering } from './budgets';
+export { pdbsCovering } from './pdbs';
 export { podsOn } from './pods';
 export * from './survey';
 export * from './taint';

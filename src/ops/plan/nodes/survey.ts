@@ -25,7 +25,7 @@ export interface DrainSurvey {
   readonly cluster: Cluster;
   readonly nodes: readonly KubeNode[];
   readonly pods: readonly Pod[];
-  readonly budgets: readonly PodDisruptionBudget[];
+  readonly pdbs: readonly PodDisruptionBudget[];
   /**
    * By the UID of a pod's controller: that controller, or its Deployment. Null if it no longer
    * exists, and undefined if it cannot be read.
@@ -92,7 +92,7 @@ export async function surveyPods(
       return controller && !isMirror(pod) ? [[controller.uid, pod] as const] : [];
     }),
   );
-  const [budgets, workloads] = await Promise.all([
+  const [pdbs, workloads] = await Promise.all([
     limit.map(namespaces, (namespace) =>
       ifReadable(listObjects(cluster, { type: PDB, namespace }, signal)),
     ),
@@ -105,9 +105,9 @@ export async function surveyPods(
     cluster,
     nodes,
     pods,
-    budgets: budgets.flatMap((each) => each ?? []),
+    pdbs: pdbs.flatMap((each) => each ?? []),
     workloads: new Map(workloads),
-    warnings: budgets.includes(undefined)
+    warnings: pdbs.includes(undefined)
       ? [
           'You are not allowed to list all PodDisruptionBudgets, so more pods may be blocked than are shown.',
         ]

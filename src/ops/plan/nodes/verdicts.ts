@@ -9,7 +9,7 @@ import {
   type Pod,
   type PodDisruptionBudget,
 } from '../../model';
-import { budgetsGuarding } from './budgets';
+import { pdbsGuarding } from './pdbs';
 import { whyUnschedulable } from './destinations';
 import { isMirror } from './pods';
 import type { DrainSurvey } from './survey';
@@ -109,7 +109,7 @@ function tallyOf(leaving: readonly Pod[], survey: DrainSurvey): Tally {
   const tally = new Map<string | undefined, number>();
   for (const pod of leaving) {
     const workload = isServing(pod) ? workloadOf(pod, survey) : undefined;
-    const counted = [...budgetsGuarding(pod, survey.budgets), ...(workload ? [workload] : [])];
+    const counted = [...pdbsGuarding(pod, survey.pdbs), ...(workload ? [workload] : [])];
     for (const { metadata } of counted) tally.set(metadata.uid, (tally.get(metadata.uid) ?? 0) + 1);
   }
   return tally;
@@ -123,36 +123,36 @@ function ruleOnLeaving(
   tally: Tally,
 ): Ruling {
   const workload = workloadOf(pod, survey);
-  const hold = holdOn(budgetsGuarding(pod, survey.budgets), tally, disableEviction);
+  const hold = holdOn(pdbsGuarding(pod, survey.pdbs), tally, disableEviction);
   const outage = workload && isServing(pod) ? outageOf(workload, tally) : undefined;
-  const stranding = workload === null ? undefined : strandingOf(pod, survey);
-  const reasons = [stranding, hold, outage, ...losses].flatMap((each) => each?.reason ?? []);
+  const placementProblem = workload === null ? undefined : placementProblemOf(pod, survey);
+  const reasons = [placementProblem, hold, outage, ...losses].flatMap((each) => each?.reason ?? []);
   return {
     verdict: 'evict',
     ...hold,
     ...outage,
-    ...stranding,
+    ...placementProblem,
     reasons: reasons.length > 0 ? reasons : [routineReason(pod, workload)],
   };
 }
 
-function strandingOf(pod: Pod, { destinations }: DrainSurvey) {
+function placementProblemOf(pod: Pod, { destinations }: DrainSurvey) {
   const why = destinations && whyUnschedulable(pod, destinations);
   if (!why) return undefined;
   return { unschedulable: true, reason: `no other node can take it: ${why}` } as const;
 }
 
-function holdOn(budgets: readonly PodDisruptionBudget[], tally: Tally, ignored: boolean) {
-  const [budget] = budgets;
-  if (!budget) return undefined;
-  const allowed = budget.status?.disruptionsAllowed ?? 0;
-  const wanted = tally.get(budget.metadata.uid) ?? 0;
-  if (budgets.length === 1 && allowed >= wanted) return undefined;
+function holdOn(pdbs: readonly PodDisruptionBudget[], tally: Tally, ignored: boolean) {
+  const [pdb] = pdbs;
+  if (!pdb) return undefined;
+  const allowed = pdb.status?.disruptionsAllowed ?? 0;
+  const wanted = tally.get(pdb.metadata.uid) ?? 0;
+  if (pdbs.length === 1 && allowed >= wanted) return undefined;
 
-  const heldBy = budgets.map(({ metadata }) => metadata.name);
+  const heldBy = pdbs.map(({ metadata }) => metadata.name);
   const named = `PodDisruptionBudget ${heldBy.join(' and ')}`;
   if (ignored) return { reason: `deleted despite ${named}` };
-  if (budgets.length > 1) {
+  if (pdbs.length > 1) {
     return {
       heldBy,
       reason: `blocked by ${named}: the server cannot evict a pod that has more than one`,

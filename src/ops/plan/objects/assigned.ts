@@ -40,19 +40,19 @@ function keepAddresses(service: Service, live: Service): Service {
 }
 
 function keepVolume(
-  claim: PersistentVolumeClaim,
+  pvc: PersistentVolumeClaim,
   live: PersistentVolumeClaim,
 ): PersistentVolumeClaim {
   const { volumeName, storageClassName } = live.spec ?? {};
   const binding = Object.entries(live.metadata.annotations ?? {}).filter(([key]) =>
     /^(pv|volume(\.beta)?)\.kubernetes\.io\//.test(key),
   );
-  const annotations = { ...Object.fromEntries(binding), ...claim.metadata.annotations };
-  const finalizers = claim.metadata.finalizers ?? live.metadata.finalizers;
+  const annotations = { ...Object.fromEntries(binding), ...pvc.metadata.annotations };
+  const finalizers = pvc.metadata.finalizers ?? live.metadata.finalizers;
   return {
-    ...claim,
-    metadata: { ...claim.metadata, annotations, finalizers },
-    spec: { volumeName, storageClassName, ...claim.spec },
+    ...pvc,
+    metadata: { ...pvc.metadata, annotations, finalizers },
+    spec: { volumeName, storageClassName, ...pvc.spec },
   };
 }
 

@@ -33,7 +33,7 @@ export function holds(holder: KubeObject, ref: Ref): boolean {
 }
 
 /** What one plan deletes. */
-export interface Going {
+export interface PlannedDeletions {
   readonly uids: ReadonlySet<string | undefined>;
   /** The same by `refKey`. */
   readonly names: ReadonlySet<string>;
@@ -46,23 +46,23 @@ export interface Going {
 export async function reasonInContents(
   cluster: Cluster,
   holder: KubeObject,
-  going: Going,
+  going: PlannedDeletions,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const isDefinition = isKind(holder, CRD);
-  if (!isDefinition && !sameKind(holder, NAMESPACE)) return undefined;
+  const isCrd = isKind(holder, CRD);
+  if (!isCrd && !sameKind(holder, NAMESPACE)) return undefined;
   await cluster.discovery.refresh(signal);
   const { known, unavailable } = cluster.discovery;
   const kinds = known.filter((resource) =>
-    isDefinition ? groupKind(resource) === kindDefinedBy(holder) : isNamespaceContent(resource),
+    isCrd ? groupKind(resource) === kindDefinedBy(holder) : isNamespaceContent(resource),
   );
-  const namespace = isDefinition ? undefined : holder.metadata.name;
+  const namespace = isCrd ? undefined : holder.metadata.name;
   const contents = await listAll(cluster, kinds, namespace, signal);
-  if (!contents || (isDefinition ? kinds.length === 0 : unavailable.length > 0))
+  if (!contents || (isCrd ? kinds.length === 0 : unavailable.length > 0))
     return 'some of its contents cannot be listed';
 
   // An owner in the same namespace is judged itself, or has just gone.
-  const namespaced = new Set(isDefinition ? [] : kinds.map(groupKind));
+  const namespaced = new Set(isCrd ? [] : kinds.map(groupKind));
   const stays = (object: KubeObject) => {
     const ref = refOf(cluster.alias, object);
     const { uid, name, deletionTimestamp, ownerReferences = [] } = object.metadata;

@@ -15,7 +15,7 @@ import {
 } from '../../model';
 
 /** Whether it is a StatefulSet whose PVCs are deleted with it. */
-export function takesItsClaims(object: KubeObject): boolean {
+export function deletesItsPvcs(object: KubeObject): boolean {
   const inSpec = (...path: (string | number)[]) => valueAt(object, ['spec', ...path]);
   return (
     sameKind(object, STATEFUL_SET) &&
@@ -26,7 +26,7 @@ export function takesItsClaims(object: KubeObject): boolean {
 
 /** Whether deleting it deletes data that is of one of these kinds. */
 export function holdsDataOf(object: KubeObject, kinds: readonly TypeRef[]): boolean {
-  return isAmong(takesItsClaims(object) ? PVC : object, kinds);
+  return isAmong(deletesItsPvcs(object) ? PVC : object, kinds);
 }
 
 export function holdsData(object: KubeObject): boolean {

@@ -1,4 +1,4 @@
-export { isNamespaceContent, reasonInContents, type Going } from './contents';
+export { isNamespaceContent, reasonInContents, type PlannedDeletions } from './contents';
 export * from './data';
 export * from './keep';
 export * from './orphans';

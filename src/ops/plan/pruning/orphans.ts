@@ -19,7 +19,7 @@ import type { DeleteChange } from '../change';
 import type { LastCheck } from '../last-check';
 import type { Orphan, Plan } from '../plan';
 import type { Stage } from '../stage';
-import { holds, reasonInContents, type Going } from './contents';
+import { holds, reasonInContents, type PlannedDeletions } from './contents';
 import { holdsData, holdsDataOf } from './data';
 import { podsUsing, type UsingPod } from './pods';
 
@@ -37,7 +37,7 @@ export interface Judging {
   /** What only keeps a record of the source, and may go with its Namespace. */
   readonly records: readonly Ref[];
   /** Why an object must stay, by what it says itself. */
-  readonly reasonToKeep: Going['reasonToKeep'];
+  readonly reasonToKeep: PlannedDeletions['reasonToKeep'];
   readonly isChosen: (object: KubeObject) => boolean;
   /**
    * What becomes of the survivors' pods. What they use may go if the plan waits for new ones first, or
@@ -123,7 +123,11 @@ function withoutCascades(
   );
 }
 
-export function reasonInPods(pods: Pods, ref: Ref, leaving: Going['uids']): string | undefined {
+export function reasonInPods(
+  pods: Pods,
+  ref: Ref,
+  leaving: PlannedDeletions['uids'],
+): string | undefined {
   const user = pods.get(refKey(ref))?.find(({ uids }) => !uids.some((uid) => leaving.has(uid)));
   return user && `Pod ${user.name} still uses it`;
 }
@@ -182,7 +186,7 @@ export function stayingNotice(ref: Ref, reason: string): Notice {
   return { code: 'NotPruned', ref, message: `${describeRef(ref)} is kept, because ${reason}.` };
 }
 
-function goingIn(orphans: readonly Orphan[], { records, reasonToKeep }: Judging): Going {
+function goingIn(orphans: readonly Orphan[], { records, reasonToKeep }: Judging): PlannedDeletions {
   const pruned = prunedIn(orphans);
   return {
     uids: new Set(pruned.map(({ object }) => uidOf(object))),

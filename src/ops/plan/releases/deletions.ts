@@ -72,7 +72,7 @@ export async function judgeDeletions(
     refOf(cluster.alias, { ...type, metadata }),
   );
   const replacing = effects.filter((effect) => replacesData(target, effect));
-  const inTheWay = replacing.flatMap(({ before }) => before ?? []);
+  const blocking = replacing.flatMap(({ before }) => before ?? []);
   const others = effects.filter((effect) => !replacing.includes(effect));
   const hooks = others.filter(({ hook }) => hook).map(({ ref }) => ref);
   const isChosen = choiceOf(pruneKinds, ticked);
@@ -93,9 +93,9 @@ export async function judgeDeletions(
     pods: wasThere ? 'reverted' : deleting.wait ? 'awaited' : undefined,
   };
   if (!prune && leaving.length > 0) throw needsPrune(target, leaving);
-  const candidates = [...leaving, ...inTheWay, ...deleting.kept, ...leftOver];
+  const candidates = [...leaving, ...blocking, ...deleting.kept, ...leftOver];
   const orphans = (await judgeOrphans(candidates, judging, signal)).map((each) =>
-    inTheWay.includes(each.object) ? asReplaced(each) : each,
+    blocking.includes(each.object) ? asReplaced(each) : each,
   );
   const lastCheck = lastCheckOf(orphans, judging, source);
   const isLate = ({ object, isInUse }: Orphan) =>

@@ -24,7 +24,7 @@ import {
 } from '../../model';
 import type { HelmEffect } from '../change';
 import { ifReadable } from '../optional';
-import { cureFor } from './refusals';
+import { fixFor } from './refusals';
 import { isOfRelease, type ReleaseTarget } from './state';
 
 type Contents = Pick<ReleaseRecord, 'manifest' | 'hooks'>;
@@ -131,7 +131,7 @@ function effectOf(
 ): HelmEffect {
   const effect = { type: 'helmEffect', ref, before, after, warnings, conflicts, rendered } as const;
   if (!refusal) return effect;
-  const cure = cureFor({ ref, refusal }, earlier(), preHooks);
+  const cure = fixFor({ ref, refusal }, earlier(), preHooks);
   if (!cure)
     throw refusal.with(
       { cluster: ref.cluster, ref },

@@ -28,7 +28,7 @@ export interface ReleaseOwner extends Names {
 }
 
 /** `shop.dev` */
-export function labelOf(owner: Names): string {
+export function ownerLabelOf(owner: Names): string {
   const name = parentName(owner).replace(/^kubeops\./, '');
   if (name.length <= LONGEST_LABEL) return name;
   const hash = createHash('sha256').update(name).digest('hex').slice(0, 12);
@@ -41,9 +41,9 @@ export async function judgeOwner(
   state: ReleaseState,
   owner: ReleaseOwner | undefined,
 ): Promise<Notice[]> {
-  if (!owner || !isInstalled(state) || state.latest?.application === labelOf(owner)) return [];
+  if (!owner || !isInstalled(state) || state.latest?.application === ownerLabelOf(owner)) return [];
   const [release, own] = [`Release ${qualifiedName(target)}`, describeSet(owner)];
-  const doubt = await doubtAbout(state, owner);
+  const doubt = await ownerWarning(state, owner);
   if (!doubt) {
     const message = `${release} is not labelled with an application. It is treated as the release of ${own}, because its name and its chart match.`;
     return [{ code: 'UnmarkedRelease', message }];
@@ -70,10 +70,10 @@ export async function refuseIfAnothers(
 }
 
 /** Completes "The release …". */
-async function doubtAbout({ latest, record }: ReleaseState, { source, rivals }: ReleaseOwner) {
+async function ownerWarning({ latest, record }: ReleaseState, { source, rivals }: ReleaseOwner) {
   const label = latest?.application;
   if (label) {
-    const rival = rivals.find((each) => labelOf(each) === label);
+    const rival = rivals.find((each) => ownerLabelOf(each) === label);
     return `belongs to the application ${rival ? describeSet(rival) : label.replace('.', '/')}`;
   }
   if (rivals.length > 0) return `may belong to ${listSome(rivals.map(describeSet))}`;

@@ -26,17 +26,15 @@ const RBAC = 'rbac.authorization.k8s.io';
 const ADMISSION_GROUPS = ['admissionregistration.k8s.io', 'apiregistration.k8s.io'];
 
 /** What comes before a refused write and may cure that, in words. Undefined if nothing can. */
-export function cureFor(
+export function fixFor(
   { ref, refusal }: { readonly ref: Ref; readonly refusal: OpsError },
   earlier: readonly DryRunWrite[],
   preHooks: readonly Ref[],
 ): string | undefined {
   const { message, status: { code = 0 } = {} } = refusal;
   const written = earlier.filter(changesSomething);
-  const definition = written.find(
-    ({ after }) => after && sameKind(after, CRD) && defines(after, ref),
-  );
-  if (definition) return describeRef(definition.ref);
+  const crd = written.find(({ after }) => after && sameKind(after, CRD) && defines(after, ref));
+  if (crd) return describeRef(crd.ref);
 
   const isInvalid =
     refusal.code === 'Rejected' && !DENIED.test(message) && !CONTESTED.test(message);

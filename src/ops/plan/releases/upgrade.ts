@@ -16,7 +16,7 @@ import {
 import { describeSet, NAMESPACE, OpsError, qualifiedName, stringifyJson } from '../../model';
 import { ifReadable } from '../optional';
 import type { Plan } from '../plan';
-import { judgeOwner, labelOf } from './owner';
+import { judgeOwner, ownerLabelOf } from './owner';
 import { planRun, type HelmRun, type ReleaseOptions } from './run';
 import { driverOf, isInstalled, stateOf, type ReleaseState, type ReleaseTarget } from './state';
 
@@ -64,7 +64,7 @@ async function dryRunUpgrade(
   ]);
   const flags = [
     ...(home === null ? ['--create-namespace'] : []),
-    ...(owner ? [`--labels=${APPLICATION_LABEL}=${labelOf(owner)}`] : []),
+    ...(owner ? [`--labels=${APPLICATION_LABEL}=${ownerLabelOf(owner)}`] : []),
   ];
   const jobFor = (version: string | undefined) =>
     upgradeJob(target, state, { ...options, chart, version, flags });

@@ -11,7 +11,7 @@ import {
   type KubeObject,
   type Ref,
 } from '../../model';
-import { takesItsClaims } from '../pruning';
+import { deletesItsPvcs } from '../pruning';
 
 const CONTROL_PLANE = [
   'kube-controller-manager',
@@ -57,7 +57,7 @@ const LOSSES: Record<string, string | undefined> = {
 
 /** What a deleted object does not get back by being created again. */
 export function describeLoss(ref: Ref, object: KubeObject): string | undefined {
-  const loss = takesItsClaims(object)
+  const loss = deletesItsPvcs(object)
     ? 'without the data of its PVCs, unless their volumes were retained'
     : LOSSES[groupKind(object)];
   return loss && `${describeRef(ref)} is recreated ${loss}.`;

@@ -1,4 +1,4 @@
-import { getObjects, refuseIfMoved, type Cluster } from '../../cluster';
+import { getObjects, refuseIfApiChanged, type Cluster } from '../../cluster';
 import {
   CRD,
   describeRef,
@@ -26,7 +26,7 @@ import {
   stayingNotice,
   type Judging,
 } from '../pruning';
-import { required, writeStage, type Stage } from '../stage';
+import { asRequired, writeStage, type Stage } from '../stage';
 import { inferOutcome } from './infer';
 import { invert, type Inverse, type UndoConflict } from './inverse';
 import { mayHaveChanged, type PastChange } from './past';
@@ -151,19 +151,19 @@ async function invertAll(
   const deleted = new Set(
     made.flatMap(({ past }) => (past.action === 'deleted' ? past.before?.metadata.uid : [])),
   );
-  const heirsOf = (uid: string | undefined): (string | undefined)[] =>
-    uid !== undefined && successors.has(uid) ? [uid, ...heirsOf(successors.get(uid))] : [uid];
+  const laterUidsOf = (uid: string | undefined): (string | undefined)[] =>
+    uid !== undefined && successors.has(uid) ? [uid, ...laterUidsOf(successors.get(uid))] : [uid];
   const statusIsOwn = new Set<string>();
   for (const [type, [{ past }]] of groupBy(made, ({ past }) => typeKey(past.ref))) {
     const resource = await cluster.discovery.find(past.ref, signal);
     if (resource?.subresources.includes('status') === false) statusIsOwn.add(type);
   }
   return mapInSlices(made, ({ past, live }) => {
-    const heirs = heirsOf((past.after ?? past.before)?.metadata.uid);
+    const laterUids = laterUidsOf((past.after ?? past.before)?.metadata.uid);
     return invert(past, {
       live,
-      isSame: live !== null && heirs.includes(live.metadata.uid),
-      mayBeSame: heirs.includes(undefined),
+      isSame: live !== null && laterUids.includes(live.metadata.uid),
+      mayBeSame: laterUids.includes(undefined),
       statusIsApart: !statusIsOwn.has(typeKey(past.ref)),
       deleted,
     });
@@ -182,7 +182,7 @@ async function withLiveObjects(
   // A name that the server was to choose is lost with its answer.
   const refs = pasts.map(({ ref }) => ref).filter(({ name }) => name !== '');
   for (const [, [ref]] of groupBy(refs, typeKey))
-    await refuseIfMoved(cluster.discovery, ref, signal);
+    await refuseIfApiChanged(cluster.discovery, ref, signal);
   const objects = await getObjects(cluster, refs, signal);
   const lives = new Map(refs.map((ref, index) => [ref, objects[index]]));
   return mapInSlices(pasts, (past) => {
@@ -203,7 +203,7 @@ function inStages(changes: readonly Change[]): Stage[] {
   const first = changes.filter((change) => holdsOthers(change) && change.type === 'restore');
   const last = changes.filter((change) => holdsOthers(change) && change.type === 'delete');
   const rest = changes.filter((change) => !holdsOthers(change));
-  const stages = stagesFor([first, withNeeds(rest, first)]).map(required);
+  const stages = stagesFor([first, withNeeds(rest, first)]).map(asRequired);
   return last.length > 0 ? [...stages, writeStage(last)] : stages;
 }
 

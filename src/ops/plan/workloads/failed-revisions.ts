@@ -26,14 +26,15 @@ export function failedRevisions(
 ): Map<number, RevisionFailure> {
   const living = pods.filter((pod) => !isFinished(pod) && !pod.metadata.deletionTimestamp);
   const failures = new Map<number, RevisionFailure>();
-  let hasServingElder = false;
+  let hasServingOlderRevision = false;
   for (const each of history.revisions) {
     const own = living.filter((pod) => isOf(each, pod, history));
-    if (own.some(isServing)) hasServingElder = true;
+    if (own.some(isServing)) hasServingOlderRevision = true;
     else if (own.some((pod) => healthOf(pod).state === 'failed'))
       failures.set(each.revision, 'its pods are failing');
     else if (wasRolledBack(each, history)) failures.set(each.revision, 'was rolled back');
-    else if (hasServingElder && !each.current) failures.set(each.revision, 'never rolled out');
+    else if (hasServingOlderRevision && !each.current)
+      failures.set(each.revision, 'never rolled out');
   }
   return failures;
 }

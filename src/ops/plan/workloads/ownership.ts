@@ -20,7 +20,7 @@ export function applierOf({ metadata }: KubeObject): string {
  */
 export function handOverTemplate(workload: KubeObject, applier: string): ManagedFieldsEntry[] {
   const { apiVersion, metadata } = workload;
-  let heir: ManagedFieldsEntry = {
+  let successor: ManagedFieldsEntry = {
     manager: applier,
     operation: 'Apply',
     apiVersion,
@@ -33,7 +33,7 @@ export function handOverTemplate(workload: KubeObject, applier: string): Managed
     if (entry.manager === ROLLBACK_MANAGER) {
       inherited.push(entry.fieldsV1 ?? {});
     } else if (isApplyBy(applier, entry)) {
-      heir = entry;
+      successor = entry;
       inherited.push(entry.fieldsV1 ?? {});
     } else if (entry.operation === 'Update' && template) {
       inherited.push({ 'f:spec': { 'f:template': template } });
@@ -43,7 +43,7 @@ export function handOverTemplate(workload: KubeObject, applier: string): Managed
     }
   }
   if (inherited.length === 0) return others;
-  return [{ ...heir, fieldsV1: uniteFieldSets(inherited) }, ...others];
+  return [{ ...successor, fieldsV1: uniteFieldSets(inherited) }, ...others];
 }
 
 function templateFields({ fieldsV1 }: ManagedFieldsEntry): unknown {

@@ -3,10 +3,16 @@ import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promi
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { OpsError } from '../../model';
-import type { Entry } from '../exec/process';
+import type { ContainerAccess } from '../exec/process';
 import { asOperand, EXIT, readScript, type Script } from '../exec/script';
 import { isFitName } from './local-system';
-import { copyFailure, requireBaseName, Tally, type CopyOptions, type CopyResult } from './tally';
+import {
+  copyFailure,
+  requireBaseName,
+  CopyProgress,
+  type CopyOptions,
+  type CopyResult,
+} from './tally';
 import { unpack } from './unpack';
 
 /**
@@ -35,7 +41,7 @@ const COMPLAINT =
   /^tar: (?:\.\/)?(.*): (file changed as we read it|File removed before we read it|socket ignored)$/;
 
 /** A log that is being written is worth having, so such a copy stands, and says what changed. */
-function noteChanges(code: number, stderr: string, tally: Tally): boolean {
+function noteChanges(code: number, stderr: string, tally: CopyProgress): boolean {
   const complaints = stderr.split('\n').map((line) => COMPLAINT.exec(line));
   if (code !== 1 || !complaints.every((complaint) => complaint !== null)) return false;
   for (const [, path = '', what = ''] of complaints) {
@@ -46,7 +52,7 @@ function noteChanges(code: number, stderr: string, tally: Tally): boolean {
 }
 
 /** All is unpacked beside the destination first, so a copy that fails changes nothing there. */
-export async function copyFrom(entry: Entry, options: CopyOptions): Promise<CopyResult> {
+export async function copyFrom(entry: ContainerAccess, options: CopyOptions): Promise<CopyResult> {
   const { from, toDirectory, signal, onProgress } = options;
   const name = requireBaseName(posix.basename(from), from);
   if (!isFitName(name)) {
@@ -56,7 +62,7 @@ export async function copyFrom(entry: Entry, options: CopyOptions): Promise<Copy
       { hint: 'Copy it to another name in the container first.' },
     );
   }
-  const tally = new Tally(onProgress);
+  const tally = new CopyProgress(onProgress);
   const found = { isSizeless: false };
   const script: Script = {
     purpose: `give ${from}`,

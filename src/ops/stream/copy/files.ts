@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { OpsError, readBounded } from '../../model';
-import type { Entry } from '../exec/process';
+import type { ContainerAccess } from '../exec/process';
 import { asOperand, EXIT, feedScript, readScript, type Script } from '../exec/script';
 
 const MOST_BYTES = 32 * 1024 * 1024;
@@ -57,7 +57,7 @@ alike() { [ "$(stat -c '%d %u %g %a %h' "$copy")" = "$(stat -c '%d %u %g %a %h' 
 { alike && mv -f "$copy" "$file"; } 2>/dev/null || cat "$copy" > "$file"`;
 
 export async function listRemoteFiles(
-  entry: Entry,
+  entry: ContainerAccess,
   folder: string,
   signal: AbortSignal,
 ): Promise<RemoteFile[]> {
@@ -77,7 +77,7 @@ export async function listRemoteFiles(
 }
 
 export async function statRemoteFile(
-  entry: Entry,
+  entry: ContainerAccess,
   path: string,
   signal: AbortSignal,
 ): Promise<RemoteStat> {
@@ -96,13 +96,17 @@ export async function statRemoteFile(
   };
 }
 
-export function readRemoteFile(entry: Entry, path: string, signal: AbortSignal): Promise<Buffer> {
+export function readRemoteFile(
+  entry: ContainerAccess,
+  path: string,
+  signal: AbortSignal,
+): Promise<Buffer> {
   return outputOf(entry, { purpose: 'read', source: READ, needs: 'cat' }, path, signal);
 }
 
 /** Replaces the content of a file that exists. */
 export async function writeRemoteFile(
-  entry: Entry,
+  entry: ContainerAccess,
   path: string,
   content: Uint8Array,
   signal: AbortSignal,
@@ -117,7 +121,7 @@ export async function writeRemoteFile(
 }
 
 function outputOf(
-  entry: Entry,
+  entry: ContainerAccess,
   script: Omit<Script, 'args'>,
   path: string,
   signal: AbortSignal,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Header, Pack } from 'tar-stream';
 import { modeOf, withSlashes } from './local-system';
-import type { Tally } from './tally';
+import type { CopyProgress } from './tally';
 
 const READ_BYTES = 256 * 1024;
 
@@ -16,20 +16,26 @@ export interface LocalItem {
 }
 
 /** `root` and all below it, parents first. Links are listed and not followed. */
-export async function* walk(root: LocalItem, signal: AbortSignal): AsyncGenerator<LocalItem> {
+export async function* walkLocalItems(
+  root: LocalItem,
+  signal: AbortSignal,
+): AsyncGenerator<LocalItem> {
   signal.throwIfAborted();
   yield root;
   if (!root.stats.isDirectory()) return;
   for (const child of await readdir(root.path)) {
     const path = join(root.path, child);
-    yield* walk({ path, name: `${root.name}/${child}`, stats: await lstat(path) }, signal);
+    yield* walkLocalItems(
+      { path, name: `${root.name}/${child}`, stats: await lstat(path) },
+      signal,
+    );
   }
 }
 
 export async function packItem(
   pack: Pack,
   { path, name, stats }: LocalItem,
-  tally: Tally,
+  tally: CopyProgress,
 ): Promise<void> {
   const header = { name, mode: modeOf(stats), mtime: stats.mtime };
   if (stats.isDirectory()) await packEmpty(pack, { ...header, type: 'directory' });

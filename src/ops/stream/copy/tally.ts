@@ -20,7 +20,7 @@ export interface CopyOptions {
 }
 
 /** Counts what a copy has done. */
-export class Tally {
+export class CopyProgress {
   readonly result: CopyResult = { files: 0, bytes: 0 };
 
   constructor(private readonly onProgress?: (bytes: number) => void) {}

@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Header } from 'tar-stream';
 import { OpsError } from '../../model';
 import { isFitName, onWindows } from './local-system';
-import type { Tally } from './tally';
+import type { CopyProgress } from './tally';
 
 const WRITE_BYTES = 1024 * 1024;
 
@@ -19,7 +19,7 @@ export type FolderModes = Map<string, number>;
 export async function unpack(
   archive: AsyncIterable<Buffer>,
   root: string,
-  tally: Tally,
+  tally: CopyProgress,
 ): Promise<FolderModes> {
   const extract = (await import('tar-stream')).extract();
   const feeding = pipeline(archive, extract as unknown as NodeJS.WritableStream);
@@ -77,7 +77,11 @@ function stepsOf(name: string): string[] {
  * A link may climb through real folders, no higher than the root, and then only descend. A later
  * `..` could follow another link, and so lead somewhere other than where it seems to.
  */
-async function makeLink(root: string, { name, linkname }: Header, tally: Tally): Promise<void> {
+async function makeLink(
+  root: string,
+  { name, linkname }: Header,
+  tally: CopyProgress,
+): Promise<void> {
   const steps = stepsOf(name);
   const target = split(linkname);
   const climbs = target.lastIndexOf('..') + 1;

@@ -1,10 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import type { Entry } from '../exec/process';
+import type { ContainerAccess } from '../exec/process';
 import { asOperand, EXIT, feedScript } from '../exec/script';
-import { packEmpty, packItem, walk, type LocalItem } from './pack';
-import { copyFailure, requireBaseName, Tally, type CopyOptions, type CopyResult } from './tally';
+import { packEmpty, packItem, walkLocalItems, type LocalItem } from './pack';
+import {
+  copyFailure,
+  requireBaseName,
+  CopyProgress,
+  type CopyOptions,
+  type CopyResult,
+} from './tally';
 
 /**
  * Unpacks beside the destination, and moves things into place only once the archive's last entry,
@@ -35,16 +41,19 @@ tar -xmopf - -C "$stage"
 merge check "$stage/item" "./$2"
 merge place "$stage/item" "./$2"`;
 
-export async function copyTo(entry: Entry, options: CopyOptions): Promise<CopyResult> {
+export async function copyTo(entry: ContainerAccess, options: CopyOptions): Promise<CopyResult> {
   const { from, toDirectory, signal, onProgress } = options;
   try {
     const path = resolve(from);
     const name = requireBaseName(basename(path), from);
     const items: LocalItem[] = [];
-    for await (const item of walk({ path, name: 'item', stats: await stat(path) }, signal))
+    for await (const item of walkLocalItems(
+      { path, name: 'item', stats: await stat(path) },
+      signal,
+    ))
       items.push(item);
     const total = items.reduce((sum, { stats }) => sum + (stats.isFile() ? stats.size : 0), 0);
-    const tally = new Tally((bytes) => onProgress?.(bytes, total));
+    const tally = new CopyProgress((bytes) => onProgress?.(bytes, total));
     const script = {
       purpose: `take ${name} into ${toDirectory}`,
       source: UNPACK,
@@ -58,7 +67,10 @@ export async function copyTo(entry: Entry, options: CopyOptions): Promise<CopyRe
   }
 }
 
-async function* archiveOf(items: readonly LocalItem[], tally: Tally): AsyncGenerator<Buffer> {
+async function* archiveOf(
+  items: readonly LocalItem[],
+  tally: CopyProgress,
+): AsyncGenerator<Buffer> {
   const pack = (await import('tar-stream')).pack();
   const fill = async () => {
     for (const item of items) await packItem(pack, item, tally);

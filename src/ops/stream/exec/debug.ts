@@ -1,12 +1,18 @@
 import { selectionOf, whyNotRunning } from '../../cluster';
 import { containerStatus, qualifiedName, withDeadline, type Pod } from '../../model';
-import { entryError, startProcess, type Entry, type RemoteProcess } from './process';
+import {
+  containerAccessError,
+  startProcess,
+  type ContainerAccess,
+  type RemoteProcess,
+} from './process';
 import { SH, startShell } from './shell';
 
-const HOPELESS = /^(ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer|RunContainerError)/;
+const FATAL_REASONS =
+  /^(ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer|RunContainerError)/;
 
 export async function awaitRunning(
-  entry: Entry,
+  entry: ContainerAccess,
   seconds: number,
   report: (message: string) => void,
   signal: AbortSignal,
@@ -14,11 +20,11 @@ export async function awaitRunning(
   const { cluster, ref } = entry.permit;
   const check = (pods: ReadonlyMap<string, Pod>) => {
     const pod = pods.get(qualifiedName(ref));
-    if (!pod) throw entryError(entry, 'NotFound', 'is gone with its pod.');
+    if (!pod) throw containerAccessError(entry, 'NotFound', 'is gone with its pod.');
     const { running, waiting, terminated } = containerStatus(pod, entry.container)?.state ?? {};
-    if (terminated || HOPELESS.test(waiting?.reason ?? '')) {
+    if (terminated || FATAL_REASONS.test(waiting?.reason ?? '')) {
       const cause = terminated?.message ?? whyNotRunning(pod, entry.container) ?? '';
-      throw entryError(
+      throw containerAccessError(
         entry,
         'Failed',
         `did not start: ${cause}.`,
@@ -28,7 +34,7 @@ export async function awaitRunning(
     if (waiting?.reason) report(waiting.reason);
     return running;
   };
-  const late = () => entryError(entry, 'Timeout', `did not start within ${seconds} s.`);
+  const late = () => containerAccessError(entry, 'Timeout', `did not start within ${seconds} s.`);
   await withDeadline(seconds, late, signal, (signal) =>
     cluster.store.until(selectionOf<Pod>(ref), check, signal),
   );
@@ -38,7 +44,10 @@ export async function awaitRunning(
  * A shell in a debug container, whose own process only waits for the end of its input. That input
  * is held open beside the shell, so the container ends with the shell, its terminal or the window.
  */
-export async function startDebugShell(entry: Entry, signal: AbortSignal): Promise<RemoteProcess> {
+export async function startDebugShell(
+  entry: ContainerAccess,
+  signal: AbortSignal,
+): Promise<RemoteProcess> {
   const lifeline = await startProcess(entry, { stdin: 'interactive' }, signal);
   const release = () => lifeline.close();
   try {

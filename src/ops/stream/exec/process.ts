@@ -12,7 +12,7 @@ const BUFFERED_BYTES = 1024 * 1024;
 const MISSING_PROGRAM = /executable file .*not found|no such file or directory/i;
 
 /** A running container that the policy allows access to. */
-export interface Entry {
+export interface ContainerAccess {
   readonly permit: Permit;
   readonly container: string;
 }
@@ -26,21 +26,21 @@ export interface ProcessOptions {
   readonly isHangUp?: boolean;
 }
 
-export async function enter(
+export async function accessContainer(
   permit: Permit,
   asked: string | undefined,
   signal: AbortSignal,
-): Promise<Entry> {
+): Promise<ContainerAccess> {
   const pod = await requirePod(permit.cluster, permit.ref, signal);
   const entry = { permit, container: resolveContainer(permit.cluster, pod, asked) };
   const reason = whyNotRunning(pod, entry.container);
-  if (reason) throw entryError(entry, 'Failed', `is not running: ${reason}.`);
+  if (reason) throw containerAccessError(entry, 'Failed', `is not running: ${reason}.`);
   return entry;
 }
 
 /** An error whose message starts with the container's name and goes on with `predicate`. */
-export function entryError(
-  { permit: { ref }, container }: Entry,
+export function containerAccessError(
+  { permit: { ref }, container }: ContainerAccess,
   code: OpsError['code'],
   predicate: string,
   hint?: string,
@@ -54,7 +54,7 @@ export function isMissingProgram(error: unknown): error is OpsError {
 }
 
 export async function startProcess(
-  entry: Entry,
+  entry: ContainerAccess,
   { command, stdin, tty = false, isHangUp }: ProcessOptions,
   signal: AbortSignal,
 ): Promise<RemoteProcess> {
@@ -87,7 +87,7 @@ export class RemoteProcess {
 
   constructor(
     private readonly channels: Channels,
-    entry: Entry,
+    entry: ContainerAccess,
     signal: AbortSignal,
   ) {
     const { socket } = channels;
@@ -138,17 +138,19 @@ export class RemoteProcess {
   }
 }
 
-function exitCodeOf(status: Status, entry: Entry): number {
+function exitCodeOf(status: Status, entry: ContainerAccess): number {
   if (status.status === 'Success') return 0;
   const code = status.details?.causes?.find(({ reason }) => reason === 'ExitCode')?.message;
   if (code !== undefined) return Number(code);
   const words = status.message ?? 'no reason given';
   // The runtime wraps its one useful clause in several layers of ids.
   const cause = /exec: ".*/.exec(words)?.[0].replace(/: unknown$/, '') ?? words;
-  throw entryError(entry, 'Failed', `could not run the command: ${cause}`).with({ status });
+  throw containerAccessError(entry, 'Failed', `could not run the command: ${cause}`).with({
+    status,
+  });
 }
 
-function connectionLost({ permit: { ref } }: Entry): OpsError {
+function connectionLost({ permit: { ref } }: ContainerAccess): OpsError {
   return new OpsError('Unreachable', `The connection to ${describeRef(ref)} was lost.`, {
     cluster: ref.cluster,
     ref,

@@ -1,5 +1,5 @@
 import { OpsError, readBounded, withDeadline } from '../../model';
-import { startProcess, type Entry, type RemoteProcess } from './process';
+import { startProcess, type ContainerAccess, type RemoteProcess } from './process';
 
 const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
 
@@ -24,7 +24,11 @@ export function argvOf(command: ExecOptions['command']): readonly string[] {
 }
 
 /** Runs a command to its end. After a time-out it may well go on in the container. */
-export function exec(entry: Entry, options: ExecOptions, signal: AbortSignal): Promise<ExecResult> {
+export function exec(
+  entry: ContainerAccess,
+  options: ExecOptions,
+  signal: AbortSignal,
+): Promise<ExecResult> {
   const { stdin, tty, timeout } = options;
   const command = argvOf(options.command);
   const late = new OpsError('Timeout', `The command did not end within ${timeout} s.`);

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { pipeline } from 'node:stream/promises';
 import type { OpsError } from '../../model';
 import {
-  entryError,
+  containerAccessError,
   isMissingProgram,
   startProcess,
-  type Entry,
+  type ContainerAccess,
   type ProcessOptions,
   type RemoteProcess,
 } from './process';
@@ -30,7 +30,7 @@ export interface Script {
 
 /** Runs a shell script while `converse` feeds and reads it, and fails unless both succeed. */
 async function runScript<T>(
-  entry: Entry,
+  entry: ContainerAccess,
   script: Script & Pick<ProcessOptions, 'stdin'>,
   signal: AbortSignal,
   converse: (process: RemoteProcess) => Promise<T>,
@@ -87,7 +87,7 @@ async function runScript<T>(
  * shell outlives its children, as a container's first process may not reap them.
  */
 export function readScript<T>(
-  entry: Entry,
+  entry: ContainerAccess,
   script: Script,
   signal: AbortSignal,
   read: (output: AsyncIterable<Buffer>) => Promise<T>,
@@ -107,7 +107,11 @@ code=$?; (printf ${mark.toString()}); wait; exit $code`;
       if (bytes.length > mark.length) yield bytes.subarray(0, -mark.length);
     }
     if (!last.equals(mark))
-      throw entryError(entry, 'Failed', `could not ${script.purpose}: its output was cut short.`);
+      throw containerAccessError(
+        entry,
+        'Failed',
+        `could not ${script.purpose}: its output was cut short.`,
+      );
   }
   return runScript(entry, { ...script, source, stdin: 'interactive' }, signal, (process) =>
     read(upToMark(process)),
@@ -121,7 +125,7 @@ code=$?; (printf ${mark.toString()}); wait; exit $code`;
  * runtime kills the process that it started.
  */
 export function feedScript(
-  entry: Entry,
+  entry: ContainerAccess,
   script: Script,
   input: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
   signal: AbortSignal,
@@ -152,9 +156,14 @@ code=$?; [ $code = 0 ] || { printf .; cat >/dev/null; }; exit $code`;
   );
 }
 
-function scriptError(entry: Entry, script: Script, code: number, stderr: string): OpsError {
+function scriptError(
+  entry: ContainerAccess,
+  script: Script,
+  code: number,
+  stderr: string,
+): OpsError {
   const failure = (kind: OpsError['code'], cause: string) =>
-    entryError(entry, kind, `could not ${script.purpose}: ${cause}`);
+    containerAccessError(entry, kind, `could not ${script.purpose}: ${cause}`);
   if (code === EXIT.noProgram) return lacks(entry, script, `no ${script.needs}`);
   if (code === EXIT.notFound) return failure('NotFound', 'there is no such file or folder.');
   if (code === EXIT.conflict) return failure('Conflict', `${stderr} Nothing was copied.`);
@@ -162,8 +171,8 @@ function scriptError(entry: Entry, script: Script, code: number, stderr: string)
   return failure(denied ? 'Forbidden' : 'Failed', stderr || `exit code ${code}.`);
 }
 
-function lacks(entry: Entry, { purpose }: Script, what: string): OpsError {
-  return entryError(
+function lacks(entry: ContainerAccess, { purpose }: Script, what: string): OpsError {
+  return containerAccessError(
     entry,
     'Failed',
     `could not ${purpose}: it has ${what}.`,

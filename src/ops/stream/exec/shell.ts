@@ -1,9 +1,9 @@
 import type { OpsError } from '../../model';
 import {
-  entryError,
+  containerAccessError,
   isMissingProgram,
   startProcess,
-  type Entry,
+  type ContainerAccess,
   type RemoteProcess,
 } from './process';
 import { argvOf, exec } from './run';
@@ -28,11 +28,15 @@ const SHELLS = [
 ];
 
 /** The command that starts the container's best shell, or undefined if it has none. */
-export async function findShell(entry: Entry, signal: AbortSignal): Promise<string[] | undefined> {
+export async function findShell(
+  entry: ContainerAccess,
+  signal: AbortSignal,
+): Promise<string[] | undefined> {
   for (const { probe, command } of SHELLS) {
     try {
       const result = await exec(entry, { command: probe, timeout: PROBE_SECONDS }, signal);
-      if (result.timedOut) throw entryError(entry, 'Timeout', 'did not start a shell in time.');
+      if (result.timedOut)
+        throw containerAccessError(entry, 'Timeout', 'did not start a shell in time.');
       // Some runtimes report a missing program as an exit code.
       if (result.exitCode === 0) return command;
     } catch (error) {
@@ -42,8 +46,8 @@ export async function findShell(entry: Entry, signal: AbortSignal): Promise<stri
   return undefined;
 }
 
-export function noShell(entry: Entry): OpsError {
-  return entryError(
+export function noShell(entry: ContainerAccess): OpsError {
+  return containerAccessError(
     entry,
     'Failed',
     'has no shell.',
@@ -56,7 +60,7 @@ export function noShell(entry: Entry): OpsError {
  * its client goes, so when `signal` aborts, a shell that has announced itself is hung up on.
  */
 export async function startShell(
-  entry: Entry,
+  entry: ContainerAccess,
   command: readonly string[],
   signal: AbortSignal,
 ): Promise<RemoteProcess> {

@@ -17,7 +17,7 @@ import {
   type KubeObject,
   type Pod,
 } from '../../model';
-import { portOn, routeOfService, type Port, type Route } from './route';
+import { portOn, routeOfService, type Port, type ForwardRoute } from './route';
 
 export type BackendState =
   | { readonly type: 'active'; readonly pod: string; readonly port: number }
@@ -25,7 +25,7 @@ export type BackendState =
   | { readonly type: 'failed'; readonly reason: string; readonly code: ErrorCode };
 
 /** Knows at each moment which pod a forward leads to. It keeps to one for as long as that is fit. */
-export class Backend implements Disposable {
+export class ForwardBackend implements Disposable {
   state: BackendState = { type: 'waiting', reason: 'Looking for a pod' };
   /** The pod that the user named, which comes before any that would replace it. */
   readonly #named?: Subscription<Pod>;
@@ -36,7 +36,7 @@ export class Backend implements Disposable {
     private readonly cluster: Cluster,
     private readonly target: KubeObject,
     private readonly port: Port,
-    { podsOf }: Route,
+    { podsOf }: ForwardRoute,
     private readonly changed: () => void,
   ) {
     const update = () => this.#update();

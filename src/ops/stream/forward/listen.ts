@@ -4,14 +4,14 @@ import { messageOf, OpsError, type Disposable } from '../../model';
 
 const FIRST_UNPRIVILEGED_PORT = 1024;
 
-export interface Listener extends Disposable {
+export interface PortListener extends Disposable {
   readonly port: number;
 }
 
 type Accept = (client: Socket) => void;
 
 /** Listens on loopback only. Port 0 means any that is free. */
-export async function listen(port: number, accept: Accept): Promise<Listener> {
+export async function listen(port: number, accept: Accept): Promise<PortListener> {
   try {
     return await bindLoopback(port, accept);
   } catch (error) {
@@ -36,7 +36,7 @@ export async function freePortNear(wanted: number): Promise<number> {
  * `localhost` often means ::1. Not every machine has that address, but if another program has the
  * port there, clients would reach it and take it for the pod.
  */
-async function bindLoopback(wanted: number, accept: Accept): Promise<Listener> {
+async function bindLoopback(wanted: number, accept: Accept): Promise<PortListener> {
   const main = await bind('127.0.0.1', wanted, accept);
   const { port } = main.address() as AddressInfo;
   const servers = [main];

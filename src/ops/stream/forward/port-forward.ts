@@ -15,9 +15,9 @@ import {
   type KubeObject,
 } from '../../model';
 import type { Channels } from '../wire/channels';
-import { Backend, type BackendState } from './backend';
-import { freePortNear, listen, type Listener } from './listen';
-import { routeTo, type Port, type Route } from './route';
+import { ForwardBackend, type BackendState } from './backend';
+import { freePortNear, listen, type PortListener } from './listen';
+import { routeTo, type Port, type ForwardRoute } from './route';
 import { openTunnel, reset, splice } from './tunnel';
 
 /** A client that comes while there is no pod is kept waiting this long. */
@@ -29,9 +29,9 @@ export class PortForward implements Disposable {
   readonly #changed = new Emitter();
   readonly onDidChange = this.#changed.event;
   readonly #clients = new Set<Socket>();
-  readonly #backend: Backend;
+  readonly #backend: ForwardBackend;
   readonly #closing: Disposable;
-  #listener?: Listener;
+  #listener?: PortListener;
   /** Why the latest client was not served, and by which pod. */
   #failure?: { readonly pod: string; readonly reason: string };
   /** The remote port's number. */
@@ -65,10 +65,10 @@ export class PortForward implements Disposable {
     target: KubeObject,
     /** As the user gave it, which may be a name. */
     readonly askedPort: Port,
-    route: Route,
+    route: ForwardRoute,
   ) {
     this.port = route.port;
-    this.#backend = new Backend(permit.cluster, target, askedPort, route, () =>
+    this.#backend = new ForwardBackend(permit.cluster, target, askedPort, route, () =>
       this.#changed.fire(),
     );
     this.#closing = onAbort(permit.cluster.connection.closed, () => this.#changed.fire());

@@ -29,7 +29,7 @@ export interface DeclaredPort {
 }
 
 /** Which pods can answer, and on which of their ports. */
-export interface Route {
+export interface ForwardRoute {
   /** A workload or a Service. Absent for a pod that nothing would replace. */
   readonly podsOf?: KubeObject;
   readonly targetPort: Port;
@@ -72,7 +72,7 @@ export async function routeTo(
   target: KubeObject,
   port: Port,
   signal: AbortSignal,
-): Promise<Route> {
+): Promise<ForwardRoute> {
   if (isKind(target, SERVICE)) return routeOfService(cluster, target, port);
   const number = portOn(target, port);
   if (number === undefined) throw noSuchPort(cluster, target, port);
@@ -80,7 +80,7 @@ export async function routeTo(
   return { podsOf, targetPort: port, port: number };
 }
 
-export function routeOfService(cluster: Cluster, service: Service, port: Port): Route {
+export function routeOfService(cluster: Cluster, service: Service, port: Port): ForwardRoute {
   requireSelector(cluster, service);
   const found = servicePorts(service).find((each) => each.port === port || each.name === port);
   if (!found) throw noSuchPort(cluster, service, port);

@@ -21,7 +21,7 @@ import {
 } from '../../model';
 import type { LogEvent } from './events';
 import { followLogs } from './follow';
-import { Recording } from './recordings';
+import { LogRecording } from './recordings';
 
 const MOST_JOBS = 3;
 const EVIDENCE_LINES = 10;
@@ -41,10 +41,10 @@ export async function awaitRecordingJobs(
   options: WaitOptions,
 ): Promise<void> {
   const done = new AbortController();
-  const recordings = new Map<string, { recording: Recording; caughtUp: () => Promise<void> }>();
+  const recordings = new Map<string, { recording: LogRecording; caughtUp: () => Promise<void> }>();
   for (const { ref, object, action } of outcomes.filter(needsWait)) {
     if (action === 'created' && object && isKind(object, JOB) && recordings.size < MOST_JOBS)
-      recordings.set(refKey(ref), record(cluster, new Recording(cluster, object), done.signal));
+      recordings.set(refKey(ref), record(cluster, new LogRecording(cluster, object), done.signal));
   }
   try {
     await awaitOutcomes(cluster, outcomes, options);
@@ -62,7 +62,7 @@ export async function awaitRecordingJobs(
   }
 }
 
-function record(cluster: Cluster, recording: Recording, signal: AbortSignal) {
+function record(cluster: Cluster, recording: LogRecording, signal: AbortSignal) {
   let quiet = new AbortController();
   const isQuiet = () => recording.containers.every(({ isOver }) => isOver);
   const sink = (event: LogEvent) => {
@@ -81,7 +81,7 @@ function record(cluster: Cluster, recording: Recording, signal: AbortSignal) {
 async function withLastExit(
   cluster: Cluster,
   error: OpsError,
-  recording: Recording,
+  recording: LogRecording,
   signal: AbortSignal,
 ): Promise<OpsError> {
   const exit = lastExitIn(cluster, recording);
@@ -102,7 +102,7 @@ async function withLastExit(
   return error.with({ result }, `${error.message} ${message}`);
 }
 
-function lastExitIn({ alias }: Cluster, { job, containers }: Recording) {
+function lastExitIn({ alias }: Cluster, { job, containers }: LogRecording) {
   const exits = containers.flatMap(({ source, events }) =>
     events.flatMap((event, index) =>
       event.type === 'mark' && event.exitCode

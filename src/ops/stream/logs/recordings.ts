@@ -15,10 +15,10 @@ interface Recorded {
   isOver: boolean;
 }
 
-const RECORDINGS = new WeakMap<Cluster, Recording[]>();
+const RECORDINGS = new WeakMap<Cluster, LogRecording[]>();
 
 /** The end of the log of each of a Job's latest containers, held in memory. */
-export class Recording {
+export class LogRecording {
   readonly #bySource = new Map<number, Recorded>();
 
   constructor(
@@ -66,7 +66,7 @@ function addLines(recorded: Recorded, lines: readonly string[]): void {
   }
 }
 
-export function recordingOf(cluster: Cluster, { namespace, name }: Ref): Recording | undefined {
+export function recordingOf(cluster: Cluster, { namespace, name }: Ref): LogRecording | undefined {
   return RECORDINGS.get(cluster)?.find(
     ({ job: { metadata } }) => metadata.namespace === namespace && metadata.name === name,
   );

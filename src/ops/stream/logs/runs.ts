@@ -3,7 +3,7 @@ import { containerStatus, isFinished, type ContainerStatus, type Pod } from '../
 type Termination = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
 
 /** One life of a container, from a start to an exit. */
-export interface Run {
+export interface ContainerRun {
   readonly id: string;
   /** How many runs came before it. */
   readonly restarts: number;
@@ -12,7 +12,10 @@ export interface Run {
 }
 
 /** The runs that the kubelet serves without and with `previous`. Between restarts they are one. */
-export function runsOf(pod: Pod, container: string): { latest?: Run; previous?: Run } {
+export function containerRunsOf(
+  pod: Pod,
+  container: string,
+): { latest?: ContainerRun; previous?: ContainerRun } {
   const { state, lastState, containerID, restartCount = 0 } = containerStatus(pod, container) ?? {};
   const previous = endedRun(lastState?.terminated, restartCount - (state?.waiting ? 0 : 1));
   const running =
@@ -22,7 +25,7 @@ export function runsOf(pod: Pod, container: string): { latest?: Run; previous?: 
   return { latest: running ?? endedRun(state?.terminated, restartCount) ?? previous, previous };
 }
 
-function endedRun(ended: Termination | undefined, restarts: number): Run | undefined {
+function endedRun(ended: Termination | undefined, restarts: number): ContainerRun | undefined {
   return ended?.containerID
     ? { id: ended.containerID, restarts, startedAt: ended.startedAt, ended }
     : undefined;

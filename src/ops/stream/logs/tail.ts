@@ -6,7 +6,7 @@ import { LogCursor, stampOf } from './cursor';
 import type { LogSink, LogSource, MarkKind, SourceState } from './events';
 import { LineSplitter } from './lines';
 import { openLog, type LogWindow } from './read';
-import { describeEnd, mayRunAgain, runsOf, type Run } from './runs';
+import { describeEnd, mayRunAgain, containerRunsOf, type ContainerRun } from './runs';
 
 const LONGEST_PAUSE_MS = 5000;
 
@@ -25,7 +25,7 @@ export interface TailContext {
 export class ContainerTail {
   readonly #cursor = new LogCursor();
   /** The run that was begun last. */
-  #run?: Run;
+  #run?: ContainerRun;
   /** The runs that were read to their end, and the one that was over before the log was asked for. */
   readonly #past = new Set<string>();
   /** The pod as its watch last saw it, which is all that is left of it once it is deleted. */
@@ -41,7 +41,7 @@ export class ContainerTail {
     /** Absent for a container that appeared later, all of whose output is new. */
     private window?: LogWindow,
   ) {
-    const { latest, previous } = runsOf(pod, source.container);
+    const { latest, previous } = containerRunsOf(pod, source.container);
     if (window && previous && previous.id !== latest?.id) this.#past.add(previous.id);
   }
 
@@ -82,7 +82,7 @@ export class ContainerTail {
       this.pod = pod;
       return true;
     }
-    const last = runsOf(this.#watched ?? this.pod, this.source.container).latest;
+    const last = containerRunsOf(this.#watched ?? this.pod, this.source.container).latest;
     if (last && last.id === this.#run?.id && !this.#past.has(last.id)) await this.#markExit(last);
     await this.#mark('ended', 'Pod deleted');
     return false;
@@ -91,7 +91,7 @@ export class ContainerTail {
   /** Does the next thing that the container's state calls for. True if that was the last. */
   async #step(): Promise<boolean> {
     const { container } = this.source;
-    const { latest, previous } = runsOf(this.pod, container);
+    const { latest, previous } = containerRunsOf(this.pod, container);
     if (this.window?.previous) {
       if (previous) await this.#readRun(previous, true);
       return true;
@@ -111,7 +111,7 @@ export class ContainerTail {
     return false;
   }
 
-  async #readRun(run: Run, previous: boolean): Promise<void> {
+  async #readRun(run: ContainerRun, previous: boolean): Promise<void> {
     if (run.id !== this.#run?.id) await this.#begin(run);
     const { cluster, signal } = this.context;
     const { container } = this.source;
@@ -133,7 +133,7 @@ export class ContainerTail {
     await this.#conclude(run, splitter.unfinished);
   }
 
-  async #begin(run: Run): Promise<void> {
+  async #begin(run: ContainerRun): Promise<void> {
     const former = this.#run;
     if (former && run.restarts > former.restarts + 1)
       await this.#mark('gap', 'Restarted more than once meanwhile: lines may be missing');
@@ -147,7 +147,7 @@ export class ContainerTail {
   }
 
   /** `rest` is what followed the last line feed: an unfinished line, or the kubelet's complaint. */
-  async #conclude(run: Run, rest: string): Promise<void> {
+  async #conclude(run: ContainerRun, rest: string): Promise<void> {
     const { ended } = run;
     const complaint = rest && !stampOf(rest) ? rest : undefined;
     if (complaint && !(ended && LOG_IS_GONE.test(complaint)))
@@ -159,12 +159,12 @@ export class ContainerTail {
     this.#failures = 0;
   }
 
-  #markLoss({ id }: Run): Promise<void> {
+  #markLoss({ id }: ContainerRun): Promise<void> {
     const mark = { kind: 'gap', text: 'The node no longer has the log of this run' } as const;
     return this.context.sink({ type: 'mark', source: this.source.id, ...mark, lostRun: id });
   }
 
-  async #markExit({ id, ended }: Run): Promise<void> {
+  async #markExit({ id, ended }: ContainerRun): Promise<void> {
     if (!ended) return;
     this.#past.add(id);
     const { exitCode, finishedAt: time } = ended;

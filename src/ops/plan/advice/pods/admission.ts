@@ -10,10 +10,10 @@ import {
   type OpsError,
   type TypeRef,
 } from '../../../model';
-import { cannotStart, unchecked, type Doubt } from './doubt';
+import { cannotStart, unchecked, type Concern } from './concern';
 import type { Effect, Planned } from './effects';
 import type { Trial } from './trial';
-import type { Launch } from './turnover';
+import type { PodStart } from './pod-change';
 
 const POLICY_KINDS = ['Validating', 'Mutating']
   .flatMap((sort) =>
@@ -37,13 +37,13 @@ const ABOUT_THE_USER = /cannot create resource "pods"|security context constrain
 /** Controllers are about to supply these, in a namespace or a quota that is new. */
 const TOO_EARLY = /serviceaccount "default" not found|status unknown for quota/;
 
-export function admissionDoubts(launch: Launch, trial: Trial, planned: Planned): Doubt[] {
+export function admissionConcerns(podStart: PodStart, trial: Trial, planned: Planned): Concern[] {
   if (trial.type === 'skipped')
     return [unchecked('admission, because there are too many workloads')];
   const refusal = trial.type === 'failed' && !isOverQuota(trial) ? trial.error : undefined;
   const [rule] = [
-    ...planned.affecting(launch.namespace, RULE_KINDS),
-    ...(refusal ? curesFor(refusal, launch, planned) : []),
+    ...planned.affecting(podStart.namespace, RULE_KINDS),
+    ...(refusal ? fixesFor(refusal, podStart, planned) : []),
   ];
   if (rule) return [unchecked(`admission, because ${describeRef(rule.ref)} changes too`)];
   if (!refusal) return [];
@@ -66,7 +66,7 @@ export function wordsOf({ status, message }: OpsError): string {
   return (status?.message ?? message).replace(/^pods? "[^"]*" is (forbidden|invalid): /i, '');
 }
 
-function curesFor({ message }: OpsError, { namespace }: Launch, planned: Planned): Effect[] {
+function fixesFor({ message }: OpsError, { namespace }: PodStart, planned: Planned): Effect[] {
   const kinds = NAMED_KINDS.flatMap(([words, kind]) => (words.test(message) ? kind : []));
   return [
     ...planned

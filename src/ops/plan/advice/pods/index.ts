@@ -8,11 +8,11 @@ import {
   withDeadline,
   type Notice,
 } from '../../../model';
-import { noticeOf, unchecked } from './doubt';
+import { noticeOf, unchecked } from './concern';
 import { plannedBy, type Effect } from './effects';
 import { noticesIn } from './notices';
-import { readSurroundings } from './surroundings';
-import { turnoverOf } from './turnover';
+import { readClusterFacts } from './cluster-facts';
+import { podChangeOf } from './pod-change';
 
 export type { Effect } from './effects';
 export { mayChangePods } from './relevance';
@@ -26,14 +26,14 @@ export async function adviseOnPods(
   effects: readonly Effect[],
   signal: AbortSignal,
 ): Promise<Notice[]> {
-  const turnovers = effects.flatMap((effect) => turnoverOf(effect) ?? []);
-  if (turnovers.length === 0) return [];
-  const byNamespace = groupBy(turnovers, ({ namespace }) => namespace);
+  const podChanges = effects.flatMap((effect) => podChangeOf(effect) ?? []);
+  if (podChanges.length === 0) return [];
+  const byNamespace = groupBy(podChanges, ({ namespace }) => namespace);
   const planned = plannedBy(effects);
   const late = () => new OpsError('Timeout', 'the checks took too long');
   try {
     const surroundings = await withDeadline(LONGEST_SECONDS, late, signal, (reading) =>
-      readSurroundings(cluster, byNamespace, planned, reading),
+      readClusterFacts(cluster, byNamespace, planned, reading),
     );
     throwIfAborted(signal);
     return [...byNamespace].flatMap(([namespace, own]) =>
@@ -42,7 +42,7 @@ export async function adviseOnPods(
   } catch (error) {
     // Time may be up, or a manifest that the server could not validate yet may hold anything.
     throwIfAborted(signal);
-    const doubt = unchecked(`whether they will start (${messageOf(error)})`);
-    return turnovers.map(({ ref }) => noticeOf(ref, doubt));
+    const concern = unchecked(`whether they will start (${messageOf(error)})`);
+    return podChanges.map(({ ref }) => noticeOf(ref, concern));
   }
 }

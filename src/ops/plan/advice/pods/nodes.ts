@@ -1,9 +1,9 @@
 import { isEligible, whyNoNodeFits } from '../../../health';
 import { DAEMON_SET, sameKind, type KubeNode } from '../../../model';
-import { cannotStart, mayNotStart, unchecked, type Doubt } from './doubt';
+import { cannotStart, mayNotStart, unchecked, type Concern } from './concern';
 import { podOf, withDefaultResources } from './pod-of';
 import type { Trial } from './trial';
-import type { Launch } from './turnover';
+import type { PodStart } from './pod-change';
 
 /** The keys that Karpenter, the cluster autoscaler and their hosted forms put on nodes. */
 const AUTOSCALER_MARK = /karpenter|autoscal|provisioning/i;
@@ -14,13 +14,17 @@ export interface NodeSample {
   readonly isComplete: boolean;
 }
 
-export function nodeDoubts(launch: Launch, trial: Trial, sample: NodeSample | undefined): Doubt[] {
+export function nodeConcerns(
+  podStart: PodStart,
+  trial: Trial,
+  sample: NodeSample | undefined,
+): Concern[] {
   if (!sample)
     return [unchecked('whether the pods fit on a node, because the nodes could not be read')];
   const admitted = trial.type === 'admitted' ? trial.pod.spec : undefined;
-  const spec = admitted ?? withDefaultResources(podOf(launch.after, launch.namespace).spec, []);
+  const spec = admitted ?? withDefaultResources(podOf(podStart.after, podStart.namespace).spec, []);
   // A DaemonSet is meant to have no pod where it does not belong.
-  const isDaemonSet = sameKind(launch.ref, DAEMON_SET);
+  const isDaemonSet = sameKind(podStart.ref, DAEMON_SET);
   const nodes = sample.nodes.filter((node) => !isDaemonSet || isEligible(spec, node));
   const why = isDaemonSet && nodes.length === 0 ? undefined : whyNoNodeFits(spec, nodes);
   if (!why) return [];

@@ -1,42 +1,42 @@
 import type { Notice } from '../../../model';
-import { admissionDoubts } from './admission';
-import { noticeOf, type Doubt } from './doubt';
+import { admissionConcerns } from './admission';
+import { noticeOf, type Concern } from './concern';
 import type { Planned } from './effects';
-import { nodeDoubts } from './nodes';
-import { quotaDoubts } from './quota';
-import { referenceDoubts } from './references';
+import { nodeConcerns } from './nodes';
+import { quotaConcerns } from './quota';
+import { referenceConcerns } from './references';
 import { serviceNotices } from './services';
-import type { Surroundings } from './surroundings';
-import { isLaunch, type Turnover } from './turnover';
+import type { ClusterFacts } from './cluster-facts';
+import { isPodStart, type PodChange } from './pod-change';
 
 /** What all the checks make of the turnovers of one namespace. */
 export function noticesIn(
   namespace: string,
-  turnovers: readonly [Turnover, ...Turnover[]],
-  { trials, nodes, referenced, namespaces }: Surroundings,
+  podChanges: readonly [PodChange, ...PodChange[]],
+  { trials, nodes, referenced, namespaces }: ClusterFacts,
   planned: Planned,
 ): Notice[] {
   const { limits, routing } = namespaces.get(namespace) ?? {};
-  const ofQuota = quotaDoubts(namespace, turnovers, limits, trials, planned);
-  const ofPods = turnovers.filter(isLaunch).flatMap((launch) => {
-    const trial = trials.get(launch) ?? { type: 'skipped' };
-    const doubts = [
-      ...admissionDoubts(launch, trial, planned),
-      ...[ofQuota.get(launch) ?? []].flat(),
-      ...nodeDoubts(launch, trial, nodes),
-      ...referenceDoubts(launch, referenced, planned),
+  const ofQuota = quotaConcerns(namespace, podChanges, limits, trials, planned);
+  const ofPods = podChanges.filter(isPodStart).flatMap((podStart) => {
+    const trial = trials.get(podStart) ?? { type: 'skipped' };
+    const concerns = [
+      ...admissionConcerns(podStart, trial, planned),
+      ...[ofQuota.get(podStart) ?? []].flat(),
+      ...nodeConcerns(podStart, trial, nodes),
+      ...referenceConcerns(podStart, referenced, planned),
     ];
-    return distinct(doubts).map((doubt) => noticeOf(launch.ref, doubt));
+    return distinct(concerns).map((concern) => noticeOf(podStart.ref, concern));
   });
-  const [{ ref }] = turnovers;
+  const [{ ref }] = podChanges;
   const message =
     'Not checked: whether a Service is left with no pods, because the pods could not be read.';
   const ofServices: Notice[] = routing
-    ? serviceNotices(ref.cluster, namespace, turnovers, routing, planned)
+    ? serviceNotices(ref.cluster, namespace, podChanges, routing, planned)
     : [{ code: 'PodsUnchecked', ref, message }];
   return [...ofPods, ...ofServices];
 }
 
-function distinct(doubts: readonly Doubt[]): Doubt[] {
-  return [...new Map(doubts.map((doubt) => [doubt.reason, doubt])).values()];
+function distinct(concerns: readonly Concern[]): Concern[] {
+  return [...new Map(concerns.map((concern) => [concern.reason, concern])).values()];
 }

@@ -31,13 +31,13 @@ export function podOf(workload: KubeObject, namespace: string): Pod & { spec: Po
     generateName = `${name}-`,
     uid = NO_UID,
   } = workload.metadata as Partial<ObjectMeta>;
-  const claims = claimTemplatesOf(workload);
+  const pvcs = pvcTemplatesOf(workload);
   const volumes = [
-    ...claims.map((claim) => ({
-      name: claim,
-      persistentVolumeClaim: { claimName: `${claim}-${name}-0` },
+    ...pvcs.map((pvc) => ({
+      name: pvc,
+      persistentVolumeClaim: { claimName: `${pvc}-${name}-0` },
     })),
-    ...(spec?.volumes ?? []).filter((volume) => !claims.includes(volume.name)),
+    ...(spec?.volumes ?? []).filter((volume) => !pvcs.includes(volume.name)),
   ];
   const { apiVersion, kind } = controllerKindOf(workload);
   return {
@@ -57,7 +57,7 @@ export function podOf(workload: KubeObject, namespace: string): Pod & { spec: Po
   };
 }
 
-export function claimTemplatesOf(workload: KubeObject): string[] {
+export function pvcTemplatesOf(workload: KubeObject): string[] {
   if (!isKind(workload, STATEFUL_SET)) return [];
   return (workload.spec?.volumeClaimTemplates ?? []).flatMap(
     ({ metadata }) => metadata?.name ?? [],

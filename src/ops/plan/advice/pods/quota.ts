@@ -17,73 +17,76 @@ import {
 } from '../../../model';
 import { hasOutdatedPods } from '../../workloads';
 import { isOverQuota, wordsOf } from './admission';
-import { cannotStart, mayNotStart, unchecked, type Doubt } from './doubt';
+import { cannotStart, mayNotStart, unchecked, type Concern } from './concern';
 import type { Planned } from './effects';
 import { podOf, withDefaultResources } from './pod-of';
 import { resourceIn, usageOf } from './quota-usage';
 import type { Trial } from './trial';
-import type { Turnover } from './turnover';
+import type { PodChange } from './pod-change';
 
 /** Those of one namespace, as they are now. */
-export interface Limits {
+export interface NamespaceLimits {
   readonly quotas: readonly ResourceQuota[];
   readonly ranges: readonly LimitRange[];
 }
 
 interface Sized {
-  readonly turnover: Turnover;
+  readonly podChange: PodChange;
   readonly oldPod?: PodSpec;
   readonly newPod?: PodSpec;
 }
 
 /** `turnovers` are all those of the namespace. Each gets its worst doubt, if it has one. */
-export function quotaDoubts(
+export function quotaConcerns(
   namespace: string,
-  turnovers: readonly Turnover[],
-  limits: Limits | undefined,
-  trials: ReadonlyMap<Turnover, Trial>,
+  podChanges: readonly PodChange[],
+  limits: NamespaceLimits | undefined,
+  trials: ReadonlyMap<PodChange, Trial>,
   planned: Planned,
-): Map<Turnover, Doubt> {
-  const summed = limits && sumUp(namespace, turnovers, limits, trials, planned);
+): Map<PodChange, Concern> {
+  const summed = limits && sumUp(namespace, podChanges, limits, trials, planned);
   const isRoomFixed = planned.affecting(namespace, [RESOURCE_QUOTA, LIMIT_RANGE]).length === 0;
-  const stopping = turnovers.filter(({ stops }) => stops > 0);
-  const doubts = new Map<Turnover, Doubt>();
-  for (const turnover of turnovers.filter(({ starts }) => starts > 0)) {
-    const trial = trials.get(turnover);
+  const stopping = podChanges.filter(({ stops }) => stops > 0);
+  const concerns = new Map<PodChange, Concern>();
+  for (const podChange of podChanges.filter(({ starts }) => starts > 0)) {
+    const trial = trials.get(podChange);
     // The server also counts what a webhook injects, but it tries a pod on top of all present ones.
     const isFinal =
       isRoomFixed &&
-      turnover.stopsFirst === 0 &&
-      !hasUnknownUse(turnover) &&
-      stopping.every((each) => each === turnover);
+      podChange.stopsFirst === 0 &&
+      !hasUnknownUse(podChange) &&
+      stopping.every((each) => each === podChange);
     const refusal =
       trial?.type === 'failed' && isOverQuota(trial) && isFinal
         ? cannotStart(`the server refuses it: ${wordsOf(trial.error)}`)
         : undefined;
-    const own = summed ? summed.get(turnover) : unchecked('quota, because it could not be read');
-    const doubt = own?.code === 'PodsCannotStart' ? own : (refusal ?? own);
-    if (doubt) doubts.set(turnover, doubt);
+    const own = summed ? summed.get(podChange) : unchecked('quota, because it could not be read');
+    const concern = own?.code === 'PodsCannotStart' ? own : (refusal ?? own);
+    if (concern) concerns.set(podChange, concern);
   }
-  return doubts;
+  return concerns;
 }
 
 function sumUp(
   namespace: string,
-  turnovers: readonly Turnover[],
-  { quotas, ranges }: Limits,
-  trials: ReadonlyMap<Turnover, Trial>,
+  podChanges: readonly PodChange[],
+  { quotas, ranges }: NamespaceLimits,
+  trials: ReadonlyMap<PodChange, Trial>,
   planned: Planned,
-): Map<Turnover, Doubt> {
+): Map<PodChange, Concern> {
   const laterRanges = planned.list(LIMIT_RANGE, namespace, ranges);
-  const sized = turnovers.map((turnover): Sized => {
-    const trial = trials.get(turnover);
+  const sized = podChanges.map((podChange): Sized => {
+    const trial = trials.get(podChange);
     const admitted = trial?.type === 'admitted' ? trial.pod.spec : undefined;
     const specOf = (workload: KubeObject | null, defaults: readonly LimitRange[]) =>
       workload ? withDefaultResources(podOf(workload, namespace).spec, defaults) : undefined;
-    const [oldPod, newPod] = [specOf(turnover.before, ranges), specOf(turnover.after, laterRanges)];
-    if (!admitted || !newPod) return { turnover, oldPod, newPod };
+    const [oldPod, newPod] = [
+      specOf(podChange.before, ranges),
+      specOf(podChange.after, laterRanges),
+    ];
+    if (!admitted || !newPod) return { podChange, oldPod, newPod };
     const inject = injection(newPod, admitted);
-    return { turnover, oldPod: oldPod && inject(oldPod), newPod: inject(newPod) };
+    return { podChange, oldPod: oldPod && inject(oldPod), newPod: inject(newPod) };
   });
   const found = planned.list(RESOURCE_QUOTA, namespace, quotas).flatMap((quota) => {
     const { status } = quotas.find(({ metadata }) => metadata.name === quota.metadata.name) ?? {};
@@ -117,34 +120,34 @@ function shortages(
   quota: ResourceQuota,
   name: string,
   used: number,
-): [Turnover, Doubt][] {
+): [PodChange, Concern][] {
   const hard = parseQuantity(quota.spec?.hard?.[name]);
-  const needs = sized.map(({ turnover, oldPod, newPod }) => {
+  const needs = sized.map(({ podChange, oldPod, newPod }) => {
     const [was = 0, is = 0] = [oldPod, newPod].map((pod) => pod && usageOf(pod, quota, name));
-    const growth = turnover.starts * is - turnover.stops * was;
-    const [first, last] = [is - turnover.stopsFirst * was, growth + turnover.stopsLast * was];
-    return { turnover, is, growth, first, last };
+    const growth = podChange.starts * is - podChange.stops * was;
+    const [first, last] = [is - podChange.stopsFirst * was, growth + podChange.stopsLast * was];
+    return { podChange, is, growth, first, last };
   });
-  const known = needs.filter(({ turnover }) => !hasUnknownUse(turnover));
+  const known = needs.filter(({ podChange }) => !hasUnknownUse(podChange));
   const total = (amounts: readonly number[]) => amounts.reduce((sum, each) => sum + each, 0);
   const freed = total(needs.map(({ growth }) => Math.max(0, -growth)));
   const grown = total(known.map(({ growth }) => Math.max(0, growth)));
   const amount = (value: number) => formatQuantity(resourceIn(name), Math.max(0, value));
   const subject = `ResourceQuota ${quota.metadata.name}`;
 
-  const doubtOf = ({ turnover, is, growth, first, last }: (typeof needs)[number]) => {
-    if (turnover.starts === 0 || is === 0) return undefined;
+  const concernOf = ({ podChange, is, growth, first, last }: (typeof needs)[number]) => {
+    if (podChange.starts === 0 || is === 0) return undefined;
     if (exceeds(is, hard))
       return cannotStart(
         `${subject} allows ${amount(hard)} of ${name}, and one pod needs ${amount(is)}`,
       );
-    if (sameKind(turnover.ref, CRON_JOB)) return undefined;
-    if (hasUnknownUse(turnover))
+    if (sameKind(podChange.ref, CRON_JOB)) return undefined;
+    if (hasUnknownUse(podChange))
       return unchecked('room in the quota, because a rollout is in progress');
     const room = hard - used + freed - Math.max(0, -growth);
     const left = `${subject} has ${amount(room)} of ${name} left`;
     if (exceeds(first, room)) {
-      const order = turnover.stopsLast > 0 ? ' before an old one stops' : '';
+      const order = podChange.stopsLast > 0 ? ' before an old one stops' : '';
       return cannotStart(`${left}, and the first pod needs ${amount(first)} more${order}`);
     }
     if (exceeds(last, room))
@@ -153,9 +156,9 @@ function shortages(
       ? mayNotStart(`${left}, and the workloads of this change need ${amount(grown)} more`)
       : undefined;
   };
-  return needs.flatMap((need): [Turnover, Doubt][] => {
-    const doubt = doubtOf(need);
-    return doubt ? [[need.turnover, doubt]] : [];
+  return needs.flatMap((need): [PodChange, Concern][] => {
+    const concern = concernOf(need);
+    return concern ? [[need.podChange, concern]] : [];
   });
 }
 
@@ -163,7 +166,7 @@ function shortages(
  * A CronJob's pods come at another time. Halfway through a rollout, pods are not all like the
  * template, and a rollback may find those that it wants already running.
  */
-function hasUnknownUse({ ref, before }: Turnover): boolean {
+function hasUnknownUse({ ref, before }: PodChange): boolean {
   if (sameKind(ref, CRON_JOB)) return true;
   return before !== null && isAmong(ref, KINDS_WITH_HISTORY) && hasOutdatedPods(before);
 }

@@ -1,5 +1,5 @@
 // The ConfigMaps, Secrets, keys and PVCs without which a pod does not start.
-import { namedKey, type Named, type Sought } from '../../../cluster';
+import { namedKey, type Named, type LookupResult } from '../../../cluster';
 import {
   CONFIG_MAP,
   describeRef,
@@ -18,10 +18,10 @@ import {
   type Pod,
 } from '../../../model';
 import { referencesOf, type Reference } from '../../../relations';
-import { cannotStart, unchecked, type Doubt } from './doubt';
+import { cannotStart, unchecked, type Concern } from './concern';
 import type { Planned } from './effects';
-import { claimTemplatesOf, podOf } from './pod-of';
-import type { Launch } from './turnover';
+import { pvcTemplatesOf, podOf } from './pod-of';
+import type { PodStart } from './pod-change';
 
 // Kubernetes supplies these a moment after a namespace or a token's Secret is created.
 const ROOT_CA = 'kube-root-ca.crt';
@@ -30,7 +30,7 @@ const TOKEN_KEYS = ['token', 'ca.crt', 'namespace'];
 /** What is known of an object that pods name. Without `keys`, those were not read. */
 export type Presence = { readonly keys?: readonly string[] } | null | undefined;
 
-export function presenceOf(object: Sought, isWhole: boolean): Presence {
+export function presenceOf(object: LookupResult, isWhole: boolean): Presence {
   if (!object) return object;
   return isWhole ? { keys: keysOf(object) } : {};
 }
@@ -41,14 +41,14 @@ function keysOf({ type, data, binaryData, stringData }: KubeObject): string[] {
 }
 
 /** A pod does start without a pull Secret, and without a ConfigMap or Secret that nothing mounts. */
-export function neededBy({ after, namespace }: Launch): Reference[] {
+export function neededBy({ after, namespace }: PodStart): Reference[] {
   const pod = podOf(after, namespace);
-  const claims = claimTemplatesOf(after);
+  const pvcs = pvcTemplatesOf(after);
   return referencesOf(pod).filter(({ to, via, optional, path }) => {
     if (optional || via === 'pullSecret' || to.name === ROOT_CA) return false;
     if (via !== 'volume') return isAmong(to, [CONFIG_MAP, SECRET]);
     const volume = String(valueAt(pod, [...path.slice(0, 3), 'name']));
-    return sameKind(to, PVC) ? !claims.includes(volume) : isMounted(volume, pod);
+    return sameKind(to, PVC) ? !pvcs.includes(volume) : isMounted(volume, pod);
   });
 }
 
@@ -59,12 +59,12 @@ function isMounted(volume: string, { spec }: Pod): boolean {
 }
 
 /** `live` is by `namedKey`. */
-export function referenceDoubts(
-  launch: Launch,
+export function referenceConcerns(
+  podStart: PodStart,
   live: ReadonlyMap<string, Presence>,
   planned: Planned,
-): Doubt[] {
-  const doubts = neededBy(launch).flatMap(({ to, keys }) => {
+): Concern[] {
+  const concerns = neededBy(podStart).flatMap(({ to, keys }) => {
     const written = planned.after(to);
     const presence = written === undefined ? live.get(namedKey(to)) : presenceOf(written, true);
     const named = `${to.kind} ${to.name}`;
@@ -76,14 +76,14 @@ export function referenceDoubts(
     const absent = keys.map(({ value }) => value).filter((key) => !presence?.keys?.includes(key));
     if (presence && absent.length === 0) return [];
     const lack = presence ? `${named} has no key ${listSome(absent)}` : `${named} does not exist`;
-    const maker = makerOf(to, launch, planned);
+    const maker = makerOf(to, podStart, planned);
     return maker ? unchecked(`${lack} yet, but ${maker} may provide it`) : cannotStart(lack);
   });
-  return [...doubts, ...accountDoubts(launch, planned)];
+  return [...concerns, ...accountConcerns(podStart, planned)];
 }
 
 /** The dry run of a pod finds a ServiceAccount that is missing already. */
-function accountDoubts({ after, namespace }: Launch, planned: Planned): Doubt[] {
+function accountConcerns({ after, namespace }: PodStart, planned: Planned): Concern[] {
   const name = podOf(after, namespace).spec.serviceAccountName ?? 'default';
   const isDeleted =
     name !== 'default' && planned.after({ ...SERVICE_ACCOUNT, namespace, name }) === null;
@@ -91,12 +91,16 @@ function accountDoubts({ after, namespace }: Launch, planned: Planned): Doubt[] 
 }
 
 /** A Certificate or an ExternalSecret makes a Secret, as may a chart's Job, and a StatefulSet makes PVCs. */
-function makerOf(wanted: Named, launch: Launch, planned: Planned): string | undefined {
+function makerOf(wanted: Named, podStart: PodStart, planned: Planned): string | undefined {
   const maker = planned.effects.find(({ ref, after }) => {
-    if (!after || ref === launch.ref || (ref.namespace ?? launch.namespace) !== launch.namespace)
+    if (
+      !after ||
+      ref === podStart.ref ||
+      (ref.namespace ?? podStart.namespace) !== podStart.namespace
+    )
       return false;
     if (!sameKind(ref, STATEFUL_SET)) return !isBuiltIn(ref) || sameKind(ref, JOB);
-    return claimTemplatesOf(after).some((claim) => wanted.name.startsWith(`${claim}-${ref.name}-`));
+    return pvcTemplatesOf(after).some((pvc) => wanted.name.startsWith(`${pvc}-${ref.name}-`));
   });
   return maker && describeRef(maker.ref);
 }

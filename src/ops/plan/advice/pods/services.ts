@@ -14,7 +14,7 @@ import {
 import { podLabelsOf, selectorOf, selects } from '../../../relations';
 import { partitionOf, replacesPods } from '../../workloads';
 import type { Planned } from './effects';
-import { wantedPods, type Turnover } from './turnover';
+import { wantedPods, type PodChange } from './pod-change';
 
 type Labels = Record<string, string>;
 
@@ -27,7 +27,7 @@ export interface Routing {
 /** The labels, as `key=value`, of the pods that decide whether a Service keeps any. */
 export function labelsAtRisk(
   namespace: string,
-  turnovers: readonly Turnover[],
+  podChanges: readonly PodChange[],
   planned: Planned,
 ): string[] {
   const reselected = planned.affecting(namespace, [SERVICE]).flatMap(({ before, after }) => {
@@ -38,12 +38,12 @@ export function labelsAtRisk(
       ? [was, is].flatMap((each) => Object.entries(each ?? {}))
       : [];
   });
-  const labels = [...turnovers.flatMap(labelsLostBy), ...reselected];
+  const labels = [...podChanges.flatMap(labelsLostBy), ...reselected];
   return [...new Set(labels.map(([key, value]) => `${key}=${value}`))];
 }
 
 /** Those that none of the workload's pods will have any more. */
-function labelsLostBy({ before, after, stops }: Turnover): [string, string][] {
+function labelsLostBy({ before, after, stops }: PodChange): [string, string][] {
   if (!before || stops === 0) return [];
   const kept = after && wantedPods(after) > 0 ? labelsOf(after) : undefined;
   if (kept && after && (partitionOf(after) > 0 || !replacesPods(before, after))) return [];
@@ -55,12 +55,12 @@ const labelsOf = (workload: KubeObject): Labels => podLabelsOf(workload)?.value 
 export function serviceNotices(
   cluster: string,
   namespace: string,
-  turnovers: readonly Turnover[],
+  podChanges: readonly PodChange[],
   { services, pods }: Routing,
   planned: Planned,
 ): Notice[] {
-  const atRisk = new Set(labelsAtRisk(namespace, turnovers, planned));
-  const losing = turnovers.filter((turnover) => labelsLostBy(turnover).length > 0);
+  const atRisk = new Set(labelsAtRisk(namespace, podChanges, planned));
+  const losing = podChanges.filter((podChange) => labelsLostBy(podChange).length > 0);
   const later = pods.map((pod) => labelsLater(pod, losing)).filter((each) => each !== undefined);
   const written = planned.effects.flatMap(({ after }) =>
     after && wantedPods(after) > 0 ? after : [],
@@ -81,16 +81,16 @@ export function serviceNotices(
 }
 
 /** Those of a pod or of its replacement. Undefined if it goes for good. */
-function labelsLater({ metadata }: KubeObject, losing: readonly Turnover[]): Labels | undefined {
+function labelsLater({ metadata }: KubeObject, losing: readonly PodChange[]): Labels | undefined {
   const { labels = {} } = metadata;
   const owner = controllerOf(metadata)?.name;
-  const turnover = losing.find(
+  const podChange = losing.find(
     // A Deployment's pods belong to a ReplicaSet that is named after it and their hash.
     ({ ref }) => owner === ref.name || owner === `${ref.name}-${labels['pod-template-hash'] ?? ''}`,
   );
-  if (!turnover) return labels;
-  if (!turnover.after || wantedPods(turnover.after) === 0) return undefined;
-  const lost = new Map(labelsLostBy(turnover));
+  if (!podChange) return labels;
+  if (!podChange.after || wantedPods(podChange.after) === 0) return undefined;
+  const lost = new Map(labelsLostBy(podChange));
   const kept = Object.entries(labels).filter(([key]) => !lost.has(key));
-  return { ...Object.fromEntries(kept), ...labelsOf(turnover.after) };
+  return { ...Object.fromEntries(kept), ...labelsOf(podChange.after) };
 }

@@ -1,7 +1,7 @@
 import { requestJson, resourcePath, type Cluster } from '../../../cluster';
 import { POD, sameKind, toOpsError, type OpsError, type Pod } from '../../../model';
 import { podOf } from './pod-of';
-import type { Launch } from './turnover';
+import type { PodStart } from './pod-change';
 
 /** What admission made of one pod of a workload. */
 export type Trial =
@@ -13,7 +13,7 @@ export type Trial =
 /** A workload's own dry run never tries its pods, so this makes the dry run of one. */
 export async function tryPod(
   cluster: Cluster,
-  { after, namespace }: Launch,
+  { after, namespace }: PodStart,
   signal: AbortSignal,
 ): Promise<Trial> {
   // A pod that has a UID is the answer to its own dry run.

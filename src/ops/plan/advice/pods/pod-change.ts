@@ -16,7 +16,7 @@ import { partitionOf, replacesPods } from '../../workloads';
 import type { Effect } from './effects';
 import { differInPodFields } from './relevance';
 
-export interface Turnover extends Effect {
+export interface PodChange extends Effect {
   readonly namespace: string;
   readonly starts: number;
   readonly stops: number;
@@ -27,14 +27,14 @@ export interface Turnover extends Effect {
 }
 
 /** A turnover that starts pods. */
-export interface Launch extends Turnover {
+export interface PodStart extends PodChange {
   readonly after: KubeObject;
 }
 
-export const isLaunch = (turnover: Turnover): turnover is Launch => turnover.starts > 0;
+export const isPodStart = (podChange: PodChange): podChange is PodStart => podChange.starts > 0;
 
 /** Undefined if no pod starts or stops. */
-export function turnoverOf(effect: Effect): Turnover | undefined {
+export function podChangeOf(effect: Effect): PodChange | undefined {
   const counts = countsOf(effect);
   if (!counts || counts.starts + counts.stops === 0) return undefined;
   return { ...effect, namespace: effect.ref.namespace ?? '', ...counts };

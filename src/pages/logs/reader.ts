@@ -10,7 +10,7 @@ interface Followed {
 }
 
 /** What one reading of some logs has brought: the states of its containers, and lines to be taken. */
-export class Reading {
+export class LogReader {
   readonly #byId = new Map<number, Followed>();
   #fresh: EntryLine[] = [];
   /** Whether the pods have been listed, and what is wrong with that list. */

@@ -1,6 +1,6 @@
 // No live view says that all is well while it cannot know.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { currencyOf, DEPLOYMENT, ProblemMonitor, rowView, SERVICE, Verdicts } from '../../src/ops';
+import { freshnessOf, DEPLOYMENT, ProblemMonitor, rowView, SERVICE, Verdicts } from '../../src/ops';
 import {
   deployment,
   eventually,
@@ -48,7 +48,7 @@ async function openViews(cluster, context) {
     const { feed } = hold(cluster.store.subscribeAs(rowView, { type, namespace }, ignore));
     views[`the ${type.kind}'s row`] = () =>
       [...feed.items.values()].some(
-        (row) => verdicts.of(type, row, currencyOf([feed])).health?.state === 'ready',
+        (row) => verdicts.of(type, row, freshnessOf([feed])).health?.state === 'ready',
       );
     const ref = { cluster: 'default', ...type, namespace, name: 'web' };
     for (const [name, report] of Object.entries(REPORTS)) {

@@ -8,7 +8,7 @@ import type { Source, Span } from './source';
 import { closestTo } from './spelling';
 
 /** Something that the server said about an object, and the text that it is about. */
-export interface Complaint extends Span {
+export interface ServerMessage extends Span {
   readonly source: Source;
   readonly severity: 'error' | 'warning';
   readonly message: string;
@@ -31,13 +31,13 @@ const DENIAL_WORD =
   /\b(?!(?:name|namespace|kind|metadata|spec|template|app|type|value)\b)[a-z]{4,}\b/g;
 const QUANTITY = /^[-+]?[\d.]+(?:[numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/;
 
-export async function complaintsOf(
+export async function locateServerMessages(
   manifest: Manifest,
   { error, warnings }: Pick<Outcome, 'error' | 'warnings'>,
-): Promise<Complaint[]> {
+): Promise<ServerMessage[]> {
   if (!error && warnings.length === 0) return [];
   const origin = await originOf(manifest);
-  const place = (severity: Complaint['severity']) => async (remark: Remark) => {
+  const place = (severity: ServerMessage['severity']) => async (remark: Remark) => {
     const path = pathOf(manifest.object, remark);
     const written = origin && hasAlike(origin, manifest, path) ? origin : manifest;
     const { headOf, placeOf } = await locate(written);

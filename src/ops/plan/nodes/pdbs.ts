@@ -7,11 +7,11 @@ import {
 } from '../../model';
 
 /** An empty selector covers the whole namespace, and an absent one covers nothing. */
-export function budgetsCovering(
+export function pdbsCovering(
   { metadata }: Pod,
-  budgets: Iterable<PodDisruptionBudget>,
+  pdbs: Iterable<PodDisruptionBudget>,
 ): PodDisruptionBudget[] {
-  return [...budgets].filter(
+  return [...pdbs].filter(
     ({ metadata: { namespace }, spec }) =>
       namespace === metadata.namespace &&
       spec?.selector !== undefined &&
@@ -20,13 +20,13 @@ export function budgetsCovering(
 }
 
 /** The budgets that the server consults before it evicts this pod. */
-export function budgetsGuarding(
+export function pdbsGuarding(
   pod: Pod,
-  budgets: readonly PodDisruptionBudget[],
+  pdbs: readonly PodDisruptionBudget[],
 ): PodDisruptionBudget[] {
   if (isFinished(pod) || pod.status?.phase === 'Pending' || pod.metadata.deletionTimestamp)
     return [];
-  const covering = budgetsCovering(pod, budgets);
+  const covering = pdbsCovering(pod, pdbs);
   return covering.length === 1 && !isServing(pod) && covering.every(releasesUnready)
     ? []
     : covering;

@@ -1,27 +1,27 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Lookup, Sought } from '../cluster';
+import type { Lookup, LookupResult } from '../cluster';
 import type { ResolvedManifest } from '../manifest';
 import { stringifyJson, type KubeObject } from '../model';
 import { checkDrift, type Drift } from './check';
 import { canCheck, Memo } from './memo';
 import type { Observer } from './observer';
-import { standingFrom, type Standing } from './standing';
+import { syncStatusFrom, type SyncStatus } from './sync-status';
 
 /** How long a standing lasts when no watch can say that its object has changed. */
 const UNWATCHED_MS = 15_000;
 
 export interface Followed {
   readonly resolved: ResolvedManifest;
-  readonly live: Sought;
+  readonly live: LookupResult;
   /** Undefined while it is being checked. */
-  readonly standing?: Standing;
+  readonly syncStatus?: SyncStatus;
 }
 
 /** Whether a manifest stands to the second version of its object as it did to the first. */
 export type IsAlike = (before: KubeObject, after: KubeObject, written: KubeObject) => boolean;
 
 /** Keeps manifests compared with a cluster. One is compared again only if it or its object changed. */
-export class Standings {
+export class SyncStatuses {
   readonly #limit: LimitFunction;
   readonly #keys = new WeakMap<ResolvedManifest, string>();
   /** By the object as it is written, with what is ignored in it. */
@@ -48,9 +48,9 @@ export class Standings {
       const live = watched[index];
       const { value, error, isChecking } = memo.get(this.#question(resolved, live), mayCheck);
       const { manifest, ref } = resolved;
-      if (error) return { resolved, live, standing: { manifest, ref, state: 'unknown', error } };
-      const standing = value && !isChecking ? standingFrom(resolved, value) : undefined;
-      return { resolved, live: live === undefined ? value?.live : live, standing };
+      if (error) return { resolved, live, syncStatus: { manifest, ref, state: 'unknown', error } };
+      const syncStatus = value && !isChecking ? syncStatusFrom(resolved, value) : undefined;
+      return { resolved, live: live === undefined ? value?.live : live, syncStatus };
     });
   }
 
@@ -60,7 +60,7 @@ export class Standings {
     return key;
   }
 
-  #question(resolved: ResolvedManifest, watched: Sought) {
+  #question(resolved: ResolvedManifest, watched: LookupResult) {
     const { observer } = this;
     const check = (signal: AbortSignal) =>
       this.#limit(checkDrift, observer.cluster, resolved, signal);

@@ -17,7 +17,7 @@ const WRITTEN: Record<Outcome['action'], HealthMark> = {
 const UNWATCHED: HealthMark = { state: 'unknown', reason: 'No longer watched' };
 
 /** What became of a change after it was accepted: of each object, and as a whole. */
-export class Aftermath {
+export class CommitProgress {
   status: RolloutStatus | { readonly phase: 'applying'; readonly text: string };
   readonly #marks = new Map<string, HealthMark>();
   #changeId?: string;

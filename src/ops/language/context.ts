@@ -12,13 +12,13 @@ import { podLabelsOf } from '../relations';
 import { bundled, bundledSchema, type KnownKind, type Schema } from '../schema';
 import {
   SCALABLE_TO_NOTHING,
-  type Answer,
-  type Listed,
+  type CachedLookup,
+  type PartialList,
   type Lookups,
-  type Offer,
+  type KeysAndPorts,
   type PodSource,
 } from './lookups';
-import type { Role, Workspace, Written } from './workspace';
+import type { Role, Workspace, WorkspaceObject } from './workspace';
 
 export interface Situation {
   readonly workspace: Workspace;
@@ -37,7 +37,7 @@ type Named = Omit<Ref, 'cluster'>;
  * What is known around one text just now. No method waits: undefined means "cannot tell", and
  * `settle` says whether asking again could tell more.
  */
-export class Surroundings {
+export class LanguageContext {
   readonly #awaited = new Set<Promise<void>>();
 
   constructor(readonly situation: Situation) {}
@@ -111,7 +111,7 @@ export class Surroundings {
     return written ?? namespace ?? lookups?.cluster.connection.namespace ?? 'default';
   }
 
-  liveNames(type: TypeRef, namespace: string | undefined): Listed<string> | undefined {
+  liveNames(type: TypeRef, namespace: string | undefined): PartialList<string> | undefined {
     return this.#take(this.situation.lookups?.names(type, this.namespaceOr(namespace)));
   }
 
@@ -125,19 +125,19 @@ export class Surroundings {
     return offer === undefined ? undefined : offer !== null;
   }
 
-  liveOffer(to: Named): Offer | null | undefined {
+  liveOffer(to: Named): KeysAndPorts | null | undefined {
     const namespace = this.namespaceOr(to.namespace);
     return this.#take(this.situation.lookups?.offer({ ...to, namespace }));
   }
 
-  writtenSelected(selector: LabelSelector, namespace: string | undefined): Written[] {
+  writtenSelected(selector: LabelSelector, namespace: string | undefined): WorkspaceObject[] {
     return this.workspace
       .withPods(selector.matchLabels, namespace)
       .filter(({ object }) => matchesSelector(selector, podLabelsOf(object)?.value));
   }
 
   /** Workloads come before pods. */
-  liveSelected(selector: LabelSelector, written: string | undefined): Listed<PodSource> {
+  liveSelected(selector: LabelSelector, written: string | undefined): PartialList<PodSource> {
     const [{ lookups }, namespace] = [this.situation, this.namespaceOr(written)];
     const lists = [
       ...SCALABLE_TO_NOTHING.map((type) => lookups?.podSources(type, namespace)),
@@ -151,7 +151,7 @@ export class Surroundings {
     };
   }
 
-  #take<T>(answer: Answer<T> | undefined): T | undefined {
+  #take<T>(answer: CachedLookup<T> | undefined): T | undefined {
     if (answer?.asking) this.#awaited.add(answer.asking);
     return answer?.value;
   }

@@ -3,12 +3,12 @@ import { groupOf, OpsError, parseQuantity, type Gauged, type KubeObject } from '
 
 const GROUP = 'metrics.k8s.io';
 
-export type Measured = 'pods' | 'nodes';
+export type MetricsKind = 'pods' | 'nodes';
 
 type Figures = Readonly<Record<Gauged, number>>;
 
 /** What the metrics API says of one pod or node, in cores and bytes. */
-export interface Reading extends Item, Figures {
+export interface MetricsSample extends Item, Figures {
   readonly time: string;
   readonly containers: readonly (Figures & { readonly name: string })[];
 }
@@ -39,7 +39,7 @@ const figuresOf = (usage: Served['usage']): Figures => ({
   memory: parseQuantity(usage?.memory),
 });
 
-export const readingView = viewKeeping('readings', (served: Served): Reading => {
+export const sampleView = viewKeeping('readings', (served: Served): MetricsSample => {
   const { name, namespace } = served.metadata;
   const containers = (served.containers ?? []).map(({ name, usage }) => ({
     name,
@@ -53,7 +53,7 @@ export const readingView = viewKeeping('readings', (served: Served): Reading => 
 });
 
 /** By what discovery last said. */
-export function metricsResource({ discovery }: Cluster, plural: Measured): Resource | undefined {
+export function metricsResource({ discovery }: Cluster, plural: MetricsKind): Resource | undefined {
   return discovery.known.find((each) => each.group === GROUP && each.plural === plural);
 }
 
@@ -70,14 +70,14 @@ export function whyNoMetrics({ alias: cluster, discovery }: Cluster): OpsError {
 }
 
 /** What `kubectl top` prints. */
-export async function listReadings(
+export async function listSamples(
   cluster: Cluster,
-  plural: Measured,
+  plural: MetricsKind,
   where: { readonly namespace?: string; readonly labelSelector?: string },
   signal: AbortSignal,
-): Promise<Reading[]> {
+): Promise<MetricsSample[]> {
   if (!metricsResource(cluster, plural)) await cluster.discovery.refresh(signal);
   const type = metricsResource(cluster, plural);
   if (!type) throw whyNoMetrics(cluster);
-  return listAs(readingView, cluster, { type, ...where }, signal);
+  return listAs(sampleView, cluster, { type, ...where }, signal);
 }

@@ -11,7 +11,7 @@ import {
   type Plan,
 } from '../../plan';
 import type { Attempt } from '../write';
-import type { ContestedField, Way } from './reviewer';
+import type { ContestedField, ReviewAction } from './reviewer';
 
 /** The fields of each apply that others own, as its dry run found them. */
 export type Conflicts = ReadonlyMap<Change, readonly FieldConflict[]>;
@@ -62,7 +62,7 @@ export function leaving(plan: Plan, fields: readonly ContestedField[]): Plan {
 }
 
 /** Going ahead, and for the deletion of workloads or of stuck pods, the other way to do that. */
-export function waysToProceed(plan: Plan): Way[] {
+export function proceedActions(plan: Plan): ReviewAction[] {
   const all = (holds: (change: DeleteChange) => unknown) =>
     plan.verb === 'delete' &&
     changesOf(plan).every((each) => each.type === 'delete' && holds(each));
@@ -70,18 +70,18 @@ export function waysToProceed(plan: Plan): Way[] {
     ...mapChanges(plan, (change) => ({ ...change, ...how })),
     title: `${plan.title} ${suffix}`,
   });
-  const ways: Way[] = [{ type: 'proceed', plan }];
+  const actions: ReviewAction[] = [{ type: 'proceed', plan }];
   if (
     all(
       ({ ref, propagationPolicy }) =>
         isAmong(ref, WORKLOAD_KINDS) && propagationPolicy !== 'Orphan',
     )
   )
-    ways.push({
+    actions.push({
       type: 'keepPods',
       plan: variant('without its pods', { propagationPolicy: 'Orphan' }),
     });
   if (all(({ ref, before }) => sameKind(ref, POD) && before?.metadata.deletionTimestamp))
-    ways.push({ type: 'atOnce', plan: variant('at once', { gracePeriodSeconds: 0 }) });
-  return ways;
+    actions.push({ type: 'atOnce', plan: variant('at once', { gracePeriodSeconds: 0 }) });
+  return actions;
 }

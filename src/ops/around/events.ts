@@ -1,9 +1,9 @@
 import type { Lookup } from '../cluster';
 import { eventsAbout, eventSelection, lastSeenAt, newestFirst, timesSeen } from '../health';
 import { EVENT, groupBy, POD, type KubeEvent, type KubeObject, type Ref } from '../model';
-import type { Edit } from './writes';
+import type { ObjectWrite } from './writes';
 
-export interface Happening extends Omit<Edit, 'time'> {
+export interface EventEntry extends Omit<ObjectWrite, 'time'> {
   /** Absent if the cluster does not record it. */
   readonly time?: string;
   /** An event's: `Pulled`. */
@@ -35,12 +35,12 @@ const ROUTINE = new Set([
   'Completed',
 ]);
 
-export function eventsIn(namespace: string, lookup: Lookup): Happening[] {
-  return newestFirst(lookup.list(EVENT, { namespace })).map((event) => happeningOf(lookup, event));
+export function eventsIn(namespace: string, lookup: Lookup): EventEntry[] {
+  return newestFirst(lookup.list(EVENT, { namespace })).map((event) => eventEntryOf(lookup, event));
 }
 
 /** The events of some objects, and of the pods that they have had since, by their controllers' own account. */
-export function eventsAround(objects: readonly KubeObject[], lookup: Lookup): Happening[] {
+export function eventsAround(objects: readonly KubeObject[], lookup: Lookup): EventEntry[] {
   const isFew = objects.length <= MOST_ASKED_BY_NAME;
   const namespace = objects[0]?.metadata.namespace;
   const all = isFew ? [] : lookup.list(EVENT, { namespace });
@@ -61,10 +61,10 @@ export function eventsAround(objects: readonly KubeObject[], lookup: Lookup): Ha
     .filter((name) => !living.has(name))
     .slice(0, isFew ? MOST_ASKED_BY_NAME : undefined)
     .flatMap((name) => about({ ...POD, metadata: { namespace, name } }));
-  return newestFirst([...own, ...former]).map((event) => happeningOf(lookup, event));
+  return newestFirst([...own, ...former]).map((event) => eventEntryOf(lookup, event));
 }
 
-function happeningOf({ cluster }: Lookup, event: KubeEvent): Happening {
+function eventEntryOf({ cluster }: Lookup, event: KubeEvent): EventEntry {
   const { involvedObject, reason, message, type, source, reportingComponent } = event;
   const { apiVersion = 'v1', kind = '', namespace, name = '' } = involvedObject;
   const by = [source?.component, reportingComponent].find(Boolean);

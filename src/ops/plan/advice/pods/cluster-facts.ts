@@ -10,11 +10,11 @@ import {
 import { LIMIT_RANGE, NODE, POD, RESOURCE_QUOTA, SERVICE, type KubeNode } from '../../../model';
 import type { Planned } from './effects';
 import type { NodeSample } from './nodes';
-import type { Limits } from './quota';
+import type { NamespaceLimits } from './quota';
 import { neededBy, presenceOf, type Presence } from './references';
 import { labelsAtRisk, type Routing } from './services';
 import { tryPod, type Trial } from './trial';
-import { isLaunch, type Launch, type Turnover } from './turnover';
+import { isPodStart, type PodStart, type PodChange } from './pod-change';
 
 // These keep the cost of a large plan, or of a large cluster, near that of a small one.
 const MOST_TRIALS = 50;
@@ -25,33 +25,33 @@ const MOST_NODES = 500;
 const NOT_FINISHED = 'status.phase!=Succeeded,status.phase!=Failed';
 
 /** What could not be read is undefined. */
-export interface Surroundings {
-  readonly trials: ReadonlyMap<Turnover, Trial>;
+export interface ClusterFacts {
+  readonly trials: ReadonlyMap<PodChange, Trial>;
   readonly nodes?: NodeSample;
   /** By `namedKey`. */
   readonly referenced: ReadonlyMap<string, Presence>;
-  readonly namespaces: ReadonlyMap<string, { limits?: Limits; routing?: Routing }>;
+  readonly namespaces: ReadonlyMap<string, { limits?: NamespaceLimits; routing?: Routing }>;
 }
 
-export async function readSurroundings(
+export async function readClusterFacts(
   cluster: Cluster,
-  byNamespace: ReadonlyMap<string, readonly Turnover[]>,
+  byNamespace: ReadonlyMap<string, readonly PodChange[]>,
   planned: Planned,
   signal: AbortSignal,
-): Promise<Surroundings> {
-  const launches = [...byNamespace.values()].flat().filter(isLaunch);
-  const trying = launches
+): Promise<ClusterFacts> {
+  const podStarts = [...byNamespace.values()].flat().filter(isPodStart);
+  const trying = podStarts
     .slice(0, MOST_TRIALS)
-    .map(async (launch) => [launch, await tryPod(cluster, launch, signal)] as const);
+    .map(async (podStart) => [podStart, await tryPod(cluster, podStart, signal)] as const);
   const [trials, nodes, { found }] = await Promise.all([
     Promise.all(trying),
-    launches.length > 0 ? sampleNodes(cluster, signal).catch(() => undefined) : undefined,
+    podStarts.length > 0 ? sampleNodes(cluster, signal).catch(() => undefined) : undefined,
     lookUpOnce(cluster, signal, (lookup) => ({
-      referenced: referencedBy(launches, planned, lookup),
+      referenced: referencedBy(podStarts, planned, lookup),
       namespaces: new Map(
-        [...byNamespace].map(([namespace, turnovers]) => {
-          const limits = turnovers.some(isLaunch) ? limitsIn(namespace, lookup) : undefined;
-          const labels = labelsAtRisk(namespace, turnovers, planned);
+        [...byNamespace].map(([namespace, podChanges]) => {
+          const limits = podChanges.some(isPodStart) ? limitsIn(namespace, lookup) : undefined;
+          const labels = labelsAtRisk(namespace, podChanges, planned);
           return [namespace, { limits, routing: routingIn(namespace, labels, lookup) }];
         }),
       ),
@@ -70,8 +70,8 @@ async function sampleNodes(cluster: Cluster, signal: AbortSignal): Promise<NodeS
   return { nodes: items ?? [], isComplete: !metadata.continue };
 }
 
-function referencedBy(launches: readonly Launch[], planned: Planned, lookup: Lookup) {
-  const needed = launches.flatMap(neededBy).filter(({ to }) => planned.after(to) === undefined);
+function referencedBy(podStarts: readonly PodStart[], planned: Planned, lookup: Lookup) {
+  const needed = podStarts.flatMap(neededBy).filter(({ to }) => planned.after(to) === undefined);
   const withKeys = new Set(needed.flatMap(({ to, keys }) => (keys.length > 0 ? namedKey(to) : [])));
   const whole = new Set([...withKeys].slice(0, MOST_READ_WHOLE));
   const named = needed.map(({ to }) => to);
@@ -84,7 +84,7 @@ function referencedBy(launches: readonly Launch[], planned: Planned, lookup: Loo
   );
 }
 
-function limitsIn(namespace: string, lookup: Lookup): Limits | undefined {
+function limitsIn(namespace: string, lookup: Lookup): NamespaceLimits | undefined {
   const quotas = lookup.listIfKnown(RESOURCE_QUOTA, { namespace });
   const ranges = lookup.listIfKnown(LIMIT_RANGE, { namespace });
   return quotas && ranges && { quotas, ranges };

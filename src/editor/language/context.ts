@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { Lookups, Surroundings, type Cluster, type Situation } from '../../ops';
+import { Lookups, LanguageContext, type Cluster, type Situation } from '../../ops';
 import { addressOf, clusterAt } from '../documents/address';
 import { PatchEditors } from '../documents/patch-editors';
 import { fileOf } from '../manifests/open-manifests';
@@ -9,22 +9,27 @@ import { WorkspaceFiles } from './workspace-files';
 
 const lookupsOf = new WeakMap<Cluster, Lookups>();
 
-type Aim = Pick<Situation, 'namespace' | 'type'> & { readonly cluster: Cluster | undefined };
+type LanguageTarget = Pick<Situation, 'namespace' | 'type'> & {
+  readonly cluster: Cluster | undefined;
+};
 
 /** What is known around an editor's text. It asks only a cluster that the user has connected to. */
-export async function surroundingsOf(
+export async function languageContextOf(
   services: Services,
   document: vscode.TextDocument,
-): Promise<Surroundings> {
+): Promise<LanguageContext> {
   const { workspace } = services.use(WorkspaceFiles);
-  const { cluster, ...aim } = await aimOf(services, document.uri);
+  const { cluster, ...aim } = await languageTargetOf(services, document.uri);
   const lookups = cluster && (lookupsOf.get(cluster) ?? new Lookups(cluster));
   if (lookups) lookupsOf.set(lookups.cluster, lookups);
   const role = aim.type ? 'patch' : workspace.roleOf(fileOf(document.uri));
-  return new Surroundings({ workspace, lookups, role, ...aim });
+  return new LanguageContext({ workspace, lookups, role, ...aim });
 }
 
-export async function aimOf(services: Services, uri: vscode.Uri): Promise<Aim> {
+export async function languageTargetOf(
+  services: Services,
+  uri: vscode.Uri,
+): Promise<LanguageTarget> {
   const { clusters } = services;
   const address = addressOf(uri);
   if (address) {
