@@ -32,9 +32,9 @@ interface Commands {
   checkConnection: object;
   addCluster: { name?: string };
   removeCluster: object;
-  apply: { fieldManager?: string; forceConflicts?: boolean; validate?: boolean; timeouts?: object; ignoreLabels?: ReadonlyArray<string>; ignoreAnnotations?: ReadonlyArray<string>; ignoreFields?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number; manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
+  apply: { fieldManager?: string; forceConflicts?: boolean; recreate?: boolean; validate?: boolean; timeouts?: object; ignoreLabels?: ReadonlyArray<string>; ignoreAnnotations?: ReadonlyArray<string>; ignoreFields?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number; manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   applySelection: object;
-  diff: { fieldManager?: string; forceConflicts?: boolean; validate?: boolean; timeouts?: object; ignoreLabels?: ReadonlyArray<string>; ignoreAnnotations?: ReadonlyArray<string>; ignoreFields?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number; manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
+  diff: { fieldManager?: string; forceConflicts?: boolean; recreate?: boolean; validate?: boolean; timeouts?: object; ignoreLabels?: ReadonlyArray<string>; ignoreAnnotations?: ReadonlyArray<string>; ignoreFields?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number; manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   deleteManifest: { propagationPolicy?: 'Background' | 'Foreground' | 'Orphan'; gracePeriodSeconds?: number; dryRun?: boolean; wait?: boolean; timeout?: number; manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   readManifest: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   revealManifest: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
@@ -115,9 +115,9 @@ interface Commands {
   checkDrift: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   removeField: { name?: string; steps?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
   addApplication: object;
-  applyApplication: { application?: string; environment?: string; prune?: boolean; pruneKinds?: ReadonlyArray<string>; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
+  applyApplication: { application?: string; environment?: string; prune?: boolean; pruneKinds?: ReadonlyArray<string>; recreate?: boolean; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
   applyAgain: object;
-  diffApplication: { application?: string; environment?: string; prune?: boolean; pruneKinds?: ReadonlyArray<string>; forceConflicts?: boolean };
+  diffApplication: { application?: string; environment?: string; prune?: boolean; pruneKinds?: ReadonlyArray<string>; recreate?: boolean; forceConflicts?: boolean };
   listApplications: object;
   applicationStatus: { application?: string; environment?: string };
   compareEnvironments: { application?: string; from?: string; to?: string };

@@ -122,8 +122,8 @@ const OFFERS: Record<string, Offer> = {
   },
 };
 
-/** They would bring other credentials, reveal a Secret, or write in the name of a field's owner. */
-const WITHHELD = ['connection', 'interactive', 'decode', 'fieldManager'];
+/** They would bring other credentials, reveal a Secret, write in the name of a field's owner, or delete by applying. */
+const WITHHELD = ['connection', 'interactive', 'decode', 'fieldManager', 'recreate'];
 const SOURCE_DOC = 'A path in the workspace, absolute or relative to its first folder.';
 
 export function toolsOf(commands: readonly Command[]): Tool[] {

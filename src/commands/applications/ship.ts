@@ -1,4 +1,5 @@
 import { Applications } from '../../editor/applications/applications';
+import { offeringRecreate } from '../../editor/manifests/recreate-offer';
 import { notify, runInteractively } from '../../editor/ui/notify';
 import { confirm } from '../../editor/ui/prompts';
 import {
@@ -31,7 +32,7 @@ import {
   writeOptions,
   type Call,
 } from '../framework';
-import { applyReviewed, showPreview } from '../manifests/preview';
+import { applyReviewed, recreateFlag, showPreview } from '../manifests/preview';
 import { deployed, pruneKinds, type Deployed } from './params';
 
 const options = group({
@@ -44,6 +45,7 @@ const options = group({
     () => true,
   ),
   pruneKinds,
+  recreate: recreateFlag,
   forceConflicts: flag(
     'forceConflicts',
     'Take over fields from other field managers, and objects from other applications.',
@@ -104,19 +106,24 @@ export const applyApplication = command({
     const outcomes = await perform(call, planned.plan, write);
     return ofObjects(outcomes);
   },
-  interact: async ({ deployed, options, write }, call) => {
-    const remember = () => call.services.use(Applications).noteApplied(deployed.environment);
-    const planned = await planOrTakeOver(call, deployed, { ...options, wait: write.wait });
-    const outcomes = await applyReviewed(call, planned.plan, planned.objects, write).catch(
-      async (error: unknown) => {
-        if (wasCarriedOut(error)) await remember();
-        throw error;
-      },
-    );
-    if (!write.dryRun) await remember();
-    if (!outcomes.some(({ action }) => isChanging(action))) warnOf(planned.notices);
-    return ofObjects(outcomes);
-  },
+  interact: ({ deployed, options, write }, call) =>
+    offeringRecreate(call.services, async (more) => {
+      const remember = () => call.services.use(Applications).noteApplied(deployed.environment);
+      const planned = await planOrTakeOver(call, deployed, {
+        ...options,
+        ...more,
+        wait: write.wait,
+      });
+      const outcomes = await applyReviewed(call, planned.plan, planned.objects, write).catch(
+        async (error: unknown) => {
+          if (wasCarriedOut(error)) await remember();
+          throw error;
+        },
+      );
+      if (!write.dryRun) await remember();
+      if (!outcomes.some(({ action }) => isChanging(action))) warnOf(planned.notices);
+      return ofObjects(outcomes);
+    }),
 });
 
 export const applyAgain = command({

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { ApplyOnSave } from '../../editor/manifests/on-save';
 import { uriOf } from '../../editor/manifests/open-manifests';
+import { offeringRecreate } from '../../editor/manifests/recreate-offer';
 import { IN_MANIFEST } from '../../editor/manifests/status';
 import { runInteractively } from '../../editor/ui/notify';
 import {
@@ -28,7 +29,7 @@ import {
 } from '../framework';
 import { batchParam } from './batch';
 import { inEditor, inExplorer } from './menus';
-import { applyReviewed, showPreview } from './preview';
+import { applyReviewed, recreateFlag, showPreview } from './preview';
 
 const applyOptions = group({
   fieldManager: withDefault(
@@ -38,6 +39,7 @@ const applyOptions = group({
     'The field manager that owns the applied fields.',
   ),
   forceConflicts: flag('forceConflicts', 'Take over fields that other field managers own.'),
+  recreate: recreateFlag,
   validate: flag('validate', 'Dry-run every object before the first write.'),
   timeouts: optional(
     'timeouts',
@@ -79,14 +81,15 @@ export const apply = command({
     const planned = await plan(call, { batch, options: { ...options, forceConflicts } });
     return perform(call, planned, write);
   },
-  interact: async (values, call) => {
-    const { batch, write } = values;
-    if (write.dryRun) return showChanges(values, call);
-    const outcomes = await applyReviewed(call, await plan(call, values), batch.objects, write);
-    for (const file of filesOf(batch.objects.map(({ manifest }) => manifest)))
-      call.services.use(ApplyOnSave).forgetResult(uriOf(file));
-    return outcomes;
-  },
+  interact: ({ batch, options, write }, call) =>
+    offeringRecreate(call.services, async (more) => {
+      const applying = { batch, options: { ...options, ...more } };
+      if (write.dryRun) return showChanges(applying, call);
+      const outcomes = await applyReviewed(call, await plan(call, applying), batch.objects, write);
+      for (const file of filesOf(batch.objects.map(({ manifest }) => manifest)))
+        call.services.use(ApplyOnSave).forgetResult(uriOf(file));
+      return outcomes;
+    }),
 });
 
 /** A menu gives a command the file and never the selection, so this one starts afresh. */

@@ -14,7 +14,12 @@ import {
   type Plan,
   type ResolvedManifest,
 } from '../../ops';
-import { perform, type Call, type WriteOptions } from '../framework';
+import { flag, perform, type Call, type WriteOptions } from '../framework';
+
+export const recreateFlag = flag(
+  'recreate',
+  'Delete and create again each object that has a change to an immutable field, unless it holds data.',
+);
 
 /** Commits a plan. A person first sees its diff, and finds what the server says in Problems. */
 export function applyReviewed(

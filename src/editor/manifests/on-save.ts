@@ -26,6 +26,7 @@ import { allow, questionFor, type SaveRoute } from './consent';
 import { fileOf, OpenManifests, sourceOf } from './open-manifests';
 import { ApplyProblems } from './problems';
 import { projectOf } from './project-host';
+import { recreateOffer } from './recreate-offer';
 import { kustomizationAbove } from './rules';
 import { FileTargets } from './targets';
 
@@ -157,9 +158,11 @@ export class ApplyOnSave implements vscode.Disposable {
       return { state: 'held', reason: error.message };
     }
     const inProblems = error.location?.file === fileOf(uri);
-    if (!inProblems) {
-      notify('error', `Not applied on save. ${messageWithHint(error)}`);
-    }
+    const offer = recreateOffer(error, () =>
+      runInteractively('apply', { source: fileOf(uri), recreate: true }),
+    );
+    if (!inProblems || Object.keys(offer).length > 0)
+      notify('error', `Not applied on save. ${messageWithHint(error)}`, offer);
     return { state: 'failed', reason: messageWithHint(error) };
   }
 

@@ -51,7 +51,7 @@ const offered = new WeakMap<OpsError, Actions>();
 
 /** Gives an error buttons, for the case that a person sees it. */
 export function offering(error: OpsError, actions: Actions): OpsError {
-  offered.set(error, actions);
+  offered.set(error, { ...offered.get(error), ...actions });
   return error;
 }
 

@@ -1,15 +1,17 @@
-import type { Change } from '../plan';
+import { isRecreation, type Change } from '../plan';
 import { executeApply } from './apply';
 import { executeCreate, executePatch, executeReplace } from './basic';
 import { executeDelete } from './delete';
 import { executeEvict } from './evict';
 import { previewEffect, resultBetween } from './helm-preview';
+import { executeRecreate } from './recreate';
 import { executeRestore } from './restore';
 import { executeRollback } from './rollback';
 import { executeScale } from './scale';
 import type { Execution, Result } from './write';
 
 export async function executeChange(change: Change, execution: Execution): Promise<Result> {
+  if (isRecreation(change)) return executeRecreate(change, execution);
   switch (change.type) {
     case 'apply':
       return executeApply(change, execution);

@@ -8,24 +8,31 @@ import {
   type Notice,
   type Outcome,
 } from '../model';
-import { lostSecretValues, sortNotices, type Change } from '../plan';
+import { canRecreate, lostSecretValues, sortNotices, type Change } from '../plan';
+import { refusedAsImmutable } from './refusals';
 import { maskWritten } from './secrets';
 import type { Attempt } from './write';
 
 export function toOutcome(attempt: Attempt): Outcome {
-  const { ref, notices = [] } = attempt.change;
+  const { ref, before, notices = [] } = attempt.change;
   if ('error' in attempt) {
     const { code, message, status, answerLost } = attempt.error;
     const action = attempt.skipped ? 'skipped' : answerLost ? 'unknown' : 'failed';
+    const isCurable = before && refusedAsImmutable(attempt).length > 0 && canRecreate(before);
     return {
       action,
       ref,
       object: null,
       ...noticing(notices),
-      error: { code, message, causes: status?.details?.causes },
+      error: {
+        code,
+        message,
+        causes: status?.details?.causes,
+        ...(isCurable && { canRecreate: true }),
+      },
     };
   }
-  const { action, object, warnings, notices: later = [] } = attempt.result;
+  const { action, object, recreated, warnings, notices: later = [] } = attempt.result;
   // What an undo writes is not its author's own text.
   const mask = attempt.change.type === 'restore' ? maskSecret : maskWritten;
   return {
@@ -33,6 +40,7 @@ export function toOutcome(attempt: Attempt): Outcome {
     // The server chooses the name when the manifest has `generateName`.
     ref: ref.name || !object ? ref : { ...ref, name: object.metadata.name },
     object: object && mask(object, beforeOf(attempt)),
+    ...(recreated && { recreated }),
     ...noticing([
       ...notices,
       ...warnings.map((message): Notice => ({ code: 'ServerWarning', message })),

@@ -12,6 +12,7 @@ import {
   type Ref,
 } from '../model';
 import { bundledShape } from '../schema';
+import type { Attempt } from './write';
 
 const IMMUTABLE =
   /immutable|cannot change|may not (be )?change|may not be updated|updates to .* are forbidden/i;
@@ -51,19 +52,30 @@ export function explainRefusal(
     );
   }
 
-  const fields = new Set(
-    causes.flatMap(({ field = '', message = '' }) =>
-      narrow(field, firstLine(message), before, sent),
-    ),
-  );
+  const fields = immutableFieldsOf(error, before, sent);
   const reasons = new Set(causes.map(({ message = '' }) => reasonIn(message)));
-  const message = `${listSome([...fields])} is immutable, so this change needs delete and recreate. The server says: ${[...reasons].join('; ')}`;
+  const message = `${listSome(fields)} is immutable, so this change needs delete and recreate. The server says: ${[...reasons].join('; ')}`;
   return error.with({}, message);
 }
 
 /** Whether the server says that a field cannot be changed. */
 export function isImmutableRefusal(error: OpsError): boolean {
   return immutableCausesOf(error).length > 0 || /immutable/.test(error.status?.message ?? '');
+}
+
+/** The fields for which the server refused to apply over an object, and would not for a new one. */
+export function refusedAsImmutable(attempt: Attempt): string[] {
+  const { change } = attempt;
+  if (!('error' in attempt) || change.type !== 'apply' || !change.before) return [];
+  if (change.recreates || DENIAL.test(attempt.error.status?.message ?? '')) return [];
+  return immutableFieldsOf(attempt.error, change.before, change.object);
+}
+
+function immutableFieldsOf(error: OpsError, before: KubeObject, sent: unknown): string[] {
+  const fields = immutableCausesOf(error).flatMap(({ field = '', message = '' }) =>
+    narrow(field, firstLine(message), before, sent),
+  );
+  return [...new Set(fields)];
 }
 
 function immutableCausesOf({ status }: OpsError) {

@@ -27,6 +27,7 @@ export interface Execution {
 export interface Result {
   readonly action: Action;
   readonly object: KubeObject | null;
+  readonly recreated?: true;
   /** The server's. */
   readonly warnings: readonly string[];
   readonly notices?: readonly Notice[];

@@ -35,6 +35,8 @@ export interface ErrorDetails {
   readonly status?: Status;
   /** The request was sent and no answer came, so the server may have acted on it. */
   readonly answerLost?: boolean;
+  /** The change takes several writes, and some of them were made. */
+  readonly isHalfDone?: boolean;
   /** A login failed, so nothing was sent. Asking again costs nothing, and works once one succeeds. */
   readonly awaitsLogin?: boolean;
   readonly location?: SourceLocation;
@@ -54,6 +56,7 @@ export class OpsError extends Error implements ErrorDetails {
   declare readonly hint?: string;
   declare readonly status?: Status;
   declare readonly answerLost?: boolean;
+  declare readonly isHalfDone?: boolean;
   declare readonly awaitsLogin?: boolean;
   declare readonly location?: SourceLocation;
   declare readonly reason?: string;

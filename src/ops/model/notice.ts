@@ -48,6 +48,7 @@ export type NoticeCode =
   | 'HookDeletes'
   | 'InUse'
   | 'NotPruned'
+  | 'Recreated'
   // What could not be checked.
   | 'DamagedRecord'
   | 'NotCompared'

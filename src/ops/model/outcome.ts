@@ -21,6 +21,8 @@ export interface Outcome {
   readonly object: KubeObject | null;
   /** Dry runs only: the object as it is now, or null when there is none. */
   readonly before?: KubeObject | null;
+  /** It was deleted and created again. The action is `configured`. */
+  readonly recreated?: true;
   readonly notices: readonly Notice[];
   /** The messages of the notices. */
   readonly warnings: readonly string[];
@@ -33,6 +35,8 @@ export interface Outcome {
 export interface OutcomeError {
   readonly code: string;
   readonly message: string;
+  /** A field is immutable, and an apply with `recreate` would get past that. */
+  readonly canRecreate?: true;
   /** The fields that the server objected to, where it named them. */
   readonly causes?: readonly { field?: string; reason?: string; message?: string }[];
 }

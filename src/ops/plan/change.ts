@@ -82,6 +82,8 @@ export interface ApplyChange extends ChangeBase {
   readonly ignored?: readonly FieldPath[];
   /** Take over what client-side `kubectl apply` owns, and so remove what `object` leaves out of it. */
   readonly adopt?: boolean;
+  /** Delete `before` first, as it cannot be changed in place. */
+  readonly recreates?: true;
 }
 
 /** Removes the pod in `before` from its node, and lasts until it is gone. It cannot be undone. */
@@ -118,6 +120,8 @@ export interface RestoreChange extends ChangeBase {
   readonly owners?: FormerOwnership;
   /** The UID that the object had before it was deleted. */
   readonly formerUid?: string;
+  /** Delete `before`, and create `object` in its place. */
+  readonly recreates?: true;
 }
 
 /**

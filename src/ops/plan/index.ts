@@ -10,6 +10,7 @@ export * from './optional';
 export * from './plan';
 export { holdsData, leftBy, stayingNotice } from './pruning';
 export * from './rebase';
+export * from './recreate';
 export * from './releases';
 export * from './replan';
 export * from './single';

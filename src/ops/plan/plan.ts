@@ -121,7 +121,7 @@ export function unlessBlocked(plan: Plan): Plan {
 export interface Deletion {
   readonly ref: Ref;
   readonly object: KubeObject;
-  /** A hook of the same name takes its place. */
+  /** A hook or a new object of the same name takes its place. */
   readonly isReplaced: boolean;
 }
 
@@ -129,7 +129,8 @@ export interface Deletion {
 export function deletedBy(plan: Plan): Deletion[] {
   return changesOf(plan).flatMap((change) => {
     const { ref, before: object } = change;
-    const isReplaced = change.type === 'helmEffect' && change.isReplaced === true;
+    const isReplaced =
+      change.type === 'helmEffect' ? change.isReplaced === true : 'recreates' in change;
     return object && (isDeletion(change) || isReplaced) ? { ref, object, isReplaced } : [];
   });
 }

@@ -1,5 +1,6 @@
 // The one way in for manifests: what a source gives, and where each of its objects goes.
 import type { Cluster } from '../cluster';
+import { withRecreations } from '../commit';
 import {
   isKustomization,
   readInput,
@@ -83,14 +84,15 @@ function environmentOf({ document: { source } }: Manifest, target: FileTarget | 
 }
 
 /** Objects of an application join it, so that they are pruned when they leave its source. */
-export function planBatch(
+export async function planBatch(
   { cluster, objects, environment }: Batch,
   options: ApplyOptions,
   signal: AbortSignal,
 ): Promise<Plan> {
-  return environment && (options.fieldManager ?? FIELD_MANAGER) === FIELD_MANAGER
+  const plan = await (environment && (options.fieldManager ?? FIELD_MANAGER) === FIELD_MANAGER
     ? planMembers(cluster, environment, objects, options, signal)
-    : planApply(cluster, objects, options, signal);
+    : planApply(cluster, objects, options, signal));
+  return options.recreate ? withRecreations(plan, signal) : plan;
 }
 
 export async function readManifests(

@@ -1,5 +1,6 @@
 // What can be done with an environment, whether its source is manifests or a chart.
 import type { Cluster } from '../cluster';
+import { withRecreations } from '../commit';
 import {
   liveMembers,
   liveObjectsOfRelease,
@@ -9,7 +10,7 @@ import {
 } from '../drift';
 import { isChart } from '../helm';
 import type { ManifestInput, ResolvedManifest, UnreadPart } from '../manifest';
-import { describeSet, isSameFile, type KubeObject, type Notice } from '../model';
+import { describeSet, isSameFile, OpsError, type KubeObject, type Notice } from '../model';
 import {
   planApplication,
   planDeleteApplication,
@@ -98,7 +99,8 @@ function byApplySet(host: ProjectHost, environment: Environment, cluster: Cluste
         plan.orphans?.some(({ ref, fate }) => fate !== 'kept' && kinds?.includes(ref.kind)),
       );
       const guarded = suspects.length > 0 ? await planWith(suspects) : plan;
-      return withSourceNotices(host, environment, guarded, objects);
+      const whole = options.recreate ? await withRecreations(guarded, signal) : guarded;
+      return withSourceNotices(host, environment, whole, objects);
     },
     planDelete: (options, signal) => planDeleteApplication(cluster, environment, options, signal),
     survey: surveyManifests(environment, sourceObjects),
@@ -117,6 +119,11 @@ function byHelm(host: ProjectHost, environment: Environment, cluster: Cluster): 
     .filter((other) => other.release === release && isChart(other.source));
   const owner = { ...environment, rivals };
   const plan = (options: ApplicationOptions, signal: AbortSignal) => {
+    if (options.recreate)
+      throw new OpsError(
+        'InvalidArgument',
+        `"recreate" is only for manifests, and ${describeSet(environment)} is a chart.`,
+      );
     const {
       prune = false,
       pruneKinds = [],

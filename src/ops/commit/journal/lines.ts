@@ -1,5 +1,5 @@
 import { isRelease, isSecret, maskSecret, type KubeObject } from '../../model';
-import { formerValuesIn, isChanging, type Change } from '../../plan';
+import { formerValuesIn, isChanging, isRecreation, type Change } from '../../plan';
 import { beforeOf, toOutcome } from '../outcomes';
 import type { Attempt } from '../write';
 import type { ChangeLine, OutcomeLine } from './format';
@@ -17,7 +17,7 @@ export function changeLine(change: Change, index: number): ChangeLine {
     line: 'change',
     index,
     ref: change.ref,
-    type: change.type,
+    type: isRecreation(change) ? 'recreate' : change.type,
     fieldManager: managerOf(change),
     subresource: change.type === 'patch' ? change.subresource : undefined,
     formerUid: change.type === 'restore' ? change.formerUid : undefined,
@@ -38,6 +38,8 @@ export function outcomeLine(
   if (!('result' in attempt))
     return {
       ...line,
+      // An undo finds out how far it got.
+      action: attempt.error.isHalfDone ? 'unknown' : action,
       error:
         isSecret(ref) || isRelease(ref) || holdsValues(attempt.change)
           ? error?.code

@@ -110,7 +110,7 @@ async function successorsIn(
   const successors = new Map<string, string | undefined>();
   for (const entry of later) {
     const { undoes, actions = { unknown: 1 } } = entry;
-    if (!undoes || !(actions.created ?? actions.unknown)) continue;
+    if (!undoes || !(actions.created ?? actions.configured ?? actions.unknown)) continue;
     for (const { formerUid, action, after } of await journal.changesOf(entry)) {
       if (formerUid && mayHaveChanged(action)) successors.set(formerUid, after?.metadata.uid);
     }

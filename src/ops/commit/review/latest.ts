@@ -2,7 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { getObjects } from '../../cluster';
 import { differences, isStatus } from '../../fields';
 import { describeRef, refKey, type KubeObject, type Notice } from '../../model';
-import { changesOf, ifReadable, mapChanges, type Change, type Plan } from '../../plan';
+import {
+  changesOf,
+  ifReadable,
+  mapChanges,
+  type ApplyChange,
+  type Change,
+  type Plan,
+} from '../../plan';
 import { beforeOf } from '../outcomes';
 import type { Attempt } from '../write';
 
@@ -27,11 +34,15 @@ export async function withLatestVersions(plan: Plan, signal: AbortSignal): Promi
   return mapChanges(plan, (change): Change => {
     const before = latest.get(change);
     if (before === undefined) return change;
-    // An apply is about a name, and the others about one object.
-    if (change.type === 'apply') return { ...change, before };
+    if (isAboutName(change)) return { ...change, before };
     if (!before || (change.type === 'delete' && isRecreated(change.before, before))) return change;
     return { ...change, before, ...(isRecreated(change.before, before) && { summary: undefined }) };
   });
+}
+
+/** An apply is about a name, unless it deletes. The other changes are about one object. */
+function isAboutName(change: Change): change is ApplyChange & { recreates?: undefined } {
+  return change.type === 'apply' && !change.recreates;
 }
 
 export function isRecreated(was: KubeObject | null, is: KubeObject | null): boolean {
@@ -41,8 +52,9 @@ export function isRecreated(was: KubeObject | null, is: KubeObject | null): bool
 /** One notice for each object of `accepted` that `latest` would write, and that is another by now. */
 export function recreatedIn(accepted: Plan, latest: Plan): Notice[] {
   const reviewed = changesOf(accepted);
-  return changesOf(latest).flatMap(({ type, ref, before }, index) => {
-    if (type === 'apply' || !isRecreated(reviewed[index]?.before ?? null, before)) return [];
+  return changesOf(latest).flatMap((change, index) => {
+    const { ref, before } = change;
+    if (isAboutName(change) || !isRecreated(reviewed[index]?.before ?? null, before)) return [];
     const message = `${describeRef(ref)} was deleted and created again meanwhile. This preview is for the new object.`;
     return { code: 'Overtaken', ref, message };
   });

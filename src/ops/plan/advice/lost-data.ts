@@ -3,6 +3,7 @@ import { describeRef, listSome, PVC, type Notice } from '../../model';
 import { ifReadable } from '../optional';
 import { changesOf, deletedBy, type Deletion } from '../plan';
 import { lostVolumeNotices, deletesItsPvcs } from '../pruning';
+import { isRecreation } from '../recreate';
 import type { Adviser } from './adviser';
 
 /** The volumes that go though nobody has named them. */
@@ -15,7 +16,14 @@ export const lostData: Adviser = {
     const orphaning = changesOf(plan).some(
       (each) => each.type === 'delete' && each.propagationPolicy === 'Orphan',
     );
-    const sets = orphaning ? [] : deleted.filter(({ object }) => deletesItsPvcs(object));
+    const recreated = new Set(
+      changesOf(plan)
+        .filter(isRecreation)
+        .map(({ before }) => before),
+    );
+    const sets = orphaning
+      ? []
+      : deleted.filter(({ object }) => deletesItsPvcs(object) && !recreated.has(object));
     return [
       ...unnamed.flatMap(({ ref }) => lostVolumeNotices(ref)),
       ...(await Promise.all(sets.map((set) => lostPvcsNotice(plan.cluster, set, signal)))),

@@ -36,6 +36,8 @@ export interface ApplyOptions extends IgnoreOptions {
   readonly fieldManager?: string;
   readonly forceConflicts?: boolean;
   readonly validate?: boolean;
+  /** Delete and create again what cannot be changed in place. It takes a dry run, which `ops/project` adds. */
+  readonly recreate?: boolean;
   /** Seconds by `Kind/name` or `Kind/namespace/name`. 0 means no limit. */
   readonly timeouts?: Readonly<Record<string, number>>;
   /** False blocks the plan if it would adopt an object from client-side apply. */

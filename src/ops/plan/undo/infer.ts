@@ -23,6 +23,7 @@ export function inferOutcome(past: PastChange, seen: KubeObject | null, until: n
     const stays = isSame && seen.metadata.deletionTimestamp === before.metadata.deletionTimestamp;
     return stays ? as('skipped') : { ...as('deleted'), after: null };
   }
+  if (type === 'recreate') return inferRecreation(past, seen, until);
   // Whatever the change may have done has gone with its object.
   if (!seen || (before && !isSame)) return as('skipped');
   if (seen.metadata.resourceVersion === before?.metadata.resourceVersion) return as('skipped');
@@ -33,6 +34,14 @@ export function inferOutcome(past: PastChange, seen: KubeObject | null, until: n
   return before
     ? inferUpdate(past, before, seen, writes.length > 0)
     : inferCreation(past, seen, writes.length > 0);
+}
+
+/** It is a deletion and then a creation, and may have ended before or after either. */
+function inferRecreation(past: PastChange, seen: KubeObject | null, until: number): PastChange {
+  const deletion = { ...inferOutcome({ ...past, type: 'delete' }, seen, until), type: past.type };
+  if (!seen || seen.metadata.uid === past.before?.metadata.uid) return deletion;
+  const { action, after } = inferOutcome({ ...past, type: 'create', before: null }, seen, until);
+  return action === 'created' ? { ...past, action: 'configured', after } : deletion;
 }
 
 /** What others have set is left out of `after`, so that an undo finds it changed since. */

@@ -17,6 +17,8 @@ import {
   POD,
   sameKind,
   maskSecret,
+  valueAt,
+  withValueAt,
   type KubeObject,
   type Ref,
 } from '../../model';
@@ -24,6 +26,7 @@ import { bundledShape } from '../../schema';
 import type { DeleteChange, RestoreChange } from '../change';
 import { patchBetween } from '../json-patch';
 import { EVICTIONS_ARE_FINAL } from '../nodes';
+import { recreationNotice } from '../recreate';
 import { lostSecretValues, madeBy, type PastChange } from './past';
 import { describeLoss, isUserSet, recreatable } from './recreate';
 import { overwritten, revert } from './revert';
@@ -52,12 +55,15 @@ export interface Present {
   readonly isSame: boolean;
   /** An undo may have created `live` in its place, and did not learn the outcome. */
   readonly mayBeSame: boolean;
+  /** An undo has set out to create the former object again. */
+  readonly wasUndoBegun?: boolean;
   /** The kind has a `status` subresource, so its status is its controller's. */
   readonly statusIsApart: boolean;
   /** The UIDs of all that the commit deleted. */
   readonly deleted: ReadonlySet<string | undefined>;
 }
 
+const REPLICAS = ['spec', 'replicas'];
 const RECREATED = 'has been created again by someone else';
 
 export function invert(past: PastChange, present: Present): Inverse {
@@ -72,6 +78,7 @@ export function invert(past: PastChange, present: Present): Inverse {
   if (action === 'deleted' && before) return recreate(past, before, present);
   if (action === 'created' && after) return remove(past, after, present);
   if (before === undefined || !after) return final('it was too large for the journal to keep');
+  if (type === 'recreate' && before) return recreateFormer(past, before, after, present);
   if (!before || before.metadata.uid !== after.metadata.uid)
     return final('someone else had just created the object, and what it held then is not known');
   return restoreFields(past, before, after, present);
@@ -107,6 +114,42 @@ function recreate(
       object,
       formerUid: before.metadata.uid,
       owners: { before, fieldManager: past.fieldManager },
+    },
+  };
+}
+
+/** The field that was immutable on the way there is so on the way back. */
+function recreateFormer(
+  past: PastChange,
+  before: KubeObject,
+  after: KubeObject,
+  present: Present,
+): Inverse {
+  const { ref, fieldManager } = past;
+  const { live, isSame, deleted, wasUndoBegun } = present;
+  if (!live && !wasUndoBegun) return conflict(past, live, 'has been deleted');
+  if (!live) return recreate(past, before, present);
+  if (live.metadata.deletionTimestamp) return conflict(past, live, 'is still being deleted');
+  if (!isSame) return conflict(past, live, RECREATED);
+  const edits = userEditsSince(after, live);
+  if (edits.length > 0) return conflict(past, live, describeEdits(edits, live));
+
+  const former = recreatable(before, deleted);
+  // A count that the change did not set stays as an autoscaler has it now.
+  const isCountKept = valueAt(before, REPLICAS) === valueAt(after, REPLICAS);
+  const object = isCountKept
+    ? (withValueAt(former, REPLICAS, valueAt(live, REPLICAS)) as KubeObject)
+    : former;
+  return {
+    change: {
+      type: 'restore',
+      ref,
+      before: live,
+      recreates: true,
+      object,
+      formerUid: before.metadata.uid,
+      owners: { before, fieldManager },
+      notices: [recreationNotice(ref, 'it cannot be changed back in place', live, object)],
     },
   };
 }

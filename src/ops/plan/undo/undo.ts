@@ -164,6 +164,7 @@ async function invertAll(
       live,
       isSame: live !== null && laterUids.includes(live.metadata.uid),
       mayBeSame: laterUids.includes(undefined),
+      wasUndoBegun: successors.has(past.before?.metadata.uid ?? ''),
       statusIsApart: !statusIsOwn.has(typeKey(past.ref)),
       deleted,
     });
