@@ -87,6 +87,7 @@ interface Commands {
   scale: { name?: string; replicas?: number; dryRun?: boolean; wait?: boolean; timeout?: number };
   restart: { name?: string; dryRun?: boolean; wait?: boolean; timeout?: number };
   setImage: { name?: string; container?: string; image?: string; dryRun?: boolean; wait?: boolean; timeout?: number };
+  setResources: { name?: string; container?: string; requests?: object; limits?: object; dryRun?: boolean; wait?: boolean; timeout?: number };
   pause: { name?: string; dryRun?: boolean; wait?: boolean; timeout?: number };
   suspend: { name?: string; dryRun?: boolean; wait?: boolean; timeout?: number };
   resume: { name?: string; dryRun?: boolean; wait?: boolean; timeout?: number };

@@ -9,6 +9,7 @@ import {
   count,
   describeRefOn,
   groupKind,
+  isAboutResources,
   isRelease,
   listSome,
   localTime,
@@ -81,6 +82,7 @@ function problemNode(
   if (list === 'muted') states.push('muted');
   if (findings.some(({ logs }) => logs)) states.push('crashed');
   if (findings.some(({ cure }) => cure)) states.push('blocked');
+  if (findings.some(isAboutResources)) states.push('starved');
   const isAmongSeveral = services.use(Attention).checks.length > 1;
   const where = [ref.namespace, isAmongSeveral && clusterLabel(cluster.alias, protection)];
   const icon = healthIcon(health.state);

@@ -32,6 +32,7 @@ export type RowState =
   | 'muted'
   | 'crashed'
   | 'blocked'
+  | 'starved'
   | 'disconnected';
 
 /** Which kinds something applies to. */

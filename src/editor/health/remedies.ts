@@ -1,8 +1,10 @@
 import {
   CRON_JOB,
   DEPLOYMENT,
+  isAboutResources,
   isAmong,
   KINDS_WITH_HISTORY,
+  KINDS_WITH_RESOURCES,
   POD,
   readFailedRevisions,
   readHistory,
@@ -32,12 +34,19 @@ export async function remediesFor(
   diagnosis: Diagnosis,
 ): Promise<Actions> {
   const isReadOnly = (await cluster.connection.protection()) === 'readOnly';
-  const actions = isReadOnly ? {} : await fixFor(cluster, ref, diagnosis);
+  const actions = isReadOnly ? {} : { ...resourcesFor(cluster, ref, diagnosis), ...(await fixFor(cluster, ref, diagnosis)) };
   const withLogs = diagnosis.findings.find(({ logs }) => logs);
   const runsPods = isAmong(ref, [POD, CRON_JOB, ...WORKLOAD_KINDS]);
   if (withLogs) actions['Show Logs'] = runOn('showLogs', cluster, withLogs.ref, withLogs.logs);
   else if (runsPods) actions['Show Logs'] = runOn('showLogs', cluster, ref);
   return actions;
+}
+
+function resourcesFor(cluster: Cluster, ref: Ref, { findings }: Diagnosis): Actions {
+  const finding = isAmong(ref, KINDS_WITH_RESOURCES) && findings.find(isAboutResources);
+  if (!finding) return {};
+  const container = finding.logs?.container;
+  return { 'Set Resources…': runOn('setResources', cluster, ref, { container }) };
 }
 
 async function fixFor(

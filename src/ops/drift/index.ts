@@ -6,6 +6,7 @@ export * from './fields';
 export * from './follower';
 export { namingOf } from './pairing';
 export { surveyManifests } from './set-survey';
+export { withResources } from './resources';
 export { surveyRelease } from './release-survey';
 export { readSyncStatus, type SyncStatus } from './sync-status';
 export type { MemberSyncStatus, Surveyor } from './survey';

@@ -20,19 +20,27 @@ import {
 } from '../model';
 import type { DriftField } from './fields';
 
-/**
- * The edit that gives a manifest the live value of one field, and leaves all else as it is written.
- * It is proved by reading the result, so there is none where an alias would spread it elsewhere.
- */
+/** The edit that gives a manifest the live value of one field. */
 export async function takeLiveValue(
   manifest: Manifest,
   field: DriftField,
   live: KubeObject,
   signal: AbortSignal,
 ): Promise<TextEdit | undefined> {
+  return field.canTake ? editFor(manifest, wantedAt(manifest, field, live), signal) : undefined;
+}
+
+/**
+ * The edit that sets one field of a manifest, and leaves all else as it is written. It is proved by
+ * reading the result, so there is none where an alias would spread it elsewhere.
+ */
+export async function editFor(
+  manifest: Manifest,
+  taking: Taking,
+  signal: AbortSignal,
+): Promise<TextEdit | undefined> {
   const { text, generated } = manifest.document.source;
-  if (!field.canTake || generated) return undefined;
-  const taking = wantedAt(manifest, field, live);
+  if (generated) return undefined;
   const { path, value, key } = taking;
   const expected =
     key === undefined

@@ -19,6 +19,7 @@ export { headlineFor, verdictOf, type Verdict } from './verdict';
 export {
   causeInWords,
   graceMs,
+  isAboutResources,
   isWarning,
   sentence,
   type Cause,

@@ -24,6 +24,9 @@ export const EXPOSABLE_KINDS = [...RESTARTABLE_KINDS, REPLICATION_CONTROLLER, PO
 /** A Job is not among them, as its template is immutable. */
 export const KINDS_WITH_IMAGES = [...RESTARTABLE_KINDS, REPLICATION_CONTROLLER, CRON_JOB, POD];
 
+/** A pod's own resources change only by a resize. */
+export const KINDS_WITH_RESOURCES = [...RESTARTABLE_KINDS, REPLICATION_CONTROLLER, CRON_JOB];
+
 /** The kinds that make pods, and find them again by their labels. */
 export const WORKLOAD_KINDS = [...RESTARTABLE_KINDS, JOB, REPLICATION_CONTROLLER];
 export const POD_SELECTING_KINDS = [...WORKLOAD_KINDS, SERVICE];

@@ -62,6 +62,12 @@ export interface Finding {
   readonly gist?: string;
 }
 
+/** Whether other requests or limits could cure it. The pattern is the scheduler's wording. */
+export function isAboutResources({ cause, evidence }: Finding): boolean {
+  if (cause === 'OutOfMemory') return true;
+  return cause === 'Unschedulable' && evidence.some((line) => /Insufficient (cpu|memory)/.test(line));
+}
+
 export interface Diagnosis {
   readonly health: HealthState;
   /** The likeliest cause, or else what the object itself says. */

@@ -3,14 +3,12 @@ import {
   describeRef,
   KINDS_WITH_IMAGES,
   OpsError,
-  podSpecPath,
-  valueAt,
-  type Container,
   type KubeObject,
   type Ref,
 } from '../../model';
 import type { Plan } from '../plan';
 import { planOne } from '../single';
+import { placedContainers } from './containers';
 import { requireKind } from './kinds';
 import { templateNotices } from './template';
 
@@ -63,23 +61,14 @@ function readOwner(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Kub
 }
 
 function imagesOf(object: KubeObject): ContainerImage[] {
-  return ['containers', 'initContainers'].flatMap((list) => {
-    const path = [...podSpecPath(object), list];
-    const containers = (valueAt(object, path) ?? []) as Container[];
-    return containers.map(({ name, image = '' }, index) => ({
-      name,
-      image,
-      init: list === 'initContainers',
-      pointer: `/${path.join('/')}/${index}`,
-    }));
-  });
+  return placedContainers(object).map(({ name, image = '', init, path }) => ({ name, image, init, pointer: `/${path.join('/')}` }));
 }
 
-export function chooseContainer(
+export function chooseContainer<T extends Pick<ContainerImage, 'name' | 'init'>>(
   ref: Ref,
-  containers: readonly ContainerImage[],
+  containers: readonly T[],
   wanted?: string,
-): ContainerImage {
+): T {
   const [chosen, another] = containers.filter(({ name, init }) =>
     wanted ? name === wanted : !init,
   );
