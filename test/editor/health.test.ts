@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { printYaml } from '../../src/ops';
 import {
   configMap,
   deployment,
@@ -8,6 +9,7 @@ import {
   NODES,
   useNamespace,
   workload,
+  writeFiles,
 } from '../support';
 import { useEditor } from '../support/editor';
 
@@ -186,4 +188,52 @@ test('Notify Me When… tells of a value', async () => {
   await editor.notifications.waitFor('Nothing at .data.state');
   await shop.kubectl('patch', 'configmap/flag', '--patch={"data":{"state":"on"}}');
   await editor.notifications.waitFor(/flag on default has the expected value at \.data\.state/);
+});
+
+test('a pod that fits no node offers Set Resources, for its manifest or for the cluster', async () => {
+  const { quickInput, review } = editor;
+  const asking = (memory) =>
+    deployment('greedy', { container: { resources: { requests: { memory } } } });
+  const fileWith = (memory) => `# Keep this.\n${printYaml(asking(memory))}`;
+  const request = async () =>
+    (await shop.kubectl.get('deployment', 'greedy')).spec.template.spec.containers[0].resources
+      .requests.memory;
+  writeFiles(editor.workspace, { 'greedy.yaml': fileWith('900Gi') });
+  await shop.kubectl.apply(asking('8Mi'));
+  await shop.kubectl.ready('deployment/greedy');
+  await shop.kubectl.apply(asking('900Gi'));
+  await editor.dismissAll();
+  await editor.tree.expand(['default', shop.name]);
+  await expect
+    .poll(() =>
+      editor.command('kubeops.top', { namespace: shop.name, labelSelector: 'app=greedy' }),
+    )
+    .toHaveLength(1);
+
+  await editor.view('Needs Attention').inline(['greedy'], 'Set Resources…');
+  await quickInput.waitFor(/Memory request\s*900Gi · uses \d/);
+  await quickInput.pick('Memory request');
+  await quickInput.waitFor(/Now: request 900Gi, limit none, uses \d/);
+  await quickInput.type('16MB');
+  await quickInput.waitFor('"16MB" is not a quantity');
+  await quickInput.answer('16Mi');
+  await quickInput.waitFor('900Gi → 16Mi');
+  await editor.screenshot('set-resources');
+  await quickInput.pick('Continue');
+  await quickInput.pick('Change greedy.yaml');
+  await expect.poll(text).toBe(fileWith('16Mi'));
+  expect(await request()).toBe('900Gi');
+  await editor.documents.save();
+
+  const suggested = {
+    name: `${shop.name}/greedy`,
+    requests: { memory: '24Mi' },
+    interactive: true,
+  };
+  const setting = editor.command('kubeops.setResources', suggested);
+  await quickInput.pick('Change it on default');
+  await review.waitFor(/900Gi\s*→\s*24Mi/);
+  await review.click('Apply to default');
+  await setting;
+  expect(await request()).toBe('24Mi');
 });

@@ -159,6 +159,35 @@ test('applying one document leaves the refusals of the others', async () => {
   expect(await refusals()).toEqual(before);
 });
 
+test('a save and a review that meet an immutable field offer to recreate the object', async () => {
+  const selecting = (tier) => {
+    const object = deployment('moved', { replicas: 0, labels: { tier } });
+    return { ...object, spec: { ...object.spec, selector: { matchLabels: { tier } } } };
+  };
+  const tier = async () =>
+    (await ns.kubectl.get('deployment', 'moved'))?.spec.selector.matchLabels.tier;
+  await editor.command('kubeops.apply', { manifest: selecting('old'), namespace: ns.name });
+  await openOnSave('moved.yaml', selecting('old'));
+  await documents.setText(yamlOf(selecting('new')));
+  await documents.save();
+  await notifications.click(/Not applied on save.*immutable/, 'Recreate…');
+  expect((await review.warnings())[0]).toContain(
+    'created again, because spec.selector is immutable',
+  );
+  expect((await review.rows()).join('\n')).toMatch(/To delete.*\n.*moved.*recreated/i);
+  await editor.screenshot('recreate-review');
+  expect(await tier()).toBe('old');
+  await review.click('Apply to default');
+  await expect.poll(tier).toBe('new');
+
+  await documents.closeAll();
+  const again = { manifest: selecting('newer'), cluster: 'default', namespace: ns.name };
+  await editor.command('kubeops.apply', { ...again, interactive: true });
+  await notifications.click(/Nothing was changed.*immutable/, 'Recreate…');
+  await review.click('Apply to default');
+  await expect.poll(tier).toBe('newer');
+});
+
 test("a healthy Service's lens says nothing of unknown health", async () => {
   await ns.kubectl.create(deployment('door', { replicas: 0 }));
   await open('door.yaml', { ...service('door'), metadata: { name: 'door', namespace: ns.name } });

@@ -33,7 +33,12 @@ test.for([
     { requests: { cpu: '1' }, limits: { memory: '1Gi' } },
     ['resources:', '  requests:', '    cpu: "1"', '  limits:', '    memory: 1Gi'],
   ],
-  ['fills an empty map', ['resources: {}'], { limits: { cpu: '5m' } }, ['resources: {limits: {cpu: 5m}}']],
+  [
+    'fills an empty map',
+    ['resources: {}'],
+    { limits: { cpu: '5m' } },
+    ['resources: {limits: {cpu: 5m}}'],
+  ],
   [
     'leaves no empty map',
     ['resources:', '  limits:', '    cpu: 1', '  requests:', '    cpu: 1'],

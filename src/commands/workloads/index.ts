@@ -9,5 +9,17 @@ import { scale } from './scale';
 
 export const workloads: Area = {
   title: 'Workloads',
-  commands: [scale, restart, setImage, setResources, pause, suspend, resume, history, rollback, runNow, runAgain],
+  commands: [
+    scale,
+    restart,
+    setImage,
+    setResources,
+    pause,
+    suspend,
+    resume,
+    history,
+    rollback,
+    runNow,
+    runAgain,
+  ],
 };

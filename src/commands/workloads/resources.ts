@@ -70,28 +70,38 @@ export const setResources = command({
     const title = `Set Resources of ${describeRef(ref)} on ${label}`;
     const container = await askContainer(call, target, title, given.container);
     const isSuggested = Boolean(given.requests ?? given.limits);
-    const values = isSuggested ? given : await askResources(title, container, await usageOf(call, target));
+    const values = isSuggested
+      ? given
+      : await askResources(title, container, await usageOf(call, target));
     const edit = { ...values, container: container.name };
     // It refuses bad values, which must not reach a file either.
     const planned = await plan(call, target, edit);
 
     const files = options.dryRun
       ? []
-      : await call.work('Looking for its manifest', (signal) => filesTaking(call.services, ref, edit, signal));
+      : await call.work('Looking for its manifest', (signal) =>
+          filesTaking(call.services, ref, edit, signal),
+        );
     const place = files.length > 0 ? await askPlace(title, files, label) : 'cluster';
     if (place === 'cluster') {
       // Nobody has seen suggested values yet.
-      const review = isSuggested ? ({ by: 'diff', action: `Apply to ${cluster.alias}` } as const) : undefined;
+      const review = isSuggested
+        ? ({ by: 'diff', action: `Apply to ${cluster.alias}` } as const)
+        : undefined;
       return performOne(call, planned, { ...options, review, follow: true });
     }
     await editResourcesIn(place, ref, edit, call.signal);
-    announce(`Changed ${vscode.workspace.asRelativePath(place)}. Save and apply it to change ${label}.`);
+    announce(
+      `Changed ${vscode.workspace.asRelativePath(place)}. Save and apply it to change ${label}.`,
+    );
     return undefined;
   },
 });
 
 function plan(call: Call, target: Workload, edit: ResourceEdit & { readonly container?: string }) {
-  return reading(call, target, (cluster, ref, signal) => planSetResources(cluster, ref, edit, signal));
+  return reading(call, target, (cluster, ref, signal) =>
+    planSetResources(cluster, ref, edit, signal),
+  );
 }
 
 async function askContainer(call: Call, target: Workload, title: string, name?: string) {

@@ -34,7 +34,9 @@ export async function remediesFor(
   diagnosis: Diagnosis,
 ): Promise<Actions> {
   const isReadOnly = (await cluster.connection.protection()) === 'readOnly';
-  const actions = isReadOnly ? {} : { ...resourcesFor(cluster, ref, diagnosis), ...(await fixFor(cluster, ref, diagnosis)) };
+  const actions = isReadOnly
+    ? {}
+    : { ...resourcesFor(cluster, ref, diagnosis), ...(await fixFor(cluster, ref, diagnosis)) };
   const withLogs = diagnosis.findings.find(({ logs }) => logs);
   const runsPods = isAmong(ref, [POD, CRON_JOB, ...WORKLOAD_KINDS]);
   if (withLogs) actions['Show Logs'] = runOn('showLogs', cluster, withLogs.ref, withLogs.logs);

@@ -1,5 +1,12 @@
 import * as vscode from 'vscode';
-import { abortable, namespaceOf, OpsError, withResources, type Ref, type ResourceEdit } from '../../ops';
+import {
+  abortable,
+  namespaceOf,
+  OpsError,
+  withResources,
+  type Ref,
+  type ResourceEdit,
+} from '../../ops';
 import { WorkspaceFiles } from '../language/workspace-files';
 import { rangeOf, sourceOf, uriOf } from '../manifests/open-manifests';
 import { FileTargets } from '../manifests/targets';
@@ -42,7 +49,9 @@ export async function editResourcesIn(
   if (text !== undefined && document.version === version) {
     const { start, tail } = sharedEnds(source.text, text);
     const old = rangeOf(document, { start, end: source.text.length - tail });
-    if (await editor.edit((builder) => builder.replace(old, text.slice(start, text.length - tail)))) {
+    if (
+      await editor.edit((builder) => builder.replace(old, text.slice(start, text.length - tail)))
+    ) {
       editor.selection = new vscode.Selection(old.start, old.start);
       editor.revealRange(old, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
       return;

@@ -38,7 +38,10 @@ export async function askResources(
   const withTyped = (field: Field, typed: string): ResourceEdit => {
     const { [field.resource]: replaced, ...others } = edit[field.bound] ?? {};
     const isSame = typed === (presentOf(field) ?? '');
-    return { ...edit, [field.bound]: isSame ? others : { ...others, [field.resource]: typed || null } };
+    return {
+      ...edit,
+      [field.bound]: isSame ? others : { ...others, [field.resource]: typed || null },
+    };
   };
 
   for (;;) {
@@ -69,7 +72,9 @@ export async function askResources(
       // A message takes the place of the prompt, so it repeats the figures.
       check: (text) => {
         const fault = text.trim() && quantityFault(field.resource, text.trim());
-        return fault ? `${fault} Now: request ${request}, limit ${limit}, ${useOf(field)}.` : undefined;
+        return fault
+          ? `${fault} Now: request ${request}, limit ${limit}, ${useOf(field)}.`
+          : undefined;
       },
     });
     edit = withTyped(field, typed.trim());
@@ -93,5 +98,7 @@ function describeUse(usage: Usage | undefined, container: string, resource: Gaug
     .map((part) => part[resource].used);
   if (amounts.length === 0) return 'use not measured';
   const most = formatQuantity(resource, Math.max(...amounts));
-  return amounts.length === 1 ? `uses ${most}` : `uses ${most} in the busiest of ${amounts.length} pods`;
+  return amounts.length === 1
+    ? `uses ${most}`
+    : `uses ${most} in the busiest of ${amounts.length} pods`;
 }

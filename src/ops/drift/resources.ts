@@ -1,5 +1,13 @@
 import { scanManifests, type Manifest, type Source } from '../manifest';
-import { isRecord, sameKind, valueAt, withValueAt, type FieldPath, type KubeObject, type Ref } from '../model';
+import {
+  isRecord,
+  sameKind,
+  valueAt,
+  withValueAt,
+  type FieldPath,
+  type KubeObject,
+  type Ref,
+} from '../model';
 import { placedContainers, settingsOf, type ResourceEdit, type ResourceSetting } from '../plan';
 import { editFor } from './take';
 
@@ -31,7 +39,9 @@ export async function withResources(
 }
 
 function isManifestOf(ref: Omit<Ref, 'cluster'>, object: Manifest['object']): boolean {
-  const [name, namespace = ref.namespace] = ['name', 'namespace'].map((key) => valueAt(object, ['metadata', key]));
+  const [name, namespace = ref.namespace] = ['name', 'namespace'].map((key) =>
+    valueAt(object, ['metadata', key]),
+  );
   return sameKind(object, ref) && name === ref.name && namespace === ref.namespace;
 }
 

@@ -80,11 +80,12 @@ function describe(
   change: Change,
   outcome: Outcome,
 ): Pick<Row, 'section' | 'kind' | 'fields' | 'note' | 'badges'> {
-  const { ref, action, before = null, object, error } = outcome;
+  const { ref, action, before = null, object, error, recreated } = outcome;
   const isWritten = object && (action === 'created' || action === 'configured');
   const fields = isWritten ? fieldChanges(before, object) : [];
   const isDataLost = action === 'deleted' && change.before && holdsData(change.before);
   const badges = [
+    ...(recreated ? ['recreated'] : []),
     ...(isWritten && replacesPods(before, object) ? ['restarts pods'] : []),
     ...(isDataLost ? ['holds data'] : []),
     ...(change.type === 'helmEffect' && change.hook ? ['hook'] : []),
@@ -96,7 +97,7 @@ function describe(
       ? sentence(summary.replace(/^./, (first) => first.toUpperCase()))
       : remarkOn(outcome, fields.length));
   return {
-    section: SECTIONS[action],
+    section: recreated ? 'delete' : SECTIONS[action],
     kind: isRelease(ref) ? 'Helm release' : ref.kind,
     fields,
     note,

@@ -6,6 +6,7 @@ const ERRORS: readonly NoticeCode[] = [
   'Overtaken',
   'PodsCannotStart',
   'ContentsDeleted',
+  'Recreated',
   'HookDeletes',
   'ServiceLosesPods',
   'Irreversible',

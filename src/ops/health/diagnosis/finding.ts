@@ -65,7 +65,9 @@ export interface Finding {
 /** Whether other requests or limits could cure it. The pattern is the scheduler's wording. */
 export function isAboutResources({ cause, evidence }: Finding): boolean {
   if (cause === 'OutOfMemory') return true;
-  return cause === 'Unschedulable' && evidence.some((line) => /Insufficient (cpu|memory)/.test(line));
+  return (
+    cause === 'Unschedulable' && evidence.some((line) => /Insufficient (cpu|memory)/.test(line))
+  );
 }
 
 export interface Diagnosis {

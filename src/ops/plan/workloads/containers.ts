@@ -10,10 +10,12 @@ export function placedContainers(object: KubeObject): PlacedContainer[] {
   return ['containers', 'initContainers'].flatMap((list) => {
     const path = [...podSpecPath(object), list];
     const containers = valueAt(object, path);
-    return (Array.isArray(containers) ? (containers as Container[]) : []).map((container, index) => ({
-      ...container,
-      init: list === 'initContainers',
-      path: [...path, index],
-    }));
+    return (Array.isArray(containers) ? (containers as Container[]) : []).map(
+      (container, index) => ({
+        ...container,
+        init: list === 'initContainers',
+        path: [...path, index],
+      }),
+    );
   });
 }

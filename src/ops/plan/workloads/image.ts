@@ -1,11 +1,5 @@
 import { requireObject, type Cluster } from '../../cluster';
-import {
-  describeRef,
-  KINDS_WITH_IMAGES,
-  OpsError,
-  type KubeObject,
-  type Ref,
-} from '../../model';
+import { describeRef, KINDS_WITH_IMAGES, OpsError, type KubeObject, type Ref } from '../../model';
 import type { Plan } from '../plan';
 import { planOne } from '../single';
 import { placedContainers } from './containers';
@@ -61,7 +55,12 @@ function readOwner(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Kub
 }
 
 function imagesOf(object: KubeObject): ContainerImage[] {
-  return placedContainers(object).map(({ name, image = '', init, path }) => ({ name, image, init, pointer: `/${path.join('/')}` }));
+  return placedContainers(object).map(({ name, image = '', init, path }) => ({
+    name,
+    image,
+    init,
+    pointer: `/${path.join('/')}`,
+  }));
 }
 
 export function chooseContainer<T extends Pick<ContainerImage, 'name' | 'init'>>(

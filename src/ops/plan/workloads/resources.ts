@@ -33,7 +33,11 @@ export interface ResourceSetting {
 
 export function settingsOf(edit: ResourceEdit): ResourceSetting[] {
   return (['requests', 'limits'] as const).flatMap((bound) =>
-    Object.entries(edit[bound] ?? {}).map(([resource, quantity]) => ({ bound, resource, quantity })),
+    Object.entries(edit[bound] ?? {}).map(([resource, quantity]) => ({
+      bound,
+      resource,
+      quantity,
+    })),
   );
 }
 
