@@ -14,6 +14,7 @@ import {
   configMap,
   deployment,
   eventually,
+  freshNamespace,
   job,
   secret,
   service,
@@ -26,9 +27,9 @@ import { failureOf, signal, useCluster, warningsOf } from '../support/ops';
 const ns = useNamespace('recreate');
 const admin = useCluster();
 
-function resolved(objects) {
+function resolved(objects, namespace = ns.name) {
   const { manifests } = parseManifests(objects.map((each) => JSON.stringify(each)).join('\n'));
-  return resolveManifests(admin.cluster, manifests, { namespace: ns.name }, signal);
+  return resolveManifests(admin.cluster, manifests, { namespace }, signal);
 }
 const recreation = async (object, options = {}) =>
   planBatch(
@@ -89,6 +90,30 @@ describe.concurrent('recreate', () => {
     expect((await live(old)).spec).toMatchObject({ replicas: 2, selector: old.spec.selector });
     await undo(undone.changeId);
     expect((await live(old)).spec.selector).toEqual(next.spec.selector);
+  });
+
+  test('needs no room in the quota for a surge, and warns if the new pods have none', async (context) => {
+    const { name, kubectl } = await freshNamespace(context);
+    const asking = (tier, cpu) => {
+      const object = selecting('tight', tier);
+      object.spec.template.spec.containers[0].resources = { requests: { cpu } };
+      return object;
+    };
+    await kubectl('create', 'quota', 'cpu', '--hard=requests.cpu=100m');
+    await kubectl.create(asking('a', '100m'));
+    await eventually(
+      async () => (await kubectl.get('quota', 'cpu')).status?.used?.['requests.cpu'] === '100m',
+    );
+    await eventually(async () => (await kubectl.get('deployment', 'tight')).status.replicas === 1);
+    const codesFor = async (cpu) => {
+      const batch = { cluster: admin.cluster, objects: await resolved([asking('b', cpu)], name) };
+      const [{ notices }] = await verbs().commit(planBatch(batch, { recreate: true }, signal), {
+        dryRun: true,
+      });
+      return notices.map(({ code }) => code);
+    };
+    expect(await codesFor('100m')).toEqual(['Recreated']);
+    expect(await codesFor('200m')).toContain('PodsCannotStart');
   });
 
   test('changes in place what can be', async () => {

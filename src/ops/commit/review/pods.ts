@@ -5,6 +5,7 @@ import {
   adviseOnPods,
   changesOf,
   isDeletion,
+  keepsDependents,
   mayChangePods,
   type Change,
   type Effect,
@@ -48,13 +49,19 @@ function predictedAttempt(change: Change): Attempt | undefined {
   return { change, result: { action: 'configured', object, warnings: [] } };
 }
 
-function effectOf(attempt: Attempt): Effect | [] {
+function effectOf(attempt: Attempt): Effect | Effect[] {
   if ('error' in attempt || attempt.change.type === 'release') return [];
   const { change, result } = attempt;
   const { ref } = change;
   // A hook is created anew each time, however like the last one it is.
   if (change.type === 'helmEffect' && change.hook)
     return { ref, before: null, after: change.after };
+  // There is no rolling update, and so no surge: the old pods go before the new ones come.
+  if (result.recreated && !keepsDependents(ref))
+    return [
+      { ref, before: change.before, after: null },
+      { ref, before: null, after: result.object },
+    ];
   const keepsPods = change.type === 'delete' && change.propagationPolicy === 'Orphan';
   if (keepsPods || !['created', 'configured', 'deleted'].includes(result.action)) return [];
   return { ref, before: beforeOf(attempt), after: isDeletion(change) ? null : result.object };
