@@ -12,15 +12,18 @@ import {
 import {
   claim,
   configMap,
+  definition,
   deployment,
   eventually,
   freshNamespace,
   job,
+  kubectl,
   secret,
   service,
   useNamespace,
   workload,
 } from '../support';
+import { admitOnly } from '../support/admission';
 import { journalled } from '../support/journal';
 import { failureOf, signal, useCluster, warningsOf } from '../support/ops';
 
@@ -215,6 +218,60 @@ describe.concurrent('recreate', () => {
     expect(failure.message).toMatch(/It was not deleted, as the new one would be refused/);
     expect((await live(configMap('valid'))).data).toEqual({ value: 'a' });
   });
+
+  test('deletes nothing if a policy would refuse the creation', async (context) => {
+    const { apply, recreate } = verbs();
+    await apply(frozen('guarded', 'a'));
+    await admitOnly(context, [{ expression: 'false', message: 'No new ones' }], {
+      resource: '/configmaps',
+      operation: 'CREATE',
+      name: 'guarded',
+      namespace: ns.name,
+    });
+    await eventually(() => failureOf(recreate(frozen('guarded', 'b'), { dryRun: true })));
+    expect((await failureOf(recreate(frozen('guarded', 'b')))).message).toMatch(
+      /not deleted.*No new ones/,
+    );
+    expect((await live(configMap('guarded'))).data).toEqual({ value: 'a' });
+  });
+
+  test(
+    "goes by a CRD's own rule, and keeps what the custom resource owns",
+    { timeout: 120_000 },
+    async (context) => {
+      const group = `${ns.name}.example.com`;
+      const rule = { rule: 'self == oldSelf', message: 'Value is immutable' };
+      const engine = { type: 'string', 'x-kubernetes-validations': [rule] };
+      const schema = { openAPIV3Schema: { type: 'object', properties: { engine } } };
+      context.onTestFinished(() => kubectl('delete', `crd/stores.${group}`, '--wait=false'));
+      const { apply, recreate } = verbs();
+      await apply(definition(group, 'Store', { schema }));
+      const store = (engine) => ({
+        apiVersion: `${group}/v1`,
+        kind: 'Store',
+        metadata: { name: 'main' },
+        engine,
+      });
+      const [{ object }] = await eventually(() => apply(store('a')));
+      const owner = {
+        apiVersion: object.apiVersion,
+        kind: 'Store',
+        name: 'main',
+        uid: object.metadata.uid,
+      };
+      await ns.kubectl.create({
+        ...claim('owned'),
+        metadata: { name: 'owned', ownerReferences: [owner] },
+      });
+      await recreate(store('b'));
+      expect((await ns.kubectl.get(`stores.${group}`, 'main')).engine).toBe('b');
+      const { metadata } = await live(claim('owned'));
+      expect([metadata.ownerReferences, metadata.deletionTimestamp]).toEqual([
+        undefined,
+        undefined,
+      ]);
+    },
+  );
 
   test('deletes nothing that someone has changed meanwhile', async () => {
     const { apply, commit } = verbs();

@@ -30,7 +30,8 @@ export async function filesTaking(
     const target = services.use(FileTargets).of(uri);
     const namespace = namespaceOf(object) ?? target?.namespace ?? ref.namespace;
     if ((target && target.cluster !== ref.cluster) || namespace !== ref.namespace) continue;
-    if ((await withResources(source, ref, edit, signal)) !== undefined) files.set(source.file, uri);
+    const edited = await withResources(source, ref, edit, signal);
+    if (edited !== undefined && edited !== source.text) files.set(source.file, uri);
   }
   return [...files.values()];
 }
