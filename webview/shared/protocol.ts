@@ -26,3 +26,9 @@ export interface HealthMark {
   readonly state: 'ready' | 'progressing' | 'failed' | 'terminating' | 'unknown';
   readonly reason: string;
 }
+
+/** From a page of sections. The keys are those of `keyOf`. */
+export type SectionsRequest = RowRequest | { readonly type: 'act'; readonly key: string };
+
+/** Names a link's object or an action to the host, which accepts only those that it has sent. */
+export const keyOf = (offered: object) => JSON.stringify(offered);

@@ -3,6 +3,7 @@ export type * from './api-types';
 export * from './async';
 export * from './built-in';
 export * from './bytes';
+export * from './certificate';
 export * from './credentials';
 export * from './errors';
 export * from './group-by';

@@ -1,5 +1,6 @@
 // What a page shows, as plain JSON. The core decides what to say, and one renderer draws it.
-import type { Ref } from '../model';
+// eslint-disable-next-line import-x/no-restricted-paths -- The index would bring Node's types into the webviews.
+import type { Ref } from '../model/ref';
 
 export type Tone = 'ready' | 'progressing' | 'failed' | 'warning' | 'dim';
 
@@ -17,7 +18,12 @@ export interface Text {
   readonly ref?: Ref;
   readonly tone?: Tone;
   readonly hover?: string;
+  /** `code` is for what is typed as it stands, and `tag` for a label. */
+  readonly style?: 'code' | 'tag';
 }
+
+/** Pieces of text on one line. */
+export type Phrase = readonly (string | Text)[];
 
 /** A bar. Both shares are fractions of the whole, and may pass 1. */
 export interface Meter {
@@ -27,7 +33,8 @@ export interface Meter {
   readonly tone?: Tone;
 }
 
-export type Value = string | Text | { readonly meter: Meter } | { readonly action: PageAction };
+export type Value =
+  string | Text | Phrase | { readonly meter: Meter } | { readonly action: PageAction };
 
 /** Times are seconds since 1970. */
 export interface Chart {
@@ -63,15 +70,19 @@ export type Block =
   /** A sentence, with what the cluster said and the next steps. */
   | {
       readonly type: 'note';
-      readonly text: readonly (string | Text)[];
+      readonly text: Phrase;
       readonly tone?: Tone;
       readonly evidence?: readonly string[];
       readonly actions?: readonly PageAction[];
     }
+  | { readonly type: 'code'; readonly text: string }
   | { readonly type: 'chart'; readonly chart: Chart };
 
 export interface Section {
+  /** Unique on its page. A section without one has no heading, and cannot be folded. */
   readonly title: string;
+  /** For a badge beside the title. */
+  readonly count?: number;
   readonly blocks: readonly Block[];
   readonly isFolded?: boolean;
 }
