@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse } from 'yaml';
 import { controlApiServer } from '../../scripts/sandbox/control';
@@ -19,13 +19,21 @@ function sandboxFolder(): string {
 /** The path of an administrator's kubeconfig for the cluster under test. */
 export function adminKubeconfig(): string {
   const given = process.env.KUBEOPS_TEST_KUBECONFIG;
-  return given ? resolve(given) : filesOf(sandboxFolder()).kubeconfig;
+  const path = given ? resolve(given) : filesOf(sandboxFolder()).kubeconfig;
+  // Without this check, kubectl and helm would fall back to localhost:8080.
+  if (!existsSync(path)) {
+    const advice = given
+      ? 'Correct KUBEOPS_TEST_KUBECONFIG.'
+      : 'Set KUBEOPS_SANDBOX to the folder of a running sandbox, or unset it to start a new one.';
+    throw new Error(`The test cluster's kubeconfig ${path} does not exist. ${advice}`);
+  }
+  return path;
 }
 
 /** The sandbox's URL, its administrator's token, and the paths of its certificates and keys. */
 export function sandbox() {
   const files = filesOf(sandboxFolder());
-  const server: string = parse(readFileSync(files.kubeconfig, 'utf8')).clusters[0].cluster.server;
+  const server: string = parse(readFileSync(adminKubeconfig(), 'utf8')).clusters[0].cluster.server;
   return { ...files, server, token: readFileSync(files.tokenFile, 'utf8') };
 }
 
