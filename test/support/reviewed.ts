@@ -3,7 +3,7 @@ import { signal } from './ops';
 
 const DIFF = { by: 'diff', action: 'Apply' };
 
-/** Commits with a reviewer who gives these answers in turn: the type of a way, or a function that gives one. */
+/** Commits with a reviewer who gives these answers in turn: the type of an action, or a function that gives one. */
 export function reviewed(plan, answers, options = {}, prepare = (_plan, read) => read(signal)) {
   const reviews = [];
   const choose = async (review) => {

@@ -160,11 +160,11 @@ describe('copying', () => {
     'out to %s leaves out and lists the names that it cannot have',
     async ([system, kept, left]) => {
       const { unpack } = await import('../../src/ops/stream/copy/unpack');
-      const { Tally } = await import('../../src/ops/stream/copy/tally');
+      const { CopyProgress } = await import('../../src/ops/stream/copy/progress');
       const archive = pack();
       for (const name of [...ODD, ...PLAIN]) archive.entry({ name }, 'content');
       archive.finalize();
-      const [root, tally] = [tempFolder(), new Tally()];
+      const [root, tally] = [tempFolder(), new CopyProgress()];
       bePlatform(system);
       await unpack(Readable.from([await buffer(archive)]), root, tally);
       expect(readdirSync(root).sort()).toEqual(kept.toSorted());

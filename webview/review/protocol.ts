@@ -61,7 +61,7 @@ export interface Sheet {
   readonly rows: readonly Row[];
   /** What must be typed first. */
   readonly names: readonly { readonly kind: string; readonly name: string }[];
-  /** The labels of the ways forward. */
+  /** The labels of the buttons that go ahead. */
   readonly buttons: readonly string[];
   /** Whether the first button starts with the focus, has to be reached, or is advised against. */
   readonly stance: 'default' | 'deliberate' | 'discouraged';

@@ -7,7 +7,7 @@ type Mutable = Pick<ExaminedProblem, 'ref' | 'signature'>;
 
 const keyOf = ({ ref }: Mutable) => `${ref.cluster} ${refKey(ref)}`;
 
-/** A problem stays muted, also in other windows, until it is cured or its reason changes. */
+/** A problem stays muted, also in other windows, until it is resolved or its reason changes. */
 export class MutedProblems {
   constructor(private readonly storage: vscode.Memento) {}
 

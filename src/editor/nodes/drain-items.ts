@@ -36,7 +36,7 @@ const ICONS: Record<DrainCategory, string> = {
   skipped: 'dash',
 };
 
-/** The way forward, then the options, then every pod. */
+/** The item that starts the drain, then the options, then every pod. */
 export function drainItems(survey: DrainSurvey, settings: DrainSettings): DrainItem[] {
   const verdicts = judgePods(survey, settings);
   const options = Object.keys(SWITCHES) as DrainSwitch[];

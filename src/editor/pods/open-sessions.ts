@@ -3,7 +3,7 @@ import { count, groupBy, type Cluster } from '../../ops';
 import { notify } from '../ui/notify';
 import type { Services } from '../window/services';
 
-/** A way into a pod that stays open. */
+/** A connection to a pod that stays open. */
 interface Session {
   readonly kind: 'terminal' | 'port-forward';
   readonly cluster: Cluster;

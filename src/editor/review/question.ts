@@ -7,7 +7,7 @@ import { labelOf } from '../ui/text';
 /** A new quick pick would dismiss the one that is open. */
 export const inTurn = pLimit(1);
 
-/** Asks before a way into a pod of a protected cluster is opened. */
+/** Asks before a connection to a pod of a protected cluster is opened. */
 export function confirmAccess(
   cluster: Cluster,
   action: string,

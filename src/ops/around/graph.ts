@@ -121,7 +121,7 @@ function podsAround(focus: KubeObject, lookup: Lookup): string | undefined {
   return (selector && formatSelector(selector.value)) || podSelectorOf(workloadOf(focus, lookup));
 }
 
-/** For kinds that no list of the namespace brings, such as a volume's claim or an operator's objects. */
+/** For kinds that no list of the namespace brings, such as a volume's PVC or an operator's objects. */
 function nearTo(focus: KubeObject, lookup: Lookup): KubeObject[] {
   if (isAmong(focus, [POD, ...WHOLE_KINDS])) return [];
   const named = namedAs(focus);

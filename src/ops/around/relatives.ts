@@ -67,7 +67,7 @@ function asRelative({ cluster }: Lookup, { named, object, references }: Referrer
   return { ref, missing: false, via: viasOf(references), object };
 }
 
-/** What an object names, and for a StatefulSet, the claims that were made for its pods. */
+/** What an object names, and for a StatefulSet, the PVCs that were made for its pods. */
 export function objectsUsedBy(object: KubeObject, lookup: Lookup): Relative[] {
   const pvcs = (sameKind(object, STATEFUL_SET) ? descendantsOf(object, lookup) : [])
     .flatMap(namesIn)

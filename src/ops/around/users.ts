@@ -70,7 +70,7 @@ export function usersOf(used: readonly Named[], lookup: Lookup): (named: Named) 
   return (named) => [...(users.get(namedKey(named))?.values() ?? [])];
 }
 
-/** A StatefulSet takes its claims by their names, also those for which it has no pod just now. */
+/** A StatefulSet takes its PVCs by their names, also those for which it has no pod just now. */
 function pvcsAmong(used: readonly Named[]): (holder: KubeObject) => Reference[] {
   const pvcs = used.filter((each) => sameKind(each, PVC) && ORDINAL.test(each.name));
   const byStem = groupBy(pvcs, (each) => qualifiedName(each).replace(ORDINAL, ''));
@@ -95,7 +95,7 @@ function candidatesFor(named: Named, lookup: Lookup): KubeObject[] {
       ),
     ];
   }
-  // A pod that names a class has a claim that does so too, which spares a list of all pods.
+  // A pod that names a class has a PVC that does so too, which spares a list of all pods.
   const kinds = sameKind(named, STORAGE_CLASS)
     ? [PVC, PERSISTENT_VOLUME, STATEFUL_SET]
     : kindsReferringTo(named);

@@ -1,7 +1,7 @@
 import { tableReader, type Cluster, type Item, type View } from '../cluster';
 import { CRD, delay, hasCode, type Disposable } from '../model';
 
-/** Discovery lags a moment behind a definition, so it is read after each of these pauses. */
+/** Discovery lags a moment behind a CRD, so it is read after each of these pauses. */
 const PAUSES_MS = [300, 1000, 3000];
 const POLL_SECONDS = 60;
 

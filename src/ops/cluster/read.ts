@@ -165,7 +165,7 @@ async function listAmong(
   }
 }
 
-/** What a custom resource's definition says of its version. Many who may write one may not read that. */
+/** What a custom resource's CRD says of its version. Many who may write one may not read that. */
 export async function definedVersion(cluster: Cluster, type: TypeRef, signal: AbortSignal) {
   if (isBuiltIn(type)) return undefined;
   const { plural, group } = await cluster.discovery.require(type, signal);

@@ -15,7 +15,7 @@ import {
 import { pdbsCovering, podsOn, type EvictChange } from '../plan';
 import { write, type Execution, type Result } from './write';
 
-/** A try is made this often even if no budget changes, as a change to the pod can free it too. */
+/** A try is made this often even if no PDB changes, as a change to the pod can free it too. */
 const RETRY_SECONDS = 5;
 const RECHECK_MS = 1000;
 
@@ -70,9 +70,9 @@ async function tryOnce(change: EvictChange, execution: Execution): Promise<Resul
       return absent;
     }
     if (hasHttpStatus(error, 429)) return error;
-    // The UID makes a repeat safe: it can only concern this pod, which uses its budget once.
+    // The UID makes a repeat safe: it can only concern this pod, which uses its PDB once.
     if (hasCode(error, 'Unreachable') && !execution.dryRun) return error;
-    // Either another pod has taken its name, or evictions raced for one budget.
+    // Either another pod has taken its name, or evictions raced for one PDB.
     if (hasHttpStatus(error, 409)) return (await isGone(change, execution)) ? absent : error;
     // A namespace that is being deleted refuses evictions, and removes its pods by itself.
     if (causeOf(error, 'NamespaceTerminating')) {
@@ -112,7 +112,7 @@ function pdbNamedIn(refusal: OpsError): string | undefined {
 }
 
 /**
- * Waits until the pod's budget has room, in a version other than the one already tried, and gives
+ * Waits until the pod's PDB has room, in a version other than the one already tried, and gives
  * that version. It gives nothing once it is time for another try anyway.
  */
 async function untilRoom(
@@ -131,7 +131,7 @@ async function untilRoom(
     try {
       return await cluster.store.until(selection, check, waiting);
     } catch {
-      // A user who may not read budgets still gets the pause between tries.
+      // A user who may not read PDBs still gets the pause between tries.
       await delay(RETRY_SECONDS * 1000, waiting).catch(() => throwIfAborted(signal));
       return undefined;
     }

@@ -106,7 +106,7 @@ function reasonIn(message: string): string {
   return firstLine(message).split(': ').at(-1) ?? '';
 }
 
-/** Pods, claims and StatefulSets blame all of `spec`, and list the fields of it that may change. */
+/** Pods, PVCs and StatefulSets blame all of `spec`, and list the fields of it that may change. */
 function narrow(field: string, reason: string, before: KubeObject, sent: unknown): string[] {
   if (field !== 'spec') return [field];
   const changed = Array.isArray(sent)

@@ -46,7 +46,7 @@ async function isAtZero(cluster: Cluster, address: Address<Scale>, signal: Abort
   return scale !== null && !scale.spec?.replicas;
 }
 
-/** Where the kind keeps its count. A custom resource's definition chooses that. */
+/** Where the kind keeps its count. A custom resource's CRD chooses that. */
 async function replicasPath(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<string[]> {
   const version = await definedVersion(cluster, ref, signal);
   return (version?.subresources?.scale?.specReplicasPath ?? '.spec.replicas').split('.').slice(1);

@@ -37,7 +37,7 @@ export async function readContent({ value, source }: FileOrText): Promise<string
   throw invalidConfig(source, `names ${value.file}, which ${problem}`);
 }
 
-/** The JSON object in a text, if that is what it holds. A parser's complaint would quote the text. */
+/** The JSON object in a text, if that is what it holds. A parser's error message would quote the text. */
 export function jsonObject(text: string): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(text);

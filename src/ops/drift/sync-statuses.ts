@@ -7,7 +7,7 @@ import { canCheck, Memo } from './memo';
 import type { Observer } from './observer';
 import { syncStatusFrom, type SyncStatus } from './sync-status';
 
-/** How long a standing lasts when no watch can say that its object has changed. */
+/** How long a sync status lasts when no watch can say that its object has changed. */
 const UNWATCHED_MS = 15_000;
 
 export interface Followed {

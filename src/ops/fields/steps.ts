@@ -2,7 +2,7 @@ import { isRecord, parseJson, stringifyJson, valueAt, type FieldPath } from '../
 import { indexOfItem } from './items';
 
 /**
- * The way to a field as managed fields spell it: `f:name` for the key of a map, `k:{"name":"web"}`
+ * The path to a field as managed fields spell it: `f:name` for the key of a map, `k:{"name":"web"}`
  * for the item of a keyed list, `v:"x"` for that of a set. Unlike an index, it names the same item
  * in every version of an object.
  */

@@ -158,7 +158,7 @@ function judge(goal: Goal, selection: Selection, watch: Watch): Health | undefin
   const { state, items, error } = watch(selection);
   if (state === 'live') return goal.judge(items.get(qualifiedName(goal.ref)), watch);
   if (!error) return undefined;
-  // When a definition is deleted, its whole kind goes with it.
+  // When a CRD is deleted, its whole kind goes with it.
   if (error.code === 'NotFound') return goal.judge(undefined, watch);
   if (state === 'stale' || hasCode(error, 'Unreachable', 'Timeout', 'Failed'))
     return unknown(error.message);

@@ -46,7 +46,7 @@ export async function withLogs(
 }
 
 async function lastLogLines(cluster: Cluster, { cause, ref, logs }: Finding, signal: AbortSignal) {
-  // A probe's own complaint says more than the log does.
+  // A probe's own error message says more than the log does.
   if (!logs || cause === 'FailingProbe') return [];
   try {
     const path = await objectPath(cluster, ref, signal, 'log');

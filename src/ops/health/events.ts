@@ -47,7 +47,7 @@ export function newestFirst(events: readonly KubeEvent[]): KubeEvent[] {
   );
 }
 
-/** What is said of a claim that is bound only once a pod is placed: before there is such a pod, and after. */
+/** What is said of a PVC that is bound only once a pod is placed: before there is such a pod, and after. */
 export function awaitsPod(event: KubeEvent | undefined): boolean {
   return event?.reason === 'WaitForFirstConsumer' || event?.reason === 'WaitForPodScheduled';
 }

@@ -22,7 +22,7 @@ export const failed = (reason: string): Health => ({ state: 'failed', reason });
 export const failing = (reason: string): Health => ({ state: 'failed', reason, mayRecover: true });
 export const unknown = (reason: string): Health => ({ state: 'unknown', reason });
 
-/** "Ready" is a claim, and is taken back in any doubt. Trouble that was seen stays in sight. */
+/** "Ready" is withdrawn when it cannot be confirmed. A problem that was seen is still shown. */
 export function withdrawReady(health: Health, reason: string): Health {
   return health.state === 'ready' && !health.final ? unknown(reason) : health;
 }

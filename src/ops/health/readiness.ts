@@ -154,7 +154,7 @@ function awaitsConsumer(
   if (isLoading(classes)) return undefined;
   if (classes.state !== 'failed')
     return classes.items.get(name)?.volumeBindingMode === 'WaitForFirstConsumer';
-  // Someone confined to a namespace may not read the class, but the claim's events tell as well.
+  // Someone confined to a namespace may not read the class, but the PVC's events tell as well.
   const fieldSelector = fieldEquals('involvedObject.uid', metadata.uid ?? '');
   const events = watch({ type: EVENT, namespace: metadata.namespace, fieldSelector });
   return isLoading(events) ? undefined : [...events.items.values()].some(awaitsPod);

@@ -11,7 +11,7 @@ interface Group {
   versions?: { version: string; freshness?: string; resources?: unknown[] }[];
 }
 
-/** Answers a read as if the server served `definitions` too. */
+/** Answers a read as if the server served `crds` too. */
 export async function readWithCrds(
   transport: Transport,
   request: Request,

@@ -14,7 +14,7 @@ export interface WrittenObject extends TypeRef {
 export interface Manifest {
   readonly object: WrittenObject;
   readonly document: DocumentText;
-  /** The way to the object in its document: empty, unless it is an item of a List. */
+  /** The path to the object in its document: empty, unless it is an item of a List. */
   readonly path: FieldPath;
   /** Those of a List go with its first item. */
   readonly warnings: readonly SourceWarning[];

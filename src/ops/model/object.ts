@@ -41,7 +41,7 @@ export interface KubeObject {
   [field: string]: unknown;
 }
 
-/** The way to one field: keys of maps and indexes of lists. */
+/** The path to one field: keys of maps and indexes of lists. */
 export type FieldPath = readonly (string | number)[];
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

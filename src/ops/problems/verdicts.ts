@@ -46,7 +46,7 @@ export class Verdicts implements Disposable {
     return [this.#shared?.monitor, ...this.#own.values()].some((each) => each?.report.isChecking);
   }
 
-  /** The row with its verdict. It stays the same object for as long as both do. `currency` is the row's own. */
+  /** The row with its verdict. It stays the same object for as long as both do. `freshness` is the row's own. */
   of(type: TypeRef, row: Row, freshness?: Freshness): Row {
     if (healthSource(type) === 'none' || this.#isDisposed) return row;
     const { health, alert, remarks = row.remarks } = this.#monitorFor(row).shownFor({ type, row });

@@ -189,7 +189,7 @@ function secretDetails({ type, data }: Secret): string[] {
   ];
 }
 
-/** A definition's schema can run to a megabyte, and is left to its YAML. */
+/** A CRD's schema can run to a megabyte, and is left to its YAML. */
 function crdDetails({ spec }: CustomResourceDefinition): string[] {
   return section(
     'Definition',

@@ -19,7 +19,7 @@ import {
 import type { ReviewedObject } from './objects';
 import { warningsOf } from './warnings';
 
-/** The ways that end the review with a write. */
+/** The actions that end the review with a write. */
 export function writingActions({ actions }: Review): ReviewAction[] {
   return actions.filter(({ type }) => type !== 'leave' && type !== 'choose');
 }

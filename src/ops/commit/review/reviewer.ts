@@ -6,7 +6,7 @@ import type { FieldConflict, Orphan, Plan } from '../../plan';
 export interface ReviewPrompt {
   /** With `notice` there is a dialog only if there is a notice to read. */
   readonly by: 'diff' | 'dialog' | 'notice';
-  /** The label of the way forward. */
+  /** The label of the button that goes ahead. */
   readonly action: string;
   /**
    * The person did not start the write, and may be typing elsewhere. They are asked even when the
@@ -53,7 +53,7 @@ export interface Review {
   readonly actions: readonly ReviewAction[];
 }
 
-/** A way into a pod, through which anything could be changed. */
+/** Access to a pod, through which anything could be changed. */
 export type Access = 'exec' | 'copy' | 'files' | 'portForward';
 
 /** Whoever answers for a write. Each method rejects with `Cancelled` for a no. */

@@ -160,7 +160,7 @@ export class Exchange {
   }
 }
 
-/** A budget's 429 says nothing of load, and a drain paces and reports it itself. */
+/** A PDB's 429 says nothing of load, and a drain paces and reports it itself. */
 export function isOverload({ status }: OpsError): boolean {
   const causes = status?.details?.causes ?? [];
   return status?.code === 429 && !causes.some(({ reason }) => reason === 'DisruptionBudget');

@@ -148,7 +148,7 @@ export function notFoundIn(complaint: string): { type: TypeRef; name: string } |
   return name ? { type: kind === 'secret' ? SECRET : CONFIG_MAP, name } : undefined;
 }
 
-/** Reads the kubelet's complaint, so that no Secret has to be fetched. */
+/** Reads the kubelet's error message, so that no Secret has to be fetched. */
 export function missingConfig(complaint: string): string | undefined {
   const absent = notFoundIn(complaint);
   if (absent) return `the ${absent.type.kind} ${absent.name}, which does not exist`;

@@ -56,13 +56,13 @@ export interface Finding {
   readonly isRetried?: true;
   /** It only says that some reads were forbidden, which are its evidence. */
   readonly isCaveat?: true;
-  /** Deleting the object at fault is the cure. */
+  /** Deleting the object at fault is the fix. */
   readonly cure?: 'delete';
   /** What the same finding about another pod would share with it. It does not leave the diagnosis. */
   readonly gist?: string;
 }
 
-/** Whether other requests or limits could cure it. The pattern is the scheduler's wording. */
+/** Whether other requests or limits could fix it. The pattern is the scheduler's wording. */
 export function isAboutResources({ cause, evidence }: Finding): boolean {
   if (cause === 'OutOfMemory') return true;
   return (

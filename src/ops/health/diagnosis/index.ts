@@ -1,4 +1,4 @@
-// From an object to what is wrong with it: a walk to its pods, claims and events.
+// From an object to what is wrong with it: a walk to its pods, PVCs and events.
 import {
   controllerOf,
   CRON_JOB,

@@ -8,7 +8,7 @@ export function pvcNamesOf({ metadata, spec }: Pod): string[] {
   );
 }
 
-/** The claims that keep a pod from being scheduled. */
+/** The PVCs that keep a pod from being scheduled. */
 export function podPvcFindings(context: DiagnosisContext, pod: Pod): Finding[] {
   const { namespace } = pod.metadata;
   return pvcNamesOf(pod).flatMap((name) => {
@@ -28,7 +28,7 @@ export function podPvcFindings(context: DiagnosisContext, pod: Pod): Finding[] {
 
 export function pvcFindings(context: DiagnosisContext, pvc: PersistentVolumeClaim): Finding[] {
   const events = context.events(pvc);
-  // Such a claim waits for its pod to be scheduled, so it is not why the pod is not.
+  // Such a PVC waits for its pod to be scheduled, so it is not why the pod is not.
   if (awaitsPod(events[0])) return [];
   const message = `The PersistentVolumeClaim ${pvc.metadata.name} is not bound: ${whyUnbound(context, pvc)}`;
   const evidence = events.slice(0, 3).map(context.quote);

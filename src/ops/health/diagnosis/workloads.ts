@@ -170,7 +170,7 @@ function refusalFindings(
   ];
 }
 
-/** An ordered StatefulSet replaces no pod while one is unready, even if the new template is the cure. */
+/** An ordered StatefulSet replaces no pod while one is unready, even if the new template is the fix. */
 function stuckFindings(
   context: DiagnosisContext,
   set: StatefulSet,

@@ -61,7 +61,7 @@ const PROJECTS: readonly ProjectRule[] = [
     pausedWhen: { field: 'status.phase', is: /^Paused$/ },
   },
   {
-    // Its status names no generation, so a failure may be older than the change that cures it.
+    // Its status names no generation, so a failure may be older than the change that fixes it.
     kinds: /^Application\.argoproj\.io$/,
     signs: [
       { ...argoOperation(/^(Failed|Error)$/), means: failing },

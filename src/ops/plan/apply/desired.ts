@@ -67,7 +67,7 @@ function allocatedFields(object: KubeObject): FieldPath[] {
   ];
 }
 
-/** The server's complaint would quote the value. */
+/** The server's error message would quote the value. */
 async function checkData({ object, manifest }: ResolvedManifest): Promise<void> {
   for (const field of ['stringData', 'data']) {
     const values = object[field] ?? {};

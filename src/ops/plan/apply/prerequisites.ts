@@ -28,7 +28,7 @@ export function stagesFor(groups: readonly (readonly Change[])[]): Stage[] {
   });
 }
 
-/** Waits until new definitions and namespaces can take the objects that come `later`. */
+/** Waits until new CRDs and namespaces can take the objects that come `later`. */
 export async function awaitPrerequisites(
   cluster: Cluster,
   outcomes: readonly Outcome[],
@@ -44,7 +44,7 @@ export async function awaitPrerequisites(
     await ifReadable(awaitOutcomes(cluster, unsettled, { signal }));
     await cluster.discovery.refresh(signal);
   }
-  // Discovery follows a moment after a definition is established.
+  // Discovery follows a moment after a CRD is established.
   for (const { object } of crds) {
     const user = later.find(({ ref }) => object && defines(object, ref));
     if (user) await untilFound(() => cluster.discovery.find(user.ref, signal), signal);

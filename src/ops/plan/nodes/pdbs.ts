@@ -19,7 +19,7 @@ export function pdbsCovering(
   );
 }
 
-/** The budgets that the server consults before it evicts this pod. */
+/** The PDBs that the server consults before it evicts this pod. */
 export function pdbsGuarding(
   pod: Pod,
   pdbs: readonly PodDisruptionBudget[],

@@ -56,7 +56,7 @@ interface Loss {
 /** A pod that stays is ruled on at once. For one that goes, the others that go matter too. */
 type Screening = Ruling | Loss[];
 
-/** How many of the pods that go are ready replicas of each workload, or guarded by each budget. */
+/** How many of the pods that go are ready replicas of each workload, or guarded by each PDB. */
 type Tally = ReadonlyMap<string | undefined, number>;
 
 export function judgePods(survey: DrainSurvey, options: DrainOptions): PodVerdict[] {

@@ -45,7 +45,7 @@ interface RunningHook {
   readonly events: readonly string[];
 }
 
-/** Rejects if the server has refused a write, and nothing in the real run could cure that. */
+/** Rejects if the server has refused a write, and nothing in the real run could fix that. */
 export async function effectsOf(
   target: ReleaseTarget,
   tried: Tried,

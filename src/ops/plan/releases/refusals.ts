@@ -25,7 +25,7 @@ const CONTESTED = /already (allocated|defined|in use)|exceeded quota/;
 const RBAC = 'rbac.authorization.k8s.io';
 const ADMISSION_GROUPS = ['admissionregistration.k8s.io', 'apiregistration.k8s.io'];
 
-/** What comes before a refused write and may cure that, in words. Undefined if nothing can. */
+/** What comes before a refused write and may fix that, in words. Undefined if nothing can. */
 export function fixFor(
   { ref, refusal }: { readonly ref: Ref; readonly refusal: OpsError },
   earlier: readonly DryRunWrite[],

@@ -199,7 +199,7 @@ function holdsOthers({ ref }: Change): boolean {
   return isAmong(ref, KINDS_WITH_CONTENTS);
 }
 
-/** Namespaces and definitions come back before what they hold, and go after it. */
+/** Namespaces and CRDs come back before what they hold, and go after it. */
 function inStages(changes: readonly Change[]): Stage[] {
   const first = changes.filter((change) => holdsOthers(change) && change.type === 'restore');
   const last = changes.filter((change) => holdsOthers(change) && change.type === 'delete');

@@ -146,7 +146,7 @@ export class ContainerTail {
     this.#run = run;
   }
 
-  /** `rest` is what followed the last line feed: an unfinished line, or the kubelet's complaint. */
+  /** `rest` is what followed the last line feed: an unfinished line, or the kubelet's error message. */
   async #conclude(run: ContainerRun, rest: string): Promise<void> {
     const { ended } = run;
     const complaint = rest && !stampOf(rest) ? rest : undefined;

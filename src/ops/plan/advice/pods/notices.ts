@@ -9,7 +9,7 @@ import { serviceNotices } from './services';
 import type { ClusterFacts } from './cluster-facts';
 import { isPodStart, type PodChange } from './pod-change';
 
-/** What all the checks make of the turnovers of one namespace. */
+/** What all the checks make of the pod changes of one namespace. */
 export function noticesIn(
   namespace: string,
   podChanges: readonly [PodChange, ...PodChange[]],

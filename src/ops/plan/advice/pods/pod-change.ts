@@ -26,7 +26,7 @@ export interface PodChange extends Effect {
   readonly stopsLast: number;
 }
 
-/** A turnover that starts pods. */
+/** A pod change that starts pods. */
 export interface PodStart extends PodChange {
   readonly after: KubeObject;
 }

@@ -36,7 +36,7 @@ interface Sized {
   readonly newPod?: PodSpec;
 }
 
-/** `turnovers` are all those of the namespace. Each gets its worst doubt, if it has one. */
+/** `podChanges` are all those of the namespace. Each gets its worst concern, if it has one. */
 export function quotaConcerns(
   namespace: string,
   podChanges: readonly PodChange[],
