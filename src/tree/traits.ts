@@ -11,7 +11,7 @@ import {
 // A row's `contextValue` lists its traits as `;object;kind=Pod;verb=get;`, and a menu's `when`
 // tests for them. Both sides are written here, so that they cannot drift apart.
 
-export type RowType =
+type RowType =
   | 'cluster'
   | 'namespace'
   | 'kind'

@@ -8,7 +8,7 @@ import { pack } from 'tar-stream';
 import { describe, expect, test, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { WebSocketChannels } from '../../src/ops/stream/wire/websocket-channels';
-import { CopyProgress } from '../../src/ops/stream/copy/tally';
+import { CopyProgress } from '../../src/ops/stream/copy/progress';
 import { unpack } from '../../src/ops/stream/copy/unpack';
 import { Heartbeat } from '../../src/ops/stream/wire/heartbeat';
 import { LogCursor } from '../../src/ops/stream/logs/cursor';

@@ -2,7 +2,7 @@ import { indexOf, type Line, type Place, type Stretch } from './line';
 import type { VirtualList } from './list';
 import type { LineSelection } from './selection';
 
-export interface LineActions {
+interface LineActions {
   toggleExpanded(line: Line): void;
   open(line: Place): void;
   copy(stretch: Stretch): void;

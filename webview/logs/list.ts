@@ -7,7 +7,7 @@ import { Scrollbar } from './scrollbar';
 const LEAST_ROW_HEIGHT = 16;
 const LONGEST_STEP = 4000;
 
-export interface ListModel {
+interface ListModel {
   /** Asks for an excerpt. */
   look(visibleRange: VisibleRange): void;
   /** The elements for these lines, which are all that will be in the page. */

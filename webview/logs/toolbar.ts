@@ -17,7 +17,7 @@ const TIME_UNITS = [
   ['minute', 60],
 ] as const;
 
-export interface ToolbarActions {
+interface ToolbarActions {
   read(range: Range): void;
   setLevel(level: Level | undefined): void;
   setAppearance(appearance: Appearance): void;

@@ -13,7 +13,7 @@ export interface Size {
 /** A size around its middle. */
 export type Place = Point & Size;
 
-export interface Ends {
+interface Ends {
   readonly from: string;
   readonly to: string;
 }

@@ -1,12 +1,12 @@
 import type { HealthMark, RowMenu, RowRequest } from '../shared/protocol';
 
 /** An age, which the page keeps ticking. */
-export interface Moment {
+interface Moment {
   readonly since: number;
 }
 
 /** A measured amount, with its past since the table was opened, from 0 to 1. */
-export interface Gauge {
+interface Gauge {
   readonly text: string;
   readonly value: number;
   readonly trend?: readonly number[];

@@ -47,7 +47,7 @@ function pickOrOnly<T>(
     : pick(choices, { title: call.title, placeholder });
 }
 
-export const applicationParam = askable<Application>({
+const applicationParam = askable<Application>({
   args: [applicationArg],
   given(call) {
     const name = call.given(applicationArg) ?? clickedNames(call)[0];

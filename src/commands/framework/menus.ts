@@ -30,7 +30,7 @@ interface Placement {
 }
 
 export const ROW_MENU = 'view/item/context';
-export const PAGE_MENU = 'webview/context';
+const PAGE_MENU = 'webview/context';
 export const MORE_MENU = 'kubeops.more';
 
 const isOneOf = (key: string, values: readonly string[]) =>

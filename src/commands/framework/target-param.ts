@@ -39,7 +39,7 @@ export interface Target {
 
 export type Targets = readonly [Target, ...Target[]];
 
-export interface TargetOptions extends KindFilter {
+interface TargetOptions extends KindFilter {
   /** For a call that names no kind. If only one kind is accepted, that is the default. */
   readonly defaultKind?: TypeRef;
 }

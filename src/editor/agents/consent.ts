@@ -12,7 +12,7 @@ import { describeAgent, type Agent } from './agent';
 type Decision = 'always' | 'thisTime' | 'no';
 
 /** The person's answer for one server. The alias is the one that was asked about. */
-export interface Consent {
+interface Consent {
   readonly server: string;
   readonly alias: string;
   readonly decision: Decision;

@@ -5,7 +5,7 @@ import type { Services } from '../window/services';
 import { OBJECT_SCHEME } from '../window/subject';
 
 /** What a save of a live document is for. Only `apply` writes to the cluster. */
-export type SaveIntent = 'apply' | 'ask' | 'draft';
+type SaveIntent = 'apply' | 'ask' | 'draft';
 
 /** The editor's commands that save every document. */
 const SAVING_ALL = [

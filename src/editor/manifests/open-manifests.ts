@@ -19,7 +19,7 @@ export const MANIFEST_SELECTOR: vscode.DocumentFilter[] = [
   { pattern: '**/{*.yaml,*.yml,*.j2,*.jinja,*.jinja2,Kustomization}' },
 ];
 
-export interface OpenManifest extends ScannedManifests {
+interface OpenManifest extends ScannedManifests {
   /** A template or a kustomization, and a very large file, have no objects until a command reads them. */
   readonly type: 'plain' | 'generator' | 'large';
 }

@@ -15,7 +15,7 @@ const BOLD = '\x1b[0;1m';
 
 type Start = (signal: AbortSignal) => Promise<RemoteProcess>;
 
-export interface TerminalSession {
+interface TerminalSession {
   readonly start: Start;
   /** Absent if it cannot be started again after it has ended. */
   readonly restart?: Start;

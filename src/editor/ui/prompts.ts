@@ -15,7 +15,7 @@ export type Remark = vscode.QuickPickItem & { readonly value?: never };
 
 export type Choices<T> = readonly (Choice<T> | Remark)[];
 
-export interface PickOptions<T> {
+interface PickOptions<T> {
   readonly title: string;
   readonly placeholder?: string;
   /** Offers what was typed as a choice too. */
@@ -106,7 +106,7 @@ export function literal<T extends vscode.QuickPickItem>(item: T): T {
   };
 }
 
-export interface AskOptions extends Omit<vscode.InputBoxOptions, 'validateInput'> {
+interface AskOptions extends Omit<vscode.InputBoxOptions, 'validateInput'> {
   /** Says what is wrong with the text, if anything. */
   readonly check?: (text: string) => string | vscode.InputBoxValidationMessage | undefined;
 }

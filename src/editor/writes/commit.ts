@@ -28,7 +28,7 @@ export interface Committing extends Omit<
   readonly work?: typeof withProgress;
 }
 
-export interface Following extends Committing {
+interface Following extends Committing {
   /** Whether to follow what was written until it is healthy, or else which of it. */
   readonly follow?: boolean | ((outcome: Outcome) => boolean);
 }

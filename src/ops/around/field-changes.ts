@@ -30,7 +30,7 @@ import {
 } from './template-changes';
 
 /** It has `from` and `to` where they are short, and not secret. */
-export interface FieldChange {
+interface FieldChange {
   readonly type: 'added' | 'removed' | 'changed';
   readonly field: string;
   readonly from?: string;

@@ -23,7 +23,7 @@ export interface MapBox {
   readonly isSubject: boolean;
 }
 
-export interface MapDrawing {
+interface MapDrawing {
   readonly boxes: readonly MapBox[];
   readonly edges: readonly MapEdge[];
   readonly foldedKinds: readonly string[];

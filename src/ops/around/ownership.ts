@@ -36,7 +36,7 @@ export function descendantsOf(object: KubeObject, lookup: Lookup): KubeObject[] 
   return ownedAmong(object, candidates.flat());
 }
 
-export interface Ancestor {
+interface Ancestor {
   readonly named: Named;
   readonly object: LookupResult;
 }

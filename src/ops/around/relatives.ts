@@ -29,7 +29,7 @@ import {
 import { ancestorsOf, descendantsOf } from './ownership';
 import { namesIn, usersOf, type Referrer } from './users';
 
-export type Relation = 'owns' | 'ownedBy' | 'uses' | 'usedBy' | 'selects' | 'selectedBy';
+type Relation = 'owns' | 'ownedBy' | 'uses' | 'usedBy' | 'selects' | 'selectedBy';
 
 export interface Relative {
   readonly ref: Ref;
@@ -86,7 +86,7 @@ function using(object: KubeObject, lookup: Lookup): Relative[] {
   return usersOf([named], lookup)(named).map((user) => asRelative(lookup, user));
 }
 
-export function podsSelectedBy(object: KubeObject, lookup: Lookup): Relative[] {
+function podsSelectedBy(object: KubeObject, lookup: Lookup): Relative[] {
   const selector = selectorOf(object);
   if (!selector) return [];
   const labelSelector = formatSelector(selector.value) || undefined;
@@ -144,7 +144,7 @@ export function relativesOf(object: KubeObject, lookup: Lookup) {
   }));
 }
 
-export interface RelativeGroup {
+interface RelativeGroup {
   readonly title: 'Uses' | 'Used by' | 'Exposed by' | 'Selected by';
   readonly relatives: readonly Relative[];
 }

@@ -34,7 +34,7 @@ import { objectsUsedBy } from './relatives';
 import { revisionLog, type RevisionEdit } from './revision-log';
 import { untimedWritesTo, writesTo, type ObjectWrite } from './writes';
 
-export type TimelineSource =
+type TimelineSource =
   'event' | 'revision' | 'fields' | 'absence' | 'container' | 'helm' | 'journal';
 
 /** A warning is never `routine`. */

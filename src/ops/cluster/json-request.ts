@@ -5,7 +5,7 @@ export interface JsonRequest extends Omit<Request, 'body'> {
   readonly body?: unknown;
 }
 
-export interface JsonResponse extends Response {
+interface JsonResponse extends Response {
   /** Undefined when the answer has no content. */
   readonly body: unknown;
 }

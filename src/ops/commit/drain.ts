@@ -47,7 +47,7 @@ export interface DrainReport {
   readonly error?: OpsError;
 }
 
-export interface DrainRun extends Omit<CommitOptions, 'wait'> {
+interface DrainRun extends Omit<CommitOptions, 'wait'> {
   /** Told which pods a node has when its turn comes. */
   readonly onRelisted?: (node: string, verdicts: readonly PodVerdict[]) => void;
 }

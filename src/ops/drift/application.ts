@@ -8,7 +8,7 @@ import type { MemberSyncStatus, Survey, Surveyor } from './survey';
 
 const WORST_FIRST: readonly HealthState[] = ['failed', 'progressing', 'terminating', 'unknown'];
 
-export interface MemberStatus extends MemberSyncStatus {
+interface MemberStatus extends MemberSyncStatus {
   /** With its verdict. Null if it is not there, and undefined if that is not known. */
   readonly row?: Row | null;
   readonly health?: Health;

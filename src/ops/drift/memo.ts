@@ -10,7 +10,7 @@ const QUIET_MS = 2000;
 const PATIENCE_MS = 3000;
 const RETRY_MS = 30_000;
 
-export interface Remembered<T> {
+interface Remembered<T> {
   readonly value?: T;
   /** Why the last check gave no value. */
   readonly error?: OpsError;
@@ -18,7 +18,7 @@ export interface Remembered<T> {
   readonly isChecking: boolean;
 }
 
-export interface Question<T> {
+interface Question<T> {
   /** What the result depends on. It is compared by identity. */
   readonly basis: unknown;
   /** Whether a value is still right, though its basis has changed. */

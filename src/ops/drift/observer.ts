@@ -14,7 +14,7 @@ import { Verdicts } from '../problems';
 /** Changes that come faster than this are taken together. */
 const PACE_MS = 150;
 
-export interface Judged {
+interface Judged {
   readonly row: Row;
   readonly health: Health;
 }

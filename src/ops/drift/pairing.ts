@@ -16,7 +16,7 @@ import {
 import { referencesOf } from '../relations';
 
 /** What a source adds to the names of its objects. */
-export interface Naming {
+interface Naming {
   /** Those of the outermost kustomization come first. */
   readonly prefixes?: readonly string[];
   readonly suffixes?: readonly string[];

@@ -16,7 +16,7 @@ import { groupBy, isRecord, valueAt, withValueAt, type KubeObject } from '../mod
 import { displacedFields } from '../plan';
 
 /** A difference whose live field may be another than the manifest's. */
-export interface Deviation extends Difference {
+interface Deviation extends Difference {
   readonly inManifest: Steps;
 }
 

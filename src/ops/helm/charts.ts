@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import { errorAt, parseValue, readTextFile } from '../manifest';
 import { hasCode, isWithinFolder, OpsError, stringifyJson, valueAt } from '../model';
 import { runHelm, type Helm } from './program';
-import type { Chart } from './record';
+import type { HelmChart } from './record';
 import { Redactor } from './redaction';
 
 const CHART_FILE = 'Chart.yaml';
@@ -30,7 +30,7 @@ export function chartAbove(file: string): string | undefined {
 }
 
 /** What to give helm for a chart. A kept copy is written into `scratch` first. */
-export async function chartArgument(chart: Chart, scratch: string): Promise<string> {
+export async function chartArgument(chart: HelmChart, scratch: string): Promise<string> {
   if (typeof chart === 'string') return chart;
   const { metadata, values, schema, templates, files } = chart;
   const folder = join(scratch, 'chart');
@@ -72,7 +72,7 @@ export async function fingerprintOf(paths: readonly string[]): Promise<string> {
 }
 
 /** Gives an error of helm's the place in the chart's folder that it names. */
-export function placeInChart(error: unknown, chart: Chart): unknown {
+export function placeInChart(error: unknown, chart: HelmChart): unknown {
   if (!hasCode(error, 'Failed') || typeof chart !== 'string' || !isChart(chart)) return error;
   const [, name, line = 1, column = 1] =
     /[\s("][^\s("/]+\/((?:templates|charts)\/[^\s:")]+)(?::(\d+))?(?::(\d+))?/.exec(
@@ -87,7 +87,7 @@ export function placeInChart(error: unknown, chart: Chart): unknown {
   });
 }
 
-export interface Rendering {
+interface Rendering {
   readonly folder: string;
   readonly release: string;
   readonly namespace: string;

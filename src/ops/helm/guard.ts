@@ -17,7 +17,7 @@ export interface Cleanup {
   readonly profile?: StaticProfile;
 }
 
-export interface Guard {
+interface Guard {
   /** Each field replaces the one that was told before. */
   readonly tell: (news: Cleanup) => void;
   /** Has it clean up now. */

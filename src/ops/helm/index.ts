@@ -4,7 +4,7 @@ export * from './dry-run';
 export * from './kept-chart';
 export type { Helm } from './program';
 export * from './real-run';
-export { parseRecord, type Chart, type Hook, type ReleaseRecord } from './record';
+export { parseRecord, type HelmChart, type ReleaseRecord } from './record';
 export { DONE, jsonResponse, type RelayResponse as RelayAnswer } from './relay';
 export * from './releases';
 export * from './revisions';

@@ -13,7 +13,7 @@ const WINDING_UP_MS = 10_000;
 /** A login's token may expire while a hook runs. */
 const CREDENTIAL_REFRESH_MS = 60_000;
 
-export interface RealRun {
+interface RealRun {
   readonly session: HelmSession;
   readonly record: PendingRecord;
   readonly write: (write: HelmWrite) => Promise<RelayResponse>;

@@ -15,7 +15,7 @@ import type { Values } from './values';
 
 const MOST_UNPACKED_MIB = 64;
 
-export interface Hook {
+interface Hook {
   readonly name: string;
   readonly kind: string;
   /** Its template. */
@@ -63,7 +63,7 @@ export interface ReleaseRecord {
 }
 
 /** A folder, anything else that helm takes, or the copy that a revision has kept. */
-export type Chart = string | ReleaseRecord['chart'];
+export type HelmChart = string | ReleaseRecord['chart'];
 
 export function parseRecord(text: string): ReleaseRecord {
   const record = parseJson(text);

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { readTextFile, readVariables } from '../manifest';
 import { hiderOf, leavesOf, SECRET_MASK, toOpsError, type OpsError } from '../model';
 import { runHelm, type Helm } from './program';
-import type { Chart } from './record';
+import type { HelmChart } from './record';
 
 /** A shorter value is rarely a secret, and is often a word that the message needs. */
 const SHORTEST_HIDDEN = 6;
@@ -24,7 +24,7 @@ const IN_BRACKETS = /[{[,]\s*(?:(?:[\w./-]+|"[^"]*"):\s*)?|[}\]]/;
 
 /** Everywhere that one run of helm takes values from. */
 export interface ValueSources {
-  readonly chart?: Chart;
+  readonly chart?: HelmChart;
   readonly version?: string;
   readonly files?: readonly string[];
   readonly texts?: readonly string[];
@@ -35,7 +35,7 @@ export interface ValueSources {
  * All that may be a value in a text, whether or not it is valid YAML. Helm reads texts that our parser
  * refuses, and quotes from those that it refuses itself.
  */
-export function valuesInText(text: string): string[] {
+function valuesInText(text: string): string[] {
   return text
     .split(/\r\n?|\n/)
     .filter((line) => !/^\s*#/.test(line))

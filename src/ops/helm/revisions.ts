@@ -64,7 +64,7 @@ export function recordName({ name }: ReleaseName, revision: number): string {
   return `${RECORD_PREFIX}${name}.v${revision}`;
 }
 
-export function isRecordName(name: string): boolean {
+function isRecordName(name: string): boolean {
   return /^sh\.helm\.release\.v1\..+\.v\d+$/.test(name);
 }
 

@@ -20,7 +20,7 @@ import {
 } from '../model';
 import { chartArgument } from './charts';
 import { runHelm, type Helm, type HelmCall, type HelmProcess } from './program';
-import { encodeRecord, type Chart, type ReleaseRecord } from './record';
+import { encodeRecord, type HelmChart, type ReleaseRecord } from './record';
 import { Redactor, type ValueSources } from './redaction';
 import { jsonResponse, withRelay, type RelayResponse, type Handler } from './relay';
 import { isAboutRecord, recordName } from './revisions';
@@ -34,7 +34,7 @@ export interface HelmJob extends Omit<HelmCall, 'args'> {
   readonly helm: Helm;
   readonly args: readonly string[];
   /** It becomes the last argument. */
-  readonly chart?: Chart;
+  readonly chart?: HelmChart;
   readonly values: ValueSources;
   /**
    * By `refKey`: objects of the release that its newest revision does not list, as a hook failed first
@@ -54,7 +54,7 @@ export interface HelmWrite {
   readonly sent?: KubeObject;
 }
 
-export interface RequestHandlers {
+interface RequestHandlers {
   readonly write: (write: HelmWrite) => Promise<RelayResponse>;
   readonly writeRecord: Handler;
   /** Any read but that of one object. By default the cluster answers it. */

@@ -17,7 +17,7 @@ import {
   Undefined,
   unpackSequence,
   type Callable,
-  type Value,
+  type PythonValue,
 } from './python/values';
 import type {
   CallArgument,
@@ -35,14 +35,14 @@ const STEPS_OF_A_ROUND = 4;
 /** What all the texts of one render share. */
 export interface JinjaEnvironment {
   readonly library: Library;
-  readonly variable: (name: string) => Value | undefined;
+  readonly variable: (name: string) => PythonValue | undefined;
   /** What `{{ none }}` prints. */
   readonly none: string;
   steps: number;
 }
 
 interface Scope {
-  readonly names: Map<string, Value>;
+  readonly names: Map<string, PythonValue>;
   readonly outer?: Scope;
 }
 
@@ -70,7 +70,7 @@ export class Interpreter {
     return output.text;
   }
 
-  evaluate(expression: Expression, scope = inside()): Value {
+  evaluate(expression: Expression, scope = inside()): PythonValue {
     return this.#step(expression.at, () => this.#valueOf(expression, scope));
   }
 
@@ -88,7 +88,7 @@ export class Interpreter {
   }
 
   /** A new list or text costs steps by its length, which bounds the memory. */
-  #made(value: Value): Value {
+  #made(value: PythonValue): PythonValue {
     if (typeof value !== 'string' && !Array.isArray(value)) return value;
     const isText = typeof value === 'string';
     refuseIfTooLong(value.length, isText ? 'text' : 'list');
@@ -144,7 +144,7 @@ export class Interpreter {
     return undefined;
   }
 
-  #assign(target: AssignmentTarget, value: Value, scope: Scope): void {
+  #assign(target: AssignmentTarget, value: PythonValue, scope: Scope): void {
     if (Array.isArray(target)) {
       const items = unpackSequence(value, target.length);
       target.forEach((each, index) => this.#assign(each, items[index] ?? null, scope));
@@ -157,9 +157,9 @@ export class Interpreter {
     }
   }
 
-  #loop(loop: Loop, over: Value, scope: Scope, output: Output, depth = 0n): Jump {
+  #loop(loop: Loop, over: PythonValue, scope: Scope, output: Output, depth = 0n): Jump {
     const { target, condition } = loop;
-    const scopeOf = (item: Value) => {
+    const scopeOf = (item: PythonValue) => {
       const inner = inside(scope);
       this.#assign(target, item, inner);
       return inner;
@@ -171,7 +171,7 @@ export class Interpreter {
 
     const length = BigInt(items.length);
     let index = 0;
-    let lastSeen: Value = null;
+    let lastSeen: PythonValue = null;
     const attributes = dictOf({
       length,
       depth: depth + 1n,
@@ -203,7 +203,7 @@ export class Interpreter {
     return undefined;
   }
 
-  #lookUp(name: string, innermost: Scope, at?: number): Value {
+  #lookUp(name: string, innermost: Scope, at?: number): PythonValue {
     for (let scope: Scope | undefined = innermost; scope; scope = scope.outer) {
       const value = scope.names.get(name);
       if (value !== undefined) return value;
@@ -211,7 +211,7 @@ export class Interpreter {
     return or(this.#environment.variable(name), new Undefined(name, at));
   }
 
-  #valueOf(node: Expression, scope: Scope): Value {
+  #valueOf(node: Expression, scope: Scope): PythonValue {
     const valueOf = (part: Expression) => this.evaluate(part, scope);
     switch (node.type) {
       case 'constant':
@@ -264,7 +264,11 @@ export class Interpreter {
     }
   }
 
-  #member(owner: Value, key: Value, { at, end }: { at: number; end: number }): Value {
+  #member(
+    owner: PythonValue,
+    key: PythonValue,
+    { at, end }: { at: number; end: number },
+  ): PythonValue {
     const item = itemOf(owner, key);
     if (item !== undefined) return item;
     const method = typeof key === 'string' ? methodOf(owner, key) : undefined;
@@ -273,7 +277,7 @@ export class Interpreter {
 
   /** In a call, a method comes before a key of its name: `list.items` is data, `list.items()` is not. */
   #callee(node: Expression, scope: Scope): Callable {
-    let callee: Value;
+    let callee: PythonValue;
     if (node.type === 'attribute') {
       const owner = this.evaluate(node.of, scope);
       callee = methodOf(owner, node.name) ?? this.#member(owner, node.name, node);
@@ -284,9 +288,14 @@ export class Interpreter {
     return typeof call === 'function' ? call : refuse(callee, 'something to call');
   }
 
-  #call(callee: Callable, first: Value[], written: readonly CallArgument[], scope: Scope): Value {
+  #call(
+    callee: Callable,
+    first: PythonValue[],
+    written: readonly CallArgument[],
+    scope: Scope,
+  ): PythonValue {
     let args = first;
-    const keywords = new Map<string, Value>();
+    const keywords = new Map<string, PythonValue>();
     for (const { name, value: expression } of written) {
       const value = this.evaluate(expression, scope);
       if (name === '**') mappingOf(value).forEach((item, key) => keywords.set(strOf(key), item));
@@ -300,7 +309,7 @@ export class Interpreter {
   #macro({ parameters, body }: Macro, scope: Scope): Callable {
     return (args, keywords) => {
       const inner = inside(scope);
-      const others = new Map<Value, Value>(keywords);
+      const others = new Map<PythonValue, PythonValue>(keywords);
       const take = (name: string) => (others.delete(name) ? keywords.get(name) : undefined);
       inner.names
         .set('caller', or(take('caller'), new Undefined('caller')))

@@ -6,7 +6,7 @@ import { libraryWith } from './library';
 import { GLOBALS } from './library/globals';
 import { SALT_OVERRIDES, saltGlobals } from './library/salt';
 import { entryOf } from './python/signature';
-import { Undefined, type Value } from './python/values';
+import { Undefined, type PythonValue } from './python/values';
 import type { Spacing } from './syntax/lexer';
 import { parseTemplate } from './syntax/statements';
 import { valueOf, type TemplateContext } from './variables';
@@ -37,8 +37,8 @@ export function renderJinja(text: string, context: TemplateContext, dialect: Tem
     lstripBlocks: option('lstrip_blocks', false),
   };
 
-  const known = new Map<string, Value | undefined>();
-  const variable = (name: string): Value | undefined => {
+  const known = new Map<string, PythonValue | undefined>();
+  const variable = (name: string): PythonValue | undefined => {
     if (known.has(name)) return known.get(name);
     const given = entryOf(context, name);
     const expand = (each: string) =>

@@ -3,15 +3,15 @@ import { fail } from './error';
 import { isJson, loadJson } from './python/json';
 import { loadOneYaml } from './python/load-yaml';
 import { strOf } from './python/text';
-import { isDict, type Value } from './python/values';
+import { isDict, type PythonValue } from './python/values';
 
 /** Plain JSON by name, or what `parseVariables` gives. */
 export type TemplateContext = Readonly<Record<string, unknown>>;
 
 /** A variable from a file. JSON cannot hold it: 2.0 would be 2, and numeric keys would be sorted. */
-export class FileVariable {
+class FileVariable {
   constructor(
-    readonly value: Value,
+    readonly value: PythonValue,
     /** The texts of the file that are tagged `!unsafe`, and so are no templates. */
     readonly literals: ReadonlySet<string>,
   ) {}
@@ -28,17 +28,17 @@ export function parseVariables(text: string): TemplateContext {
 }
 
 /** A copy for one render, which may change it. `expand` gives the value of each text. */
-export function valueOf(variable: unknown, expand: (text: string) => Value): Value {
+export function valueOf(variable: unknown, expand: (text: string) => PythonValue): PythonValue {
   const literals = variable instanceof FileVariable ? variable.literals : undefined;
-  const copy = (data: unknown): Value => {
+  const copy = (data: unknown): PythonValue => {
     if (typeof data === 'string') return literals?.has(data) ? data : expand(data);
     if (Array.isArray(data)) return data.map(copy);
-    if (data instanceof Map) return copyEntries([...(data as Map<Value, Value>)]);
-    if (literals) return data as Value;
+    if (data instanceof Map) return copyEntries([...(data as Map<PythonValue, PythonValue>)]);
+    if (literals) return data as PythonValue;
     if (isRecord(data)) return copyEntries(Object.entries(data));
-    return Number.isSafeInteger(data) ? BigInt(data as number) : ((data ?? null) as Value);
+    return Number.isSafeInteger(data) ? BigInt(data as number) : ((data ?? null) as PythonValue);
   };
-  const copyEntries = (entries: [Value, unknown][]) =>
+  const copyEntries = (entries: [PythonValue, unknown][]) =>
     new Map(entries.flatMap(([key, item]) => (item === undefined ? [] : [[key, copy(item)]])));
   return copy(variable instanceof FileVariable ? variable.value : variable);
 }

@@ -21,7 +21,7 @@ export interface Suggestion {
 }
 
 /** The best come first. Each replaces the span. */
-export interface Completion extends Span {
+interface Completion extends Span {
   readonly suggestions: readonly Suggestion[];
 }
 

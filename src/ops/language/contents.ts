@@ -11,13 +11,13 @@ import {
 } from '../model';
 
 /** A field that names another part of the same object. */
-export interface InnerReference extends Located<string> {
+interface InnerReference extends Located<string> {
   readonly to: 'volume' | 'port';
   readonly declared: readonly Located<string>[];
 }
 
 export const NAME: FieldPath = ['metadata', 'name'];
-export const DATA_FIELDS = ['data', 'stringData', 'binaryData'];
+const DATA_FIELDS = ['data', 'stringData', 'binaryData'];
 
 const PORT_USES = ['livenessProbe', 'readinessProbe', 'startupProbe']
   .concat('lifecycle.postStart', 'lifecycle.preStop')

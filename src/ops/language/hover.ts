@@ -7,7 +7,7 @@ import type { LanguageContext } from './context';
 import { spellQuantity, spellSchedule, typeName } from './values';
 
 /** All of it is plain text, which may come from a cluster. */
-export interface Explanation extends Span {
+interface Explanation extends Span {
   /** `replicas: integer` */
   readonly title: string;
   readonly paragraphs: readonly string[];

@@ -92,7 +92,7 @@ export function headOfNode(node: Sketch): Span {
   return { start, end };
 }
 
-export function touches({ start, end }: Span, offset: number): boolean {
+function touches({ start, end }: Span, offset: number): boolean {
   return start <= offset && offset <= end;
 }
 

@@ -7,7 +7,7 @@ import { documentsIn, headOfNode, nodeAt, objectsIn } from './places';
 import { sketch } from './sketch';
 import type { Workspace, WorkspaceObject } from './workspace';
 
-export interface OutlineEntry extends Span {
+interface OutlineEntry extends Span {
   /** `Deployment/web` */
   readonly label: string;
   readonly namespace?: string;

@@ -20,7 +20,7 @@ import { Lookups } from './lookups';
 import { LanguageContext, type Situation } from './context';
 import { Workspace } from './workspace';
 
-export interface LineFinding {
+interface LineFinding {
   readonly severity: FindingSeverity;
   readonly message: string;
   readonly file?: string;
@@ -28,7 +28,7 @@ export interface LineFinding {
   readonly line: number;
 }
 
-export interface Validation {
+interface Validation {
   /** Without one, no request is sent. */
   readonly cluster?: Cluster;
   readonly namespace?: string;

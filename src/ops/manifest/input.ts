@@ -163,7 +163,7 @@ function withSkipped(
   return [{ ...first, warnings: [...warnings, ...first.warnings] }, ...rest];
 }
 
-export type InputEntry = FolderEntry & { readonly named?: true };
+type InputEntry = FolderEntry & { readonly named?: true };
 
 /** All that reading an input would open, run or fetch. */
 export async function* inputEntriesOf(

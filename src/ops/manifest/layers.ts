@@ -6,7 +6,7 @@ import { kustomizationIn } from './kustomize';
 import { readDocuments } from './yaml/documents';
 
 /** One kustomization of a build. */
-export interface KustomizeLayer {
+interface KustomizeLayer {
   /** Its own file, and every file that it names. */
   readonly files: readonly string[];
   /** Those of the files that hold whole objects. */

@@ -26,7 +26,7 @@ export interface SourceLocation {
   readonly column: number;
 }
 
-export interface ErrorDetails {
+interface ErrorDetails {
   readonly cluster?: string;
   readonly ref?: Ref;
   /** The next step to take, as a sentence. */

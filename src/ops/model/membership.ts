@@ -15,7 +15,7 @@ export const SET_ID_LABEL = 'applyset.kubernetes.io/id';
 /** Names the set and the object itself, because controllers and people copy labels to other objects. */
 const TRACKING_ANNOTATION = 'kubeops/tracking-id';
 
-export const SET_LABEL_PATH: FieldPath = ['metadata', 'labels', PART_OF_LABEL];
+const SET_LABEL_PATH: FieldPath = ['metadata', 'labels', PART_OF_LABEL];
 const TRACKING_PATH: FieldPath = ['metadata', 'annotations', TRACKING_ANNOTATION];
 /** Where an object says that it belongs to an application. */
 export const MARK_PATHS = [SET_LABEL_PATH, TRACKING_PATH];

@@ -14,7 +14,7 @@ import { writeStage } from './stage';
 
 const NOBODY = 65_534;
 
-export interface DebugOptions {
+interface DebugOptions {
   readonly image: string;
   /** The container whose processes the new one shares. */
   readonly target?: string;

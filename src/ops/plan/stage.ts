@@ -25,7 +25,7 @@ export type Stage =
   | ({ readonly type: 'checkNodeEmpty' } & NodeDrain);
 
 /** Its changes are made concurrently. */
-export interface WriteStage {
+interface WriteStage {
   readonly type: 'write';
   readonly changes: readonly Change[];
   /** If one of them fails, the later stages are skipped. That is so for every other type of stage. */

@@ -30,7 +30,7 @@ import {
 } from './listed';
 import { screenIngresses, screenServices } from './routing';
 
-export interface ScreeningContext {
+interface ScreeningContext {
   /** The cluster-scoped rows. */
   readonly cluster: RowsByKind;
   /** Until all of a kind are known, one may only seem to be missing. */

@@ -19,7 +19,7 @@ export function monitorCluster(
   return monitor;
 }
 
-export interface VerdictOptions {
+interface VerdictOptions {
   /** The view lists all namespaces at once, so one watch of each kind is less than one in each. */
   readonly isAcrossNamespaces?: boolean;
   /** For a single answer, which must not be one that another view read a moment ago. */

@@ -27,7 +27,7 @@ import { loadBatch } from './batch';
 import type { ProjectHost } from './host';
 import { otherNamespaceNotices, unsavedNotices } from './source-notices';
 
-export interface PlannedApply {
+interface PlannedApply {
   readonly plan: Plan;
   /** What the plan applies, if it has that from manifests. */
   readonly objects: readonly ResolvedManifest[];

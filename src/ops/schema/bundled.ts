@@ -11,7 +11,7 @@ export interface KnownKind extends TypeRef {
 }
 
 /** What `npm run schemas` writes. */
-export interface Bundle {
+interface Bundle {
   /** The release of Kubernetes, such as `1.34`. */
   readonly release: string;
   readonly kinds: readonly KnownKind[];

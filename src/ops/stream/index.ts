@@ -1,6 +1,6 @@
 export { copyFrom } from './copy/download';
 export * from './copy/files';
-export type { CopyOptions, CopyResult } from './copy/tally';
+export type { CopyOptions, CopyResult } from './copy/progress';
 export { copyTo } from './copy/upload';
 export * from './exec/debug';
 export { accessContainer, type ContainerAccess, type RemoteProcess } from './exec/process';

@@ -20,7 +20,7 @@ import {
 import { describeAround, lookAround, type AroundRequest } from './look';
 import { PageCluster } from '../panels/page-cluster';
 
-export interface TimelineRequest extends AroundRequest {
+interface TimelineRequest extends AroundRequest {
   readonly sinceSeconds?: number;
 }
 

@@ -11,7 +11,7 @@ export interface PanelRequest {
   readonly cluster: string;
 }
 
-export interface PageMessage {
+interface PageMessage {
   readonly type: string;
 }
 

@@ -34,7 +34,7 @@ import {
 } from './columns';
 import { TableRows } from './rows';
 
-export interface TableRequest extends PanelRequest, Narrowing, FilterAndOrder {
+interface TableRequest extends PanelRequest, Narrowing, FilterAndOrder {
   readonly type: TypeRef;
   /** `Pods` */
   readonly plural: string;

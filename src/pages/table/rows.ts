@@ -22,7 +22,7 @@ import {
 } from '../../ops';
 import type { UsageWithTrends } from './columns';
 
-export const keyOfRow = ({ metadata }: Row) => metadata.uid ?? qualifiedName(metadata);
+const keyOfRow = ({ metadata }: Row) => metadata.uid ?? qualifiedName(metadata);
 
 /** One kind's rows in some namespaces, with their usage while that is wanted. */
 export class TableRows implements Disposable {

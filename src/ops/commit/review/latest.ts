@@ -45,7 +45,7 @@ function isAboutName(change: Change): change is ApplyChange & { recreates?: unde
   return change.type === 'apply' && !change.recreates;
 }
 
-export function isRecreated(was: KubeObject | null, is: KubeObject | null): boolean {
+function isRecreated(was: KubeObject | null, is: KubeObject | null): boolean {
   return was !== null && is !== null && was.metadata.uid !== is.metadata.uid;
 }
 

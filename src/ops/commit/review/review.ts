@@ -22,7 +22,7 @@ import { ifAlarming, podNoticesAfter, podNoticesOf } from './pods';
 import type { ReviewPrompt, PlanReviewer, Review, ReviewAction } from './reviewer';
 import { conflictsIn, contestedIn, leaving, proceedActions } from './actions';
 
-export interface Reviewing {
+interface Reviewing {
   readonly reviewer: PlanReviewer;
   readonly isProtected: boolean;
   readonly asking?: ReviewPrompt;

@@ -13,7 +13,7 @@ const GROWTH_PER_ANSWER = 0.1;
 const ROUND_TRIP_LASTS_MS = 60_000;
 
 /** Reads have turns of their own, as an admission webhook can hold every write up. */
-export type Lane = 'read' | 'write';
+type Lane = 'read' | 'write';
 
 /** Decides how many requests are in flight: more at a distance, and fewer when the server says 429. */
 export class Throttle {

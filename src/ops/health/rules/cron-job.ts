@@ -3,7 +3,7 @@ import { failing, ready, type Health } from '../health';
 import { jobHealth } from './workloads';
 
 /** One Job of a CronJob, scheduled or started by hand. */
-export interface JobRun {
+interface JobRun {
   readonly metadata: { readonly name: string };
   readonly created?: string;
   readonly health?: Health;

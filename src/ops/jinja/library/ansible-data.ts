@@ -15,17 +15,19 @@ import {
   Undefined,
   wholeOf,
   type Dict,
-  type Value,
+  type PythonValue,
 } from '../python/values';
 import { distinct } from './list-filters';
 
 /** The items of `list` that `other` holds, or those that it lacks. */
-function among(list: Value, other: Value, held: boolean): Value[] {
+function among(list: PythonValue, other: PythonValue, held: boolean): PythonValue[] {
   const others = new Set(iterate(other).map(reprOf));
   return iterate(list).filter((item) => others.has(reprOf(item)) === held);
 }
 
-const LIST_MERGES: Partial<Record<string, (old: Value[], added: Value[]) => Value[]>> = {
+const LIST_MERGES: Partial<
+  Record<string, (old: PythonValue[], added: PythonValue[]) => PythonValue[]>
+> = {
   replace: (_, added) => added,
   keep: (old) => old,
   append: (old, added) => [...old, ...added],
@@ -34,9 +36,13 @@ const LIST_MERGES: Partial<Record<string, (old: Value[], added: Value[]) => Valu
   prepend_rp: (old, added) => [...added, ...among(old, added, false)],
 };
 
-function combine(dicts: readonly Value[], recursive: Value = false, lists: Value = 'replace') {
+function combine(
+  dicts: readonly PythonValue[],
+  recursive: PythonValue = false,
+  lists: PythonValue = 'replace',
+) {
   const mergeLists = LIST_MERGES[strOf(lists)] ?? fail('There is no such "list_merge".');
-  const merge = (base: Dict, overlay: Value): Dict => {
+  const merge = (base: Dict, overlay: PythonValue): Dict => {
     const merged = new Map(base);
     for (const [key, added] of mappingOf(overlay)) {
       const old = base.get(key);
@@ -49,7 +55,7 @@ function combine(dicts: readonly Value[], recursive: Value = false, lists: Value
   return flatten([...dicts], 1, true).reduce(merge, new Map());
 }
 
-function flatten(list: Value, levels: number, skipNulls: boolean): Value[] {
+function flatten(list: PythonValue, levels: number, skipNulls: boolean): PythonValue[] {
   return iterate(list).flatMap((item) => {
     if (skipNulls && (item === null || item === 'None' || item === 'null')) return [];
     return Array.isArray(item) && levels > 0 ? flatten(item, levels - 1, skipNulls) : [item];
@@ -57,9 +63,9 @@ function flatten(list: Value, levels: number, skipNulls: boolean): Value[] {
 }
 
 function zip(
-  lists: readonly Value[],
+  lists: readonly PythonValue[],
   lengthOf: (...lengths: number[]) => number,
-  fill: Value = null,
+  fill: PythonValue = null,
 ) {
   const columns = lists.map(iterate);
   return Array.from({ length: lengthOf(...columns.map(({ length }) => length)) }, (_, index) =>
@@ -67,7 +73,7 @@ function zip(
   );
 }
 
-const required = (value: Value, key: Value) =>
+const required = (value: PythonValue, key: PythonValue) =>
   or(itemOf(value, key), new Undefined(`the key ${typeof key === 'string' ? key : 'of an item'}`));
 
 /** Ansible's filters of lists, mappings and numbers. */
@@ -81,12 +87,12 @@ export const ANSIBLE_DATA_FILTERS: Table = {
     takes('recursive? list_merge?', (...options) => combine(dicts, ...options))([], keywords),
   dict2items: takes('mydict key_name? value_name?', (dict, key = 'key', value = 'value') =>
     [...mappingOf(dict)].map(([name, item]) =>
-      new Map<Value, Value>().set(key, name).set(value, item),
+      new Map<PythonValue, PythonValue>().set(key, name).set(value, item),
     ),
   ),
   difference: takes('a b', (a, b) => distinct(among(a, b, false))),
   extract: takes('item container morekeys?', (key, container, more = []) =>
-    [key, ...(Array.isArray(more) ? more : [more])].reduce<Value>(
+    [key, ...(Array.isArray(more) ? more : [more])].reduce<PythonValue>(
       (value, step) => or(itemOf(value, step), new Undefined('the extracted item')),
       container,
     ),
@@ -115,7 +121,7 @@ export const ANSIBLE_DATA_FILTERS: Table = {
       columns.reduce((rows, { length }) => rows * length, 1),
       'list',
     );
-    return columns.reduce<Value[][]>(
+    return columns.reduce<PythonValue[][]>(
       (rows, column) => rows.flatMap((row) => column.map((item) => tuple([...row, item]))),
       [[]],
     );

@@ -17,14 +17,14 @@ import {
   tuple,
   wholeOf,
   type Callable,
-  type Value,
+  type PythonValue,
 } from '../python/values';
 import { fromMethod, indentOf, textual } from './text-filters';
 
 const ANSIBLE_NAMESPACE = '361e6d51-faec-444a-9079-341386da8e2e';
 const UNITS = 'BKMGTPEZY';
 
-export function digest(algorithm: string, data: string | Buffer): string {
+function digest(algorithm: string, data: string | Buffer): string {
   if (!getHashes().includes(algorithm)) fail('There is no such hash.');
   return createHash(algorithm).update(data).digest('hex');
 }
@@ -32,14 +32,14 @@ export function digest(algorithm: string, data: string | Buffer): string {
 export const hashing = (algorithm: string) => textual((text) => digest(algorithm, text));
 
 /** A UUID of version 5. */
-export function uuidOf(value: Value, namespace: Value = ANSIBLE_NAMESPACE): string {
+export function uuidOf(value: PythonValue, namespace: PythonValue = ANSIBLE_NAMESPACE): string {
   const prefix = Buffer.from(stringOf(namespace).replaceAll('-', ''), 'hex');
   const hex = digest('sha1', Buffer.concat([prefix, Buffer.from(strOf(value))]));
   const variant = ((parseInt(hex.charAt(16), 16) & 3) | 8).toString(16);
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, `$1-$2-5$3-${variant}$4-$5`);
 }
 
-function encodingOf(name: Value): BufferEncoding {
+function encodingOf(name: PythonValue): BufferEncoding {
   const encoding = stringOf(name).replace(/[-_]/g, '');
   return Buffer.isEncoding(encoding) ? encoding : fail('There is no such encoding.');
 }
@@ -52,7 +52,7 @@ export const b64decode = takes('string encoding?', (value, encoding = 'utf-8') =
 );
 
 /** A fault is reported at the filter, since its place in the loaded text is none in the template. */
-export function loading(load: (text: string) => Value): Callable {
+export function loading(load: (text: string) => PythonValue): Callable {
   return unary((value) => {
     try {
       return typeof value === 'string' ? load(value) : (isTruthy(value), value);
@@ -63,7 +63,7 @@ export function loading(load: (text: string) => Value): Callable {
   });
 }
 
-export function toJson(defaults: { indent: Value; sortKeys: boolean }): Callable {
+function toJson(defaults: { indent: PythonValue; sortKeys: boolean }): Callable {
   return takes(
     'value indent? sort_keys? ensure_ascii? separators?',
     (value, indent = defaults.indent, sort = defaults.sortKeys, ascii = true, separators = null) =>
@@ -76,7 +76,7 @@ export function toJson(defaults: { indent: Value; sortKeys: boolean }): Callable
   );
 }
 
-function toYaml(defaults: { indent: Value; flow: Value }): Callable {
+function toYaml(defaults: { indent: PythonValue; flow: PythonValue }): Callable {
   return takes(
     'value indent? width? sort_keys? default_flow_style? explicit_start?',
     (
@@ -99,7 +99,10 @@ function toYaml(defaults: { indent: Value; flow: Value }): Callable {
   );
 }
 
-function regexSearch([value = null, pattern = null, ...groups]: readonly Value[], flags: Value[]) {
+function regexSearch(
+  [value = null, pattern = null, ...groups]: readonly PythonValue[],
+  flags: PythonValue[],
+) {
   const match = regexOf(pattern, flags[0] ?? false, flags[1] ?? false).exec(strOf(value));
   if (!match || groups.length === 0) return match?.[0] ?? null;
   return groups.map((group) => matchGroup(match, stringOf(group).replace(/^\\(?:g<)?|>$/g, '')));

@@ -8,10 +8,10 @@ import {
   wholeOf,
   type Callable,
   type Keywords,
-  type Value,
+  type PythonValue,
 } from '../python/values';
 
-const dict = ([entries = []]: readonly Value[], keywords: Keywords) =>
+const dict = ([entries = []]: readonly PythonValue[], keywords: Keywords) =>
   new Map([...dictItemsOf(entries), ...keywords]);
 
 const lookup: Callable = () =>
@@ -29,7 +29,7 @@ export const GLOBALS: Table = {
       next: () => moveTo(position + 1),
       reset: () => (moveTo(0), null),
     });
-    const moveTo = (next: number): Value => {
+    const moveTo = (next: number): PythonValue => {
       const left = items[position] ?? null;
       position = next % items.length;
       attributes.set('current', items[position] ?? null);

@@ -17,7 +17,7 @@ import {
   Undefined,
   wholeOf,
   type Callable,
-  type Value,
+  type PythonValue,
 } from '../python/values';
 
 /** How a filter such as `map` finds another by its name. */
@@ -27,7 +27,10 @@ export interface Library {
 }
 
 /** Reads an attribute such as `metadata.name` or 0. None stands for the item itself. */
-function getter(attribute: Value, fallback: Value = null): (item: Value) => Value {
+function getter(
+  attribute: PythonValue,
+  fallback: PythonValue = null,
+): (item: PythonValue) => PythonValue {
   const steps = attribute === null ? [] : strOf(attribute).split('.');
   return (item) => {
     const value = steps.reduce(follow, item);
@@ -35,21 +38,24 @@ function getter(attribute: Value, fallback: Value = null): (item: Value) => Valu
   };
 }
 
-function keyGetter(attribute: Value, caseSensitive: Value, fallback?: Value) {
+function keyGetter(attribute: PythonValue, caseSensitive: PythonValue, fallback?: PythonValue) {
   const get = getter(attribute, fallback);
-  return (item: Value) => {
+  return (item: PythonValue) => {
     const key = get(item);
     return typeof key === 'string' && !isTruthy(caseSensitive) ? key.toLowerCase() : key;
   };
 }
 
 /** The first of each that are alike. */
-export function distinct(items: readonly Value[], keyOf = (item: Value) => item): Value[] {
+export function distinct(
+  items: readonly PythonValue[],
+  keyOf = (item: PythonValue) => item,
+): PythonValue[] {
   const seen = new Set<string>();
   return items.filter((item) => seen.size < seen.add(reprOf(keyOf(item))).size);
 }
 
-const orUndefined = (item: Value | undefined, name: string) =>
+const orUndefined = (item: PythonValue | undefined, name: string) =>
   or(item, new Undefined(`the ${name} item of an empty list`));
 
 function extreme(name: string, largest: boolean): Callable {
@@ -58,13 +64,13 @@ function extreme(name: string, largest: boolean): Callable {
   );
 }
 
-function countOf(value: Value): number {
+function countOf(value: PythonValue): number {
   refuseIfTooLong(wholeOf(value), 'list');
   return wholeOf(value) > 0 ? wholeOf(value) : fail('The count must be at least 1.');
 }
 
-const padded = (items: Value[], length: number, fill: Value) =>
-  fill === null ? items : items.concat(Array<Value>(length - items.length).fill(fill));
+const padded = (items: PythonValue[], length: number, fill: PythonValue) =>
+  fill === null ? items : items.concat(Array<PythonValue>(length - items.length).fill(fill));
 
 const withDefault = takes('value default_value? boolean?', (value, fallback = '', falsy = false) =>
   value instanceof Undefined || (isTruthy(falsy) && !isTruthy(value)) ? fallback : value,
@@ -95,7 +101,7 @@ export const LIST_FILTERS: Table = {
     'value attribute default? case_sensitive?',
     (value, attribute, fallback = null, sensitive = false) => {
       const keyOf = keyGetter(attribute, sensitive, fallback);
-      const groups: [Value, ...Value[]][] = [];
+      const groups: [PythonValue, ...PythonValue[]][] = [];
       for (const item of sortedBy(iterate(value), keyOf)) {
         const last = groups.at(-1);
         if (last && isEqual(keyOf(last[0]), keyOf(item))) last.push(item);
@@ -144,13 +150,13 @@ export const LIST_FILTERS: Table = {
 
 /** The filters that apply a filter or a test to each item. */
 export function higherFilters({ filter, test }: Library): Table {
-  const itemsIfAny = (value: Value) => (isTruthy(value) ? iterate(value) : []);
+  const itemsIfAny = (value: PythonValue) => (isTruthy(value) ? iterate(value) : []);
   const choosing =
     (wanted: boolean, byAttribute: boolean): Callable =>
     ([value = null, ...args], keywords) => {
       const get = getter(byAttribute ? (args.shift() ?? fail('The attribute is missing.')) : null);
       const [name, ...rest] = args;
-      const passes = (item: Value) =>
+      const passes = (item: PythonValue) =>
         isTruthy(name === undefined ? item : test(stringOf(name))([item, ...rest], keywords));
       return itemsIfAny(value).filter((item) => passes(get(item)) === wanted);
     };

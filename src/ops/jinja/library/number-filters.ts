@@ -8,7 +8,7 @@ import {
   refuse,
   Undefined,
   wholeOf,
-  type Value,
+  type PythonValue,
 } from '../python/values';
 
 const FLOAT = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
@@ -16,13 +16,13 @@ const PREFIXES: Partial<Record<number, string>> = { 2: '0b', 8: '0o', 10: '', 16
 
 const withoutSpacing = (text: string) => text.trim().replace(/(?<=\w)_(?=\w)/g, '');
 
-export function floatOf(value: Value): number | undefined {
+export function floatOf(value: PythonValue): number | undefined {
   if (value instanceof Undefined) value.fail();
   if (typeof value !== 'string') return isNumeric(value) ? Number(value) : undefined;
   return FLOAT.test(withoutSpacing(value)) ? Number(withoutSpacing(value)) : undefined;
 }
 
-export function integerOf(value: Value, base = 10): bigint | undefined {
+export function integerOf(value: PythonValue, base = 10): bigint | undefined {
   if (typeof value === 'bigint') return value;
   if (typeof value === 'string') {
     const [, sign, written = ''] = /^([-+]?)(.*)$/s.exec(withoutSpacing(value).toLowerCase()) ?? [];
@@ -37,7 +37,11 @@ export function integerOf(value: Value, base = 10): bigint | undefined {
   return float !== undefined && Number.isFinite(float) ? BigInt(Math.trunc(float)) : undefined;
 }
 
-function round(value: Value, precision: Value = 0n, method: Value = 'common'): Value {
+function round(
+  value: PythonValue,
+  precision: PythonValue = 0n,
+  method: PythonValue = 'common',
+): PythonValue {
   const [number, decimals] = [numberOf(value), wholeOf(precision)];
   const scale = 10 ** decimals;
   if (method === 'ceil' || method === 'floor') return Math[method](Number(number) * scale) / scale;

@@ -16,7 +16,7 @@ import {
   sortedBy,
   stringOf,
   Undefined,
-  type Value,
+  type PythonValue,
 } from '../python/values';
 import { b64decode, b64encode, hashing, loading, uuidOf } from './ansible-text';
 import { distinct } from './list-filters';
@@ -25,7 +25,7 @@ import { escapedJson, indentOf, textual } from './text-filters';
 
 const SALT_NAMESPACE = '91633ebf-1c86-5e33-935a-28061f4b480e';
 
-function yaml(value: Value, flow: Value = true): string {
+function yaml(value: PythonValue, flow: PythonValue = true): string {
   const layout = { indent: 2, width: 80, sortKeys: true, explicitStart: false };
   return dumpYaml(value, { ...layout, flow: isTruthy(flow) }).trim();
 }
@@ -33,7 +33,12 @@ function yaml(value: Value, flow: Value = true): string {
 const doubleQuoted = (text: string) => dumpJson(text, { sortKeys: false, asciiOnly: false });
 
 /** The value at a path such as `app:ports:0`. */
-function traverse(data: Value, path: Value, fallback: Value = null, delimiter: Value = ':'): Value {
+function traverse(
+  data: PythonValue,
+  path: PythonValue,
+  fallback: PythonValue = null,
+  delimiter: PythonValue = ':',
+): PythonValue {
   const value = stringOf(path).split(stringOf(delimiter)).reduce(follow, data);
   return value instanceof Undefined ? fallback : value;
 }
@@ -92,8 +97,8 @@ export const SALT_OVERRIDES: Table = {
 };
 
 /** `salt['pillar.get']('a:b')` and its like, which read the variables `pillar` and `grains`. */
-export function saltGlobals(variable: (name: string) => Value): Record<string, Value> {
-  const modules = ['pillar', 'grains'].flatMap((name): [string, Value][] => {
+export function saltGlobals(variable: (name: string) => PythonValue): Record<string, PythonValue> {
+  const modules = ['pillar', 'grains'].flatMap((name): [string, PythonValue][] => {
     const get = takes('key default? delimiter?', (key, fallback = '', delimiter = ':') =>
       traverse(variable(name), key, fallback, delimiter),
     );

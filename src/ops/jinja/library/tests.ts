@@ -12,7 +12,7 @@ import {
   iterate,
   numberOf,
   Undefined,
-  type Value,
+  type PythonValue,
 } from '../python/values';
 import { fromMethod } from './text-filters';
 
@@ -22,12 +22,14 @@ const SPELLINGS: Readonly<Record<string, ComparisonOperator>> = {
   ...{ lt: '<', lessthan: '<', le: '<=', gt: '>', greaterthan: '>', ge: '>=' },
 };
 
-const divides = (value: Value, by: Value) => isEqual(operate('%', numberOf(value), by), 0n);
-const isCollection = (value: Value) =>
+const divides = (value: PythonValue, by: PythonValue) =>
+  isEqual(operate('%', numberOf(value), by), 0n);
+const isCollection = (value: PythonValue) =>
   value instanceof Undefined
     ? false
     : typeof value === 'string' || Array.isArray(value) || isDict(value);
-const isSubset = (part: Value, whole: Value) => iterate(part).every((item) => isIn(item, whole));
+const isSubset = (part: PythonValue, whole: PythonValue) =>
+  iterate(part).every((item) => isIn(item, whole));
 
 function matching(fromStart: boolean) {
   return takes(
@@ -41,7 +43,7 @@ function matching(fromStart: boolean) {
 
 /** `1.10.2` is later than `1.9`. */
 const version = takes('value version operator?', (value, other, operator = 'eq') => {
-  const partsOf = (each: Value) =>
+  const partsOf = (each: PythonValue) =>
     (strOf(each).match(/\d+|[a-z]+|[^\da-z.]+/g) ?? []).map((part) =>
       /\d/.test(part) ? BigInt(part) : part,
     );

@@ -15,20 +15,21 @@ import {
   Undefined,
   wholeOf,
   type Callable,
-  type Value,
+  type PythonValue,
 } from '../python/values';
 
 const ENTITIES = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' };
 
 /** A filter of the text that any value is printed as. */
-export const textual = (body: (text: string) => Value) => unary((value) => body(strOf(value)));
+export const textual = (body: (text: string) => PythonValue) =>
+  unary((value) => body(strOf(value)));
 
 /** A method of text as a filter. */
 export function fromMethod(method: Callable): Callable {
   return ([value = null, ...args], keywords) => method([strOf(value), ...args], keywords);
 }
 
-export function indentOf(width: Value): string {
+export function indentOf(width: PythonValue): string {
   return typeof width === 'string' ? width : ' '.repeat(Math.max(0, wholeOf(width)));
 }
 
@@ -47,13 +48,13 @@ export function escapedJson(sortKeys: boolean): Callable {
 const escapeHtml = (text: string) =>
   text.replace(/[&<>"']/g, (character) => ENTITIES[character as keyof typeof ENTITIES]);
 
-const escapeUrl = (value: Value) =>
+const escapeUrl = (value: PythonValue) =>
   encodeURIComponent(strOf(value)).replace(
     /[!'()*]/g,
     (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`,
   );
 
-function withSortedKeys(value: Value): Value {
+function withSortedKeys(value: PythonValue): PythonValue {
   if (!isDict(value)) return value;
   return new Map(sortedBy(value, ([key]) => key).map(([key, item]) => [key, withSortedKeys(item)]));
 }

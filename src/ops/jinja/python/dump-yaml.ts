@@ -1,13 +1,13 @@
 import { readsAsText } from './load-yaml';
 import { escapeCode, floatText, reprOf } from './text';
-import { isDict, isNumeric, sortedBy, type Dict, type Value } from './values';
+import { isDict, isNumeric, sortedBy, type Dict, type PythonValue } from './values';
 
 /**
  * PyYAML's `dump` over libyaml, to the character. Its output often ends up as text in a ConfigMap,
  * where any other layout would be drift from what Ansible or Salt applied.
  */
 
-export interface YamlLayout {
+interface YamlLayout {
   /** Whether collections are written in brackets. With null, those that hold only scalars are. */
   readonly flow: boolean | null;
   readonly indent: number;
@@ -25,12 +25,12 @@ const ESCAPED = '\0\x07\b\t\n\v\f\r\x1b"\\\x85\u2028\u2029';
 const ESCAPE_LETTERS = '0abtnvfre"\\NLP';
 const LONGEST_SIMPLE_KEY = 128;
 
-export function dumpYaml(value: Value, layout: YamlLayout): string {
+export function dumpYaml(value: PythonValue, layout: YamlLayout): string {
   return new Writer(layout).document(value);
 }
 
-const isCollection = (value: Value) => Array.isArray(value) || isDict(value);
-const isSimpleKey = (key: Value) =>
+const isCollection = (value: PythonValue) => Array.isArray(value) || isDict(value);
+const isSimpleKey = (key: PythonValue) =>
   typeof key !== 'string' || (!key.includes('\n') && Buffer.byteLength(key) <= LONGEST_SIMPLE_KEY);
 
 class Writer {
@@ -45,21 +45,21 @@ class Writer {
     this.#layout = layout;
   }
 
-  document(value: Value): string {
+  document(value: PythonValue): string {
     if (this.#layout.explicitStart) this.#word('---');
     this.#node(value, undefined, false);
     return `${this.#text}\n`;
   }
 
   /** `outer` is the indentation of the collection that holds the value. */
-  #node(value: Value, outer: number | undefined, inFlow: boolean, inMapping = false): void {
+  #node(value: PythonValue, outer: number | undefined, inFlow: boolean, inMapping = false): void {
     const { flow, indent, sortKeys } = this.#layout;
     const deeper = (outer ?? 0) + indent;
     if (!isCollection(value)) {
       this.#scalar(value, inFlow, deeper);
       return;
     }
-    const entries: [key: Value | undefined, item: Value][] = Array.isArray(value)
+    const entries: [key: PythonValue | undefined, item: PythonValue][] = Array.isArray(value)
       ? value.map((item) => [undefined, item])
       : entriesInOrder(value, sortKeys);
     const flat = flow ?? !entries.some(([, item]) => isCollection(item));
@@ -85,7 +85,7 @@ class Writer {
     }
   }
 
-  #key(key: Value, margin: number, inFlow: boolean): void {
+  #key(key: PythonValue, margin: number, inFlow: boolean): void {
     if (isSimpleKey(key)) {
       this.#scalar(key, inFlow);
       this.#write(':');
@@ -98,7 +98,7 @@ class Writer {
   }
 
   /** Without a `margin` to go on at, it stays on one line. */
-  #scalar(value: Value, inFlow: boolean, margin?: number): void {
+  #scalar(value: PythonValue, inFlow: boolean, margin?: number): void {
     if (typeof value !== 'string') {
       this.#word(plainText(value));
       return;
@@ -163,7 +163,7 @@ class Writer {
 }
 
 /** Keys of mixed types have no order, and stay as they are. */
-function entriesInOrder(dict: Dict, sortKeys: boolean): [Value, Value][] {
+function entriesInOrder(dict: Dict, sortKeys: boolean): [PythonValue, PythonValue][] {
   const keys = [...dict.keys()];
   const alike = keys.every(isNumeric) || keys.every((key) => typeof key === 'string');
   return sortKeys && alike ? sortedBy(dict, ([key]) => key) : [...dict];
@@ -174,7 +174,7 @@ function escape(character: string): string {
   return letter ? `\\${letter}` : escapeCode(character, (hex) => hex.toUpperCase());
 }
 
-function plainText(value: Value): string {
+function plainText(value: PythonValue): string {
   if (typeof value !== 'number') return value === null ? 'null' : reprOf(value).toLowerCase();
   return floatText(value)
     .replace(/^(-?\d+)e/, '$1.0e')

@@ -8,7 +8,7 @@ import {
   numberOf,
   refuseIfTooLong,
   type Keywords,
-  type Value,
+  type PythonValue,
 } from './values';
 
 /** The parts of a format specification, under the names that both syntaxes' patterns give them. */
@@ -27,7 +27,7 @@ const SPECIFICATION =
 const RADIXES: Partial<Record<string, number>> = { b: 2, o: 8, d: 10, x: 16 };
 
 /** `format % values` */
-export function formatPercent(format: string, values: Value): string {
+export function formatPercent(format: string, values: PythonValue): string {
   const left = Array.isArray(values) && isTuple(values) ? [...values] : [values];
   const text = format.replace(PERCENT, (...match: unknown[]) => {
     const {
@@ -59,9 +59,9 @@ export function formatPercent(format: string, values: Value): string {
 /** `format.format(...)`. `itemOf` follows the `.name` and `[key]` of a field. */
 export function formatBraces(
   format: string,
-  args: readonly Value[],
+  args: readonly PythonValue[],
   keywords: Keywords,
-  itemOf: (value: Value, path: string) => Value,
+  itemOf: (value: PythonValue, path: string) => PythonValue,
 ): string {
   let next = 0;
   const fill = (text: string): string =>
@@ -78,7 +78,7 @@ export function formatBraces(
   return fill(format);
 }
 
-function formatBy(value: Value, specification: Specification): string {
+function formatBy(value: PythonValue, specification: Specification): string {
   const { zero, fill = zero ?? ' ', align, type, precision } = specification;
   const width = Number(specification.width);
   if (type === 's' || (!type && !isNumeric(value))) {

@@ -1,6 +1,6 @@
 import { fail } from '../error';
 import { floatText } from './text';
-import { isDict, refuse, sortedBy, type Dict, type Value } from './values';
+import { isDict, refuse, sortedBy, type Dict, type PythonValue } from './values';
 
 export interface JsonLayout {
   readonly indent?: string;
@@ -11,10 +11,10 @@ export interface JsonLayout {
 }
 
 /** Python's `json.dumps`. */
-export function dumpJson(root: Value, layout: JsonLayout): string {
+export function dumpJson(root: PythonValue, layout: JsonLayout): string {
   const { indent, sortKeys, asciiOnly } = layout;
   const [comma = indent === undefined ? ', ' : ',', colon = ': '] = layout.separators ?? [];
-  const dump = (value: Value, margin: string): string => {
+  const dump = (value: PythonValue, margin: string): string => {
     const inner = indent === undefined ? '' : margin + indent;
     const enclose = (open: string, items: string[], close: string) =>
       items.length > 0 ? open + inner + items.join(comma + inner) + margin + close : open + close;
@@ -37,7 +37,7 @@ export function escapeUnit(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-function scalar(value: Value): string {
+function scalar(value: PythonValue): string {
   if (typeof value === 'number' && Number.isFinite(value)) return floatText(value);
   if (typeof value === 'string') return JSON.stringify(value);
   if (value === null) return 'null';
@@ -47,13 +47,13 @@ function scalar(value: Value): string {
 }
 
 /** Python's `json.loads`. `JSON.parse` alone would lose the point of 2.0 and the order of keys. */
-export function loadJson(text: string): Value {
+export function loadJson(text: string): PythonValue {
   if (!isJson(text)) fail('The text is not valid JSON.');
   const tokens = text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s"[\]{},:]+/g);
   const next = () => tokens.next().value?.[0] ?? '';
-  const read = (token: string): Value => {
+  const read = (token: string): PythonValue => {
     if (token === '[') {
-      const list: Value[] = [];
+      const list: PythonValue[] = [];
       for (let item = next(); item !== ']'; item = next()) list.push(read(item));
       return list;
     }
@@ -62,7 +62,7 @@ export function loadJson(text: string): Value {
       for (let key = next(); key !== '}'; key = next()) dict.set(read(key), read(next()));
       return dict;
     }
-    return /^-?\d+$/.test(token) ? BigInt(token) : (JSON.parse(token) as Value);
+    return /^-?\d+$/.test(token) ? BigInt(token) : (JSON.parse(token) as PythonValue);
   };
   return read(next());
 }

@@ -22,11 +22,11 @@ import {
   Undefined,
   wholeOf,
   type Callable,
-  type Value,
+  type PythonValue,
 } from './values';
 
 /** A method of text, which is its first argument. */
-const ofText = (parameters: string, body: (text: string, ...args: Value[]) => Value) =>
+const ofText = (parameters: string, body: (text: string, ...args: PythonValue[]) => PythonValue) =>
   takes(`self ${parameters}`, (self, ...args) => body(stringOf(self), ...args));
 const matching = (pattern: RegExp) => ofText('', (text) => pattern.test(text));
 const padding = (align: string) =>
@@ -159,19 +159,22 @@ export const TEXT_METHODS = {
   }),
 } satisfies Table;
 
-function changeable(value: Value): Value[] {
+function changeable(value: PythonValue): PythonValue[] {
   return Array.isArray(value) && !isTuple(value) ? value : refuse(value, 'a list');
 }
 
 /** A method that changes a list, and gives None. */
-const changing = (parameters: string, body: (list: Value[], ...args: Value[]) => unknown) =>
+const changing = (
+  parameters: string,
+  body: (list: PythonValue[], ...args: PythonValue[]) => unknown,
+) =>
   takes(`self ${parameters}`, (self, ...args) => {
     body(changeable(self), ...args);
     refuseIfTooLong(lengthOf(self), 'list');
     return null;
   });
 
-function indexIn(list: Value, item: Value): number {
+function indexIn(list: PythonValue, item: PythonValue): number {
   const index = iterate(list).findIndex((each) => isEqual(each, item));
   return index < 0 ? fail('The list does not contain that value.') : index;
 }
@@ -206,7 +209,7 @@ const DICT_METHODS: Table = {
   get: takes('self key default?', (self, key, fallback = null) => or(itemOf(self, key), fallback)),
   items: unary((self) => pairsOf(mappingOf(self))),
   keys: unary((self) => [...mappingOf(self).keys()]),
-  pop: takes('self key default?', (self, key, fallback?: Value) => {
+  pop: takes('self key default?', (self, key, fallback?: PythonValue) => {
     const value = or(itemOf(self, key), fallback);
     mappingOf(self).delete(key);
     return value === undefined ? fail('The mapping has no such key.') : value;
@@ -225,12 +228,12 @@ const DICT_METHODS: Table = {
 };
 
 /** Unlike `??`, this takes None for a value. */
-export function or<T>(value: Value | undefined, fallback: T): Value | T {
+export function or<T>(value: PythonValue | undefined, fallback: T): PythonValue | T {
   if (value !== undefined) return value;
   return fallback;
 }
 
-export function methodOf(self: Value, name: string): Callable | undefined {
+export function methodOf(self: PythonValue, name: string): Callable | undefined {
   const methods: Table =
     typeof self === 'string'
       ? TEXT_METHODS
@@ -244,7 +247,7 @@ export function methodOf(self: Value, name: string): Callable | undefined {
 }
 
 /** `value[key]`, if there is one. Below what is undefined, all is undefined. */
-export function itemOf(value: Value, key: Value): Value | undefined {
+export function itemOf(value: PythonValue, key: PythonValue): PythonValue | undefined {
   if (value instanceof Undefined) return value;
   if (key instanceof Undefined) key.fail();
   if (isDict(value)) return value.get(key);
@@ -256,6 +259,6 @@ export function itemOf(value: Value, key: Value): Value | undefined {
 }
 
 /** One step of a path such as `ports.0.name`. */
-export function follow(value: Value, step: string): Value {
+export function follow(value: PythonValue, step: string): PythonValue {
   return or(itemOf(value, /^\d+$/.test(step) ? BigInt(step) : step), new Undefined(step));
 }

@@ -15,7 +15,7 @@ import {
   pythonTypeName,
   Undefined,
   wholeOf,
-  type Value,
+  type PythonValue,
 } from './values';
 
 export type Operator = '+' | '-' | '*' | '/' | '//' | '%' | '**' | '~';
@@ -25,23 +25,23 @@ const LARGEST_INTEGER = 2n ** 16_384n;
 
 export const COMPARISONS = {
   '==': isEqual,
-  '!=': (a: Value, b: Value) => !isEqual(a, b),
-  '<': (a: Value, b: Value) => compare(a, b) < 0,
-  '<=': (a: Value, b: Value) => compare(a, b) <= 0,
-  '>': (a: Value, b: Value) => compare(a, b) > 0,
-  '>=': (a: Value, b: Value) => compare(a, b) >= 0,
+  '!=': (a: PythonValue, b: PythonValue) => !isEqual(a, b),
+  '<': (a: PythonValue, b: PythonValue) => compare(a, b) < 0,
+  '<=': (a: PythonValue, b: PythonValue) => compare(a, b) <= 0,
+  '>': (a: PythonValue, b: PythonValue) => compare(a, b) > 0,
+  '>=': (a: PythonValue, b: PythonValue) => compare(a, b) >= 0,
   in: isIn,
-  'not in': (a: Value, b: Value) => !isIn(a, b),
+  'not in': (a: PythonValue, b: PythonValue) => !isIn(a, b),
 };
 
-export function isIn(item: Value, container: Value): boolean {
+export function isIn(item: PythonValue, container: PythonValue): boolean {
   if (item instanceof Undefined) item.fail();
   if (typeof container === 'string') return container.includes(stringOf(item));
   if (isDict(container)) return container.has(item);
   return iterate(container).some((each) => isEqual(each, item));
 }
 
-export function operate(operator: Operator, a: Value, b: Value): Value {
+export function operate(operator: Operator, a: PythonValue, b: PythonValue): PythonValue {
   if (operator === '~') return strOf(a) + strOf(b);
   if (isNumeric(a) && isNumeric(b)) return calculate(operator, numberOf(a), numberOf(b));
   if (operator === '%' && typeof a === 'string') return formatPercent(a, b);
@@ -57,10 +57,10 @@ export function operate(operator: Operator, a: Value, b: Value): Value {
   );
 }
 
-const isSequence = (value: Value) => typeof value === 'string' || Array.isArray(value);
-const like = (model: Value, items: Value[]) => (isTuple(model) ? tuple(items) : items);
+const isSequence = (value: PythonValue) => typeof value === 'string' || Array.isArray(value);
+const like = (model: PythonValue, items: PythonValue[]) => (isTuple(model) ? tuple(items) : items);
 
-function repeated(value: string | Value[], times: number): Value {
+function repeated(value: string | PythonValue[], times: number): PythonValue {
   const length = value.length * Math.max(0, times);
   refuseIfTooLong(length, typeof value === 'string' ? 'text' : 'list');
   if (typeof value === 'string') return value.repeat(Math.max(0, times));
@@ -112,12 +112,15 @@ function calculateWhole(operator: Exclude<Operator, '~' | '/'>, a: bigint, b: bi
 }
 
 /** `value[start:stop:step]` */
-export function sliceOf(value: Value, [start = null, stop = null, by = null]: readonly Value[]) {
+export function sliceOf(
+  value: PythonValue,
+  [start = null, stop = null, by = null]: readonly PythonValue[],
+) {
   const items = typeof value === 'string' || Array.isArray(value) ? iterate(value) : undefined;
   if (!items) return fail(`A value of type ${pythonTypeName(value)} cannot be sliced.`);
   const step = by === null ? 1 : wholeOf(by) || fail('The step cannot be zero.');
   const [lowest, highest] = step > 0 ? [0, items.length] : [-1, items.length - 1];
-  const place = (bound: Value, fallback: number) => {
+  const place = (bound: PythonValue, fallback: number) => {
     if (bound === null) return fallback;
     const index = wholeOf(bound);
     return Math.min(highest, Math.max(lowest, index < 0 ? index + items.length : index));

@@ -1,6 +1,6 @@
 import { fail } from '../error';
 import { strOf } from './text';
-import { isTruthy, tuple, type Value } from './values';
+import { isTruthy, tuple, type PythonValue } from './values';
 
 const WORD = String.raw`\p{L}\p{N}_`;
 const BOUNDARY = `(?:(?<=[${WORD}])(?![${WORD}])|(?<![${WORD}])(?=[${WORD}]))`;
@@ -20,7 +20,11 @@ const OUTSIDE_CLASSES: Partial<Record<string, string>> = {
 };
 
 /** A pattern of Python's `re`, as a global one of JavaScript. */
-export function regexOf(pattern: Value, ignoreCase: Value, multiline: Value): RegExp {
+export function regexOf(
+  pattern: PythonValue,
+  ignoreCase: PythonValue,
+  multiline: PythonValue,
+): RegExp {
   const [, flags = '', body = ''] = /^(?:\(\?([imsu]+)\))?(.*)$/s.exec(strOf(pattern)) ?? [];
   const byLine = isTruthy(multiline) || flags.includes('m');
   const meanings: typeof OUTSIDE_CLASSES = {
@@ -61,7 +65,7 @@ export function matchGroup(match: RegExpMatchArray, name: string): string | null
   return (numbered ? match[Number(name)] : match.groups?.[name]) ?? null;
 }
 
-export function matchGroups(match: RegExpMatchArray): Value[] {
+export function matchGroups(match: RegExpMatchArray): PythonValue[] {
   return tuple(match.slice(1).map((group: string | undefined) => group ?? null));
 }
 

@@ -1,5 +1,5 @@
 import { fail } from '../error';
-import type { Callable, Value } from './values';
+import type { Callable, PythonValue } from './values';
 
 export type Table = Readonly<Record<string, Callable>>;
 
@@ -12,7 +12,7 @@ export function entryOf<T>(table: Readonly<Record<string, T>>, name: string): T 
  * A function that takes its arguments by place or by name. `parameters` has the names, such as
  * `value width? first?`. One with a question mark may be left out, and `body` has its default.
  */
-export function takes(parameters: string, body: (...args: Value[]) => Value): Callable {
+export function takes(parameters: string, body: (...args: PythonValue[]) => PythonValue): Callable {
   const declared = parameters.split(' ').filter(Boolean);
   const names = declared.map((name) => name.replace('?', ''));
   return (args, keywords) => {
@@ -30,4 +30,4 @@ export function takes(parameters: string, body: (...args: Value[]) => Value): Ca
 }
 
 /** A function of one value. */
-export const unary = (body: (value: Value) => Value) => takes('value', body);
+export const unary = (body: (value: PythonValue) => PythonValue) => takes('value', body);

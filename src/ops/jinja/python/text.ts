@@ -1,15 +1,15 @@
-import { isDict, isTuple, NOTHING, refuse, type Value } from './values';
+import { isDict, isTuple, NOTHING, refuse, type PythonValue } from './values';
 
 const ESCAPES: Partial<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't', '\\': '\\' };
 
 /** Python's `str`. */
-export function strOf(value: Value): string {
+export function strOf(value: PythonValue): string {
   if (typeof value === 'string') return value;
   return value === NOTHING ? '' : reprOf(value);
 }
 
 /** Python's `repr`. */
-export function reprOf(value: Value): string {
+export function reprOf(value: PythonValue): string {
   if (value === null) return 'None';
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   if (typeof value === 'bigint') return value.toString();

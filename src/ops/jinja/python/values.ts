@@ -4,11 +4,20 @@ import { fail } from '../error';
  * Python's values. An `int` is a bigint and a `float` a number, so that 2 and 2.0 stay apart.
  * A `tuple` is a frozen array, and a `dict` a Map, which keeps the order of any keys.
  */
-export type Value =
-  null | boolean | bigint | number | string | Value[] | Dict | Callable | Instance | Undefined;
-export type Dict = Map<Value, Value>;
-export type Keywords = ReadonlyMap<string, Value>;
-export type Callable = (args: readonly Value[], keywords: Keywords) => Value;
+export type PythonValue =
+  | null
+  | boolean
+  | bigint
+  | number
+  | string
+  | PythonValue[]
+  | Dict
+  | Callable
+  | Instance
+  | Undefined;
+export type Dict = Map<PythonValue, PythonValue>;
+export type Keywords = ReadonlyMap<string, PythonValue>;
+export type Callable = (args: readonly PythonValue[], keywords: Keywords) => PythonValue;
 
 /** Something with attributes and no items, such as `loop` or a namespace. */
 export class Instance {
@@ -44,21 +53,22 @@ export function refuseIfTooLong(length: number, type: 'list' | 'text'): void {
   fail(`This ${type} is longer than the limit of ${type === 'list' ? '2 million' : '64 MB'}.`);
 }
 
-export const tuple = (items: Value[]) => Object.freeze(items) as Value[];
-export const isTuple = (value: Value) => Array.isArray(value) && Object.isFrozen(value);
-export const isDict = (value: Value | undefined): value is Dict => value instanceof Map;
-export const dictOf = (fields: Record<string, Value>): Dict => new Map(Object.entries(fields));
+export const tuple = (items: PythonValue[]) => Object.freeze(items) as PythonValue[];
+export const isTuple = (value: PythonValue) => Array.isArray(value) && Object.isFrozen(value);
+export const isDict = (value: PythonValue | undefined): value is Dict => value instanceof Map;
+export const dictOf = (fields: Record<string, PythonValue>): Dict =>
+  new Map(Object.entries(fields));
 export const pairsOf = (dict: Dict) => [...dict].map(tuple);
 
-export function isNumeric(value: Value): value is boolean | bigint | number {
+export function isNumeric(value: PythonValue): value is boolean | bigint | number {
   return typeof value === 'boolean' || typeof value === 'bigint' || typeof value === 'number';
 }
 
 /** A boolean counts as an `int`. */
-export const numberOf = (value: Value): bigint | number =>
+export const numberOf = (value: PythonValue): bigint | number =>
   typeof value === 'boolean' ? BigInt(value) : isNumeric(value) ? value : refuse(value, 'a number');
 
-export function pythonTypeName(value: Value): string {
+export function pythonTypeName(value: PythonValue): string {
   if (value === null) return 'NoneType';
   if (value instanceof Undefined) return value.fail();
   if (value instanceof Instance) return value.type;
@@ -67,49 +77,50 @@ export function pythonTypeName(value: Value): string {
   return (names as Partial<Record<string, string>>)[typeof value] ?? 'function';
 }
 
-export function refuse(value: Value, expected: string): never {
+export function refuse(value: PythonValue, expected: string): never {
   return fail(`Expected ${expected}, but the value's type is ${pythonTypeName(value)}.`);
 }
 
-export function wholeOf(value: Value): number {
+export function wholeOf(value: PythonValue): number {
   const whole = typeof value === 'bigint' || typeof value === 'boolean';
   return whole ? Number(value) : refuse(value, 'a whole number');
 }
 
-export const stringOf = (value: Value) =>
+export const stringOf = (value: PythonValue) =>
   typeof value === 'string' ? value : refuse(value, 'text');
-export const mappingOf = (value: Value) => (isDict(value) ? value : refuse(value, 'a mapping'));
+export const mappingOf = (value: PythonValue) =>
+  isDict(value) ? value : refuse(value, 'a mapping');
 
-export function isTruthy(value: Value): boolean {
+export function isTruthy(value: PythonValue): boolean {
   if (value instanceof Undefined) return value === NOTHING ? false : value.fail();
   if (Array.isArray(value)) return value.length > 0;
   return isDict(value) ? value.size > 0 : Boolean(value) || Number.isNaN(value);
 }
 
 /** What a loop goes over. The result may be the value itself, so it is not to be changed. */
-export function iterate(value: Value): readonly Value[] {
+export function iterate(value: PythonValue): readonly PythonValue[] {
   if (Array.isArray(value)) return value;
   if (isDict(value)) return [...value.keys()];
   if (typeof value === 'string') return Array.from(value);
   return value === NOTHING ? [] : refuse(value, 'a list, a mapping or text');
 }
 
-export function lengthOf(value: Value): number {
+export function lengthOf(value: PythonValue): number {
   return isDict(value) ? value.size : iterate(value).length;
 }
 
 /** As `dict()` reads its argument: a mapping, or pairs. */
-export function dictItemsOf(value: Value): [Value, Value][] {
+export function dictItemsOf(value: PythonValue): [PythonValue, PythonValue][] {
   if (isDict(value)) return [...value];
-  return iterate(value).map((pair) => unpackSequence(pair, 2) as [Value, Value]);
+  return iterate(value).map((pair) => unpackSequence(pair, 2) as [PythonValue, PythonValue]);
 }
 
-export function unpackSequence(value: Value, count: number): readonly Value[] {
+export function unpackSequence(value: PythonValue, count: number): readonly PythonValue[] {
   const items = iterate(value);
   return items.length === count ? items : fail(`Expected ${count} values, not ${items.length}.`);
 }
 
-export function isEqual(a: Value, b: Value): boolean {
+export function isEqual(a: PythonValue, b: PythonValue): boolean {
   for (const side of [a, b]) if (side instanceof Undefined && side !== NOTHING) side.fail();
   if (isNumeric(a) && isNumeric(b)) return a >= b && a <= b;
   if (Array.isArray(a) && Array.isArray(b)) {
@@ -124,7 +135,7 @@ export function isEqual(a: Value, b: Value): boolean {
 }
 
 /** Below, at or above zero, as for sorting. */
-export function compare(a: Value, b: Value): number {
+export function compare(a: PythonValue, b: PythonValue): number {
   if ((isNumeric(a) && isNumeric(b)) || (typeof a === 'string' && typeof b === 'string')) {
     return a < b ? -1 : Number(a > b);
   }
@@ -137,7 +148,11 @@ export function compare(a: Value, b: Value): number {
   return index < 0 ? a.length - b.length : compare(a[index] ?? null, b[index] ?? null);
 }
 
-export function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => Value, reverse = false): T[] {
+export function sortedBy<T>(
+  items: Iterable<T>,
+  keyOf: (item: T) => PythonValue,
+  reverse = false,
+): T[] {
   return Array.from(items, (item) => ({ item, key: keyOf(item) }))
     .sort((a, b) => (reverse ? compare(b.key, a.key) : compare(a.key, b.key)))
     .map(({ item }) => item);

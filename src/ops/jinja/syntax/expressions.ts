@@ -1,10 +1,10 @@
 import { fail } from '../error';
 import type { Operator } from '../python/operators';
-import type { Value } from '../python/values';
+import type { PythonValue } from '../python/values';
 import type { Token, Tokens } from './lexer';
 import type { FilterCall, CallArgument, Expression } from './tree';
 
-const CONSTANTS = new Map<string, Value>(
+const CONSTANTS = new Map<string, PythonValue>(
   Object.entries({ true: true, True: true, false: false, False: false, none: null, None: null }),
 );
 /** From the loosest to the tightest. */
@@ -175,7 +175,7 @@ function parseEntry(tokens: Tokens): [Expression, Expression] {
   return [key, parseExpression(tokens)];
 }
 
-function numberOf({ text, at }: Token): Value {
+function numberOf({ text, at }: Token): PythonValue {
   const digits = text.replaceAll('_', '');
   if (Number.isNaN(Number(digits)) || /^0+[1-9]\d*$/.test(digits)) {
     fail('This is not a number to Jinja.', at, 'Write an octal number as 0o644.');

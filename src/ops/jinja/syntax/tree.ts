@@ -1,5 +1,5 @@
 import type { ComparisonOperator, Operator } from '../python/operators';
-import type { Value } from '../python/values';
+import type { PythonValue } from '../python/values';
 
 export interface CallArgument {
   /** A keyword, or `*` or `**` before a collection of arguments. */
@@ -15,7 +15,7 @@ export interface FilterCall {
 }
 
 export type Expression = { readonly at: number } & (
-  | { type: 'constant'; value: Value }
+  | { type: 'constant'; value: PythonValue }
   | { type: 'name'; name: string }
   | { type: 'list' | 'tuple'; items: Expression[] }
   | { type: 'dict'; entries: [Expression, Expression][] }

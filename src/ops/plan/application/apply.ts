@@ -24,7 +24,7 @@ import { membersOfOthers } from './other-sets';
 import { applySetId, parentRef, readParent, scopeOf, turnAfter, type Turn } from './parent';
 import { withPruning, type PruneOptions } from './prune';
 
-export interface MemberOptions extends Omit<ApplyOptions, 'fieldManager'> {
+interface MemberOptions extends Omit<ApplyOptions, 'fieldManager'> {
   /** Take objects from other sets. By default, as `forceConflicts`. */
   readonly takeOver?: boolean;
 }

@@ -80,7 +80,7 @@ export async function memberSearches(
   return { searches, silent };
 }
 
-export interface Members {
+interface Members {
   readonly members: readonly KubeObject[];
   /** Where there may be more, as they could not be listed. */
   readonly unread: SetScope;

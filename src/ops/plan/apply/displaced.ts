@@ -5,7 +5,7 @@ import { isBuiltIn, isRecord, valueAt, type KubeObject } from '../../model';
  * A live field that cannot stay beside a field of the manifest. Server-side apply removes only what
  * the applier owns, so it would keep both, and then refuse the result.
  */
-export interface Displaced {
+interface Displaced {
   readonly steps: Steps;
   /** The manifest's field. For a null, it is the displaced field itself. */
   readonly by: Steps;

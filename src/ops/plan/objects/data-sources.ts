@@ -8,7 +8,7 @@ import { parseEnvFile } from './env-file';
 /** The most that the server stores in one Secret or ConfigMap. */
 const MOST_BYTES = 2 ** 20;
 
-export interface FileSource {
+interface FileSource {
   /** A file, or a folder whose files each become a key. */
   readonly path: string;
   /** By default, the file's name. */

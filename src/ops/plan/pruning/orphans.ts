@@ -26,7 +26,7 @@ import { podsUsing, type UsingPod } from './pods';
 export const UNCHOSEN_DATA = 'it holds data and was not chosen';
 
 /** Something that must outlast the plan, with its versions: as it is live, and as it is written. */
-export interface Survivor {
+interface Survivor {
   readonly ref: Ref;
   readonly versions: readonly KubeObject[];
 }

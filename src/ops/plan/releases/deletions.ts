@@ -39,7 +39,7 @@ export interface DeletionOptions {
   readonly ticked?: readonly Orphan[];
 }
 
-export interface Deleting extends DeletionOptions {
+interface Deleting extends DeletionOptions {
   readonly state: ReleaseState;
   readonly isUninstall: boolean;
   /** What helm itself does not delete. */
@@ -48,7 +48,7 @@ export interface Deleting extends DeletionOptions {
   readonly wasThere?: ReadonlySet<string>;
 }
 
-export interface Deletions {
+interface Deletions {
   /** Without the deletions that helm must not make. */
   readonly effects: readonly HelmEffect[];
   readonly orphans: readonly Orphan[];

@@ -9,7 +9,7 @@ import {
   placeInChart,
   refuseLostSubcharts,
   valuesFlag,
-  type Chart,
+  type HelmChart,
   type HelmJob,
   type Values,
 } from '../../helm';
@@ -92,7 +92,7 @@ async function dryRunUpgrade(
 function upgradeJob(
   { helm, name, namespace }: ReleaseTarget,
   state: ReleaseState,
-  options: Omit<UpgradeOptions, 'chart'> & { chart: Chart; flags: readonly string[] },
+  options: Omit<UpgradeOptions, 'chart'> & { chart: HelmChart; flags: readonly string[] },
 ): HelmJob {
   const { chart, version, flags, valueFiles = [], set = {} } = options;
   const stdin = typeof set === 'string' ? set : stringifyJson(set);

@@ -49,7 +49,7 @@ export interface Inverse {
   readonly isPartial?: boolean;
 }
 
-export interface Present {
+interface Present {
   readonly live: KubeObject | null;
   /** Whether `live` is the object of the change, or what an undo has created in its place. */
   readonly isSame: boolean;

@@ -20,10 +20,7 @@ export async function readFailedRevisions(
   );
 }
 
-export function failedRevisions(
-  history: History,
-  pods: readonly Pod[],
-): Map<number, RevisionFailure> {
+function failedRevisions(history: History, pods: readonly Pod[]): Map<number, RevisionFailure> {
   const living = pods.filter((pod) => !isFinished(pod) && !pod.metadata.deletionTimestamp);
   const failures = new Map<number, RevisionFailure>();
   let hasServingOlderRevision = false;

@@ -6,7 +6,7 @@ import { placedContainers } from './containers';
 import { requireKind } from './kinds';
 import { templateNotices } from './template';
 
-export interface ContainerImage {
+interface ContainerImage {
   readonly name: string;
   readonly image: string;
   readonly init: boolean;

@@ -15,7 +15,7 @@ import { ifReadable } from '../optional';
 import type { Plan } from '../plan';
 import { planOne } from '../single';
 
-export interface Scalable {
+interface Scalable {
   readonly ref: Ref;
   readonly object: KubeObject;
   readonly replicas: number;

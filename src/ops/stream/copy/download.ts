@@ -12,7 +12,7 @@ import {
   CopyProgress,
   type CopyOptions,
   type CopyResult,
-} from './tally';
+} from './progress';
 import { unpack } from './unpack';
 
 /**

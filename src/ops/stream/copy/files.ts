@@ -14,7 +14,7 @@ export interface RemoteFile {
   readonly isLink: boolean;
 }
 
-export interface RemoteStat {
+interface RemoteStat {
   readonly kind: FileKind;
   readonly size: number;
   readonly modified: number;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Header, Pack } from 'tar-stream';
 import { modeOf, withSlashes } from './local-system';
-import type { CopyProgress } from './tally';
+import type { CopyProgress } from './progress';
 
 const READ_BYTES = 256 * 1024;
 

@@ -5,12 +5,12 @@ import { pipeline } from 'node:stream/promises';
 import type { Header } from 'tar-stream';
 import { OpsError } from '../../model';
 import { isFitName, onWindows } from './local-system';
-import type { CopyProgress } from './tally';
+import type { CopyProgress } from './progress';
 
 const WRITE_BYTES = 1024 * 1024;
 
 /** The modes of folders by their path below the root. They come last, as one may forbid writing. */
-export type FolderModes = Map<string, number>;
+type FolderModes = Map<string, number>;
 
 /**
  * Unpacks an archive that nobody vouches for into the empty folder `root`. No link exists until

@@ -10,7 +10,7 @@ import {
   CopyProgress,
   type CopyOptions,
   type CopyResult,
-} from './tally';
+} from './progress';
 
 /**
  * Unpacks beside the destination, and moves things into place only once the archive's last entry,

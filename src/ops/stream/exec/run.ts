@@ -3,7 +3,7 @@ import { startProcess, type ContainerAccess, type RemoteProcess } from './proces
 
 const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
 
-export interface ExecOptions {
+interface ExecOptions {
   /** A string is run by `/bin/sh -c`. */
   readonly command: string | readonly string[];
   readonly stdin?: string;

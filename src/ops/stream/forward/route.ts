@@ -21,7 +21,7 @@ import {
 /** A number, or the name of a container's or a Service's port. */
 export type Port = number | string;
 
-export interface DeclaredPort {
+interface DeclaredPort {
   readonly port: number;
   readonly name?: string;
   /** The container that listens there, or the port that a Service leads to. */

@@ -53,7 +53,7 @@ export function synStreamFrame(stream: number, headers: StreamHeaders, isFirst: 
   );
 }
 
-export interface FrameSink {
+interface FrameSink {
   /** A frame's data comes in the pieces in which it arrives. */
   data(stream: number, piece: Buffer, endsStream: boolean): void;
   /** `id` is the first word of the frame: a stream's id, or a ping's. */
