@@ -237,7 +237,7 @@ describe('writing', () => {
   async function enterReview() {
     await editor.command('workbench.action.focusLastEditorGroup');
     await expect.poll(() => review.focused()).toBe('Cancel');
-    await review.open();
+    await review.waitFor('Enter confirms');
   }
 
   test("is off although the workspace's settings allow it", async () => {
@@ -252,7 +252,7 @@ describe('writing', () => {
     const idle = ['apply', { manifest: configMap('settings', { mode: 'slow' }) }] as const;
     for (const [tool, input] of [...WRITES, idle]) {
       const answer = invoke(tool, input);
-      await review.waitFor('Agent: ');
+      expect(await review.waitFor('Agent: ')).not.toContain('Enter confirms');
       expect(await review.focused()).toBeUndefined();
       await editor.page.keyboard.press('Enter');
       await enterReview();

@@ -165,11 +165,15 @@ export class Header {
     for (const button of this.#forward)
       button.toggleAttribute('disabled', !this.#asked || Boolean(obstacle));
     const key = (name: string) => element('kbd', '', name);
-    this.#hint.replaceChildren(
-      ...(obstacle
-        ? [obstacle]
-        : [key(ACCEPT_KEYS), ' confirms', key('Esc'), ' cancels', key('D'), ' shows the diff']),
-    );
+    const keys = [
+      key(ACCEPT_KEYS),
+      ' confirms',
+      key('Esc'),
+      ' cancels',
+      key('D'),
+      ' shows the diff',
+    ];
+    this.#hint.replaceChildren(obstacle ?? element('span', 'keys', ...keys));
   }
 }
 

@@ -60,6 +60,10 @@ addEventListener('keydown', (event) => {
 addEventListener('focus', () => {
   if (document.activeElement === document.body) focusNextStep();
 });
+const noteFocus = () => document.body.classList.toggle('unfocused', !document.hasFocus());
+addEventListener('focus', noteFocus);
+addEventListener('blur', noteFocus);
+noteFocus();
 warnings.ariaLabel = 'Warnings';
 document.body.append(header.element, element('main', '', warnings, conflicts, objects.element));
 connect((message: ToPage) => {
