@@ -550,7 +550,7 @@ test('starting an ended terminal again passes the policy again', async () => {
 
 test('Debug on a protected cluster asks once', async () => {
   const debugging = editor.command('kubeops.debug', { name: 'chatty', namespace: shop.name });
-  await editor.quickInput.pick('Confirm on default');
+  await editor.review.click('Confirm on default');
   const { container } = await debugging;
   await expect
     .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
