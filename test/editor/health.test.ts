@@ -92,7 +92,6 @@ test("a StatefulSet's rollback offers to delete the pod in its way, and tells th
   await review.click('Roll Back');
   await review.waitFor('Delete the pod', 60);
   expect(await review.buttons()).not.toContain('Roll Back');
-  expect(await (await review.open()).locator('.row-status .failed').count()).toBe(1);
 
   await editor.tree.menu(row('StatefulSets', 'db'), 'Roll Back…');
   await quickInput.waitFor(/Revision 3 ?current.*Revision 2 ?its pods are failing/);

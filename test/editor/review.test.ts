@@ -1,5 +1,13 @@
 import { beforeAll, expect, test } from 'vitest';
-import { configMap, deployment, IMAGE, service, useNamespace, writeFiles } from '../support';
+import {
+  configMap,
+  deployment,
+  freshNamespace,
+  IMAGE,
+  service,
+  useNamespace,
+  writeFiles,
+} from '../support';
 import { useEditor } from '../support/editor';
 
 const shop = useNamespace('shop');
@@ -157,6 +165,8 @@ test('says why a rollout is stuck, and Undo on the same page cures it', async ()
   await review.click('Apply to default');
   await applied;
   await review.waitFor(/is stuck.*needs the image localhost\/absent:1/, 60);
+  const marks = (await review.open()).locator('.row.change .health');
+  expect(await marks.getAttribute('class')).toContain('failed');
   await editor.screenshot('review stuck');
   expect(await review.buttons()).toEqual([
     'Roll Back',
@@ -172,6 +182,23 @@ test('says why a rollout is stuck, and Undo on the same page cures it', async ()
   await review.waitFor(/on default (is|are) ready\./, 60);
   expect((await live()).template.spec.containers[0].image).toBe(IMAGE);
   expect(await editor.documents.tabs()).toHaveLength(1);
+});
+
+test('deletes a Namespace only once its name is typed', async (context) => {
+  const { name } = await freshNamespace(context, 'doomed');
+  const manifest = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
+  const phase = async () => (await shop.kubectl.get('namespace', name))?.status.phase;
+  const deleted = editor.command('kubeops.deleteManifest', { manifest, interactive: true });
+  await review.waitFor(`Type ${name} to delete this Namespace`);
+  await review.typeName('another');
+  await press('Control+Enter');
+  await review.waitFor('Type the name first.');
+  await editor.screenshot('review namespace');
+  expect(await phase()).toBe('Active');
+  await review.typeName(name);
+  await review.click('Delete from default');
+  await deleted;
+  expect(await phase()).not.toBe('Active');
 });
 
 test('holds 2,000 objects, and finds one of them', async () => {

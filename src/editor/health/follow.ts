@@ -91,6 +91,7 @@ async function awaitWithProgress(
   const label = await labelOf(cluster);
   const only = outcomes.length === 1 ? outcomes[0]?.ref : undefined;
   const subject = `${only ? describeRef(only) : count(outcomes.length, 'object')} on ${label}`;
+  const seen = new Map<string, Health>();
   const met = new Map<Ref, Health>();
   let waiting = `Waiting for ${subject}`;
   let stall: OpsError | undefined;
@@ -104,13 +105,23 @@ async function awaitWithProgress(
     waiting = `Waiting for ${describeRef(ref)} on ${label}${rest}: ${message}`;
     if (!stall) display.waiting(waiting);
   };
-  const onSeen = (ref: Ref, health: Health) => {
+  const showHealth = (ref: Ref | undefined) => {
+    const health = ref && seen.get(refKey(ref));
+    if (!health) return;
     const isStuck = stall?.ref && refKey(stall.ref) === refKey(ref);
     page?.showHealth(ref, isStuck ? { ...health, state: 'failed' } : health);
   };
+  const onSeen = (ref: Ref, health: Health) => {
+    seen.set(refKey(ref), health);
+    showHealth(ref);
+  };
   const onStall = async (latest: OpsError | undefined) => {
-    const isNews = !stall;
+    const former = stall;
+    const isNews = !former;
     stall = latest;
+    // A stall shows in the pods, so it comes and goes without a change of the object itself.
+    showHealth(former?.ref);
+    showHealth(latest?.ref);
     if (!latest) {
       display.waiting(waiting);
       return;
