@@ -1,4 +1,5 @@
-import { delimiter, dirname } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findKubectl } from '../../scripts/machine/programs';
 import { printYaml } from '../../src/ops';
@@ -8,6 +9,10 @@ import { useEditor } from '../support/editor';
 const ns = useNamespace('manifests');
 const CONFLICT = /Conflicts 1 .*data\.colour was set to \S*theirs\S* by alice/;
 const settingsOf = (name, value) => printYaml(configMap(name, { colour: value }));
+const greedy = (cpu) => {
+  const container = { resources: { requests: { cpu }, limits: { cpu: '1500m' } } };
+  return printYaml(deployment('greedy', { replicas: 0, namespace: ns.name, container }));
+};
 
 const editor = useEditor(() => {
   const rule = { files: 'live/**/*.yaml', cluster: 'default', namespace: ns.name };
@@ -32,6 +37,7 @@ const editor = useEditor(() => {
       'pair.yaml': ['left', 'right']
         .map((name) => printYaml(configMap(name, { colour: 'red' }, ns.name)))
         .join('---\n'),
+      'greedy.yaml': greedy('2'),
       'variables.yaml': 'shade: dark\n',
     },
   };
@@ -97,6 +103,28 @@ test('a save validates first, and puts a refusal on its line', async () => {
   await statusSays('· applied');
   expect(await colourOf('settings')).toBe('blue');
   await expect.poll(() => problemsIn('live/settings.yaml')).toEqual([]);
+});
+
+test('a refusal goes when it is mended in the other field, or on disk', async () => {
+  const refusals = () => problemsIn('greedy.yaml');
+  const refuse = async () => {
+    await documents.open('greedy.yaml');
+    await documents.clickCodeLens('Diff');
+    await expect.poll(refusals).toMatchObject([{ message: expect.stringContaining('cpu limit') }]);
+    await documents.closeAll();
+  };
+  await editor.command('kubeops.chooseTarget', { source: 'greedy.yaml', cluster: 'default' });
+  await refuse();
+  await documents.open('greedy.yaml');
+  await saveWith('1500m', '2500m');
+  await expect.poll(refusals).toEqual([]);
+
+  await saveWith('2500m', '1500m');
+  await refuse();
+  writeFileSync(join(editor.workspace, 'greedy.yaml'), greedy('1'));
+  await expect.poll(refusals).toEqual([]);
+  await notifications.clear();
+  await documents.open('live/settings.yaml');
 });
 
 test('an auto-save applies nothing', async () => {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   locateServerMessages,
+  decodeText,
   describeRefOn,
   describeRemoval,
   groupBy,
@@ -22,7 +23,8 @@ import {
   type Span,
 } from '../../ops';
 import type { Services } from '../window/services';
-import { openDocumentOf, OpenManifests, uriOf } from './open-manifests';
+import { fileOf, openDocumentOf, OpenManifests, uriOf } from './open-manifests';
+import { afterEdit, linesOf, markIn, stillIn, type Mark } from './problem-marks';
 
 const LINE_END = 10_000;
 /** These say what the server thinks of an object. Any other failure says nothing of the text. */
@@ -38,18 +40,11 @@ export function diagnostic(
   return Object.assign(made, { source: 'Kube Ops' });
 }
 
-/** A problem, and the lines in which an edit may put it right. */
-interface Mark {
-  readonly problem: vscode.Diagnostic;
-  readonly about: vscode.Range;
-  /** The key of the object that the server spoke of. */
-  readonly object?: string;
-}
-
 /** What the last apply or diff of each object ran into, in Problems. */
 export class ApplyProblems implements vscode.Disposable {
   readonly #problems = vscode.languages.createDiagnosticCollection('kubeops-apply');
   readonly #marks = new Map<string, readonly Mark[]>();
+  readonly #watchers = new Map<string, vscode.Disposable>();
   readonly #registrations = vscode.Disposable.from(
     this.#problems,
     vscode.workspace.onDidChangeTextDocument(({ document: { uri }, contentChanges }) => {
@@ -77,6 +72,8 @@ export class ApplyProblems implements vscode.Disposable {
     }
     for (const [file, marks] of groupBy(found, ({ file }) => file))
       this.#show(uriOf(file), [...this.#marksOf(uriOf(file)), ...marks]);
+    // The text may have been mended while the server was being asked.
+    for (const file of new Set(found.map(({ file }) => file))) await this.#recheck(uriOf(file));
   }
 
   /** Reports how a commit of `batch` went. */
@@ -119,7 +116,7 @@ export class ApplyProblems implements vscode.Disposable {
     const isChecked = open && (await isFaultAt(open, line));
     const marks = isChecked
       ? []
-      : [{ about, problem: diagnostic(about, reasonOf(error), 'error') }];
+      : [markIn(await currentLines(uri), diagnostic(about, reasonOf(error), 'error'), about)];
     this.#show(uri, [...this.#marksOf(uri).filter(({ object }) => object), ...marks]);
   }
 
@@ -131,9 +128,30 @@ export class ApplyProblems implements vscode.Disposable {
     return this.#marks.get(uri.toString()) ?? [];
   }
 
+  async #recheck(uri: vscode.Uri): Promise<void> {
+    const file = await currentLines(uri);
+    this.#show(uri, stillIn(file, this.#marksOf(uri)));
+  }
+
+  /** Git or another tool may mend a file that is not open. */
+  #watch(uri: vscode.Uri): vscode.Disposable {
+    const folder = new vscode.RelativePattern(vscode.Uri.joinPath(uri, '..'), '*');
+    const watcher = vscode.workspace.createFileSystemWatcher(folder);
+    for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete])
+      event((changed) => changed.toString() === uri.toString() && this.#recheck(uri));
+    return watcher;
+  }
+
   #show(uri: vscode.Uri, marks: readonly Mark[]): void {
-    if (marks.length > 0) this.#marks.set(uri.toString(), marks);
-    else this.#marks.delete(uri.toString());
+    const key = uri.toString();
+    if (marks.length > 0) {
+      this.#marks.set(key, marks);
+      this.#watchers.set(key, this.#watchers.get(key) ?? this.#watch(uri));
+    } else {
+      this.#marks.delete(key);
+      this.#watchers.get(key)?.dispose();
+      this.#watchers.delete(key);
+    }
     this.#problems.set(
       uri,
       marks.map(({ problem }) => problem),
@@ -142,27 +160,19 @@ export class ApplyProblems implements vscode.Disposable {
 
   dispose(): void {
     this.#registrations.dispose();
+    for (const watcher of this.#watchers.values()) watcher.dispose();
   }
 }
 
-/** A problem moves with its lines, and goes when one of them is edited. */
-function afterEdit(
-  marks: readonly Mark[],
-  { range, text }: vscode.TextDocumentContentChangeEvent,
-): readonly Mark[] {
-  const shift = text.split('\n').length - 1 - (range.end.line - range.start.line);
-  const moved = ({ start, end }: vscode.Range) =>
-    new vscode.Range(start.translate(shift), end.translate(shift));
-  const wholeLines =
-    range.end.character === 0 && (text ? text.endsWith('\n') : range.start.character === 0);
-  return marks.flatMap((mark) => {
-    const { start, end } = mark.about;
-    if (end.line < range.start.line) return mark;
-    const above = range.end.line < start.line || (range.end.line === start.line && wholeLines);
-    if (!above) return [];
-    const problem = Object.assign(mark.problem, { range: moved(mark.problem.range) });
-    return { ...mark, problem, about: moved(mark.about) };
-  });
+/** As the editor has them, or else the disk. A file that is gone has none. */
+async function currentLines(uri: vscode.Uri): Promise<string[]> {
+  const open = () => openDocumentOf(fileOf(uri))?.getText();
+  const saved = open() ?? (await readSaved(uri).catch(() => ''));
+  return linesOf(open() ?? saved);
+}
+
+async function readSaved(uri: vscode.Uri): Promise<string> {
+  return decodeText(await vscode.workspace.fs.readFile(uri));
 }
 
 /** Whether a line cannot be read, or names an API version that is gone. */
@@ -187,8 +197,8 @@ async function marksOf({ manifest, ref }: ResolvedManifest, outcome?: Outcome) {
     warnings: messagesOf(outcome.notices.filter(({ code }) => code === 'ServerWarning')),
     error: isRefused(outcome) ? outcome.error : undefined,
   });
-  return serverMessages.flatMap((serverMessage) => {
-    const { source } = serverMessage;
+  const marks = serverMessages.map(async (serverMessage) => {
+    const { source, about } = serverMessage;
     const file = writtenFileOf(source);
     if (!file) return [];
     const problem = diagnostic(
@@ -197,13 +207,15 @@ async function marksOf({ manifest, ref }: ResolvedManifest, outcome?: Outcome) {
       serverMessage.severity,
     );
     problem.code = describeRefOn(ref);
-    return {
-      file,
-      problem,
-      about: problem.range.union(rangeIn(source, serverMessage.about)),
-      object: refKey(ref),
-    };
+    const last = about.start + source.text.slice(about.start, about.end).trimEnd().length;
+    const range = problem.range
+      .union(rangeIn(source, about))
+      .union(rangeIn(source, { start: last, end: last }));
+    const text = source.generated ? source.template : source.text;
+    const lines = text === undefined ? await currentLines(uriOf(file)) : linesOf(text);
+    return { ...markIn(lines, problem, range), file, object: refKey(ref) };
   });
+  return (await Promise.all(marks)).flat();
 }
 
 /** A span's place in the file that a person edits. What was built has no line there but the first. */

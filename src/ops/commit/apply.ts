@@ -8,7 +8,6 @@ import {
   listSome,
   OpsError,
   valueAt,
-  withoutNulls,
   withValueAt,
   type KubeObject,
   type ManagedFieldsEntry,
@@ -21,6 +20,7 @@ import {
   keepIgnored,
   patchBetween,
   pruned,
+  sentObject,
   type ApplyChange,
   type ConflictCause,
   type FieldConflict,
@@ -147,11 +147,10 @@ async function apply(applying: Applying, force: boolean): Promise<WriteResponse>
 }
 
 function send({ change, execution, path, live }: Applying, force: boolean): Promise<WriteResponse> {
-  const kept = live ? keepIgnored(change, live) : change.object;
   // What was decided from one version, to force or to copy a value, must not be done to another.
-  const pinned = force !== change.force || kept !== change.object;
+  const pinned = force !== change.force || (live && keepIgnored(change, live) !== change.object);
   const resourceVersion = pinned ? (live?.metadata.resourceVersion ?? '1') : undefined;
-  const object = withoutNulls(kept);
+  const object = sentObject(change, live);
   return write(execution, {
     method: 'PATCH',
     path,
@@ -170,13 +169,13 @@ async function previewHandover(
   live: KubeObject,
   handover: Handover,
 ): Promise<WriteResponse> {
-  const sent = keepIgnored(applying.change, live);
+  const sent = sentObject(applying.change, live);
   const applied = await send(applying, true).catch((error: unknown) => {
     // What is yet to go can be what the server objects to, such as `rollingUpdate` beside `Recreate`.
     if (hasHttpStatus(error, 422)) return undefined;
     throw error;
   });
-  const merged = applied?.object ?? overlay(live, withoutNulls(sent), shapeOf(live));
+  const merged = applied?.object ?? overlay(live, sent, shapeOf(live));
   const previewed = await patch(applying, patchBetween(live, pruned(merged, sent, handover)));
   return { ...previewed, warnings: (applied ?? previewed).warnings };
 }

@@ -13,8 +13,9 @@ import {
 } from '../fields';
 import { FIELD_MANAGER, isSecret, type KubeObject, type ManagedFieldsEntry } from '../model';
 import type { Schema } from '../schema';
+import { withoutAllocated } from './allocated';
 import { FREE_MAPS, isDefault } from './defaults';
-import { isHidden, isToolsOwn, showValue, type DriftField } from './fields';
+import { describeLiveField, isHidden, isToolsOwn, type DriftField } from './fields';
 
 export interface AddedField extends DriftField {
   readonly manager: string;
@@ -54,20 +55,21 @@ export function addedFields({ live, written, schema, settled }: Comparing): Adde
       steps,
       ...(isSecret(live) && steps[0] === 'f:data' ? [steps.with(0, 'f:stringData')] : []),
     ].some((spelled) => valueIn(written, spelled) !== undefined);
+  const chosen = withoutAllocated(live);
   const added = new Map<string, AddedField>();
   for (const { manager = 'unknown', fieldsV1 = {} } of entries.filter(isByHand)) {
     for (const leaf of fieldsIn(fieldsV1)) {
-      const path = pathIn(live, leaf);
+      const path = pathIn(chosen, leaf);
       if (path.length < leaf.length || !isLeaf(partAt(fieldsV1, leaf) ?? {}) || isWritten(leaf))
         continue;
       if (NEVER_BY_HAND.test(leaf.join(' ')) || isToolsOwn(leaf) || isDefault(live, path, schema))
         continue;
-      if (settled.some((steps) => isWithin(leaf, steps) || isWithin(steps, leaf))) continue;
+      if (isSettled(leaf, written, settled)) continue;
       const steps = wholeOf(leaf, written, others);
       const [name, pointer] = [describeSteps(steps), toPointer(path.slice(0, steps.length))];
       const canTake = !isHidden(live, steps);
       const inFile = pathIn(written, steps);
-      const note = `${manager} added ${describeSteps(steps.slice(inFile.length))}: ${canTake ? showValue(valueIn(live, steps)) : 'a value'}`;
+      const note = `${manager} added ${describeLiveField(chosen, steps, inFile.length)}`;
       added.set(pointer, {
         steps,
         name,
@@ -81,6 +83,13 @@ export function addedFields({ live, written, schema, settled }: Comparing): Adde
     }
   }
   return [...added.values()];
+}
+
+/** An item that the manifest has under another key is no addition, and nor is any field of it. */
+function isSettled(leaf: Steps, written: KubeObject, settled: readonly Steps[]): boolean {
+  const unwritten = leaf.slice(0, pathIn(written, leaf).length + 1);
+  const whole = isItemStep(unwritten.at(-1)) ? unwritten : leaf;
+  return settled.some((steps) => isWithin(leaf, steps) || isWithin(steps, whole));
 }
 
 /** A new probe is one addition, and not one for each of its fields. It takes in nothing of a controller's. */

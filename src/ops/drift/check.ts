@@ -2,8 +2,8 @@ import type { Cluster } from '../cluster';
 import { dryRunPlan } from '../commit';
 import { differences, isStatus, unmetFields } from '../fields';
 import type { ResolvedManifest } from '../manifest';
-import { withoutNulls, type KubeObject, type OpsError } from '../model';
-import { changesOf, ignoredIn, keepIgnored, planApply } from '../plan';
+import type { KubeObject, OpsError } from '../model';
+import { changesOf, ignoredIn, planApply, sentObject } from '../plan';
 import { schemaOf, shapeFrom } from '../schema';
 import { addedFields, hasFieldsByHand, type AddedField } from './added';
 import { driftFields, type DriftField } from './fields';
@@ -44,7 +44,7 @@ export async function checkDrift(
   const shape = shapeFrom(schema, live, applied ?? live);
   const found = applied
     ? differences(live, applied, shape)
-    : unmetFields(live, withoutNulls(keepIgnored(change, live)), shape);
+    : unmetFields(live, sentObject(change, live), shape);
   // A status is the manifest's business only if it is sent, as it is for a kind without the subresource.
   const own = found.filter((each) => !isStatus(each) || 'status' in change.object);
   const written = manifest.object;

@@ -1,13 +1,12 @@
 // The live objects of two environments, side by side.
 import { getObjects, type Cluster } from '../cluster';
-import { differences, ownersOf, pathIn, toPointer, type Steps } from '../fields';
+import { differences, pathIn, toPointer } from '../fields';
 import { objectsOfRelease, readRelease } from '../helm';
 import {
   controllerOf,
   COUNTING_ANNOTATIONS,
   groupKind,
   hasCode,
-  isKind,
   LAST_APPLIED,
   listSome,
   MARK_PATHS,
@@ -17,7 +16,6 @@ import {
   refKey,
   refOf,
   sameKind,
-  SERVICE,
   valuesAt,
   valueAt,
   withoutServerFields,
@@ -30,6 +28,7 @@ import {
 } from '../model';
 import { listMembers, readParent, scopeOf } from '../plan';
 import { referencesOf } from '../relations';
+import { allocatedIn } from './allocated';
 import { ANY_RELEASE, pairObjects, type EnvironmentSide, type Pair } from './pairing';
 
 const annotation = (key: string) => ['metadata', 'annotations', key];
@@ -179,26 +178,6 @@ function namingLabelsIn(value: unknown, path: FieldPath = []): FieldPath[] {
   return LABEL_MAP.test(String(path.at(-2))) && NAMING_LABEL.test(String(path.at(-1)))
     ? [path]
     : [];
-}
-
-/** The addresses and ports of a Service that no manifest chose. The server leaves those without an owner. */
-function allocatedIn(object: KubeObject): FieldPath[] {
-  if (!isKind(object, SERVICE)) return [];
-  const isAllocated = (...steps: Steps) => ownersOf(object, ['f:spec', ...steps]).length === 0;
-  const nodePorts = (object.spec?.ports ?? []).flatMap(({ port, protocol }, index) =>
-    isAllocated('f:ports', `k:${JSON.stringify({ port, protocol })}`, 'f:nodePort')
-      ? [['spec', 'ports', index, 'nodePort']]
-      : [],
-  );
-  const hasOwnAddress =
-    object.spec?.clusterIP === 'None' ||
-    !isAllocated('f:clusterIP') ||
-    !isAllocated('f:clusterIPs');
-  const keys = [
-    ...(hasOwnAddress ? [] : ['clusterIP', 'clusterIPs']),
-    ...(isAllocated('f:healthCheckNodePort') ? ['healthCheckNodePort'] : []),
-  ];
-  return [...nodePorts, ...keys.map((key) => ['spec', key])];
 }
 
 function withoutEnvironmentFields(object: KubeObject, more: readonly FieldPath[]): KubeObject {

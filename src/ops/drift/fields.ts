@@ -1,5 +1,7 @@
 import {
   describeSteps,
+  isItemStep,
+  keysIn,
   ownersOf,
   pathIn,
   shapeOf,
@@ -7,7 +9,15 @@ import {
   type Difference,
   type Steps,
 } from '../fields';
-import { isSecret, shorten, stringifyJson, type FieldPath, type KubeObject } from '../model';
+import {
+  isRecord,
+  isSecret,
+  shorten,
+  stringifyJson,
+  type FieldPath,
+  type KubeObject,
+} from '../model';
+import { withoutAllocated } from './allocated';
 import { pairReplacements } from './replacements';
 
 /** A field that applying the manifest would change. */
@@ -36,6 +46,7 @@ export function driftFields(
   written: KubeObject,
   shape = shapeOf(live),
 ): DriftField[] {
+  const chosen = withoutAllocated(live);
   return pairReplacements(found, { live, written, shape }).flatMap(
     ({ steps, inManifest, from }) => {
       if (isToolsOwn(steps)) return [];
@@ -47,14 +58,14 @@ export function driftFields(
       // In neither the manifest nor the cluster: a default that comes with another field.
       if (!isWritten && from === undefined) return [];
 
-      const [owner] = from === undefined ? [] : ownersOf(live, steps);
+      const [owner] = valueIn(chosen, steps) === undefined ? [] : ownersOf(live, steps);
       const name = describeSteps(inManifest);
       const value = from === undefined ? 'not set' : hidden ? 'another value' : showValue(from);
       const isSameField = isWritten && steps.at(-1) === inManifest.at(-1);
-      const other = describeSteps(steps.slice(isWritten ? -1 : path.length));
+      const depth = isWritten ? steps.length - 1 : path.length;
       const note = isSameField
         ? `live: ${value}`
-        : `live has ${other}: ${hidden ? 'a value' : value}`;
+        : `live has ${describeLiveField(live, steps, depth)}`;
       return {
         steps,
         name,
@@ -75,7 +86,18 @@ export function isHidden(live: KubeObject, steps: Steps): boolean {
   return isSecret(live) && (steps[0] === 'f:data' || steps[1] === 'f:annotations');
 }
 
-export function showValue(value: unknown): string {
+/** `env[NEW]: {"value":"x"}`: a live field by its steps from `depth` on, and what they do not yet tell. */
+export function describeLiveField(live: KubeObject, steps: Steps, depth: number): string {
+  const name = describeSteps(steps.slice(isItemStep(steps[depth]) ? depth - 1 : depth));
+  if (isHidden(live, steps)) return `${name}: a value`;
+  const [value, last = ''] = [valueIn(live, steps), steps.at(-1)];
+  if (!isItemStep(last)) return `${name}: ${showValue(value)}`;
+  const keys = keysIn(last);
+  const rest = Object.entries(isRecord(value) ? value : {}).filter(([key]) => !keys.includes(key));
+  return rest.length > 0 ? `${name}: ${showValue(Object.fromEntries(rest))}` : name;
+}
+
+function showValue(value: unknown): string {
   const text =
     typeof value === 'string' && /^\S(.*\S)?$/.test(value) ? value : stringifyJson(value);
   return shorten(text, LONGEST_VALUE);

@@ -18,6 +18,7 @@ import {
   type FieldPath,
   type KubeObject,
 } from '../model';
+import { withoutAllocated } from './allocated';
 import type { DriftField } from './fields';
 
 /** The edit that gives a manifest the live value of one field. */
@@ -86,11 +87,13 @@ function wantedAt(
     const isLastItem = value === undefined && parent.length === 1;
     return { path: isLastItem ? path.slice(0, -1) : path, value };
   }
+  // A file that pins what the server chose may not apply to another cluster.
+  const source = isItemStep(steps.at(-1)) ? withoutAllocated(live) : live;
   const nest = (depth: number): unknown => {
     const step = steps[depth];
     // A list's item is taken whole: it is nothing without its keys.
     if (step === undefined || isItemStep(steps[depth - 1]))
-      return valueIn(live, steps.slice(0, depth));
+      return valueIn(source, steps.slice(0, depth));
     return isItemStep(step) ? [nest(depth + 1)] : { [step.slice(2)]: nest(depth + 1) };
   };
   const holder = valueAt(object, path);

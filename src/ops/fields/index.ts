@@ -5,6 +5,7 @@ export * from './items';
 export * from './merge';
 export * from './overlay';
 export * from './owners';
+export * from './rekeyed';
 export * from './shape';
 export * from './spelling';
 export * from './steps';

@@ -54,5 +54,5 @@ export function describeSteps(steps: Steps): string {
     const item = parseJson(step.slice(2));
     return `[${(isRecord(item) ? Object.values(item) : [item]).map(String).join('/')}]`;
   };
-  return steps.map(describe).join('').slice(1);
+  return steps.map(describe).join('').replace(/^\./, '');
 }

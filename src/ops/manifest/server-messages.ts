@@ -12,7 +12,7 @@ export interface ServerMessage extends Span {
   readonly source: Source;
   readonly severity: 'error' | 'warning';
   readonly message: string;
-  /** Where an edit may put it right: the whole field, or the object if no field can be told. */
+  /** Where an edit may put it right: the whole field, or the object if it may be another field. */
   readonly about: Span;
 }
 
@@ -29,6 +29,9 @@ const FIELD_MENTION = /[A-Za-z]\w*(?:\.[\w/-]+|\[[^\]]+\])+|\b[a-z]+[A-Z]\w*/g;
 /** Plain words of a policy's own message, but for those that every object has as keys. */
 const DENIAL_WORD =
   /\b(?!(?:name|namespace|kind|metadata|spec|template|app|type|value)\b)[a-z]{4,}\b/g;
+/** The server's words for a field that is at odds with another, either of which may be the wrong one. */
+const TWO_FIELDS =
+  /: (Not found|Duplicate value|Required value|Forbidden)\b|does not match|must be unique|must (be equal to|match `)|equal to \S+ limit|\bwhen\b/;
 const QUANTITY = /^[-+]?[\d.]+(?:[numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/;
 
 export async function locateServerMessages(
@@ -42,7 +45,7 @@ export async function locateServerMessages(
     const written = origin && hasAlike(origin, manifest, path) ? origin : manifest;
     const { headOf, placeOf } = await locate(written);
     const head = headOf(path?.length ? path : ['metadata', 'name']);
-    const { key, value } = placeOf(path);
+    const { key, value } = placeOf(TWO_FIELDS.test(remark.message) ? [] : path);
     const about = { start: (key ?? value).start, end: value.end };
     return { ...head, source: written.document.source, about, severity, message: remark.message };
   };

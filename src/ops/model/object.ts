@@ -112,12 +112,16 @@ export function withValueAt(root: unknown, path: FieldPath, value: unknown): unk
   return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
 }
 
-/** A copy without the fields that are null, which a manifest uses for "not set". */
-export function withoutNulls<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(withoutNulls) as T;
+/** A copy without the fields that are null, which a manifest uses for "not set". `kept` has no list indexes. */
+export function withoutNulls<T>(value: T, kept: readonly (readonly string[])[] = []): T {
+  if (Array.isArray(value)) return value.map((item: unknown) => withoutNulls(item, kept)) as T;
   if (!isRecord(value)) return value;
-  const entries = Object.entries(value).filter(([, field]) => field !== null);
-  return Object.fromEntries(entries.map(([key, field]) => [key, withoutNulls(field)])) as T;
+  const entries = Object.entries(value).flatMap(([key, field]) => {
+    const within = kept.filter(([first]) => first === key).map((keys) => keys.slice(1));
+    const isDropped = field === null && !within.some((keys) => keys.length === 0);
+    return isDropped ? [] : [[key, withoutNulls(field, within)] as const];
+  });
+  return Object.fromEntries(entries) as T;
 }
 
 export function controllerOf(metadata: ObjectMeta): OwnerReference | undefined {

@@ -80,6 +80,8 @@ export interface ApplyChange extends ChangeBase {
   readonly taken?: readonly FieldConflict[];
   /** Fields that keep their live value. */
   readonly ignored?: readonly FieldPath[];
+  /** Fields whose null is sent. Each is given by its keys, and so in every item of a list. */
+  readonly nullable?: readonly (readonly string[])[];
   /** Take over what client-side `kubectl apply` owns, and so remove what `object` leaves out of it. */
   readonly adopt?: boolean;
   /** Delete `before` first, as it cannot be changed in place. */

@@ -9,6 +9,7 @@ export interface OpenApiSchema {
   default?: unknown;
   enum?: unknown[];
   minimum?: number;
+  nullable?: boolean;
   required?: string[];
   properties?: Record<string, OpenApiSchema>;
   additionalProperties?: OpenApiSchema | boolean;

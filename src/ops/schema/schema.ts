@@ -12,6 +12,8 @@ export interface Schema {
   readonly description?: string;
   readonly format?: string;
   readonly minimum?: number;
+  /** The server stores a null here. */
+  readonly isNullable: boolean;
   /** What the server fills in, if the schema says so. */
   readonly default?: unknown;
   readonly enum?: readonly unknown[];
@@ -82,6 +84,7 @@ function read(field: OpenApiSchema, definitions: Definitions, isInGoType = false
     description: textOf(own.description),
     format: textOf(own.format),
     minimum: own.minimum,
+    isNullable: own.nullable === true,
     default: isGo && isZeroValue(own.default) ? undefined : own.default,
     enum: Array.isArray(own.enum) ? own.enum : undefined,
     required: textsOf(own.required),

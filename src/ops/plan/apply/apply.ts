@@ -9,6 +9,7 @@ import {
 import {
   applicationOf,
   blocker,
+  CRD,
   FIELD_MANAGER,
   isSecret,
   mapInSlices,
@@ -28,6 +29,7 @@ import { adoptableEntries } from './adoption';
 import { distinctObjects } from './batch';
 import { desiredObject } from './desired';
 import { duplicatesIn, pathAfter, withoutDuplicates } from './duplicates';
+import { nullableIn } from './nulls';
 import { groupApplies, withNeeds } from './order';
 import { stagesFor } from './prerequisites';
 
@@ -53,10 +55,12 @@ export async function planApply(
   const batch = await distinctObjects(manifests);
   const refs = batch.map(({ ref }) => ref);
   const live = await getObjects(cluster, refs, signal);
+  const definitions = batch.filter(({ ref }) => sameKind(ref, CRD));
   const changes = withNeeds(
-    await mapInSlices(batch, (entry, index) =>
-      changeFor(cluster, entry, live[index] ?? null, options),
-    ),
+    await mapInSlices(batch, async (entry, index) => {
+      const change = await changeFor(cluster, entry, live[index] ?? null, options);
+      return { ...change, nullable: await nullableIn(cluster, change.object, definitions, signal) };
+    }),
   );
   const refused = options.adopt === false ? changes.filter(({ adopt }) => adopt) : [];
   return {

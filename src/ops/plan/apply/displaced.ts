@@ -1,11 +1,19 @@
-import { childrenByStep, shapeOf, type Children, type Shape, type Steps } from '../../fields';
+import {
+  childrenByStep,
+  rekeyedItems,
+  shapeOf,
+  type Children,
+  type Shape,
+  type Steps,
+} from '../../fields';
 import { isBuiltIn, isRecord, valueAt, type KubeObject } from '../../model';
 
 /**
  * A live field that cannot stay beside a field of the manifest. Server-side apply removes only what
- * the applier owns, so it would keep both, and then refuse the result.
+ * the applier owns, so it would keep both, and then refuse the result or, as with a volume's
+ * old and new `mountPath`, run with both.
  */
-interface Displaced {
+export interface Displaced {
   readonly steps: Steps;
   /** The manifest's field. For a null, it is the displaced field itself. */
   readonly by: Steps;
@@ -27,6 +35,8 @@ const RIVALS: readonly (readonly [RegExp, Rival])[] = [
   [/\.(seccomp|appArmor)Profile$/, onlyWithType('Localhost', 'f:localhostProfile')],
   [/^Service\.spec\.ports$/, portNames({ required: true })],
   [/ontainers\[]\.ports$/, portNames({ required: false })],
+  [/ontainers\[]\.(ports|volumeMounts|volumeDevices)$/, underAnotherKey],
+  [/\.spec\.(hostAliases|topologySpreadConstraints)$/, underAnotherKey],
 ];
 
 export function displacedFields(wanted: KubeObject, live: KubeObject): Displaced[] {
@@ -39,12 +49,16 @@ export function displacedFields(wanted: KubeObject, live: KubeObject): Displaced
   ): Generator<Displaced> {
     const [mine, theirs] = sides.map((side) => childrenByStep(side, shape));
     if (!mine?.size || !theirs) return;
-    const [, rivalOf] = rivals.find(([where]) => where.test(place)) ?? [];
+    const rivalOf = (step: string) =>
+      rivals
+        .filter(([where]) => where.test(place))
+        .map(([, rival]) => rival(step, mine, theirs))
+        .find(isSet);
     for (const [step, present] of theirs) {
       const value = mine.get(step);
       // Tools keep their own notes among the annotations, which client-side apply never empties.
       const isCleared = value === null && present !== null && step !== 'f:annotations';
-      const by = (value ?? null) === null ? rivalOf?.(step, mine, theirs) : undefined;
+      const by = (value ?? null) === null ? rivalOf(step) : undefined;
       if (by ?? isCleared) yield { steps: [...at, step], by: [...at, by ?? step] };
       else if (value && typeof value === 'object') {
         const inner = isRecord(sides[0]) ? `${place}.${step.slice(2)}` : `${place}[]`;
@@ -80,6 +94,13 @@ function portNames({ required }: { required: boolean }): Rival {
       return isSet(name) && isSet(taken) ? name === taken : required;
     });
   };
+}
+
+/** For the lists whose key is no name, but the very value that people edit. */
+function underAnotherKey(step: string, wanted: Children, live: Children): string | undefined {
+  const onlyIn = (own: Children, other: Children) =>
+    new Map([...own].filter(([each]) => !other.has(each)));
+  return rekeyedItems(onlyIn(live, wanted), onlyIn(wanted, live)).get(step);
 }
 
 function isSet(value: unknown): boolean {

@@ -8,14 +8,16 @@ import {
   spellSteps,
   toFieldSet,
   uniteFieldSets,
+  valueIn,
   withoutFields,
   type Steps,
 } from '../../fields';
-import { withoutNulls, type KubeObject, type ManagedFieldsEntry } from '../../model';
+import type { KubeObject, ManagedFieldsEntry } from '../../model';
 import type { ApplyChange, ConflictCause } from '../change';
 import { adoptableEntries } from './adoption';
 import { displacedFields } from './displaced';
 import { ignoredIn, keepIgnored } from './ignored';
+import { sentObject } from './nulls';
 
 /**
  * An apply removes only what its own manager set. So what else has to go is given to that manager
@@ -46,6 +48,8 @@ export function handoverFor(change: ApplyChange, live: KubeObject): Handover | u
   const ownersOf = (steps: Steps) => (entries.length > 0 ? owning(others, steps) : [UNTRACKED]);
   const displaced = displacedFields(keepIgnored(change, live), live).filter(({ steps, by }) => {
     if (ignored.some((kept) => isWithin(kept, steps) || isWithin(steps, kept))) return false;
+    // A null that is sent takes the live value's place as any other value does.
+    if (change.nullable?.length && valueIn(sentObject(change, live), steps) === null) return false;
     if (ownersOf(steps).length > 0) return true;
     // What nobody owns is a default, which a null would only bring back.
     return !isWithin(by, steps) && owning(folded, steps).length === 0;
@@ -79,9 +83,8 @@ export function handoverFor(change: ApplyChange, live: KubeObject): Handover | u
 
 /** `merged` as an apply of `sent` leaves it after the handover: without what only the applier had set. */
 export function pruned(merged: KubeObject, sent: KubeObject, handover: Handover): KubeObject {
-  const named = withoutNulls(sent);
   const dropped = fieldsOwnedBy(handover.own).flatMap((steps) => {
-    const depth = pathIn(named, steps).length;
+    const depth = pathIn(sent, steps).length;
     return depth < steps.length ? [steps.slice(0, depth + 1), steps] : [];
   });
   const kept = uniteFieldSets(handover.others.map(({ fieldsV1 = {} }) => fieldsV1));

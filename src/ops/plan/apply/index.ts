@@ -5,5 +5,6 @@ export { withEncodedData } from './desired';
 export * from './displaced';
 export * from './handover';
 export { ignoredIn, keepIgnored } from './ignored';
+export { sentObject } from './nulls';
 export { groupByApplyOrder } from './order';
 export * from './prerequisites';
