@@ -202,7 +202,7 @@ test('a pod that fits no node offers Set Resources, for its manifest or for the 
   await shop.kubectl.ready('deployment/greedy');
   await shop.kubectl.apply(asking('900Gi'));
   await editor.dismissAll();
-  await editor.tree.expand(['default', shop.name]);
+  await editor.command('kubeops.findProblems', { cluster: 'default', interactive: true });
   await expect
     .poll(() =>
       editor.command('kubeops.top', { namespace: shop.name, labelSelector: 'app=greedy' }),
