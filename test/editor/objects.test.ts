@@ -372,7 +372,7 @@ describe('a live document', () => {
     });
     await expect.poll(lenses).toContain('staging now points to a different server');
     await documents.save();
-    await notifications.waitFor('another server');
+    await notifications.waitFor('a different server');
     expect(await dataOf('configmap', 'moved')).toEqual({ a: 'one' });
 
     await editor.setSetting('kubeops.clusters', { staging });
