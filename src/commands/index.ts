@@ -42,7 +42,7 @@ const OFFERING: readonly Area[] = [
 
 const TOOLS = toolsOf(OFFERING.flatMap(({ commands }) => commands));
 
-const AREAS: readonly Area[] = [...OFFERING, agents(TOOLS)];
+export const AREAS: readonly Area[] = [...OFFERING, agents(TOOLS)];
 
 const DECLARED = AREAS.flatMap(({ commands }) => commands);
 const COMMANDS = new Map(DECLARED.map((command) => [`kubeops.${command.id}`, command]));
