@@ -31,6 +31,7 @@ export interface Order {
 /** What the page does to the lines by itself. */
 export interface FilterAndOrder {
   readonly text?: string;
+  /** Only the unhealthy rows. Tabs are stored with this name. */
   readonly onlyUnwell?: boolean;
   readonly order?: Order;
 }

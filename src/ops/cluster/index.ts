@@ -13,3 +13,4 @@ export * from './resource';
 export { selectionKey, selectionOf, selectionsFor, type Subscription, type Watch } from './store';
 export * from './view';
 export * from './workload-pods';
+export * from './protection';

@@ -1,17 +1,8 @@
-import type { Cluster } from '../../cluster';
+import { refuseIfReadOnly, type Cluster, type Permit } from '../../cluster';
 import { describeRef, hasCode, OpsError, type Ref } from '../../model';
 import { advise, unlessBlocked, type Plan } from '../../plan';
 import { review } from './review';
 import type { Access, ReviewPrompt, PlanReviewer, Reviewer } from './reviewer';
-
-declare const granted: unique symbol;
-
-/** Proof that the policy allowed access to `ref`. Streams into pods cannot be opened without one. */
-export interface Permit {
-  readonly [granted]: true;
-  readonly cluster: Cluster;
-  readonly ref: Ref;
-}
 
 const ACCESS_PHRASES: Record<Access, string> = {
   exec: 'Run commands in',
@@ -69,17 +60,4 @@ export class Policy {
     const now = await refuseIfReadOnly(cluster, action);
     return now === 'confirm' && level === 'none' ? this.#guarding(cluster, action, ask) : answer;
   }
-}
-
-/** Also for refusing early, before the user has answered prompts that would lead nowhere. */
-export async function refuseIfReadOnly(
-  cluster: Cluster,
-  action: string,
-): Promise<'none' | 'confirm'> {
-  const level = await cluster.connection.protection();
-  if (level !== 'readOnly') return level;
-  throw new OpsError('Protected', `Cluster ${cluster.alias} is read-only. Refused: ${action}.`, {
-    cluster: cluster.alias,
-    hint: 'Its "protection" setting, or that of another alias of the same server, is "readOnly".',
-  });
 }

@@ -1,6 +1,5 @@
 import { Readable, Writable } from 'node:stream';
-import { resolveContainer, requirePod, whyNotRunning } from '../../cluster';
-import type { Permit } from '../../commit';
+import { resolveContainer, requirePod, whyNotRunning, type Permit } from '../../cluster';
 import { describeRef, OpsError, qualifiedName, toOpsError, type Status } from '../../model';
 import type { Channels } from '../wire/channels';
 import { openChannels } from '../wire/open';

@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
-import { requireObject } from '../../cluster';
-import type { Permit } from '../../commit';
+import { requireObject, type Permit } from '../../cluster';
 import {
   abortable,
   backoffMs,

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Permit } from '../../commit';
+import type { Permit } from '../../cluster';
 import { ABNORMAL_CLOSURE, type Channels } from '../wire/channels';
 import { openChannels } from '../wire/open';
 import type { SpdyStream } from '../wire/spdy-channels';

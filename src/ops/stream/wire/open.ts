@@ -1,5 +1,4 @@
-import { objectPath } from '../../cluster';
-import { refuseIfReadOnly, type Permit } from '../../commit';
+import { objectPath, refuseIfReadOnly, type Permit } from '../../cluster';
 import type { Query, Transport } from '../../connection';
 import { hasHttpStatus, POD } from '../../model';
 import type { Channels } from './channels';
