@@ -16,7 +16,7 @@ import {
 import { clusterFor } from '../support/ops';
 import { openApplication, openMap, openReport, REPORTS } from '../support/verdicts/views';
 
-const ns = useNamespace('currency');
+const ns = useNamespace('freshness');
 const QUICK = { watchSeconds: 3, pollSeconds: 0.3 };
 const OBJECTS = [deployment('web'), service('web')];
 

@@ -81,8 +81,8 @@ describe('an application of templates', () => {
   test("follows someone else's change", async () => {
     await dev.kubectl('patch', 'configmap/extra', '--patch={"data":{"a":"theirs"}}');
     await expect.poll(() => descriptionOf(['board', 'dev'])).not.toContain('in sync');
-    const { objects, currency } = await run('applicationStatus', board('dev'));
-    expect(currency).toBe('live');
+    const { objects, freshness } = await run('applicationStatus', board('dev'));
+    expect(freshness).toBe('live');
     expect(objects.filter(({ state }) => state !== 'inSync')).toMatchObject([
       { ref: { name: 'extra' }, state: 'differs' },
     ]);

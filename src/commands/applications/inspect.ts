@@ -47,7 +47,7 @@ export const applicationStatus = command({
   summary:
     "Reports whether each of an environment's objects is in sync with the source, and whether it is healthy.",
   returns:
-    '`{ health, currency, reason, objects: [{ ref, state, health, reason }], unchecked }`. `state` is as in `checkDrift`, or `orphaned`. `health` is `ready`, `progressing`, `failed`, `terminating` or `unknown`. `currency` is `live`, or else `stale` or `unknown` with the `reason`',
+    '`{ health, freshness, reason, objects: [{ ref, state, health, reason }], unchecked }`. `state` is as in `checkDrift`, or `orphaned`. `health` is `ready`, `progressing`, `failed`, `terminating` or `unknown`. `freshness` is `live`, or else `stale` or `unknown` with the `reason`',
   effect: 'read',
   palette: false,
   params: { deployed },
@@ -64,7 +64,7 @@ export const applicationStatus = command({
       reason: error ?? health?.reason,
     }));
     const reason = freshness.state === 'live' ? fault : freshness.reason.message;
-    return { health, currency: freshness.state, reason, objects, unchecked: unread };
+    return { health, freshness: freshness.state, reason, objects, unchecked: unread };
   },
 });
 
