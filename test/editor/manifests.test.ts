@@ -229,14 +229,15 @@ test('a folder is applied from the Explorer, after a preview that masks Secrets'
   await expect
     .poll(() => documents.tabs())
     .toContainEqual(expect.stringContaining('Apply 2 objects on default'));
-  const shown = await editor.evaluate(({ workspace }) =>
-    workspace.textDocuments
-      .filter(({ uri }) => uri.scheme === 'kubeops-view')
-      .map((each) => each.getText())
-      .join(),
-  );
-  expect(shown).toContain('key: "***"');
-  expect(shown).not.toMatch(/hunter2|aHVudGVyMg|managedFields|status:/);
+  const shown = () =>
+    editor.evaluate(({ workspace }) =>
+      workspace.textDocuments
+        .filter(({ uri }) => uri.scheme === 'kubeops-view')
+        .map((each) => each.getText())
+        .join(),
+    );
+  for (const text of ['key: "***"', 'kind: Deployment']) await expect.poll(shown).toContain(text);
+  expect(await shown()).not.toMatch(/hunter2|aHVudGVyMg|managedFields|status:/);
   await editor.screenshot('manifests preview');
   await review.closeDiff();
   expect(await ns.kubectl.get('deployment', 'web')).toBeNull();
