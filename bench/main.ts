@@ -22,6 +22,7 @@ import { drain } from './scenarios/drain';
 import { far } from './scenarios/far';
 import { flood } from './scenarios/flood';
 import { logs } from './scenarios/logs';
+import { pages } from './scenarios/pages';
 import { problems } from './scenarios/problems';
 import { read } from './scenarios/read';
 import { releases } from './scenarios/releases';
@@ -56,6 +57,7 @@ const SCENARIOS: Record<string, Scenario> = {
   far,
   releases,
   around,
+  pages,
   problems,
   tree,
   crowd,

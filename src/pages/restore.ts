@@ -6,6 +6,7 @@ import type { PanelKind, PanelRequest } from './panels/panel';
 const KINDS: Record<string, () => Promise<PanelKind<PanelRequest>>> = {
   logs: async () => (await import('./logs/presenter')).LOGS,
   table: async () => (await import('./table/presenter')).TABLE,
+  object: async () => (await import('./object/presenter')).OBJECT,
   map: async () => (await import('./around/map')).MAP,
   timeline: async () => (await import('./around/timeline')).TIMELINE,
 };

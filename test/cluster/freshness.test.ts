@@ -13,8 +13,9 @@ import {
   tempFile,
   useNamespace,
 } from '../support';
+import { openDescription } from '../support/descriptions';
 import { clusterFor } from '../support/ops';
-import { openApplication, openMap, openReport, REPORTS } from '../support/verdicts/views';
+import { openApplication, openMap } from '../support/verdicts/views';
 
 const ns = useNamespace('freshness');
 const QUICK = { watchSeconds: 3, pollSeconds: 0.3 };
@@ -51,10 +52,8 @@ async function openViews(cluster, context) {
         (row) => verdicts.of(type, row, freshnessOf([feed])).health?.state === 'ready',
       );
     const ref = { cluster: 'default', ...type, namespace, name: 'web' };
-    for (const [name, report] of Object.entries(REPORTS)) {
-      const { text } = hold(openReport(report, cluster, ref));
-      views[`${name} of the ${type.kind}`] = () => /Health: +ready|Nothing is wrong/.test(text());
-    }
+    const { text } = hold(openDescription(cluster, ref));
+    views[`the page of the ${type.kind}`] = () => /Health: +ready|Nothing is wrong/.test(text());
   }
   return {
     all: Object.keys(views),

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { NODE, reportDescription, reportDiagnosis, reportEvents } from '../../src/ops';
+import { NODE, reportEvents } from '../../src/ops';
 import {
   claim,
   configMap,
@@ -16,6 +16,7 @@ import {
   uniqueName,
   useNamespace,
 } from '../support';
+import { openDescription } from '../support/descriptions';
 import { created, useClusters } from '../support/ops';
 
 const ns = useNamespace('reports');
@@ -25,31 +26,22 @@ beforeAll(async () => {
   cluster = await open();
 });
 
-/** Keeps a report open for the rest of the test. `shows` waits for its text to match. */
-function opened({ onTestFinished, expect }, report, subject, on = cluster) {
-  const stop = new AbortController();
-  const view = { text: '', shows: (pattern) => expect.poll(() => view.text).toMatch(pattern) };
-  const ended = report(on, subject, {
-    signal: stop.signal,
-    show: (text) => (view.text = text),
-    onDiagnosis() {},
-  }).catch((error) => error);
-  onTestFinished(async () => {
-    stop.abort();
-    expect((await ended).code).toBe('Cancelled');
-  });
-  return view;
+/** Keeps a description open for the rest of the test. `shows` waits for its text to match. */
+function opened({ onTestFinished, expect }, ref, on = cluster) {
+  const view = openDescription(on, ref);
+  onTestFinished(view.dispose);
+  return { ...view, shows: (pattern) => expect.poll(view.text).toMatch(pattern) };
 }
 
 describe.concurrent('Describe', () => {
   test('follows a workload, its pods and its events, until it is deleted', async (context) => {
     const ref = await created(ns.kubectl, deployment('web', { unscheduled: true }));
-    const view = opened(context, reportDescription, ref);
+    const view = opened(context, ref);
     await view.shows(/Health: +progressing: 0 of 1 replica available/);
     await view.shows(/Pods\n.*\n +web-\S+ .*Not scheduled yet/);
     await view.shows(/Available +False .*MinimumReplicasUnavailable/);
     const [set] = await ns.kubectl.list('replicasets', '--selector=app=web');
-    await opened(context, reportDescription, {
+    await opened(context, {
       ...ref,
       kind: 'ReplicaSet',
       name: set.metadata.name,
@@ -67,14 +59,14 @@ describe.concurrent('Describe', () => {
     ['a Service', service('front', { ports: [{ port: 80, targetPort: 8080 }] }), /80\/TCP +8080/],
     ['an Ingress', ingress('door', 'front'), /Default backend: +front:80/],
     ['a ConfigMap', configMap('settings', { greeting: 'héllo' }), /greeting +6 bytes/],
-    ['any other kind', claim('data'), /Spec\n[^]*storage: 1Mi[^]*Status\n +phase: Pending/],
+    ['any other kind', claim('data'), /Spec\n[^]*storage: 1Mi[^]*Status\n +Phase: +Pending/],
     [
       'a CronJob',
       { apiVersion: 'batch/v1', kind: 'CronJob', metadata: { name: 'yearly' }, spec: schedule },
       /Last run: +never/,
     ],
   ])('of %s', async ([, manifest, pattern], context) => {
-    await opened(context, reportDescription, await created(ns.kubectl, manifest)).shows(pattern);
+    await opened(context, await created(ns.kubectl, manifest)).shows(pattern);
   });
 
   test("shows a Secret's keys and none of its values", async (context) => {
@@ -85,14 +77,14 @@ describe.concurrent('Describe', () => {
       metadata,
       stringData: { password: 'hunter2' },
     });
-    const view = opened(context, reportDescription, {
+    const view = opened(context, {
       apiVersion: 'v1',
       kind: 'Secret',
       namespace: ns.name,
       name: 'key',
     });
     await view.shows(/password +7 bytes/);
-    expect(view.text).not.toMatch(/hunter2|aHVudGVyMg/);
+    expect(JSON.stringify(view.latest())).not.toMatch(/hunter2|aHVudGVyMg/);
   });
 
   test("adds up a node's requests as kubectl does", async (context) => {
@@ -114,7 +106,7 @@ describe.concurrent('Describe', () => {
       pod('small', on({ cpu: '500m', memory: '512Mi' })),
     ]);
 
-    const view = opened(context, reportDescription, { ...NODE, name });
+    const view = opened(context, { ...NODE, name });
     await view.shows(
       /cpu +1500m \(37%\) +0 \(0%\) +4\n +memory +1\.5Gi \(18%\) +4Gi \(50%\) +8Gi\n +pods +2 \(20%\) +10/,
     );
@@ -128,19 +120,15 @@ describe.concurrent('Describe', () => {
       { resources: ['configmaps'], verbs: ['list', 'watch'] },
     ]);
     const ref = await created(ns.kubectl, configMap('limited'));
-    await opened(
-      context,
-      reportDescription,
-      ref,
-      await open({ kubeconfig: user.kubeconfig }),
-    ).shows(/Events\n +Not available/);
+    await opened(context, ref, await open({ kubeconfig: user.kubeconfig })).shows(
+      /Events\n +Not available/,
+    );
   });
 
   test('says when it is not live, and recovers', async (context) => {
     const relay = await startRelay(context);
     const view = opened(
       context,
-      reportDescription,
       await created(ns.kubectl, configMap('far', { a: '1' })),
       await open({ kubeconfig: relay.kubeconfig }),
     );
@@ -158,7 +146,7 @@ describe.concurrent('Describe', () => {
     const valid = readFileSync(user.kubeconfig, 'utf8');
     const refused = tempFile('kubeconfig', valid.replace(user.token, `${user.token}x`));
     const ref = await created(ns.kubectl, configMap('locked', { a: '1' }));
-    const view = opened(context, reportDescription, ref, await open({ kubeconfig: refused }));
+    const view = opened(context, ref, await open({ kubeconfig: refused }));
     await view.shows(/Not live: [^]*credential/);
     writeFileSync(refused, valid);
     await view.shows(/^(?![^]*Not live)[^]*a +1 byte/);
@@ -168,7 +156,6 @@ describe.concurrent('Describe', () => {
 test.concurrent('a diagnosis follows the cure', async (context) => {
   const view = opened(
     context,
-    reportDiagnosis,
     await created(
       ns.kubectl,
       pod('needy', { container: { envFrom: [{ configMapRef: { name: 'late' } }] } }),
@@ -184,7 +171,11 @@ test.concurrent('a diagnosis follows the cure', async (context) => {
 test.concurrent(
   "a namespace's events come newest first, whichever API wrote them",
   async (context) => {
-    const view = opened(context, reportEvents, ns.name);
+    const stop = new AbortController();
+    let text = '';
+    const options = { signal: stop.signal, show: (shown) => (text = shown) };
+    const ended = reportEvents(cluster, ns.name, options).catch((error) => error);
+    context.onTestFinished(() => stop.abort());
     const regarding = { kind: 'Pod', name: 'p', namespace: ns.name };
     await ns.kubectl.create([
       {
@@ -211,6 +202,10 @@ test.concurrent(
         eventTime: new Date().toISOString().replace('Z', '000Z'),
       },
     ]);
-    await view.shows(/Warning +New +Pod p +two lines\n[^]*\dm \(×3\) +Normal +Old/);
+    await context.expect
+      .poll(() => text)
+      .toMatch(/Warning +New +Pod p +two lines\n[^]*\dm \(×3\) +Normal +Old/);
+    stop.abort();
+    expect((await ended).code).toBe('Cancelled');
   },
 );

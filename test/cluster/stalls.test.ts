@@ -7,7 +7,6 @@ import {
   readFailedRevisions,
   readHistory,
   refOf,
-  reportDescription,
   rowView,
   stateWord,
   summarise,
@@ -24,6 +23,7 @@ import {
   useNamespace,
   workload,
 } from '../support';
+import { openDescription } from '../support/descriptions';
 import { created, signal, useCluster } from '../support/ops';
 
 vi.setConfig({ maxConcurrency: 10 });
@@ -146,21 +146,18 @@ describe.concurrent('diagnosis', () => {
     const ref = await created(kubectl, { ...CRON_JOB, metadata: { name: 'nightly' }, spec });
     const selection = { type: CRON_JOB, namespace };
     const rows = new Verdicts(cluster, () => {});
-    const stop = new AbortController();
+    const page = openDescription(cluster, ref);
     context.onTestFinished(() => {
-      stop.abort();
+      page.dispose();
       rows.dispose();
     });
-    let page = '';
-    const show = (text) => (page = text);
-    reportDescription(cluster, ref, { signal: stop.signal, show }).catch(() => {});
     const summary = async () =>
       summarise(rows.of(CRON_JOB, (await listAs(rowView, cluster, selection, signal))[0]));
 
     await kubectl('create', 'job', 'first', '--from=cronjob/nightly');
     await eventually(async () => expect(await summary()).toMatch(/^last run failed · /));
-    await eventually(() => expect(page).toMatch(/Health: +failed: .*exit code 5/));
-    expect(page).toMatch(/Last run: +\d{4}-[^]*Runs\n.*\n +first /);
+    await eventually(() => expect(page.text()).toMatch(/Health: +failed: .*exit code 5/));
+    expect(page.text()).toMatch(/Last run: +\d{4}-[^]*Runs\n.*\n +first /);
     expect(await diagnosisOf(ref)).toMatchObject({
       health: 'failed',
       reason: expect.stringContaining('exit code 5'),
@@ -169,7 +166,7 @@ describe.concurrent('diagnosis', () => {
     const cure = { spec: { jobTemplate: { spec: job('nightly', 'true').spec } } };
     await kubectl('patch', 'cronjob/nightly', `--patch=${JSON.stringify(cure)}`);
     await kubectl('create', 'job', 'second', '--from=cronjob/nightly');
-    await eventually(() => expect(page).toMatch(/Health: +ready[^]* second .* complete: /));
+    await eventually(() => expect(page.text()).toMatch(/Health: +ready[^]* second .* complete: /));
     await eventually(async () => expect(await summary()).not.toContain('failed'));
     expect((await diagnosisOf(ref)).findings).toEqual([]);
   });

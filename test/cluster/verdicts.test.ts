@@ -10,10 +10,11 @@ import {
 } from '../../src/ops';
 import { definition, eventually, kubectl, useNamespace } from '../support';
 import { signal, useCluster } from '../support/ops';
+import { openDescription } from '../support/descriptions';
 import { problemsOn } from '../support/problems';
 import { CASES, GROUP, LATE_CLASS, SURROUNDINGS } from '../support/verdicts/cases';
 import { record } from '../support/verdicts/recording';
-import { openApplication, openMap, openReport, REPORTS } from '../support/verdicts/views';
+import { openApplication, openMap } from '../support/verdicts/views';
 
 vi.setConfig({ maxConcurrency: 30, testTimeout: 180_000 });
 
@@ -100,9 +101,9 @@ describe.concurrent('every view gives the same verdict on', () => {
       isNode(each)
         ? (await problemsOn(cluster)).problems[each.title]
         : listing(monitor.report.problems, ref);
-    const reports = [];
+    let page;
     const map = openMap(cluster, namespace);
-    context.onTestFinished(() => [map, ...reports].forEach((view) => view.dispose()));
+    context.onTestFinished(() => [map, page].forEach((view) => view?.dispose()));
 
     await eventually(async () => {
       if (isNode(each)) await heartbeat(each);
@@ -131,10 +132,8 @@ describe.concurrent('every view gives the same verdict on', () => {
           evidence: expect.toSatisfy((lines) => evidence.test(lines.join('\n'))),
         });
 
-      if (reports.length === 0)
-        for (const [name, report] of Object.entries(REPORTS))
-          reports.push({ name, ...openReport(report, cluster, ref) });
-      for (const { name, health } of reports) expect(health(), name).toMatchObject(saying(reason));
+      page ??= openDescription(cluster, ref);
+      expect(page.latest()?.health, 'its page').toMatchObject(saying(reason));
 
       const box = map.boxes(ref).find(({ isSubject }) => isSubject);
       expect(box?.health, 'the map').toMatchObject(saying(rowReason));

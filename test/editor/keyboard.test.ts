@@ -52,7 +52,7 @@ test('a key acts on the row with the focus, which a click leaves there and an ar
   await tree.click(row('Deployments', 'web'));
   await expect.poll(activeText).toContain('name: web');
   await press('d');
-  await expect.poll(activeText).toContain(`Deployment ${ns.name}/web on dev`);
+  await expect.poll(editor.objectPage.text).toContain(`Deployment ${ns.name}/web on dev`);
 
   await tree.click(row('Deployments', 'web'), { button: 'right' });
   const hint = editor.page.locator('.monaco-menu .action-item', { hasText: 'Describe' });

@@ -204,7 +204,7 @@ test('Describe has usage against the limit, and flags memory that is near it', a
   );
   await run('describe', { kind: 'Pod', name: 'full', interactive: true });
   await expect
-    .poll(async () => (await editor.documents.active())?.text ?? '')
+    .poll(editor.objectPage.text)
     .toMatch(/Memory is near its limit[^]*9\d% of limit 32Mi/);
   await ns.kubectl('delete', 'pod/full', '--now');
 });

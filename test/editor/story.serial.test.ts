@@ -123,7 +123,9 @@ test('the developer breaks it, learns why, and rolls back', async () => {
   await quickInput.answer('localhost/busybox:3');
   await notifications.waitFor('localhost/busybox:3');
   await tree.menu(web, /^Why Is This Not Ready/);
-  await expect.poll(async () => (await documents.active())?.text).toContain('localhost/busybox:3');
+  await expect
+    .poll(editor.objectPage.text)
+    .toMatch(/needs the image localhost\/busybox:3.*Roll Back/);
   await photograph('diagnosis');
   await notifications.clear();
   await documents.closeAll();

@@ -8,7 +8,6 @@ import {
   podHealthFromRow,
 } from '../../src/ops';
 import { podAmount } from '../../src/ops/model/allocation';
-import { fields, table, wrap } from '../../src/ops/reports/layout';
 
 const object = (apiVersion, kind, spec, status, metadata = {}) => ({
   apiVersion,
@@ -189,29 +188,6 @@ describe('allocation', () => {
     expect(needs({ initContainers: [cpu('1'), sidecar] })).toBe('1');
     expect(needs({ resources: { requests: { cpu: '2' } }, overhead: { cpu: '50m' } })).toBe(
       '2050m',
-    );
-  });
-});
-
-describe('layout', () => {
-  test('text from the cluster stays on its own line', () => {
-    expect(table(['A', 'B'], [['one\nHealth: ready', '\x1b[31mred']])).toEqual([
-      'A                  B',
-      'one Health: ready  red',
-    ]);
-    expect(
-      fields([
-        ['Labels', ['a', 'b']],
-        ['None', []],
-      ]),
-    ).toEqual(['Labels:  a', '         b']);
-  });
-
-  test('wrapping loses no word', () => {
-    const words = fc.array(fc.stringMatching(/^[a-z.]{1,130}$/, { size: 'medium' }));
-    fc.assert(
-      fc.property(words, (each) => wrap(each.join(' ')).join(' ') === each.join(' ')),
-      { seed: 1 },
     );
   });
 });

@@ -34,6 +34,7 @@ export const health: Area = {
       when: `config.${CHECK_AUTOMATICALLY} || ${CHECKS_A_CLUSTER}`,
     },
   ],
+  activationEvents: ['onWebviewPanel:kubeops.object'],
   configurationDefaults: {
     [`[${REPORT_LANGUAGE}]`]: {
       'editor.guides.indentation': false,

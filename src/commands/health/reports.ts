@@ -1,5 +1,7 @@
-import { Reports } from '../../editor/health/reports';
+import { EventDocuments } from '../../editor/health/reports';
 import { diagnoseAndTrace, requireObject, SERVICE } from '../../ops';
+import { OBJECT, objectRequest } from '../../pages/object/presenter';
+import { Panels } from '../../pages/panels/panels';
 import {
   argsOf,
   clusterParam,
@@ -17,14 +19,14 @@ export const describeCommand = command({
   id: 'describe',
   title: 'Describe',
   icon: 'info',
-  summary: 'Opens a live summary of an object, with its owners, conditions and events.',
+  summary: "Opens an object's live page: its health, what belongs to it, and its events.",
   effect: 'read',
   rowKeys: ['d'],
   menus: onRows({ verb: 'list', section: 'inspect', order: 1 }),
   params: { target },
   run: async ({ target: { cluster, ref } }, call) => {
     await call.work(`Reading ${ref.name}`, (signal) => requireObject(cluster, ref, signal));
-    await call.services.use(Reports).describe(cluster, ref);
+    call.services.use(Panels).showInOneTab(OBJECT, objectRequest(cluster.key, ref));
   },
 });
 
@@ -44,7 +46,7 @@ export const diagnoseCommand = command({
   params: { target },
   run: ({ target: { cluster, ref } }, { signal }) => diagnoseAndTrace(cluster, ref, signal),
   interact: ({ target: { cluster, ref } }, { services }) =>
-    services.use(Reports).diagnose(cluster, ref),
+    services.use(Panels).showInOneTab(OBJECT, objectRequest(cluster.key, ref)),
 });
 
 const allNamespaces = flag('allNamespaces', 'Show the events of every namespace.');
@@ -68,5 +70,5 @@ export const showEventsCommand = command({
   effect: 'read',
   menus: onRows({ on: ['cluster', 'namespace'], needs: 'events', section: 'inspect', order: 3 }),
   params: { cluster: clusterParam, namespace: eventScope },
-  run: ({ cluster, namespace }, call) => call.services.use(Reports).events(cluster, namespace),
+  run: ({ cluster, namespace }, call) => call.services.use(EventDocuments).show(cluster, namespace),
 });

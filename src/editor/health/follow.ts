@@ -27,7 +27,7 @@ import type { ReviewPage } from '../review/page';
 import { announce, notify, showError, type Actions } from '../ui/notify';
 import type { Services } from '../window/services';
 import { labelOf } from '../ui/text';
-import { remediesFor, runOn } from './remedies';
+import { asActions, remediesFor, runOn } from './remedies';
 import { RolloutDisplay } from './rollout-display';
 import { WaitNotifications } from './wait-notification';
 
@@ -258,7 +258,7 @@ async function troubleOf(cluster: Cluster, error: OpsError) {
   const [{ ref, message: text }, diagnosis] = [error, diagnosisOf(error)];
   if (!ref || !diagnosis) return { text, actions: {} };
   const actions: Actions = {
-    ...(await remediesFor(cluster, ref, diagnosis)),
+    ...asActions(cluster, await remediesFor(cluster, ref, diagnosis)),
     'Show Evidence': runOn('diagnose', cluster, ref),
   };
   return { text, evidence: diagnosis.findings[0]?.evidence, actions };

@@ -12,6 +12,7 @@ import {
   WORKLOAD_KINDS,
   type Cluster,
   type Diagnosis,
+  type PageAction,
   type Ref,
 } from '../../ops';
 import type { ArgumentsOf, CommandId } from '../../../types/commands';
@@ -27,43 +28,67 @@ export function runOn<Id extends CommandId>(
   return () => runInteractively(id, { ...ref, cluster: cluster.key, ...args });
 }
 
+function step<Id extends CommandId>(
+  label: string,
+  command: Id,
+  ref: Ref,
+  args?: ArgumentsOf<Id>,
+): PageAction {
+  return { label, command, args: { ...ref, ...args } };
+}
+
+/** Runs a page's action as a click would. */
+export async function runPageAction(
+  cluster: Cluster,
+  { command, args }: PageAction,
+): Promise<void> {
+  await runInteractively(command as CommandId, { ...args, cluster: cluster.key });
+}
+
+/** For a notification's buttons. */
+export function asActions(cluster: Cluster, steps: readonly PageAction[]): Actions {
+  return Object.fromEntries(steps.map((each) => [each.label, () => runPageAction(cluster, each)]));
+}
+
 /** The next steps after a diagnosis. */
 export async function remediesFor(
   cluster: Cluster,
   ref: Ref,
   diagnosis: Diagnosis,
-): Promise<Actions> {
+): Promise<PageAction[]> {
   const isReadOnly = (await cluster.connection.protection()) === 'readOnly';
-  const actions = isReadOnly
-    ? {}
-    : { ...resourcesFor(cluster, ref, diagnosis), ...(await fixFor(cluster, ref, diagnosis)) };
-  const withLogs = diagnosis.findings.find(({ logs }) => logs);
-  const runsPods = isAmong(ref, [POD, CRON_JOB, ...WORKLOAD_KINDS]);
-  if (withLogs) actions['Show Logs'] = runOn('showLogs', cluster, withLogs.ref, withLogs.logs);
-  else if (runsPods) actions['Show Logs'] = runOn('showLogs', cluster, ref);
-  return actions;
+  const writes = isReadOnly
+    ? []
+    : [...resourcesFor(ref, diagnosis), ...(await fixFor(cluster, ref, diagnosis))];
+  return [...writes, ...logsFor(ref, diagnosis)];
 }
 
-function resourcesFor(cluster: Cluster, ref: Ref, { findings }: Diagnosis): Actions {
+function logsFor(ref: Ref, { findings }: Diagnosis): PageAction[] {
+  const withLogs = findings.find(({ logs }) => logs);
+  if (withLogs) return [step('Show Logs', 'showLogs', withLogs.ref, withLogs.logs)];
+  const runsPods = isAmong(ref, [POD, CRON_JOB, ...WORKLOAD_KINDS]);
+  return runsPods ? [step('Show Logs', 'showLogs', ref)] : [];
+}
+
+function resourcesFor(ref: Ref, { findings }: Diagnosis): PageAction[] {
   const finding = isAmong(ref, KINDS_WITH_RESOURCES) && findings.find(isAboutResources);
-  if (!finding) return {};
-  const container = finding.logs?.container;
-  return { 'Set Resources…': runOn('setResources', cluster, ref, { container }) };
+  if (!finding) return [];
+  return [step('Set Resources…', 'setResources', ref, { container: finding.logs?.container })];
 }
 
 async function fixFor(
   cluster: Cluster,
   ref: Ref,
   { health, findings }: Diagnosis,
-): Promise<Actions> {
+): Promise<PageAction[]> {
   const blocking = findings.find(({ cure }) => cure === 'delete')?.ref;
-  if (blocking) return { [`Delete ${blocking.kind}`]: runOn('delete', cluster, blocking) };
+  if (blocking) return [step(`Delete ${blocking.kind}`, 'delete', blocking)];
   if (findings.some(({ cause }) => cause === 'Paused') && sameKind(ref, DEPLOYMENT))
-    return { Resume: runOn('resume', cluster, ref) };
+    return [step('Resume', 'resume', ref)];
   const isUnhealthy = health === 'progressing' || health === 'failed';
   return isUnhealthy && (await hasSoundRevision(cluster, ref))
-    ? { 'Roll Back': runOn('rollback', cluster, ref) }
-    : {};
+    ? [step('Roll Back', 'rollback', ref)]
+    : [];
 }
 
 async function hasSoundRevision(cluster: Cluster, ref: Ref): Promise<boolean> {

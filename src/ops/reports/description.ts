@@ -1,127 +1,183 @@
-import { judged, managerOf, relativeGroups, remarkOn, type Relative } from '../around';
-import { describeUnread, Lookup, type Cluster } from '../cluster';
-import {
-  asOf,
-  conditionsOf,
-  describeHealth,
-  eventsAbout,
-  eventSelection,
-  verdictOf,
-} from '../health';
+import { rowOf, rowView, type Row } from '../browse';
+import { LiveLookup, Lookup, selectionOf, type Cluster, type Subscription } from '../cluster';
+import { asOf, healthSource, verdictOf, type Health } from '../health';
 import {
   age,
-  describeManager,
+  controllerOf,
   describeRef,
-  isSecret,
-  LAST_APPLIED,
-  shorten,
-  type KubeEvent,
+  describeRefOn,
+  NAMESPACE,
+  qualifiedName,
+  refKey,
+  Timer,
+  type Disposable,
   type KubeObject,
   type Ref,
 } from '../model';
-import { detailsOf } from './details';
-import { eventTable } from './events';
-import { fields, HEALTH_WIDTH, pairs, section, someRows, table, wrap } from './layout';
-import { aboutObject, keepCurrent, READING_PACE, type ReportOptions } from './live';
-import { whenLoaded } from './loaded';
+import { LiveBackground, type FindRemedies } from './background';
+import { conditionsSection, metadataSection, ownerLink, relationSections } from './common';
+import { detailsOf, hasOwnDetails } from './details';
+import { eventsSection } from './events';
+import { fields, healthPhrase, link, note, notLive, refusalOf, section } from './layout';
+import type { Phrase, Section } from './sections';
+import { sectionsAsText } from './text';
 import { UsageSection } from './usage';
+import { verdictSections } from './verdict';
 
-const LONGEST_ANNOTATION = 120;
-const MOST_RELATIVES = 30;
-
-/** One object in brief: health, owners, conditions, events, and what matters for its kind. */
-export async function reportDescription(
-  cluster: Cluster,
-  ref: Ref,
-  options: ReportOptions,
-): Promise<never> {
-  const usage = new UsageSection(cluster);
-  const render = (lookup: Lookup, again: () => void) =>
-    aboutObject(ref, lookup, async (object) => {
-      const { watch } = lookup;
-      // Relations are looked for among the kinds that are known.
-      await cluster.discovery.resources(options.signal);
-      return [
-        '',
-        ...overview(object, lookup),
-        ...detailsOf(object, watch),
-        ...usage.render(object, options.isVisible?.() ?? false, again),
-        ...relations(object, new Lookup(cluster, watch)),
-        ...section('Conditions', conditions(object)),
-        ...section(
-          'Events',
-          whenLoaded(watch(eventSelection(object)), (events) =>
-            eventTable(eventsAbout(object, events), 'From', sourceOf),
-          ),
-        ),
-      ];
-    });
-  return keepCurrent(cluster, describeRef(ref), options, READING_PACE, render).finally(() =>
-    usage.dispose(),
-  );
+/** What an object's page shows. */
+export interface Description {
+  readonly ref: Ref;
+  /** Its kind, namespace, age and controller. */
+  readonly byline: Phrase;
+  /** Absent if the object does not exist or cannot be read. */
+  readonly row?: Row;
+  /** The verdict's. Absent while that is being made. */
+  readonly health?: Health;
+  /** Why this may be out of date. */
+  readonly notLive?: string;
+  readonly sections: readonly Section[];
 }
 
-function relations(object: KubeObject, lookup: Lookup): string[] {
-  const groups = relativeGroups(object, lookup).map(({ title, relatives }) => ({
-    title,
-    relatives: judged(relatives, lookup),
-  }));
-  if (lookup.isLoading) return section('Relations', ['Loading…']);
-  const rowOf = (each: Relative) => [each.ref.kind, each.ref.name, remarkOn(each)];
+/** Ages move on, and a finding's grace ends, without any change on the cluster. */
+const REFRESH_MS = 5000;
+
+/** What is kept for the object that is being described. */
+interface Subject {
+  readonly key: string;
+  readonly usage: UsageSection;
+  background?: LiveBackground;
+  columns?: Subscription<Row>;
+  hasLoaded?: boolean;
+}
+
+/** Describes one object after another. The next takes over the watches that both need. Discovery must be read. */
+export class Describer implements Disposable {
+  readonly #clock = new Timer(() => this.changed());
+  #live?: LiveLookup;
+  #subject?: Subject;
+
+  constructor(
+    readonly cluster: Cluster,
+    private readonly findRemedies: FindRemedies,
+    private readonly changed: () => void,
+  ) {}
+
+  /** Undefined if there is nothing new to show yet. A first description comes part by part, and later ones whole. */
+  describe(ref: Ref): Description | undefined {
+    const subject = this.#turnTo(ref);
+    this.#live ??= new LiveLookup(this.cluster, this.changed);
+    this.#clock.debounce(REFRESH_MS);
+    let partial: Description | undefined;
+    const whole = this.#live.look((lookup) => (partial = this.#describe(ref, subject, lookup)));
+    if (!whole) return subject.hasLoaded ? undefined : partial;
+    subject.hasLoaded = true;
+    const { found = { ref, byline: [ref.kind], sections: [] }, freshness } = whole;
+    const health = found.health && asOf(found.health, freshness);
+    return { ...found, health, notLive: notLive(freshness) };
+  }
+
+  /** Ends every watch and poll, until the next `describe`. */
+  pause(): void {
+    this.#clock.cancel();
+    this.#live?.dispose();
+    this.#live = undefined;
+    this.#releaseSubject();
+  }
+
+  dispose(): void {
+    this.pause();
+    this.#clock.dispose();
+  }
+
+  #turnTo(ref: Ref): Subject {
+    const key = refKey(ref);
+    if (this.#subject?.key === key) return this.#subject;
+    this.#releaseSubject();
+    return (this.#subject = { key, usage: new UsageSection(this.cluster) });
+  }
+
+  #releaseSubject(): void {
+    const subject = this.#subject;
+    if (!subject) return;
+    for (const held of [subject.usage, subject.background, subject.columns]) held?.dispose();
+    subject.background = subject.columns = undefined;
+  }
+
+  #describe(ref: Ref, subject: Subject, lookup: Lookup): Description | undefined {
+    const feed = lookup.watch(selectionOf(ref));
+    if (feed.state === 'loading') return undefined;
+    const object = feed.items.get(qualifiedName(ref));
+    if (!object) {
+      this.#releaseSubject();
+      const why = feed.error
+        ? refusalOf(feed)
+        : note(`${describeRef(ref)} does not exist.`, 'warning');
+      return { ref, byline: bylineOf(ref, undefined, lookup), sections: section('', why) };
+    }
+    const rest = [
+      ...detailsOf(object, lookup, this.#columnsOf(ref, subject)),
+      ...subject.usage.render(object, this.changed),
+      ...relationSections(object, lookup),
+      ...conditionsSection(object),
+      ...eventsSection(object, lookup),
+      ...metadataSection(object, lookup),
+    ];
+    // It comes last, as it must not say "ready" if any of the above is out of date.
+    const { health, sections } = this.#judge(ref, object, subject, lookup);
+    return {
+      ref,
+      byline: bylineOf(ref, object, lookup),
+      row: rowOf(object),
+      health,
+      sections: [...sections, ...rest],
+    };
+  }
+
+  #judge(ref: Ref, object: KubeObject, subject: Subject, lookup: Lookup) {
+    const judging = new Lookup(this.cluster, lookup.watch);
+    const verdict = verdictOf(object, judging);
+    const hasHealth = healthSource(object) !== 'none';
+    if (judging.isLoading) return { sections: hasHealth ? section('', note('Checking…')) : [] };
+    const { freshness } = lookup;
+    const health = asOf(verdict.health, freshness);
+    if (!hasHealth && health.state === 'ready' && verdict.findings.length === 0)
+      return { health, sections: [] };
+    subject.background ??= new LiveBackground(this.cluster, ref, this.findRemedies, this.changed);
+    const background = freshness.state === 'live' ? subject.background.of(verdict) : undefined;
+    return {
+      health,
+      sections: verdictSections(object, { ...verdict, health }, background, lookup),
+    };
+  }
+
+  /** The server's own row has a custom kind's printer columns, also for someone who may not read its CRD. */
+  #columnsOf(ref: Ref, subject: Subject): Row | undefined {
+    if (hasOwnDetails(ref)) return undefined;
+    subject.columns ??= this.cluster.store.subscribeAs(rowView, selectionOf(ref), this.changed);
+    return subject.columns.feed.items.get(qualifiedName(ref));
+  }
+}
+
+function bylineOf(
+  { kind, namespace }: Ref,
+  object: KubeObject | undefined,
+  lookup: Lookup,
+): Phrase {
+  const created = object?.metadata.creationTimestamp;
+  const controller = object && controllerOf(object.metadata);
   return [
-    ...groups.flatMap(({ title, relatives }) =>
-      section(title, someRows(['Kind', 'Name', ''], relatives, MOST_RELATIVES, rowOf)),
-    ),
-    ...section('Relations', wrap(describeUnread(lookup) ?? '')),
+    kind,
+    ...(namespace ? [' in namespace ', link(lookup, { ...NAMESPACE, name: namespace })] : []),
+    ...(controller ? [', controlled by ', ownerLink(object, controller, lookup)] : []),
+    ...(created ? [`, ${age(created)} old`] : []),
   ];
 }
 
-function overview(object: KubeObject, lookup: Lookup): string[] {
-  const { creationTimestamp: created, ownerReferences = [], labels, finalizers } = object.metadata;
-  const judging = new Lookup(lookup.cluster, lookup.watch);
-  const { health } = verdictOf(object, judging);
-  const manager = managerOf(object, lookup);
-  return fields([
-    [
-      'Health',
-      judging.isLoading
-        ? 'Loading…'
-        : wrap(describeHealth(asOf(health, lookup.freshness)), HEALTH_WIDTH),
-    ],
-    ['Created', created && `${created}, ${age(created)} ago`],
-    [
-      'Owners',
-      ownerReferences.map(
-        ({ kind, name, controller }) => `${kind} ${name}${controller ? ' (controller)' : ''}`,
-      ),
-    ],
-    ['Managed by', manager && describeManager(manager)],
-    ['Labels', pairs(labels)],
-    ['Annotations', annotationsOf(object)],
-    ['Finalizers', finalizers],
-  ]);
-}
-
-function annotationsOf(object: KubeObject): string[] {
-  const { [LAST_APPLIED]: copy, ...annotations } = object.metadata.annotations ?? {};
-  // Several tools keep a copy of a Secret's values in an annotation of their own.
-  if (isSecret(object)) return Object.keys(annotations);
-  return pairs(annotations).map((pair) => shorten(pair, LONGEST_ANNOTATION));
-}
-
-function conditions(object: KubeObject): string[] {
-  return table(
-    ['Type', 'Status', 'Since', 'Reason', 'Message'],
-    conditionsOf(object).map(({ type, status, lastTransitionTime: since, reason, message }) => [
-      type,
-      status,
-      since && age(since),
-      reason,
-      message,
-    ]),
-  );
-}
-
-function sourceOf({ source, reportingComponent }: KubeEvent): string | undefined {
-  return source?.component ?? reportingComponent;
+export function descriptionAsText({ ref, health, notLive, sections }: Description): string {
+  const head = [
+    ...note(describeRefOn(ref)),
+    ...note(notLive),
+    ...fields([['Health', health && healthPhrase(health)]]),
+  ];
+  return sectionsAsText([...section('', head), ...sections]);
 }

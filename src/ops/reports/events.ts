@@ -1,51 +1,77 @@
-import type { Cluster } from '../cluster';
-import { isWarning, lastSeenAt, newestFirst, timesSeen } from '../health';
-import { age, count, EVENT, qualifiedName, type KubeEvent } from '../model';
-import { someRows, type ReportCell } from './layout';
-import { keepCurrent, READING_PACE, refusalOf, type ReportOptions } from './live';
+import { observe, type Cluster, type Feed, type Lookup, type Pace } from '../cluster';
+import {
+  eventsAbout,
+  eventSelection,
+  isWarning,
+  lastSeenAt,
+  newestFirst,
+  timesSeen,
+} from '../health';
+import { age, count, EVENT, qualifiedName, type KubeEvent, type KubeObject } from '../model';
+import { note, notLive, refusalOf, section, someRows, whenLoaded, type ReportCell } from './layout';
+import type { Block, Section } from './sections';
+import { sectionsAsText } from './text';
 
 const MOST_EVENTS = 1000;
+/** Slow enough to read, and ages still move on. */
+const READING_PACE: Pace = { shortestMs: 250, longestMs: 10_000 };
 
-/** `third` is the column that tells the events apart: their object, or for one object their source. */
-export function eventTable(
+export interface ReportOptions {
+  readonly signal: AbortSignal;
+  /** Gets the whole text whenever it may have changed. */
+  readonly show: (text: string) => void;
+}
+
+/** `origin` is the column that tells the events apart: their object, or for one object their source. */
+function eventTable(
   events: readonly KubeEvent[],
   heading: string,
-  third: (event: KubeEvent) => ReportCell,
-): string[] {
+  origin: (event: KubeEvent) => ReportCell,
+): Block[] {
   return someRows(
     ['Last seen', 'Type', 'Reason', heading, 'Message'],
     events,
     MOST_EVENTS,
     (event) => [
       `${age(lastSeenAt(event))}${timesSeen(event) > 1 ? ` (×${timesSeen(event)})` : ''}`,
-      event.type,
+      { text: event.type ?? '', tone: isWarning(event) ? 'warning' : 'dim' },
       event.reason,
-      third(event),
+      origin(event),
       event.message,
     ],
   );
 }
 
-/** The events of a namespace, or of all, newest first. */
+export function eventsSection(object: KubeObject, { watch }: Lookup): Section[] {
+  const sourceOf = (event: KubeEvent) => event.source?.component ?? event.reportingComponent;
+  return section(
+    'Events',
+    whenLoaded(watch(eventSelection(object)), (events) =>
+      eventTable(eventsAbout(object, events), 'From', sourceOf),
+    ),
+  );
+}
+
+/** Follows the events of a namespace, or of all, until the signal aborts. The newest come first. */
 export function reportEvents(
   cluster: Cluster,
   namespace: string | undefined,
-  options: ReportOptions,
+  { signal, show }: ReportOptions,
 ): Promise<never> {
+  const title = note(`Events in ${namespace ?? 'all namespaces'} on ${cluster.alias}`);
   const objectOf = ({ involvedObject: { kind = '', name = '', namespace: own } }: KubeEvent) =>
     `${kind} ${qualifiedName({ name, namespace: namespace ? undefined : own })}`;
-  return keepCurrent(
-    cluster,
-    `Events in ${namespace ?? 'all namespaces'}`,
-    options,
-    READING_PACE,
-    ({ watch }) => {
-      const feed = watch({ type: EVENT, namespace });
-      if (feed.state === 'loading') return undefined;
-      if (feed.state === 'failed') return refusalOf(feed);
-      const events = newestFirst([...feed.items.values()]);
-      const tally = `${count(events.length, 'event')}, ${count(events.filter(isWarning).length, 'warning')}. New ones appear at the top.`;
-      return ['', tally, '', ...eventTable(events, 'Object', objectOf)];
-    },
-  );
+  const listed = (feed: Feed<KubeEvent>) => {
+    const events = newestFirst([...feed.items.values()]);
+    const tally = `${count(events.length, 'event')}, ${count(events.filter(isWarning).length, 'warning')}. New ones appear at the top.`;
+    return [...note(tally), ...eventTable(events, 'Object', objectOf)];
+  };
+  const round = (lookup: Lookup) => {
+    const feed = lookup.watch({ type: EVENT, namespace });
+    if (feed.state === 'loading' && !feed.error) return undefined;
+    const body = feed.state === 'live' || feed.state === 'stale' ? listed(feed) : refusalOf(feed);
+    show(sectionsAsText(section('', [...title, ...note(notLive(lookup.freshness)), ...body])));
+    return undefined;
+  };
+  return observe<never>(cluster, signal, round, READING_PACE);
 }

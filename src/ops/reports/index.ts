@@ -1,5 +1,4 @@
-export { reportDescription } from './description';
-export { reportDiagnosis } from './diagnosis';
-export { reportEvents } from './events';
-export type { ReportOptions } from './live';
+export { Describer, descriptionAsText, type Description } from './description';
+export { reportEvents, type ReportOptions } from './events';
 export type { Block, Meter, PageAction, Phrase, Section, Text, Tone, Value } from './sections';
+export { sectionsAsText } from './text';

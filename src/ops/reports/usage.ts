@@ -14,7 +14,8 @@ import {
   type KubeObject,
   type Usage,
 } from '../model';
-import { fields, section, someRows, wrap, type ReportField } from './layout';
+import { fields, note, section, someRows, type ReportField } from './layout';
+import type { Block, Section } from './sections';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const MOST_PARTS = 20;
@@ -28,18 +29,16 @@ export class UsageSection implements Disposable {
 
   constructor(private readonly cluster: Cluster) {}
 
-  /** Nothing is polled for a description that is out of sight. */
-  render(object: KubeObject, isShown: boolean, changed: () => void): string[] {
+  /** It polls from now until it is disposed, and starts again with the next call. */
+  render(object: KubeObject, changed: () => void): Section[] {
     if (!hasUsage(object)) return [];
-    if (isShown) this.#live ??= new LiveUsage(this.cluster, usageScopeOf(object), changed);
-    else this.dispose();
-    if (!this.#live) return [];
+    this.#live ??= new LiveUsage(this.cluster, usageScopeOf(object), changed);
     const { items, problem } = this.#live;
-    if (problem) return section('Usage', wrap(`Not available. ${problem.message}`));
-    if (!items) return section('Usage', ['Loading…']);
+    if (problem) return section('Usage', note(`Not available. ${problem.message}`));
+    if (!items) return section('Usage', note('Loading…'));
     const usage = items.get(qualifiedName(object.metadata));
     if (!usage)
-      return section('Usage', ['No metrics: it is not running, or has only just started.']);
+      return section('Usage', note('No metrics: it is not running, or has only just started.'));
     this.#record(usage);
     const part = isKind(object, POD) ? 'Container' : 'Pod';
     return section('Usage', [...this.#totals(usage), ...partsOf(usage, part)]);
@@ -57,26 +56,25 @@ export class UsageSection implements Disposable {
     for (const { resource } of GAUGED) this.#trends[resource].add(usage[resource].used);
   }
 
-  #totals(usage: Usage): string[] {
+  #totals(usage: Usage): Block[] {
     const amounts = GAUGED.map(({ resource, title }): ReportField => {
       const { heights, points } = this.#trends[resource];
       const chart = heights.map((height) => BARS[Math.round(height * (BARS.length - 1))]).join('');
       const peak = formatQuantity(resource, Math.max(...points));
       const past = `${chart} peak ${peak} in the last ${age(this.#since ?? usage.time)}`;
-      return [title, [describeAmount(usage, resource), points.length > 1 ? past : '']];
+      return [title, describeAmount(usage, resource), points.length > 1 ? past : ''];
     });
-    return fields([['Warning', cautionsOf(usage)], ...amounts]);
+    return [...note(cautionsOf(usage), 'warning'), ...fields(amounts)];
   }
 }
 
 /** The largest first. One part would only repeat the totals. */
-function partsOf({ parts = [] }: Usage, heading: string): string[] {
+function partsOf({ parts = [] }: Usage, heading: string): Block[] {
   if (parts.length < 2) return [];
-  const rows = someRows(
+  return someRows(
     [heading, ...GAUGED.map(({ title }) => title)],
     parts.toSorted((a, b) => b.memory.used - a.memory.used),
     MOST_PARTS,
     (part) => [part.name, ...GAUGED.map(({ resource }) => describeAmount(part, resource))],
   );
-  return ['', ...rows];
 }

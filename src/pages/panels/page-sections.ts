@@ -1,5 +1,6 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { keyOf, type RowMenu, type SectionsRequest } from '../../../webview/shared/protocol';
+import { runPageAction } from '../../editor/health/remedies';
 import type { Services } from '../../editor/window/services';
 import type { Block, PageAction, Ref, Row, Section, Value } from '../../ops';
 import { namedNode } from '../../tree/objects';
@@ -73,10 +74,8 @@ export class PageSections implements vscode.Disposable {
   }
 
   async #run(action: PageAction | undefined): Promise<void> {
-    const cluster = this.page.scope()?.cluster.key;
-    if (!action || !cluster) return;
-    const args = { ...action.args, cluster, interactive: true };
-    await vscode.commands.executeCommand(`kubeops.${action.command}`, args);
+    const cluster = this.page.scope()?.cluster;
+    if (action && cluster) await runPageAction(cluster, action);
   }
 }
 

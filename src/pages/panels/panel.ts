@@ -18,6 +18,8 @@ interface PageMessage {
 /** The extension's side of an open page. It first receives `ready`, and again if the page reloads. */
 export interface Presenter {
   receive(message: PageMessage): unknown;
+  /** For a page whose one tab shows one thing after another. */
+  turnTo?(request: PanelRequest): void;
   dispose(): void;
 }
 
@@ -31,6 +33,7 @@ export interface PanelKind<Request extends PanelRequest> {
 
 /** One tab: its page, its presenter, and the label that says which cluster it shows. */
 export class Panel<Request extends PanelRequest, ToPage = unknown> implements vscode.Disposable {
+  readonly presenter: Presenter;
   readonly #held: vscode.Disposable;
   #isOpen = true;
 
@@ -42,7 +45,7 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
   ) {
     const { webview } = tab;
     const assets = vscode.Uri.joinPath(services.context.extensionUri, 'dist', 'webview', kind.page);
-    const presenter = kind.present(services, this);
+    const presenter = (this.presenter = kind.present(services, this));
     this.#held = vscode.Disposable.from(
       presenter,
       services.onDidChangeClusters(() => void this.#label()),

@@ -22,6 +22,27 @@ export class Panels implements vscode.Disposable {
     this.open(kind, request);
   }
 
+  /** Like a preview tab, the page's one tab turns to whatever is asked for next. */
+  showInOneTab<Request extends PanelRequest>(kind: PanelKind<Request>, request: Request): void {
+    const open = [...this.#open].find((each) => each.kind.page === kind.page);
+    if (open) {
+      open.tab.reveal();
+      open.presenter.turnTo?.(request);
+      return;
+    }
+    // After a reload, the editor hands over a tab only once it has been in sight.
+    const { tabGroups } = vscode.window;
+    const dormant = tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .filter(
+        ({ input }) =>
+          input instanceof vscode.TabInputWebview &&
+          input.viewType.endsWith(`kubeops.${kind.page}`),
+      );
+    this.open(kind, request);
+    if (dormant.length > 0) void tabGroups.close(dormant, true);
+  }
+
   /** Opens a new tab. One that comes unasked goes beside the editor, and leaves the focus where it is. */
   open<Request extends PanelRequest>(
     kind: PanelKind<Request>,

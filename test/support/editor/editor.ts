@@ -11,6 +11,7 @@ import { Documents } from './documents';
 import { eventually } from '../eventually';
 import { Dialog, Menu, Notifications, QuickInput, Terminal, textsOf, WAIT_SECONDS } from './parts';
 import { Review } from './review';
+import { ObjectPage } from './object-page';
 import { registerTreeSelector, Tree } from './tree';
 
 const THEMES = {
@@ -47,6 +48,7 @@ export class Editor extends EditorWindow {
   readonly quickInput = new QuickInput(this);
   readonly dialog = new Dialog(this);
   readonly review = new Review(this);
+  readonly objectPage = new ObjectPage(this);
   readonly notifications = new Notifications(this);
   readonly documents = new Documents(this);
   readonly terminal = new Terminal(this);

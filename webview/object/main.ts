@@ -1,0 +1,94 @@
+import { actionButton, drawValue } from '../shared/blocks';
+import { iconButton } from '../shared/controls';
+import { element, icon } from '../shared/dom';
+import { connect, heading, send } from '../shared/host';
+import { banner, healthMark } from '../shared/marks';
+import { morphChildren } from '../shared/morph';
+import { askForMenu, selectRows, showMenu } from '../shared/rows';
+import { handleLinksAndActions, SectionsView } from '../shared/sections';
+import type { ObjectSheet, ToHost, ToPage } from './protocol';
+
+type Step = Extract<ToHost, { type: 'go' }>['step'];
+
+const KEY_STEPS: Record<string, Step | undefined> = { ArrowLeft: -1, ArrowRight: 1 };
+const MOUSE_STEPS: Record<number, Step | undefined> = { 3: -1, 4: 1 };
+
+const tell = (message: ToHost) => send(message);
+const go = (step: Step) => tell({ type: 'go', step });
+
+const back = iconButton('arrow-left', 'Back (Alt+Left)', () => go(-1));
+const forward = iconButton('arrow-right', 'Forward (Alt+Right)', () => go(1));
+const more = iconButton('ellipsis', 'More Actions…', () => {
+  const { left: clientX, bottom: clientY } = more.getBoundingClientRect();
+  selectRows([]);
+  askForMenu(new MouseEvent('contextmenu', { clientX, clientY }));
+});
+const copy = iconButton('copy', 'Copy as Text', () => tell({ type: 'copy' }));
+const title = element('div', 'title');
+const byline = element('p', 'byline');
+const buttons = element('div', 'buttons');
+const notice = banner();
+const view = new SectionsView();
+
+/** By visit. A page comes part by part, so a position is sought until there is enough to scroll to. */
+const scrollPositions = new Map<number, number>();
+let visit: number | undefined;
+let soughtPosition: number | undefined;
+
+function draw(sheet: ObjectSheet): void {
+  const { name, health } = sheet;
+  if (sheet.visit !== visit) arriveAt(sheet.visit);
+  const state = health && element('span', `state ${health.state}`, healthMark(health), health.word);
+  morphChildren(title, [icon(sheet.icon), element('h1', '', name), ...(state ? [state] : [])]);
+  morphChildren(byline, [element('span', '', ...drawValue(sheet.byline))]);
+  morphChildren(
+    buttons,
+    sheet.buttons.map((action) => actionButton(action)),
+  );
+  back.toggleAttribute('disabled', !sheet.canGoBack);
+  forward.toggleAttribute('disabled', !sheet.canGoForward);
+  notice.say(sheet.problem);
+  view.show(sheet.sections);
+  if (soughtPosition === undefined) return;
+  view.element.scrollTop = soughtPosition;
+  if (view.element.scrollTop >= soughtPosition - 1) soughtPosition = undefined;
+}
+
+function arriveAt(next: number): void {
+  if (visit !== undefined) scrollPositions.set(visit, view.element.scrollTop);
+  visit = next;
+  soughtPosition = scrollPositions.get(next) ?? 0;
+  if (document.hasFocus()) view.element.focus();
+}
+
+/** The editor would otherwise go back in its own history as well. */
+function navigate(event: Event, step: Step | undefined): void {
+  if (!step) return;
+  event.preventDefault();
+  event.stopPropagation();
+  go(step);
+}
+
+document.body.append(
+  element(
+    'header',
+    '',
+    element('div', 'bar', title, element('nav', '', back, forward)),
+    byline,
+    element('div', 'bar', buttons, more, element('div', 'copying', copy)),
+  ),
+  notice.element,
+  view.element,
+  element('div', 'status', heading),
+);
+document.body.addEventListener('keydown', (event) =>
+  navigate(event, event.altKey ? KEY_STEPS[event.key] : undefined),
+);
+document.body.addEventListener('mouseup', (event) => navigate(event, MOUSE_STEPS[event.button]));
+for (const type of ['wheel', 'pointerdown', 'keydown'])
+  view.element.addEventListener(type, () => (soughtPosition = undefined), { passive: true });
+addEventListener('focus', () => {
+  if (document.activeElement === document.body) view.element.focus();
+});
+handleLinksAndActions();
+connect((message: ToPage) => (message.type === 'menu' ? showMenu(message) : draw(message)));
