@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import {
+  judgePods,
   planApply,
   planDelete,
   planEdit,
@@ -14,6 +15,7 @@ import {
   readInput,
   resolveManifests,
   inlineSourcesOf,
+  surveyNodes,
 } from '../../src/ops';
 import {
   configMap,
@@ -22,6 +24,7 @@ import {
   freshNamespace,
   limitedUser,
   NEXT_IMAGE,
+  NODES,
   service,
 } from '../support';
 import { helms } from '../support/helm';
@@ -196,6 +199,33 @@ describe.concurrent('what is foreseen of pods', () => {
     expect((await noticesShown(plan)).map(({ code }) => code)).toEqual(['PodsUnchecked']);
     await commit(plan);
     await kubectl.ready('deployment/web');
+  });
+
+  test("is in a drain's preview, for a pod that only the drained node can hold", async (context) => {
+    const [node] = NODES;
+    const pinned = deployment('web', {
+      spec: { nodeSelector: { 'kubernetes.io/hostname': node } },
+    });
+    const { namespace, kubectl } = await shopWith(context, admin.cluster, pinned);
+    await kubectl.ready('deployment/web');
+    const unschedulable = async () =>
+      judgePods(await surveyNodes(admin.cluster, [node], signal), {})
+        .filter(({ pod }) => pod.startsWith(`${namespace}/`))
+        .map((verdict) => verdict.unschedulable);
+    expect(await unschedulable()).toEqual([true]);
+
+    const either = { key: 'kubernetes.io/hostname', operator: 'In', values: NODES };
+    const nodeAffinity = {
+      requiredDuringSchedulingIgnoredDuringExecution: {
+        nodeSelectorTerms: [{ matchExpressions: [either] }],
+      },
+    };
+    await kubectl('delete', 'deployment/web', '--cascade=foreground');
+    await kubectl.create(
+      deployment('free', { spec: { nodeName: node, affinity: { nodeAffinity } } }),
+    );
+    await kubectl.ready('deployment/free');
+    expect(await unschedulable()).toEqual([undefined]);
   });
 
   test("a caller's dry run also says what is still in use", async (context) => {

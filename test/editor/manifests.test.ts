@@ -28,6 +28,12 @@ const editor = useEditor(() => {
     files: {
       '.vscode/settings.json': JSON.stringify({ 'kubeops.applyOnSave': [rule] }),
       'live/settings.yaml': `${settingsOf('settings', 'red')}---\n${settingsOf('second', 'red')}`,
+      'live/needy.yaml': printYaml(
+        deployment('needy', {
+          unscheduled: true,
+          container: { envFrom: [{ configMapRef: { name: 'settings' } }] },
+        }),
+      ),
       'live/foreign.yaml': settingsOf('foreign', 'red'),
       'live/built/kustomization.yaml': 'namePrefix: dev-\nresources: [parts/theme.yaml]\n',
       'live/built/parts/theme.yaml': settingsOf('theme', 'red'),
@@ -84,6 +90,16 @@ test('an untrusted workspace applies nothing on save, and its rule asks once it 
   await notifications.click("This workspace's settings", 'Allow and Apply');
   await statusSays('· applied');
   expect(await colourOf('settings')).toBe('green');
+});
+
+test('a save whose pods cannot start is applied, and says why', async () => {
+  await documents.open('live/needy.yaml');
+  await saveWith('name: settings', 'name: setings');
+  await notifications.waitFor(/No new pod of .*needy can start: ConfigMap setings does not exist/);
+  await ns.kubectl('delete', 'deployment/needy');
+  await notifications.clear();
+  await documents.closeAll();
+  await documents.open('live/settings.yaml');
 });
 
 test('a save validates first, and puts a refusal on its line', async () => {
