@@ -70,10 +70,14 @@ export function objectsOf({ plan, outcomes = [] }: Review): ReviewedObject[] {
     } as const;
     return [{ row: { ...row, ...tickOf(orphan) } }];
   });
-  // Rows that can be ticked keep their places from one preview to the next.
-  const rankOf = ({ row }: ReviewedObject) =>
-    row.isTicked === undefined ? String(-row.badges.length + 2) : `3${row.key}`;
-  return [...written, ...staying].sort((a, b) => rankOf(a).localeCompare(rankOf(b)));
+  return [...written, ...staying].sort(({ row: a }, { row: b }) => inOrder(a, b));
+}
+
+/** Rows with badges come first. Those that can be ticked keep their places from one preview to the next. */
+function inOrder(a: Row, b: Row): number {
+  const hasTick = ({ isTicked }: Row) => isTicked !== undefined;
+  if (hasTick(a) && hasTick(b)) return a.key.localeCompare(b.key);
+  return Number(hasTick(a)) - Number(hasTick(b)) || b.badges.length - a.badges.length;
 }
 
 function describe(
@@ -82,7 +86,10 @@ function describe(
 ): Pick<Row, 'section' | 'kind' | 'fields' | 'note' | 'badges'> {
   const { ref, action, before = null, object, error, recreated } = outcome;
   const isWritten = object && (action === 'created' || action === 'configured');
-  const fields = isWritten ? fieldChanges(before, object) : [];
+  // A release's `deployed` is for its undo, and only repeats the revision here.
+  const fields = (isWritten ? fieldChanges(before, object) : []).filter(
+    ({ field }) => !isRelease(ref) || field !== 'deployed',
+  );
   const isDataLost = action === 'deleted' && change.before && holdsData(change.before);
   const badges = [
     ...(recreated ? ['recreated'] : []),
