@@ -37,10 +37,10 @@ function factsIn(described, objects) {
   const words = described
     .replace(/^Events:[^]*/m, '')
     .replace(/^ *[A-Z][\w\-() ]*:( |$)/gm, '')
-    .split(/[\s,=[\]()]+/);
-  const isFact = (word) => values.has(word) || /^[\d.]+:\d+$|^\d+\/TCP$/.test(word);
+    .split(/[\s,=[\]()]+|\/(?=TCP)/);
+  const isFact = (word) => values.has(word) || /^[\d.]+:\d+$/.test(word);
   // Pages write times in the reader's zone, and say "yes" and "no" or leave out what is off.
-  const isWorded = (word) => /^(\d{4}-\d\d-\d\dT.*|true|false|0\/TCP|)$/.test(word);
+  const isWorded = (word) => /^(\d{4}-\d\d-\d\dT.*|true|false|0|)$/.test(word);
   return [...new Set(words.filter((word) => isFact(word) && !isWorded(word)))];
 }
 
@@ -53,7 +53,7 @@ describe.concurrent('a page has every value that kubectl describe has', () => {
     ['Namespace', () => kubectl.get('namespace', ns.name)],
     ['Node', () => kubectl.get('node', NODES[0])],
   ];
-  test.for(subjects)('of a %s', async ([kind, read], context) => {
+  test.for(subjects)('for %s', async ([kind, read], context) => {
     const object = await read();
     const view = opened(context, object);
     const related = await ns.kubectl.list('resourcequotas,limitranges,replicasets');

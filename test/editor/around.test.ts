@@ -66,7 +66,9 @@ describe('relations', () => {
     await tree.collapse(row('Deployments'));
     expect(await says('ConfigMaps', 'settings', 'web')).toMatch(/^Used by · Deployment/);
     await show('describe', web);
-    await expect.poll(activeText).toMatch(/Uses[^]*settings[^]*Exposed by[^]*Service +web +ready/);
+    await expect
+      .poll(editor.objectPage.text)
+      .toMatch(/Uses[^]*settings[^]*Exposed by[^]*Service web ready/);
     await editor.screenshot('relations');
     await tree.collapse(row('ConfigMaps'));
   });
@@ -228,7 +230,7 @@ test("an object's manager is over its document, in Describe and before a write",
     .poll(() => editor.page.locator('.codelens-decoration').allInnerTexts())
     .toContainEqual(expect.stringContaining('Managed by Helm release shop'));
   await show('describe', charted);
-  await expect.poll(activeText).toMatch(/Managed by:? +Helm release shop/);
+  await expect.poll(editor.objectPage.text).toMatch(/Managed by:? +Helm release shop/);
   await tree.menu(row('Deployments', 'charted'), 'Scale…');
   await quickInput.answer('1');
   expect(await editor.dialog.text()).toContain('With Helm 4, it fails with a conflict');

@@ -37,6 +37,7 @@ beforeAll(async () => {
 });
 const editor = useEditor(() => ({ settings: { 'kubeops.namespaces': [shop.name] } }));
 
+const page = editor.objectPage;
 const row = (kind, name) => ['default', shop.name, kind, name];
 const text = async () => (await editor.documents.active())?.text;
 
@@ -136,12 +137,11 @@ test('Why Is This Not Ready? gives the cause, its evidence and a way to the logs
     .not.toContain('Why Is This Not Ready?');
   await editor.tree.menu(row('Deployments', 'api'), 'Why Is This Not Ready?');
   await expect
-    .poll(text)
-    .toMatch(/crash loop: it ends with exit code 3[^]*Log: cannot reach the database/);
-  await editor.page.locator('.codelens-decoration a:visible').first().waitFor();
-  expect(await editor.page.locator('.codelens-decoration').innerText()).not.toContain('Roll Back');
+    .poll(page.text)
+    .toMatch(/crash loop: it ends with exit code 3.*Log: cannot reach the database.*Show Logs/);
+  expect(await page.text()).not.toContain('Roll Back');
   await editor.screenshot('health diagnosis');
-  await editor.documents.clickCodeLens('Show Logs');
+  await page.button('Show Logs').click();
   await expect
     .poll(() => editor.documents.tabs())
     .toContainEqual(expect.stringMatching(/api-.*main/));
@@ -151,22 +151,22 @@ test('Why Is This Not Ready? gives the cause, its evidence and a way to the logs
 test('Describe is live, has one tab, and starts afresh once closed', async () => {
   const describe = () => editor.tree.menu(row('Deployments', 'web'), 'Describe');
   await describe();
-  await expect.poll(text).toMatch(/Health: +ready[^]*Conditions[^]*ScalingReplicaSet/);
+  await expect.poll(page.text).toMatch(/^web ready .*Conditions.*ScalingReplicaSet/);
   await editor.screenshot('health describe');
   await shop.kubectl('label', 'deployment/web', 'tier=front');
-  await expect.poll(text).toContain('tier=front');
+  await expect.poll(page.text).toContain('tier=front');
   await describe();
   expect(await editor.documents.tabs()).toHaveLength(1);
 
   await editor.documents.closeAll();
   await shop.kubectl('label', 'deployment/web', 'tier=back', '--overwrite');
   await describe();
-  await expect.poll(text).toContain('tier=back');
+  await expect.poll(page.text).toContain('tier=back');
 });
 
 test("a node's Describe sets requests against what is allocatable", async () => {
   await editor.command('kubeops.describe', { kind: 'node', name: NODES[0] });
-  await expect.poll(text).toMatch(/REQUESTED +LIMITS +ALLOCATABLE\n +cpu +\S+ \(\d+%\)/);
+  await expect.poll(page.text).toMatch(/Requested Limits Allocatable cpu \S+ \(\d+%\)/);
   await editor.screenshot('health node');
 });
 

@@ -58,7 +58,10 @@ function arriveAt(next: number): void {
   if (visit !== undefined) scrollPositions.set(visit, view.element.scrollTop);
   visit = next;
   soughtPosition = scrollPositions.get(next) ?? 0;
+  // A link that both pages have, such as the namespace's, must not stay the target of the keys.
   if (document.hasFocus()) view.element.focus();
+  else if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  selectRows([]);
 }
 
 /** The editor would otherwise go back in its own history as well. */

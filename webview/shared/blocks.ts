@@ -47,9 +47,11 @@ function drawFields({ fields }: Of<'fields'>): HTMLElement {
 }
 
 function drawTable({ columns, rows, more }: Of<'table'>): HTMLElement {
-  const heading = element('tr', '', ...columns.map((name) => element('th', '', name)));
+  const isFilled = columns.map((_name, index) => rows.some((cells) => cells[index] !== ''));
+  const filled = <T>(cells: readonly T[]) => cells.filter((_cell, index) => isFilled[index]);
+  const heading = element('tr', '', ...filled(columns).map((name) => element('th', '', name)));
   const body = rows.map((cells) => {
-    const row = element('tr', '', ...cells.map(drawCell));
+    const row = element('tr', '', ...filled(cells).map(drawCell));
     return keyed(row.querySelector('a')?.dataset.key ?? '', row);
   });
   const table = element('table', '', element('thead', '', heading), element('tbody', '', ...body));

@@ -96,6 +96,8 @@ export function handleLinksAndActions(): void {
   // The editor's menu and palette take the focus from the window, and the link must stay selected.
   body.addEventListener('focusout', () => setTimeout(() => select(document.activeElement)));
   body.addEventListener('contextmenu', (event) => {
+    // This one comes from `showMenu`, and is meant for the editor.
+    if (closest(event.target, '[data-vscode-context]')) return;
     // Selected text keeps the editor's own menu, which has Copy.
     if (!linkAt(event.target) && getSelection()?.isCollapsed === false) return;
     select(event.target);

@@ -1,10 +1,11 @@
 // The sections that every kind has.
-import { judged, managerOf, relativeGroups, remarkOn, type Relative } from '../around';
+import { isLacking, judged, managerOf, relativeGroups, remarkOn, type Relative } from '../around';
 import { describeUnread, Lookup } from '../cluster';
 import { conditionsOf } from '../health';
 import {
   age,
   describeManager,
+  groupBy,
   isSecret,
   LAST_APPLIED,
   RELEASE,
@@ -21,13 +22,12 @@ import {
   moment,
   note,
   section,
-  someRows,
   table,
   tags,
   toneOf,
   type ReportCell,
 } from './layout';
-import type { Section, Text } from './sections';
+import type { Phrase, Section, Text } from './sections';
 
 const LONGEST_ANNOTATION = 500;
 const MOST_RELATIVES = 30;
@@ -39,16 +39,27 @@ export function relationSections(object: KubeObject, { cluster, watch }: Lookup)
     relatives: judged(relatives, lookup),
   }));
   if (lookup.isLoading) return section('Relations', note('Loading…'));
-  const rowOf = (each: Relative): ReportCell[] => {
-    const { ref, missing, optional, health } = each;
-    const tone = missing && !optional ? 'failed' : health ? toneOf(health) : 'dim';
-    return [dim(ref.kind), missing ? ref.name : link(lookup, ref), { text: remarkOn(each), tone }];
+  const lineOf = (each: Relative): Phrase => {
+    const { ref, missing, health, via } = each;
+    const tone = isLacking(each) ? 'failed' : health ? toneOf(health) : 'dim';
+    const [state, usage] = [remarkOn({ ...each, via: [] }), remarkOn({ ref, missing: false, via })];
+    return [
+      missing ? ref.name : link(lookup, ref),
+      { text: state && ` ${state}`, tone },
+      dim(usage && ` · ${usage}`),
+    ];
+  };
+  const blocksOf = (relatives: readonly Relative[]) => {
+    const byKind = groupBy(relatives.slice(0, MOST_RELATIVES), ({ ref }) => ref.kind);
+    const rest = relatives.length - MOST_RELATIVES;
+    return [
+      ...fields([...byKind].map(([kind, alike]) => [kind, ...alike.map(lineOf)])),
+      ...note(rest > 0 ? `… and ${rest.toLocaleString('en-US')} more` : undefined),
+    ];
   };
   return [
     ...groups.flatMap(({ title, relatives }) =>
-      section(title, someRows(['Kind', 'Name', ''], relatives, MOST_RELATIVES, rowOf), {
-        count: relatives.length,
-      }),
+      section(title, blocksOf(relatives), { count: relatives.length }),
     ),
     ...section('Relations', note(describeUnread(lookup))),
   ];

@@ -124,7 +124,11 @@ export function someLines(text: string): string[] {
 export function otherFields(map: unknown, ...shownElsewhere: string[]): ReportField[] {
   return Object.entries(isRecord(map) ? map : {})
     .filter(([key]) => !shownElsewhere.includes(key))
-    .map(([key, value]) => [labelFor(key), ...cellsOf(value)]);
+    .map(([key, value]) =>
+      key.endsWith('Seconds') && typeof value === 'number'
+        ? [labelFor(key.replace(/Seconds$/, '')), `${value}s`]
+        : [labelFor(key), ...cellsOf(value)],
+    );
 }
 
 /** `podCIDRs` gives `Pod CIDRs`. */

@@ -1,7 +1,7 @@
 import type { ObjectWrite } from '../around';
 import { namedAs, namedKey, type Lookup } from '../cluster';
 import { causeInWords, sentence, type Finding, type Verdict } from '../health';
-import { age, groupBy, type KubeObject } from '../model';
+import { age, groupBy, NAMESPACE, sameKind, type KubeObject } from '../model';
 import { dim, link, section, table, toneOf } from './layout';
 import type { Block, PageAction, Phrase, Section, Tone } from './sections';
 
@@ -29,8 +29,9 @@ export function verdictSections(
 ): Section[] {
   const { logs, changes = [], remedies: actions } = background ?? {};
   if (findings.length === 0) {
-    const outlook =
-      WITHOUT_FINDINGS[health.state] ?? 'No problem was found. It may only need more time.';
+    const outlook = sameKind(object, NAMESPACE)
+      ? 'This says nothing of the objects in it.'
+      : (WITHOUT_FINDINGS[health.state] ?? 'No problem was found. It may only need more time.');
     const text = [`${sentence(health.reason)} `, dim(outlook)];
     return section('', [{ type: 'note', text, tone: toneOf(health), actions }]);
   }
@@ -40,13 +41,17 @@ export function verdictSections(
       : cause.charAt(0) + causeInWords(cause).slice(1);
   const toneFor = ({ isCaveat }: Finding): Tone =>
     isCaveat ? 'dim' : health.state === 'failed' ? 'failed' : 'warning';
-  const culprit = ({ ref }: Finding): Phrase =>
-    namedKey(ref) === namedKey(namedAs(object))
-      ? []
-      : [' See ', link(lookup, ref, `${ref.kind} ${ref.name}`), '.'];
+  const messageOf = ({ ref, message }: Finding): Phrase => {
+    if (namedKey(ref) === namedKey(namedAs(object))) return [message];
+    const words = message.split(/([\s,:]+|\.$|\. )/);
+    const at = words.indexOf(ref.name);
+    return at < 0
+      ? [message, ' See ', link(lookup, ref, `${ref.kind} ${ref.name}`), '.']
+      : [words.slice(0, at).join(''), link(lookup, ref), words.slice(at + 1).join('')];
+  };
   const noteOf = (finding: Finding): Block => ({
     type: 'note',
-    text: [finding.message, ...culprit(finding)],
+    text: messageOf(finding),
     tone: toneFor(finding),
     evidence: [...finding.evidence, ...(logs?.get(logKeyOf(finding)) ?? [])],
     actions: finding === findings[0] ? actions : undefined,

@@ -33,6 +33,7 @@ export interface ObjectRequest extends PanelRequest {
 
 export const OBJECT: PanelKind<ObjectRequest> = {
   page: 'object',
+  hasFind: true,
   describe: ({ cluster, object }) => ({
     title: `${object.kind} ${object.name}`,
     subject: describeRef({ ...object, cluster }),

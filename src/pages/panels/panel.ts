@@ -26,6 +26,8 @@ export interface Presenter {
 export interface PanelKind<Request extends PanelRequest> {
   /** The page's folder in `webview/`. */
   readonly page: string;
+  /** Ctrl+F opens the editor's Find, for a page that has no search of its own. */
+  readonly hasFind?: boolean;
   /** For the tab, and for the end of the status line. The cluster is added to both. */
   describe(request: Request): { title: string; subject: string };
   present(services: Services, panel: Panel<Request>): Presenter;

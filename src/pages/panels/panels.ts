@@ -54,7 +54,7 @@ export class Panels implements vscode.Disposable {
       `kubeops.${kind.page}`,
       kind.describe(request).title,
       { viewColumn: isUnasked ? Beside : Active, preserveFocus: isUnasked },
-      { retainContextWhenHidden: true },
+      { retainContextWhenHidden: true, enableFindWidget: kind.hasFind },
     );
     this.fill(tab, kind, request);
   }

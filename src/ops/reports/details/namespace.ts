@@ -21,13 +21,12 @@ const LIMIT_COLUMNS = [
   'Max limit/request',
 ];
 
-export function namespaceDetails({ metadata, status }: Namespace, lookup: Lookup): Section[] {
+export function namespaceDetails({ metadata }: Namespace, lookup: Lookup): Section[] {
   const namespace = metadata.name;
   const named = <T extends LimitRange | ResourceQuota>(rowsOf: (each: T) => ReportCell[][]) => {
     return (each: T) => rowsOf(each).map((row) => [link(lookup, namedAs(each)), ...row]);
   };
   return [
-    ...section('Namespace', fields([['Phase', status?.phase]])),
     ...section(
       'ResourceQuotas',
       whenLoaded(lookup.watch({ type: RESOURCE_QUOTA, namespace }), (quotas) =>

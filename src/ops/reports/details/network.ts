@@ -22,16 +22,6 @@ export function serviceDetails(service: Service, lookup: Lookup): Section[] {
   const shown = ['type', 'clusterIP', 'clusterIPs', 'externalName', 'ports', 'selector'];
   return [
     ...section(
-      'Service',
-      fields([
-        ['Type', type],
-        ['Cluster IP', clusterIPs.join(', ') || clusterIP],
-        ['External', externalName, ...addressesOf(service)],
-        ['Selector', podSelectorOf(service)],
-        ...otherFields(service.spec, ...shown),
-      ]),
-    ),
-    ...section(
       'Ports',
       table(
         ['Port', 'Target', 'Node port', 'Name', 'Endpoints'],
@@ -45,6 +35,16 @@ export function serviceDetails(service: Service, lookup: Lookup): Section[] {
       ),
     ),
     ...selectedPods(service, lookup),
+    ...section(
+      'Service',
+      fields([
+        ['Type', type],
+        ['Cluster IP', clusterIPs.join(', ') || clusterIP],
+        ['External', externalName, ...addressesOf(service)],
+        ['Selector', podSelectorOf(service)],
+        ...otherFields(service.spec, ...shown),
+      ]),
+    ),
   ];
 }
 

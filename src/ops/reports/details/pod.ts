@@ -119,9 +119,13 @@ function specSections(
   ];
 }
 
-function tolerationOf({ key = 'any taint', value, effect, tolerationSeconds }: Toleration): string {
-  const limit = tolerationSeconds === undefined ? '' : ` for ${tolerationSeconds}s`;
-  return formatTaint({ key, value, effect }) + limit;
+function tolerationOf(toleration: Toleration): ReportCell {
+  const { key = 'any taint', value, effect, operator, tolerationSeconds: seconds } = toleration;
+  return [
+    formatTaint({ key, value, effect }),
+    dim(operator === 'Exists' ? ' op=Exists' : ''),
+    seconds === undefined ? '' : ` for ${seconds}s`,
+  ];
 }
 
 function containerFields(

@@ -24,6 +24,7 @@ import {
   link,
   moment,
   otherFields,
+  pairs,
   section,
   someRows,
   table,
@@ -44,12 +45,28 @@ export function workloadDetails(workload: KubeObject, lookup: Lookup): Section[]
     ...selectedPods(workload, lookup),
     ...section(
       kind,
-      fields([['Selector', podSelectorOf(workload)], ...otherFields(spec, 'selector', 'template')]),
+      fields([
+        ['Selector', podSelectorOf(workload)],
+        ['Strategy', strategyOf(workload)],
+        ...otherFields(spec, 'selector', 'template', 'strategy', 'updateStrategy'),
+      ]),
     ),
     ...templateSections(template, metadata.namespace, lookup),
     ...(sameKind(workload, DEPLOYMENT) ? replicaSets(workload, lookup) : []),
-    ...section('Status', fields(otherFields(status, 'conditions', ...INTERNAL_STATUS))),
+    ...section('Status', fields(otherFields(status, 'conditions', ...INTERNAL_STATUS)), {
+      isFolded: !sameKind(workload, JOB),
+    }),
   ];
+}
+
+/** `RollingUpdate, maxSurge=25%` */
+function strategyOf({ spec }: KubeObject): string {
+  const strategy = valueAt(spec, ['strategy']) ?? valueAt(spec, ['updateStrategy']);
+  const { type, rollingUpdate } = (strategy ?? {}) as {
+    type?: string;
+    rollingUpdate?: Record<string, string>;
+  };
+  return [type, ...pairs(rollingUpdate)].join(', ');
 }
 
 export function cronJobDetails(cronJob: CronJob, lookup: Lookup): Section[] {
