@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { refKey } from '../../src/ops';
-import { Choices } from '../../src/pages/review/choices';
+import { ReviewChoices } from '../../src/pages/review/choices';
 import { warningsOf } from '../../src/pages/review/warnings';
 
 const ref = (kind, name) => ({ cluster: 'dev', apiVersion: 'v1', kind, namespace: 'shop', name });
@@ -15,7 +15,7 @@ test('a tick is remembered while its object cannot be deleted', () => {
   const [pvc, namespace] = [ref('PersistentVolumeClaim', 'data'), ref('Namespace', 'shop')];
   const orphans = (ofPvc, ofNamespace) =>
     reviewOf([orphan(pvc.kind, 'data', ofPvc), orphan('Namespace', 'shop', ofNamespace)]);
-  const choices = new Choices();
+  const choices = new ReviewChoices();
   const chosenAfter = (isTicked, review) => {
     choices.note({ type: 'tick', keys: [refKey(pvc)], isTicked });
     return choices.revise(review).chosen.map((each) => each.ref);
@@ -27,7 +27,7 @@ test('a tick is remembered while its object cannot be deleted', () => {
 });
 
 test('a choice about a conflict can be changed, and needs a preview only if it changes the write', () => {
-  const choices = new Choices();
+  const choices = new ReviewChoices();
   const after = (choice, isLeft) => {
     choices.note({ type: 'resolve', keys: ['replicas'], choice });
     return choices.revise(reviewOf([], [{ key: 'replicas', isLeft }]))?.left;
