@@ -77,19 +77,28 @@ export interface Located<T = unknown> {
   readonly path: FieldPath;
 }
 
+/** Patterns are the code's own, and so are few. Each of 10,000 pods is searched for dozens. */
+const STEPS_OF_PATTERNS = new Map<string, readonly string[]>();
+
+function stepsOf(pattern: string): readonly string[] {
+  let steps = STEPS_OF_PATTERNS.get(pattern);
+  if (!steps) STEPS_OF_PATTERNS.set(pattern, (steps = pattern.match(/\[\]|[^.[]+/g) ?? []));
+  return steps;
+}
+
 /** What is at a pattern such as `containers[].name`, from `start` on. `[]` is each item of a list. */
 export function valuesAt(root: unknown, pattern: string, start: FieldPath = []): Located[] {
-  let found: Located[] = [{ value: valueAt(root, start), path: start }];
-  for (const step of pattern.match(/\[\]|[^.[]+/g) ?? []) {
-    found = found.flatMap(({ value, path }): Located[] => {
-      if (step === '[]') {
-        const items: unknown[] = Array.isArray(value) ? value : [];
-        return items.map((item, index) => ({ value: item, path: [...path, index] }));
-      }
+  const steps = stepsOf(pattern);
+  const found: Located[] = [];
+  const visit = (value: unknown, path: FieldPath): void => {
+    const step = steps[path.length - start.length];
+    if (step === undefined) found.push({ value, path });
+    else if (step !== '[]') {
       const child = valueAt(value, [step]);
-      return child === undefined ? [] : [{ value: child, path: [...path, step] }];
-    });
-  }
+      if (child !== undefined) visit(child, [...path, step]);
+    } else if (Array.isArray(value)) value.forEach((item, index) => visit(item, [...path, index]));
+  };
+  visit(valueAt(root, start), start);
   return found;
 }
 
