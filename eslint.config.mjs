@@ -14,7 +14,7 @@ const LAYERS = [
   ['src/mcp'],
   ['src/ops/index.ts'],
   ['src/ops/project'],
-  ['src/ops/drift'],
+  ['src/ops/drift', 'src/ops/overview'],
   ['src/ops/commit', 'src/ops/problems', 'src/ops/reports'],
   ['src/ops/stream', 'src/ops/plan', 'src/ops/browse', 'src/ops/language'],
   ['src/ops/around', 'src/ops/helm', 'src/ops/metrics'],

@@ -64,7 +64,10 @@ interface Commands {
   createConfigMap: { data?: object; encodedData?: object; files?: object | ReadonlyArray<string> | string; envFile?: string; metadata?: object; appendHash?: boolean; replace?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number; name?: string; source?: string; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   createSecret: { data?: object; encodedData?: object; files?: object | ReadonlyArray<string> | string; envFile?: string; type?: string; registry?: object; metadata?: object; appendHash?: boolean; replace?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number; name?: string; source?: string; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   expose: { name?: string; dryRun?: boolean; wait?: boolean; timeout?: number; ports?: string | number | ReadonlyArray<string | number>; type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer'; serviceName?: string };
+  showOverview: object;
   findProblems: object;
+  findRisks: object;
+  capacity: object;
   describe: { name?: string };
   diagnose: { name?: string };
   showEvents: { allNamespaces?: boolean };

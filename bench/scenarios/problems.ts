@@ -43,6 +43,25 @@ async function openTable({ editor }: Bench, kind: string): Promise<{ ms: number 
   return { ms: performance.now() - started };
 }
 
+/** In a new window in which Needs Attention has checked the cluster, until no part is still loading. */
+async function timeOverview({ editor }: Bench, faults: number) {
+  const { page } = editor;
+  await editor.freshWindow({ 'kubeops.attention.automatic': true });
+  await activityButton(page).click();
+  const listed = await expectText(page, `${faults} problems`);
+  await row(page, 'default').click();
+  await listed();
+  return editor.observe(async () => {
+    const started = performance.now();
+    await editor.command('kubeops.showOverview', {});
+    const complete = webview(page).locator('main:has(.meter)', {
+      hasNotText: /Checking…|Loading…/,
+    });
+    while ((await complete.count()) === 0) await sleep(5);
+    return { ms: performance.now() - started };
+  });
+}
+
 /** From the server's answer to the write that fails a pod, until the side bar names it. */
 async function timeFault({ api, editor }: Bench, namespace: string, name: string) {
   const pods = collection(namespace, 'pods');
@@ -137,11 +156,21 @@ export const problems: Scenario = async (bench) => {
     ...(await watch(bench, namespace, pods, faults, run)),
     kubectl: await peers.kubectl(['get', 'pods', '-A']),
   }));
+  const overviews = await repeat(bench.runs, async () => ({
+    ...(await timeOverview(bench, faults)),
+    kubectl: await peers.kubectl(['get', 'pods', '-A']),
+  }));
   return figureTable([
     {
       what: `Find ${faults} causes among ${whole(namespaces * each)} pods in ${namespaces} namespaces`,
       ...timings(runs),
       peers: { kubectl: runs.map(({ kubectl }) => kubectl.ms) },
+      target: { ratio: 0.5 },
+    },
+    {
+      what: 'The overview of the cluster, until it is complete',
+      ...timings(overviews),
+      peers: { kubectl: overviews.map(({ kubectl }) => kubectl.ms) },
       target: { ratio: 0.5 },
     },
     {

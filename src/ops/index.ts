@@ -11,6 +11,7 @@ export * from './language';
 export * from './manifest';
 export * from './metrics';
 export * from './model';
+export * from './overview';
 export * from './plan';
 export * from './problems';
 export * from './project';

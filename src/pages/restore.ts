@@ -7,6 +7,7 @@ const KINDS: Record<string, () => Promise<PanelKind<PanelRequest>>> = {
   logs: async () => (await import('./logs/presenter')).LOGS,
   table: async () => (await import('./table/presenter')).TABLE,
   object: async () => (await import('./object/presenter')).OBJECT,
+  overview: async () => (await import('./overview/presenter')).OVERVIEW,
   map: async () => (await import('./around/map')).MAP,
   timeline: async () => (await import('./around/timeline')).TIMELINE,
 };

@@ -18,6 +18,7 @@ import {
   useNamespace,
 } from '../support';
 import { useEditor } from '../support/editor';
+import { tlsSecret } from '../support/risks';
 
 const ns = useNamespace('agents');
 const PASSWORD = 'correct-horse-battery';
@@ -178,6 +179,10 @@ describe('reading', () => {
     expect(await invoke('timeline', needy)).toContain('Scheduled');
     await expect.poll(() => invoke('logs', { name: 'talker' })).toContain('hello');
     await expect.poll(() => invoke('top', {})).toContain('talker');
+    await ns.kubectl.create(tlsSecret('ending', 3));
+    expect((await read('findRisks', { namespace: ns.name })).risks).toContainEqual(
+      expect.objectContaining({ cause: 'certificate' }),
+    );
     const misspelt = { ...configMap('new'), datta: {} };
     expect(await read('validateManifest', { manifest: misspelt })).toMatchObject([
       { severity: 'error', message: expect.stringContaining('"datta"') },

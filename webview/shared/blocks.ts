@@ -97,7 +97,7 @@ function drawText({ text, ref, tone, hover, style }: Text): HTMLElement {
   return keyed(keyOf(ref), made);
 }
 
-function drawMeter({ text, used, requested, tone }: Meter): HTMLElement {
+function drawMeter({ text, used, requested, tone, hover }: Meter): HTMLElement {
   const bars = Object.entries({ requested, used }).flatMap(([name, share]) => {
     if (share === undefined) return [];
     const bar = element('span', name);
@@ -106,5 +106,7 @@ function drawMeter({ text, used, requested, tone }: Meter): HTMLElement {
   });
   const track = element('span', 'track', ...bars);
   track.ariaHidden = 'true';
-  return element('span', `meter ${tone ?? ''}`, track, element('span', '', text));
+  const meter = element('span', `meter ${tone ?? ''}`, track, element('span', '', text));
+  if (hover) meter.title = hover;
+  return meter;
 }

@@ -51,7 +51,7 @@ export class SectionsView {
   }
 
   #drawSection(
-    { title, count, blocks, isFolded = false }: Section,
+    { title, count, blocks, isFolded = false, isCompact }: Section,
     draw: (block: Block, place: string) => HTMLElement,
   ): HTMLElement {
     const isOpen = !(this.#folds.get(title) ?? isFolded);
@@ -60,7 +60,15 @@ export class SectionsView {
     const fold = element('button', 'fold', icon(isOpen ? 'chevron-down' : 'chevron-right'), title);
     fold.ariaExpanded = String(isOpen);
     if (count !== undefined) fold.append(element('span', 'count', count.toLocaleString('en-US')));
-    return keyed(title, element('section', '', element('h2', '', keyed(title, fold)), ...drawn));
+    return keyed(
+      title,
+      element(
+        'section',
+        isCompact ? 'compact' : '',
+        element('h2', '', keyed(title, fold)),
+        ...drawn,
+      ),
+    );
   }
 
   /** On a link or a button, the arrow keys go to the next. Elsewhere they scroll. */

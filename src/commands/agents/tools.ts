@@ -53,6 +53,15 @@ const OFFERS: Record<string, Offer> = {
     narrow: 'Give "namespace".',
     condensing: fewAffected,
   },
+  findRisks: {
+    description:
+      'Lists what works now on a Kubernetes cluster and is likely to break, soonest first: expiring certificates, memory near its limit, quotas, recent restarts, PodDisruptionBudgets that block a drain, and outdated configuration. Kinds in "unchecked" could not be read, so do not report them as free of risk.',
+    narrow: 'Give "namespace".',
+  },
+  capacity: {
+    description:
+      'Gives the allocatable, requested and used CPU (cores), memory (bytes) and pods of each node. Use it to learn whether a pod would fit.',
+  },
   diagnose: {
     description:
       'Explains why one Kubernetes object is not ready, with evidence from its pods, events and logs, and the last changes before the trouble began.',

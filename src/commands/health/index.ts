@@ -3,6 +3,7 @@ import { REPORT_LANGUAGE } from '../../editor/health/reports';
 import { CHECKS_A_CLUSTER } from '../../tree/attention-view';
 import { ATTENTION_VIEW } from '../../tree/view-ids';
 import type { Area } from '../framework';
+import { capacity, findRisksCommand, showOverview } from './overview';
 import { findProblemsCommand, problemCommands } from './problems';
 import { describeCommand, diagnoseCommand, showEventsCommand } from './reports';
 import { top } from './top';
@@ -11,7 +12,10 @@ import { waitForCommand } from './wait-for';
 export const health: Area = {
   title: 'Health',
   commands: [
+    showOverview,
     findProblemsCommand,
+    findRisksCommand,
+    capacity,
     describeCommand,
     diagnoseCommand,
     showEventsCommand,

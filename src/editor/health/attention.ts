@@ -118,6 +118,10 @@ export class Attention implements vscode.Disposable {
     }
   }
 
+  isMuted(problem: ExaminedProblem): boolean {
+    return this.#muted.has(problem);
+  }
+
   async setMuted(problem: ExaminedProblem, muted: boolean): Promise<void> {
     await this.#muted.set(problem, muted);
     this.#publish();

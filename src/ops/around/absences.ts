@@ -2,8 +2,14 @@
 import { namedKey, type Named, type LookupResult } from '../cluster';
 import { statusesOf } from '../health';
 import { DATA_KINDS, groupBy, isAmong, isKind, POD, refOf, type KubeObject } from '../model';
+import type { Reference } from '../relations';
 import type { EventEntry } from './events';
 import { isSpent, namesIn } from './users';
+
+/** Whether a container gets values from a ConfigMap or a Secret in this way. */
+export function isUseOfData({ via, to }: Reference): boolean {
+  return (via === 'env' || via === 'volume') && isAmong(to, DATA_KINDS);
+}
 
 /** The ConfigMaps and Secrets without which the pods of these cannot start. */
 export function dataNeededBy(holders: readonly KubeObject[]): { holder: KubeObject; to: Named }[] {
@@ -11,8 +17,7 @@ export function dataNeededBy(holders: readonly KubeObject[]): { holder: KubeObje
     .filter((holder) => !isSpent(holder))
     .flatMap((holder) =>
       namesIn(holder)
-        .filter(({ via, optional }) => !optional && (via === 'env' || via === 'volume'))
-        .filter(({ to }) => isAmong(to, DATA_KINDS))
+        .filter((reference) => isUseOfData(reference) && !reference.optional)
         .map(({ to }) => ({ holder, to })),
     );
 }

@@ -1,3 +1,4 @@
+export { isUseOfData } from './absences';
 export * from './diagnosis';
 export type { MapEdge } from './edges';
 export * from './field-changes';

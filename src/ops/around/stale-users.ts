@@ -61,7 +61,8 @@ function takesChanged({ keys }: Use, change: DataChange): boolean {
   return keys.length === 0 || keys.some(({ value }) => differs(change, value));
 }
 
-function isReadOnce({ via, path, holder }: Use): boolean {
+/** Whether a running pod took the values when it started, and will see no later ones. */
+export function isReadOnce({ via, path, holder }: Use): boolean {
   // A template alone reads nothing: only a pod that has started holds old values.
   if (valueAt(holder, ['status', 'phase']) !== 'Running') return false;
   if (via !== 'volume') return via === 'env';

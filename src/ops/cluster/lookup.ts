@@ -15,7 +15,7 @@ import {
 import type { Cluster } from './clusters';
 import type { Feed } from './feed';
 import { selectionOf, selectionsFor, type Watch } from './store';
-import type { Selection } from './view';
+import type { Item, Selection, View } from './view';
 
 /** An object on the cluster that is being looked at. */
 export type Named = Omit<Ref, 'cluster'>;
@@ -114,6 +114,12 @@ export class Lookup {
     const feed = this.#feedOf(type, narrowing);
     const items = feed ? this.#itemsOf(type, feed) : new Map();
     return items && ([...items.values()] as T[]);
+  }
+
+  /** `watch` for a list too long to keep whole, or with contents that must not be kept. */
+  feedAs<T extends Item>(view: View<T>, type: TypeRef, narrowing: Narrowing): Feed<T> {
+    const feed: Feed<Item> | undefined = this.#feedOf(type, { ...narrowing, view });
+    return (feed ?? { state: 'live', items: new Map() }) as Feed<T>;
   }
 
   /** Those of all namespaces, or for someone who may not see them, those of one. */

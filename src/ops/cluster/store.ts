@@ -63,8 +63,9 @@ export function selectionsFor(refs: readonly Ref[]): (ref: Ref) => Selection {
 
 /** The same for selections that hold the same objects. */
 export function selectionKey(selection: Selection): string {
-  const { type, namespace, labelSelector, fieldSelector, metadataOnly } = selection;
-  return JSON.stringify([typeKey(type), namespace, labelSelector, fieldSelector, metadataOnly]);
+  const { type, namespace, labelSelector, fieldSelector, metadataOnly, view } = selection;
+  const form = view?.id ?? metadataOnly;
+  return JSON.stringify([typeKey(type), namespace, labelSelector, fieldSelector, form]);
 }
 
 /** One cluster's live data. Equal selections share one watch, which ends with its last subscriber. */

@@ -12,6 +12,8 @@ export interface Selection<T extends KubeObject = KubeObject> {
   readonly name?: string;
   /** The objects come without their content. */
   readonly metadataOnly?: boolean;
+  /** Keeps less of each object than the whole. `Lookup.feedAs` sets it. */
+  readonly view?: View<Item>;
   /** For the first page, where one request is worth a longer wait for it. */
   readonly pageSize?: number;
 }
@@ -61,7 +63,8 @@ export const metadataView: View<KubeObject> = {
   },
 };
 
-export function viewOf<T extends KubeObject>({ metadataOnly }: Selection<T>): View<T> {
+export function viewOf<T extends KubeObject>({ view, metadataOnly }: Selection<T>): View<T> {
+  if (view) return view as View<T>;
   return metadataOnly ? (metadataView as View<T>) : objectView();
 }
 

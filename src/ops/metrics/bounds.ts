@@ -39,14 +39,16 @@ function boundsOf({ requests, limits }: Container['resources'] = {}): Bounds {
   }));
 }
 
-export const podBoundsView = viewKeeping('bounds', ({ metadata, spec }: Pod): Bounded => ({
+export const boundedPod = ({ metadata, spec }: Pod): Bounded => ({
   metadata: { name: metadata.name, namespace: metadata.namespace },
   whole: spec?.resources && boundsOf(spec.resources),
   containers: [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].map(
     ({ name, resources }) => ({ name, ...boundsOf(resources) }),
   ),
   workloads: workloadsOf(metadata),
-}));
+});
+
+export const podBoundsView = viewKeeping('bounds', boundedPod);
 
 export const nodeBoundsView = viewKeeping('bounds', ({ metadata, status }: KubeNode): Bounded => ({
   metadata: { name: metadata.name },

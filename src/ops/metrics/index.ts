@@ -1,2 +1,11 @@
+export { boundedPod, usageByObject, type Bounded } from './bounds';
 export { hasUsage, LiveUsage, readUsage, usageScopeOf } from './live-usage';
-export { listSamples } from './samples';
+export {
+  listSamples,
+  metricsResource,
+  sampleView,
+  viewKeeping,
+  whyNoMetrics,
+  type MetricsKind,
+  type MetricsSample,
+} from './samples';

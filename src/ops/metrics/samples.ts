@@ -3,7 +3,7 @@ import { groupOf, OpsError, parseQuantity, type Gauged, type KubeObject } from '
 
 const GROUP = 'metrics.k8s.io';
 
-type MetricsKind = 'pods' | 'nodes';
+export type MetricsKind = 'pods' | 'nodes';
 
 type Figures = Readonly<Record<Gauged, number>>;
 

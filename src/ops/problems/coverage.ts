@@ -46,7 +46,7 @@ const BUILT_IN_KINDS = [
   ...[CONFIG_MAP, SECRET, SERVICE_ACCOUNT],
 ];
 /** Another watch follows these, and there are ten for each release. */
-const NOT_OF_HELM = 'type!=helm.sh/release.v1';
+export const NOT_OF_HELM = 'type!=helm.sh/release.v1';
 /** Each costs a watch, and Crossplane alone can define a thousand. */
 const MOST_CUSTOM_KINDS = 80;
 const MOST_NAMESPACES_TRIED = 100;
@@ -290,6 +290,10 @@ function gapIn(listings: readonly (Listing & Subscription<Row>)[]): string | und
   if (freshness.state !== 'live') return `Not up to date. ${freshness.reason.message}`;
   if (!listings.some(({ feed }) => isForbidden(feed))) return undefined;
   const allowed = listings.flatMap(({ namespace, feed }) => (feed.error ? [] : (namespace ?? [])));
+  return forbiddenExceptIn(allowed);
+}
+
+export function forbiddenExceptIn(allowed: readonly string[]): string {
   return allowed.length > 0
     ? `Forbidden, except in ${listSome(allowed)}.`
     : 'Forbidden: you are not allowed to list them.';

@@ -38,7 +38,11 @@ export async function findProblems(
 }
 
 /** A misspelt namespace lists as empty, which would pass for healthy. */
-async function refuseIfAbsent(cluster: Cluster, name: string, signal: AbortSignal): Promise<void> {
+export async function refuseIfAbsent(
+  cluster: Cluster,
+  name: string,
+  signal: AbortSignal,
+): Promise<void> {
   await requireObject(cluster, { ...NAMESPACE, name }, signal).catch((error: unknown) => {
     if (!hasCode(error, 'Forbidden')) throw error;
   });

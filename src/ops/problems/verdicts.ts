@@ -19,6 +19,12 @@ export function monitorCluster(
   return monitor;
 }
 
+/** The monitor of the whole cluster, if one runs and looks in that namespace. */
+export function runningMonitor(cluster: Cluster, namespace?: string): ProblemMonitor | undefined {
+  const whole = WHOLE_CLUSTER.get(cluster);
+  return whole && !whole.stopped.aborted && whole.covers(namespace) ? whole : undefined;
+}
+
 interface VerdictOptions {
   /** The view lists all namespaces at once, so one watch of each kind is less than one in each. */
   readonly isAcrossNamespaces?: boolean;
@@ -78,9 +84,8 @@ export class Verdicts implements Disposable {
   #monitorFor({ metadata }: Row): ProblemMonitor {
     const { cluster, options } = this;
     const { namespaces } = cluster.connection;
-    const whole = options.isPrivate ? undefined : WHOLE_CLUSTER.get(cluster);
-    if (whole && !whole.stopped.aborted && whole.covers(metadata.namespace))
-      return this.#share(whole);
+    const whole = options.isPrivate ? undefined : runningMonitor(cluster, metadata.namespace);
+    if (whole) return this.#share(whole);
     const namespace = options.isAcrossNamespaces ? undefined : metadata.namespace;
     const monitor =
       this.#own.get(namespace ?? '') ??

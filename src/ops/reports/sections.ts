@@ -30,6 +30,7 @@ export interface Meter {
   readonly text: string;
   readonly used?: number;
   readonly requested?: number;
+  readonly hover?: string;
   readonly tone?: Tone;
 }
 
@@ -85,4 +86,6 @@ export interface Section {
   readonly count?: number;
   readonly blocks: readonly Block[];
   readonly isFolded?: boolean;
+  /** A page with columns may put it beside its neighbour. */
+  readonly isCompact?: boolean;
 }

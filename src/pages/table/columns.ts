@@ -1,6 +1,7 @@
 import type { Cell } from '../../../webview/table/protocol';
 import {
   BOUNDS,
+  describeAllocation,
   describeAmount,
   formatQuantity,
   GAUGED,
@@ -8,9 +9,11 @@ import {
   lastingCell,
   NODE,
   percentOf,
+  percentOfAllocatable,
   sameKind,
   type Column,
   type Gauged,
+  type NodeCapacity,
   type Row,
   type TypeRef,
   type Usage,
@@ -89,6 +92,21 @@ export function usageColumns(type: TypeRef): TableColumn[] {
       },
     })),
   ]);
+}
+
+/** `nodes` is by name. */
+export function requestColumns(nodes: ReadonlyMap<string, NodeCapacity>): TableColumn[] {
+  return GAUGED.map(({ resource, title }) => ({
+    title: `${title} requested`,
+    group: 'Usage',
+    isUsual: true,
+    cellOf({ metadata }) {
+      const allocation = nodes.get(metadata.name)?.[resource];
+      if (!allocation) return '';
+      const value = percentOfAllocatable(allocation.requested, allocation);
+      return { value, text: `${value}%`, hint: describeAllocation(resource, allocation) };
+    },
+  }));
 }
 
 const LABEL = 'Label ';

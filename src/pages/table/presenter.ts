@@ -28,6 +28,7 @@ import {
   chosenColumns,
   labelColumn,
   NAMESPACE_COLUMN,
+  requestColumns,
   serverColumns,
   usageColumns,
   type TableColumn,
@@ -140,6 +141,7 @@ class TablePresenter implements Presenter {
     return [
       ...(isSpread ? [NAMESPACE_COLUMN] : []),
       ...serverColumns(first?.columns ?? []),
+      ...(rows.nodeRequests ? requestColumns(rows.nodeRequests) : []),
       ...(usageState && !usageState.problem ? usageColumns(resource) : []),
     ];
   }

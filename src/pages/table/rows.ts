@@ -8,11 +8,13 @@ import {
   POD,
   qualifiedName,
   rowView,
+  sameKind,
   Trend,
   Verdicts,
   type Cluster,
   type Disposable,
   type Gauged,
+  type NodeCapacity,
   type OpsError,
   type Resource,
   type Row,
@@ -21,12 +23,16 @@ import {
   type Usage,
 } from '../../ops';
 import type { UsageWithTrends } from './columns';
+import { NodeRequests } from './node-requests';
 
 const keyOfRow = ({ metadata }: Row) => metadata.uid ?? qualifiedName(metadata);
 
 /** One kind's rows in some namespaces, with their usage while that is wanted. */
 export class TableRows implements Disposable {
   readonly byKey = new Map<string, Row>();
+  /** For a table of nodes, by name. Undefined until it is known, and for someone who may not list all pods. */
+  nodeRequests?: ReadonlyMap<string, NodeCapacity>;
+  #requests?: NodeRequests;
   /** The keys that have changed since they were last taken. */
   readonly #dirty = new Set<string>();
   readonly #lists: Subscription<Row>[];
@@ -106,6 +112,11 @@ export class TableRows implements Disposable {
   measure(isWanted: boolean): void {
     if (isWanted === this.#usages.length > 0 || !hasUsage(this.resource)) return;
     for (const usage of this.#usages) usage.dispose();
+    this.#requests?.dispose();
+    this.#requests =
+      isWanted && sameKind(this.resource, NODE)
+        ? new NodeRequests(this.cluster, (nodes) => this.#recordRequests(nodes))
+        : undefined;
     // A workload's labels need not be those of its pods.
     const { labelSelector } = isAmong(this.resource, [POD, NODE]) ? this.selectors : {};
     this.#usages = (isWanted ? this.namespaces : []).map(
@@ -114,6 +125,12 @@ export class TableRows implements Disposable {
           this.#record(),
         ),
     );
+  }
+
+  #recordRequests(nodes: TableRows['nodeRequests']): void {
+    this.nodeRequests = nodes;
+    for (const key of this.#listed.keys()) this.#dirty.add(key);
+    this.changed();
   }
 
   #record(): void {

@@ -1,0 +1,15 @@
+import type { LookupSnapshot } from '../cluster';
+import type { ProblemReport } from '../problems';
+import type { Capacity } from './capacity';
+import type { Survey } from './survey';
+
+/** A part is absent while it loads. */
+export interface Overview {
+  /** Its alias. */
+  readonly cluster: string;
+  readonly namespace?: string;
+  readonly now: number;
+  readonly report: ProblemReport;
+  readonly survey?: LookupSnapshot<Survey & { readonly isAbsent: boolean }>;
+  readonly capacity?: LookupSnapshot<Capacity>;
+}

@@ -1,0 +1,38 @@
+import type { Named } from '../../cluster';
+import { count, groupBy } from '../../model';
+import type { DataSummary } from '../data';
+import type { ConfigUse, PodSummary } from '../pods';
+import { byWorkload, type Risk } from './risk';
+
+/** Null if it does not exist, and undefined if that is not known. */
+export type FindData = (named: Named) => DataSummary | null | undefined;
+
+export function staleConfigRisks(pods: readonly PodSummary[], find: FindData): Risk<Named>[] {
+  const stale = pods.flatMap((pod) =>
+    pod.config.flatMap((use) => {
+      const data = find(use.to);
+      const isDeleted = data === null && !use.optional;
+      return isDeleted || (data && isOutdated(use, data)) ? { pod, to: use.to, isDeleted } : [];
+    }),
+  );
+  return byWorkload(stale).map((all) => {
+    const sentences = [...groupBy(all, ({ to }) => `${to.kind} ${to.name}`)].map(([data, uses]) => {
+      const users = count(new Set(uses.map(({ pod }) => pod)).size, 'pod');
+      return uses[0].isDeleted
+        ? `${data} was deleted, so ${users} could not start again.`
+        : `${data} has changed, and ${users} may still use the old values.`;
+    });
+    return { ref: all[0].pod.workload, cause: 'staleConfig', reason: sentences.join(' ') };
+  });
+}
+
+/** A manager's time is that of its last write to any of its fields, so this is likely, and not certain. */
+function isOutdated({ readAt, keys }: ConfigUse, { writes }: DataSummary): boolean {
+  return (
+    readAt !== undefined &&
+    writes.some(
+      (write) =>
+        write.time > readAt && (keys.length === 0 || keys.some((key) => write.keys.includes(key))),
+    )
+  );
+}

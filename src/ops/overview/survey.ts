@@ -1,0 +1,101 @@
+import {
+  lookUpOnce,
+  objectView,
+  type Cluster,
+  type Item,
+  type Lookup,
+  type Named,
+} from '../cluster';
+import { usageByObject } from '../metrics';
+import {
+  PDB,
+  POD,
+  qualifiedName,
+  RESOURCE_QUOTA,
+  type PodDisruptionBudget,
+  type ResourceQuota,
+  type Usage,
+} from '../model';
+import { refuseIfAbsent, type Unchecked } from '../problems';
+import { dataSource, TLS_SECRETS, type DataSummary } from './data';
+import { listIn, listMetrics, type Listing, type Scope, type Source } from './listing';
+import { PODS, type PodSummary } from './pods';
+import { certificateRisk, INGRESSES, missingCertificateRisk } from './risks/certificates';
+import { memoryRisks, restartRisks } from './risks/containers';
+import { disruptionBudgetRisk, quotaRisk } from './risks/policies';
+import { soonestFirst, type Risk } from './risks/risk';
+import { staleConfigRisks, type FindData } from './risks/stale-config';
+
+/** The risks of a cluster or a namespace, with what was read to find them. */
+export interface Survey {
+  readonly risks: readonly Risk[];
+  readonly unchecked: readonly Unchecked[];
+  readonly pods: readonly PodSummary[];
+  /** By the pod's `namespace/name`. */
+  readonly usage: ReadonlyMap<string, Usage>;
+  readonly quotas: readonly ResourceQuota[];
+}
+
+export function surveyOf(lookup: Lookup, scope: Scope, now: number): Survey {
+  const gaps = new Map<string, string>();
+  const noting = <T>(kind: string, listing: Listing<T>) => {
+    if (listing.gap) gaps.set(kind, listing.gap.reason);
+    return listing;
+  };
+  const list = <T extends Item>(source: Source<T>) =>
+    noting(source.type.kind, listIn(lookup, scope, source));
+  const all = <T extends Item>(source: Source<T>) => [...list(source).items.values()];
+
+  const podsByName = list(PODS).items;
+  const pods = [...podsByName.values()];
+  const samples = noting('PodMetrics', listMetrics(lookup, 'pods', scope)).items;
+  const usage = usageByObject(POD, samples, podsByName);
+  const quotas = all({ type: RESOURCE_QUOTA, view: objectView<ResourceQuota>() });
+  const tls = list(TLS_SECRETS).items;
+  const findData = dataFinder(list);
+  // Some controllers take a certificate from a Secret of another type.
+  const isMissing = (secret: Named) => !tls.has(qualifiedName(secret)) && findData(secret) === null;
+
+  const risks = [
+    ...[...tls.values()].map((secret) => certificateRisk(secret, now)),
+    ...all(INGRESSES).map((ingress) => missingCertificateRisk(ingress, isMissing)),
+    ...memoryRisks(pods, usage),
+    ...quotas.map(quotaRisk),
+    ...restartRisks(pods, now),
+    ...all({ type: PDB, view: objectView<PodDisruptionBudget>() }).map(disruptionBudgetRisk),
+    ...staleConfigRisks(pods, findData),
+  ]
+    .filter((risk) => risk !== undefined)
+    .map((risk) => ({ ...risk, ref: { cluster: lookup.cluster.alias, ...risk.ref } }))
+    .sort(soonestFirst);
+  const unchecked = [...gaps].map(([kind, reason]) => ({ kind, reason }));
+  return { risks, unchecked, pods, usage, quotas };
+}
+
+/** It lists a kind only once something names an object of it. */
+function dataFinder(list: (source: Source<DataSummary>) => Listing<DataSummary>): FindData {
+  const listings = new Map<string, Listing<DataSummary>>();
+  return (named) => {
+    const listing = listings.get(named.kind) ?? list(dataSource(named));
+    listings.set(named.kind, listing);
+    return listing.covers(named.namespace)
+      ? (listing.items.get(qualifiedName(named)) ?? null)
+      : undefined;
+  };
+}
+
+/** Checks once. */
+export async function findRisks(
+  cluster: Cluster,
+  scope: Scope,
+  signal: AbortSignal,
+): Promise<Pick<Survey, 'risks' | 'unchecked'>> {
+  await cluster.discovery.refresh(signal);
+  const { found } = await lookUpOnce(cluster, signal, (lookup) =>
+    surveyOf(lookup, scope, Date.now()),
+  );
+  const { risks, unchecked } = found;
+  if (risks.length === 0 && scope.namespace !== undefined)
+    await refuseIfAbsent(cluster, scope.namespace, signal);
+  return { risks, unchecked };
+}
