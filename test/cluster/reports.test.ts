@@ -168,6 +168,15 @@ test.concurrent('a diagnosis follows the cure', async (context) => {
   await view.shows(/Health: +ready[^]*Nothing is wrong/);
 });
 
+test.concurrent('a verdict comes with the change that was made before it', async (context) => {
+  const view = opened(context, await created(ns.kubectl, deployment('changed')));
+  await view.shows(/Nothing is wrong/);
+  await ns.kubectl('set', 'image', 'deployment/changed', 'main=localhost/absent:1');
+  await view.shows(
+    /Missing image\n[^]*Changes before the problem began\n.*\n.*Deployment changed .*absent:1/,
+  );
+});
+
 test.concurrent(
   "a namespace's events come newest first, whichever API wrote them",
   async (context) => {
