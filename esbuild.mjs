@@ -73,7 +73,7 @@ const mcp = { ...core, entryPoints: { mcp: 'src/mcp/main.ts' }, plugins: [] };
 const webviews = {
   ...common,
   entryPoints: (await readdir(join(root, 'webview'), { recursive: true }))
-    .filter((path) => /^[^\\/]+[\\/](main\.ts|style\.css)$/.test(path))
+    .filter((path) => /^[^\\/]+[\\/]((main|charts)\.ts|(style|charts)\.css)$/.test(path))
     .map((path) => join(root, 'webview', path)),
   outbase: 'webview',
   outdir: 'dist/webview',

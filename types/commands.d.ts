@@ -72,6 +72,7 @@ interface Commands {
   diagnose: { name?: string };
   showEvents: { allNamespaces?: boolean };
   top: { allNamespaces?: boolean; labelSelector?: string };
+  usageHistory: { name?: string; sinceSeconds?: number };
   waitFor: { name?: string; deleted?: boolean; condition?: string; status?: string | number | boolean; jsonpath?: string; value?: string | number | boolean; regex?: string; timeout?: number };
   showFailingLogs: object;
   deleteBlockingPod: object;
@@ -82,6 +83,7 @@ interface Commands {
   showMap: { name?: string };
   timeline: { name?: string; sinceSeconds?: number };
   showTimeline: { name?: string; sinceSeconds?: number };
+  report: { name?: string; sinceSeconds?: number };
   blame: { name?: string };
   toggleBlame: object;
   managedBy: { name?: string };

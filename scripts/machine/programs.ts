@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CACHE } from './paths';
 import { findOnPath, output, run } from './processes';
@@ -100,4 +100,27 @@ export async function installDebianPackages(names: string[]): Promise<void> {
   await run('apt-get', ['install', '--yes', '--quiet', '--no-install-recommends', ...absent], {
     env,
   });
+}
+
+/**
+ * Gives the folder of a Debian package's programs. The package is unpacked into the cache and not
+ * installed, because installing a server would also start it as a service.
+ */
+export async function unpackDebianPackage(name: string): Promise<string> {
+  const prefix = join(CACHE, `debian-${name}`);
+  if (!existsSync(prefix)) {
+    console.log(`Unpacking Debian's ${name} into ${prefix}`);
+    await mkdir(CACHE, { recursive: true });
+    const folder = await mkdtemp(`${prefix}-`);
+    const download = () => output('apt-get', ['download', name], folder);
+    try {
+      // A new machine has no lists of packages yet.
+      await download().catch(() => run('apt-get', ['update', '--quiet']).then(download));
+      await output('dpkg-deb', ['--extract', ...(await readdir(folder)), 'files'], folder);
+      await rename(join(folder, 'files'), prefix);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+  return join(prefix, 'usr/bin');
 }

@@ -10,7 +10,8 @@ export function openDescription(cluster, ref) {
     if (isVisible) latest = describer.describe(subject) ?? latest;
   }, 50);
   const draw = () => draws.request();
-  const describer = new Describer(cluster, async () => [], draw);
+  const history = { forward: async () => undefined, ownChanges: async () => [] };
+  const describer = new Describer(cluster, async () => [], history, draw);
   cluster.discovery.resources(signal).then(draw, draw);
   return {
     latest: () => latest,

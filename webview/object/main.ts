@@ -6,6 +6,7 @@ import { banner, healthMark } from '../shared/marks';
 import { morphChildren } from '../shared/morph';
 import { askForMenu, selectRows, showMenu } from '../shared/rows';
 import { handleLinksAndActions, SectionsView } from '../shared/sections';
+import { drawChart } from './load-charts';
 import type { ObjectSheet, ToHost, ToPage } from './protocol';
 
 type Step = Extract<ToHost, { type: 'go' }>['step'];
@@ -28,7 +29,7 @@ const title = element('div', 'title');
 const byline = element('p', 'byline');
 const buttons = element('div', 'buttons');
 const notice = banner();
-const view = new SectionsView();
+const view = new SectionsView(drawChart);
 
 /** By visit. A page comes part by part, so a position is sought until there is enough to scroll to. */
 const scrollPositions = new Map<number, number>();
@@ -90,6 +91,10 @@ document.body.addEventListener('keydown', (event) =>
 document.body.addEventListener('mouseup', (event) => navigate(event, MOUSE_STEPS[event.button]));
 for (const type of ['wheel', 'pointerdown', 'keydown'])
   view.element.addEventListener(type, () => (soughtPosition = undefined), { passive: true });
+view.element.addEventListener('click', ({ target }) => {
+  if (target instanceof HTMLButtonElement && target.matches('.choice > *'))
+    tell({ type: 'span', seconds: Number(target.value) });
+});
 addEventListener('focus', () => {
   if (document.activeElement === document.body) view.element.focus();
 });

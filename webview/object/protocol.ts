@@ -23,4 +23,6 @@ export type ToHost =
   | SectionsRequest
   | { readonly type: 'ready' }
   | { readonly type: 'copy' }
+  /** How far back the charts are to go. */
+  | { readonly type: 'span'; readonly seconds: number }
   | { readonly type: 'go'; readonly step: -1 | 1 };

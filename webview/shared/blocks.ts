@@ -21,6 +21,8 @@ export function drawBlock(block: Exclude<Block, { type: 'chart' }>): HTMLElement
       return drawTable(block);
     case 'note':
       return drawNote(block);
+    case 'choice':
+      return drawChoice(block);
     case 'code':
       return element('pre', 'code', block.text);
   }
@@ -36,6 +38,13 @@ export function actionButton(action: PageAction, isPrimary = false): HTMLElement
     keyOf(action),
     element('button', isPrimary ? 'action primary' : 'action', action.label),
   );
+}
+
+function drawChoice({ label, options, chosen }: Of<'choice'>): HTMLElement {
+  const buttons = options.map(({ label, value }) =>
+    Object.assign(element('button', '', label), { value, ariaPressed: String(value === chosen) }),
+  );
+  return Object.assign(element('div', 'choice', ...buttons), { role: 'group', ariaLabel: label });
 }
 
 function drawFields({ fields }: Of<'fields'>): HTMLElement {

@@ -1,7 +1,7 @@
 import type { Area } from '../framework';
 import { blame, toggleBlame } from './blame';
 import { argoSync, managedBy, reconcile } from './managers';
-import { related, showMap, showTimeline, timeline } from './surroundings';
+import { related, report, showMap, showTimeline, timeline } from './surroundings';
 
 export const around: Area = {
   title: 'Around an object',
@@ -10,6 +10,7 @@ export const around: Area = {
     showMap,
     timeline,
     showTimeline,
+    report,
     blame,
     toggleBlame,
     managedBy,

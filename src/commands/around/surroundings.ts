@@ -1,9 +1,13 @@
+import * as vscode from 'vscode';
+import { announce } from '../../editor/ui/notify';
 import { Panels } from '../../pages/panels/panels';
 import {
   describeUnread,
+  handOverAsMarkdown,
   lookUpOnce,
   NAMESPACE,
   ownChanges,
+  readHandOver,
   relativesOf,
   requireLive,
   requireObject,
@@ -125,7 +129,17 @@ export const timeline = command({
       timelineOf(subject, { own, sinceSeconds }, lookup),
     );
     return entries.map(
-      ({ revision, isWarning, neededBy, reason, time = null, by = null, times = 1, ...entry }) => ({
+      ({
+        revision,
+        killedAt,
+        isWarning,
+        neededBy,
+        reason,
+        time = null,
+        by = null,
+        times = 1,
+        ...entry
+      }) => ({
         time,
         ...entry,
         by,
@@ -146,4 +160,25 @@ export const showTimeline = command({
   params: { around: targetOrNamespace, sinceSeconds },
   run: async ({ around, sinceSeconds }, call) =>
     call.services.use(Panels).show(TIMELINE, { ...(await requestFor(call, around)), sinceSeconds }),
+});
+
+export const report = command({
+  id: 'report',
+  title: 'Copy as Markdown',
+  icon: 'markdown',
+  summary:
+    'Writes a hand-over for an object or a namespace: the cause, the evidence, the timeline, your changes and when it recovered. Credentials are masked.',
+  returns: 'Markdown text',
+  effect: 'read',
+  params: { around: targetOrNamespace, sinceSeconds },
+  run: ({ around: { cluster, ref, namespace = '' }, sinceSeconds }, call) =>
+    call.work('Writing the hand-over', async (signal) => {
+      const own = await ownChanges(call.services.journal, cluster);
+      const options = { own, sinceSeconds, signal };
+      return handOverAsMarkdown(await readHandOver(cluster, ref ?? namespace, options));
+    }),
+  show: async (markdown) => {
+    await vscode.env.clipboard.writeText(markdown);
+    announce('Copied the hand-over as Markdown.');
+  },
 });

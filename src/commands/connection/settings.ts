@@ -82,6 +82,13 @@ const FIELDS: Record<FieldName, Setting> = {
     "The namespace to use when a command names none. Default: the context's namespace, or else `default`.",
   ),
   namespaces: list('The namespaces to show in the tree. Default: all.'),
+  prometheus: {
+    type: ['string', 'boolean'],
+    default: '',
+    not: { const: true },
+    markdownDescription:
+      'Where the history of CPU and memory comes from: `namespace/service:port/prefix`, a URL, or `false` for none. Only user settings can name a URL. Default: it is discovered.',
+  },
   protection: {
     type: 'string',
     enum: ['none', 'confirm', 'readOnly'],

@@ -4,6 +4,7 @@ import { CHECKS_A_CLUSTER } from '../../tree/attention-view';
 import { ATTENTION_VIEW } from '../../tree/view-ids';
 import type { Area } from '../framework';
 import { capacity, findRisksCommand, showOverview } from './overview';
+import { usageHistory } from './history';
 import { findProblemsCommand, problemCommands } from './problems';
 import { describeCommand, diagnoseCommand, showEventsCommand } from './reports';
 import { top } from './top';
@@ -20,6 +21,7 @@ export const health: Area = {
     diagnoseCommand,
     showEventsCommand,
     top,
+    usageHistory,
     waitForCommand,
     ...problemCommands,
   ],

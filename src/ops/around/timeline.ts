@@ -45,6 +45,8 @@ interface Sourced extends EventEntry {
   /** Of a revision: its pod template, and the one before. */
   readonly revision?: RevisionEdit;
   readonly changeId?: string;
+  /** Of a container that ran out of memory: the limit that it had. */
+  readonly killedAt?: { readonly container: string; readonly limit?: string };
 }
 
 export interface TimelineEntry extends Omit<Sourced, 'isRoutine'> {
@@ -159,12 +161,16 @@ function asRevision(revision: RevisionEdit): Sourced {
 /** A pod's status keeps the end of a container's last run, and of no earlier one. */
 function exitsOf({ cluster }: Lookup, pod: Pod): Sourced[] {
   const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  const containers = [...(pod.spec?.initContainers ?? []), ...(pod.spec?.containers ?? [])];
   return [...initContainerStatuses, ...containerStatuses].flatMap(
     ({ name, state, lastState, restartCount }) => {
       const ended = state?.terminated?.exitCode ? state.terminated : lastState?.terminated;
       if (!ended?.finishedAt) return [];
       const restarts = restartCount > 0 ? `, ${count(restartCount, 'restart')} so far` : '';
+      const { resources } = containers.find((each) => each.name === name) ?? {};
+      const killedAt = { container: name, limit: resources?.limits?.memory };
       return {
+        ...(ended.reason === 'OOMKilled' && { killedAt }),
         time: ended.finishedAt,
         ref: refOf(cluster.alias, pod),
         summary: `Container ${name} exited with code ${ended.exitCode}${ended.reason ? ` (${ended.reason})` : ''}${restarts}`,

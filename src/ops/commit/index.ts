@@ -7,3 +7,4 @@ export * from './review';
 export { dryRunPlan, type Progress } from './run';
 export * from './journal';
 export * from './masked';
+export { forwardUnasked } from './forward-unasked';

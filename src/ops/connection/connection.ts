@@ -76,6 +76,8 @@ export interface Connection {
   readonly namespace?: string;
   /** The namespaces to show. Empty means all. */
   readonly namespaces: readonly string[];
+  /** Absent if it is to be discovered. It changes without the connection closing. */
+  readonly prometheus?: Profile['prometheus'];
   /** Rises when the credential is rotated or `namespaces` changes, neither of which closes it. */
   readonly revision: number;
   readonly transport: Transport;

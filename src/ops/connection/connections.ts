@@ -137,6 +137,9 @@ export class Connections implements ConnectionProvider, Disposable {
       get namespace() {
         return opened.profile.namespace?.value;
       },
+      get prometheus() {
+        return opened.profile.prometheus;
+      },
       get namespaces() {
         return opened.profile.namespaces?.value ?? [];
       },

@@ -8,3 +8,8 @@ export type * from './check/report';
 export { pingFailure, readClusterInfo, serverVersion } from './check/server-info';
 export { normaliseServer } from './server-url';
 export { transportOf } from './static-profile';
+export {
+  describePrometheus,
+  type PrometheusAddress,
+  type PrometheusService,
+} from './settings/prometheus';

@@ -1,4 +1,5 @@
 import { OpsError } from '../model';
+import type { PrometheusSetting } from './settings/prometheus';
 
 /** A value, and words that say where it was set: `K8S_AUTH_HOST`. */
 export interface Sourced<T> {
@@ -90,6 +91,7 @@ export interface Profile extends ServerRoute, Identity {
   };
   readonly namespace?: Sourced<string>;
   readonly namespaces?: Sourced<readonly string[]>;
+  readonly prometheus?: Sourced<PrometheusSetting>;
 }
 
 export function sourced<T>(value: T | undefined, source: string): Sourced<T> | undefined {

@@ -27,7 +27,7 @@ export {
   type Finding,
 } from './diagnosis/finding';
 export { diagnosisOf } from './wait-error';
-export { awaitRecovery } from './recovery';
+export { awaitRecovery, hasRecovered } from './recovery';
 export { guardAgainstRelapse } from './relapse';
 export { describeWaitGoal, describeExpected, waitFor, type Expectation } from './wait-for';
 export { probeTarget, statusesOf } from './diagnosis/containers';

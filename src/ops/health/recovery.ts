@@ -1,14 +1,16 @@
 import { observe, selectionOf, type Cluster, type Pace } from '../cluster';
 import { qualifiedName, type Ref } from '../model';
-import { verdictOf } from './verdict';
+import { verdictOf, type Verdict } from './verdict';
 
 /** It may go on for hours, and nobody waits for its end. */
 const SLOW_PACE: Pace = { shortestMs: 500, longestMs: 10_000 };
 
-/**
- * Waits until a workload that has failed is healthy again, or is gone. It goes by the verdict, as a
- * container in a crash loop is ready for a moment after each restart.
- */
+/** Being ready is not enough, as a container in a crash loop is that for a moment after each restart. */
+export function hasRecovered({ health, findings }: Verdict): boolean {
+  return health.state === 'ready' && !findings.some(({ cause }) => cause === 'RecentCrash');
+}
+
+/** Waits until a workload that has failed is healthy again, or is gone. */
 export async function awaitRecovery(
   cluster: Cluster,
   ref: Ref,
@@ -21,8 +23,7 @@ export async function awaitRecovery(
       const object = lookup.watch(selectionOf(ref)).items.get(qualifiedName(ref));
       const { found: verdict, freshness } = lookup.answer(object && verdictOf(object, lookup));
       if (lookup.isLoading || freshness.state !== 'live') return undefined;
-      const hasCrashed = verdict?.findings.some(({ cause }) => cause === 'RecentCrash');
-      return !verdict || (verdict.health.state === 'ready' && !hasCrashed) ? true : undefined;
+      return !verdict || hasRecovered(verdict) ? true : undefined;
     },
     SLOW_PACE,
   );

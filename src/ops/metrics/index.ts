@@ -9,3 +9,8 @@ export {
   type MetricsKind,
   type MetricsSample,
 } from './samples';
+export type { ForwardPort, PrometheusAccess } from './history/client';
+export { NoPrometheus } from './history/discovery';
+export { podNamePattern } from './history/queries';
+export * from './history/read';
+export * from './history/suggestion';

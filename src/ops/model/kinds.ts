@@ -29,6 +29,7 @@ export const KINDS_WITH_RESOURCES = [...RESTARTABLE_KINDS, REPLICATION_CONTROLLE
 
 /** The kinds that make pods, and find them again by their labels. */
 export const WORKLOAD_KINDS = [...RESTARTABLE_KINDS, JOB, REPLICATION_CONTROLLER];
+export const KINDS_WITH_USAGE_HISTORY = [POD, ...WORKLOAD_KINDS, CRON_JOB];
 export const POD_SELECTING_KINDS = [...WORKLOAD_KINDS, SERVICE];
 
 /** The Gateway API's routes. A cluster may serve them in other versions. */

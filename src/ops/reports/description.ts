@@ -6,6 +6,8 @@ import {
   controllerOf,
   describeRef,
   describeRefOn,
+  isAmong,
+  KINDS_WITH_USAGE_HISTORY,
   NAMESPACE,
   qualifiedName,
   refKey,
@@ -18,7 +20,9 @@ import { LiveBackground, type FindRemedies } from './background';
 import { conditionsSection, metadataSection, ownerLink, relationSections } from './common';
 import { detailsOf, hasOwnDetails } from './details';
 import { eventsSection } from './events';
+import { historySection, USUAL_SPAN_SECONDS } from './history';
 import { fields, healthPhrase, link, note, notLive, refusalOf, section } from './layout';
+import { LiveHistory, type HistorySources } from './live-history';
 import type { Phrase, Section } from './sections';
 import { sectionsAsText } from './text';
 import { UsageSection } from './usage';
@@ -45,6 +49,7 @@ const REFRESH_MS = 5000;
 interface Subject {
   readonly key: string;
   readonly usage: UsageSection;
+  readonly history: LiveHistory;
   background?: LiveBackground;
   columns?: Subscription<Row>;
   hasLoaded?: boolean;
@@ -59,16 +64,19 @@ export class Describer implements Disposable {
   constructor(
     readonly cluster: Cluster,
     private readonly findRemedies: FindRemedies,
+    private readonly historySources: HistorySources,
     private readonly changed: () => void,
   ) {}
 
   /** Undefined if there is nothing new to show yet. A first description comes part by part, and later ones whole. */
-  describe(ref: Ref): Description | undefined {
+  describe(ref: Ref, historySeconds = USUAL_SPAN_SECONDS): Description | undefined {
     const subject = this.#turnTo(ref);
     this.#live ??= new LiveLookup(this.cluster, this.changed);
     this.#clock.debounce(REFRESH_MS);
     let partial: Description | undefined;
-    const whole = this.#live.look((lookup) => (partial = this.#describe(ref, subject, lookup)));
+    const whole = this.#live.look(
+      (lookup) => (partial = this.#describe(ref, subject, historySeconds, lookup)),
+    );
     if (!whole) return subject.hasLoaded ? undefined : partial;
     subject.hasLoaded = true;
     const { found = { ref, byline: [ref.kind], sections: [] }, freshness } = whole;
@@ -93,17 +101,25 @@ export class Describer implements Disposable {
     const key = refKey(ref);
     if (this.#subject?.key === key) return this.#subject;
     this.#releaseSubject();
-    return (this.#subject = { key, usage: new UsageSection(this.cluster) });
+    const { cluster, historySources, changed } = this;
+    const history = new LiveHistory({ cluster, ...historySources }, changed);
+    return (this.#subject = { key, usage: new UsageSection(cluster), history });
   }
 
   #releaseSubject(): void {
     const subject = this.#subject;
     if (!subject) return;
-    for (const held of [subject.usage, subject.background, subject.columns]) held?.dispose();
+    for (const held of [subject.usage, subject.history, subject.background, subject.columns])
+      held?.dispose();
     subject.background = subject.columns = undefined;
   }
 
-  #describe(ref: Ref, subject: Subject, lookup: Lookup): Description | undefined {
+  #describe(
+    ref: Ref,
+    subject: Subject,
+    historySeconds: number,
+    lookup: Lookup,
+  ): Description | undefined {
     const feed = lookup.watch(selectionOf(ref));
     if (feed.state === 'loading') return undefined;
     const object = feed.items.get(qualifiedName(ref));
@@ -114,9 +130,11 @@ export class Describer implements Disposable {
         : note(`${describeRef(ref)} does not exist.`, 'warning');
       return { ref, byline: bylineOf(ref, undefined, lookup), sections: section('', why) };
     }
+    if (isAmong(object, KINDS_WITH_USAGE_HISTORY)) subject.history.follow(object, historySeconds);
     const rest = [
       ...detailsOf(object, lookup, this.#columnsOf(ref, subject)),
       ...subject.usage.render(object, this.changed),
+      ...historySection(ref, object, historySeconds, subject.history),
       ...relationSections(object, lookup),
       ...conditionsSection(object),
       ...eventsSection(object, lookup),

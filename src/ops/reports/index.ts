@@ -2,3 +2,5 @@ export { Describer, descriptionAsText, type Description } from './description';
 export { reportEvents, type ReportOptions } from './events';
 export type { Block, Meter, PageAction, Phrase, Section, Text, Tone, Value } from './sections';
 export { sectionsAsText } from './text';
+export { readHandOver } from './hand-over';
+export { handOverAsMarkdown } from './hand-over-markdown';

@@ -47,13 +47,18 @@ export interface Chart {
     readonly points: readonly (readonly [time: number, value: number])[];
   }[];
   /** Requests and limits. */
-  readonly levels: readonly { readonly label: string; readonly value: number }[];
-  /** Rollouts, restarts and changes. */
-  readonly marks: readonly {
-    readonly time: number;
+  readonly levels: readonly {
     readonly label: string;
+    readonly value: number;
     readonly tone?: Tone;
   }[];
+  readonly marks: readonly ChartMark[];
+}
+
+export interface ChartMark {
+  readonly kind: 'rollout' | 'restart' | 'change';
+  readonly time: number;
+  readonly label: string;
 }
 
 export type Block =
@@ -77,6 +82,13 @@ export type Block =
       readonly actions?: readonly PageAction[];
     }
   | { readonly type: 'code'; readonly text: string }
+  /** Buttons of which one is pressed. The page tells its presenter of a click. */
+  | {
+      readonly type: 'choice';
+      readonly label: string;
+      readonly options: readonly { readonly label: string; readonly value: number }[];
+      readonly chosen: number;
+    }
   | { readonly type: 'chart'; readonly chart: Chart };
 
 export interface Section {

@@ -41,6 +41,7 @@ function linesOf(block: Block): string[] {
     }
     case 'code':
       return indent(block.text.split('\n').map(codeLine));
+    case 'choice':
     case 'chart':
       return [];
   }
@@ -59,11 +60,11 @@ function cellOf(value: Value): string {
 }
 
 /** Text from the cluster must not break a row in two, or pass for a line of the report. */
-function oneLine(text: string): string {
+export function oneLine(text: string): string {
   return codeLine(text).replace(/\s+/g, ' ').trim();
 }
 
-function codeLine(text: string): string {
+export function codeLine(text: string): string {
   return stripVTControlCharacters(text).replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, ' ');
 }
 

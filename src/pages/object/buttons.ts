@@ -22,6 +22,7 @@ const BUTTONS: readonly (readonly [label: string, command: CommandId, rows: RowF
   ['YAML', 'open', { verb: 'get' }],
   ['Timeline', 'showTimeline', { verb: 'get' }],
   ['Map', 'showMap', { verb: 'get' }],
+  ['Copy as Markdown', 'report', { verb: 'get' }],
 ];
 export function buttonsFor(ref: Ref, traits: string): PageAction[] {
   return BUTTONS.filter(([, , rows]) => passes(rows, traits)).map(([label, command]) => ({

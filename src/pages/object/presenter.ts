@@ -7,7 +7,9 @@ import {
   describeRef,
   Describer,
   descriptionAsText,
+  forwardUnasked,
   healthSource,
+  ownChanges,
   stateWord,
   type Ability,
   type Description,
@@ -60,6 +62,7 @@ class ObjectPresenter implements Presenter {
   #source: PageCluster<Describer>;
   #arrivedAt = performance.now();
   #shown?: Description;
+  #historySeconds?: number;
   #denied?: readonly Ability[];
 
   constructor(
@@ -93,6 +96,10 @@ class ObjectPresenter implements Presenter {
       case 'go':
         if (this.#history.go(message.step)) this.#arrive();
         return;
+      case 'span':
+        this.#historySeconds = message.seconds;
+        this.#draw();
+        return;
       case 'copy':
         if (!this.#shown) return;
         await vscode.env.clipboard.writeText(descriptionAsText(this.#shown));
@@ -113,8 +120,18 @@ class ObjectPresenter implements Presenter {
     const source = new PageCluster(
       this.services,
       key,
-      (cluster) =>
-        new Describer(cluster, (ref, diagnosis) => remediesFor(cluster, ref, diagnosis), changed),
+      (cluster) => {
+        const history = {
+          forward: forwardUnasked(this.services.policy),
+          ownChanges: () => ownChanges(this.services.journal, cluster),
+        };
+        return new Describer(
+          cluster,
+          (ref, diagnosis) => remediesFor(cluster, ref, diagnosis),
+          history,
+          changed,
+        );
+      },
       changed,
     );
     source.rejoin();
@@ -141,7 +158,8 @@ class ObjectPresenter implements Presenter {
     const { held, error } = this.#source;
     const { cluster, object } = this.panel.request;
     const ref: Ref = { ...object, cluster: held?.cluster.alias ?? cluster };
-    if (this.#visibility.held) this.#shown = held && (held.describe(ref) ?? this.#shown);
+    if (this.#visibility.held)
+      this.#shown = held && (held.describe(ref, this.#historySeconds) ?? this.#shown);
     const { byline = [object.kind], health, notLive, sections = [] } = this.#shown ?? {};
     const buttons = this.#buttons(ref);
     const isTelling = healthSource(object) !== 'none' || health?.state === 'terminating';

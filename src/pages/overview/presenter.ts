@@ -133,5 +133,6 @@ function actionsFor(namespace: string | undefined): PageAction[] {
   return [
     { label: 'Show Timeline', command: 'showTimeline', args: { namespace } },
     { label: 'Show Map', command: 'showMap', args: { namespace } },
+    { label: 'Copy as Markdown', command: 'report', args: { namespace } },
   ];
 }

@@ -90,6 +90,7 @@ function valuesIn(block: Block): readonly Value[] {
     case 'note':
       return [block.text, ...(block.actions ?? []).map((action) => ({ action }))];
     case 'code':
+    case 'choice':
     case 'chart':
       return [];
   }

@@ -46,6 +46,12 @@ export class Policy {
     return { cluster, ref } as Permit;
   }
 
+  /** For what nobody has asked for by name. There is none where a permit would take a question. */
+  async permitUnasked(cluster: Cluster, ref: Ref): Promise<Permit | undefined> {
+    const level = await cluster.connection.protection();
+    return level === 'none' ? ({ cluster, ref } as Permit) : undefined;
+  }
+
   async #guarding<T>(
     cluster: Cluster,
     action: string,

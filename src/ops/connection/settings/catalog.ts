@@ -23,7 +23,7 @@ export const DEFAULT_ALIAS = 'default';
 const PROXY_FIELDS = ['proxy', 'noProxy', 'proxyHeaders'];
 const KUBECONFIG_FIELDS = ['kubeconfig', 'kubeconfigData'];
 /** These say how to treat a cluster, and not which one it is. */
-const PRESENTATION_FIELDS = ['protection', 'namespace', 'namespaces'];
+const PRESENTATION_FIELDS = ['protection', 'namespace', 'namespaces', 'prometheus'];
 
 /** One look at the settings, the environment and the kubeconfigs. Make a new one for each question. */
 export class Catalog {

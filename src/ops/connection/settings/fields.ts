@@ -1,5 +1,6 @@
 import { isRecord } from '../../model';
 import type { Protection } from '../connection';
+import { parsePrometheus } from './prometheus';
 
 const PROTECTION_LEVELS = ['none', 'confirm', 'readOnly'] as const;
 
@@ -60,6 +61,10 @@ const level = {
   expected: 'none, confirm or readOnly',
   parse: (value: unknown) => PROTECTION_LEVELS.find((known) => known === value),
 };
+const prometheus = {
+  expected: '"namespace/service:port/prefix", a URL or false',
+  parse: parsePrometheus,
+};
 
 /** Every connection field, with its environment variables after `K8S_AUTH_` in Ansible's order. */
 export const FIELDS = {
@@ -84,6 +89,7 @@ export const FIELDS = {
   inCluster: { ...flag, env: ['IN_CLUSTER'] },
   namespace: { ...text, env: [] },
   namespaces: { ...list, env: [] },
+  prometheus: { ...prometheus, env: [] },
   protection: { ...level, env: [] },
 } as const;
 

@@ -30,11 +30,8 @@ type Place = Pick<ConnectionHost, 'env' | 'home' | 'workspaceFolder'>;
 
 export function settingsLayer(settings: Settings, scope: string, place: Place): SettingsLayer {
   const source = (name: string) => `kubeops.${name} in ${scope} settings`;
-  return readLayer(
-    FIELD_NAMES.map((name) => [name, settings[name], source(name)]),
-    place,
-    true,
-  );
+  const given = FIELD_NAMES.map((name): Given => [name, settings[name], source(name)]);
+  return limitedTo(scope, readLayer(given, place, true));
 }
 
 export function aliasLayer(
@@ -43,11 +40,16 @@ export function aliasLayer(
   scope: string,
   place: Place,
 ): SettingsLayer {
-  return objectLayer(
-    entry,
-    (name) => `kubeops.clusters["${alias}"]${name} in ${scope} settings`,
-    place,
-  );
+  const source = (name: string) => `kubeops.clusters["${alias}"]${name} in ${scope} settings`;
+  return limitedTo(scope, objectLayer(entry, source, place));
+}
+
+/** Queries hold the names of pods, and a repository must not choose a host to send those to. */
+function limitedTo(scope: string, layer: SettingsLayer): SettingsLayer {
+  const { prometheus } = layer.fields;
+  if (scope !== 'workspace' || prometheus?.value.type !== 'url') return layer;
+  const refused = { ...prometheus, value: { type: 'workspaceUrl' } } as const;
+  return { ...layer, fields: { ...layer.fields, prometheus: refused } };
 }
 
 export function callLayer(connection: unknown, place: Place): SettingsLayer {

@@ -43,6 +43,7 @@ export async function resolveProfile(
       stringField(entries?.context, 'namespace') ??
       (await podNamespace(destination, host)),
     namespaces: fields.namespaces,
+    prometheus: fields.prometheus,
   };
 }
 

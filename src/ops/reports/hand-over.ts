@@ -1,0 +1,177 @@
+// What someone who takes over needs to know of an object or a namespace.
+import {
+  diagnoseAndTrace,
+  timelineOf,
+  type OwnChange,
+  type TimelineEntry,
+  type TracedDiagnosis,
+} from '../around';
+import {
+  describeUnread,
+  lookUpOnce,
+  namedKey,
+  requireLive,
+  requireObject,
+  type Cluster,
+  type Lookup,
+} from '../cluster';
+import { conditionsOf, hasRecovered, verdictOf } from '../health';
+import { podNamePattern } from '../metrics';
+import {
+  controllerOf,
+  count,
+  describeRef,
+  hasCode,
+  KINDS_WITH_HISTORY,
+  POD,
+  podSelectorOf,
+  refOf,
+  sameKind,
+  type KubeObject,
+  type Ref,
+} from '../model';
+import { findProblems } from '../problems';
+
+/** An object that had warnings, and is healthy now. */
+export interface Recovery {
+  readonly ref: Ref;
+  /** Newest first. */
+  readonly warnings: readonly TimelineEntry[];
+  /** When it last became ready. Absent if the cluster records no such time after the warnings began. */
+  readonly time?: string;
+}
+
+export interface HandOver {
+  /** `Deployment shop/web` */
+  readonly subject: string;
+  readonly cluster: string;
+  readonly time: string;
+  readonly state: string;
+  readonly faults: readonly (TracedDiagnosis & { readonly ref: Ref })[];
+  readonly recoveries: readonly Recovery[];
+  readonly timeline: readonly TimelineEntry[];
+  /** What could not be read, in sentences. */
+  readonly gaps: readonly string[];
+}
+
+interface HandOverOptions {
+  readonly own: readonly OwnChange[];
+  readonly sinceSeconds?: number;
+  readonly signal: AbortSignal;
+}
+
+const MOST_DIAGNOSED = 10;
+/** A kubelet gives these warnings for each pod, however healthy, so they show no fault of its own. */
+const ABOUT_THE_NODE = ['MissingClusterDNS', 'DNSConfigForming'];
+const READINESS = ['Ready', 'Available', 'Progressing'];
+
+/** `subject` is an object, or a namespace's name. */
+export async function readHandOver(
+  cluster: Cluster,
+  subject: Ref | string,
+  options: HandOverOptions,
+): Promise<HandOver> {
+  const { signal } = options;
+  const isNamespace = typeof subject === 'string';
+  const about = isNamespace ? subject : await requireObject<KubeObject>(cluster, subject, signal);
+  const [present, past] = await Promise.all([
+    isNamespace ? namespaceNow(cluster, subject, signal) : objectNow(cluster, subject, signal),
+    lookUpOnce(cluster, signal, (lookup) => pastOf(about, options, lookup)).then(requireLive),
+  ]);
+  return {
+    subject: isNamespace ? `Namespace ${subject}` : describeRef(subject),
+    cluster: cluster.alias,
+    time: new Date().toISOString(),
+    ...present,
+    ...past.found,
+    gaps: [...present.gaps, describeUnread(past) ?? ''].filter(Boolean),
+  };
+}
+
+type Present = Pick<HandOver, 'state' | 'faults' | 'gaps'>;
+
+async function objectNow(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Present> {
+  const diagnosis = await diagnoseAndTrace(cluster, ref, signal);
+  return {
+    state: `Its health is ${diagnosis.health}. ${diagnosis.reason}`,
+    faults: diagnosis.findings.length > 0 ? [{ ...diagnosis, ref }] : [],
+    gaps: [],
+  };
+}
+
+async function namespaceNow(
+  cluster: Cluster,
+  namespace: string,
+  signal: AbortSignal,
+): Promise<Present> {
+  const { problems, unchecked } = await findProblems(
+    cluster,
+    { namespace, namedNamespaces: [namespace] },
+    signal,
+  );
+  const faults = problems.map(async ({ ref, reason }, index) => {
+    const brief: TracedDiagnosis = { health: 'failed', reason, findings: [], changes: [] };
+    if (index >= MOST_DIAGNOSED) return { ...brief, ref };
+    // It may be gone by now, or be a Helm release, which is no object.
+    const diagnosis = await diagnoseAndTrace(cluster, ref, signal).catch((error: unknown) => {
+      if (!hasCode(error, 'NotFound', 'Forbidden', 'InvalidArgument')) throw error;
+      return brief;
+    });
+    return { ...diagnosis, reason, ref };
+  });
+  const none = `No problem was found${unchecked.length > 0 ? ' in what could be checked' : ''}.`;
+  return {
+    state: problems.length > 0 ? `It has ${count(problems.length, 'problem')}.` : none,
+    faults: await Promise.all(faults),
+    gaps: unchecked.map(({ kind, reason }) => `${kind} was not checked: ${reason}`),
+  };
+}
+
+function pastOf(subject: KubeObject | string, options: HandOverOptions, lookup: Lookup) {
+  const timeline = timelineOf(subject, options, lookup).map(({ revision, ...entry }) => entry);
+  const warnings = timeline.filter(
+    ({ isWarning, time, reason = '' }) => isWarning && time && !ABOUT_THE_NODE.includes(reason),
+  );
+  const recoveries =
+    typeof subject === 'string'
+      ? [...KINDS_WITH_HISTORY, POD]
+          .flatMap((type) => lookup.list<KubeObject>(type, { namespace: subject }))
+          .filter(({ metadata }) => !controllerOf(metadata))
+          .flatMap((each) => recoveryOf(each, warnings.filter(isAbout(each, lookup)), lookup))
+      : recoveryOf(subject, warnings, lookup);
+  return { timeline, recoveries };
+}
+
+/** The pods that failed are often gone, so they are known only by their names. */
+function isAbout(object: KubeObject, { cluster }: Lookup): (entry: TimelineEntry) => boolean {
+  const own = refOf(cluster.alias, object);
+  const pods = new RegExp(`^${podNamePattern(own)}$`);
+  return ({ ref }) => (sameKind(ref, POD) ? pods.test(ref.name) : namedKey(ref) === namedKey(own));
+}
+
+function recoveryOf(
+  object: KubeObject,
+  warnings: readonly TimelineEntry[],
+  lookup: Lookup,
+): Recovery[] {
+  const began = warnings.at(-1)?.time;
+  if (!began || !hasRecovered(verdictOf(object, lookup))) return [];
+  const time = readySince(object, lookup);
+  const isAfter =
+    time !== undefined && Date.parse(time) >= Math.floor(Date.parse(began) / 1000) * 1000;
+  return [{ ref: refOf(lookup.cluster.alias, object), warnings, time: isAfter ? time : undefined }];
+}
+
+/** A rollback can end a fault without any pod becoming ready, so the end of a rollout counts too. */
+function readySince(object: KubeObject, lookup: Lookup): string | undefined {
+  const labelSelector = podSelectorOf(object);
+  const { namespace } = object.metadata;
+  const pods = labelSelector ? lookup.list(POD, { namespace, labelSelector }) : [];
+  const conditions = [object, ...pods]
+    .flatMap(conditionsOf)
+    .filter(({ type, status }) => READINESS.includes(type) && status === 'True');
+  return conditions
+    .flatMap((condition) => condition.lastUpdateTime ?? condition.lastTransitionTime ?? [])
+    .sort()
+    .at(-1);
+}

@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { DEPLOYMENT, handOverAsMarkdown, readHandOver } from '../../src/ops';
+import { deployment, eventually, limitedUser, useNamespace } from '../support';
+import { clusterFor, signal } from '../support/ops';
+
+const shop = useNamespace('hand-over');
+const api = { cluster: 'default', ...DEPLOYMENT, namespace: shop.name, name: 'api' };
+const PASSWORDS = ['k8Zr2vQx91mTb', 'Wq7nH3sLp05cY'];
+const report = async (cluster, subject, own = []) =>
+  handOverAsMarkdown(await readHandOver(cluster, subject, { own, signal }));
+const partOf = (markdown, title) =>
+  markdown.split(/^## /m).find((part) => part.startsWith(title)) ?? '';
+
+const apiWith = (password, script) =>
+  deployment('api', { script, container: { env: [{ name: 'DB_PASSWORD', value: password }] } });
+
+test('a fault is handed over with its evidence, and still after it is mended', async (context) => {
+  const cluster = await clusterFor(context);
+  const crashing = 'echo "cannot reach postgres://app:$DB_PASSWORD@db/shop"; exit 3';
+  await shop.kubectl.apply(apiWith(PASSWORDS[0], crashing));
+  const during = [];
+  for (const subject of [api, shop.name])
+    await eventually(async () => {
+      const markdown = await report(cluster, subject);
+      expect(partOf(markdown, 'Cause')).toMatch(
+        /code 3.*Log: cannot reach postgres:\/\/app:\*\*\*@/s,
+      );
+      expect(partOf(markdown, 'Timeline')).toContain('Back-off restarting');
+      during.push(markdown);
+    });
+  expect(during.join()).not.toContain('## Recovered');
+
+  const mendedAt = Math.floor(Date.now() / 1000) * 1000;
+  await shop.kubectl.apply(apiWith(PASSWORDS[1], 'exec sleep 86400'));
+  await shop.kubectl.ready('deployment/api');
+  await eventually(async () => (await shop.kubectl.list('pods')).length === 1);
+  const own = [
+    { changeId: '1', time: new Date(mendedAt).toISOString(), summary: 'Apply api', refs: [api] },
+  ];
+  const after = await Promise.all([api, shop.name].map((each) => report(cluster, each, own)));
+  for (const markdown of after) {
+    expect(partOf(markdown, 'Cause')).toBe('');
+    const recovered = partOf(markdown, 'Recovered');
+    expect(recovered).toMatch(/Deployment api.*Back-off restarting failed container/s);
+    expect(Date.parse(/recovered by (.*? UTC)/.exec(recovered)[1])).toBeGreaterThanOrEqual(
+      mendedAt,
+    );
+    expect(partOf(markdown, 'Changes made through Kube Ops')).toContain('Apply api');
+    expect(partOf(markdown, 'Timeline')).toMatch(/Revision 2/);
+  }
+  for (const password of PASSWORDS) expect([...during, ...after].join()).not.toContain(password);
+});
+
+test('what was never broken has not recovered', async (context) => {
+  await shop.kubectl.create(deployment('web'));
+  await shop.kubectl.ready('deployment/web');
+  const markdown = await report(await clusterFor(context), { ...api, name: 'web' });
+  expect(markdown).toContain('Its health is ready.');
+  expect(markdown).not.toMatch(/^## (Cause|Recovered)/m);
+});
+
+test('it says what a user with few rights could not read', async (context) => {
+  const rules = [
+    { resources: ['deployments', 'replicasets', 'pods'], verbs: ['get', 'list', 'watch'] },
+  ];
+  const { kubeconfig } = await limitedUser(shop.name, rules);
+  const cluster = await clusterFor(context, { kubeconfig });
+  for (const subject of [api, shop.name])
+    expect(partOf(await report(cluster, subject), 'What this leaves out')).toMatch(/Event\b/);
+});
