@@ -171,6 +171,26 @@ test('a missing Secret is no alarm if something in the plan may make it, and one
   ]);
 });
 
+test('nor is a Secret that an annotation in the plan asks a controller for', () => {
+  const user = web({ container: { envFrom: [{ secretRef: { name: 'tls' } }] } });
+  const beside = (object, annotations) =>
+    foresee([user, created({ ...object, metadata: { ...object.metadata, annotations } })], {
+      referenced: [['Secret/shop/tls', null]],
+    });
+  const ingress = (secretName) =>
+    named('networking.k8s.io/v1', 'Ingress', 'web', { tls: [{ secretName }] });
+  const service = named('v1', 'Service', 'web');
+  const issuer = { 'cert-manager.io/cluster-issuer': 'acme' };
+  const serving = 'service.beta.openshift.io/serving-cert-secret-name';
+
+  expect(beside(ingress('tls'), issuer)).toEqual(['PodsUnchecked']);
+  expect(beside(ingress('tls'), { 'kubernetes.io/tls-acme': 'true' })).toEqual(['PodsUnchecked']);
+  expect(beside(service, { [serving]: 'tls' })).toEqual(['PodsUnchecked']);
+  expect(beside(ingress('tls'), {})).toEqual(['PodsCannotStart']);
+  expect(beside(ingress('other'), issuer)).toEqual(['PodsCannotStart']);
+  expect(beside(service, { [serving]: 'other' })).toEqual(['PodsCannotStart']);
+});
+
 test("a StatefulSet's pod gets the volumes of its claim templates, which are not missing", () => {
   const db = created(
     workload('StatefulSet', 'db', {}, { volumeClaimTemplates: [{ metadata: { name: 'data' } }] }),

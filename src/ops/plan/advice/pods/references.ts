@@ -27,6 +27,11 @@ import type { PodStart } from './pod-change';
 const ROOT_CA = 'kube-root-ca.crt';
 const TOKEN_KEYS = ['token', 'ca.crt', 'namespace'];
 
+/** With one of these on an Ingress, cert-manager makes the Secrets that it names. */
+const ISSUER_ANNOTATION = /^(cert-manager\.io\/(cluster-)?issuer|kubernetes\.io\/tls-acme)$/;
+/** On a Service, its value names a Secret that OpenShift makes. */
+const SERVING_CERT_ANNOTATION = /^service\.(alpha|beta)\.openshift\.io\/serving-cert-secret-name$/;
+
 /** What is known of an object that pods name. Without `keys`, those were not read. */
 export type Presence = { readonly keys?: readonly string[] } | null | undefined;
 
@@ -99,8 +104,18 @@ function makerOf(wanted: Named, podStart: PodStart, planned: Planned): string | 
       (ref.namespace ?? podStart.namespace) !== podStart.namespace
     )
       return false;
-    if (!sameKind(ref, STATEFUL_SET)) return !isBuiltIn(ref) || sameKind(ref, JOB);
+    if (!sameKind(ref, STATEFUL_SET))
+      return !isBuiltIn(ref) || sameKind(ref, JOB) || asksForSecret(after, wanted);
     return pvcTemplatesOf(after).some((pvc) => wanted.name.startsWith(`${pvc}-${ref.name}-`));
   });
   return maker && describeRef(maker.ref);
+}
+
+function asksForSecret(object: KubeObject, wanted: Named): boolean {
+  if (!sameKind(wanted, SECRET)) return false;
+  return Object.entries(object.metadata.annotations ?? {}).some(([key, value]) =>
+    ISSUER_ANNOTATION.test(key)
+      ? referencesOf(object).some(({ via, to }) => via === 'certificate' && to.name === wanted.name)
+      : SERVING_CERT_ANNOTATION.test(key) && value === wanted.name,
+  );
 }
