@@ -25,6 +25,7 @@ import {
 } from '../support';
 import { admitOnly } from '../support/admission';
 import { journalled } from '../support/journal';
+import { quota } from '../support/launches';
 import { failureOf, signal, useCluster, warningsOf } from '../support/ops';
 
 const ns = useNamespace('recreate');
@@ -117,6 +118,36 @@ describe.concurrent('recreate', () => {
     };
     expect(await codesFor('100m')).toEqual(['Recreated']);
     expect(await codesFor('200m')).toContain('PodsCannotStart');
+  });
+
+  test('deletes nothing under a full quota of objects, in which the old one counts', async (context) => {
+    const { name, kubectl } = await freshNamespace(context);
+    const idle = (script) => {
+      const object = job('only', script);
+      return { ...object, spec: { ...object.spec, suspend: true } };
+    };
+    const limitTo = async (count) => {
+      await kubectl.apply(quota({ 'count/jobs.batch': count }));
+      await eventually(async () =>
+        expect((await kubectl.get('quota', 'budget')).status).toEqual({
+          hard: { 'count/jobs.batch': count },
+          used: { 'count/jobs.batch': '1' },
+        }),
+      );
+    };
+    const recreate = async () => {
+      const batch = { cluster: admin.cluster, objects: await resolved([idle('echo new')], name) };
+      return verbs().commit(planBatch(batch, { recreate: true }, signal));
+    };
+    await kubectl.create(idle('echo old'));
+    const { uid } = (await kubectl.get('job', 'only')).metadata;
+    await limitTo('1');
+    expect((await failureOf(recreate())).message).toMatch(/not deleted.*exceeded quota: budget/);
+    expect((await kubectl.get('job', 'only')).metadata.uid).toBe(uid);
+
+    await limitTo('2');
+    await eventually(recreate);
+    expect((await kubectl.get('job', 'only')).metadata.uid).not.toBe(uid);
   });
 
   test('changes in place what can be', async () => {
