@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
+  fieldChanges,
   parseManifests,
   planApplication,
   planBatch,
@@ -148,6 +149,41 @@ describe.concurrent('recreate', () => {
     await limitTo('2');
     await eventually(recreate);
     expect((await kubectl.get('job', 'only')).metadata.uid).not.toBe(uid);
+  });
+
+  test('blames only the fields that differ, and raises no alarm for the pods that are kept', async (context) => {
+    const { name, kubectl } = await freshNamespace(context);
+    const set = (tier, more = {}) =>
+      workload(
+        'StatefulSet',
+        'blamed',
+        { unscheduled: true, labels: { tier } },
+        { selector: { matchLabels: { tier } }, volumeClaimTemplates: [claim('data')], ...more },
+      );
+    const warningsFor = async (object) => {
+      const batch = { cluster: admin.cluster, objects: await resolved([object], name) };
+      const plan = planBatch(batch, { recreate: true }, signal);
+      return (await verbs().commit(plan, { dryRun: true }))[0].warnings;
+    };
+    await kubectl.create([quota({ pods: '1' }), set('a')]);
+    await kubectl('wait', 'statefulset/blamed', '--for=jsonpath={.status.replicas}=1');
+    expect(await warningsFor(set('b'))).toEqual([
+      expect.stringContaining('because spec.selector is immutable.'),
+    ]);
+    const renamed = set('a', { serviceName: 'db', volumeClaimTemplates: [claim('disk')] });
+    expect(await warningsFor(renamed)).toEqual([
+      expect.stringContaining('because spec.volumeClaimTemplates, spec.serviceName are immutable.'),
+    ]);
+  });
+
+  test("lists a Job's own changes, without the labels that the server gives it", async () => {
+    const { apply, recreate, commit, undoPlan } = verbs();
+    const changed = ([{ before, object }]) =>
+      fieldChanges(before, object).map(({ field }) => field);
+    await apply(job('listed', 'true'));
+    expect(changed(await recreate(job('listed', 'echo'), { dryRun: true }))).toEqual(['command']);
+    const [{ changeId }] = await recreate(job('listed', 'echo'));
+    expect(changed(await commit(undoPlan(changeId), { dryRun: true }))).toEqual(['command']);
   });
 
   test('changes in place what can be', async () => {

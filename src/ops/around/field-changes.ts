@@ -10,6 +10,7 @@ import {
   type Steps,
 } from '../fields';
 import {
+  generatedJobFields,
   isRecord,
   isSecretMask,
   LAST_APPLIED,
@@ -17,6 +18,7 @@ import {
   shorten,
   valueAt,
   withoutMarks,
+  withValueAt,
   type FieldPath,
   type KubeObject,
 } from '../model';
@@ -40,7 +42,7 @@ interface FieldChange {
 /** Labels and annotations come last. Of a new object it gives only the replicas and the images. */
 export function fieldChanges(before: KubeObject | null, after: KubeObject): FieldChange[] {
   if (!before) return highlightsOf(after);
-  const [from, to] = [withoutMarks(before), withoutMarks(after)];
+  const [from, to] = [asWritten(before), asWritten(after)];
   const withStatus = isStatusWritten(before, after);
   const hasOneContainer = [from, to].every((each) => podSpecOf(each)?.containers.length === 1);
   const isMetadata = ({ steps }: Difference) => Number(steps.includes('f:metadata'));
@@ -58,6 +60,12 @@ export function fieldChanges(before: KubeObject | null, after: KubeObject): Fiel
       return { type: 'changed', field, from: was, to: is };
     });
   return [...new Map(changes.map((change) => [JSON.stringify(change), change])).values()];
+}
+
+function asWritten(object: KubeObject): KubeObject {
+  return generatedJobFields(object)
+    .filter((path) => valueAt(object, path) !== undefined)
+    .reduce((rest, path) => withValueAt(rest, path, undefined) as KubeObject, withoutMarks(object));
 }
 
 /** A field of an object, as `fieldChanges` names it. */

@@ -1,4 +1,4 @@
-import { describeRefOn, OpsError, refKey, throwIfAborted } from '../model';
+import { describeImmutable, describeRefOn, OpsError, refKey, throwIfAborted } from '../model';
 import { canRecreate, changesOf, recreating, type Plan } from '../plan';
 import { refusedAsImmutable } from './refusals';
 import { dryRunChanges } from './run';
@@ -19,7 +19,7 @@ export async function withRecreations(plan: Plan, signal: AbortSignal): Promise<
     if (!canRecreate(before)) {
       throw new OpsError(
         'Blocked',
-        `Nothing was changed. ${describeRefOn(ref)} holds data, so it is not recreated, and ${fields.join(', ')} is immutable.`,
+        `Nothing was changed. ${describeRefOn(ref)} holds data, so it is not recreated, and ${describeImmutable(fields)}.`,
         {
           cluster: ref.cluster,
           ref,

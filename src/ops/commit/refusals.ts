@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unmetFields } from '../fields';
 import {
+  describeImmutable,
   isRecord,
   isSecret,
-  listSome,
   OpsError,
   POD,
   sameKind,
@@ -54,7 +54,7 @@ export function explainRefusal(
 
   const fields = immutableFieldsOf(error, before, sent);
   const reasons = new Set(causes.map(({ message = '' }) => reasonIn(message)));
-  const message = `${listSome(fields)} is immutable, so this change needs delete and recreate. The server says: ${[...reasons].join('; ')}`;
+  const message = `${describeImmutable(fields)}, so this change needs delete and recreate. The server says: ${[...reasons].join('; ')}`;
   return error.with({}, message);
 }
 
@@ -115,8 +115,13 @@ function narrow(field: string, reason: string, before: KubeObject, sent: unknown
       )
     : changedKeys(before.spec, valueAt(sent, ['spec']));
   const frozen = changed.filter((key) => !reason.includes(key));
-  const blamed = frozen.length > 0 ? frozen : changed;
-  return blamed.length > 0 ? blamed.map((key) => `spec.${key}`) : [field];
+  // A field may differ only in the defaults that the live one has been given.
+  const unmet = unmetFields(before, sent, bundledShape(before));
+  const certain = frozen.filter((key) =>
+    unmet.some(({ steps }) => steps[0] === 'f:spec' && steps[1] === `f:${key}`),
+  );
+  const blamed = [certain, frozen, changed].find((keys) => keys.length > 0);
+  return blamed?.map((key) => `spec.${key}`) ?? [field];
 }
 
 function changesResources(pod: KubeObject, sent: unknown): boolean {

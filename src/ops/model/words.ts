@@ -9,6 +9,10 @@ export function listSome(items: readonly string[], most = 5): string {
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
+export function describeImmutable(fields: readonly string[]): string {
+  return `${listSome(fields)} ${fields.length === 1 ? 'is' : 'are'} immutable`;
+}
+
 const AGE_UNITS = [
   ['y', 365 * 86_400],
   ['d', 86_400],

@@ -1,10 +1,10 @@
 // What it means to delete an object and create it again, because one of its fields is immutable.
 import {
+  describeImmutable,
   describeRef,
   isBuiltIn,
   isKind,
   JOB,
-  listSome,
   matchesSelector,
   POD,
   isAmong,
@@ -52,7 +52,7 @@ export function recreating(plan: Plan, immutable: ReadonlyMap<string, readonly s
   const revised = mapChanges(plan, (change) => {
     const fields = immutable.get(refKey(change.ref));
     if (!fields || change.type !== 'apply' || !change.before) return change;
-    const why = `${listSome(fields)} is immutable`;
+    const why = describeImmutable(fields);
     const notice = recreationNotice(change.ref, why, change.before, change.object);
     return { ...change, recreates: true, notices: [notice, ...(change.notices ?? [])] };
   });

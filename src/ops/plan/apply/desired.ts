@@ -4,8 +4,7 @@ import {
   hasMarks,
   isRecord,
   isSecret,
-  JOB,
-  JOB_LABELS,
+  generatedJobFields,
   LAST_APPLIED,
   MARK_PATHS,
   sameKind,
@@ -59,12 +58,7 @@ function allocatedFields(object: KubeObject): FieldPath[] {
       ['spec', 'clusterIPs'],
     ];
   }
-  if (!sameKind(object, JOB) || valueAt(object, ['spec', 'manualSelector'])) return [];
-  return [
-    ['spec', 'selector'],
-    ...JOB_LABELS.map((key) => ['metadata', 'labels', key]),
-    ...JOB_LABELS.map((key) => ['spec', 'template', 'metadata', 'labels', key]),
-  ];
+  return generatedJobFields(object);
 }
 
 /** The server's error message would quote the value. */
