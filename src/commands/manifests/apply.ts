@@ -27,7 +27,7 @@ import {
   writeOptions,
   type Call,
 } from '../framework';
-import { batchParam } from './batch';
+import { batchParam, reloadBatch } from './batch';
 import { inEditor, inExplorer } from './menus';
 import { applyReviewed, recreateFlag, showPreview } from './preview';
 
@@ -81,8 +81,10 @@ export const apply = command({
     const planned = await plan(call, { batch, options: { ...options, forceConflicts } });
     return perform(call, planned, write);
   },
-  interact: ({ batch, options, write }, call) =>
+  interact: ({ batch: asFirstRead, options, write }, call) =>
     offeringRecreate(call.services, async (more) => {
+      // The offer can be taken much later, when the file has changed.
+      const batch = more ? await reloadBatch(call) : asFirstRead;
       const applying = { batch, options: { ...options, ...more } };
       if (write.dryRun) return showChanges(applying, call);
       const outcomes = await applyReviewed(call, await plan(call, applying), batch.objects, write);

@@ -10,7 +10,7 @@ import {
   type Call,
   type Param,
 } from '../framework';
-import { inputParam, showingFaults } from './input';
+import { inputParam, rereadCallInput, showingFaults } from './input';
 
 export function batchParam({ allowUnserved = false, input = inputParam } = {}): Param<Batch> {
   return {
@@ -18,21 +18,31 @@ export function batchParam({ allowUnserved = false, input = inputParam } = {}): 
       ...argsOf(input, clusterParam),
       { ...namespaceArg, doc: 'The namespace for objects that have none. There is no default.' },
     ],
-    async resolve(call) {
-      const request = { ...placingOf(call), source: await call.value(input), allowUnserved };
-      return showingFaults(call, loadBatch(projectOf(call.services), request, call.signal));
-    },
+    resolve: async (call) => place(call, { source: await call.value(input), allowUnserved }),
   };
+}
+
+/** The call's batch as its files have it now. Nothing that was answered is asked again. */
+export async function reloadBatch(call: Call): Promise<Batch> {
+  return place(call, { source: await rereadCallInput(call) });
+}
+
+const placingParam: Param<Omit<BatchRequest, 'source'>> = { args: [], resolve: placingOf };
+
+async function place(call: Call, what: Pick<BatchRequest, 'source' | 'allowUnserved'>) {
+  const request = { ...(await call.value(placingParam)), ...what };
+  return showingFaults(call, loadBatch(projectOf(call.services), request, call.signal));
 }
 
 /** Where a call sends manifests: where it says, else to their files' target, else where a person says. */
 export function placingOf(call: Call): Omit<BatchRequest, 'source'> {
   const { services, interactive } = call;
+  let picked: Promise<string> | undefined;
   return {
     targetOf: interactive || call.policy.usesFileTargets ? projectOf(services).targetOf : undefined,
     namespace: call.given(namespaceArg) ?? call.subjects[0]?.namespace,
     askNamespace: interactive
-      ? (cluster) => pickNamespace(services, cluster, call.title)
+      ? (cluster) => (picked ??= pickNamespace(services, cluster, call.title))
       : undefined,
     async open(target) {
       const alias = target && !namesCluster(call) ? target : await call.value(aliasParam);

@@ -12,14 +12,17 @@ import {
 import { ApplyProblems } from '../../editor/manifests/problems';
 import { isUntitled } from '../../editor/window/subject';
 import {
+  groupKind,
   inputOfSource,
   isUrl,
   OpsError,
   readManifests,
   inlineSourcesOf,
   toOpsError,
+  valueAt,
   type Manifest,
   type ManifestInput,
+  type Source,
 } from '../../ops';
 import { argsOf, dataOrText, flag, optional, text, type Call, type Param } from '../framework';
 import { pickFile } from './pick-file';
@@ -42,7 +45,7 @@ const linesArg = optional(
 const recursive = flag('recursive', "Also read a folder's subfolders.", true);
 
 /** Where a call's manifests are, and how to read them. */
-export const unreadInputParam: Param<ManifestInput> = {
+export const unreadInputParam: Param<ManifestInput & Origin> = {
   args: argsOf(manifestArg, sourceArg, linesArg, recursive, templateParams),
   resolve: async (call) => ({
     ...(await originOf(call)),
@@ -61,7 +64,27 @@ export async function readCallInput(
   call: Call,
   onFault?: ManifestInput['onFault'],
 ): Promise<readonly Manifest[]> {
-  const source = { ...(await call.value(unreadInputParam)), onFault };
+  return read(call, { ...(await call.value(unreadInputParam)), onFault });
+}
+
+/** The call's objects as their files have them now. A selection stands for the objects that it touched, wherever they have moved. */
+export async function rereadCallInput(call: Call): Promise<readonly Manifest[]> {
+  const input = await call.value(unreadInputParam);
+  if (!input.documents) return read(call, input);
+  const manifests = await read(call, { ...input, texts: await textsOf(input.documents) });
+  if (!input.texts?.some(({ selection }) => selection)) return manifests;
+  const selected = new Set((await call.value(inputParam)).map(identityOf));
+  return manifests.filter((manifest) => selected.has(identityOf(manifest)));
+}
+
+function identityOf({ object }: Manifest): string {
+  const names = ['namespace', 'name', 'generateName'].map((key) =>
+    valueAt(object, ['metadata', key]),
+  );
+  return JSON.stringify([groupKind(object), ...names]);
+}
+
+function read(call: Call, source: ManifestInput): Promise<readonly Manifest[]> {
   const reading = { source, asInEditor: call.interactive };
   return showingFaults(
     call,
@@ -79,7 +102,10 @@ export async function showingFaults<T>(call: Call, work: Promise<T>): Promise<T>
   });
 }
 
-type Origin = Pick<ManifestInput, 'texts' | 'paths'>;
+interface Origin extends Pick<ManifestInput, 'texts' | 'paths'> {
+  /** Set if `texts` are those of whole documents, which can be read again. */
+  readonly documents?: readonly vscode.Uri[];
+}
 
 async function originOf(call: Call): Promise<Origin> {
   const manifest = call.given(manifestArg);
@@ -111,14 +137,18 @@ export function sourceUri(source: string): vscode.Uri {
 }
 
 async function fromUris(uris: readonly vscode.Uri[]): Promise<Origin> {
-  const elsewhere = uris.filter(({ scheme }) => scheme !== 'file');
-  const documents = await Promise.all(
-    elsewhere.map(async (uri) => vscode.workspace.openTextDocument(uri)),
-  );
+  const documents = uris.filter(({ scheme }) => scheme !== 'file');
   return {
-    texts: documents.map(sourceOf),
+    documents,
+    texts: await textsOf(documents),
     paths: uris.filter(({ scheme }) => scheme === 'file').map(fileOf),
   };
+}
+
+function textsOf(documents: readonly vscode.Uri[]): Promise<Source[]> {
+  return Promise.all(
+    documents.map(async (uri) => sourceOf(await vscode.workspace.openTextDocument(uri))),
+  );
 }
 
 /** A selection stands for whole objects: a part of one would apply as an order to delete the rest. */
@@ -127,7 +157,8 @@ function fromDocument(document: vscode.TextDocument, range?: vscode.Range): Orig
     start: document.offsetAt(range.start),
     end: document.offsetAt(range.end),
   };
-  return inputOfSource({ ...sourceOf(document), selection });
+  const input = inputOfSource({ ...sourceOf(document), selection });
+  return input.texts ? { ...input, documents: [document.uri] } : input;
 }
 
 async function fromActiveEditor(call: Call): Promise<Origin | undefined> {
