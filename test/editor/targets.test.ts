@@ -175,6 +175,7 @@ test('a save and a review that meet an immutable field offer to recreate the obj
     'created again, because spec.selector is immutable',
   );
   expect((await review.rows()).join('\n')).toMatch(/To delete.*\n.*moved.*recreated/i);
+  await expect.poll(() => review.focused()).toBe('Cancel');
   await editor.screenshot('recreate-review');
   expect(await tier()).toBe('old');
   await review.click('Apply to default');
@@ -186,6 +187,24 @@ test('a save and a review that meet an immutable field offer to recreate the obj
   await notifications.click(/Nothing was changed.*immutable/, 'Recreate…');
   await review.click('Apply to default');
   await expect.poll(tier).toBe('newer');
+});
+
+test.for([
+  ['whole', {}, ['first', 'fixed']],
+  ['selected', { lines: [1, 3] }, ['fixed']],
+])('Recreate… reads the file again: %s', async ([label, part, expected]) => {
+  const named = (name, value) => configMap(`${label}-${name}`, { value }, ns.name);
+  const fixed = (value) => ({ ...named('fixed', value), immutable: true });
+  const source = `${label}.yaml`;
+  await editor.command('kubeops.apply', { manifest: fixed('live') });
+  await open(source, fixed('refused'));
+  await editor.command('kubeops.apply', { source, ...part, cluster: 'default', interactive: true });
+  await documents.setText(yamlOf(named('first', 'added'), fixed('mended')));
+  await documents.save();
+  await notifications.click(/Nothing was changed.*immutable/, 'Recreate…');
+  await review.waitFor(/live\s*→\s*mended/);
+  const rows = (await review.rows()).join('\n');
+  expect(rows.match(new RegExp(`(?<=${label}-)(first|fixed)`, 'g')).sort()).toEqual(expected);
 });
 
 test("a healthy Service's lens says nothing of unknown health", async () => {
