@@ -184,6 +184,31 @@ test('says why a rollout is stuck, and Undo on the same page cures it', async ()
   expect(await editor.documents.tabs()).toHaveLength(1);
 });
 
+test('starts on Cancel if it deletes data or recreates an object', async () => {
+  const fixed = (value) => ({ ...configMap('fixed', { value }), immutable: true });
+  const value = async () => (await shop.kubectl.get('configmap', 'fixed')).data.value;
+  const rest = [web(), SITE, secret('hunter2-old')];
+  await reset(fixed('old'));
+  const manifest = secret('hunter2-old');
+  const where = { cluster: 'default', namespace: shop.name, interactive: true };
+  const deleted = editor.command('kubeops.deleteManifest', { manifest, ...where });
+  await expect.poll(() => review.focused()).toBe('Cancel');
+  await press('Enter');
+  await deleted;
+  expect(await names('secrets')).toContain('db');
+
+  await apply([...rest, fixed('new')]);
+  await editor.notifications.click(/immutable/, 'Recreate…');
+  await review.waitFor('recreated');
+  await expect.poll(() => review.focused()).toBe('Cancel');
+  await press('Control+Enter');
+  await expect.poll(() => value().catch(() => 'absent')).toBe('new');
+
+  const outcomes = await apply([...rest, fixed('newer')], { recreate: true });
+  expect(outcomes.filter(({ recreated }) => recreated)).toMatchObject([{ ref: { name: 'fixed' } }]);
+  expect(await value()).toBe('newer');
+});
+
 test('deletes a Namespace only once its name is typed', async (context) => {
   const { name } = await freshNamespace(context, 'doomed');
   const manifest = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };

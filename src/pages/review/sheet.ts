@@ -3,8 +3,11 @@ import type { Conflict, Sheet } from '../../../webview/review/protocol';
 import { labelOfAction, namesToType } from '../../editor/review/wording';
 import {
   changesOf,
+  deletedBy,
   describeField,
   describeRef,
+  holdsData,
+  isRecreation,
   isSecret,
   listSome,
   quoteValue,
@@ -13,6 +16,7 @@ import {
   valueAt,
   type ContestedField,
   type KubeObject,
+  type Plan,
   type Review,
   type ReviewAction,
 } from '../../ops';
@@ -61,10 +65,16 @@ export function sheetOf(
     ),
     stance: cannotStart
       ? 'discouraged'
-      : isProtected || asking?.isFromAgent
+      : isProtected || asking?.isFromAgent || isDestructive(plan)
         ? 'deliberate'
         : 'default',
   };
+}
+
+function isDestructive(plan: Plan): boolean {
+  return (
+    changesOf(plan).some(isRecreation) || deletedBy(plan).some(({ object }) => holdsData(object))
+  );
 }
 
 function conflictOf(
