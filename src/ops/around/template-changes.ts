@@ -56,7 +56,7 @@ export function fieldName(steps: Steps, isOnlyContainer: boolean): string {
   const [list = '', item = '', ...within] = inner;
   if (!/^f:(containers|initContainers)$/.test(list) || !isItemStep(item))
     return describeSteps(inner);
-  const container = describeSteps([item]).slice(0, -1);
+  const container = describeSteps([item]).slice(1, -1);
   if (within.length === 0) return `${list === 'f:containers' ? '' : 'init '}container ${container}`;
   const field = describeSteps(within).replace(/^resources\.|\.value$/, '');
   return isOnlyContainer && list === 'f:containers' ? field : `${field} of ${container}`;
