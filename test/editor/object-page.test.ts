@@ -88,6 +88,11 @@ test("a row's keys and menu act on the link with the focus, or else on the objec
   await page.button('Logs').click();
   await tabs().toHaveLength(2);
   await documents.closeAll();
+
+  await describe('Namespace', shop.name);
+  await page.button('Overview').click();
+  await tabs().toContainEqual(expect.stringMatching(`^Overview.*${shop.name}`));
+  await documents.closeAll();
 });
 
 test('a user with one namespace gets the page, and no button that would be refused', async () => {

@@ -1,8 +1,10 @@
 import {
   CRON_JOB,
+  NAMESPACE,
   POD,
-  SERVICE,
   RESTARTABLE_KINDS,
+  sameKind,
+  SERVICE,
   WORKLOAD_KINDS,
   type PageAction,
   type Ref,
@@ -25,9 +27,11 @@ const BUTTONS: readonly (readonly [label: string, command: CommandId, rows: RowF
   ['Copy as Markdown', 'report', { verb: 'get' }],
 ];
 export function buttonsFor(ref: Ref, traits: string): PageAction[] {
-  return BUTTONS.filter(([, , rows]) => passes(rows, traits)).map(([label, command]) => ({
+  const overview = { label: 'Overview', command: 'showOverview', args: { namespace: ref.name } };
+  const buttons = BUTTONS.filter(([, , rows]) => passes(rows, traits)).map(([label, command]) => ({
     label,
     command,
     args: ref,
   }));
+  return sameKind(ref, NAMESPACE) ? [overview, ...buttons] : buttons;
 }
