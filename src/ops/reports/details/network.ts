@@ -94,7 +94,7 @@ function backendCells(
   const named = { ...SERVICE, namespace, name: wanted.name };
   const port = wanted.port?.name ?? wanted.port?.number ?? '';
   const name = link(lookup, named, `${wanted.name}:${port}`);
-  const service = lookup.get(named) as Service | null | undefined;
+  const service: Service | null | undefined = lookup.get(named);
   if (service === undefined) return [name, dim('not read')];
   if (service === null) return [name.text, { text: 'no such Service', tone: 'failed' }];
   if (service.spec?.externalName) return [name, service.spec.externalName];
