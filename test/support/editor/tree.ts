@@ -193,8 +193,19 @@ export class Tree extends Part {
   private async scrollTo(path: Path): Promise<Locator> {
     const row = this.rows(path).first();
     await eventually(async () => {
-      if ((await row.count()) === 0) await this.pane.locator('.monaco-list').evaluate(scrollOn);
-      if ((await row.count()) > 0) return;
+      const list = this.pane.locator('.monaco-list');
+      if ((await row.count()) === 0) await list.evaluate(scrollOn, 0);
+      if ((await row.count()) > 0) {
+        const [hidden] = await row.evaluateAll((rows) => {
+          const list = rows[0]?.closest('.monaco-list');
+          const sticky = list?.querySelector('.monaco-tree-sticky-container:not(.empty)');
+          const top = (list?.getBoundingClientRect().top ?? 0) + (sticky?.clientHeight ?? 0);
+          return rows.map((each) => top - each.getBoundingClientRect().top);
+        });
+        // A row that is partly under the view's header or a sticky row takes no click.
+        if (hidden > 1) await list.evaluate(scrollOn, -hidden);
+        return;
+      }
       const inSight = await this.pane.locator('.monaco-list-row').allInnerTexts();
       throw new Error(
         `No row ${path.join(' > ')}. In sight: ${inSight.join(', ').replace(/\s+/g, ' ')}`,
@@ -204,11 +215,11 @@ export class Tree extends Part {
   }
 }
 
-/** Runs in the page. Scrolls a list down by half its height, or from its end back to its top. */
-function scrollOn(list: Element): void {
+/** Runs in the page. Scrolls a list by some pixels. With 0, down by half its height, or from its end to its top. */
+function scrollOn(list: Element, pixels: number): void {
   const rows = list.querySelector<HTMLElement>('.monaco-list-rows')!;
   const atEnd = rows.offsetHeight + rows.offsetTop <= list.clientHeight + 1;
-  const deltaY = atEnd ? -rows.offsetHeight : list.clientHeight / 2;
+  const deltaY = pixels || (atEnd ? -rows.offsetHeight : list.clientHeight / 2);
   const wheel = new WheelEvent('wheel', { deltaY, bubbles: true, cancelable: true });
   // VS Code prefers this older field, where 120 stands for 50 pixels up.
   rows.dispatchEvent(Object.defineProperty(wheel, 'wheelDeltaY', { value: (-deltaY * 120) / 50 }));
