@@ -20,7 +20,6 @@ const editor = useEditor(() => ({
 const { documents, quickInput, review } = editor;
 const press = (key) => editor.page.keyboard.press(key);
 const focused = (within) => editor.page.locator(`${within} .monaco-list-row.focused`);
-const activeText = async () => (await documents.active())?.text ?? '';
 
 /** Presses Enter once the open prompt has this entry under its cursor. */
 async function accept(entry: string) {
@@ -52,7 +51,7 @@ test('a fault is found, explained, fixed in its file, applied and undone', async
     return (await attention.rows(['mailer']).getAttribute('class')).includes('focused');
   });
   await press('Enter');
-  await expect.poll(activeText).toContain('needs the ConfigMap mail-settings');
+  await expect.poll(editor.objectPage.text).toContain('needs the ConfigMap mail-settings');
 
   await search('ControlOrMeta+p', 'mailer.yaml');
   await documents.waitForLens('In sync');

@@ -109,6 +109,6 @@ test('a user with one namespace gets the page, and no button that would be refus
 test('the tab comes back after a reload', async () => {
   await describe('ConfigMap', 'settings', { cluster: 'limited', namespace: shop.name });
   await shows(/port = 8080.*ConfigMap \S+settings on limited/);
-  await editor.reload();
+  await editor.reloadWindow();
   await shows(/port = 8080/);
 });

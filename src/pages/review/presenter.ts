@@ -56,7 +56,7 @@ class ReviewPresenter implements Presenter, ReviewPage {
   readonly #closing = new AbortController();
   readonly closed = this.#closing.signal;
   readonly #choices = new ReviewChoices();
-  readonly #diffs = new Map<string | undefined, OpenDiff>();
+  readonly #diffs = new Map<string | undefined, Promise<OpenDiff>>();
   readonly #redraw = new Throttler(() => this.#drawProgress(), REDRAW_MS);
   #objects: readonly ReviewedObject[] = [];
   #serial = 0;
@@ -195,15 +195,16 @@ class ReviewPresenter implements Presenter, ReviewPage {
     const { title, cluster } = this.review.plan;
     const row = key === undefined ? undefined : chosen[0]?.row;
     const subject = row ? `${row.kind} ${row.name}` : title;
-    await this.#diffs.get(key)?.close();
-    this.#diffs.set(
-      key,
-      await showDiff(this.services, `${subject} on ${cluster.alias}`, comparisons),
+    const former = this.#diffs.get(key);
+    const opening = closeDiff(former).then(() =>
+      showDiff(this.services, `${subject} on ${cluster.alias}`, comparisons),
     );
+    this.#diffs.set(key, opening);
+    await opening;
   }
 
   #closeDiffs(): void {
-    for (const diff of this.#diffs.values()) void diff.close();
+    for (const diff of this.#diffs.values()) void closeDiff(diff);
     this.#diffs.clear();
   }
 
@@ -216,4 +217,9 @@ class ReviewPresenter implements Presenter, ReviewPage {
     if (this.#commitProgress)
       this.panel.post({ type: 'progress', ...this.#commitProgress.progress() });
   }
+}
+
+/** The review can end while its diff is still opening. A failure to open has been shown by then. */
+async function closeDiff(opening: Promise<OpenDiff> | undefined): Promise<void> {
+  await (await opening?.catch(() => undefined))?.close();
 }
