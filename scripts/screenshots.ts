@@ -9,7 +9,7 @@ const PICTURES = {
   'story.serial': ['story-add-cluster', 'story-logs', 'story-patch'],
   'rollouts.serial': ['drain-preview', 'history'],
   overview: ['needs-attention', 'table'],
-  'overview-page': ['overview'],
+  'overview-page': ['overview-cluster'],
   around: ['timeline', 'map'],
   review: ['review', 'review-stuck'],
   applications: ['application-prune', 'helm-upgrade'],
