@@ -2,14 +2,14 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { answerOf } from '../../src/commands/agents/answer';
 import {
   commitMasked,
-  planApply,
   planPatch,
   readInput,
   readMaskedLog,
   refOf,
-  resolveManifests,
   inlineSourcesOf,
 } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import { configMap, deployment, kubectl, secret, useNamespace } from '../support';
 import { committer, signal, useCluster } from '../support/ops';
 import { leakedIn, plantCredentials } from '../support/planted-credentials';

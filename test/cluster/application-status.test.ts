@@ -1,13 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import {
-  DriftFollower,
-  planApplication,
-  readInput,
-  resolveManifests,
-  inlineSourcesOf,
-} from '../../src/ops';
+import { DriftFollower, readInput, inlineSourcesOf } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApplication } from '../../src/ops/plan';
 import {
   configMap,
   deployment,

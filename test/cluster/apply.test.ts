@@ -2,14 +2,14 @@ import { describe, expect, test } from 'vitest';
 import {
   locateServerMessages,
   conflictsOf,
-  planApply,
   planDeleteManifests,
   printYaml,
   readInput,
-  resolveManifests,
   inlineSourcesOf,
   withoutServerFields,
 } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import {
   admitOnly,
   configMap,

@@ -1,22 +1,21 @@
 // What uses an object, what changed it, and who manages it.
 import { describe, expect, test } from 'vitest';
 import {
-  checkDrift,
   diagnoseAndTrace,
   lookUpOnce,
   managerOf,
   mapOf,
   MOST_NODES,
-  parseManifests,
   planDelete,
   planScale,
   printYaml,
   relativeGroups,
-  resolveManifests,
   rowOf,
   timelineOf,
   workloadsToRestart,
 } from '../../src/ops';
+import { checkDrift } from '../../src/ops/drift';
+import { parseManifests, resolveManifests } from '../../src/ops/manifest';
 import {
   claim,
   configMap,

@@ -16,13 +16,12 @@ import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from 'vitest';
 import {
   cancelled,
-  copyFrom,
-  copyTo,
   listRemoteFiles,
   readRemoteFile,
   statRemoteFile,
   writeRemoteFile,
 } from '../../src/ops';
+import { copyFrom, copyTo } from '../../src/ops/stream';
 import { readScript } from '../../src/ops/stream/exec/script';
 import {
   configMap,

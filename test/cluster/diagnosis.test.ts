@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { diagnose } from '../../src/ops';
+import { diagnose } from '../../src/ops/health';
 import {
   claim,
   container,

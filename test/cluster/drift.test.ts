@@ -1,13 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import {
-  checkDrift,
-  compareEnvironments,
-  parseManifests,
-  printYaml,
-  resolveManifests,
-  takeLiveValue,
-  withValueAt,
-} from '../../src/ops';
+import { compareEnvironments, printYaml, takeLiveValue, withValueAt } from '../../src/ops';
+import { checkDrift } from '../../src/ops/drift';
+import { parseManifests, resolveManifests } from '../../src/ops/manifest';
 import {
   configMap,
   deployment,

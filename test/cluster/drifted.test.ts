@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { checkDrift, parseManifests, printYaml, resolveManifests } from '../../src/ops';
+import { printYaml } from '../../src/ops';
+import { checkDrift } from '../../src/ops/drift';
+import { parseManifests, resolveManifests } from '../../src/ops/manifest';
 import { definition, eventually, kubectl, uniqueName, useNamespace } from '../support';
 import { applyIn } from '../support/applying';
 import { OTHERWISE_CHANGED, recordDrifted, REKEYED } from '../support/drifted';

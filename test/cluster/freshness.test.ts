@@ -1,6 +1,7 @@
 // No live view says that all is well while it cannot know.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { freshnessOf, DEPLOYMENT, ProblemMonitor, rowView, SERVICE, Verdicts } from '../../src/ops';
+import { freshnessOf, DEPLOYMENT, rowView, SERVICE, Verdicts } from '../../src/ops';
+import { ProblemMonitor } from '../../src/ops/problems';
 import {
   deployment,
   eventually,

@@ -3,14 +3,13 @@ import { existsSync, readdirSync, readFileSync, statSync, chmodSync } from 'node
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import {
-  copyFrom,
-  copyTo,
   findShell,
   listRemoteFiles,
   readRemoteFile,
   startShell,
   writeRemoteFile,
 } from '../../src/ops';
+import { copyFrom, copyTo } from '../../src/ops/stream';
 import {
   container,
   eventually,

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { deletedBy, planUninstall, planUpgrade, PVC } from '../../src/ops';
+import { deletedBy, planUninstall, planUpgrade } from '../../src/ops';
+import { PVC } from '../../src/ops/model';
 import {
   claim,
   configMap,

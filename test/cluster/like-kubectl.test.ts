@@ -3,17 +3,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
   conflictsOf,
-  differences,
-  ownersOf,
   planPatch,
   refOf,
   resolveField,
-  shapeOf,
-  spellSteps,
-  valueIn,
   withoutServerFields,
   withValueAt,
 } from '../../src/ops';
+import { differences, ownersOf, shapeOf, spellSteps, valueIn } from '../../src/ops/fields';
 import { configMap, deployment, secret, service, useNamespace } from '../support';
 import { applyIn } from '../support/applying';
 import { commitOne, signal, useCluster } from '../support/ops';

@@ -7,14 +7,13 @@ import {
   hasHttpStatus,
   Lookups,
   printYaml,
-  requestJson,
-  resourcePath,
-  servedSchema,
   valueAt,
   withValueAt,
   type FieldPath,
   type KubeObject,
 } from '../../src/ops';
+import { requestJson, resourcePath } from '../../src/ops/cluster';
+import { servedSchema } from '../../src/ops/schema';
 import {
   configMap,
   deployment,

@@ -6,9 +6,9 @@ import {
   LiveOverview,
   monitorCluster,
   overviewSections,
-  parseQuantity,
   readCapacity,
 } from '../../src/ops';
+import { parseQuantity } from '../../src/ops/model';
 import {
   container,
   eventually,

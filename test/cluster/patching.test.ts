@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { checkDrift, parseManifests, planPatch, resolveManifests } from '../../src/ops';
+import { planPatch } from '../../src/ops';
+import { checkDrift } from '../../src/ops/drift';
+import { parseManifests, resolveManifests } from '../../src/ops/manifest';
 import {
   admitOnly,
   configMap,

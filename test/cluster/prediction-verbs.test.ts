@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import {
   judgePods,
-  planApply,
   planDelete,
   planEdit,
   planPatch,
@@ -13,10 +12,11 @@ import {
   previewDiff,
   readHistory,
   readInput,
-  resolveManifests,
   inlineSourcesOf,
   surveyNodes,
 } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import {
   configMap,
   deployment,

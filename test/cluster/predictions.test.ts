@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { listObjects, EVENT, POD } from '../../src/ops';
+import { listObjects, POD } from '../../src/ops';
+import { EVENT } from '../../src/ops/model';
 import { eventually, freshNamespace, limitedUser, pod } from '../support';
 import { applyIn } from '../support/applying';
 import { anyTraits, LAUNCHES, NEW_PODS } from '../support/launches';

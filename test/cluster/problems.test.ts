@@ -1,6 +1,6 @@
 // Real faults, each of which must be one problem, beside healthy things that must be none.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { ProblemMonitor } from '../../src/ops';
+import { ProblemMonitor } from '../../src/ops/problems';
 import {
   claim,
   configMap,

@@ -1,15 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import {
-  planApplication,
-  planDeleteApplication,
-  planMembers,
-  readInput,
-  replan,
-  resolveManifests,
-  inlineSourcesOf,
-  withPlanNotices,
-} from '../../src/ops';
+import { readInput, inlineSourcesOf, withPlanNotices } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApplication, planDeleteApplication, planMembers, replan } from '../../src/ops/plan';
 import {
   claim,
   configMap,

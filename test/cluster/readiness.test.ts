@@ -1,14 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import {
-  awaitOutcomes,
-  diagnose,
-  guardAgainstRelapse,
-  healthOf,
-  OpsError,
-  refOf,
-  waitFor,
-} from '../../src/ops';
+import { guardAgainstRelapse, OpsError, refOf, waitFor } from '../../src/ops';
+import { awaitOutcomes, diagnose, healthOf } from '../../src/ops/health';
 import {
   claim,
   configMap,

@@ -1,15 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import {
-  fieldChanges,
-  parseManifests,
-  planApplication,
-  planBatch,
-  replan,
-  resolveManifests,
-  withRecreations,
-} from '../../src/ops';
+import { fieldChanges, planBatch } from '../../src/ops';
+import { withRecreations } from '../../src/ops/commit';
+import { parseManifests, resolveManifests } from '../../src/ops/manifest';
+import { planApplication, replan } from '../../src/ops/plan';
 import {
   claim,
   configMap,

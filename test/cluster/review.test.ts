@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import {
   cancelled,
-  planApply,
   planDebug,
   planDelete,
   planEach,
@@ -9,9 +8,10 @@ import {
   planScale,
   readInput,
   refOf,
-  resolveManifests,
   inlineSourcesOf,
 } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import { configMap, deployment, pod, useNamespace } from '../support';
 import {
   committer,

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import {
-  planApply,
   planPause,
   planRestart,
   planResume,
@@ -11,9 +10,10 @@ import {
   planSetImage,
   readHistory,
   readInput,
-  resolveManifests,
   inlineSourcesOf,
 } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import {
   container,
   definition,

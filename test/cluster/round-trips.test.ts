@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { planApply, readInput, resolveManifests, inlineSourcesOf } from '../../src/ops';
+import { readInput, inlineSourcesOf } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import { configMap, definition, freshNamespace, kubectl, uniqueName } from '../support';
 import { committer, relayedClusterFor, signal } from '../support/ops';
 

@@ -1,16 +1,14 @@
 import { describe, expect, test } from 'vitest';
+import { Clusters, DEPLOYMENT, POD } from '../../src/ops';
 import {
   bundled,
   bundledSchema,
-  Clusters,
-  DEPLOYMENT,
   kindsDefinedBy,
-  POD,
   schemaAt,
   schemaOf,
   servedSchema,
   type Schema,
-} from '../../src/ops';
+} from '../../src/ops/schema';
 import { definition, kubectl, onSandbox, startRelay, tempFolder, uniqueName } from '../support';
 import { connect } from '../support/connect';
 import { relayedClusterFor, signal, useCluster } from '../support/ops';

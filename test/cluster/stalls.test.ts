@@ -1,8 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import {
-  awaitOutcomes,
   CRON_JOB,
-  diagnose,
   listAs,
   readFailedRevisions,
   readHistory,
@@ -12,6 +10,7 @@ import {
   summarise,
   Verdicts,
 } from '../../src/ops';
+import { awaitOutcomes, diagnose } from '../../src/ops/health';
 import {
   configMap,
   deployment,

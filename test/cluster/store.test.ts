@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CONFIG_MAP, getObjects, listObjects, refOf, rowView, selectionsFor } from '../../src/ops';
+import { CONFIG_MAP, listObjects, refOf, rowView } from '../../src/ops';
+import { getObjects, selectionsFor } from '../../src/ops/cluster';
 import {
   configMap,
   eventually,

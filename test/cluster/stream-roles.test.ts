@@ -5,8 +5,6 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import {
   awaitRunning,
   Committer,
-  copyFrom,
-  copyTo,
   deniedAbilities,
   exec,
   findShell,
@@ -17,6 +15,7 @@ import {
   startDebugShell,
   startShell,
 } from '../../src/ops';
+import { copyFrom, copyTo } from '../../src/ops/stream';
 import { startProcess } from '../../src/ops/stream/exec/process';
 import { eventually, IMAGE, limitedUser, pod, tempFolder, useNamespace } from '../support';
 import { clusterFor, relayedClusterFor, signal } from '../support/ops';

@@ -3,7 +3,8 @@ import net from 'node:net';
 import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { MOST_IN_FLIGHT, pingFailure, readClusterInfo } from '../../src/ops';
+import { pingFailure, readClusterInfo } from '../../src/ops';
+import { MOST_IN_FLIGHT } from '../../src/ops/connection';
 import {
   adminKubeconfig,
   configMap,

@@ -2,15 +2,15 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
   hasCode,
-  planApply,
   planPatch,
   planRollback,
   planTaint,
   readHistory,
   readInput,
-  resolveManifests,
   inlineSourcesOf,
 } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import {
   configMap,
   container,

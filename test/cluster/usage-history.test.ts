@@ -1,15 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { beforeAll, describe, expect, test } from 'vitest';
-import {
-  Clusters,
-  DEPLOYMENT,
-  forwardUnasked,
-  POD,
-  readUsageHistory,
-  SUGGESTION_BASIS,
-  suggestResources,
-} from '../../src/ops';
+import { Clusters, DEPLOYMENT, forwardUnasked, POD, readUsageHistory } from '../../src/ops';
+import { SUGGESTION_BASIS, suggestResources } from '../../src/ops/metrics';
 import { adminKubeconfig, deployment, limitedUser, onSandbox, useNamespace } from '../support';
 import { connect } from '../support/connect';
 import { openDescription } from '../support/descriptions';

@@ -1,13 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import {
-  diagnose,
-  POD,
-  ProblemMonitor,
-  qualifiedName,
-  rowView,
-  sameKind,
-  Verdicts,
-} from '../../src/ops';
+import { POD, qualifiedName, rowView, sameKind, Verdicts } from '../../src/ops';
+import { diagnose } from '../../src/ops/health';
+import { ProblemMonitor } from '../../src/ops/problems';
 import { definition, eventually, kubectl, useNamespace } from '../support';
 import { signal, useCluster } from '../support/ops';
 import { openDescription } from '../support/descriptions';

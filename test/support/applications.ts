@@ -1,10 +1,5 @@
-import {
-  followApplication,
-  planUpgrade,
-  readApplication,
-  surveyManifests,
-  surveyRelease,
-} from '../../src/ops';
+import { followApplication, planUpgrade, readApplication } from '../../src/ops';
+import { surveyManifests, surveyRelease } from '../../src/ops/drift';
 import { signal } from './ops';
 
 export const manifestsSurvey = surveyManifests;

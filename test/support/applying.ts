@@ -1,4 +1,6 @@
-import { planApply, readInput, resolveManifests, inlineSourcesOf } from '../../src/ops';
+import { readInput, inlineSourcesOf } from '../../src/ops';
+import { resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import { committer, signal } from './ops';
 
 /** Applies objects or text to a namespace, and gives the outcomes. */

@@ -1,13 +1,8 @@
 // A program that stands for an editor's window: it applies one batch of ConfigMaps after another
 // until it is killed, and prints the id of each change.
-import {
-  Clusters,
-  Committer,
-  Journal,
-  parseManifests,
-  planApply,
-  resolveManifests,
-} from '../../src/ops';
+import { Clusters, Committer, Journal } from '../../src/ops';
+import { parseManifests, resolveManifests } from '../../src/ops/manifest';
+import { planApply } from '../../src/ops/plan';
 import { connect } from './connect';
 import { policyThat } from './policy';
 

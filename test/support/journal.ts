@@ -6,17 +6,15 @@ import {
   Committer,
   Journal,
   latestEntry,
-  parseManifests,
-  planApply,
   planDelete,
   planMetadata,
   planPatch,
   planScale,
-  planUndo,
   recall,
   requireEntry,
-  resolveManifests,
 } from '../../src/ops';
+import { parseManifests, resolveManifests } from '../../src/ops/manifest';
+import { planApply, planUndo } from '../../src/ops/plan';
 import { tempFolder } from './files';
 import { signal } from './ops';
 import { policyThat } from './policy';

@@ -1,4 +1,6 @@
-import { Lookup, matchesSelector, OpsError, qualifiedName, valueAt } from '../../src/ops';
+import { OpsError, qualifiedName, valueAt } from '../../src/ops';
+import { Lookup } from '../../src/ops/cluster';
+import { matchesSelector } from '../../src/ops/model';
 
 const pairsIn = (selector = '') =>
   selector.split(',').flatMap((pair) => (pair ? [pair.split('=')] : []));

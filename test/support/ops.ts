@@ -1,7 +1,9 @@
 // The ops core, connected to the cluster under test.
 import { setMaxListeners } from 'node:events';
 import { afterAll, beforeAll } from 'vitest';
-import { advise, Clusters, Committer, dryRunPlan, messagesOf, refOf } from '../../src/ops';
+import { Clusters, Committer, messagesOf, refOf } from '../../src/ops';
+import { dryRunPlan } from '../../src/ops/commit';
+import { advise } from '../../src/ops/plan';
 import { toDryRunOutcome } from '../../src/ops/commit/outcomes';
 import { adminKubeconfig } from './cluster';
 import { connect } from './connect';

@@ -3,15 +3,14 @@ import {
   CRON_JOB,
   JOB,
   lastingCell,
-  matchResource,
   parseSearch,
   pluralTitle,
   POD,
   rankMatches,
-  resourcePath,
   rowView,
   summarise,
 } from '../../src/ops';
+import { matchResource, resourcePath } from '../../src/ops/cluster';
 
 const resource = (apiVersion, kind, plural, shortNames = []) => ({
   apiVersion,

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { answerOf, maskedError } from '../../src/commands/agents/answer';
-import { LAST_APPLIED, maskCredentials, maskText } from '../../src/ops';
+import { maskCredentials, maskText } from '../../src/ops';
+import { LAST_APPLIED } from '../../src/ops/model';
 import { leakedIn, plantCredentials } from '../support/planted-credentials';
 
 const SEED = Number(process.env.KUBEOPS_TEST_SEED ?? 1);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { healthOf } from '../../src/ops';
+import { healthOf } from '../../src/ops/health';
 
 /** Conditions are written `Type=Status:Reason@generation`. The object is at generation 2. */
 function conditions(...written: string[]) {

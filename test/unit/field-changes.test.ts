@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { fieldChanges, maskPair, withMarks } from '../../src/ops';
+import { fieldChanges, maskPair } from '../../src/ops';
+import { withMarks } from '../../src/ops/model';
 
 function workload(container = {}, spec = {}, others = []) {
   const containers = [

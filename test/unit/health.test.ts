@@ -1,12 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import {
-  formatQuantity,
-  healthOf,
-  healthSource,
-  parseQuantity,
-  podHealthFromRow,
-} from '../../src/ops';
+import { formatQuantity, healthSource } from '../../src/ops';
+import { healthOf, podHealthFromRow } from '../../src/ops/health';
+import { parseQuantity } from '../../src/ops/model';
 import { podAmount } from '../../src/ops/model/allocation';
 
 const object = (apiVersion, kind, spec, status, metadata = {}) => ({

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { DEPLOYMENT, NoPrometheus } from '../../src/ops';
+import { DEPLOYMENT } from '../../src/ops';
+import { NoPrometheus } from '../../src/ops/metrics';
 import { historySection } from '../../src/ops/reports/history';
 import { deployment } from '../support/manifests';
 

@@ -3,13 +3,12 @@ import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   holdsManifests,
-  inputTestOf,
   mayHoldManifests,
   migrationOf,
-  parseManifests,
   readInput,
   scanManifests,
 } from '../../src/ops';
+import { inputTestOf, parseManifests } from '../../src/ops/manifest';
 import { tempFile, tempFolder } from '../support/files';
 
 const signal = new AbortController().signal;

@@ -1,15 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import {
-  age,
-  formatSelector,
-  hideValues,
-  LAST_APPLIED,
-  maskSecret,
-  matchesSelector,
-  withDeadline,
-  withoutServerFields,
-  delay,
-} from '../../src/ops';
+import { age, maskSecret, withDeadline, withoutServerFields, delay } from '../../src/ops';
+import { formatSelector, hideValues, LAST_APPLIED, matchesSelector } from '../../src/ops/model';
 
 it('withoutServerFields starts as a manifest does, whatever order it was given', () => {
   const object = {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { whyNoNodeFits } from '../../src/ops';
+import { whyNoNodeFits } from '../../src/ops/health';
 
 const node = (spec = {}) => ({
   metadata: { name: 'a', labels: { zone: 'east', cores: '4' } },

@@ -6,12 +6,12 @@ import {
   environmentsWith,
   loadBatch,
   planUndoOfCommit,
-  releaseRef,
   requireEnvironment,
   saveRuleFor,
   targetOfFile,
   unsavedNotices,
 } from '../../src/ops';
+import { releaseRef } from '../../src/ops/model';
 import { tempFolder } from '../support/files';
 
 const { signal } = new AbortController();

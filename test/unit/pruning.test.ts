@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { PVC, reasonToSpare, refOf, withMarks } from '../../src/ops';
+import { refOf } from '../../src/ops';
+import { PVC, withMarks } from '../../src/ops/model';
+import { reasonToSpare } from '../../src/ops/plan';
 import { reasonToKeepIn } from '../../src/ops/plan/application/members';
 import { applySetId } from '../../src/ops/plan/application/parent';
 import { choiceOf, judgeOrphans, lastCheckOf } from '../../src/ops/plan/pruning';

@@ -5,21 +5,23 @@ import {
   CRON_JOB,
   DEPLOYMENT,
   groupKind,
+  qualifiedName,
+  SECRET,
+  SERVICE,
+  valueAt,
+  withValueAt,
+  type KubeObject,
+} from '../../src/ops';
+import { valuesAt } from '../../src/ops/model';
+import {
   isOwnedBy,
   kindsOwnedBy,
   kindsReferringTo,
   ownedAmong,
-  qualifiedName,
   referencesOf,
   refersTo,
-  SECRET,
   selects,
-  SERVICE,
-  valueAt,
-  valuesAt,
-  withValueAt,
-  type KubeObject,
-} from '../../src/ops';
+} from '../../src/ops/relations';
 
 const object = (type: string, rest: string): KubeObject => {
   const [apiVersion, kind] = type.split(' ');

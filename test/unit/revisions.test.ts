@@ -1,11 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import {
-  applierOf,
-  findRevision,
-  handOverTemplate,
-  historyOf,
-  ROLLBACK_MANAGER,
-} from '../../src/ops';
+import { findRevision } from '../../src/ops';
+import { historyOf } from '../../src/ops/around';
+import { applierOf, handOverTemplate, ROLLBACK_MANAGER } from '../../src/ops/plan';
 
 const ref = {
   cluster: 'dev',

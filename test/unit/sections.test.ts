@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { sectionsAsText } from '../../src/ops';
+import { sectionsAsText } from '../../src/ops/reports';
 import { fields, note, otherFields, section, table } from '../../src/ops/reports/layout';
 import { History } from '../../src/pages/object/history';
 

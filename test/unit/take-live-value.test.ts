@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
-import { differences, driftFields, parseManifests, takeLiveValue } from '../../src/ops';
+import { takeLiveValue } from '../../src/ops';
+import { driftFields } from '../../src/ops/drift';
+import { differences } from '../../src/ops/fields';
+import { parseManifests } from '../../src/ops/manifest';
 
 const HEAD = 'apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: w # the name\n';
 const managedFields = [

@@ -1,13 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import {
-  CRON_JOB,
-  DAEMON_SET,
-  DEPLOYMENT,
-  JOB,
-  podNamePattern,
-  STATEFUL_SET,
-  suggestResources,
-} from '../../src/ops';
+import { CRON_JOB, DEPLOYMENT, JOB } from '../../src/ops';
+import { podNamePattern, suggestResources } from '../../src/ops/metrics';
+import { DAEMON_SET, STATEFUL_SET } from '../../src/ops/model';
 import { describePrometheus, parsePrometheus } from '../../src/ops/connection/settings/prometheus';
 
 const MI = 2 ** 20;

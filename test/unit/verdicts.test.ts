@@ -1,6 +1,7 @@
 // The table of faults as a real cluster had it, read at any time that a test likes.
 import { describe, expect, test } from 'vitest';
-import { groupKind, healthOf, POD, verdictOf } from '../../src/ops';
+import { groupKind, POD } from '../../src/ops';
+import { healthOf, verdictOf } from '../../src/ops/health';
 import { screen } from '../../src/ops/problems/suspects';
 import { CASES, FAULTS, LOOK_ALIKES } from '../support/verdicts/cases';
 import { readRecording } from '../support/verdicts/recording';

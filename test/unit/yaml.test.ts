@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseJson, parseManifests, parseValue, locate, printYaml } from '../../src/ops';
+import { parseJson, parseValue, locate, printYaml } from '../../src/ops';
+import { parseManifests } from '../../src/ops/manifest';
 import { readOrdinary } from '../../src/ops/manifest/yaml/ordinary';
 import { parseSyntax } from '../../src/ops/manifest/yaml/syntax';
 import cases from '../fixtures/yaml-cases.json';

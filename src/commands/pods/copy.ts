@@ -3,7 +3,19 @@ import { basename, join, posix } from 'node:path';
 import { workspacePath } from '../../editor/window/local-paths';
 import { announce, notify } from '../../editor/ui/notify';
 import { ask, choosePaths, confirm, pick, type Report } from '../../editor/ui/prompts';
-import * as ops from '../../ops';
+import {
+  copyFrom as download,
+  copyTo as upload,
+  count,
+  listSome,
+  POD,
+  statRemoteFile,
+  throwIfAborted,
+  type ContainerAccess,
+  type CopyOptions,
+  type CopyResult,
+  type FileKind,
+} from '../../ops';
 import { ClustersView } from '../../tree/clusters-view';
 import { fileOfNode, fileTrait } from '../../tree/files';
 import { CLUSTERS_VIEW } from '../../tree/view-ids';
@@ -16,7 +28,7 @@ const RESULT =
 
 const copying = containerAccessParam('copy');
 
-function onFiles(kinds: readonly ops.FileKind[], group: string): Menu {
+function onFiles(kinds: readonly FileKind[], group: string): Menu {
   const when = `view == ${CLUSTERS_VIEW} && viewItem =~ /${kinds.map(fileTrait).join('|')}/`;
   return { menu: ROW_MENU, when, group };
 }
@@ -24,7 +36,7 @@ function onFiles(kinds: readonly ops.FileKind[], group: string): Menu {
 function onContainers(order: number): Menu[] {
   return onRows({
     on: ['object', 'container'],
-    kinds: [ops.POD],
+    kinds: [POD],
     needs: 'exec',
     section: 'access',
     order,
@@ -104,7 +116,7 @@ export const copyToCommand = command({
     const entry = await call.value(copying);
     const { cluster, name } = entry.permit.ref;
     return call.work(`Copying ${basename(source)} to ${name} on ${cluster}`, (signal, report) =>
-      ops.copyTo(entry, { from: source, toDirectory, signal, onProgress: throttled(report) }),
+      upload(entry, { from: source, toDirectory, signal, onProgress: throttled(report) }),
     );
   },
   interact: async ({ from, toDirectory }, call, run) => {
@@ -126,12 +138,12 @@ export const copyToCommand = command({
 
 /** Whatever else is wrong, the copy itself will say. */
 async function kindIn(
-  entry: ops.ContainerAccess,
+  entry: ContainerAccess,
   path: string,
   signal: AbortSignal,
-): Promise<ops.FileKind | undefined> {
-  const stat = await ops.statRemoteFile(entry, path, signal).catch(() => {
-    ops.throwIfAborted(signal);
+): Promise<FileKind | undefined> {
+  const stat = await statRemoteFile(entry, path, signal).catch(() => {
+    throwIfAborted(signal);
     return undefined;
   });
   return stat?.kind;
@@ -163,7 +175,7 @@ export const copyFromCommand = command({
     const folder = workspacePath(toDirectory);
     const entry = await call.value(copying);
     return call.work(`Copying ${from} from ${entry.permit.ref.name}`, (signal, report) =>
-      ops.copyFrom(entry, { from, toDirectory: folder, signal, onProgress: throttled(report) }),
+      download(entry, { from, toDirectory: folder, signal, onProgress: throttled(report) }),
     );
   },
   interact: async ({ from, toDirectory }, _call, run) => {
@@ -188,10 +200,10 @@ export const refreshFiles = command({
 });
 
 function size(bytes: number): string {
-  return bytes < 1e5 ? ops.count(bytes, 'byte') : `${(bytes / 1e6).toFixed(1)} MB`;
+  return bytes < 1e5 ? count(bytes, 'byte') : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-function throttled(report: Report): ops.CopyOptions['onProgress'] {
+function throttled(report: Report): CopyOptions['onProgress'] {
   let reported = { at: 0, bytes: 0 };
   return (bytes, total) => {
     if (Date.now() - reported.at < REPORT_MS) return;
@@ -201,11 +213,11 @@ function throttled(report: Report): ops.CopyOptions['onProgress'] {
   };
 }
 
-function present({ files, bytes, skipped, changed }: ops.CopyResult, destination: string): void {
-  const summary = `Copied ${ops.count(files, 'file')} (${size(bytes)}) to ${destination}`;
+function present({ files, bytes, skipped, changed }: CopyResult, destination: string): void {
+  const summary = `Copied ${count(files, 'file')} (${size(bytes)}) to ${destination}`;
   const caveats = [
-    skipped && `Left out: ${ops.listSome(skipped, 3)}.`,
-    changed && `Changed while it was read: ${ops.listSome(changed, 3)}.`,
+    skipped && `Left out: ${listSome(skipped, 3)}.`,
+    changed && `Changed while it was read: ${listSome(changed, 3)}.`,
   ].filter(Boolean);
   if (caveats.length > 0) notify('warning', `${summary}. ${caveats.join(' ')}`);
   else announce(summary);

@@ -1,12 +1,29 @@
 // The cases as a real cluster had them. `KUBEOPS_TEST_RECORD=1` makes the cluster test write them anew.
 import { readFileSync, writeFileSync } from 'node:fs';
-import * as ops from '../../../src/ops';
+import {
+  CONFIG_MAP,
+  CRON_JOB,
+  groupKind,
+  isAmong,
+  listAs,
+  NODE,
+  POD,
+  qualifiedName,
+  rowView,
+  sameKind,
+  SECRET,
+  SERVICE,
+  valueAt,
+  WORKLOAD_KINDS,
+} from '../../../src/ops';
+import { Lookup, tableReader } from '../../../src/ops/cluster';
+import { ENDPOINT_SLICE, EVENT, HPA, INGRESS, PVC, STORAGE_CLASS } from '../../../src/ops/model';
 import { GROUP } from './cases';
 
 const FILE = new URL('../../recordings/verdicts.jsonl', import.meta.url);
 const TYPES = [
-  ...[ops.POD, ...ops.WORKLOAD_KINDS, ops.CRON_JOB, ops.HPA, ops.EVENT, ops.CONFIG_MAP, ops.SECRET],
-  ...[ops.SERVICE, ops.ENDPOINT_SLICE, ops.INGRESS, ops.PVC, ops.STORAGE_CLASS, ops.NODE],
+  ...[POD, ...WORKLOAD_KINDS, CRON_JOB, HPA, EVENT, CONFIG_MAP, SECRET],
+  ...[SERVICE, ENDPOINT_SLICE, INGRESS, PVC, STORAGE_CLASS, NODE],
   { apiVersion: `${GROUP}/v1`, kind: 'Gizmo' },
 ];
 const UNREAD = ['fieldsV1', 'nodeInfo', 'images', 'addresses', 'tolerations', 'volumeMounts'];
@@ -14,16 +31,16 @@ const UNREAD = ['fieldsV1', 'nodeInfo', 'images', 'addresses', 'tolerations', 'v
 const wholeRows = {
   id: 'recording',
   reader: (resource) =>
-    ops.tableReader(resource, 'Object', (row) => ({ metadata: row.object.metadata, row })),
+    tableReader(resource, 'Object', (row) => ({ metadata: row.object.metadata, row })),
 };
 
 /** `gone` are subjects that were deleted once their test was over. */
 export async function record(cluster, namespace, gone, signal) {
-  const resources = cluster.discovery.known.filter((each) => ops.isAmong(each, TYPES));
+  const resources = cluster.discovery.known.filter((each) => isAmong(each, TYPES));
   const tables = await Promise.all(
     resources.map(async (type) => {
       const selection = { type, namespace: type.namespaced ? namespace : undefined };
-      const rows = (await ops.listAs(wholeRows, cluster, selection, signal)).map(({ row }) => row);
+      const rows = (await listAs(wholeRows, cluster, selection, signal)).map(({ row }) => row);
       const added = gone.filter(({ kind }) => kind === type.kind).map((object) => ({ object }));
       const columns = rows[0]?.columns.map(({ name }) => ({ name }));
       return [{ type, columns }, ...[...rows, ...added].map(({ columns, ...row }) => row)];
@@ -43,7 +60,7 @@ function isSelected(object, { namespace, labelSelector, fieldSelector }) {
   return (
     (!namespace || object.metadata.namespace === namespace) &&
     holds(labelSelector, (key) => object.metadata.labels?.[key]) &&
-    holds(fieldSelector, (field) => ops.valueAt(object, field.split('.')))
+    holds(fieldSelector, (field) => valueAt(object, field.split('.')))
   );
 }
 
@@ -60,11 +77,11 @@ export function readRecording(edit?) {
     else tables.at(-1).rows.push(line);
   const objectsOf = (wanted) =>
     tables
-      .filter(({ type }) => ops.sameKind(type, wanted))
+      .filter(({ type }) => sameKind(type, wanted))
       .flatMap(({ type: { apiVersion, kind }, rows }) =>
         rows.map(({ object }) => ({ ...object, apiVersion, kind })),
       );
-  const byName = (items) => new Map(items.map((each) => [ops.qualifiedName(each.metadata), each]));
+  const byName = (items) => new Map(items.map((each) => [qualifiedName(each.metadata), each]));
   const watch = (selection) => ({
     state: 'live',
     items: byName(objectsOf(selection.type).filter((each) => isSelected(each, selection))),
@@ -75,15 +92,15 @@ export function readRecording(edit?) {
       tables
         .filter(({ type }) => type.namespaced === namespaced)
         .map(({ type, columns, rows }) => {
-          const read = ops.rowView.reader(type).page({ columnDefinitions: columns, rows });
+          const read = rowView.reader(type).page({ columnDefinitions: columns, rows });
           const byOwnName = new Map(read.map((row) => [row.metadata.name, row]));
-          return [ops.groupKind(type), { type, rows: byOwnName }];
+          return [groupKind(type), { type, rows: byOwnName }];
         }),
     );
   return {
     time,
     namespace,
-    lookup: () => new ops.Lookup(cluster, watch),
+    lookup: () => new Lookup(cluster, watch),
     objectOf: (subject) =>
       objectsOf(subject).find(({ metadata }) => metadata.name === subject.name),
     rows: { namespaced: rowsIn(true), cluster: rowsIn(false) },

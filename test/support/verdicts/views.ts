@@ -1,12 +1,6 @@
 // What each view says of one object, read as the editor reads it.
-import {
-  LiveLookup,
-  mapOf,
-  readInput,
-  resolveManifests,
-  inlineSourcesOf,
-  Verdicts,
-} from '../../../src/ops';
+import { LiveLookup, mapOf, readInput, inlineSourcesOf, Verdicts } from '../../../src/ops';
+import { resolveManifests } from '../../../src/ops/manifest';
 import { followed, manifestsSurvey } from '../applications';
 import { signal } from '../ops';
 
