@@ -50,12 +50,10 @@ function groupsFor({ object, path }: Spot, around: LanguageContext): Group[] {
   const pick = (offer: KeysAndPorts | null | undefined) =>
     isHere(reference.port) ? offer?.ports.filter((port) => typeof port === wanted) : offer?.keys;
   return [
-    ...around.workspace
-      .named(to)
-      .map((written) => ({
-        values: pick(keysAndPortsOf(written.object)) ?? [],
-        detail: fileOf(written),
-      })),
+    ...around.workspace.named(to).map((written) => ({
+      values: pick(keysAndPortsOf(written.object)) ?? [],
+      detail: fileOf(written),
+    })),
     { values: pick(around.liveOffer(to)) ?? [], detail: around.describeTarget(to.namespace) },
   ];
 }
