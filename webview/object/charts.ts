@@ -1,6 +1,5 @@
 // A bundle of its own, which `load-charts.ts` loads.
 import uPlot from 'uplot';
-// eslint-disable-next-line import-x/no-restricted-paths -- The index would bring Node's types into the webviews.
 import { formatQuantity } from '../../src/ops/model/quantity';
 import type { Chart, ChartMark } from '../../src/ops/reports/sections';
 import { element } from '../shared/dom';
