@@ -95,7 +95,7 @@ describe("the tools' schemas", () => {
     );
   beforeAll(async () => {
     await editor.setSetting('kubeops.agents.access', 'write');
-    await eventually(async () => expect(await offered()).toHaveLength(23));
+    await eventually(async () => expect(await offered()).toHaveLength(25));
   });
   afterAll(() => editor.setSetting('kubeops.agents.access', undefined));
 

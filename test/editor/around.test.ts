@@ -95,7 +95,7 @@ describe('relations', () => {
     await ns.kubectl('create', 'ingress', 'door', '--default-backend=web:80');
     await node('Ingress').waitFor();
     await node('Service').press('d');
-    await expect.poll(activeText).toContain(`Service ${ns.name}/web`);
+    await expect.poll(editor.objectPage.text).toContain(`Service ${ns.name}/web`);
     await show('showMap', web);
     await node('ConfigMap').click();
     await expect.poll(activeText).toContain('mode: slow');
@@ -211,6 +211,7 @@ describe('who changed what', () => {
     await documents.waitForLens('In sync · 1 field added by kubectl-patch');
     await documents.quickFix('spec:', 'Remove spec.minReadySeconds');
     await review.click(/^Remove/);
+    await review.click('Close');
     await documents.waitForLens('In sync · ready');
     expect((await ns.kubectl.get('deployment', 'filed')).spec.minReadySeconds).toBeUndefined();
 

@@ -64,8 +64,9 @@ describe('Needs Attention', () => {
         .toMatch(/\d problem/);
 
     await view.click(['needy']);
-    await expect.poll(async () => (await editor.documents.active())?.text).toContain('late');
+    await expect.poll(editor.objectPage.text).toContain('ConfigMap late');
     await editor.screenshot('needs-attention');
+    await editor.documents.closeAll();
 
     await ns.kubectl.create(configMap('late'));
     await expect.poll(() => view.children()).not.toContain('needy');
