@@ -12,6 +12,12 @@ export interface Certificate {
 }
 
 const PEM_BLOCK = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
+const NEAR_END_MS = 30 * 86_400_000;
+
+/** One that has ended counts too. */
+export function isNearItsEnd({ notAfter }: Certificate, now: number): boolean {
+  return Date.parse(notAfter) - now <= NEAR_END_MS;
+}
 
 /** The chain in a Secret's `tls.crt`, its own certificate first. What cannot be parsed is left out. */
 export function certificatesIn({ data }: Pick<Secret, 'data'>): Certificate[] {

@@ -27,6 +27,18 @@ export function exceeds(amount: number, most: number): boolean {
   return amount - most > 1e-6;
 }
 
+const NEARLY_FULL = 0.9;
+
+/** Whether this share of a quota or of a node is worth a warning. */
+export function isNearlyFull(share: number): boolean {
+  return !exceeds(NEARLY_FULL, share);
+}
+
+/** Rounded down, as kubectl does, but not for the inexactness that makes 0.29 come to 28.999. */
+export function wholePercent(share: number): number {
+  return Math.floor(100 * share + 1e-9);
+}
+
 export function formatQuantity(resource: string, amount: number): string {
   if (resource === 'cpu') {
     const millis = Math.round(amount * 1000);

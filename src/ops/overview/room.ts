@@ -1,5 +1,13 @@
 // The sections that say where there is room.
-import { formatQuantity, GAUGED, qualifiedName, refOf, type Gauged } from '../model';
+import {
+  formatQuantity,
+  GAUGED,
+  isNearlyFull,
+  qualifiedName,
+  refOf,
+  wholePercent,
+  type Gauged,
+} from '../model';
 import type { Meter, Section } from '../reports';
 import type { Allocation, Capacity, NodeCapacity } from './capacity';
 import type { Overview } from './overview';
@@ -7,7 +15,6 @@ import { linkTo, note, tableOf } from './parts';
 import { quotaShares } from './risks/policies';
 import { byWorkload } from './risks/risk';
 
-const NEARLY_FULL = 0.9;
 const MOST_USERS = 6;
 
 export function nodesSection(capacity: Capacity | undefined): Section {
@@ -42,9 +49,8 @@ function fullnessOf({ cpu, memory, pods }: NodeCapacity): number {
   return Math.max(...[cpu, memory, pods].map((each) => shareOf(each.requested, each)));
 }
 
-/** Rounded down, as `kubectl describe node` does. */
 export function percentOfAllocatable(amount: number, allocation: Allocation): number {
-  return Math.floor(100 * shareOf(amount, allocation) + 1e-9);
+  return wholePercent(shareOf(amount, allocation));
 }
 
 /** `500m requested and 120m used, of 2 allocatable` */
@@ -66,7 +72,7 @@ function meterOf(resource: string, allocation: Allocation): Meter {
     hover: describeAllocation(resource, allocation),
     requested,
     used,
-    tone: Math.max(...shares) >= NEARLY_FULL ? 'warning' : undefined,
+    tone: shares.some(isNearlyFull) ? 'warning' : undefined,
   };
 }
 
@@ -115,14 +121,10 @@ export function quotaSections({ cluster, namespace, survey }: Overview): Section
   const shares = survey.found.quotas.flatMap((quota) =>
     quotaShares(quota).map((share) => ({ ref: refOf(cluster, quota), ...share })),
   );
-  const blocks = tableOf(
-    ['Name', 'Resource', 'Used'],
-    shares,
-    ({ ref, resource, text, share, isNearlyUsed }) => [
-      linkTo(ref, namespace),
-      resource,
-      { meter: { text, used: share, tone: isNearlyUsed ? 'warning' : undefined } },
-    ],
-  );
+  const blocks = tableOf(['Name', 'Resource', 'Used'], shares, ({ ref, resource, text, share }) => [
+    linkTo(ref, namespace),
+    resource,
+    { meter: { text, used: share, tone: isNearlyFull(share) ? 'warning' : undefined } },
+  ]);
   return blocks.length > 0 ? [{ title: 'Quotas', isCompact: true, blocks }] : [];
 }

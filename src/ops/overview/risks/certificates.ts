@@ -1,13 +1,12 @@
 import { namedAs, type Item, type Named } from '../../cluster';
 import { viewKeeping } from '../../metrics';
-import { count, INGRESS, listSome, SECRET, type Ingress } from '../../model';
+import { count, INGRESS, isNearItsEnd, listSome, SECRET, type Ingress } from '../../model';
 import { referencesOf } from '../../relations';
 import type { TlsSummary } from '../data';
 import type { Source } from '../listing';
 import type { Risk } from './risk';
 
 const HOUR_MS = 3_600_000;
-const NEAR_END_MS = 30 * 24 * HOUR_MS;
 
 /** A chain is valid until the first of its certificates ends. */
 export function certificateRisk(
@@ -23,8 +22,8 @@ export function certificateRisk(
       cause: 'certificate',
       reason: 'Its tls.crt holds no certificate that can be read.',
     };
+  if (!isNearItsEnd(first, now)) return undefined;
   const left = Date.parse(first.notAfter) - now;
-  if (left > NEAR_END_MS) return undefined;
   const which =
     first === own
       ? `The certificate for ${listSome(own.names, 2) || own.subject}`

@@ -2,6 +2,7 @@ import { namedAs, type Named } from '../../cluster';
 import {
   count,
   exceeds,
+  isNearlyFull,
   listSome,
   parseQuantity,
   type PodDisruptionBudget,
@@ -9,14 +10,11 @@ import {
 } from '../../model';
 import type { Risk } from './risk';
 
-const NEARLY_USED = 0.9;
-
 export interface QuotaShare {
   readonly resource: string;
   /** `900m of 1` */
   readonly text: string;
   readonly share: number;
-  readonly isNearlyUsed: boolean;
 }
 
 /** By the server's own sums, fullest first. A limit of zero forbids a thing on purpose, and is left out. */
@@ -26,18 +24,13 @@ export function quotaShares({ status }: ResourceQuota): QuotaShare[] {
     .map(([resource, hard]) => {
       const used = status?.used?.[resource] ?? '0';
       const share = parseQuantity(used) / parseQuantity(hard);
-      return {
-        resource,
-        text: `${used} of ${hard}`,
-        share,
-        isNearlyUsed: !exceeds(NEARLY_USED, share),
-      };
+      return { resource, text: `${used} of ${hard}`, share };
     })
     .sort((a, b) => b.share - a.share);
 }
 
 export function quotaRisk(quota: ResourceQuota): Risk<Named> | undefined {
-  const full = quotaShares(quota).filter(({ isNearlyUsed }) => isNearlyUsed);
+  const full = quotaShares(quota).filter(({ share }) => isNearlyFull(share));
   if (!full[0]) return undefined;
   const amounts = listSome(full.map(({ resource, text }) => `${resource} is at ${text}`));
   const state = exceeds(1, full[0].share) ? 'nearly used up' : 'used up';

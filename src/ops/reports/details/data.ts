@@ -1,4 +1,11 @@
-import { certificatesIn, count, type ConfigMap, type Secret } from '../../model';
+import {
+  certificatesIn,
+  count,
+  isNearItsEnd,
+  type Certificate,
+  type ConfigMap,
+  type Secret,
+} from '../../model';
 import { fields, moment, note, section, someLines, table, type ReportCell } from '../layout';
 import type { Block, Section } from '../sections';
 
@@ -65,11 +72,9 @@ function certificateSections(secret: Secret): Section[] {
   const chain = certificatesIn(secret);
   if (chain.length === 0 && secret.type === 'kubernetes.io/tls')
     return section('Certificate', note('tls.crt holds no PEM certificate.', 'warning'));
-  return chain.flatMap(({ subject, names, issuer, notBefore, notAfter }, index) => {
-    const warnings: Block[] = [
-      ...(Date.parse(notAfter) < Date.now() ? note('It has expired.', 'failed') : []),
-      ...(Date.parse(notBefore) > Date.now() ? note('It is not valid yet.', 'warning') : []),
-    ];
+  return chain.flatMap((certificate, index) => {
+    const { subject, names, issuer, notBefore, notAfter } = certificate;
+    const warnings = validityNote(certificate, Date.now());
     const facts = fields([
       ['Subject', subject],
       ['Names', ...names],
@@ -80,4 +85,10 @@ function certificateSections(secret: Secret): Section[] {
     const title = index === 0 ? 'Certificate' : `Certificate ${index + 1} of the chain`;
     return section(title, [...warnings, ...facts], { isFolded: index > 0 && !warnings[0] });
   });
+}
+
+function validityNote(certificate: Certificate, now: number): Block[] {
+  if (Date.parse(certificate.notAfter) < now) return note('It has expired.', 'failed');
+  if (Date.parse(certificate.notBefore) > now) return note('It is not valid yet.', 'warning');
+  return isNearItsEnd(certificate, now) ? note('It expires soon.', 'warning') : [];
 }

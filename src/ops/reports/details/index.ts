@@ -88,10 +88,19 @@ function plainDetails(object: KubeObject, row: Row | undefined): Section[] {
     fields(otherFields(isRecord(value) ? value : { [name]: value }, ...except));
   return [
     ...section('Summary', fields(row ? printerColumns(row) : [])),
-    ...section('Spec', part('spec', spec)),
+    ...section('Spec', part('spec', withEmptyMapsShown(spec))),
     ...section('Content', fields(otherFields(rest))),
     ...section('Status', part('status', status, 'conditions')),
   ];
+}
+
+/** In a spec an empty map says something: `podSelector: {}` selects every pod, and `selfSigned: {}` is an Issuer's type. */
+function withEmptyMapsShown(spec: unknown): unknown {
+  if (!isRecord(spec)) return spec;
+  const isEmptyMap = (value: unknown) => isRecord(value) && Object.keys(value).length === 0;
+  return Object.fromEntries(
+    Object.entries(spec).map(([key, value]) => [key, isEmptyMap(value) ? '{}' : value]),
+  );
 }
 
 function printerColumns(row: Row): ReportField[] {

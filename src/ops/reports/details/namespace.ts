@@ -1,8 +1,10 @@
 import { namedAs, type Lookup } from '../../cluster';
 import {
+  isNearlyFull,
   LIMIT_RANGE,
   parseQuantity,
   RESOURCE_QUOTA,
+  wholePercent,
   type LimitRange,
   type Namespace,
   type ResourceQuota,
@@ -58,8 +60,8 @@ function quotaRows({ spec, status }: ResourceQuota): ReportCell[][] {
     const used = status?.used?.[resource];
     const share = parseQuantity(used) / parseQuantity(hard);
     if (used === undefined || !Number.isFinite(share)) return [resource, used, hard, ''];
-    const text = `${Math.floor(100 * share)}%`;
-    const tone = share >= 1 ? 'warning' : undefined;
+    const text = `${wholePercent(share)}%`;
+    const tone = isNearlyFull(share) ? 'warning' : undefined;
     return [resource, used, hard, { meter: { text, used: share, tone } }];
   });
 }

@@ -9,6 +9,7 @@ import {
   podAmount,
   POD,
   qualifiedName,
+  wholePercent,
   type KubeNode,
   type Pod,
 } from '../../model';
@@ -59,7 +60,7 @@ function allocation({ status }: KubeNode, pods: readonly Pod[]): Block[] {
     const allocatable = parseQuantity(quantity);
     if (allocatable === 0) return [];
     const share = (amount: number) => {
-      const text = `${formatQuantity(resource, amount)} (${Math.floor((100 * amount) / allocatable)}%)`;
+      const text = `${formatQuantity(resource, amount)} (${wholePercent(amount / allocatable)}%)`;
       return { meter: { text, requested: amount / allocatable } };
     };
     const total = (side: 'requests' | 'limits') =>
