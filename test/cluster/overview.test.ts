@@ -13,6 +13,7 @@ import {
   container,
   eventually,
   freshNamespace,
+  job,
   kubectl,
   limitedUser,
   onSandbox,
@@ -23,7 +24,7 @@ import {
 } from '../support';
 import { clusterFor, relayedClusterFor, signal, useCluster } from '../support/ops';
 import { problemsOn } from '../support/problems';
-import { plantRisks, tlsSecret } from '../support/risks';
+import { pdb, plantRisks, tlsSecret } from '../support/risks';
 
 const admin = useCluster();
 const risksOn = (cluster, scope) => findRisks(cluster, { namedNamespaces: [], ...scope }, signal);
@@ -125,6 +126,31 @@ test('a namespace that does not exist is not free of risks', async (context) => 
   const namespace = uniqueName('absent');
   await expect(risksOn(admin.cluster, { namespace })).rejects.toMatchObject({ code: 'NotFound' });
   await expect.poll(follow(context, admin.cluster, namespace)).toContain('does not exist');
+});
+
+test('a budget that cannot count its pods is a risk, as the server refuses their eviction', async (context) => {
+  const ns = await freshNamespace(context);
+  await ns.kubectl.create([pod('bare'), pod('free'), job('batch', 'exec sleep 86400')]);
+  await eventually(async () => (await ns.kubectl.list('pods')).length === 3);
+  await ns.kubectl('wait', 'pods', '--all', '--for=condition=Ready', '--timeout=90s');
+  await ns.kubectl.create([
+    ...['bare', 'batch', 'nobody'].map((app) => pdb(app, { maxUnavailable: 1 })),
+    pdb('free', { minAvailable: 0 }),
+  ]);
+  await expect
+    .poll(async () => (await risksOn(admin.cluster, { namespace: ns.name })).risks)
+    .toMatchObject([
+      { ref: { name: 'bare' }, reason: expect.stringContaining('No workload says how many') },
+      { ref: { name: 'batch' }, reason: expect.stringMatching(/cannot be counted: .*scale/) },
+    ]);
+  const evict = (name) =>
+    ns.kubectl.stdin(
+      JSON.stringify({ apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name } }),
+      'create',
+      `--raw=/api/v1/namespaces/${ns.name}/pods/${name}/eviction`,
+      '--filename=-',
+    );
+  await expect(evict('bare')).rejects.toThrow(/disruption budget/);
 });
 
 test('memory near its limit is a risk', async (context) => {

@@ -1,4 +1,5 @@
 import { namedAs, type Named } from '../../cluster';
+import { conditionsOf, sentence } from '../../health';
 import {
   count,
   exceeds,
@@ -38,14 +39,20 @@ export function quotaRisk(quota: ResourceQuota): Risk<Named> | undefined {
 }
 
 export function disruptionBudgetRisk(pdb: PodDisruptionBudget): Risk<Named> | undefined {
-  const {
-    disruptionsAllowed,
-    expectedPods = 0,
-    currentHealthy = 0,
-    desiredHealthy = 0,
-  } = pdb.status ?? {};
-  if (disruptionsAllowed !== 0 || expectedPods === 0) return undefined;
-  const needs = `It needs ${count(desiredHealthy, 'healthy pod')} and has ${currentHealthy}.`;
-  const reason = `It allows no eviction. ${needs}`;
-  return { ref: namedAs(pdb), cause: 'disruptionBudget', reason };
+  const why = pdb.status?.disruptionsAllowed === 0 && whyNoEviction(pdb);
+  if (!why) return undefined;
+  return { ref: namedAs(pdb), cause: 'disruptionBudget', reason: `It allows no eviction. ${why}` };
+}
+
+/** Undefined if it has no pods. One that cannot tell how many there should be expects none, and holds them all. */
+function whyNoEviction(pdb: PodDisruptionBudget): string | undefined {
+  const { expectedPods = 0, currentHealthy = 0, desiredHealthy = 0 } = pdb.status ?? {};
+  const failure = conditionsOf(pdb).find(({ reason }) => reason === 'SyncFailed');
+  if (failure)
+    return sentence(`Its pods cannot be counted: ${failure.message ?? 'no reason is given'}`);
+  if (expectedPods > 0)
+    return `It needs ${count(desiredHealthy, 'healthy pod')} and has ${currentHealthy}.`;
+  return currentHealthy > 0
+    ? 'No workload says how many pods there should be, so only a number in minAvailable works.'
+    : undefined;
 }
