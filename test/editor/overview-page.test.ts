@@ -55,10 +55,16 @@ test('answers the three questions on one screen, live and after a reload', async
   await textOf('Needs Attention').toContain(`${ns.name}/checkout`);
   await editor.screenshot('overview-cluster');
   await editor.webview().getByRole('button', { name: 'Show Nodes' }).click();
+  const heading = (name) => editor.webview().getByRole('columnheader', { name, exact: true });
+  await heading('CPU requested').waitFor();
   await editor
     .webview()
-    .getByRole('columnheader', { name: 'CPU requested', exact: true })
+    .getByRole('gridcell', { name: /^[\d.]+[MG]i/ })
+    .first()
     .waitFor();
+  const endsInSight = (element: Element) => element.getBoundingClientRect().right <= innerWidth;
+  for (const name of ['CPU', 'Memory', 'CPU requested'])
+    expect(await heading(name).evaluate(endsInSight), name).toBe(true);
   await editor.documents.closeAll();
 });
 

@@ -79,7 +79,7 @@ export class Grid {
     for (const [index, title] of this.lines.columns.entries()) {
       const widest = changed.reduce(
         (most, { cells }) => Math.max(most, widthOf(cells[index])),
-        this.#widths.get(title) ?? title.length + 2,
+        this.#widths.get(title) ?? title.length + 1,
       );
       this.#widths.set(title, Math.min(widest, WIDEST_CH));
     }

@@ -73,9 +73,10 @@ export function usageColumns(type: TypeRef): TableColumn[] {
         if (!measured) return '';
         const { usage, trends } = measured;
         const value = usage[resource].used;
+        const share = percentOf(usage[resource], 'allocatable');
         return {
           value,
-          text: formatQuantity(resource, value),
+          text: formatQuantity(resource, value) + (share === undefined ? '' : ` (${share}%)`),
           hint: describeAmount(usage, resource),
           trend: trends[resource].heights.map((height) => Math.round(height * 20) / 20),
           isAlarming: resource === 'memory' && isNearLimit(usage),
@@ -85,7 +86,7 @@ export function usageColumns(type: TypeRef): TableColumn[] {
     ...bounds.map((bound): TableColumn => ({
       title: `${title} / ${bound}`,
       group: 'Usage',
-      isUsual: bound === 'allocatable' || (bound === 'limit') === (resource === 'memory'),
+      isUsual: bound === (resource === 'memory' ? 'limit' : 'request'),
       cellOf(_row, measured) {
         const value = measured && percentOf(measured.usage[resource], bound);
         return value === undefined ? '' : { value, text: `${value}%` };

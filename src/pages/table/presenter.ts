@@ -141,8 +141,8 @@ class TablePresenter implements Presenter {
     return [
       ...(isSpread ? [NAMESPACE_COLUMN] : []),
       ...serverColumns(first?.columns ?? []),
-      ...(rows.nodeRequests ? requestColumns(rows.nodeRequests) : []),
       ...(usageState && !usageState.problem ? usageColumns(resource) : []),
+      ...(rows.nodeRequests ? requestColumns(rows.nodeRequests) : []),
     ];
   }
 
