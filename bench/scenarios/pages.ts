@@ -9,7 +9,7 @@ declare function requestAnimationFrame(callback: () => void): void;
 function shownAt(body: { textContent: string }, name: string): Promise<number> {
   return new Promise((resolve) => {
     const look = () => {
-      const text = body.textContent;
+      const text = body.textContent.trimStart();
       if (text.startsWith(name) && text.includes('Scaled to zero.')) resolve(Date.now());
       else requestAnimationFrame(look);
     };

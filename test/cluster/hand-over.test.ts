@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { DEPLOYMENT, handOverAsMarkdown, readHandOver } from '../../src/ops';
-import { deployment, eventually, limitedUser, useNamespace } from '../support';
+import { deployment, eventually, limitedUser, secret, useNamespace } from '../support';
 import { clusterFor, signal } from '../support/ops';
 
 const shop = useNamespace('hand-over');
+const vault = useNamespace('hand-over-secrets');
 const api = { cluster: 'default', ...DEPLOYMENT, namespace: shop.name, name: 'api' };
 const PASSWORDS = ['k8Zr2vQx91mTb', 'Wq7nH3sLp05cY'];
 const report = async (cluster, subject, own = []) =>
@@ -67,4 +68,33 @@ test('it says what a user with few rights could not read', async (context) => {
   const cluster = await clusterFor(context, { kubeconfig });
   for (const subject of [api, shop.name])
     expect(partOf(await report(cluster, subject), 'What this leaves out')).toMatch(/Event\b/);
+});
+
+test('a secret that a program prints by itself is masked, or else its log is left out', async (context) => {
+  const env = [
+    { name: 'P', valueFrom: { secretKeyRef: { name: 'login', key: 'password' } } },
+    { name: 'API_TOKEN', value: PASSWORDS[1] },
+  ];
+  await vault.kubectl.create([
+    secret('login', { password: PASSWORDS[0] }),
+    deployment('api', { script: 'echo "using $P and $API_TOKEN"; exit 2', container: { env } }),
+  ]);
+  const [cluster, talker] = [await clusterFor(context), { ...api, namespace: vault.name }];
+  for (const subject of [talker, vault.name]) {
+    const line = await eventually(
+      async () => /Log: using.*/.exec(await report(cluster, subject))?.[0] ?? false,
+    );
+    expect(line).toBe('Log: using *** and ***');
+  }
+
+  const resources = ['deployments', 'replicasets', 'pods', 'pods/log'];
+  const { kubeconfig } = await limitedUser(vault.name, [
+    { resources, verbs: ['get', 'list', 'watch'] },
+  ]);
+  const limited = await clusterFor(context, { kubeconfig });
+  await eventually(async () => {
+    const markdown = await report(limited, talker);
+    expect(markdown).toContain("the pod's Secrets could not be read");
+    expect(markdown).not.toContain('Log: using');
+  });
 });

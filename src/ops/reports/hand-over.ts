@@ -31,6 +31,7 @@ import {
   type Ref,
 } from '../model';
 import { findProblems } from '../problems';
+import { withoutPodSecrets } from './hand-over-logs';
 
 /** An object that had warnings, and is healthy now. */
 export interface Recovery {
@@ -90,8 +91,18 @@ export async function readHandOver(
 
 type Present = Pick<HandOver, 'state' | 'faults' | 'gaps'>;
 
-async function objectNow(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Present> {
+async function diagnoseForSharing(
+  cluster: Cluster,
+  ref: Ref,
+  signal: AbortSignal,
+): Promise<TracedDiagnosis> {
   const diagnosis = await diagnoseAndTrace(cluster, ref, signal);
+  const findings = diagnosis.findings.map((each) => withoutPodSecrets(cluster, each, signal));
+  return { ...diagnosis, findings: await Promise.all(findings) };
+}
+
+async function objectNow(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Present> {
+  const diagnosis = await diagnoseForSharing(cluster, ref, signal);
   return {
     state: `Its health is ${diagnosis.health}. ${diagnosis.reason}`,
     faults: diagnosis.findings.length > 0 ? [{ ...diagnosis, ref }] : [],
@@ -113,7 +124,7 @@ async function namespaceNow(
     const brief: TracedDiagnosis = { health: 'failed', reason, findings: [], changes: [] };
     if (index >= MOST_DIAGNOSED) return { ...brief, ref };
     // It may be gone by now, or be a Helm release, which is no object.
-    const diagnosis = await diagnoseAndTrace(cluster, ref, signal).catch((error: unknown) => {
+    const diagnosis = await diagnoseForSharing(cluster, ref, signal).catch((error: unknown) => {
       if (!hasCode(error, 'NotFound', 'Forbidden', 'InvalidArgument')) throw error;
       return brief;
     });
