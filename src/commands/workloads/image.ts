@@ -22,6 +22,7 @@ import {
   writeOptions,
   type Call,
 } from '../framework';
+import { containerArg } from './container';
 
 const workload = targetParam({ kinds: KINDS_WITH_IMAGES, defaultKind: DEPLOYMENT });
 
@@ -30,11 +31,6 @@ interface NewImage {
   readonly image: string;
 }
 
-const containerArg = optional(
-  'container',
-  text,
-  'Needed if there are several, or for an init container.',
-);
 const imageArg = optional('image', text, 'The new image.');
 const parts = group({ container: containerArg, image: imageArg });
 

@@ -27,10 +27,10 @@ import {
   performOne,
   reading,
   targetParam,
-  text,
   writeOptions,
   type Call,
 } from '../framework';
+import { containerArg } from './container';
 
 const METRICS_SECONDS = 3;
 
@@ -44,7 +44,7 @@ const quantities = z
   .meta({ title: 'an object whose values are quantities or null' });
 
 const given = group({
-  container: optional('container', text, 'Needed if there are several, or for an init container.'),
+  container: containerArg,
   requests: optional('requests', quantities, 'Such as `{ "cpu": "250m" }`. `null` removes one.'),
   limits: optional('limits', quantities, 'Such as `{ "memory": "512Mi" }`. `null` removes one.'),
 });

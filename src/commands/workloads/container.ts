@@ -1,0 +1,8 @@
+import { optional, text } from '../framework';
+
+/** Which container of a workload's pod template a verb changes. */
+export const containerArg = optional(
+  'container',
+  text,
+  'Needed if there are several, or for an init container.',
+);
