@@ -16,6 +16,7 @@ const LAYERS = [
   ['src/ops/project'],
   ['src/ops/drift', 'src/ops/overview'],
   ['src/ops/commit', 'src/ops/problems', 'src/ops/reports'],
+  ['src/ops/develop'],
   ['src/ops/stream', 'src/ops/plan', 'src/ops/browse', 'src/ops/language'],
   ['src/ops/around', 'src/ops/helm', 'src/ops/metrics'],
   ['src/ops/health', 'src/ops/manifest'],

@@ -1,7 +1,7 @@
 import type { Area, Command } from '../../src/commands/framework';
-import { MORE_MENU, ROW_PLACES } from '../../src/commands/framework/menus';
+import { DEVELOP_MENU, MORE_MENU, ROW_PLACES } from '../../src/commands/framework/menus';
 
-const ROW_MENUS = [...Object.keys(ROW_PLACES), MORE_MENU];
+const ROW_MENUS = [...Object.keys(ROW_PLACES), MORE_MENU, DEVELOP_MENU];
 const NOT_READ_ONLY = '!(viewItem =~ /;state=readOnly;/)';
 const NOT_SEVERAL = '!(viewItem =~ /;several;/)';
 
@@ -76,7 +76,10 @@ function menusOf(commands: readonly Command[]): Record<string, object[]> {
     ...Object.fromEntries(
       Object.entries(ROW_PLACES).map(([menu, when]) => [
         menu,
-        [{ submenu: MORE_MENU, when, group: '4_edit@9' }],
+        [
+          { submenu: DEVELOP_MENU, when, group: '2_access@9' },
+          { submenu: MORE_MENU, when, group: '4_edit@9' },
+        ],
       ]),
     ),
   };
@@ -97,7 +100,12 @@ function menusOf(commands: readonly Command[]): Record<string, object[]> {
 }
 
 function otherContributions(areas: readonly Area[]): Record<string, unknown[]> {
-  const merged: Record<string, unknown[]> = { submenus: [{ id: MORE_MENU, label: 'More' }] };
+  const merged: Record<string, unknown[]> = {
+    submenus: [
+      { id: DEVELOP_MENU, label: 'Develop' },
+      { id: MORE_MENU, label: 'More' },
+    ],
+  };
   for (const [point, entries] of areas.flatMap((area) => Object.entries(area.contributes ?? {}))) {
     (merged[point] ??= []).push(...entries);
   }

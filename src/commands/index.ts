@@ -9,6 +9,7 @@ import { around } from './around';
 import { browse } from './browse';
 import { connection } from './connection';
 import { create } from './create';
+import { develop } from './develop';
 import { drift } from './drift';
 import { dispatch } from './framework/dispatch';
 import { health } from './health';
@@ -34,6 +35,7 @@ const OFFERING: readonly Area[] = [
   workloads,
   nodes,
   pods,
+  develop,
   drift,
   applications,
   releases,

@@ -27,11 +27,14 @@ interface Placement {
   readonly inline?: boolean;
   /** In the "More" submenu, which keeps the main one short. */
   readonly more?: boolean;
+  /** In the "Develop" submenu, which has all that joins local code to a workload. */
+  readonly develop?: boolean;
 }
 
 export const ROW_MENU = 'view/item/context';
 const PAGE_MENU = 'webview/context';
 export const MORE_MENU = 'kubeops.more';
+export const DEVELOP_MENU = 'kubeops.develop';
 
 const isOneOf = (key: string, values: readonly string[]) =>
   `${key} =~ /^(${values.join('|').replaceAll('.', '\\.')})$/`;
@@ -49,13 +52,15 @@ export function onRows({
   order = 5,
   inline,
   more,
+  develop,
   ...filter
 }: RowFilter & Placement): Menu[] {
   const when = whenClause(filter);
   const rank = SECTIONS.indexOf(section) + 1;
   const entry = { group: `${rank}_${section}@${order}`, rows: filter };
-  const entries = more
-    ? [{ ...entry, menu: MORE_MENU, when }]
+  const submenu = develop ? DEVELOP_MENU : more && MORE_MENU;
+  const entries = submenu
+    ? [{ ...entry, menu: submenu, when }]
     : Object.entries(ROW_PLACES).map(([menu, place]) => ({
         ...entry,
         menu,

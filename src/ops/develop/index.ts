@@ -1,0 +1,1 @@
+export { expandReferences } from './env/expand';
