@@ -24,7 +24,7 @@ const LAYERS = [
   ['src/ops/cluster'],
   ['src/ops/connection', 'src/ops/relations'],
   ['src/ops/fields'],
-  ['src/ops/jinja'],
+  ['src/ops/jinja', 'src/ops/programs'],
   ['src/ops/model'],
 ];
 
@@ -79,6 +79,20 @@ export default defineConfig(
       'import-x/no-restricted-paths': [
         'error',
         { zones: [...layerZones, opsEntryZone, ...opsLayerZones] },
+      ],
+    },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/ops/programs/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            ':matches(ImportDeclaration, ImportExpression)[source.value=/child_process|cross-spawn/]',
+          message: 'Programs are started and stopped by src/ops/programs.',
+        },
       ],
     },
   },

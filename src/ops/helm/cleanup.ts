@@ -1,9 +1,9 @@
 // What the guard runs, in its own process, once the editor has gone.
 import { rm } from 'node:fs/promises';
 import { transportOf } from '../connection';
+import { stopProgram } from '../programs';
 import type { Cleanup } from './guard';
 import { endPending } from './pending';
-import { killHelm } from './program';
 
 const LONGEST_MS = 60_000;
 
@@ -15,7 +15,7 @@ export async function cleanUp(lines: string): Promise<void> {
     {},
   );
   const signal = AbortSignal.timeout(LONGEST_MS);
-  killHelm(helm?.pid);
+  await stopProgram(helm?.pid);
   await Promise.allSettled([
     helm && rm(helm.scratch, { recursive: true, force: true }),
     record && profile && endPending(transportOf(profile, signal), record, signal),

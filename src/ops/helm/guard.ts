@@ -1,9 +1,8 @@
 // Helm outlives an editor that is reloaded or killed, and then waits for its hook for ever. So beside
 // each real run there is a small process that sleeps until its input ends, and then cleans up.
-import { spawn } from 'node:child_process';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { StaticProfile } from '../connection';
+import { startSurvivor } from '../programs';
 import type { PendingRecord } from './pending';
 import type { HelmProcess } from './program';
 
@@ -26,19 +25,7 @@ interface Guard {
 }
 
 export function startGuard(): Guard {
-  const child = spawn(process.execPath, ['-e', SLEEPER, CLEANUP_FILE], {
-    cwd: tmpdir(),
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
-    stdio: ['pipe', 'ignore', 'ignore'],
-    detached: true,
-    windowsHide: true,
-  });
-  // Without a guard the run is as safe as helm's own.
-  for (const each of [child, child.stdin]) each.on('error', () => undefined);
-  child.unref();
-  return {
-    tell: (news) => void child.stdin.write(`${JSON.stringify(news)}\n`),
-    trigger: () => void child.stdin.end(),
-    dismiss: () => void child.kill('SIGKILL'),
-  };
+  // If it cannot start, the run is as safe as helm's own.
+  const { write, endInput, kill } = startSurvivor(SLEEPER, [CLEANUP_FILE]);
+  return { tell: (news) => write(`${JSON.stringify(news)}\n`), trigger: endInput, dismiss: kill };
 }

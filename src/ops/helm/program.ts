@@ -1,14 +1,9 @@
 // The user's own helm.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { onPath } from '../manifest';
-import { onAbort, OpsError, throwIfAborted } from '../model';
-
-const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+import { mergeVariables, OpsError } from '../model';
+import { runProgram } from '../programs';
 
 export interface Helm {
   /** A path, or a name on the PATH. */
@@ -62,32 +57,25 @@ async function execute(
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(HELM_(KUBE|NAMESPACE|DEBUG)|KUBERNETES_)/i.test(name),
   );
-  const env = {
-    ...Object.fromEntries(inherited),
+  const env = mergeVariables(Object.fromEntries(inherited), {
     KUBECONFIG: devNull,
     KUBECACHEDIR: scratch,
     HELM_KUBEAPISERVER: server,
     HELM_DRIVER: driver,
-  };
+  });
   const argv = await args(scratch);
-  throwIfAborted(signal);
-  const path = onPath(program);
-  if (!path) throw notInstalled(program);
-  const child = spawn(path, argv, { cwd: folder ?? scratch, env, detached: HAS_PROCESS_GROUPS });
-  onStart?.({ pid: child.pid, scratch });
-  const stopping = onAbort(signal, () => killHelm(child.pid));
-  child.stdin.on('error', () => undefined).end(stdin);
-  const [printed, said] = await Promise.all([
-    text(child.stdout),
-    text(child.stderr),
-    once(child, 'close'),
-  ])
-    .catch((error: unknown) => {
-      throw (error as NodeJS.ErrnoException).code === 'ENOENT' ? notInstalled(program) : error;
-    })
-    .finally(() => stopping.dispose());
-  if (child.exitCode === 0) return printed;
-  throwIfAborted(signal);
+  // A cancelled helm is killed. A gentler signal would gain nothing: only `install` and `upgrade`
+  // handle one, and never on Windows.
+  const exit = await runProgram(program, argv, {
+    folder: folder ?? scratch,
+    env,
+    stdin,
+    signal,
+    onStart: (pid) => onStart?.({ pid, scratch }),
+  });
+  if (!exit) throw notInstalled(program);
+  if (exit.code === 0) return exit.stdout.toString();
+  const said = exit.stderr;
   const cause = said
     .slice(Math.max(0, said.search(/^Error: /m)))
     .replace(/^Error: /, '')
@@ -96,18 +84,6 @@ async function execute(
     'Failed',
     `helm ${argv[0] ?? ''}: ${server ? cause.replaceAll(server, '') : cause}`,
   );
-}
-
-/**
- * Also ends what it has started, as the program may be a wrapper. A gentler signal would gain nothing:
- * only `install` and `upgrade` handle one, and never on Windows.
- */
-export function killHelm(pid: number | undefined): void {
-  try {
-    if (pid) process.kill(HAS_PROCESS_GROUPS ? -pid : pid, 'SIGKILL');
-  } catch {
-    // It has just ended by itself.
-  }
 }
 
 function notInstalled(program: string): OpsError {

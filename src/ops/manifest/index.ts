@@ -9,7 +9,6 @@ export * from './layers';
 export * from './locator';
 export * from './migrate';
 export * from './parse';
-export * from './programs';
 export { holdsManifests, isUnrendered, mayHoldManifests } from './recognise';
 export { describeRemoval } from './removed-apis';
 export * from './resolve';

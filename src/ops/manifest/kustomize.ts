@@ -1,9 +1,7 @@
-import { execFile } from 'node:child_process';
 import { readdir } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { promisify } from 'node:util';
-import { OpsError, throwIfAborted } from '../model';
-import { onPath } from './programs';
+import { messageOf, OpsError, withDeadline } from '../model';
+import { describeExit, runProgram } from '../programs';
 import { MAX_SOURCE_BYTES, type Source } from './source';
 
 const BUILDERS = [
@@ -40,29 +38,29 @@ export async function buildKustomization(
     );
   }
   for (const [program, verb] of BUILDERS) {
-    const path = onPath(program);
-    if (!path) continue;
-    try {
-      const { stdout } = await promisify(execFile)(path, [verb, resolve(folder)], {
-        cwd: workingFolder,
-        maxBuffer: MAX_SOURCE_BYTES,
-        timeout: LONGEST_BUILD_SECONDS * 1000,
-        signal,
-      });
-      return {
-        text: stdout,
-        file: folder,
-        builtBy: await kustomizationIn(folder),
-        generated: true,
-      };
-    } catch (error) {
-      throwIfAborted(signal);
-      const { code, killed, stderr, message } = error as Error & Record<string, unknown>;
-      if (code === 'ENOENT') continue;
-      const said = typeof stderr === 'string' ? stderr.trim() : '';
-      const cause = killed ? `it took more than ${LONGEST_BUILD_SECONDS} s.` : said || message;
-      throw new OpsError('InvalidManifest', `${program} ${verb} failed for ${folder}: ${cause}`);
-    }
+    const failure = (cause: string) =>
+      new OpsError('InvalidManifest', `${program} ${verb} failed for ${folder}: ${cause}`);
+    const limit = {
+      bytes: MAX_SOURCE_BYTES,
+      error: () => failure(`it printed more than ${MAX_SOURCE_BYTES / 2 ** 20} MiB.`),
+    };
+    const exit = await withDeadline(
+      LONGEST_BUILD_SECONDS,
+      () => failure(`it took more than ${LONGEST_BUILD_SECONDS} s.`),
+      signal,
+      (signal) =>
+        runProgram(program, [verb, resolve(folder)], { folder: workingFolder, limit, signal }),
+    ).catch((error: unknown) => {
+      throw error instanceof OpsError ? error : failure(messageOf(error));
+    });
+    if (!exit) continue;
+    if (exit.code !== 0) throw failure(exit.stderr.trim() || `it ${describeExit(exit)}.`);
+    return {
+      text: exit.stdout.toString(),
+      file: folder,
+      builtBy: await kustomizationIn(folder),
+      generated: true,
+    };
   }
   throw new OpsError(
     'InvalidConfig',

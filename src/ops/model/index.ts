@@ -30,4 +30,5 @@ export * from './timing';
 export * from './trend';
 export * from './types';
 export * from './usage';
+export * from './variables';
 export * from './words';

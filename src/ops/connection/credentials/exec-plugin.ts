@@ -1,16 +1,17 @@
-import { once } from 'node:events';
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import {
-  abortable,
   decodeText,
   hideValues,
   isRecord,
+  mergeVariables,
   OpsError,
   SECRET_MASK,
   Timer,
+  variableIn,
   withDeadline,
 } from '../../model';
+import { describeExit, runProgram } from '../../programs';
 import { jsonObject, nonEmptyText, systemCode } from '../content';
 import type { ConnectionHost, ProcessEnv } from '../host';
 import { parseYaml } from '../kubeconfig/yaml';
@@ -41,7 +42,9 @@ export async function runPlugin(
       'Log in with kubectl in a terminal, and set interactiveMode to IfAvailable.',
     );
   }
-  const env = { ...host.env, ...plugin.env, KUBERNETES_EXEC_INFO: await execInfo(plugin, route) };
+  const env = mergeVariables(host.env, plugin.env, {
+    KUBERNETES_EXEC_INFO: await execInfo(plugin, route),
+  });
   const user = new AbortController();
   const display = host.showLogin({
     alias,
@@ -111,43 +114,19 @@ async function run(
   print: (text: string) => void,
   signal: AbortSignal,
 ): Promise<Printed> {
-  // On Windows many plugins are .cmd files, which Node's own spawn will not start.
-  const { default: spawn } = await import('cross-spawn');
-  const child = spawn(plugin.command, plugin.args, {
+  const exit = await runProgram(plugin.command, plugin.args, {
     env,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    windowsHide: true,
-  });
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  let stderr = '';
-  child.stdout?.on('data', (chunk: Buffer) => {
-    if (bytes < MAX_STDOUT) chunks.push(chunk);
-    bytes += chunk.length;
-  });
-  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-    stderr = (stderr + text).slice(-MAX_STDOUT);
-    print(hideValues(stripVTControlCharacters(text), givenSecrets(plugin)));
-  });
-  // A browser that the plugin opened may keep stderr open long after the plugin is done.
-  const ended = once(child, 'exit').then(async ([code]: unknown[]) => {
-    if (child.stderr?.closed && child.stdout?.closed) return code;
-    await once(child, 'close', { signal: AbortSignal.timeout(1000) }).catch(() => undefined);
-    return code;
-  });
-  try {
-    const code = await abortable(ended, signal);
-    const printed = await parsePrinted(decodeText(Buffer.concat(chunks)));
-    if (code === 0) return printed;
-    const how = typeof code === 'number' ? `exited with ${code}` : 'was killed';
-    throw failure(plugin, [how, quotable(stderr, printed, plugin)].filter(Boolean).join(': '));
-  } catch (error) {
+    signal,
+    limit: { bytes: MAX_STDOUT, error: () => failure(plugin, 'did not print an ExecCredential') },
+    onStderr: (text) => print(hideValues(stripVTControlCharacters(text), givenSecrets(plugin))),
+  }).catch((error: unknown) => {
     throw error instanceof OpsError ? error : notStarted(plugin, env, systemCode(error));
-  } finally {
-    child.kill('SIGKILL');
-    child.stdout?.destroy();
-    child.stderr?.destroy();
-  }
+  });
+  if (!exit) throw notStarted(plugin, env, 'ENOENT');
+  const printed = await parsePrinted(decodeText(exit.stdout));
+  if (exit.code === 0) return printed;
+  const said = quotable(exit.stderr, printed, plugin);
+  throw failure(plugin, [describeExit(exit), said].filter(Boolean).join(': '));
 }
 
 /** kubectl takes YAML as well as JSON. */
@@ -158,7 +137,9 @@ async function parsePrinted(text: string): Promise<Printed> {
 
 function notStarted(plugin: ExecPlugin, env: ProcessEnv, code: string): OpsError {
   const searched =
-    basename(plugin.command) === plugin.command ? ` on the PATH ${env.PATH ?? env.Path ?? ''}` : '';
+    basename(plugin.command) === plugin.command
+      ? ` on the PATH ${variableIn(env, 'PATH') ?? ''}`
+      : '';
   const problem = code === 'ENOENT' ? `was not found${searched}` : `could not be started (${code})`;
   const hint = plugin.installHint?.trim() ?? 'Install it, or give its full path in the kubeconfig.';
   return new OpsError('InvalidConfig', `The credential plugin ${plugin.command} ${problem}.`, {

@@ -1,0 +1,3 @@
+export * from './run';
+export * from './stop';
+export * from './survivor';
