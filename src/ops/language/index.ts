@@ -6,5 +6,6 @@ export { ANSWER_LASTS_MS, Lookups } from './lookups';
 export * from './navigation';
 export * from './context';
 export * from './symbols';
+export * from './traced';
 export * from './validate';
 export { Workspace } from './workspace';

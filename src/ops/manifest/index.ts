@@ -1,3 +1,4 @@
+export * from './alignment';
 export * from './server-messages';
 export { isUrl } from './download';
 export { readTextFile, unreadable } from './files';
