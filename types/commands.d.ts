@@ -118,6 +118,7 @@ interface Commands {
   openForward: { localPort?: number };
   copyForwardAddress: { localPort?: number };
   stopForward: { localPort?: number };
+  debugCopy: { name?: string; container?: string; command?: string | ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
   checkDrift: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   removeField: { name?: string; steps?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
   addApplication: object;

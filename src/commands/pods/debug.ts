@@ -4,6 +4,8 @@ import { awaitRunning, planDebug, POD, startDebugShell } from '../../ops';
 import { command, onRows, optional, performOne, text, writeOptions } from '../framework';
 import { debugTargetParam, podParam } from './params';
 
+const IMAGE_HINT = 'Its image is the setting kubeops.debug.image.';
+
 export const debug = command({
   id: 'debug',
   title: 'Debug with Ephemeral Container…',
@@ -41,7 +43,7 @@ export const debug = command({
     if (!options.dryRun) {
       const entry = { permit: call.services.policy.permitAfter(plan, ref), container: name };
       await call.work(`Starting ${name} in ${ref.name}`, (signal, report) =>
-        awaitRunning(entry, options.timeout, report, signal),
+        awaitRunning(entry, options.timeout, report, signal, IMAGE_HINT),
       );
       await call.services.use(PodTerminals).open(entry, {
         start: (signal) => startDebugShell(entry, signal),

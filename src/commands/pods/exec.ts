@@ -15,7 +15,7 @@ import {
 import { anyText, command, flag, onRows, optional, required, text, timeLimit } from '../framework';
 import { containerParam, containerAccessParam } from './params';
 
-const commandLine = z
+export const commandLine = z
   .union([text, z.tuple([text], z.string())])
   .meta({ title: 'a non-empty string or list of strings' });
 

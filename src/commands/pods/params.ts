@@ -1,10 +1,13 @@
+import { runOn } from '../../editor/health/remedies';
 import { healthIcon } from '../../editor/ui/health-icon';
+import { offering } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import {
   resolveContainer,
   containersOf,
   CRON_JOB,
   accessContainer,
+  hasCode,
   logPodOf,
   POD,
   POD_SELECTING_KINDS,
@@ -66,7 +69,12 @@ export function containerAccessParam(access: Access): Param<ContainerAccess> {
       const container = await call.value(containerParam);
       const permit = await call.services.policy.permit(cluster, access, ref, call.signal);
       return call.work(`Reading ${ref.name}`, (signal) =>
-        accessContainer(permit, container, signal),
+        accessContainer(permit, container, signal).catch((error: unknown) => {
+          // A failure that is not the server's means that the container does not run.
+          if (!hasCode(error, 'Failed') || error.status) throw error;
+          const copy = runOn('debugCopy', cluster, ref, { container });
+          throw offering(error, { 'Open Terminal in Debug Copy…': copy });
+        }),
       );
     },
   };

@@ -12,11 +12,14 @@ import {
   WORKLOAD_KINDS,
   type Cluster,
   type Diagnosis,
+  type Finding,
   type PageAction,
   type Ref,
 } from '../../ops';
 import type { ArgumentsOf, CommandId } from '../../../types/commands';
 import { runInteractively, type Actions } from '../ui/notify';
+
+const CRASHES: readonly Finding['cause'][] = ['CrashLoop', 'ContainerFailed'];
 
 /** Runs a command on an object, over the connection that it was found through. */
 export function runOn<Id extends CommandId>(
@@ -61,6 +64,19 @@ export async function remediesFor(
     ? []
     : [...resourcesFor(ref, diagnosis), ...(await fixFor(cluster, ref, diagnosis))];
   return [...writes, ...logsFor(ref, diagnosis)];
+}
+
+/** A page has room for one more step than a notification has. */
+export async function pageRemediesFor(
+  cluster: Cluster,
+  ref: Ref,
+  diagnosis: Diagnosis,
+): Promise<PageAction[]> {
+  const remedies = await remediesFor(cluster, ref, diagnosis);
+  const crash = diagnosis.findings.find(({ cause, logs }) => logs && CRASHES.includes(cause));
+  if (!crash || (await cluster.connection.protection()) === 'readOnly') return remedies;
+  const container = crash.logs?.container;
+  return [...remedies, step('Open Terminal in Debug Copy…', 'debugCopy', crash.ref, { container })];
 }
 
 function logsFor(ref: Ref, { findings }: Diagnosis): PageAction[] {

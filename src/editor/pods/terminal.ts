@@ -2,7 +2,13 @@ import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { qualifiedName, toOpsError, type ContainerAccess, type RemoteProcess } from '../../ops';
+import {
+  qualifiedName,
+  toOpsError,
+  type ContainerAccess,
+  type Disposable,
+  type RemoteProcess,
+} from '../../ops';
 import { messageWithHint } from '../ui/notify';
 import { clusterLabel } from '../ui/text';
 import type { Services } from '../window/services';
@@ -19,6 +25,8 @@ interface TerminalSession {
   readonly start: Start;
   /** Absent if it cannot be started again after it has ended. */
   readonly restart?: Start;
+  /** It is disposed of when the terminal closes. */
+  readonly holds?: Disposable;
 }
 
 /** The terminals that are open in containers. */
@@ -36,6 +44,7 @@ export class PodTerminals implements vscode.Disposable {
     const pty = new PodTerminal(`${label} · ${qualifiedName(ref)} · ${container}`, session, () => {
       this.#open.delete(pty);
       listed.dispose();
+      session.holds?.dispose();
     });
     const listed = this.services
       .use(OpenSessions)

@@ -36,6 +36,7 @@ const ABILITIES = {
   ],
   events: [{ verb: 'list', resource: core('events') }],
   createConfigMap: [{ verb: 'create', resource: core('configmaps') }],
+  createPod: [{ verb: 'create', resource: PODS }],
   createSecret: [{ verb: 'create', resource: core('secrets') }],
   createService: [{ verb: 'create', resource: core('services') }],
   createJob: [{ verb: 'create', resource: { group: 'batch', plural: 'jobs' } }],

@@ -30,7 +30,7 @@ export { diagnosisOf } from './wait-error';
 export { awaitRecovery, hasRecovered } from './recovery';
 export { guardAgainstRelapse } from './relapse';
 export { describeWaitGoal, describeExpected, waitFor, type Expectation } from './wait-for';
-export { probeTarget, statusesOf } from './diagnosis/containers';
+export { crashedLately, probeTarget, statusesOf } from './diagnosis/containers';
 export * from './events';
 export { readinessOf } from './readiness';
 export * from './placement';

@@ -27,6 +27,7 @@ export type NoticeCode =
   | 'Overtaken'
   | 'UnmarkedRelease'
   // What else the change does, or does not do.
+  | 'DebugCopy'
   | 'DrainWarning'
   | 'Evicts'
   | 'Hook'

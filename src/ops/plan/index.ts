@@ -20,3 +20,5 @@ export * from './workloads';
 export * from './undo';
 export * from './objects';
 export * from './debug';
+export * from './debug-copy';
+export * from './helper-pod';

@@ -31,6 +31,8 @@ export interface Plan {
   readonly timeouts?: ReadonlyMap<string, number>;
   /** Set if the plan prunes, even when nothing has left its source. */
   readonly orphans?: readonly Orphan[];
+  /** It only deletes what this other plan created for a while. Whoever accepted that is not asked again. */
+  readonly concludes?: Plan;
   /** For `replan`. Its `notices` were added afterwards, and go on each plan that is made from this one. */
   readonly madeFrom?: { readonly inputs: PlanInputs; readonly notices?: readonly Notice[] };
 }

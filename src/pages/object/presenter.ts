@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ToHost, ToPage } from '../../../webview/object/protocol';
-import { remediesFor } from '../../editor/health/remedies';
+import { pageRemediesFor } from '../../editor/health/remedies';
 import { messageWithHint } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import {
@@ -127,7 +127,7 @@ class ObjectPresenter implements Presenter {
         };
         return new Describer(
           cluster,
-          (ref, diagnosis) => remediesFor(cluster, ref, diagnosis),
+          (ref, diagnosis) => pageRemediesFor(cluster, ref, diagnosis),
           history,
           changed,
         );

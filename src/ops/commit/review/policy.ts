@@ -24,7 +24,9 @@ export class Policy {
     signal: AbortSignal,
     reviewer: PlanReviewer = this.reviewer,
   ): Promise<Plan> {
+    const isAgreed = plan.concludes !== undefined && this.#admitted.has(plan.concludes);
     const accepted = await this.#guarding(plan.cluster, plan.title, async (isProtected) => {
+      if (isAgreed) return plan;
       if (!isProtected && !asking) return unlessBlocked(await advise(plan, false, signal));
       return review(plan, { reviewer, isProtected, asking, signal });
     });

@@ -1,5 +1,6 @@
 import { selectionOf, whyNotRunning } from '../../cluster';
-import { containerStatus, qualifiedName, withDeadline, type Pod } from '../../model';
+import { healthOf } from '../../health';
+import { containerStatus, isFinished, qualifiedName, withDeadline, type Pod } from '../../model';
 import {
   containerAccessError,
   startProcess,
@@ -11,30 +12,32 @@ import { SH, startShell } from './shell';
 const FATAL_REASONS =
   /^(ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer|RunContainerError)/;
 
+/** `hint` is for a container that cannot start. */
 export async function awaitRunning(
   entry: ContainerAccess,
   seconds: number,
   report: (message: string) => void,
   signal: AbortSignal,
+  hint?: string,
 ): Promise<void> {
   const { cluster, ref } = entry.permit;
+  let obstacle = 'its pod could not be read';
   const check = (pods: ReadonlyMap<string, Pod>) => {
     const pod = pods.get(qualifiedName(ref));
     if (!pod) throw containerAccessError(entry, 'NotFound', 'is gone with its pod.');
     const { running, waiting, terminated } = containerStatus(pod, entry.container)?.state ?? {};
     if (terminated || FATAL_REASONS.test(waiting?.reason ?? '')) {
       const cause = terminated?.message ?? whyNotRunning(pod, entry.container) ?? '';
-      throw containerAccessError(
-        entry,
-        'Failed',
-        `did not start: ${cause}.`,
-        'Its image is the setting kubeops.debug.image.',
-      );
+      throw containerAccessError(entry, 'Failed', `did not start: ${cause}.`, hint);
     }
-    if (waiting?.reason) report(waiting.reason);
-    return running;
+    if (running) return running;
+    obstacle = healthOf(pod).reason;
+    if (isFinished(pod)) throw containerAccessError(entry, 'Failed', `did not start: ${obstacle}.`);
+    report(waiting?.reason ?? obstacle);
+    return undefined;
   };
-  const late = () => containerAccessError(entry, 'Timeout', `did not start within ${seconds} s.`);
+  const late = () =>
+    containerAccessError(entry, 'Timeout', `did not start within ${seconds} s: ${obstacle}.`);
   await withDeadline(seconds, late, signal, (signal) =>
     cluster.store.until(selectionOf<Pod>(ref), check, signal),
   );

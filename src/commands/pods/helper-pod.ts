@@ -1,0 +1,47 @@
+import { helperPodRemover } from '../../editor/pods/helper-pods';
+import {
+  awaitRunning,
+  OpsError,
+  type ContainerAccess,
+  type Disposable,
+  type HelperPodPlan,
+  type Outcome,
+} from '../../ops';
+import { performOne, type Call } from '../framework';
+
+/** A helper pod that runs. Disposing of it deletes the pod. */
+export interface HelperPod extends Disposable {
+  readonly outcome: Outcome;
+  readonly entry: ContainerAccess;
+}
+
+interface Starting {
+  /** The label of the review's button. */
+  readonly action: string;
+  readonly timeout: number;
+  /** What to look at if its container does not start. */
+  readonly hint?: string;
+}
+
+/** Reviews and creates a helper pod, and waits until its container runs. If that fails, the pod is deleted. */
+export async function startHelperPod(
+  call: Call,
+  planned: HelperPodPlan,
+  { action, timeout, hint }: Starting,
+): Promise<HelperPod> {
+  const { plan, ref, container } = planned;
+  const review = { by: 'dialog', action } as const;
+  const outcome = await performOne(call, plan, { dryRun: false, wait: false, timeout, review });
+  if (!outcome) throw new OpsError('Failed', `${plan.title}: nothing was created.`);
+  const remover = helperPodRemover(call.services, planned, outcome);
+  const entry = { permit: call.services.policy.permitAfter(plan, ref), container };
+  try {
+    await call.work(`Starting ${ref.name}`, (signal, report) =>
+      awaitRunning(entry, timeout, report, signal, hint),
+    );
+  } catch (error) {
+    remover.dispose();
+    throw error;
+  }
+  return { outcome, entry, dispose: () => void remover.dispose() };
+}

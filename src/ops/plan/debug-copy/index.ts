@@ -1,0 +1,2 @@
+export * from './plan';
+export { WAITING_SHELL } from './spec';
