@@ -103,7 +103,7 @@ function createAdapter(read: Read, slot: number, nodes: number): (url: URL) => P
       searchParams.get('fieldSelector'),
       name && `metadata.name=${name}`,
       namespace && `metadata.namespace=${namespace}`,
-      plural === 'pods' && 'status.phase=Running',
+      plural === 'pods' && 'status.phase=Running,spec.nodeName!=',
     ];
     const query = new URLSearchParams({
       labelSelector: searchParams.get('labelSelector') ?? '',

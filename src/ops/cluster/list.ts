@@ -39,13 +39,28 @@ export function collectionRequest<T extends Item>({ resource, selection, reader 
   };
 }
 
-interface ListMeta {
-  readonly continue?: string;
-  readonly resourceVersion?: string;
-  readonly remainingItemCount?: number;
+/** A list or a Table. */
+interface Listed {
+  readonly metadata?: {
+    readonly continue?: string;
+    readonly resourceVersion?: string;
+    readonly remainingItemCount?: number;
+  };
+  readonly items?: readonly unknown[] | null;
+  readonly rows?: readonly unknown[] | null;
 }
 
-/** `expected` keeps the first page small for a caller who may not want the rest. */
+interface Answered {
+  readonly first: boolean;
+  readonly body: Listed;
+  /** Of its text. */
+  readonly length: number;
+}
+
+/**
+ * The server works on the next page while this one is taken in. `expected` is for a caller who may
+ * not want the rest: it keeps the first page small, and nothing is asked for ahead.
+ */
 export async function* listPages<T extends Item>(
   params: ListParams<T>,
   signal: AbortSignal,
@@ -53,25 +68,31 @@ export async function* listPages<T extends Item>(
 ): AsyncGenerator<Page<T>> {
   const { transport, reader } = params;
   const request = collectionRequest(params);
-  let limit = Math.min(expected, params.selection.pageSize ?? PAGE_SIZE);
-  let token: string | undefined;
-  for (let restarts = 0; ;) {
+  let restarts = 0;
+  const read = async (limit: number, token?: string): Promise<Answered> => {
     const query = { ...request.query, limit, continue: token };
-    const answer = await requestJson(transport, { ...request, query, signal }).catch(
-      (error: unknown) => {
-        if (!token || !hasHttpStatus(error, 410) || ++restarts > MOST_RESTARTS) throw error;
-      },
-    );
-    const first = !token;
-    const { metadata = {} } = (answer?.body ?? {}) as { metadata?: ListMeta };
-    token = metadata.continue;
-    if (!answer) continue;
-    if (limit > PAGE_SIZE) await breathe();
-    const items = reader.page(answer.body);
-    const { resourceVersion = '', remainingItemCount: remaining } = metadata;
-    yield { first, last: !token, items, resourceVersion, remaining };
+    try {
+      const { body, text } = await requestJson(transport, { ...request, query, signal });
+      return { first: !token, body: (body ?? {}) as Listed, length: text.length };
+    } catch (error) {
+      if (!token || !hasHttpStatus(error, 410) || ++restarts > MOST_RESTARTS) throw error;
+      return read(limit);
+    }
+  };
+  let answer = await read(Math.min(expected, params.selection.pageSize ?? PAGE_SIZE));
+  for (;;) {
+    const { first, body, length } = answer;
+    const { continue: token, resourceVersion = '', remainingItemCount } = body.metadata ?? {};
+    const itemLength = length / Math.max(1, (body.items ?? body.rows ?? []).length);
+    const readNext = () => read(pageSize(transport.roundTripMs, itemLength), token);
+    const ahead = token && expected === Infinity ? readNext() : undefined;
+    // Its failure is met below, unless the caller leaves first.
+    ahead?.catch(() => undefined);
+    if (ahead) await breathe();
+    const items = reader.page(body);
+    yield { first, last: !token, items, resourceVersion, remaining: remainingItemCount };
     if (!token) return;
-    limit = pageSize(transport.roundTripMs, answer.text.length / (items.length || 1));
+    answer = await (ahead ?? readNext());
   }
 }
 

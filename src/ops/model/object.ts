@@ -90,15 +90,20 @@ function stepsOf(pattern: string): readonly string[] {
 export function valuesAt(root: unknown, pattern: string, start: FieldPath = []): Located[] {
   const steps = stepsOf(pattern);
   const found: Located[] = [];
-  const visit = (value: unknown, path: FieldPath): void => {
-    const step = steps[path.length - start.length];
-    if (step === undefined) found.push({ value, path });
-    else if (step !== '[]') {
-      const child = valueAt(value, [step]);
-      if (child !== undefined) visit(child, [...path, step]);
-    } else if (Array.isArray(value)) value.forEach((item, index) => visit(item, [...path, index]));
+  const path = [...start];
+  const enter = (value: unknown, step: string | number): void => {
+    if (value === undefined) return;
+    path.push(step);
+    visit(value);
+    path.pop();
   };
-  visit(valueAt(root, start), start);
+  const visit = (value: unknown): void => {
+    const step = steps[path.length - start.length];
+    if (step === undefined) found.push({ value, path: [...path] });
+    else if (step !== '[]') enter(valueAt(value, [step]), step);
+    else if (Array.isArray(value)) value.forEach(enter);
+  };
+  visit(valueAt(root, start));
   return found;
 }
 

@@ -61,16 +61,21 @@ const PEOPLE = ['User', 'Group'];
  */
 export function referencesOf(object: TypeRef, namespace?: string): Reference[] {
   const home = namespaceOf(object) ?? namespace;
-  const own = BY_KIND.flatMap(({ from, fields }) => (isAmong(object, from) ? fields : []));
-  const read = (fields: readonly ReferenceField[], start: FieldPath) =>
-    valueAt(object, start) === undefined
-      ? []
-      : fields.flatMap((field) =>
-          textsAt(object, field.name, start).flatMap(
-            (name) => referenceAt(object, field, name, home) ?? [],
-          ),
-        );
-  return [...read([OWNERS, ...own], []), ...read(IN_POD_SPEC, podSpecPath(object))];
+  const references: Reference[] = [];
+  // This runs for every pod of a cluster, where nested `flatMap`s would take most of the time.
+  const read = (fields: readonly ReferenceField[], start: FieldPath) => {
+    if (valueAt(object, start) === undefined) return;
+    for (const field of fields) {
+      for (const name of textsAt(object, field.name, start)) {
+        const reference = referenceAt(object, field, name, home);
+        if (reference) references.push(reference);
+      }
+    }
+  };
+  read([OWNERS], []);
+  for (const { from, fields } of BY_KIND) if (isAmong(object, from)) read(fields, []);
+  read(IN_POD_SPEC, podSpecPath(object));
+  return references;
 }
 
 function referenceAt(
