@@ -1,5 +1,5 @@
 import { resolvePlain, type Span } from '../manifest';
-import { isRecord } from '../model';
+import { AliasBudget, isRecord, MAX_DEPTH } from '../model';
 
 /**
  * A value and where it is written. Unlike the reader of manifests, a sketch never fails and takes
@@ -16,8 +16,6 @@ export interface Sketch extends Span {
   readonly isBare?: boolean;
 }
 
-const DEEPEST = 200;
-
 const SPACE = /\s*/y;
 /** Space, comments, and a template's actions at the end of a line. */
 const BLANK = /(?:\s+|#.*|\{[{%].*[%}]\}(?=[ \t]*$))*/my;
@@ -31,29 +29,37 @@ const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*(?:''[^']*)*'/sy;
 const PLAIN = /\S+(?:[ \t]+[^\s#]\S*)*/y;
 const PLAIN_IN_FLOW = /(?:[^\s,[\]{}:]+|:(?![\s,[\]{}]|$)|[ \t]+(?=[^\s#,[\]{}:]))+/y;
 
-/** One document of a text. */
+/** One document of a text. One whose aliases are beyond the limits is empty, as no reader takes it. */
 export function sketch(text: string, { start, end }: Span): Sketch {
-  return new Sketcher(text.slice(start, end), start).block(-1, 0, false);
+  const sketcher = new Sketcher(text.slice(start, end), start);
+  const root = sketcher.block(-1, 0, false);
+  return sketcher.isRefused
+    ? { start, end: start, style: 'plain', value: null, children: [] }
+    : root;
 }
 
 class Sketcher {
+  isRefused = false;
   #at = 0;
   #lineStart = 0;
   /** Where the first token of the current line is. */
   #indentEnd = 0;
   readonly #anchors = new Map<string, unknown>();
+  readonly #aliases: AliasBudget;
 
   constructor(
     private readonly text: string,
     private readonly offset: number,
-  ) {}
+  ) {
+    this.#aliases = new AliasBudget().startDocument(text.length);
+  }
 
   /** The value after a key or a dash, which is at the column `parent`. */
   block(parent: number, depth: number, isOfKey: boolean): Sketch {
     const hasEnded = () =>
       this.#isOutside(parent) && !(isOfKey && this.#column === parent && this.#sees(DASH));
     return this.#anchored(hasEnded, () => {
-      if (depth > DEEPEST) return this.#scalar(REST_OF_LINE, parent);
+      if (depth > MAX_DEPTH) return this.#scalar(REST_OF_LINE, parent);
       if (this.#startsLine || !isOfKey) {
         if (this.#sees(DASH)) return this.#list(parent, depth + 1);
         if (this.#sees(KEY) || this.#isBareKey()) return this.#map(depth + 1);
@@ -131,7 +137,7 @@ class Sketcher {
       this.#anchored(
         () => isLeftOpen() || this.#isAt(',]}'),
         () =>
-          this.#isAt('[{') && depth <= DEEPEST
+          this.#isAt('[{') && depth <= MAX_DEPTH
             ? this.#flow(parent, depth + 1)
             : this.#scalar(this.#isAt('[{') ? REST_OF_LINE : PLAIN_IN_FLOW, -1),
       );
@@ -159,8 +165,14 @@ class Sketcher {
     }
     const written = this.#take(plain);
     return written.startsWith('*')
-      ? this.#leaf(start, 'alias', this.#anchors.get(written.slice(1)))
+      ? this.#leaf(start, 'alias', this.#aliased(written.slice(1)))
       : this.#leaf(start, 'plain', resolvePlain(written));
+  }
+
+  #aliased(anchor: string): unknown {
+    const value = this.#anchors.get(anchor);
+    this.isRefused ||= !this.#aliases.affords(value);
+    return this.isRefused ? undefined : value;
   }
 
   /** A plain scalar, which may go on in the lines below. */

@@ -1,7 +1,6 @@
 import { OpsError, type SourceLocation } from '../model';
 
 export const MAX_SOURCE_BYTES = 64 * 1024 * 1024;
-export const MAX_DEPTH = 200;
 /** Ends the file name of a place in generated text. */
 export const RENDERED = ' (rendered)';
 

@@ -8,6 +8,7 @@ const MARK = `int64:${Math.random().toString(36).slice(2)}:`;
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, 'g');
 const MAY_HOLD_INT64 = /(?:^|[:,[])\s*-?\d{16}/;
 const QUOTE_OR_NUMBER = /"|-?\d[\d.eE+-]*/g;
+const DEEPEST = 500;
 
 export function parseJson(text: string): unknown {
   if (!MAY_HOLD_INT64.test(text)) return JSON.parse(text);
@@ -36,6 +37,25 @@ function endOfString(text: string, openingQuote: number): number {
   let at = openingQuote + 1;
   while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
   return at + 1;
+}
+
+/**
+ * Why a text is not to be parsed, as the end of a sentence about it. Three characters make a value
+ * of sixty bytes, and code that walks a value needs a frame of the stack for each level.
+ */
+export function excessOfJson(text: string, mostValues: number): string | undefined {
+  const marks = /["[\]{},]/g;
+  let [values, depth] = [0, 0];
+  while (marks.test(text)) {
+    const mark = text[marks.lastIndex - 1];
+    if (mark === '"') marks.lastIndex = endOfString(text, marks.lastIndex - 1);
+    else if (mark === ']' || mark === '}') depth--;
+    else if (++values > mostValues)
+      return `has more than the limit of ${mostValues / 1e6} million values`;
+    else if (mark !== ',' && ++depth > DEEPEST)
+      return `is nested deeper than the limit of ${DEEPEST} levels`;
+  }
+  return undefined;
 }
 
 export function stringifyJson(value: unknown, indent?: number): string {

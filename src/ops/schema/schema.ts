@@ -124,8 +124,9 @@ function textOf(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
+/** Each once: a starter would otherwise multiply a field that is required twice at every level. */
 function textsOf(value: unknown): string[] {
-  return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+  return Array.isArray(value) ? [...new Set(value.filter((item) => typeof item === 'string'))] : [];
 }
 
 function once<T>(make: () => T): () => T {

@@ -6,6 +6,7 @@ import {
   isSecretMask,
   listSome,
   parseQuantity,
+  shorten,
   stringifyJson,
   valueAt,
   type FieldPath,
@@ -39,12 +40,15 @@ const GATED_FIELDS = ['stopSignal', 'procMount', 'supplementalGroupsPolicy'];
 const IN_BYTES = /(?:memory|storage|sizeLimit)$/;
 /** No one means fewer bytes than this, but the server prints 1.2Gi as 1288490188800m. */
 const FEWEST_BYTES = 1000;
+/** Far more than are shown. With aliases, a short text can have millions. */
+const MOST_FAULTS = 5000;
+const LONGEST_CHOICE = 100;
 
 /** `origin` says whose schema it is. */
 export function fieldFaults(object: object, root: Schema, origin: string): Fault[] {
   const faults: Fault[] = [];
   const visit = (value: unknown, schema: Schema | undefined, path: FieldPath): void => {
-    if (!schema || value === null || isPlaceholder(value)) return;
+    if (!schema || value === null || isPlaceholder(value) || faults.length > MOST_FAULTS) return;
     // Go also reads bytes from a list of numbers.
     if (schema.format === 'byte' && Array.isArray(value)) return;
     if (!FITS[schema.type](value)) {
@@ -108,6 +112,12 @@ export function missingField(path: FieldPath): Fault {
   return { code: 'missing-field', severity: 'error', message, path };
 }
 
+function briefly(choice: unknown): string {
+  if (Array.isArray(choice)) return '[…]';
+  if (isRecord(choice)) return '{…}';
+  return isText(choice) ? choice : stringifyJson(choice);
+}
+
 function scalarFaults(value: unknown, schema: Schema, path: FieldPath): Fault[] {
   const bad = (message: string, meant?: string): Fault[] => [
     { code: 'bad-value', severity: 'error', message: message + didYouMean(meant), path, meant },
@@ -115,8 +125,9 @@ function scalarFaults(value: unknown, schema: Schema, path: FieldPath): Fault[] 
   const key = String(path.at(-1));
   // To a built-in kind, empty text is no value.
   if (schema.enum && value !== '' && !schema.enum.some((each) => isDeepStrictEqual(each, value))) {
-    const allowed = schema.enum.map((each) => (isText(each) ? each : stringifyJson(each)));
-    const message = `${fieldLabelOf(path)} must be one of ${listSome(allowed.filter(Boolean), 12)}.`;
+    const allowed = schema.enum.map(briefly);
+    const shown = allowed.filter(Boolean).map((each) => shorten(each, LONGEST_CHOICE));
+    const message = `${fieldLabelOf(path)} must be one of ${listSome(shown, 12)}.`;
     const meant = isText(value) ? closestTo(value, allowed) : undefined;
     const severity = GATED_FIELDS.includes(key) ? 'warning' : 'error';
     return bad(message, meant).map((fault) => ({ ...fault, severity }));

@@ -49,9 +49,15 @@ function selectorFaults(object: TypeRef): Fault[] {
 }
 
 function partFaults(object: TypeRef): Fault[] {
+  // With aliases, a short text has thousands of mounts of thousands of volumes.
+  const known = new Map<unknown, { names: Set<string>; isOpen: boolean }>();
   return innerReferencesOf(object).flatMap(({ to, value, path, declared }): Fault[] => {
-    const names = declared.map((each) => each.value);
-    if (names.includes(value) || [value, ...names].some(isPlaceholder)) return [];
+    const { names, isOpen } = known.get(declared) ?? {
+      names: new Set(declared.map((each) => each.value)),
+      isOpen: declared.some((each) => isPlaceholder(each.value)),
+    };
+    known.set(declared, { names, isOpen });
+    if (isOpen || names.has(value) || isPlaceholder(value)) return [];
     const meant = closestTo(value, names);
     const lack = to === 'volume' ? 'The pod has no volume' : 'The container has no port';
     const message = `${lack} named "${value}".${didYouMean(meant)}`;

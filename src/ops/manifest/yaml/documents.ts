@@ -1,6 +1,6 @@
-import { hasCode, type OpsError } from '../../model';
+import { AliasBudget, hasCode, type OpsError } from '../../model';
 import { refuseIfTooLarge, type Source, type SourceWarning } from '../source';
-import { Evaluator, type Expansion } from './evaluate';
+import { Evaluator } from './evaluate';
 import { readJsonStream } from './json-stream';
 import { readOrdinary } from './ordinary';
 import {
@@ -24,7 +24,7 @@ const SEPARATOR = /(?<=^\uFEFF?|[\r\n])---([^\r\n]*)(?:\r\n?|\n)?/g;
 export function* readDocuments(source: Source): Generator<ReadDocument> {
   const { text } = source;
   refuseIfTooLarge(text.length, source.file);
-  const expansion: Expansion = { size: 0 };
+  const aliases = new AliasBudget();
   let start = text.startsWith('\uFEFF') ? 1 : 0;
 
   const json = readJsonStream(text, start);
@@ -32,20 +32,20 @@ export function* readDocuments(source: Source): Generator<ReadDocument> {
     for (const { value, hasDuplicates, ...span } of json) {
       const document = { source, ...span };
       // Only the slower reader can say where the duplicates are.
-      if (hasDuplicates) yield* readYaml(document, expansion);
+      if (hasDuplicates) yield* readYaml(document, aliases);
       else yield { document, value, warnings: lostCharacters(document) };
     }
     return;
   }
 
   for (const { index, 0: line, 1: rest = '' } of text.matchAll(SEPARATOR)) {
-    yield* readYaml({ source, start, end: index }, expansion);
+    yield* readYaml({ source, start, end: index }, aliases);
     start = index + line.length;
     if (/^\s*(?:#|$)/.test(rest)) continue;
     const document = { source, start: index, end: start };
     yield { document, error: invalidIn(document, 3, 'Only a comment may follow --- on its line.') };
   }
-  yield* readYaml({ source, start, end: text.length }, expansion);
+  yield* readYaml({ source, start, end: text.length }, aliases);
 }
 
 /** In characters, without reading any. */
@@ -56,7 +56,7 @@ export function longestDocument(text: string): number {
   return Math.max(longest, text.length - start);
 }
 
-function* readYaml(document: DocumentText, expansion: Expansion): Generator<ReadDocument> {
+function* readYaml(document: DocumentText, aliases: AliasBudget): Generator<ReadDocument> {
   if (document.start === document.end) return;
   try {
     refuseControlCharacters(document);
@@ -66,7 +66,7 @@ function* readYaml(document: DocumentText, expansion: Expansion): Generator<Read
       return;
     }
     const { root, ignoredFrom } = parseSyntax(document);
-    const evaluator = new Evaluator(document, expansion);
+    const evaluator = new Evaluator(document, aliases.startDocument(document.end - document.start));
     const value = evaluator.value(root);
     const warnings = [...lostCharacters(document), ...evaluator.warnings];
     if (ignoredFrom !== undefined) {

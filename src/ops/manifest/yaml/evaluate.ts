@@ -7,23 +7,24 @@ import {
   type Scalar,
   type YAMLMap,
 } from 'yaml';
-import { isRecord, NO_BREAK_SPACE } from '../../model';
-import { MAX_DEPTH, MAX_SOURCE_BYTES, type SourceWarning } from '../source';
+import {
+  ALIAS_IN_ITS_ANCHOR,
+  ALIAS_WITHOUT_ANCHOR,
+  isRecord,
+  MAX_DEPTH,
+  NO_BREAK_SPACE,
+  VALUE_SIZE,
+  type AliasBudget,
+} from '../../model';
+import type { SourceWarning } from '../source';
 import { keyText, resolvePlain, resolveTagged, type ScalarValue } from './scalars';
 import { invalidIn, tooDeep, warningIn, type DocumentText } from './syntax';
-
-/** Roughly the bytes that aliases have stood for so far, in all documents of a source. */
-export interface Expansion {
-  size: number;
-}
 
 interface Anchored {
   readonly value: unknown;
   readonly size: number;
   readonly height: number;
 }
-
-const NODE_SIZE = 32;
 
 function isMergeKey(node: unknown): boolean {
   return isScalar(node) && node.value === '<<' && node.type === 'PLAIN';
@@ -39,7 +40,7 @@ export class Evaluator {
 
   constructor(
     private readonly document: DocumentText,
-    private readonly expansion: Expansion,
+    private readonly aliases: AliasBudget,
   ) {}
 
   value(node: ParsedNode | null, depth = 0): unknown {
@@ -69,7 +70,7 @@ export class Evaluator {
   }
 
   #content(node: Exclude<ParsedNode, Alias.Parsed>, depth: number): unknown {
-    this.#reach(node, depth, NODE_SIZE);
+    this.#reach(node, depth, VALUE_SIZE);
     if (isScalar(node)) return this.#scalar(node);
     if (isMap(node)) return this.#map(node, depth + 1);
     return node.items.map((item) => this.value(item, depth + 1));
@@ -86,17 +87,12 @@ export class Evaluator {
     if (!anchored) {
       throw this.#invalid(
         node,
-        this.#anchors.has(node.source)
-          ? 'This alias is inside its own anchor.'
-          : 'This alias has no anchor before it. A value that starts with * needs quotes.',
+        this.#anchors.has(node.source) ? ALIAS_IN_ITS_ANCHOR : ALIAS_WITHOUT_ANCHOR,
       );
     }
     this.#reach(node, depth + anchored.height, anchored.size);
-    this.expansion.size += anchored.size;
-    if (this.expansion.size > MAX_SOURCE_BYTES) {
-      const limit = MAX_SOURCE_BYTES / 2 ** 20;
-      throw this.#invalid(node, `Aliases expand to more than the limit of ${limit} MB.`);
-    }
+    const excess = this.aliases.spend(anchored.size);
+    if (excess) throw this.#invalid(node, excess);
     return anchored.value;
   }
 

@@ -1,5 +1,5 @@
-import { isRecord, parseJson } from '../../model';
-import { MAX_DEPTH, type Span } from '../source';
+import { isRecord, MAX_DEPTH, parseJson } from '../../model';
+import type { Span } from '../source';
 
 interface JsonValue extends Span {
   readonly value: unknown;

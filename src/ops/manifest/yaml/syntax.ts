@@ -1,6 +1,6 @@
 import { Composer, Parser, type CST, type ParsedNode, type YAMLError } from 'yaml';
-import { pastingFault } from '../../model';
-import { invalidAt, locationAt, MAX_DEPTH, type Source, type Span } from '../source';
+import { MAX_DEPTH, pastingFault, TOO_DEEP } from '../../model';
+import { invalidAt, locationAt, type Source, type Span } from '../source';
 import { lex } from './lexer';
 
 /** One document of a source. Offsets in its syntax tree count from `start`. */
@@ -36,7 +36,7 @@ export function invalidIn(document: DocumentText, offset: number, reason: string
 }
 
 export function tooDeep(document: DocumentText, offset: number) {
-  return invalidIn(document, offset, `Nested deeper than the limit of ${MAX_DEPTH} levels.`);
+  return invalidIn(document, offset, TOO_DEEP);
 }
 
 export function refuseControlCharacters(document: DocumentText): void {

@@ -19,6 +19,8 @@ export function readDataDocument({ kind, apiVersion }: TypeRef, source: Source):
     merge: true,
     uniqueKeys: false,
     logLevel: 'error',
+    // `parseValue` has held them to the limit.
+    maxAliasCount: -1,
   } as const;
   const written = parse(source.text, options) as Record<string, unknown>;
 
