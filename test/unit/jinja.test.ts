@@ -109,6 +109,25 @@ describe('variables', () => {
       location: { file: 'v.yaml', line },
     });
   });
+
+  test.each([
+    ['```yaml\na: 1\n```\n', 1, 'This is a Markdown fence'],
+    ['a: 1\n```\n', 2, 'This is a Markdown fence'],
+    ['```json\n{"a": 1}\n```\n', 1, 'This is a Markdown fence'],
+    ['a:\u00a01\n', 1, 'This line has a no-break space'],
+    ['a: 1\nb:\u00a02\nc: 3\n', 2, 'This line has a no-break space'],
+    ['a:\n\u00a0\u00a0b: 1\n', 2, 'This line has a no-break space'],
+  ])('%j is told what was pasted along', async (text, line, words) => {
+    expect(await errorOf(readVariables({ text, file: 'v.yaml' }))).toMatchObject({
+      message: expect.stringContaining(words),
+      location: { line },
+    });
+  });
+
+  test('a no-break space in a value is kept', async () => {
+    const context = await readVariables({ text: 'a: 1\u00a0km' });
+    expect((await renderTemplate({ text: '{{ a }}' }, context)).text).toBe('1\u00a0km');
+  });
 });
 
 describe('faults', () => {
@@ -139,7 +158,7 @@ describe('faults', () => {
       '2 million steps',
     ],
     ['{{ range(10 ** 10) }}', 'limit of 2 million'],
-    ["{{ 'a' * 10 ** 10 }}", 'limit of 64 MB'],
+    ["{{ 'a' * 10 ** 10 }}", 'limit of 4 MB'],
     ['{{ 9 ** (9 ** 9) }}', 'too large'],
     ['{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}', 'without end'],
     ['{% set l = [] %}{% do l.append(l) %}{{ l }}', 'without end'],

@@ -103,7 +103,9 @@ export class Redactor {
     ]);
     const all = [...texts, ...read.flatMap((each) => ('value' in each ? each.value : []))];
     // Only a parser knows what an escape or a folded line comes to.
-    const values = await Promise.allSettled(all.map(async (text) => readVariables({ text })));
+    const values = await Promise.allSettled(
+      all.map(async (text) => readVariables({ text }, { isLenient: true })),
+    );
     const known = [parsed, typeof chart === 'object' && chart.values];
     return [
       ...all.flatMap(valuesInText),

@@ -1,5 +1,6 @@
 import { fail, TemplateError } from './error';
 import type { Library } from './library';
+import { made, refuseIfTooLong, spend } from './limits';
 import { itemOf, methodOf, or } from './python/methods';
 import { COMPARISONS, operate, sliceOf } from './python/operators';
 import { strOf } from './python/text';
@@ -12,7 +13,6 @@ import {
   mappingOf,
   NOTHING,
   refuse,
-  refuseIfTooLong,
   tuple,
   Undefined,
   unpackSequence,
@@ -28,8 +28,6 @@ import type {
   AssignmentTarget,
 } from './syntax/tree';
 
-/** A line of a template takes a few. It ends a loop that would not. */
-const MOST_STEPS = 2_000_000;
 const STEPS_OF_A_ROUND = 4;
 
 /** What all the texts of one render share. */
@@ -38,7 +36,6 @@ export interface JinjaEnvironment {
   readonly variable: (name: string) => PythonValue | undefined;
   /** What `{{ none }}` prints. */
   readonly none: string;
-  steps: number;
 }
 
 interface Scope {
@@ -67,6 +64,7 @@ export class Interpreter {
   render(statements: readonly Statement[], scope = inside()): string {
     const output = { text: '' };
     this.#run(statements, scope, output);
+    refuseIfTooLong(output.text.length, 'output');
     return output.text;
   }
 
@@ -77,9 +75,7 @@ export class Interpreter {
   /** Counts a step, and gives its place to a fault that has none. */
   #step<T>(at: number, work: () => T): T {
     try {
-      if (++this.#environment.steps > MOST_STEPS) {
-        fail(`The template takes more than the limit of ${MOST_STEPS / 1e6} million steps.`);
-      }
+      spend(1);
       return work();
     } catch (error) {
       if (error instanceof TemplateError) error.at ??= at;
@@ -87,19 +83,10 @@ export class Interpreter {
     }
   }
 
-  /** A new list or text costs steps by its length, which bounds the memory. */
-  #made(value: PythonValue): PythonValue {
-    if (typeof value !== 'string' && !Array.isArray(value)) return value;
-    const isText = typeof value === 'string';
-    refuseIfTooLong(value.length, isText ? 'text' : 'list');
-    this.#environment.steps += value.length / (isText ? 512 : 16);
-    return value;
-  }
-
   #run(statements: readonly Statement[], scope: Scope, output: Output): Jump {
     for (const statement of statements) {
       const jump = this.#step(statement.at, () => {
-        refuseIfTooLong(output.text.length, 'text');
+        refuseIfTooLong(output.text.length, 'output');
         return this.#execute(statement, scope, output);
       });
       if (jump) return jump;
@@ -197,7 +184,7 @@ export class Interpreter {
         .set('nextitem', or(items[index + 1], new Undefined('loop.nextitem')));
       const inner = scopeOf(items[index] ?? null);
       inner.names.set('loop', state);
-      this.#environment.steps += STEPS_OF_A_ROUND;
+      spend(STEPS_OF_A_ROUND);
       if (this.#run(loop.body, inner, output) === 'break') break;
     }
     return undefined;
@@ -230,7 +217,7 @@ export class Interpreter {
         return this.#member(valueOf(node.of), valueOf(node.key), node);
       case 'slice': {
         const bounds = node.bounds.map((bound) => (bound ? valueOf(bound) : null));
-        return this.#made(sliceOf(valueOf(node.of), bounds));
+        return made(sliceOf(valueOf(node.of), bounds));
       }
       case 'call':
         return this.#call(this.#callee(node.of, scope), [], node.args, scope);
@@ -248,7 +235,7 @@ export class Interpreter {
         return isTruthy(left) === (node.type === 'or') ? left : valueOf(node.right);
       }
       case 'operation':
-        return this.#made(operate(node.operator, valueOf(node.left), valueOf(node.right)));
+        return made(operate(node.operator, valueOf(node.left), valueOf(node.right)));
       case 'comparison': {
         let left = valueOf(node.first);
         return node.rest.every(([how, right]) => COMPARISONS[how](left, (left = valueOf(right))));
@@ -258,7 +245,7 @@ export class Interpreter {
         return chosen ? valueOf(chosen) : NOTHING;
       }
       case 'captured':
-        return this.render(node.body, inside(scope));
+        return made(this.render(node.body, inside(scope)));
       case 'macro':
         return this.#macro(node, scope);
     }
@@ -299,11 +286,11 @@ export class Interpreter {
     for (const { name, value: expression } of written) {
       const value = this.evaluate(expression, scope);
       if (name === '**') mappingOf(value).forEach((item, key) => keywords.set(strOf(key), item));
-      else if (name === '*') args = args.concat(iterate(value));
+      else if (name === '*') args = made(args.concat(iterate(value)));
       else if (name) keywords.set(name, value);
       else args.push(value);
     }
-    return this.#made(callee(args, keywords));
+    return made(callee(args, keywords));
   }
 
   #macro({ parameters, body }: Macro, scope: Scope): Callable {

@@ -1,18 +1,15 @@
-import { runInNewContext } from 'node:vm';
 import type { TemplateDialect } from '../model';
 import { fail, TemplateError } from './error';
 import { Interpreter, type JinjaEnvironment } from './interpreter';
 import { libraryWith } from './library';
 import { GLOBALS } from './library/globals';
 import { SALT_OVERRIDES, saltGlobals } from './library/salt';
+import { made, withinLimits } from './limits';
 import { entryOf } from './python/signature';
 import { Undefined, type PythonValue } from './python/values';
 import type { Spacing } from './syntax/lexer';
 import { parseTemplate } from './syntax/statements';
 import { valueOf, type TemplateContext } from './variables';
-
-/** Steps do not count the time within one, such as that of a regular expression. */
-const LONGEST_SECONDS = 10;
 
 const JINJA = { trimBlocks: false, none: 'None', nestedTemplates: false, library: libraryWith({}) };
 
@@ -47,7 +44,7 @@ export function renderJinja(text: string, context: TemplateContext, dialect: Tem
     return known.get(name);
   };
   const globals = { ...GLOBALS, ...saltGlobals((name) => variable(name) ?? null) };
-  const environment: JinjaEnvironment = { library, none, variable, steps: 0 };
+  const environment: JinjaEnvironment = { library, none, variable };
   return withinLimits(() =>
     new Interpreter(text, environment).render(parseTemplate(text, header.length, spacing)),
   );
@@ -65,26 +62,12 @@ function expandVariable(
     const statements = parseTemplate(text, 0, spacing);
     const interpreter = new Interpreter(text, environment);
     const [only] = statements;
-    if (statements.length > 1 || only?.type !== 'print') return interpreter.render(statements);
+    if (statements.length > 1 || only?.type !== 'print')
+      return made(interpreter.render(statements));
     const value = interpreter.evaluate(only.value);
     return value instanceof Undefined ? new Undefined(value.name) : value;
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
     return fail(`In the variable "${name}": ${error.message}`, undefined, error.hint);
-  }
-}
-
-function withinLimits(render: () => string): string {
-  try {
-    // This is the one way to stop code that never yields. It is no sandbox, and runs only ours.
-    return runInNewContext('render()', { render }, { timeout: LONGEST_SECONDS * 1000 }) as string;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') {
-      fail(`The template takes more than the limit of ${LONGEST_SECONDS} s.`);
-    }
-    if (error instanceof RangeError) {
-      fail('The template calls itself without end, or has a size or a number out of range.');
-    }
-    throw error;
   }
 }

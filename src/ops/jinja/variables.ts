@@ -1,4 +1,4 @@
-import { isRecord } from '../model';
+import { isRecord, NO_BREAK_SPACE, pastingFault } from '../model';
 import { fail } from './error';
 import { isJson, loadJson } from './python/json';
 import { loadOneYaml } from './python/load-yaml';
@@ -18,13 +18,27 @@ class FileVariable {
 }
 
 /** The variables of a YAML or JSON text, as Ansible reads them. */
-export function parseVariables(text: string): TemplateContext {
+export function parseVariables(text: string, { isLenient = false } = {}): TemplateContext {
   const literals = new Set<string>();
   const data = isJson(text) ? loadJson(text) : loadOneYaml(text, (each) => literals.add(each));
-  if (data !== null && !isDict(data)) fail('The file must contain a map of variables.', 0);
+  if (data !== null && !isDict(data))
+    fail(pastingFault(text, 0) ?? 'The file must contain a map of variables.', 0);
+  const pasted = !isLenient && isDict(data) ? indentedByPasting(data, text) : -1;
+  if (pasted >= 0) fail(NO_BREAK_SPACE, pasted);
   return Object.fromEntries(
     [...(data ?? [])].map(([name, value]) => [strOf(name), new FileVariable(value, literals)]),
   );
+}
+
+/** A line that no-break spaces indent parses, as a key of the map around it that starts with them. */
+function indentedByPasting(data: PythonValue, text: string): number {
+  const keysIn = (value: PythonValue): PythonValue[] => {
+    if (Array.isArray(value)) return value.flatMap(keysIn);
+    return isDict(value) ? [...value.keys(), ...[...value.values()].flatMap(keysIn)] : [];
+  };
+  if (!text.includes('\u00a0')) return -1;
+  const key = keysIn(data).find((each) => typeof each === 'string' && each.startsWith('\u00a0'));
+  return typeof key === 'string' ? text.indexOf(key) : -1;
 }
 
 /** A copy for one render, which may change it. `expand` gives the value of each text. */

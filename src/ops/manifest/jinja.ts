@@ -21,8 +21,12 @@ export async function renderTemplate(
 }
 
 /** The variables in a YAML or JSON file. They are read as Ansible reads them, and not as kubectl would. */
-export function readVariables(source: Source): Promise<TemplateContext> {
-  return reading(source, (jinja, clean) => jinja.parseVariables(clean));
+export function readVariables(
+  source: Source,
+  /** `isLenient` takes what parses, although it is surely not what was meant. */
+  options?: { readonly isLenient: boolean },
+): Promise<TemplateContext> {
+  return reading(source, (jinja, clean) => jinja.parseVariables(clean, options));
 }
 
 async function reading<T>(

@@ -1,4 +1,5 @@
 import { fail } from '../error';
+import { made, refuseIfTooLong, spend, visiting } from '../limits';
 import { follow, itemOf, or } from '../python/methods';
 import { takes, unary, type Table } from '../python/signature';
 import { reprOf, strOf } from '../python/text';
@@ -9,7 +10,6 @@ import {
   iterate,
   mappingOf,
   numberOf,
-  refuseIfTooLong,
   tuple,
   pythonTypeName,
   Undefined,
@@ -43,11 +43,13 @@ function combine(
 ) {
   const mergeLists = LIST_MERGES[strOf(lists)] ?? fail('There is no such "list_merge".');
   const merge = (base: Dict, overlay: PythonValue): Dict => {
+    spend(1 + (base.size + mappingOf(overlay).size) / 16);
     const merged = new Map(base);
     for (const [key, added] of mappingOf(overlay)) {
       const old = base.get(key);
       if (isDict(old) && isDict(added) && isTruthy(recursive)) merged.set(key, merge(old, added));
-      else if (Array.isArray(old) && Array.isArray(added)) merged.set(key, mergeLists(old, added));
+      else if (Array.isArray(old) && Array.isArray(added))
+        merged.set(key, made(mergeLists(old, added)));
       else merged.set(key, added);
     }
     return merged;
@@ -57,9 +59,15 @@ function combine(
 
 function flatten(list: PythonValue, levels: number, skipNulls: boolean): PythonValue[] {
   return iterate(list).flatMap((item) => {
+    visiting();
     if (skipNulls && (item === null || item === 'None' || item === 'null')) return [];
     return Array.isArray(item) && levels > 0 ? flatten(item, levels - 1, skipNulls) : [item];
   });
+}
+
+function row(items: PythonValue[]): PythonValue[] {
+  visiting();
+  return made(tuple(items));
 }
 
 function zip(
@@ -69,7 +77,7 @@ function zip(
 ) {
   const columns = lists.map(iterate);
   return Array.from({ length: lengthOf(...columns.map(({ length }) => length)) }, (_, index) =>
-    tuple(columns.map((column) => or(column[index], fill))),
+    row(columns.map((column) => or(column[index], fill))),
   );
 }
 
@@ -82,7 +90,7 @@ export const ANSIBLE_DATA_FILTERS: Table = {
     if (typeof value === 'string') return /^(?:yes|on|1|true)$/i.test(value);
     return value === null ? value : isEqual(value, 1n);
   }),
-  chain: (lists) => lists.flatMap(iterate),
+  chain: (lists) => lists.flatMap((list) => made(iterate(list))),
   combine: (dicts, keywords) =>
     takes('recursive? list_merge?', (...options) => combine(dicts, ...options))([], keywords),
   dict2items: takes('mydict key_name? value_name?', (dict, key = 'key', value = 'value') =>
@@ -122,7 +130,7 @@ export const ANSIBLE_DATA_FILTERS: Table = {
       'list',
     );
     return columns.reduce<PythonValue[][]>(
-      (rows, column) => rows.flatMap((row) => column.map((item) => tuple([...row, item]))),
+      (rows, column) => rows.flatMap((start) => column.map((item) => row([...start, item]))),
       [[]],
     );
   },
@@ -136,7 +144,7 @@ export const ANSIBLE_DATA_FILTERS: Table = {
     (isDict(data) ? [...data.values()] : iterate(data)).flatMap((item) => {
       const children = strOf(path).split('.').reduce(follow, item);
       if (children instanceof Undefined && isTruthy(skipMissing)) return [];
-      return iterate(children).map((child) => tuple([item, child]));
+      return iterate(children).map((child) => row([item, child]));
     }),
   ),
   symmetric_difference: takes('a b', (a, b) =>

@@ -2,12 +2,20 @@ import { createHash, getHashes } from 'node:crypto';
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { fail, TemplateError } from '../error';
+import { made } from '../limits';
 import { dumpYaml } from '../python/dump-yaml';
 import { fixed } from '../python/format';
 import { dumpJson, loadJson } from '../python/json';
 import { loadOneYaml, loadYaml } from '../python/load-yaml';
 import { TEXT_METHODS } from '../python/methods';
-import { matchGroup, matchGroups, regexOf, substitute } from '../python/regex';
+import {
+  firstMatch,
+  matchesIn,
+  matchGroup,
+  matchGroups,
+  regexOf,
+  substitute,
+} from '../python/regex';
 import { takes, unary, type Table } from '../python/signature';
 import { linesOf, strOf } from '../python/text';
 import {
@@ -103,7 +111,7 @@ function regexSearch(
   [value = null, pattern = null, ...groups]: readonly PythonValue[],
   flags: PythonValue[],
 ) {
-  const match = regexOf(pattern, flags[0] ?? false, flags[1] ?? false).exec(strOf(value));
+  const match = firstMatch(strOf(value), regexOf(pattern, flags[0] ?? false, flags[1] ?? false));
   if (!match || groups.length === 0) return match?.[0] ?? null;
   return groups.map((group) => matchGroup(match, stringOf(group).replace(/^\\(?:g<)?|>$/g, '')));
 }
@@ -129,7 +137,7 @@ export const ANSIBLE_TEXT_FILTERS: Table = {
   md5: hashing('md5'),
   path_join: unary((parts) =>
     (typeof parts === 'string' ? [parts] : iterate(parts).map(stringOf)).reduce(
-      (path, part) => (part.startsWith('/') ? part : path.replace(/[^/]$/, '$&/') + part),
+      (path, part) => made(part.startsWith('/') ? part : path.replace(/[^/]$/, '$&/') + part),
       '',
     ),
   ),
@@ -141,7 +149,7 @@ export const ANSIBLE_TEXT_FILTERS: Table = {
   regex_findall: takes(
     'value regex multiline? ignorecase?',
     (value, pattern, multiline = false, ignoreCase = false) =>
-      [...strOf(value).matchAll(regexOf(pattern, ignoreCase, multiline))].map((match) => {
+      matchesIn(strOf(value), regexOf(pattern, ignoreCase, multiline)).map((match) => {
         const groups = matchGroups(match).map((group) => group ?? '');
         return groups.length > 1 ? tuple(groups) : (groups[0] ?? match[0]);
       }),

@@ -1,10 +1,10 @@
 import { fail } from '../error';
+import { refuseIfTooLong } from '../limits';
 import { takes, type Table } from '../python/signature';
 import {
   dictOf,
   dictItemsOf,
   Instance,
-  refuseIfTooLong,
   wholeOf,
   type Callable,
   type Keywords,

@@ -1,4 +1,5 @@
 import { fail } from '../error';
+import { joined, made, refuseIfTooLong, spend } from '../limits';
 import { follow, methodOf, or } from '../python/methods';
 import { operate, sliceOf } from '../python/operators';
 import { takes, unary, type Table } from '../python/signature';
@@ -10,7 +11,6 @@ import {
   lengthOf,
   mappingOf,
   pairsOf,
-  refuseIfTooLong,
   sortedBy,
   stringOf,
   tuple,
@@ -41,8 +41,9 @@ function getter(
 function keyGetter(attribute: PythonValue, caseSensitive: PythonValue, fallback?: PythonValue) {
   const get = getter(attribute, fallback);
   return (item: PythonValue) => {
+    spend(1 / 4);
     const key = get(item);
-    return typeof key === 'string' && !isTruthy(caseSensitive) ? key.toLowerCase() : key;
+    return typeof key === 'string' && !isTruthy(caseSensitive) ? made(key.toLowerCase()) : key;
   };
 }
 
@@ -112,7 +113,7 @@ export const LIST_FILTERS: Table = {
   ),
   items: unary((value) => (value instanceof Undefined ? [] : pairsOf(mappingOf(value)))),
   join: takes('value d? attribute?', (value, joint = '', attribute = null) =>
-    iterate(value).map(getter(attribute)).map(strOf).join(strOf(joint)),
+    joined(iterate(value).map(getter(attribute)).map(strOf), strOf(joint)),
   ),
   last: unary((value) => orUndefined(iterate(value).at(-1), 'last')),
   length,
@@ -141,7 +142,7 @@ export const LIST_FILTERS: Table = {
   sum: takes('iterable attribute? start?', (value, attribute = null, start = 0n) =>
     iterate(value)
       .map(getter(attribute))
-      .reduce((sum, item) => operate('+', sum, item), start),
+      .reduce((sum, item) => made(operate('+', sum, item)), start),
   ),
   unique: takes('value case_sensitive? attribute?', (value, sensitive = false, attribute = null) =>
     distinct(iterate(value), keyGetter(attribute, sensitive)),
@@ -151,13 +152,17 @@ export const LIST_FILTERS: Table = {
 /** The filters that apply a filter or a test to each item. */
 export function higherFilters({ filter, test }: Library): Table {
   const itemsIfAny = (value: PythonValue) => (isTruthy(value) ? iterate(value) : []);
+  const apply = (find: Library['filter'], name: PythonValue, ...call: Parameters<Callable>) => {
+    spend(1);
+    return made(find(stringOf(name))(...call));
+  };
   const choosing =
     (wanted: boolean, byAttribute: boolean): Callable =>
     ([value = null, ...args], keywords) => {
       const get = getter(byAttribute ? (args.shift() ?? fail('The attribute is missing.')) : null);
       const [name, ...rest] = args;
       const passes = (item: PythonValue) =>
-        isTruthy(name === undefined ? item : test(stringOf(name))([item, ...rest], keywords));
+        isTruthy(name === undefined ? item : apply(test, name, [item, ...rest], keywords));
       return itemsIfAny(value).filter((item) => passes(get(item)) === wanted);
     };
   const pluck = takes('value attribute default?', (value, attribute, fallback = null) =>
@@ -167,7 +172,7 @@ export function higherFilters({ filter, test }: Library): Table {
     map: ([value = null, name, ...rest], keywords) =>
       name === undefined
         ? pluck([value], keywords)
-        : itemsIfAny(value).map((item) => filter(stringOf(name))([item, ...rest], keywords)),
+        : itemsIfAny(value).map((item) => apply(filter, name, [item, ...rest], keywords)),
     reject: choosing(false, false),
     rejectattr: choosing(false, true),
     select: choosing(true, false),

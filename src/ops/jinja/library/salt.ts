@@ -4,7 +4,7 @@ import { dumpJson, loadJson } from '../python/json';
 import { loadOneYaml } from '../python/load-yaml';
 import { follow } from '../python/methods';
 import { operate } from '../python/operators';
-import { matchGroups, regexOf } from '../python/regex';
+import { firstMatch, matchGroups, regexOf } from '../python/regex';
 import { takes, unary, type Table } from '../python/signature';
 import { strOf } from '../python/text';
 import {
@@ -47,7 +47,7 @@ function groupsWhere(fromStart: boolean) {
   return takes(
     'txt rgx ignorecase? multiline?',
     (text, pattern, ignoreCase = false, multiline = false) => {
-      const match = regexOf(pattern, ignoreCase, multiline).exec(stringOf(text));
+      const match = firstMatch(stringOf(text), regexOf(pattern, ignoreCase, multiline));
       return match && !(fromStart && match.index > 0) ? matchGroups(match) : null;
     },
   );

@@ -1,7 +1,7 @@
 import { fail } from '../error';
 import { TEXT_METHODS } from '../python/methods';
 import { COMPARISONS, isIn, operate, type ComparisonOperator } from '../python/operators';
-import { regexOf } from '../python/regex';
+import { firstMatch, regexOf } from '../python/regex';
 import { entryOf, takes, unary, type Table } from '../python/signature';
 import { strOf } from '../python/text';
 import {
@@ -35,8 +35,8 @@ function matching(fromStart: boolean) {
   return takes(
     'value pattern ignorecase? multiline?',
     (value, pattern, ignoreCase = false, multiline = false) => {
-      const index = strOf(value).search(regexOf(pattern, ignoreCase, multiline));
-      return fromStart ? index === 0 : index >= 0;
+      const match = firstMatch(strOf(value), regexOf(pattern, ignoreCase, multiline));
+      return fromStart ? match?.index === 0 : match !== undefined;
     },
   );
 }

@@ -1,7 +1,9 @@
 import { fail } from '../error';
+import { joined, made, spend, visiting } from '../limits';
 import { centred, formatPercent } from '../python/format';
 import { dumpJson, escapeUnit, type JsonLayout } from '../python/json';
 import { replaced, TEXT_METHODS } from '../python/methods';
+import { operate } from '../python/operators';
 import { takes, unary, type Table } from '../python/signature';
 import { capitalized, linesOf, reprOf, strOf } from '../python/text';
 import {
@@ -30,7 +32,7 @@ export function fromMethod(method: Callable): Callable {
 }
 
 export function indentOf(width: PythonValue): string {
-  return typeof width === 'string' ? width : ' '.repeat(Math.max(0, wholeOf(width)));
+  return typeof width === 'string' ? width : stringOf(operate('*', ' ', BigInt(wholeOf(width))));
 }
 
 /** JSON that is safe in a page. */
@@ -56,6 +58,7 @@ const escapeUrl = (value: PythonValue) =>
 
 function withSortedKeys(value: PythonValue): PythonValue {
   if (!isDict(value)) return value;
+  visiting();
   return new Map(sortedBy(value, ([key]) => key).map(([key, item]) => [key, withSortedKeys(item)]));
 }
 
@@ -66,6 +69,7 @@ function wrap(line: string, width: number, breakWords: boolean, breakAtHyphens: 
   const chunks = line.split(gaps).filter(Boolean).reverse();
   const lines: string[] = [];
   while (chunks.length > 0) {
+    spend(1);
     if (lines.length > 0 && !chunks.at(-1)?.trim()) chunks.pop();
     let filled = '';
     let next = chunks.pop();
@@ -92,9 +96,12 @@ export const TEXT_FILTERS: Table = {
   indent: takes('s width? first? blank?', (text, width = 4n, first = false, blank = false) => {
     const indented = (line: string, index: number) =>
       index === 0 ? isTruthy(first) : line !== '' || isTruthy(blank);
-    return linesOf(`${stringOf(text)}\n`)
-      .map((line, index) => (indented(line, index) ? indentOf(width) + line : line))
-      .join('\n');
+    const margin = indentOf(width);
+    const lines = linesOf(`${stringOf(text)}\n`);
+    return joined(
+      lines.map((line, index) => (indented(line, index) ? margin + line : line)),
+      '\n',
+    );
   }),
   lower: fromMethod(TEXT_METHODS.lower),
   pprint: unary((value) => reprOf(withSortedKeys(value))),
@@ -128,24 +135,29 @@ export const TEXT_FILTERS: Table = {
   upper: fromMethod(TEXT_METHODS.upper),
   urlencode: unary((value) =>
     isDict(value) || Array.isArray(value)
-      ? dictItemsOf(value)
-          .map((pair) => pair.map(escapeUrl).join('=').replaceAll('%20', '+'))
-          .join('&')
+      ? joined(
+          dictItemsOf(value).map((pair) =>
+            made(pair.map(escapeUrl).join('=').replaceAll('%20', '+')),
+          ),
+          '&',
+        )
       : escapeUrl(value).replaceAll('%2F', '/'),
   ),
   wordcount: textual((text) => BigInt(text.match(/[\p{L}\p{N}_]+/gu)?.length ?? 0)),
   wordwrap: takes(
     's width? break_long_words? wrapstring? break_on_hyphens?',
     (text, width = 79n, breakWords = true, joint = null, atHyphens = true) =>
-      linesOf(stringOf(text))
-        .map((line) => wrap(line, wholeOf(width), isTruthy(breakWords), isTruthy(atHyphens)))
-        .flatMap((lines) => (lines.length > 0 ? lines : ['']))
-        .join(stringOf(joint ?? '\n')),
+      joined(
+        linesOf(stringOf(text))
+          .map((line) => wrap(line, wholeOf(width), isTruthy(breakWords), isTruthy(atHyphens)))
+          .flatMap((lines) => (lines.length > 0 ? lines : [''])),
+        stringOf(joint ?? '\n'),
+      ),
   ),
   xmlattr: takes('d autospace?', (dict, autospace = true) => {
     const attributes = [...mappingOf(dict)]
       .filter(([, value]) => value !== null && !(value instanceof Undefined))
       .map(([key, value]) => ` ${escapeHtml(strOf(key))}="${escapeHtml(strOf(value))}"`);
-    return attributes.join('').slice(isTruthy(autospace) ? 0 : 1);
+    return joined(attributes, '').slice(isTruthy(autospace) ? 0 : 1);
   }),
 };

@@ -1,3 +1,4 @@
+import { refuseIfTooLong, visiting } from '../limits';
 import { readsAsText } from './load-yaml';
 import { escapeCode, floatText, reprOf } from './text';
 import { isDict, isNumeric, sortedBy, type Dict, type PythonValue } from './values';
@@ -53,6 +54,7 @@ class Writer {
 
   /** `outer` is the indentation of the collection that holds the value. */
   #node(value: PythonValue, outer: number | undefined, inFlow: boolean, inMapping = false): void {
+    visiting();
     const { flow, indent, sortKeys } = this.#layout;
     const deeper = (outer ?? 0) + indent;
     if (!isCollection(value)) {
@@ -157,6 +159,7 @@ class Writer {
 
   #write(text: string): void {
     this.#text += text;
+    refuseIfTooLong(this.#text.length, 'text');
     this.#column += text.length;
     this.#inMargin = this.#spaced = false;
   }

@@ -1,4 +1,5 @@
 import { fail } from '../error';
+import { piecesOfText, refuseIfTooLong, visiting } from '../limits';
 import { exponential, reprOf, strOf } from './text';
 import {
   isDict,
@@ -6,7 +7,6 @@ import {
   isTuple,
   lengthOf,
   numberOf,
-  refuseIfTooLong,
   type Keywords,
   type PythonValue,
 } from './values';
@@ -29,6 +29,7 @@ const RADIXES: Partial<Record<string, number>> = { b: 2, o: 8, d: 10, x: 16 };
 /** `format % values` */
 export function formatPercent(format: string, values: PythonValue): string {
   const left = Array.isArray(values) && isTuple(values) ? [...values] : [values];
+  const piece = piecesOfText();
   const text = format.replace(PERCENT, (...match: unknown[]) => {
     const {
       key,
@@ -43,14 +44,17 @@ export function formatPercent(format: string, values: PythonValue): string {
     if (type === 'd' && typeof value === 'number') value = BigInt(Math.trunc(value));
     const flag = (pattern: RegExp) => pattern.exec(flags)?.[0];
     const zero = isNumeric(value) && !flag(/-/) ? flag(/0/) : undefined;
-    return formatBy(value, {
-      ...rest,
-      type: type === 'r' ? 's' : type || '?',
-      align: flag(/-/) ? '<' : zero ? '=' : '>',
-      sign: flag(/\+/) ?? flag(/ /),
-      prefix: flag(/#/),
-      zero,
-    });
+    visiting();
+    return piece(
+      formatBy(value, {
+        ...rest,
+        type: type === 'r' ? 's' : type || '?',
+        align: flag(/-/) ? '<' : zero ? '=' : '>',
+        sign: flag(/\+/) ?? flag(/ /),
+        prefix: flag(/#/),
+        zero,
+      }),
+    );
   });
   if (left.length > 0 && !isDict(values)) fail('The format has fewer placeholders than values.');
   return text;
@@ -64,6 +68,7 @@ export function formatBraces(
   itemOf: (value: PythonValue, path: string) => PythonValue,
 ): string {
   let next = 0;
+  const piece = piecesOfText();
   const fill = (text: string): string =>
     text.replace(FIELD, (whole, field?: string, conversion?: string, written: string = '') => {
       if (field === undefined) return whole[1] ?? fail('The format has a single brace.');
@@ -72,8 +77,9 @@ export function formatBraces(
       if (root === undefined) fail('The format has a placeholder without a value.');
       const value = path.reduce(itemOf, root);
       const shown = conversion ? (conversion === 'r' ? reprOf : strOf)(value) : value;
-      if (!written) return strOf(shown);
-      return formatBy(shown, SPECIFICATION.exec(fill(written))?.groups ?? { type: '?' });
+      visiting();
+      if (!written) return piece(strOf(shown));
+      return piece(formatBy(shown, SPECIFICATION.exec(fill(written))?.groups ?? { type: '?' }));
     });
   return fill(format);
 }
@@ -102,6 +108,7 @@ function digitsOf(size: bigint | number, { type = '', precision }: Specification
   const decimals = Number(precision ?? 6);
   const radix = RADIXES[kind];
   if (radix && typeof size === 'bigint') {
+    refuseIfTooLong(Number(precision ?? 0), 'text');
     return size.toString(radix).padStart(Number(precision ?? 0), '0');
   }
   if (kind === 'c') return String.fromCodePoint(Number(size));
@@ -127,7 +134,7 @@ export function fixed(value: number, decimals: number): string {
 }
 
 export function aligned(text: string, width: number, fill: string, align: string): string {
-  refuseIfTooLong(width, 'text');
+  refuseIfTooLong(width * fill.length, 'text');
   const room = Math.max(0, width - lengthOf(text));
   const before = align === '<' ? 0 : align === '^' ? Math.floor(room / 2) : room;
   return fill.repeat(before) + text + fill.repeat(room - before);

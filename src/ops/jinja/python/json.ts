@@ -1,4 +1,5 @@
 import { fail } from '../error';
+import { joined, made, spend, visiting } from '../limits';
 import { floatText } from './text';
 import { isDict, refuse, sortedBy, type Dict, type PythonValue } from './values';
 
@@ -15,21 +16,24 @@ export function dumpJson(root: PythonValue, layout: JsonLayout): string {
   const { indent, sortKeys, asciiOnly } = layout;
   const [comma = indent === undefined ? ', ' : ',', colon = ': '] = layout.separators ?? [];
   const dump = (value: PythonValue, margin: string): string => {
+    visiting();
     const inner = indent === undefined ? '' : margin + indent;
     const enclose = (open: string, items: string[], close: string) =>
-      items.length > 0 ? open + inner + items.join(comma + inner) + margin + close : open + close;
+      items.length > 0
+        ? open + inner + joined(items, comma + inner) + margin + close
+        : open + close;
     if (Array.isArray(value)) {
       const items = value.map((item) => dump(item, inner));
       return enclose('[', items, ']');
     }
-    if (!isDict(value)) return scalar(value);
+    if (!isDict(value)) return made(scalar(value));
     const entries = (sortKeys ? sortedBy(value, ([key]) => key) : [...value]).map(
       ([key, item]) =>
-        scalar(typeof key === 'string' ? key : scalar(key)) + colon + dump(item, inner),
+        made(scalar(typeof key === 'string' ? key : scalar(key))) + colon + dump(item, inner),
     );
     return enclose('{', entries, '}');
   };
-  const text = dump(root, indent === undefined ? '' : '\n');
+  const text = made(dump(root, indent === undefined ? '' : '\n'));
   return asciiOnly ? text.replace(/[\x7f-\uffff]/g, escapeUnit) : text;
 }
 
@@ -48,10 +52,12 @@ function scalar(value: PythonValue): string {
 
 /** Python's `json.loads`. `JSON.parse` alone would lose the point of 2.0 and the order of keys. */
 export function loadJson(text: string): PythonValue {
+  spend(text.length / 16);
   if (!isJson(text)) fail('The text is not valid JSON.');
   const tokens = text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s"[\]{},:]+/g);
   const next = () => tokens.next().value?.[0] ?? '';
   const read = (token: string): PythonValue => {
+    visiting();
     if (token === '[') {
       const list: PythonValue[] = [];
       for (let item = next(); item !== ']'; item = next()) list.push(read(item));

@@ -1,7 +1,10 @@
-import { parseAllDocuments, type ScalarTag } from 'yaml';
+import { Composer, Lexer, Parser, type CST, type ScalarTag } from 'yaml';
+import { AliasBudget, checkYamlLimits, MAX_DEPTH, pastingFault, TOO_DEEP } from '../../model';
 import { fail } from '../error';
+import { spend } from '../limits';
 import { Undefined, type PythonValue } from './values';
 
+const STEPS_OF_A_TOKEN = 4;
 const INTEGER = /^[-+]?(?:0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(?::[0-5]?\d)*)$/;
 const FLOAT = /^(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?$/;
 
@@ -39,17 +42,34 @@ export function loadYaml(text: string, onUnsafe?: (text: string) => void): Pytho
     { tag: '!unsafe', resolve: (literal) => (onUnsafe?.(literal), literal) },
     { tag: '!vault', resolve: () => new Encrypted('!vault') },
   ];
-  const options = { schema: 'failsafe', customTags, merge: true, uniqueKeys: false };
-  return parseAllDocuments(text, { ...options, prettyErrors: false }).map((document) => {
+  spend(text.length / 16);
+  const composer = new Composer({ schema: 'failsafe', customTags, merge: true, uniqueKeys: false });
+  const aliases = new AliasBudget();
+  return Array.from(composer.compose(tokensOf(text)), (document) => {
     const [error] = document.errors;
-    // What follows a colon is a quote from the text.
-    if (error) fail(`${error.message.replace(/(?<=\w): .*/s, '')}.`, error.pos[0]);
+    if (error) {
+      const [offset] = error.pos;
+      // What follows a colon is a quote from the text.
+      fail(pastingFault(text, offset) ?? `${error.message.replace(/(?<=\w): .*/s, '')}.`, offset);
+    }
+    const [start, , end] = document.range;
+    checkYamlLimits(document.contents, aliases.startDocument(end - start), fail);
     try {
-      return document.toJS({ mapAsMap: true, maxAliasCount: 10_000 }) as PythonValue;
+      return document.toJS({ mapAsMap: true, maxAliasCount: -1 }) as PythonValue;
     } catch {
-      return fail('An alias has no anchor or no mapping to merge, or there are too many.', 0);
+      return fail('The merge key << takes a map or a list of maps.', start);
     }
   });
+}
+
+function* tokensOf(text: string): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    spend(STEPS_OF_A_TOKEN);
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH + 2) fail(TOO_DEEP, parser.offset - 1);
+  }
+  yield* parser.end();
 }
 
 export function loadOneYaml(text: string, onUnsafe?: (text: string) => void): PythonValue {

@@ -1,4 +1,5 @@
 import { fail } from '../error';
+import { joined, made, refuseIfTooLong, spend } from '../limits';
 import { aligned, centred, formatBraces } from './format';
 import { sliceOf } from './operators';
 import { entryOf, takes, unary, type Table } from './signature';
@@ -15,7 +16,6 @@ import {
   mappingOf,
   pairsOf,
   refuse,
-  refuseIfTooLong,
   sortedBy,
   stringOf,
   tuple,
@@ -121,7 +121,7 @@ export const TEXT_METHODS = {
   isnumeric: matching(/^\p{N}+$/u),
   isspace: matching(/^\s+$/),
   isupper: matching(/^(?=.*\p{Lu})\P{Ll}*$/su),
-  join: ofText('iterable', (text, items) => iterate(items).map(stringOf).join(text)),
+  join: ofText('iterable', (text, items) => joined(iterate(items).map(stringOf), text)),
   ljust: padding('<'),
   lower: ofText('', (text) => text.toLowerCase()),
   lstrip: stripping(true, false),
@@ -186,7 +186,9 @@ const LIST_METHODS: Table = {
   count: takes('self item', (self, item) =>
     BigInt(iterate(self).filter((each) => isEqual(each, item)).length),
   ),
-  extend: changing('items', (list, items) => iterate(items).forEach((item) => list.push(item))),
+  extend: changing('items', (list, items) =>
+    made(iterate(items)).forEach((item) => list.push(item)),
+  ),
   index: takes('self item', (self, item) => BigInt(indexIn(self, item))),
   insert: changing('index item', (list, index, item) => list.splice(wholeOf(index), 0, item)),
   pop: takes('self index?', (self, index = -1n) => {
@@ -260,5 +262,6 @@ export function itemOf(value: PythonValue, key: PythonValue): PythonValue | unde
 
 /** One step of a path such as `ports.0.name`. */
 export function follow(value: PythonValue, step: string): PythonValue {
+  spend(1 / 4);
   return or(itemOf(value, /^\d+$/.test(step) ? BigInt(step) : step), new Undefined(step));
 }

@@ -1,4 +1,5 @@
 import { fail } from '../error';
+import { refuseIfTooLong } from '../limits';
 import { formatPercent } from './format';
 import { strOf } from './text';
 import {
@@ -9,7 +10,6 @@ import {
   isTuple,
   iterate,
   numberOf,
-  refuseIfTooLong,
   stringOf,
   tuple,
   pythonTypeName,

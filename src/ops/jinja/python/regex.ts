@@ -1,4 +1,6 @@
+import { PATTERN_SECONDS, withinSeconds } from '../../model';
 import { fail } from '../error';
+import { piecesOfText, refuseIfTooLong, spend } from '../limits';
 import { strOf } from './text';
 import { isTruthy, tuple, type PythonValue } from './values';
 
@@ -33,6 +35,7 @@ export function regexOf(
     '^': byLine ? '(?<![^\\n])' : '^',
     $: byLine ? '(?![^\\n])' : '(?=\\n?$)',
   };
+  spend(body.length);
   const source = body.replace(PIECE, (piece) => meanings[piece] ?? translated(piece));
   try {
     return new RegExp(source, isTruthy(ignoreCase) || flags.includes('i') ? 'giu' : 'gu');
@@ -57,6 +60,29 @@ function translated(piece: string): string {
     );
 }
 
+/** What lets a pattern try exponentially many ways. */
+const REPEATED_GROUP = /\)[*+{]/;
+
+/** The first `most` matches, where 0 stands for all. */
+export function matchesIn(text: string, regex: RegExp, most = 0): RegExpExecArray[] {
+  const late = () =>
+    fail(`The regular expression takes more than the limit of ${PATTERN_SECONDS} s.`);
+  const find = () => {
+    const matches = [];
+    for (const match of text.matchAll(regex)) {
+      spend(match.length);
+      if (matches.push(match) === most) break;
+    }
+    return matches;
+  };
+  // A limit of its own costs a thread for each call, so the others keep that of the whole render.
+  return REPEATED_GROUP.test(regex.source) ? withinSeconds(PATTERN_SECONDS, find, late) : find();
+}
+
+export function firstMatch(text: string, regex: RegExp): RegExpExecArray | undefined {
+  return matchesIn(text, regex, 1)[0];
+}
+
 /** A group by its number or its name. One that took no part is None. */
 export function matchGroup(match: RegExpMatchArray, name: string): string | null {
   const numbered = /^\d+$/.test(name);
@@ -72,19 +98,20 @@ export function matchGroups(match: RegExpMatchArray): PythonValue[] {
 /** `re.sub`, where a count of 0 stands for all. */
 export function substitute(text: string, regex: RegExp, replacement: string, count = 0): string {
   const escapes: Partial<Record<string, string>> = { n: '\n', r: '\r', t: '\t', '\\': '\\' };
-  let [result, copied, done] = ['', 0, 0];
-  for (const match of text.matchAll(regex)) {
+  const piece = piecesOfText();
+  let [result, copied] = ['', 0];
+  for (const match of matchesIn(text, regex, count)) {
     result += text.slice(copied, match.index);
     result += replacement.replace(
       /\\(?:g<(\w+)>|(\d\d?)|(.))/gs,
       (whole, ...parts: (string | undefined)[]) => {
         const [name, number, letter = ''] = parts;
         const group = name ?? number;
-        return group ? (matchGroup(match, group) ?? '') : (escapes[letter] ?? whole);
+        return piece(group ? (matchGroup(match, group) ?? '') : (escapes[letter] ?? whole));
       },
     );
     copied = match.index + match[0].length;
-    if (++done === count) break;
+    refuseIfTooLong(result.length, 'text');
   }
   return result + text.slice(copied);
 }

@@ -1,25 +1,30 @@
-import { isDict, isTuple, NOTHING, refuse, type PythonValue } from './values';
+import { joined, made, visiting } from '../limits';
+import { isDict, isTuple, NOTHING, refuse, stringOf, type PythonValue } from './values';
 
 const ESCAPES: Partial<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't', '\\': '\\' };
 
 /** Python's `str`. */
 export function strOf(value: PythonValue): string {
-  if (typeof value === 'string') return value;
+  if (typeof value === 'string') return stringOf(value);
   return value === NOTHING ? '' : reprOf(value);
 }
 
 /** Python's `repr`. */
 export function reprOf(value: PythonValue): string {
+  visiting();
   if (value === null) return 'None';
   if (typeof value === 'boolean') return value ? 'True' : 'False';
-  if (typeof value === 'bigint') return value.toString();
+  if (typeof value === 'bigint') return made(value.toString());
   if (typeof value === 'number') return floatText(value);
-  if (typeof value === 'string') return quoted(value);
+  if (typeof value === 'string') return made(quoted(value));
   if (isDict(value)) {
-    return `{${[...value].map((entry) => entry.map(reprOf).join(': ')).join(', ')}}`;
+    return `{${joined(
+      [...value].map((entry) => entry.map(reprOf).join(': ')),
+      ', ',
+    )}}`;
   }
   if (!Array.isArray(value)) return refuse(value, 'data');
-  const items = value.map(reprOf).join(', ');
+  const items = joined(value.map(reprOf), ', ');
   return isTuple(value) ? `(${items}${value.length === 1 ? ',' : ''})` : `[${items}]`;
 }
 

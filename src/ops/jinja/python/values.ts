@@ -1,4 +1,5 @@
 import { fail } from '../error';
+import { handling, spend, visiting } from '../limits';
 
 /**
  * Python's values. An `int` is a bigint and a `float` a number, so that 2 and 2.0 stay apart.
@@ -44,15 +45,6 @@ export class Undefined {
 /** What `a if b` gives without an `else`: undefined, but false and empty. */
 export const NOTHING = new Undefined('else');
 
-/** The most items of a list, and so that no single step can exhaust the memory. */
-const MOST_ITEMS = 2_000_000;
-const MOST_CHARACTERS = 64 * 2 ** 20;
-
-export function refuseIfTooLong(length: number, type: 'list' | 'text'): void {
-  if (length <= (type === 'list' ? MOST_ITEMS : MOST_CHARACTERS)) return;
-  fail(`This ${type} is longer than the limit of ${type === 'list' ? '2 million' : '64 MB'}.`);
-}
-
 export const tuple = (items: PythonValue[]) => Object.freeze(items) as PythonValue[];
 export const isTuple = (value: PythonValue) => Array.isArray(value) && Object.isFrozen(value);
 export const isDict = (value: PythonValue | undefined): value is Dict => value instanceof Map;
@@ -87,9 +79,9 @@ export function wholeOf(value: PythonValue): number {
 }
 
 export const stringOf = (value: PythonValue) =>
-  typeof value === 'string' ? value : refuse(value, 'text');
+  typeof value === 'string' ? (handling(value.length), value) : refuse(value, 'text');
 export const mappingOf = (value: PythonValue) =>
-  isDict(value) ? value : refuse(value, 'a mapping');
+  isDict(value) ? (handling(value.size * 64), value) : refuse(value, 'a mapping');
 
 export function isTruthy(value: PythonValue): boolean {
   if (value instanceof Undefined) return value === NOTHING ? false : value.fail();
@@ -99,9 +91,9 @@ export function isTruthy(value: PythonValue): boolean {
 
 /** What a loop goes over. The result may be the value itself, so it is not to be changed. */
 export function iterate(value: PythonValue): readonly PythonValue[] {
-  if (Array.isArray(value)) return value;
-  if (isDict(value)) return [...value.keys()];
-  if (typeof value === 'string') return Array.from(value);
+  if (Array.isArray(value)) return (handling(value.length * 8), value);
+  if (isDict(value)) return [...mappingOf(value).keys()];
+  if (typeof value === 'string') return (handling(value.length * 8), Array.from(value));
   return value === NOTHING ? [] : refuse(value, 'a list, a mapping or text');
 }
 
@@ -111,7 +103,7 @@ export function lengthOf(value: PythonValue): number {
 
 /** As `dict()` reads its argument: a mapping, or pairs. */
 export function dictItemsOf(value: PythonValue): [PythonValue, PythonValue][] {
-  if (isDict(value)) return [...value];
+  if (isDict(value)) return [...mappingOf(value)];
   return iterate(value).map((pair) => unpackSequence(pair, 2) as [PythonValue, PythonValue]);
 }
 
@@ -120,7 +112,10 @@ export function unpackSequence(value: PythonValue, count: number): readonly Pyth
   return items.length === count ? items : fail(`Expected ${count} values, not ${items.length}.`);
 }
 
+const STEPS_OF_A_COMPARISON = 1 / 16;
+
 export function isEqual(a: PythonValue, b: PythonValue): boolean {
+  spend(STEPS_OF_A_COMPARISON);
   for (const side of [a, b]) if (side instanceof Undefined && side !== NOTHING) side.fail();
   if (isNumeric(a) && isNumeric(b)) return a >= b && a <= b;
   if (Array.isArray(a) && Array.isArray(b)) {
@@ -136,6 +131,7 @@ export function isEqual(a: PythonValue, b: PythonValue): boolean {
 
 /** Below, at or above zero, as for sorting. */
 export function compare(a: PythonValue, b: PythonValue): number {
+  spend(STEPS_OF_A_COMPARISON);
   if ((isNumeric(a) && isNumeric(b)) || (typeof a === 'string' && typeof b === 'string')) {
     return a < b ? -1 : Number(a > b);
   }
@@ -153,7 +149,7 @@ export function sortedBy<T>(
   keyOf: (item: T) => PythonValue,
   reverse = false,
 ): T[] {
-  return Array.from(items, (item) => ({ item, key: keyOf(item) }))
+  return Array.from(items, (item) => (visiting(), { item, key: keyOf(item) }))
     .sort((a, b) => (reverse ? compare(b.key, a.key) : compare(a.key, b.key)))
     .map(({ item }) => item);
 }
