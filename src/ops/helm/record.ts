@@ -1,7 +1,8 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
+import pLimit from 'p-limit';
 import {
-  isRecord,
+  excessOfJson,
   isSecret,
   OpsError,
   parseJson,
@@ -11,9 +12,15 @@ import {
   type KubeObject,
   type TypeRef,
 } from '../model';
+import { fitsRecord } from './record-shape';
 import type { Values } from './values';
 
-const MOST_UNPACKED_MIB = 64;
+const MIB = 2 ** 20;
+/** Any record may unpack to `least`, and a larger one by its own size. Real ones grow far less. */
+const UNPACKED = { least: 8 * MIB, growth: 100, most: 64 * MIB };
+const MOST_VALUES = 2_000_000;
+/** For all clusters together, which bounds the memory however many are asked for. */
+const inTurn = pLimit(2);
 
 interface Hook {
   readonly name: string;
@@ -67,24 +74,37 @@ export type HelmChart = string | ReleaseRecord['chart'];
 
 export function parseRecord(text: string): ReleaseRecord {
   const record = parseJson(text);
-  if (isRecord(valueAt(record, ['info'])) && isRecord(valueAt(record, ['chart', 'metadata'])))
-    return record as ReleaseRecord;
+  if (fitsRecord(record)) return record as ReleaseRecord;
   throw new TypeError('Not a release.');
 }
 
-export async function decodeRecord(holder: KubeObject): Promise<ReleaseRecord> {
+export function decodeRecord(holder: KubeObject): Promise<ReleaseRecord> {
+  const refusal = (problem: string) =>
+    new OpsError('Failed', `${holder.kind} ${qualifiedName(holder.metadata)} ${problem}.`);
+  return inTurn(async () => {
+    try {
+      const data = valueAt(holder, ['data', 'release']) as string;
+      const packed = Buffer.from(isSecret(holder) ? atob(data) : data, 'base64');
+      const text = (await unpack(packed, refusal)).toString();
+      const excess = excessOfJson(text, MOST_VALUES);
+      if (excess) throw refusal(excess);
+      return parseRecord(text);
+    } catch (error) {
+      // The parser's own message would quote the contents.
+      throw error instanceof OpsError ? error : refusal('is damaged');
+    }
+  });
+}
+
+async function unpack(packed: Buffer, refusal: (problem: string) => Error): Promise<Buffer> {
+  if (packed.readUInt16BE() !== 0x1f8b) return packed;
+  const { least, growth, most } = UNPACKED;
+  const maxOutputLength = Math.min(most, least + growth * packed.length);
   try {
-    const data = valueAt(holder, ['data', 'release']) as string;
-    const packed = Buffer.from(isSecret(holder) ? atob(data) : data, 'base64');
-    const options = { maxOutputLength: MOST_UNPACKED_MIB * 2 ** 20, chunkSize: 2 ** 17 };
-    const isGzip = packed.readUInt16BE() === 0x1f8b;
-    return parseRecord((isGzip ? await promisify(gunzip)(packed, options) : packed).toString());
-  } catch {
-    // The parser's own message would quote the contents.
-    throw new OpsError(
-      'Failed',
-      `${holder.kind} ${qualifiedName(holder.metadata)} is damaged, or unpacks to more than ${MOST_UNPACKED_MIB} MiB.`,
-    );
+    return await promisify(gunzip)(packed, { maxOutputLength, chunkSize: 2 ** 17 });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_BUFFER_TOO_LARGE') throw error;
+    throw refusal(`unpacks to more than the limit of ${Math.floor(maxOutputLength / MIB)} MiB`);
   }
 }
 
