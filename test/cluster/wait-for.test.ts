@@ -164,6 +164,7 @@ describe.concurrent('waitFor', () => {
     [{ jsonpath: '{.status[}' }, /not a valid JSONPath/],
     [{ jsonpath: '{.spec[?(@.a.toString())]}' }, /not a valid JSONPath/],
     [{ jsonpath: '.kind', regex: '(' }, /"regex" is not valid/],
+    [{ jsonpath: '.metadata.uid', regex: '(.*.*)*!' }, /"regex" takes more than the limit/],
     [{ jsonpath: '.spec', value: 'x' }, /is a list or a map/],
   ])('refuses %j', async ([fields, message]) => {
     await expect(once({ type: 'jsonpath', ...fields })).rejects.toMatchObject({

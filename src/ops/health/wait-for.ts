@@ -4,8 +4,10 @@ import {
   isSecret,
   messageOf,
   OpsError,
+  PATTERN_SECONDS,
   stringifyJson,
   withDeadline,
+  withinSeconds,
   type KubeObject,
   type Ref,
 } from '../model';
@@ -134,16 +136,21 @@ function valueTest(ref: Ref, { jsonpath, value, regex }: Expectation & { type: '
     if (typeof found === 'object')
       throw refuse('is a list or a map, which cannot be compared with a value');
     const text = (typeof found === 'string' ? found : stringifyJson(found)).trim();
-    if (pattern ? pattern.test(text) : text === value?.trim()) return MET;
+    if (pattern ? pattern(text) : text === value?.trim()) return MET;
     return progressing(
       `${jsonpath} is ${isSecret(ref) ? 'something else' : JSON.stringify(text.slice(0, LONGEST_VALUE_SHOWN))}`,
     );
   };
 }
 
-function compileRegex(regex: string): RegExp {
+function compileRegex(regex: string): (text: string) => boolean {
+  const late = () => {
+    const message = `"regex" takes more than the limit of ${PATTERN_SECONDS} s to match.`;
+    throw new OpsError('InvalidArgument', message);
+  };
   try {
-    return new RegExp(regex);
+    const pattern = new RegExp(regex);
+    return (text) => withinSeconds(PATTERN_SECONDS, () => pattern.test(text), late);
   } catch (error) {
     throw new OpsError('InvalidArgument', `"regex" is not valid. ${messageOf(error)}.`);
   }
