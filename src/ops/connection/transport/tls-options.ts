@@ -4,6 +4,16 @@ import type { Proxy, ServerRoute } from '../profile';
 
 type Peer = 'server' | 'proxy';
 
+/**
+ * Those of Go, and so of kubectl. Unless asked, desktop VS Code's BoringSSL offers neither Ed25519 nor
+ * P-521. A name that it or OpenSSL does not know would fail every handshake.
+ */
+const SIGNATURES = [
+  ...['ecdsa_secp256r1_sha256', 'ecdsa_secp384r1_sha384', 'ecdsa_secp521r1_sha512', 'ed25519'],
+  ...['rsa_pss_rsae_sha256', 'rsa_pss_rsae_sha384', 'rsa_pss_rsae_sha512'],
+  ...['rsa_pkcs1_sha256', 'rsa_pkcs1_sha384', 'rsa_pkcs1_sha512'],
+].join(':');
+
 /** What a route's handshakes need. Parsing certificates is slow, so it is done once for each CA. */
 export class TlsOptions {
   readonly #built = new Map<Peer, { authority?: string; options: ConnectionOptions }>();
@@ -43,7 +53,11 @@ export class TlsOptions {
     if (built && built.authority === authority) return built.options;
     const given = material();
     // As in Go, a certificate that is named as an authority is trusted, be it a root or not.
-    const secureContext = tls.createSecureContext({ ...given, allowPartialTrustChain: true });
+    const secureContext = tls.createSecureContext({
+      ...given,
+      sigalgs: SIGNATURES,
+      allowPartialTrustChain: true,
+    });
     // Node ignores `ca` beside a context, but without it VS Code may add the system's to the context.
     const options = { secureContext, ca: given.ca, rejectUnauthorized: verifies };
     this.#built.set(peer, { authority, options });
