@@ -244,7 +244,7 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     await answer('user name', 'ann');
     await answer('The password', 'wrong-password');
     await answer('A name', 'gated');
-    expect(await dialog.text()).toContain('failed at "Identity"');
+    expect(await dialog.text()).toMatch(/failed at "Identity".*the user name that you entered/s);
 
     await dialog.click('Change Answers');
     for (const kept of [gateway.url, 'ann']) {

@@ -7,6 +7,7 @@ import { KubeconfigLoader } from '../kubeconfig/loader';
 import {
   aliasLayer,
   callLayer,
+  draftLayer,
   environmentLayer,
   mergeFields,
   onlyFields,
@@ -36,6 +37,8 @@ export class Catalog {
     private readonly host: ConnectionHost,
     private readonly files: KubeconfigFiles,
     private readonly given: ReturnType<ConnectionHost['settings']>,
+    /** The alias whose fields are not saved yet. */
+    private readonly drafted?: string,
   ) {
     const { user, workspace } = given;
     this.#kubeconfigs = new KubeconfigLoader(host, files);
@@ -54,10 +57,11 @@ export class Catalog {
   /** As it would be if these were the only alias and its fields. */
   withDraft(alias: string, fields: Settings): Catalog {
     const { user, workspace } = this.given;
-    return new Catalog(this.host, this.files, {
+    const given = {
       user: { ...user, clusters: { [alias]: fields } },
       workspace: { ...workspace, clusters: {} },
-    });
+    };
+    return new Catalog(this.host, this.files, given, alias);
   }
 
   async names(): Promise<Map<string, AliasInfo['origin']>> {
@@ -135,6 +139,7 @@ export class Catalog {
   }
 
   #own(alias: string): SettingsLayer[] {
+    if (alias === this.drafted) return [draftLayer(clustersOf(this.given.user)[alias], this.host)];
     return this.#scopes
       .filter(({ settings }) => Object.hasOwn(clustersOf(settings), alias))
       .map(({ name, settings }) => aliasLayer(alias, clustersOf(settings)[alias], name, this.host));

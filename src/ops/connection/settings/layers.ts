@@ -44,6 +44,17 @@ export function aliasLayer(
   return limitedTo(scope, objectLayer(entry, source, place));
 }
 
+const ENTERED: Partial<Record<string, string>> = { '.apiKey': 'token', '.username': 'user name' };
+
+/** The fields of a cluster that is being added, which are in no setting yet. */
+export function draftLayer(entry: unknown, place: Place): SettingsLayer {
+  return objectLayer(
+    entry,
+    (name) => `the ${ENTERED[name] ?? name.slice(1)} that you entered`,
+    place,
+  );
+}
+
 /** Queries hold the names of pods, and a repository must not choose a host to send those to. */
 function limitedTo(scope: string, layer: SettingsLayer): SettingsLayer {
   const { prometheus } = layer.fields;
