@@ -464,6 +464,7 @@ export {
 } from './cluster';
 
 export {
+  CONNECTION_SETTINGS,
   Connections,
   contextsInFile,
   environmentVariables,

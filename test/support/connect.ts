@@ -15,6 +15,7 @@ export function testHost(settings = {}, overrides = {}) {
     workspace: undefined,
     logged: [],
     logins: [],
+    warnings: [],
     settings: () => ({ user: host.user, workspace: host.workspace }),
     workspaceFolder: () => undefined,
     editorProxy: () => ({}),
@@ -24,6 +25,7 @@ export function testHost(settings = {}, overrides = {}) {
       host.logins.push(shown);
       return { print: (text) => (shown.text += text), dispose: () => (shown.ended = true) };
     },
+    warn: (message) => host.warnings.push(message),
     log: (line) => host.logged.push(line),
     onDidChange: changed.event,
     /** Replaces the user's settings, as saving settings.json does. */

@@ -1,6 +1,14 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import type { ConnectionHost, EditorProxy, LoginDisplay, Settings } from '../../ops';
+import {
+  CONNECTION_SETTINGS,
+  type ConnectionHost,
+  type EditorProxy,
+  type LoginDisplay,
+  type Settings,
+} from '../../ops';
+import { notify } from '../ui/notify';
+import { settingIn, type SettingScope } from '../window/setting-scopes';
 import { showLogin } from './login-display';
 import { readSecret } from './stored-secrets';
 
@@ -31,9 +39,8 @@ export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
 
   /** A kubeconfig can run programs, so an untrusted workspace has no say. */
   settings(): { user: Settings; workspace?: Settings } {
-    const scopes = vscode.workspace.getConfiguration().inspect<Settings>('kubeops');
-    const workspace = vscode.workspace.isTrusted ? scopes?.workspaceValue : undefined;
-    return { user: scopes?.globalValue ?? {}, workspace };
+    const workspace = vscode.workspace.isTrusted ? settingsIn('Workspace') : undefined;
+    return { user: settingsIn('Global'), workspace };
   }
 
   /** Nor does it get a say through a path in the user's own settings. */
@@ -61,6 +68,10 @@ export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
     return showLogin(alias, command, cancel);
   }
 
+  warn(message: string): void {
+    notify('warning', message);
+  }
+
   log(line: string): void {
     this.channel.debug(line);
   }
@@ -69,6 +80,11 @@ export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
     this.#listening.dispose();
     this.#changed.dispose();
   }
+}
+
+/** One by one: asked for a whole section, VS Code gives the profile's without what all profiles share. */
+function settingsIn(scope: SettingScope): Settings {
+  return Object.fromEntries(CONNECTION_SETTINGS.map((key) => [key, settingIn(scope, key)]));
 }
 
 function httpSetting<T>(key: string, fallback: T): T {

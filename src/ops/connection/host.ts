@@ -31,6 +31,8 @@ export interface ConnectionHost {
   /** The token or password that was entered for this alias and this server. */
   storedSecret(alias: string, server: string): Promise<string | undefined>;
   showLogin(login: { alias: string; command: string; cancel: () => void }): LoginDisplay;
+  /** Tells the user of something that went wrong, although their request goes on. */
+  warn(message: string): void;
   /** Takes one line for each request. */
   log(line: string): void;
   /** Fires when any of the above may give another answer. */

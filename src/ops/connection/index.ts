@@ -1,7 +1,7 @@
 export * from './connection';
 export { Connections } from './connections';
 export type { FieldName } from './settings/fields';
-export { environmentVariables } from './settings/fields';
+export { CONNECTION_SETTINGS, environmentVariables } from './settings/fields';
 export type * from './host';
 export { contextsInFile } from './kubeconfig/files';
 export type * from './check/report';

@@ -85,6 +85,19 @@ export class Editor extends EditorWindow {
     );
   }
 
+  /** Reloads in an empty profile, which shares only the extensions with the default one. */
+  async switchToNewProfile(): Promise<void> {
+    await this.page.evaluate(() => {
+      const location = { $mid: 1, scheme: 'vscode-userdata', path: '/User/profiles/other' };
+      const profile = { name: 'Other', location, useDefaultFlags: { extensions: true } };
+      localStorage.setItem('userDataProfiles', JSON.stringify([profile]));
+      const url = new URL(document.URL);
+      url.searchParams.set('payload', JSON.stringify([['profile', profile.name]]));
+      history.replaceState(null, '', url);
+    });
+    await this.reload();
+  }
+
   /** Runs a command from the palette by its whole title, such as `Kube Ops: Refresh`. */
   async palette(title: string): Promise<void> {
     // It closes when a view takes the focus, as one does whose focused row goes.

@@ -100,6 +100,9 @@ export type FieldValue<Name extends FieldName> = NonNullable<
 
 export const FIELD_NAMES = Object.keys(FIELDS) as FieldName[];
 
+/** The `kubeops.*` settings that connections read. */
+export const CONNECTION_SETTINGS = [...FIELD_NAMES, 'clusters', 'showContexts'];
+
 export function environmentVariables(name: FieldName): string[] {
   return FIELDS[name].env.map((end) => `K8S_AUTH_${end}`);
 }
