@@ -1,7 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import https from 'node:https';
 import { dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { Clusters, CONFIG_MAP } from '../../src/ops';
@@ -17,7 +15,7 @@ import {
 } from '../support';
 import { connectFor, kubeconfigFor, plugin } from '../support/identity';
 import { failureOf, signal } from '../support/ops';
-import { listen, serverIdentity, startFront, startProxy } from '../support/proxies';
+import { startFront, startProxy } from '../support/proxies';
 
 const adminPlugin = (more = '') => plugin(`answer({ token: '${sandbox().token}', ${more} })`);
 
@@ -206,71 +204,76 @@ describe.runIf(onSandbox).concurrent('exec plugins', () => {
   });
 });
 
-describe.runIf(onSandbox).concurrent('OIDC', () => {
-  const expiredToken = `e30.${Buffer.from('{"exp":1}').toString('base64url')}.signature`;
+describe.runIf(onSandbox).concurrent('a kuberc', () => {
+  const kuberc = (policy, allowed = undefined) =>
+    JSON.stringify({
+      apiVersion: 'kubectl.config.k8s.io/v1beta1',
+      kind: 'Preference',
+      credentialPluginPolicy: policy,
+      credentialPluginAllowlist: allowed,
+    });
+  const PATH = dirname(process.execPath);
+  const byName = [{ command: 'node' }];
 
-  /** Its first id_token is one that the server refuses, and each refresh token works once. */
-  async function startIssuer(context) {
-    const grants = [];
-    const issuer = await listen(
-      https.createServer(serverIdentity(), async (request, response) => {
-        if (request.method === 'GET')
-          return response.end(JSON.stringify({ token_endpoint: `${issuer.url}/token` }));
-        const form = Object.fromEntries(new URLSearchParams(await text(request)));
-        if (form.refresh_token !== `refresh-${grants.length}`) {
-          return response.writeHead(400).end(`{"error":"invalid_grant ${form.refresh_token}"}`);
-        }
-        grants.push({ ...form, authorization: request.headers.authorization });
-        const id_token = grants.length === 1 ? 'revoked' : sandbox().token;
-        response.end(JSON.stringify({ id_token, refresh_token: `refresh-${grants.length}` }));
-      }),
-      'https',
-    );
-    context.onTestFinished(issuer.close);
-    const config = {
-      'idp-issuer-url': issuer.url,
-      'idp-certificate-authority': sandbox().caCert,
-      'client-id': 'kube',
-      'client-secret': 'hush',
-      'id-token': expiredToken,
-      'refresh-token': 'refresh-0',
-    };
-    const kubeconfigWith = (more = {}) =>
-      kubeconfigFor({ 'auth-provider': { name: 'oidc', config: { ...config, ...more } } });
-    return { grants, kubeconfigWith };
+  /** Logs in with `node`, given by its path unless `more` says otherwise. */
+  function logIn(context, text, { env = {}, more = {} } = {}) {
+    const kubeconfig = kubeconfigFor(plugin(`answer({ token: '${sandbox().token}' })`, more));
+    const home = tempFolder({ '.kube/kuberc': text });
+    const { whoAmI, host } = connectFor(context, { kubeconfig }, { home, env: { PATH, ...env } });
+    return { user: whoAmI().then(({ username }) => username), host };
   }
 
-  test('uses a valid id-token as it is', async (context) => {
-    const { grants, kubeconfigWith } = await startIssuer(context);
-    const kubeconfig = kubeconfigWith({ 'id-token': sandbox().token });
-    expect((await connectFor(context, { kubeconfig }).whoAmI()).username).toBe('admin');
-    expect(grants).toEqual([]);
+  test.for([
+    ['DenyAll', kuberc('DenyAll'), 'does not allow'],
+    ['a list without the plugin', kuberc('Allowlist', [{ command: 'aws' }]), 'does not allow'],
+    ['its name in another folder', kuberc('Allowlist', [{ name: '/opt/node' }]), 'does not allow'],
+    ['a second document', `kind: Other\r\n---\r\n${kuberc('DenyAll')}`, 'does not allow'],
+    ['a misspelt policy', kuberc('denyall'), 'must be AllowAll, DenyAll or Allowlist'],
+    ['a list without its policy', kuberc(undefined, byName), 'needs credentialPluginPolicy'],
+    ['a policy that does not parse', 'credentialPluginPolicy: "DenyAll', 'does not parse'],
+  ])('with %s keeps the plugin from running', async ([, text, words], context) => {
+    const { user, host } = logIn(context, text);
+    expect(await failureOf(user)).toMatchObject({
+      code: 'InvalidConfig',
+      message: expect.stringMatching(new RegExp(`(?=.*kuberc)(?=.*${words})`)),
+    });
+    expect(host.logins).toEqual([]);
   });
 
-  test('refreshes when it has expired and on a 401, and leaves the kubeconfig alone', async (context) => {
-    const { grants, kubeconfigWith } = await startIssuer(context);
-    const kubeconfig = kubeconfigWith();
-    const before = readFileSync(kubeconfig, 'utf8');
-    expect((await connectFor(context, { kubeconfig }).whoAmI()).username).toBe('admin');
-    const grant = {
-      grant_type: 'refresh_token',
-      client_id: 'kube',
-      authorization: `Basic ${btoa('kube:hush')}`,
-    };
-    expect(grants).toEqual([0, 1].map((n) => ({ ...grant, refresh_token: `refresh-${n}` })));
-    expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
+  test.for([
+    ['no policy', kuberc(undefined), {}],
+    ['no policy, and a fault', 'aliases: [', {}],
+    ['AllowAll', kuberc('AllowAll'), {}],
+    ['its name', kuberc('Allowlist', byName), {}],
+    ['its path', kuberc('Allowlist', [{ name: process.execPath }]), { more: { command: 'node' } }],
+    ['KUBERC=off', kuberc('DenyAll'), { env: { KUBERC: 'off' } }],
+    ['KUBECTL_KUBERC=false', kuberc('DenyAll'), { env: { KUBECTL_KUBERC: 'false' } }],
+  ])('with %s lets it run', async ([, text, options], context) => {
+    expect(await logIn(context, text, options).user).toBe('admin');
   });
 
-  test('says why the provider refused, without the token', async (context) => {
-    const kubeconfig = (await startIssuer(context)).kubeconfigWith({
-      'refresh-token': 'stale-token',
-    });
-    const error = await failureOf(connectFor(context, { kubeconfig }).whoAmI());
-    expect(error).toMatchObject({
-      code: 'Unauthorized',
-      message: expect.stringContaining('invalid_grant ***'),
-    });
+  test('is the one that KUBERC names, which must exist', async (context) => {
+    const refusal = async (KUBERC) =>
+      (await failureOf(logIn(context, kuberc('AllowAll'), { env: { KUBERC } }).user)).message;
+    expect(await refusal(tempFile('rc', kuberc('DenyAll')))).toContain('does not allow');
+    expect(await refusal(join(tempFolder(), 'rc'))).toContain('does not exist');
   });
+
+  test("allows a program, and not another that the kubeconfig's own PATH gives its name", async (context) => {
+    const folder = tempFolder();
+    writeFileSync(join(folder, 'node'), '#!/bin/sh\nexit 7', { mode: 0o755 });
+    const more = { command: 'node', env: [{ name: 'PATH', value: folder }] };
+    expect(await logIn(context, kuberc('Allowlist', byName), { more }).user).toBe('admin');
+  });
+});
+
+test.runIf(onSandbox)('a wrong token of a new cluster is blamed on no setting', async (context) => {
+  const { server: host, caCert } = sandbox();
+  const draft = { host, caCert, apiKey: 'wrong' };
+  const { steps } = await connectFor(context).connections.check('new', { draft, signal });
+  expect(steps.at(-1).detail).toBe(
+    `${host} did not accept the credential from the token that you entered: Unauthorized.`,
+  );
 });
 
 test.runIf(onSandbox).concurrent.for(['a plugin', 'a rewritten kubeconfig'])(

@@ -85,7 +85,7 @@ async function configuredAliases({ services }: Call): Promise<AliasInfo[]> {
 
 function notConfigured(what: string): never {
   throw new OpsError('NotFound', `kubeops.clusters has no ${what}.`, {
-    hint: 'Kubeconfigs are never changed. To hide their contexts, turn kubeops.showContexts off.',
+    hint: 'Kube Ops removes nothing from a kubeconfig. To hide its contexts, turn kubeops.showContexts off.',
   });
 }
 

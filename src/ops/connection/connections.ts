@@ -11,7 +11,7 @@ import type {
   Protection,
 } from './connection';
 import { strictest } from './settings/fields';
-import { holderOf } from './credentials/holder';
+import { haveOneHolder } from './credentials/holder';
 import type { ConnectionHost } from './host';
 import { KubeconfigFiles } from './kubeconfig/files';
 import { Logins } from './credentials/logins';
@@ -190,7 +190,7 @@ export class Connections implements ConnectionProvider, Disposable {
   #updateOrClose(key: string, profile: Profile | undefined): void {
     const opened = this.#opened.get(key);
     if (!opened) return;
-    if (profile && access(profile) === access(opened.profile)) {
+    if (profile && haveSameAccess(opened.profile, profile)) {
       this.#update(opened, profile);
       return;
     }
@@ -211,15 +211,8 @@ export class Connections implements ConnectionProvider, Disposable {
 }
 
 /** Where a profile leads and as whom. No other change may end a terminal or a drain. */
-function access(profile: Profile): string {
-  const { server, ca, verifySsl, tlsServerName, proxy, impersonation } = profile;
-  return fingerprint([
-    server,
-    ca,
-    verifySsl,
-    tlsServerName,
-    proxy,
-    impersonation,
-    holderOf(profile),
-  ]);
+function haveSameAccess(before: Profile, after: Profile): boolean {
+  const route = ({ server, ca, verifySsl, tlsServerName, proxy, impersonation }: Profile) =>
+    fingerprint([server, ca, verifySsl, tlsServerName, proxy, impersonation]);
+  return route(before) === route(after) && haveOneHolder(before, after);
 }

@@ -21,13 +21,18 @@ export interface ExecPlugin {
   readonly clusterInfo?: { readonly config?: unknown };
 }
 
-export interface OidcProvider {
+export interface OidcTokens {
+  readonly idToken?: string;
+  readonly refreshToken?: string;
+}
+
+export interface OidcProvider extends OidcTokens {
   readonly issuer?: string;
   readonly clientId?: string;
   readonly clientSecret?: string;
-  readonly idToken?: string;
-  readonly refreshToken?: string;
   readonly ca?: FileOrText;
+  /** Where its tokens are written. An inline kubeconfig has no such place. */
+  readonly home?: { readonly file: string; readonly user: string };
 }
 
 export type Authorization =

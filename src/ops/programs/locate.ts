@@ -1,4 +1,4 @@
-import { lstat } from 'node:fs/promises';
+import { lstat, stat } from 'node:fs/promises';
 import { basename, delimiter, extname, isAbsolute, join, resolve } from 'node:path';
 import { variableIn, type Variables } from '../model';
 
@@ -13,7 +13,15 @@ export async function locate(
   env: Variables,
   folder = '',
 ): Promise<string | undefined> {
-  if (process.platform !== 'win32') return program;
+  return process.platform === 'win32' ? findProgram(program, env, folder) : program;
+}
+
+/** The file that a path or a name on the PATH stands for. */
+export async function findProgram(
+  program: string,
+  env: Variables,
+  folder = '',
+): Promise<string | undefined> {
   const places =
     basename(program) === program
       ? (variableIn(env, 'PATH') ?? '')
@@ -21,6 +29,10 @@ export async function locate(
           .map((place) => join(place.replaceAll('"', ''), program))
           .filter((path) => isAbsolute(path))
       : [resolve(folder, program)];
+  if (process.platform !== 'win32') {
+    const runs = await Promise.all(places.map(isExecutable));
+    return places[runs.indexOf(true)];
+  }
   // A file with no extension is a script for Git Bash, such as npm and gcloud put beside their own.
   const extensions = [
     ...(extname(program) ? [''] : []),
@@ -32,4 +44,11 @@ export async function locate(
     if (stats && !stats.isDirectory()) return path;
   }
   return undefined;
+}
+
+function isExecutable(path: string): Promise<boolean> {
+  return stat(path).then(
+    (stats) => stats.isFile() && (stats.mode & 0o111) !== 0,
+    () => false,
+  );
 }

@@ -25,7 +25,8 @@ export class Authenticator {
     this.profile = profile;
     this.login = login;
     this.#read = undefined;
-    this.#exhausted = false;
+    // A renewal rewrites the kubeconfig, which must not be the cause of the next one.
+    if (profile.authorization?.value.type !== 'oidc') this.#exhausted = false;
   }
 
   get #source(): string | undefined {

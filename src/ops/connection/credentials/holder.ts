@@ -1,9 +1,24 @@
 import { X509Certificate } from 'node:crypto';
 import { jwtClaimsOf } from '../content';
-import type { Authorization, FileOrText, Identity, Sourced } from '../profile';
+import {
+  fingerprint,
+  type Authorization,
+  type FileOrText,
+  type Identity,
+  type Sourced,
+} from '../profile';
 
-/** Whom a credential stands for, as far as it shows without asking a server. Rotation keeps it. */
-export function holderOf({ authorization, certificate }: Identity): unknown {
+/** Whether two credentials stand for one user, as far as it shows without asking a server. */
+export function haveOneHolder(before: Identity, after: Identity): boolean {
+  const [was, is] = [before, after].map(({ authorization }) =>
+    authorization?.value.type === 'oidc' ? authorization.value.provider : undefined,
+  );
+  // The first renewal gives a name to a user who had only a refresh token.
+  if (was?.home && !was.idToken && fingerprint(was.home) === fingerprint(is?.home)) return true;
+  return fingerprint(holderOf(before)) === fingerprint(holderOf(after));
+}
+
+function holderOf({ authorization, certificate }: Identity): unknown {
   return [
     authorization && authorizationHolder(authorization),
     certificate && certificateHolder(certificate.cert),

@@ -2,6 +2,7 @@ import type { Disposable } from '../../model';
 import { Authenticator } from './authenticator';
 import { runPlugin } from './exec-plugin';
 import type { ConnectionHost } from '../host';
+import { permitted } from './kuberc';
 import { Login, type Obtain } from './login';
 import { oidcLogin, type Fetch } from './oidc';
 import { fingerprint, type Profile } from '../profile';
@@ -22,11 +23,14 @@ export class Logins implements Disposable {
   loginFor(profile: Profile): Login | undefined {
     const given = profile.authorization?.value;
     if (given?.type === 'oidc')
-      return this.#shared([given], oidcLogin(given.provider, this.#fetch));
+      return this.#shared(
+        [given],
+        oidcLogin(given.provider, this.#fetch, (message) => this.host.warn(message)),
+      );
     if (given?.type !== 'exec') return undefined;
     const told = given.plugin.clusterInfo && [profile.server, profile.ca, profile.proxy];
-    return this.#shared([given, told], (attempt) =>
-      runPlugin(given.plugin, profile, this.host, attempt),
+    return this.#shared([given, told], async (attempt) =>
+      runPlugin(await permitted(given.plugin, this.host), profile, this.host, attempt),
     );
   }
 

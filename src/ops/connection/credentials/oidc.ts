@@ -1,8 +1,10 @@
-import { hideValues, OpsError, toOpsError } from '../../model';
+import pLimit from 'p-limit';
+import { hideValues, OpsError, throwIfAborted, toOpsError } from '../../model';
 import type { Request } from '../connection';
 import { jwtClaimsOf, jsonObject, nonEmptyText } from '../content';
 import type { Credential, Obtain } from './login';
-import type { FileOrText, OidcProvider } from '../profile';
+import { OidcStore } from './oidc-store';
+import type { FileOrText, OidcProvider, OidcTokens } from '../profile';
 import { basicAuthorization } from '../server-url';
 
 /** Sends one request to a URL that is not the cluster's, and gives the answer's text. */
@@ -13,18 +15,28 @@ export type Fetch = (
 ) => Promise<string>;
 
 const LOG_IN_AGAIN = 'Log in again with the tool that wrote this kubeconfig.';
+const LONGEST_RENEWAL_MS = 60_000;
 
-/** kubectl's `oidc` auth provider. New tokens are kept in memory, as kubeconfigs are never written. */
-export function oidcLogin(provider: OidcProvider, fetch: Fetch): Obtain {
-  let { idToken: unused, refreshToken } = provider;
-  return async ({ signal }) => {
-    const first = unused === undefined ? undefined : credentialOf(unused);
-    unused = undefined;
-    if (first && (first.expires ?? Infinity) > Date.now()) return first;
-    const tokens = await refresh({ ...provider, refreshToken }, fetch, signal);
-    refreshToken = tokens.refreshToken ?? refreshToken;
-    return credentialOf(tokens.idToken);
-  };
+/** kubectl's `oidc` auth provider. It is asked again when its token has expired or was refused. */
+export function oidcLogin(
+  provider: OidcProvider,
+  fetch: Fetch,
+  warn: (message: string) => void,
+): Obtain {
+  const store = new OidcStore(provider, warn);
+  const inTurn = pLimit(1);
+  let lastGiven: string | undefined;
+  const isUsable = ({ idToken }: OidcTokens) =>
+    !!idToken && idToken !== lastGiven && (credentialOf(idToken).expires ?? Infinity) > Date.now();
+  const renew = async (newest: OidcTokens) =>
+    isUsable(newest) ? newest : refresh({ ...provider, refreshToken: newest.refreshToken }, fetch);
+  return ({ signal }) =>
+    inTurn(async () => {
+      throwIfAborted(signal);
+      const isFirst = lastGiven === undefined && isUsable(provider);
+      const { idToken = '' } = isFirst ? provider : await store.update(renew, signal);
+      return credentialOf((lastGiven = idToken));
+    });
 }
 
 function credentialOf(idToken: string): Credential {
@@ -35,11 +47,9 @@ function credentialOf(idToken: string): Credential {
   };
 }
 
-async function refresh(
-  provider: OidcProvider,
-  fetch: Fetch,
-  signal: AbortSignal,
-): Promise<{ idToken: string; refreshToken?: string }> {
+/** It cannot be cancelled: the provider would spend the refresh token, and the new one would be lost. */
+async function refresh(provider: OidcProvider, fetch: Fetch): Promise<OidcTokens> {
+  const signal = AbortSignal.timeout(LONGEST_RENEWAL_MS);
   const { issuer, clientId = '', clientSecret, refreshToken, ca } = provider;
   if (!issuer || !refreshToken) {
     throw new OpsError(
@@ -72,7 +82,7 @@ async function refresh(
     );
     const idToken = nonEmptyText(tokens?.id_token);
     if (!idToken) throw new Error('it gave no id_token');
-    return { idToken, refreshToken: nonEmptyText(tokens?.refresh_token) };
+    return { idToken, refreshToken: nonEmptyText(tokens?.refresh_token) ?? refreshToken };
   } catch (error) {
     const cause = hideValues(toOpsError(error).message, [refreshToken, clientSecret]);
     throw new OpsError(

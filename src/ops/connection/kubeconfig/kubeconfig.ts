@@ -14,6 +14,8 @@ export interface KubeconfigEntry {
   readonly folder: string;
   /** Absent inside an entry, and for inline data. */
   readonly file?: string;
+  /** Absent inside an entry. */
+  readonly name?: string;
 }
 
 export interface Kubeconfig {
@@ -43,7 +45,7 @@ export async function parseKubeconfig(
       items.map((item) => {
         const own = nonEmptyText(item.name) ?? '';
         const values = isRecord(item[type]) ? item[type] : {};
-        return [own, { values, label: `${type} "${own}" in ${name}`, ...place }];
+        return [own, { values, name: own, label: `${type} "${own}" in ${name}`, ...place }];
       }),
     );
   };

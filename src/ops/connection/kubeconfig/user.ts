@@ -70,6 +70,11 @@ function staticAuthorization(user: KubeconfigEntry): Authorization | undefined {
 }
 
 function providerAuthorization(user: KubeconfigEntry): Authorization | undefined {
+  const provider = oidcProviderOf(user);
+  return provider && { type: 'oidc', provider };
+}
+
+export function oidcProviderOf(user: KubeconfigEntry): OidcProvider | undefined {
   const entry = mapField(user, 'auth-provider');
   if (!entry) return undefined;
   const name = stringField(entry, 'name')?.value ?? '';
@@ -81,15 +86,15 @@ function providerAuthorization(user: KubeconfigEntry): Authorization | undefined
     );
   }
   const config = mapField(entry, 'config');
-  const provider: OidcProvider = {
+  return {
     issuer: stringField(config, 'idp-issuer-url')?.value,
     clientId: stringField(config, 'client-id')?.value,
     clientSecret: stringField(config, 'client-secret')?.value,
     idToken: stringField(config, 'id-token')?.value,
     refreshToken: stringField(config, 'refresh-token')?.value,
     ca: dataOrFileField(config, 'idp-certificate-authority'),
+    home: user.file ? { file: user.file, user: user.name ?? '' } : undefined,
   };
-  return { type: 'oidc', provider };
 }
 
 function pluginOf(exec: KubeconfigEntry, cluster: KubeconfigEntry | undefined): ExecPlugin {
