@@ -51,6 +51,7 @@ async function timeOverview({ editor }: Bench, faults: number) {
   const listed = await expectText(page, `${faults} problems`);
   await row(page, 'default').click();
   await listed();
+  await page.getByText('Checking…').first().waitFor({ state: 'hidden' });
   return editor.observe(async () => {
     const started = performance.now();
     await editor.command('kubeops.showOverview', {});

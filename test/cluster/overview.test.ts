@@ -153,6 +153,20 @@ test('a budget that cannot count its pods is a risk, as the server refuses their
   await expect(evict('bare')).rejects.toThrow(/disruption budget/);
 });
 
+test('a budget whose pods have all finished is no risk, as the server lets those go', async (context) => {
+  const ns = await freshNamespace(context);
+  const unready = { container: { readinessProbe: { exec: { command: ['false'] } } } };
+  await ns.kubectl.create([
+    pod('done', { script: 'true', spec: { restartPolicy: 'Never' } }),
+    pod('unready', unready),
+    ...['done', 'unready'].map((app) => pdb(app, { minAvailable: 1 })),
+  ]);
+  await ns.kubectl('wait', 'pod/done', '--for=jsonpath={.status.phase}=Succeeded', '--timeout=90s');
+  await ns.kubectl('wait', 'pdb', '--all', '--for=jsonpath={.status.expectedPods}=1');
+  const { risks } = await risksOn(admin.cluster, { namespace: ns.name });
+  expect(risks.map(({ ref }) => ref.name)).toEqual(['unready']);
+});
+
 test('memory near its limit is a risk', async (context) => {
   const ns = await freshNamespace(context);
   const limited = (memory) => ({ resources: { limits: { memory } } });

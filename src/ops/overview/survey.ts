@@ -8,6 +8,7 @@ import {
 } from '../cluster';
 import { usageByObject } from '../metrics';
 import {
+  formatSelector,
   PDB,
   POD,
   qualifiedName,
@@ -62,7 +63,9 @@ export function surveyOf(lookup: Lookup, scope: Scope, now: number): Survey {
     ...memoryRisks(pods, usage),
     ...quotas.map(quotaRisk),
     ...restartRisks(pods, now),
-    ...all({ type: PDB, view: objectView<PodDisruptionBudget>() }).map(disruptionBudgetRisk),
+    ...all({ type: PDB, view: objectView<PodDisruptionBudget>() })
+      .filter((pdb) => !holdsOnlyFinishedPods(pdb, lookup))
+      .map(disruptionBudgetRisk),
     ...staleConfigRisks(pods, findData),
   ]
     .filter((risk) => risk !== undefined)
@@ -70,6 +73,20 @@ export function surveyOf(lookup: Lookup, scope: Scope, now: number): Survey {
     .sort(soonestFirst);
   const unchecked = [...gaps].map(([kind, reason]) => ({ kind, reason }));
   return { risks, unchecked, pods, usage, quotas };
+}
+
+/** A budget counts finished pods as unhealthy, but never stands in the way of their eviction. */
+function holdsOnlyFinishedPods(
+  { metadata, spec, status }: PodDisruptionBudget,
+  lookup: Lookup,
+): boolean {
+  if (!status?.expectedPods || status.currentHealthy || !spec?.selector) return false;
+  const { state, items } = lookup.feedAs(PODS.view, POD, {
+    namespace: metadata.namespace,
+    labelSelector: formatSelector(spec.selector),
+    fieldSelector: PODS.fieldSelector,
+  });
+  return state === 'live' && items.size === 0;
 }
 
 /** It lists a kind only once something names an object of it. */

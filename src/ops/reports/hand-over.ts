@@ -21,6 +21,7 @@ import {
   controllerOf,
   count,
   describeRef,
+  groupBy,
   hasCode,
   KINDS_WITH_HISTORY,
   POD,
@@ -62,6 +63,8 @@ interface HandOverOptions {
 }
 
 const MOST_DIAGNOSED = 10;
+/** A pod's name has at least this much of its workload's, however long that is. */
+const KEPT_OF_A_NAME = 50;
 /** A kubelet gives these warnings for each pod, however healthy, so they show no fault of its own. */
 const ABOUT_THE_NODE = ['MissingClusterDNS', 'DNSConfigForming'];
 const READINESS = ['Ready', 'Available', 'Progressing'];
@@ -143,21 +146,37 @@ function pastOf(subject: KubeObject | string, options: HandOverOptions, lookup: 
   const warnings = timeline.filter(
     ({ isWarning, time, reason = '' }) => isWarning && time && !ABOUT_THE_NODE.includes(reason),
   );
-  const recoveries =
-    typeof subject === 'string'
-      ? [...KINDS_WITH_HISTORY, POD]
-          .flatMap((type) => lookup.list<KubeObject>(type, { namespace: subject }))
-          .filter(({ metadata }) => !controllerOf(metadata))
-          .flatMap((each) => recoveryOf(each, warnings.filter(isAbout(each, lookup)), lookup))
-      : recoveryOf(subject, warnings, lookup);
+  if (typeof subject !== 'string')
+    return { timeline, recoveries: recoveryOf(subject, warnings, lookup) };
+  const warningsAbout = byObject(warnings, lookup);
+  const recoveries = [...KINDS_WITH_HISTORY, POD]
+    .flatMap((type) => lookup.list<KubeObject>(type, { namespace: subject }))
+    .filter(({ metadata }) => !controllerOf(metadata))
+    .flatMap((each) => recoveryOf(each, warningsAbout(each), lookup));
   return { timeline, recoveries };
 }
 
-/** The pods that failed are often gone, so they are known only by their names. */
-function isAbout(object: KubeObject, { cluster }: Lookup): (entry: TimelineEntry) => boolean {
-  const own = refOf(cluster.alias, object);
-  const pods = new RegExp(`^${podNamePattern(own)}$`);
-  return ({ ref }) => (sameKind(ref, POD) ? pods.test(ref.name) : namedKey(ref) === namedKey(own));
+/** The pods that failed are often gone, so they are known only by their names, which start with their workload's. */
+function byObject(
+  entries: readonly TimelineEntry[],
+  { cluster }: Lookup,
+): (object: KubeObject) => TimelineEntry[] {
+  const stemOf = (name: string) => name.slice(0, KEPT_OF_A_NAME);
+  const stemmed = entries.flatMap((entry) => {
+    const { name } = entry.ref;
+    const stems = [...name.matchAll(/-|$/g)].map(({ index }) => stemOf(name.slice(0, index)));
+    return [...new Set(stems)].map((stem) => ({ stem, entry }));
+  });
+  const byStem = groupBy(stemmed, ({ stem }) => stem);
+  return (object) => {
+    const own = refOf(cluster.alias, object);
+    const pods = new RegExp(`^${podNamePattern(own)}$`);
+    return (byStem.get(stemOf(own.name)) ?? [])
+      .map(({ entry }) => entry)
+      .filter(({ ref }) =>
+        sameKind(ref, POD) ? pods.test(ref.name) : namedKey(ref) === namedKey(own),
+      );
+  };
 }
 
 function recoveryOf(
