@@ -48,6 +48,8 @@ export default defineConfig({
         setupFiles: ['test/support/setup/environment.ts'],
         // Loading the core or Playwright anew for each file would take longer than many files' tests do.
         isolate: false,
+        // A run of one file would spend most of its time on compiling the core.
+        experimental: { fsModuleCache: true, fsModuleCachePath: 'out/vitest' },
         sequence: { groupOrder },
       },
     })),
