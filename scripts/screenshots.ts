@@ -8,7 +8,8 @@ import { main, run } from './machine/processes';
 const PICTURES = {
   'story.serial': ['story-add-cluster', 'story-logs', 'story-patch'],
   'rollouts.serial': ['drain-preview', 'history'],
-  overview: ['needs-attention', 'table'],
+  overview: ['needs-attention'],
+  table: ['table', 'table-clusters'],
   'overview-page': ['overview-cluster'],
   around: ['timeline', 'map'],
   review: ['review', 'review-stuck'],

@@ -44,7 +44,7 @@ interface Commands {
   chooseVariables: { source?: string; variables?: string };
   validateManifest: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object; offline?: boolean };
   list: { allNamespaces?: boolean; labelSelector?: string; fieldSelector?: string };
-  showTable: { allNamespaces?: boolean; labelSelector?: string; fieldSelector?: string };
+  showTable: { clusters?: ReadonlyArray<string>; allNamespaces?: boolean; labelSelector?: string; fieldSelector?: string };
   get: { name?: string; decode?: boolean };
   open: { name?: string };
   openKey: { name?: string; key?: string };

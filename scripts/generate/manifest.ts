@@ -46,9 +46,7 @@ export function manifestFields(areas: readonly Area[]): object {
         title: command.title,
         icon: command.icon && `$(${command.icon})`,
       })),
-      keybindings: commands.flatMap((command) =>
-        command.keybindings.map((binding) => ({ command: fullId(command), ...binding })),
-      ),
+      keybindings: keybindingsOf(commands),
       menus: menusOf(commands),
       ...otherContributions(areas),
     },
@@ -110,4 +108,20 @@ function otherContributions(areas: readonly Area[]): Record<string, unknown[]> {
     (merged[point] ??= []).push(...entries);
   }
   return merged;
+}
+
+/** Of the commands that share a key on rows, the editor runs the last, so that one names the others. */
+function keybindingsOf(commands: readonly Command[]) {
+  const all = commands.flatMap((command) =>
+    command.keybindings.map((binding) => ({ command: fullId(command), ...binding })),
+  );
+  return all.map((binding, index) => {
+    const orElse = all
+      .slice(0, index)
+      .filter(({ key, when }) => key === binding.key && when === binding.when)
+      .map(({ command }) => command);
+    return binding.args && orElse.length > 0
+      ? { ...binding, args: { ...binding.args, orElse } }
+      : binding;
+  });
 }

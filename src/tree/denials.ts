@@ -22,7 +22,8 @@ interface Review {
   readonly key: string;
   readonly namespace: string;
   readonly rows: Map<TreeEntry, string>;
-  isAsked?: boolean;
+  /** Ends when the rules have been read. */
+  asked?: Promise<void>;
   answer?: { readonly cluster: Cluster; readonly rules: AccessRules };
 }
 
@@ -46,17 +47,18 @@ export class Denials implements Disposable {
     const review = this.#reviewOf(subject);
     // A list of namespaces must not cost a request for each.
     const isNamespace = subject.name !== undefined && sameKind(subject.type, NAMESPACE);
-    if (!review.isAsked && !isNamespace) void this.#ask(review);
+    if (!isNamespace) review.asked ??= this.#ask(review);
     const denied = deniedBy(review, subject);
     review.rows.set(row, denied.join());
     return denied;
   }
 
-  /** For a menu that is about to open. It waits a moment for rules that are not known yet. */
+  /** For a key, or a menu that is about to open. It waits a moment for rules that are not known yet. */
   async soonOf(subject: Subject | undefined): Promise<Ability[]> {
     if (!subject?.type) return [];
     const review = this.#reviewOf(subject);
-    if (!review.isAsked) await Promise.race([this.#ask(review), sleep(PATIENCE_MS)]);
+    review.asked ??= this.#ask(review);
+    await Promise.race([review.asked, sleep(PATIENCE_MS)]);
     return deniedBy(review, subject);
   }
 
@@ -71,7 +73,7 @@ export class Denials implements Disposable {
 
   /** Each namespace's rules are read again, at the latest when one of its rows is next drawn. */
   refresh(): void {
-    for (const review of this.#reviews.values()) review.isAsked = false;
+    for (const review of this.#reviews.values()) review.asked = undefined;
     this.#askAgain();
   }
 
@@ -80,12 +82,11 @@ export class Denials implements Disposable {
     for (const [id, review] of this.#reviews) {
       for (const row of review.rows.keys()) if (!row.isAttached) review.rows.delete(row);
       if (review.rows.size === 0) this.#reviews.delete(id);
-      else if ([...review.rows.values()].some(Boolean)) void this.#ask(review);
+      else if ([...review.rows.values()].some(Boolean)) review.asked = this.#ask(review);
     }
   }
 
   async #ask(review: Review): Promise<void> {
-    review.isAsked = true;
     try {
       const cluster = await this.services.clusters.reopen(review.key);
       const rules = await readAccessRules(cluster, review.namespace, this.#ended.signal);

@@ -37,7 +37,7 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
     if (!services) return;
     this.#denials = new Denials(services, (stale) => this.#redraw.fire(stale));
     this.view.onDidChangeSelection(({ selection }) => this.#markSeveral(selection));
-    services.use(RowFocus).follow(viewId, this.view);
+    services.use(RowFocus).follow(viewId, this.view, this.#denials);
   }
 
   /** The editor's `listMultiSelection` would also strip the menu of a row outside the selection. */

@@ -1,12 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { subjectOfUri } from '../editor/window/subject';
+import type { Ability } from '../ops';
+import type { Denials } from './denials';
 import { TreeEntry } from './node';
 import { PAGE_IN_FRONT } from './view-ids';
 
 /** A view or a table, in which the user can be at some rows. */
 export interface RowSource {
   readonly isVisible: () => boolean;
+  /** What its menus leave out. */
+  readonly denials: Denials;
   /** The row with the focus, and then the rest of the selection if it is part of one. */
   readonly rows: () => readonly TreeEntry[] | Promise<readonly TreeEntry[]>;
 }
@@ -37,8 +41,9 @@ export class RowFocus implements vscode.Disposable {
     ];
   }
 
-  follow(id: string, view: vscode.TreeView<TreeEntry>): void {
+  follow(id: string, view: vscode.TreeView<TreeEntry>, denials: Denials): void {
     const source = {
+      denials,
       isVisible: () => view.visible,
       rows: async () => {
         const row = (await focusedRowOf(id)) ?? view.selection[0];
@@ -63,8 +68,17 @@ export class RowFocus implements vscode.Disposable {
 
   /** Those of a view that is known to have the focus, or else of where the user last was. */
   async rows(view?: string): Promise<readonly TreeEntry[]> {
-    const source = view === undefined ? this.#latest : this.#views.get(view);
+    const source = this.#sourceOf(view);
     return source?.isVisible() ? source.rows() : [];
+  }
+
+  /** What RBAC surely forbids on one of those rows. */
+  async deniedOn(row: TreeEntry | undefined, view?: string): Promise<readonly Ability[]> {
+    return this.#sourceOf(view)?.denials.soonOf(row?.node.subject) ?? [];
+  }
+
+  #sourceOf(view: string | undefined): RowSource | undefined {
+    return view === undefined ? this.#latest : this.#views.get(view);
   }
 
   dispose(): void {

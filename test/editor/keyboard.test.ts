@@ -60,6 +60,19 @@ test('a key acts on the row with the focus, which a click leaves there and an ar
   await editor.screenshot('keys-in-menu');
 });
 
+test('a key works right after a click that expands a row', async () => {
+  await tree.click(row('ConfigMaps', 'a'));
+  await tree.click(row('Secrets'));
+  await press('t');
+  await expect.poll(() => documents.tabs()).toContain(`Secrets in ${ns.name} · dev`);
+
+  await (await tree.reveal(row('Deployments', 'api'))).locator('.monaco-tl-twistie').click();
+  await press('d');
+  await expect.poll(editor.objectPage.text).toContain(`Deployment ${ns.name}/api on dev`);
+  await tree.collapse(row('Deployments', 'api'));
+  await tree.collapse(row('Secrets'));
+});
+
 test('the palette takes the selected row, until the user turns to a text', async () => {
   await editor.command('kubeops.open', { cluster: 'dev', kind: 'cm', name: `${ns.name}/a` });
   await tree.select(row('ConfigMaps', 'c'));
@@ -121,6 +134,9 @@ test('menus leave out what RBAC forbids, and a namespace says what is allowed', 
   expect(items).toEqual(expect.arrayContaining(['Open YAML', 'Show Logs', 'Scale…']));
   for (const forbidden of ['Patch…', 'Restart', 'Forward Port…'])
     expect(items).not.toContain(forbidden);
+  await tree.select(web);
+  await press('Delete');
+  await editor.notifications.waitFor('Your permissions do not allow Delete on web.');
 
   await tree.menu(['viewer', ns.name], 'What Can I Do Here?');
   await expect.poll(activeText).toContain('get, list, watch, scale\n  Deployment.apps\n');

@@ -66,6 +66,9 @@ describe('Needs Attention', () => {
     await view.click(['needy']);
     await expect.poll(editor.objectPage.text).toContain('ConfigMap late');
     await editor.screenshot('needs-attention');
+    await editor.page.keyboard.press('s');
+    await editor.quickInput.waitFor(`Scale Deployment ${ns.name}/needy`);
+    await editor.quickInput.cancel();
     await editor.documents.closeAll();
 
     await ns.kubectl.create(configMap('late'));
@@ -112,7 +115,6 @@ describe('the table', () => {
     await open('Pod');
     await expect.poll(names).toEqual(['alone', 'stuck', expect.stringMatching(/^web-/)]);
     await expect.poll(() => rows().last().innerText()).toMatch(/\d+[KM]i\s+\d+%/);
-    await editor.screenshot('table');
     await ns.kubectl('delete', 'pod/alone', '--now');
     await expect.poll(names).not.toContain('alone');
     await page().getByRole('button', { name: 'Only Unhealthy' }).click();

@@ -6,13 +6,9 @@ import { banner, healthMark } from '../shared/marks';
 import { morphChildren } from '../shared/morph';
 import { askForMenu, selectRows, showMenu } from '../shared/rows';
 import { handleLinksAndActions, SectionsView } from '../shared/sections';
+import { onBackAndForward, type Step } from '../shared/steps';
 import { drawChart } from './load-charts';
 import type { ObjectSheet, ToHost, ToPage } from './protocol';
-
-type Step = Extract<ToHost, { type: 'go' }>['step'];
-
-const KEY_STEPS: Record<string, Step | undefined> = { ArrowLeft: -1, ArrowRight: 1 };
-const MOUSE_STEPS: Record<number, Step | undefined> = { 3: -1, 4: 1 };
 
 const tell = (message: ToHost) => send(message);
 const go = (step: Step) => tell({ type: 'go', step });
@@ -65,14 +61,6 @@ function arriveAt(next: number): void {
   selectRows([]);
 }
 
-/** The editor would otherwise go back in its own history as well. */
-function navigate(event: Event, step: Step | undefined): void {
-  if (!step) return;
-  event.preventDefault();
-  event.stopPropagation();
-  go(step);
-}
-
 document.body.append(
   element(
     'header',
@@ -85,10 +73,7 @@ document.body.append(
   view.element,
   element('div', 'status', heading),
 );
-document.body.addEventListener('keydown', (event) =>
-  navigate(event, event.altKey ? KEY_STEPS[event.key] : undefined),
-);
-document.body.addEventListener('mouseup', (event) => navigate(event, MOUSE_STEPS[event.button]));
+onBackAndForward(go);
 for (const type of ['wheel', 'pointerdown', 'keydown'])
   view.element.addEventListener(type, () => (soughtPosition = undefined), { passive: true });
 view.element.addEventListener('click', ({ target }) => {

@@ -1,19 +1,13 @@
-import {
-  elementScroll,
-  observeElementOffset,
-  observeElementRect,
-  Virtualizer,
-} from '@tanstack/virtual-core';
-import { element, icon, setChildren, svg } from '../shared/dom';
-import { healthMark } from '../shared/marks';
+import { element, icon, setChildren } from '../shared/dom';
 import { askForMenu, openRow } from '../shared/rows';
-import { textOf } from './cells';
-import type { Lines } from './lines';
-import type { Cell, Line, Order } from './protocol';
+import { Lines } from './lines';
+import type { Line, Order, Update } from './protocol';
+import { rowOf, tick } from './row';
+import { Selection, type Choosing } from './selection';
+import { Widths } from './widths';
 
 const ROW_PX = 22;
-const WIDEST_CH = 60;
-const TREND = { width: 48, height: 14, ch: 7 };
+const OVERSCAN = 4;
 
 interface Listeners {
   sortBy(column: string): void;
@@ -24,20 +18,20 @@ interface Listeners {
 
 /** Draws the lines that are in sight, and turns clicks and keys into a selection. */
 export class Grid {
+  lines = new Lines();
+  selection = new Selection(this.lines);
   readonly #head = element('div', 'head');
   readonly #body = element('div', 'body');
   readonly element = element('div', 'grid', this.#head, this.#body);
-  readonly #list: Virtualizer<HTMLElement, HTMLElement>;
-  readonly #rows = new WeakMap<Line, HTMLElement>();
-  /** They only grow, so that a column does not twitch as lines come and go. */
-  #widths = new Map<string, number>();
-  #headings = '';
+  #rows = new Map<Line, HTMLElement>();
+  #widths = new Widths();
+  #headings: readonly string[] = [];
+  #drawn = { headings: '', template: '', firstWidth: 0 };
+  /** Kept here, as asking the element would force a layout in the middle of a drawing. */
+  readonly #sight = { top: 0, width: innerWidth, height: innerHeight };
   #isPointedAt = false;
 
-  constructor(
-    private readonly lines: Lines,
-    private readonly listeners: Listeners,
-  ) {
+  constructor(private readonly listeners: Listeners) {
     const grid = this.element;
     Object.assign(grid, {
       role: 'grid',
@@ -46,107 +40,138 @@ export class Grid {
       ariaLabel: 'Objects',
     });
     this.#head.role = 'row';
-    this.#list = new Virtualizer<HTMLElement, HTMLElement>({
-      count: 0,
-      overscan: 8,
-      // The heading takes this much of what is in sight.
-      scrollPaddingEnd: ROW_PX + 2,
-      estimateSize: () => ROW_PX,
-      getScrollElement: () => grid,
-      scrollToFn: elementScroll,
-      observeElementRect,
-      observeElementOffset,
-      onChange: () => this.#drawRows(),
+    new ResizeObserver(() => {
+      if (grid.clientWidth === 0) return;
+      Object.assign(this.#sight, { width: grid.clientWidth, height: grid.clientHeight });
+      this.#fit();
+      this.#drawRows();
+    }).observe(grid);
+    grid.addEventListener('scroll', () => {
+      this.#sight.top = grid.scrollTop;
+      this.#drawRows();
     });
     grid.addEventListener('keydown', (event) => this.#press(event));
     grid.addEventListener('contextmenu', (event) => this.#openMenu(event));
     this.#body.addEventListener('click', (event) => this.#click(event));
-    this.#body.addEventListener('dblclick', () => lines.focused && openRow(lines.focused));
-    this.#body.addEventListener('pointerenter', () => (this.#isPointedAt = true));
+    this.#body.addEventListener('dblclick', () => this.#open());
+    // A pointer that merely rests where rows appear holds none of them.
+    this.#body.addEventListener('pointermove', () => (this.#isPointedAt = true));
     this.#body.addEventListener('pointerleave', () => {
       this.#isPointedAt = false;
       listeners.released();
     });
-    setInterval(() => this.#tick(), 1000);
+    setInterval(() => this.#rows.forEach(tick), 1000);
   }
 
   /** How many lines must stay where they are, as the pointer is over them. */
   get held(): number {
-    return this.#isPointedAt ? (this.#list.range?.endIndex ?? 0) + 1 : 0;
+    const { top, height } = this.#sight;
+    return this.#isPointedAt ? Math.ceil((top + height) / ROW_PX) : 0;
   }
 
-  measure(changed: readonly Line[]): void {
-    for (const [index, title] of this.lines.columns.entries()) {
-      const widest = changed.reduce(
-        (most, { cells }) => Math.max(most, widthOf(cells[index])),
-        this.#widths.get(title) ?? title.length + 1,
-      );
-      this.#widths.set(title, Math.min(widest, WIDEST_CH));
-    }
-    const widths = this.lines.columns.map((title) => `${(this.#widths.get(title) ?? 0) + 3}ch`);
-    this.element.style.setProperty('--columns', ['28px', ...widths].join(' '));
+  clear(): void {
+    this.lines = new Lines();
+    this.selection = new Selection(this.lines);
+    this.#widths = new Widths();
+    this.#isPointedAt = false;
+    this.#sight.top = 0;
+    this.element.scrollTo(0, 0);
+  }
+
+  take(update: Update): void {
+    this.lines.take(update);
+    this.#headings = update.headings;
+    this.#widths.measure(update.columns, update.changed);
+    this.#fit();
   }
 
   draw(order: Order | undefined): void {
     const { columns, shown } = this.lines;
-    const headings = JSON.stringify([columns, order]);
-    if (headings !== this.#headings) {
+    const headings = JSON.stringify([columns, this.#headings, order]);
+    if (headings !== this.#drawn.headings) {
       const hadFocus = [...this.#head.children].indexOf(document.activeElement ?? this.element);
       this.#head.replaceChildren(
         element('span', ''),
-        ...columns.map((title) => this.#heading(title, order)),
+        ...columns.map((title, index) => this.#heading(title, this.#headings[index], order)),
       );
       (this.#head.children[hadFocus] as HTMLElement | undefined)?.focus();
     }
-    this.#headings = headings;
+    this.#drawn.headings = headings;
     this.element.ariaRowCount = String(shown.length + 1);
-    this.#list.setOptions({ ...this.#list.options, count: shown.length });
-    this.#list._willUpdate();
+    this.#body.style.height = `${shown.length * ROW_PX}px`;
     this.#drawRows();
   }
 
-  #heading(title: string, order: Order | undefined): HTMLElement {
+  /** Scrolls as little as brings the line with the focus into sight. */
+  showFocused(): void {
+    const start = Math.max(0, this.lines.indexOf(this.selection.focused)) * ROW_PX;
+    const { top, height } = this.#sight;
+    // The heading covers one row.
+    const wanted = Math.min(start, Math.max(top, start + 2 * ROW_PX + 1 - height));
+    if (wanted !== top) this.element.scrollTop = this.#sight.top = wanted;
+    this.#drawRows();
+  }
+
+  #fit(): void {
+    const { lines, element: grid } = this;
+    const fit = this.#widths.fit(lines.columns, this.#headings, this.#sight.width);
+    const template = fit.widths.map((width) => `${width}px`).join(' ');
+    grid.classList.toggle('charted', fit.hasCharts);
+    grid.classList.toggle('overflowing', fit.overflows);
+    if (template === this.#drawn.template) return;
+    grid.style.setProperty('--columns', template);
+    const [, firstWidth = 0] = fit.widths;
+    if (firstWidth !== this.#drawn.firstWidth) this.#rows.clear();
+    Object.assign(this.#drawn, { template, firstWidth });
+  }
+
+  #heading(title: string, text: string | undefined, order: Order | undefined): HTMLElement {
     const direction = order?.column === title && (order.isDescending ? 'descending' : 'ascending');
     const arrow = direction ? [icon(direction === 'ascending' ? 'arrow-up' : 'arrow-down')] : [];
-    const button = element('button', '', title, ...arrow);
-    Object.assign(button, { role: 'columnheader', ariaSort: direction || 'none' });
+    const button = element('button', '', text ?? title, ...arrow);
+    const ariaSort = direction || 'none';
+    Object.assign(button, { role: 'columnheader', title, ariaLabel: title, ariaSort });
     button.addEventListener('click', () => this.listeners.sortBy(title));
     return button;
   }
 
   #drawRows(): void {
-    const { lines } = this;
-    this.#body.style.height = `${this.#list.getTotalSize()}px`;
-    const rows = this.#list.getVirtualItems().flatMap(({ index, start }) => {
-      const line = lines.shown[index];
-      if (!line) return [];
-      const row = this.#rows.get(line) ?? rowOf(line);
-      this.#rows.set(line, row);
-      row.style.top = `${start}px`;
-      row.id = `row-${index}`;
-      row.ariaRowIndex = String(index + 2);
-      row.ariaSelected = String(lines.selected.has(line.key));
-      row.classList.toggle('focused', line.key === lines.focused);
+    const { lines, selection } = this;
+    const { top, height } = this.#sight;
+    const inSight = Math.ceil(height / ROW_PX);
+    const scrolled = Math.min(Math.floor(top / ROW_PX), lines.shown.length - inSight);
+    const first = Math.max(0, scrolled - OVERSCAN);
+    const shorten = (name: string) => this.#widths.shorten(name, this.#drawn.firstWidth);
+    let focusedId = '';
+    const rows = lines.shown.slice(first, first + inSight + 2 * OVERSCAN).map((line, offset) => {
+      const row = this.#rows.get(line) ?? rowOf(line, shorten);
+      const index = first + offset;
+      if (row.id !== `row-${index}`) {
+        row.id = `row-${index}`;
+        row.ariaRowIndex = String(index + 2);
+        row.style.top = `${index * ROW_PX}px`;
+      }
+      const isSelected = String(selection.has(line.key));
+      if (row.ariaSelected !== isSelected) row.ariaSelected = isSelected;
+      if (row.classList.toggle('focused', line.key === selection.focused)) focusedId = row.id;
       row.classList.toggle('gone', !lines.has(line.key));
-      return row;
+      return [line, row] as const;
     });
-    setChildren(this.#body, rows);
-    const focused = rows.find(({ classList }) => classList.contains('focused'));
-    this.element.setAttribute('aria-activedescendant', focused?.id ?? '');
-    this.#tick();
+    this.#rows = new Map(rows);
+    setChildren(this.#body, [...this.#rows.values()]);
+    this.element.classList.toggle('marking', selection.isMarking);
+    this.element.setAttribute('aria-activedescendant', focusedId);
   }
 
-  #tick(): void {
-    for (const cell of this.#body.querySelectorAll<HTMLElement>('[data-since]')) {
-      const text = textOf({ since: Number(cell.dataset.since) });
-      if (cell.textContent !== text) cell.textContent = text;
-    }
-  }
-
-  #choose(index: number, how: Parameters<Lines['choose']>[1]): void {
-    this.lines.choose(index, how);
+  #choose(index: number, how: Choosing): void {
+    this.selection.choose(index, how);
     this.#drawRows();
     this.listeners.selectionChanged();
+  }
+
+  #open(): void {
+    const { focused } = this.selection;
+    if (focused !== undefined) openRow(focused);
   }
 
   #click(event: MouseEvent): void {
@@ -159,81 +184,42 @@ export class Grid {
   #openMenu(event: MouseEvent): void {
     const index = indexAt(event);
     const line = this.lines.shown[index];
-    if (line && !this.lines.selected.has(line.key)) this.#choose(index, 'only');
+    if (line && !this.selection.has(line.key)) this.#choose(index, 'only');
     askForMenu(event);
   }
 
   #press(event: KeyboardEvent): void {
-    const { lines } = this;
+    const { lines, selection } = this;
     if (event.target !== this.element) {
       if (event.key.length === 1 || event.key === 'Delete') event.stopPropagation();
       return;
     }
-    const at = lines.indexOf(lines.focused);
-    const page = Math.floor(this.element.clientHeight / ROW_PX) - 2;
+    if (event.altKey) return;
+    const withControl = event.ctrlKey || event.metaKey;
+    const at = lines.indexOf(selection.focused);
+    const page = Math.floor(this.#sight.height / ROW_PX) - 2;
     const moves: Record<string, number | undefined> = {
       ArrowDown: at + 1,
       ArrowUp: at - 1,
-      PageDown: at + page,
-      PageUp: at - page,
       Home: 0,
       End: Infinity,
+      // With Ctrl, these are the editor's.
+      ...(!withControl && { PageDown: at + page, PageUp: at - page, j: at + 1, k: at - 1 }),
     };
     const to = moves[event.key];
-    if (to !== undefined) {
-      this.#choose(to, event.shiftKey ? 'range' : 'only');
-      this.#list.scrollToIndex(lines.indexOf(lines.focused));
-    } else if (event.key === 'Enter' && lines.focused) openRow(lines.focused);
-    else if (event.key === ' ') this.#choose(at, 'toggle');
-    else if (event.key === 'a' && (event.ctrlKey || event.metaKey)) {
-      lines.chooseAll();
-      this.#drawRows();
-      this.listeners.selectionChanged();
-    } else return;
+    if (to !== undefined)
+      selection.choose(to, event.shiftKey ? 'range' : withControl ? 'focus' : 'step');
+    else if (event.key === 'Enter') this.#open();
+    else if (event.key === ' ') selection.mark();
+    else if (event.key === 'a' && withControl) selection.chooseAll();
+    else if (event.key !== 'Escape' || !selection.collapse()) return;
+    this.showFocused();
+    this.listeners.selectionChanged();
     event.preventDefault();
-    event.stopPropagation();
+    event.stopImmediatePropagation();
   }
 }
 
 function indexAt({ target }: MouseEvent): number {
   return Number((target as Element).closest('.row')?.ariaRowIndex ?? 1) - 2;
-}
-
-function widthOf(cell: Cell | undefined = ''): number {
-  if (typeof cell === 'string') return cell.length;
-  return 'since' in cell ? 4 : cell.text.length + (cell.trend ? TREND.ch : 0);
-}
-
-function rowOf({ health, cells }: Line): HTMLElement {
-  const mark = element('span', '', ...(health ? [healthMark(health)] : []));
-  const row = element('div', 'row', mark, ...cells.map(cellOf));
-  row.role = 'row';
-  for (const cell of row.children) cell.role = 'gridcell';
-  return row;
-}
-
-function cellOf(cell: Cell): HTMLElement {
-  const made = element('span', '', textOf(cell));
-  if (typeof cell === 'string') {
-    if (cell.length > WIDEST_CH) made.title = cell;
-  } else if ('since' in cell) made.dataset.since = String(cell.since);
-  else {
-    made.className = cell.isAlarming ? 'gauge alarming' : 'gauge';
-    made.title = cell.hint ?? '';
-    if (cell.isAlarming) made.append(icon('warning'));
-    if (cell.trend && cell.trend.length > 1) made.append(chartOf(cell.trend));
-  }
-  return made;
-}
-
-function chartOf(heights: readonly number[]): SVGElement {
-  const { width, height } = TREND;
-  const points = heights.map(
-    (share, index) => `${(width * index) / (heights.length - 1)},${1 + (height - 2) * (1 - share)}`,
-  );
-  return svg(
-    'svg',
-    { width, height, 'aria-hidden': 'true' },
-    svg('polyline', { points: points.join(' ') }),
-  );
 }

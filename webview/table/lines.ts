@@ -1,26 +1,29 @@
-import { rankOf, textOf } from './cells';
-import type { Line, FilterAndOrder, Update } from './protocol';
+import { compareRanks, rankOf, sortable, type Rank } from './cells';
+import type { FilterAndOrder, Line, Order, Update } from './protocol';
 
-/** A line with what sorting and filtering need of it, which is worked out once. */
+/** A line with what sorting and filtering need of it, which is worked out as it arrives. */
 interface Indexed {
-  readonly line: Line;
-  words?: string;
-  readonly ranks: (number | string | undefined)[];
+  line: Line;
+  words: string;
+  /** In the column that the lines are sorted by. */
+  rank: Rank;
+  readonly name: string;
+  /** Orders the lines whose ranks are equal. */
+  readonly identity: string;
 }
 
 const isUnhealthy = ({ health, cells }: Line) =>
   (health !== undefined && health.state !== 'ready' && health.state !== 'unknown') ||
   cells.some((cell) => typeof cell === 'object' && 'isAlarming' in cell && cell.isAlarming);
 
-/** A table's lines, their order and the selection. It knows no DOM. */
+/** A table's lines and their order. It knows no DOM. */
 export class Lines {
   columns: readonly string[] = [];
   shown: readonly Line[] = [];
-  readonly selected = new Set<string>();
-  focused?: string;
   readonly #all = new Map<string, Indexed>();
-  /** Where a range that is chosen with Shift starts. */
-  #anchor?: string;
+  /** It is kept between updates, as an array that is nearly in order sorts in one pass. */
+  #sorted: Indexed[] = [];
+  #rankedBy?: string;
 
   get size(): number {
     return this.#all.size;
@@ -31,77 +34,79 @@ export class Lines {
     return this.#all.has(key);
   }
 
-  take({
-    columns,
-    isWhole,
-    changed,
-    gone,
-  }: Pick<Update, 'columns' | 'isWhole' | 'changed' | 'gone'>): void {
-    this.columns = columns;
-    if (isWhole) this.#all.clear();
+  take({ columns, changed, gone }: Pick<Update, 'columns' | 'changed' | 'gone'>): void {
+    if (columns.join() !== this.columns.join()) this.#reshape(columns);
     for (const key of gone) this.#all.delete(key);
-    for (const line of changed) this.#all.set(line.key, { line, ranks: [] });
+    if (gone.length > 0) this.#sorted = this.#sorted.filter(({ line }) => this.has(line.key));
+    for (const line of changed) {
+      const known = this.#all.get(line.key);
+      const each = known ? Object.assign(known, { line, words: wordsOf(line) }) : this.#add(line);
+      each.rank = this.#rankOf(each);
+    }
   }
 
   /** The first `held` lines keep their places, even those that have gone. */
   arrange({ text = '', onlyUnwell, order }: FilterAndOrder, held = 0): void {
-    const kept = this.shown.slice(0, held).map((line) => this.#all.get(line.key)?.line ?? line);
-    const keptKeys = new Set(kept.map(({ key }) => key));
+    this.#sort(order);
+    const shown = this.shown.slice(0, held).map((line) => this.#all.get(line.key)?.line ?? line);
+    const kept = new Set(shown.map(({ key }) => key));
     const wanted = text.toLowerCase().match(/\S+/g) ?? [];
-    const matches = (each: Indexed) =>
-      wanted.every((word) => (each.words ??= wordsOf(each.line)).includes(word));
-    const rest = [...this.#all.values()].filter(
-      (each) =>
-        !keptKeys.has(each.line.key) && (!onlyUnwell || isUnhealthy(each.line)) && matches(each),
-    );
-    const column = Math.max(0, this.columns.indexOf(order?.column ?? ''));
-    const sign = order?.isDescending ? -1 : 1;
-    rest.sort((a, b) => sign * compareAt(column, a, b) || compareAt(0, a, b) || compareAt(1, a, b));
-    this.shown = [...kept, ...rest.map(({ line }) => line)];
+    for (const { line, words } of this.#sorted) {
+      const matches = wanted.every((word) => words.includes(word));
+      if (matches && !kept.has(line.key) && (!onlyUnwell || isUnhealthy(line))) shown.push(line);
+    }
+    this.shown = shown;
   }
 
   indexOf(key: string | undefined): number {
-    return this.shown.findIndex((line) => line.key === key);
+    return key === undefined ? -1 : this.shown.findIndex((line) => line.key === key);
   }
 
-  choose(index: number, how: 'only' | 'toggle' | 'range'): void {
-    const key = this.shown[Math.min(Math.max(index, 0), this.shown.length - 1)]?.key;
-    if (key === undefined) return;
-    this.focused = key;
-    const start = how === 'range' ? this.indexOf(this.#anchor) : -1;
-    if (how !== 'toggle') this.selected.clear();
-    if (start < 0) {
-      this.#anchor = key;
-      if (!this.selected.delete(key)) this.selected.add(key);
-      return;
+  #add(line: Line): Indexed {
+    const [namespace, name = '', cluster] = ['Namespace', 'Name', 'Cluster'].map((title) => {
+      const cell = line.cells[this.columns.indexOf(title)];
+      return typeof cell === 'string' ? sortable(cell) : '';
+    });
+    const identity = [namespace, name, cluster].join('\n');
+    const each = { line, words: wordsOf(line), rank: null, name, identity };
+    this.#all.set(line.key, each);
+    this.#sorted.push(each);
+    return each;
+  }
+
+  /** A new column is blank until the host has sent each line again. */
+  #reshape(columns: readonly string[]): void {
+    const sources = columns.map((title) => this.columns.indexOf(title));
+    for (const each of this.#sorted)
+      each.line = { ...each.line, cells: sources.map((index) => each.line.cells[index] ?? '') };
+    this.columns = columns;
+  }
+
+  #sort(order: Order | undefined): void {
+    const [first] = this.columns;
+    const chosen = order && this.columns.includes(order.column) ? order : undefined;
+    // Events start with their time.
+    const column = chosen?.column ?? (first === 'Name' ? undefined : first);
+    if (column !== this.#rankedBy) {
+      this.#rankedBy = column;
+      for (const each of this.#sorted) each.rank = this.#rankOf(each);
     }
-    const end = this.indexOf(key);
-    for (const line of this.shown.slice(Math.min(start, end), Math.max(start, end) + 1))
-      this.selected.add(line.key);
+    const sign = chosen?.isDescending ? -1 : 1;
+    this.#sorted.sort(
+      (a, b) => compareRanks(a.rank, b.rank, sign) || compareRanks(a.identity, b.identity, 1),
+    );
   }
 
-  chooseAll(): void {
-    for (const { key } of this.shown) this.selected.add(key);
-  }
-
-  /** The selected lines that exist and that the filter shows: no command acts on what is hidden. */
-  get chosen(): Line[] {
-    return this.selected.size === 0
-      ? []
-      : this.shown.filter(({ key }) => this.selected.has(key) && this.has(key));
+  #rankOf({ line, name }: Indexed): Rank {
+    const column = this.#rankedBy;
+    if (column === undefined) return null;
+    return (column === 'Name' && name) || rankOf(line.cells[this.columns.indexOf(column)]);
   }
 }
 
 function wordsOf({ cells }: Line): string {
   return cells
-    .map((cell) => (typeof cell === 'string' ? textOf(cell) : ''))
+    .filter((cell) => typeof cell === 'string')
     .join('\n')
     .toLowerCase();
-}
-
-function compareAt(column: number, a: Indexed, b: Indexed): number {
-  const x = (a.ranks[column] ??= rankOf(a.line.cells[column]));
-  const y = (b.ranks[column] ??= rankOf(b.line.cells[column]));
-  if (typeof x !== typeof y) return typeof x === 'number' ? -1 : 1;
-  return x < y ? -1 : Number(x > y);
 }

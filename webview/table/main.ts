@@ -3,10 +3,12 @@ import { showMenu } from '../shared/rows';
 import type { ToPage } from './protocol';
 import { TableView } from './view';
 
-let view: TableView | undefined;
+const view = new TableView(send);
 
 connect((message: ToPage) => {
-  if (message.type === 'setup') view ??= new TableView(message.given, send);
-  else if (message.type === 'menu') showMenu(message);
-  else view?.update(message);
+  if (message.type === 'menu') showMenu(message);
+  else if (message.type === 'arrive') view.arrive(message);
+  else if (message.type === 'clear') view.clear();
+  else if (message.type === 'update') view.update(message);
+  else view.answer(message);
 });

@@ -14,7 +14,8 @@ export interface Keybinding {
   readonly key: string;
   readonly mac?: string;
   readonly when: string;
-  readonly args?: { readonly keyInView: string };
+  /** `orElse` has the other commands with this key, for the rows that this one does not take. */
+  readonly args?: { readonly keyInView: string; readonly orElse?: readonly string[] };
 }
 
 /** The sections of a row's context menu, from top to bottom. */

@@ -3,6 +3,7 @@ import { namedNamespaces } from '../../editor/connection/namespaces';
 import { pick, separator, type Choice, type Choices } from '../../editor/ui/prompts';
 import { labelOf } from '../../editor/ui/text';
 import {
+  findKinds,
   hasCode,
   listAs,
   listSome,
@@ -30,29 +31,33 @@ export interface Picked {
   readonly name: string;
 }
 
-export async function kindsFor(
-  call: Call,
-  cluster: Cluster,
+export function kindsFor(call: Call, cluster: Cluster, filter: KindFilter): Promise<Resource[]> {
+  return call.work(`Connecting to ${cluster.alias}`, (signal) =>
+    readKinds(cluster, filter, signal),
+  );
+}
+
+export async function readKinds(
+  { discovery }: Cluster,
   filter: KindFilter,
+  signal: AbortSignal,
 ): Promise<Resource[]> {
-  const resources = await call.work(`Connecting to ${cluster.alias}`, async (signal) => {
-    // Someone may just have installed a CRD.
-    await cluster.discovery.refresh(signal);
-    return cluster.discovery.known;
-  });
+  // Someone may just have installed a CRD.
+  await discovery.refresh(signal);
   return sortKinds(
-    resources.filter((each) => each.verbs.includes('list') && acceptsKind(filter, each)),
+    discovery.known.filter((each) => each.verbs.includes('list') && acceptsKind(filter, each)),
   );
 }
 
 export function pickKind(call: Call, kinds: readonly Resource[]): Promise<Resource> {
   const choices = kinds.map((resource) => ({
     label: resource.kind,
-    description: [...resource.shortNames, resource.apiVersion].join(' · '),
+    description: [resource.plural, ...resource.shortNames, resource.apiVersion].join(' · '),
     iconPath: kindIcon(resource),
     value: resource,
   }));
-  return pick(choices, { title: call.title, placeholder: 'Kind' });
+  const best = (text: string) => findKinds(kinds, text)[0];
+  return pick(choices, { title: call.title, placeholder: 'Kind', best });
 }
 
 export async function pickObject(

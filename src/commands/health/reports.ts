@@ -45,8 +45,11 @@ export const diagnoseCommand = command({
   ],
   params: { target },
   run: ({ target: { cluster, ref } }, { signal }) => diagnoseAndTrace(cluster, ref, signal),
-  interact: ({ target: { cluster, ref } }, { services }) =>
-    services.use(Panels).showInOneTab(OBJECT, objectRequest(cluster.key, ref)),
+  interact: ({ target: { cluster, ref } }, { services, rows, isByKeyboard }) => {
+    // A click in Needs Attention leaves the focus on the row, for its keys and the next row.
+    const preserveFocus = rows.length > 0 && !isByKeyboard;
+    services.use(Panels).showInOneTab(OBJECT, objectRequest(cluster.key, ref), preserveFocus);
+  },
 });
 
 const allNamespaces = flag('allNamespaces', 'Show the events of every namespace.');

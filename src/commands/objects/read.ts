@@ -1,17 +1,20 @@
-import { namedNamespaces } from '../../editor/connection/namespaces';
+import * as z from 'zod';
+import { askAnyCluster } from '../../editor/connection/any-cluster';
 import { showDocument } from '../../editor/documents/live-documents';
 import { Panels } from '../../pages/panels/panels';
 import {
   decodeSecret,
   getObject,
   listObjects,
+  listSome,
   OpsError,
-  pluralTitle,
+  sameKind,
   type Cluster,
   type Resource,
-  type Selection,
+  type Selectors,
 } from '../../ops';
 import { TABLE } from '../../pages/table/presenter';
+import { ofKind, onClusters } from '../../pages/table/request';
 import {
   anyText,
   apiVersionArg,
@@ -21,12 +24,15 @@ import {
   command,
   flag,
   kindArg,
-  kindsFor,
+  namespaceArg,
   namespaceParam,
   onRows,
+  openCluster,
   optional,
   pickKind,
+  readKinds,
   targetParam,
+  text,
   type Call,
   type Param,
 } from '../framework';
@@ -53,6 +59,32 @@ export const get = command({
   interact: async ({ target }, call) => showDocument(await loadDocument(call, target)),
 });
 
+const clustersArg = optional(
+  'clusters',
+  z.array(text).min(1).meta({ title: 'a list of one or more aliases' }),
+  'Several aliases in place of `cluster`. Without `namespace`, it shows all namespaces.',
+);
+
+/** Those of a table, as arguments or as selected rows. Undefined for just one. */
+function severalClusters(call: Call): string[] | undefined {
+  const selected = [...new Set(call.subjects.map(({ cluster }) => cluster))];
+  return call.given(clustersArg) ?? (selected.length > 1 ? selected : undefined);
+}
+
+async function askCluster<T>(
+  call: Call,
+  read: (cluster: Cluster, signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const keys = severalClusters(call);
+  if (keys) {
+    return call.work(`Connecting to ${listSome(keys)}`, (signal) =>
+      askAnyCluster(keys, (key) => openCluster(call, key), read, signal),
+    );
+  }
+  const cluster = await call.value(clusterParam);
+  return call.work(`Connecting to ${cluster.alias}`, (signal) => read(cluster, signal));
+}
+
 const kindParam = askable<Resource>({
   args: [{ ...kindArg, isRequired: true }, apiVersionArg],
   given: async (call) => {
@@ -60,15 +92,15 @@ const kindParam = askable<Resource>({
     const type = call.subjects[0]?.name ? undefined : call.subjects[0]?.type;
     const kind = call.given(kindArg) ?? type?.kind;
     if (!kind) return undefined;
-    const { alias, discovery } = await call.value(clusterParam);
     const apiVersion = call.given(apiVersionArg) ?? type?.apiVersion;
-    const resource = await call.work(`Connecting to ${alias}`, (signal) =>
+    const resource = await askCluster(call, ({ discovery }, signal) =>
       discovery.resolve(kind, apiVersion, signal),
     );
     if (resource.verbs.includes('list')) return resource;
     throw new OpsError('InvalidArgument', `${resource.kind} objects cannot be listed.`);
   },
-  ask: async (call) => pickKind(call, await kindsFor(call, await call.value(clusterParam), {})),
+  ask: async (call) =>
+    pickKind(call, await askCluster(call, (cluster, signal) => readKinds(cluster, {}, signal))),
 });
 
 const allNamespaces = flag('allNamespaces', 'List the objects of every namespace.');
@@ -98,20 +130,37 @@ const listing = {
   fieldSelector: optional('fieldSelector', anyText, 'Such as `status.phase=Running`.'),
 };
 
-function openTable(
-  { cluster, type, namespace, ...selectors }: Selection & { cluster: Cluster; type: Resource },
-  { services }: Call,
-): void {
-  const isLimited = type.namespaced && cluster.connection.namespaces.length > 0;
-  const all = isLimited ? namedNamespaces(services, cluster) : [];
-  services.use(Panels).show(TABLE, {
-    cluster: cluster.key,
-    type: { apiVersion: type.apiVersion, kind: type.kind },
-    plural: pluralTitle(type),
-    namespaces: namespace ? [namespace] : all,
-    ...selectors,
-  });
+interface Table extends Selectors {
+  readonly type: Resource;
+  readonly clusters: readonly string[];
+  readonly namespaces: readonly string[];
 }
+
+function openTable({ type, clusters, ...rest }: Table, { services }: Call): void {
+  services.use(Panels).show(TABLE, { ...onClusters(clusters), ...ofKind(type), ...rest });
+}
+
+const tableClusters: Param<readonly string[]> = {
+  args: argsOf(clusterParam, clustersArg),
+  resolve: async (call) => severalClusters(call) ?? [(await call.value(clusterParam)).key],
+};
+
+/** None stands for all. */
+const tableNamespaces: Param<readonly string[]> = {
+  args: scopeParam.args,
+  resolve: async (call) => {
+    const { subjects } = call;
+    if (subjects.length < 2 && !severalClusters(call))
+      return [(await call.value(scopeParam)) ?? []].flat();
+    const type = await call.value(kindParam);
+    if (subjects.some((each) => each.type && !each.name && !sameKind(each.type, type)))
+      throw new OpsError('InvalidArgument', 'A table shows one kind, and several are selected.');
+    const wanted = subjects.length > 0 ? subjects : [{ namespace: call.given(namespaceArg) }];
+    const names = wanted.flatMap(({ namespace }) => namespace ?? []);
+    const isAll = names.length < wanted.length || (await call.value(allNamespaces));
+    return isAll ? [] : [...new Set(names)];
+  },
+};
 
 export const list = command({
   id: 'list',
@@ -122,20 +171,29 @@ export const list = command({
   palette: false,
   params: listing,
   run: ({ cluster, ...selection }, { signal }) => listObjects(cluster, selection, signal),
-  interact: openTable,
+  interact: ({ cluster, namespace, ...rest }, call) =>
+    openTable({ ...rest, clusters: [cluster.key], namespaces: namespace ? [namespace] : [] }, call),
 });
 
 export const showTable = command({
   id: 'showTable',
   title: 'List as a Table…',
   icon: 'table',
-  summary: 'Opens a live table of a kind, in one namespace or in all.',
+  summary:
+    'Opens a live table of a kind, in one namespace or in all, on one cluster or on several.',
   effect: 'read',
   rowKeys: ['t'],
   menus: [
     ...onRows({ on: ['kind'], needs: 'list', section: 'inspect', inline: true }),
     ...onRows({ on: ['cluster', 'namespace'], section: 'inspect', order: 2 }),
   ],
-  params: listing,
+  severalRows: true,
+  params: {
+    type: kindParam,
+    clusters: tableClusters,
+    namespaces: tableNamespaces,
+    labelSelector: listing.labelSelector,
+    fieldSelector: listing.fieldSelector,
+  },
   run: openTable,
 });

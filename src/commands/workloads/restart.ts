@@ -8,6 +8,7 @@ export const restart = command({
   summary: "Replaces a workload's pods by a rolling update.",
   returns: 'an Outcome',
   effect: 'write',
+  rowKeys: ['r'],
   menus: onRows({ kinds: RESTARTABLE_KINDS, needs: 'patch', section: 'change', order: 2 }),
   params: {
     targets: targetsParam({ kinds: RESTARTABLE_KINDS, defaultKind: DEPLOYMENT }),

@@ -20,6 +20,8 @@ interface PickOptions<T> {
   readonly placeholder?: string;
   /** Offers what was typed as a choice too. */
   readonly typed?: (text: string) => Choice<T> | undefined;
+  /** What a text stands for, where the editor's own ranking would put something else first. */
+  readonly best?: (text: string) => T | undefined;
   /** Stays open while the user scrolls or clicks elsewhere. */
   readonly sticky?: boolean;
   /** It may catch keys that were meant for something else, so Enter after typing only clears the text. */
@@ -34,7 +36,7 @@ export function separator(label: string): Remark {
 /** Opens at once, and is busy while `choices` load. Their texts are literal: use `iconPath`. */
 export async function pick<T>(
   choices: Choices<T> | ((signal: AbortSignal) => Promise<Choices<T>>),
-  { title, placeholder, typed, sticky = false, distrustsTyping, signal }: PickOptions<T>,
+  { title, placeholder, typed, best, sticky = false, distrustsTyping, signal }: PickOptions<T>,
 ): Promise<T> {
   if (signal?.aborted) throw cancelled();
   const box = vscode.window.createQuickPick<Choices<T>[number]>();
@@ -62,6 +64,10 @@ export async function pick<T>(
       });
       box.onDidHide(() => reject(cancelled()));
       if (typed) box.onDidChangeValue(render);
+      box.onDidChangeValue((text) => {
+        const meant = text ? best?.(text) : undefined;
+        if (meant) box.activeItems = loaded.filter(({ value }) => value === meant);
+      });
       box.show();
       Promise.resolve(typeof choices === 'function' ? choices(closed.signal) : choices).then(
         (items) => {

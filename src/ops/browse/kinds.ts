@@ -1,4 +1,4 @@
-import type { Resource } from '../cluster';
+import { matchResource, type Resource } from '../cluster';
 import { groupKind } from '../model';
 
 /** The kinds that are listed first, in this order. */
@@ -20,6 +20,29 @@ const EVERYDAY = [
   'StorageClass.storage.k8s.io',
   'CustomResourceDefinition.apiextensions.k8s.io',
 ];
+
+/** Short names that k9s has, and the server has not. */
+const K9S_NAMES = new Map([
+  ['dp', 'deployments'],
+  ['np', 'networkpolicies'],
+  ['cr', 'clusterroles'],
+  ['crb', 'clusterrolebindings'],
+  ['rb', 'rolebindings'],
+]);
+
+/** The kind that `word` names, then those with a name that starts with it, and then the rest that have it. */
+export function findKinds(resources: readonly Resource[], word: string): Resource[] {
+  const text = word.trim().toLowerCase();
+  const named =
+    matchResource(resources, text) ?? matchResource(resources, K9S_NAMES.get(text) ?? text);
+  const those = (test: (name: string) => boolean) =>
+    resources.filter(({ kind, plural, group, shortNames }) =>
+      [kind.toLowerCase(), `${plural}.${group}`, ...shortNames].some(test),
+    );
+  const starting = those((name) => name.startsWith(text));
+  const containing = those((name) => name.includes(text));
+  return [...new Set([...(named && text ? [named] : []), ...starting, ...containing])];
+}
 
 export function isEveryday(resource: Resource): boolean {
   return EVERYDAY.includes(groupKind(resource));

@@ -60,11 +60,22 @@ export function lastingCell(
   if (column.name === 'Age' && row.created) return { since: Date.parse(row.created) };
   const isTime = isAge(column, row) || column.name === 'Duration';
   if (!isTime || !/^(\d+[smhdy])+$/.test(text)) return text.replace(/\s+/g, ' ');
-  const seconds = [...text.matchAll(/(\d+)(\D)/g)].reduce(
+  const seconds = secondsOf(text);
+  return isAge(column, row) ? { since: row.readAt - seconds * 1000 } : { text, value: seconds };
+}
+
+/** When a pod last restarted, which the server prints as `3 (5m10s ago)`. */
+export function lastRestartOf({ columns, cells, readAt }: Row): number | undefined {
+  const cell = cells[columns.findIndex(({ name }) => name === 'Restarts')];
+  const ago = typeof cell === 'string' ? /\(((?:\d+[smhdy])+) ago\)$/.exec(cell)?.[1] : undefined;
+  return ago === undefined ? undefined : readAt - secondsOf(ago) * 1000;
+}
+
+function secondsOf(duration: string): number {
+  return [...duration.matchAll(/(\d+)(\D)/g)].reduce(
     (sum, [, amount, unit = 's']) => sum + Number(amount) * (SECONDS[unit] ?? 0),
     0,
   );
-  return isAge(column, row) ? { since: row.readAt - seconds * 1000 } : { text, value: seconds };
 }
 
 function cellText({ name }: Column, cell: unknown): string {

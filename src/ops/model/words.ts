@@ -32,6 +32,11 @@ export function shorten(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
+/** For a name, whose last five letters are what tells generated ones apart. */
+export function shortenMiddle(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 6)}…${text.slice(-5)}` : text;
+}
+
 /** Lines of at most `width`. A longer word, such as a URL, gets a line of its own and stays whole. */
 export function wrapWords(text: string, width: number): string[] {
   return text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];

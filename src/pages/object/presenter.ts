@@ -21,13 +21,13 @@ import { Denials } from '../../tree/denials';
 import { kindIcon } from '../../tree/icons';
 import { namedNode } from '../../tree/objects';
 import { withContextTraits } from '../../tree/traits';
+import { History } from '../panels/history';
 import { Pacer } from '../panels/pacer';
 import { PageCluster } from '../panels/page-cluster';
 import { PageSections } from '../panels/page-sections';
 import type { Panel, PanelKind, PanelRequest, Presenter } from '../panels/panel';
 import { WhileVisible } from '../panels/while-visible';
 import { buttonsFor } from './buttons';
-import { History } from './history';
 
 export interface ObjectRequest extends PanelRequest {
   readonly object: Named;

@@ -13,7 +13,7 @@ interface Page {
 
 /** Makes the rows of a page what a row of the tree is to the menus, the keys and the palette. */
 export class PageRows implements RowSource, vscode.Disposable {
-  readonly #denials: Denials;
+  readonly denials: Denials;
   readonly #listening: vscode.Disposable;
   #selected: readonly string[] = [];
 
@@ -22,7 +22,7 @@ export class PageRows implements RowSource, vscode.Disposable {
     private readonly page: Page,
     private readonly nodeOf: (key: string) => TreeNode | undefined,
   ) {
-    this.#denials = new Denials(services, () => undefined);
+    this.denials = new Denials(services, () => undefined);
     const enter = () => page.tab.active && services.use(RowFocus).enterPage(this);
     this.#listening = page.tab.onDidChangeViewState(enter);
     enter();
@@ -43,7 +43,7 @@ export class PageRows implements RowSource, vscode.Disposable {
       const rows = this.rows();
       const [first] = rows;
       if (!first) return;
-      const denied = await this.#denials.soonOf(first.node.subject);
+      const denied = await this.denials.soonOf(first.node.subject);
       const shared = sharedTraits(rows.map(({ node }) => node.traits ?? ''));
       this.page.post({ type: 'menu', traits: withContextTraits(shared, denied, rows.length > 1) });
     }
@@ -56,6 +56,6 @@ export class PageRows implements RowSource, vscode.Disposable {
 
   dispose(): void {
     this.#listening.dispose();
-    this.#denials.dispose();
+    this.denials.dispose();
   }
 }

@@ -3,12 +3,15 @@ import type { Heading } from '../../../webview/shared/protocol';
 import { showError } from '../../editor/ui/notify';
 import { clusterLabel } from '../../editor/ui/text';
 import type { Services } from '../../editor/window/services';
+import { listSome } from '../../ops';
 import { pageHtml } from './page';
 
 /** What a panel shows, as plain JSON. The editor stores it with the tab. */
 export interface PanelRequest {
   /** The cluster's `key`. */
   readonly cluster: string;
+  /** For a page of several clusters: the keys of all, with `cluster` first. */
+  readonly clusters?: readonly string[];
 }
 
 interface PageMessage {
@@ -71,7 +74,11 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
 
   /** For what the user has changed on the page, and expects to find after a reload. */
   amend(change: Partial<Request>): void {
-    this.request = { ...this.request, ...change };
+    this.replace({ ...this.request, ...change });
+  }
+
+  replace(request: Request): void {
+    this.request = request;
     void this.#label();
   }
 
@@ -82,12 +89,22 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
 
   /** If the cluster is gone, the presenter says why. */
   async #label(): Promise<void> {
-    const found = await this.services.clusters.reopen(this.request.cluster).catch(() => undefined);
-    const protection = (await found?.connection.protection()) ?? 'none';
     const { request } = this;
-    const cluster = clusterLabel(found?.alias ?? request.cluster, protection);
+    const all = await Promise.all(
+      (request.clusters ?? [request.cluster]).map(async (key) => {
+        const found = await this.services.clusters.reopen(key).catch(() => undefined);
+        const protection = (await found?.connection.protection()) ?? 'none';
+        return { protection, label: clusterLabel(found?.alias ?? key, protection) };
+      }),
+    );
+    if (request !== this.request) return;
+    const cluster = listSome(
+      all.map(({ label }) => label),
+      3,
+    );
+    const isProtected = all.some(({ protection }) => protection !== 'none');
     const { title, subject } = this.kind.describe(request);
     if (this.#isOpen) this.tab.title = `${title} · ${cluster}`;
-    this.post({ type: 'heading', request, subject, cluster, isProtected: protection !== 'none' });
+    this.post({ type: 'heading', request, subject, cluster, isProtected });
   }
 }

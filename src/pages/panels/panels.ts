@@ -23,10 +23,14 @@ export class Panels implements vscode.Disposable {
   }
 
   /** Like a preview tab, the page's one tab turns to whatever is asked for next. */
-  showInOneTab<Request extends PanelRequest>(kind: PanelKind<Request>, request: Request): void {
+  showInOneTab<Request extends PanelRequest>(
+    kind: PanelKind<Request>,
+    request: Request,
+    preserveFocus = false,
+  ): void {
     const open = [...this.#open].find((each) => each.kind.page === kind.page);
     if (open) {
-      open.tab.reveal();
+      open.tab.reveal(undefined, preserveFocus);
       open.presenter.turnTo?.(request);
       return;
     }
@@ -39,7 +43,7 @@ export class Panels implements vscode.Disposable {
           input instanceof vscode.TabInputWebview &&
           input.viewType.endsWith(`kubeops.${kind.page}`),
       );
-    this.open(kind, request);
+    this.open(kind, request, false, preserveFocus);
     if (dormant.length > 0) void tabGroups.close(dormant, true);
   }
 
@@ -48,12 +52,13 @@ export class Panels implements vscode.Disposable {
     kind: PanelKind<Request>,
     request: Request,
     isUnasked = false,
+    preserveFocus = isUnasked,
   ): void {
     const { Active, Beside } = vscode.ViewColumn;
     const tab = vscode.window.createWebviewPanel(
       `kubeops.${kind.page}`,
       kind.describe(request).title,
-      { viewColumn: isUnasked ? Beside : Active, preserveFocus: isUnasked },
+      { viewColumn: isUnasked ? Beside : Active, preserveFocus },
       { retainContextWhenHidden: true, enableFindWidget: kind.hasFind },
     );
     this.fill(tab, kind, request);

@@ -7,6 +7,8 @@ import {
   GAUGED,
   isNearLimit,
   lastingCell,
+  lastRestartOf,
+  POD,
   NODE,
   percentOf,
   percentOfAllocatable,
@@ -18,6 +20,7 @@ import {
   type TypeRef,
   type Usage,
 } from '../../ops';
+import type { TableRows } from './rows';
 
 export interface UsageWithTrends {
   readonly usage: Usage;
@@ -26,13 +29,15 @@ export interface UsageWithTrends {
 
 export interface TableColumn {
   readonly title: string;
+  /** A shorter heading, for when it stands beside the column `beside`. */
+  readonly short?: { readonly heading: string; readonly beside: string };
   readonly group: 'Server' | 'Usage' | 'Labels';
   /** It is shown to someone who has chosen no columns. */
   readonly isUsual: boolean;
   cellOf(row: Row, measured?: UsageWithTrends): Cell;
 }
 
-export const NAMESPACE_COLUMN: TableColumn = {
+const NAMESPACE_COLUMN: TableColumn = {
   title: 'Namespace',
   group: 'Server',
   isUsual: true,
@@ -45,9 +50,37 @@ const NAME_COLUMN: TableColumn = {
   cellOf: ({ metadata }) => metadata.name,
 };
 
-/** An API that serves no Table still has names. What belies a status, such as a lost node, stands before it. */
-export function serverColumns(columns: readonly Column[]): TableColumn[] {
-  if (columns.length === 0) return [NAME_COLUMN];
+/** The name comes first, to stay in sight. `cluster` is given in a table of several. */
+export function offeredColumns(
+  rows: TableRows,
+  cluster: string | undefined,
+  isSpread: boolean,
+): TableColumn[] {
+  const { resource, usageState, nodeRequests } = rows;
+  const places = [
+    ...(cluster ? [{ ...NAMESPACE_COLUMN, title: 'Cluster', cellOf: () => cluster }] : []),
+    ...(isSpread && resource.namespaced ? [NAMESPACE_COLUMN] : []),
+  ];
+  // A custom kind may have a column of its own called Cluster.
+  const printed = serverColumns(resource, rows.columns).map((column) =>
+    places.some(({ title }) => title === column.title)
+      ? { ...column, title: `${resource.kind} ${column.title}` }
+      : column,
+  );
+  const isNode = ({ title }: TableColumn) => sameKind(resource, POD) && title === 'Node';
+  const [first = NAME_COLUMN, ...rest] = printed.filter((column) => !isNode(column));
+  return [
+    first,
+    ...places,
+    ...rest,
+    ...(usageState && !usageState.problem ? usageColumns(resource) : []),
+    ...(nodeRequests ? requestColumns(nodeRequests) : []),
+    ...printed.filter(isNode).map((column) => ({ ...column, isUsual: true })),
+  ];
+}
+
+/** An API that serves no Table has none. What belies a status, such as a lost node, stands before it. */
+function serverColumns(type: TypeRef, columns: readonly Column[]): TableColumn[] {
   const alerted = columns.findLastIndex(({ name }) => name === 'Status' || name === 'Active');
   return columns.map(({ name, priority }, index) => ({
     title: name,
@@ -55,6 +88,8 @@ export function serverColumns(columns: readonly Column[]): TableColumn[] {
     isUsual: !priority,
     cellOf(row) {
       const cell = lastingCell(row, index);
+      const last = name === 'Restarts' && sameKind(type, POD) ? lastRestartOf(row) : undefined;
+      if (last !== undefined) return { times: Number(cell), last };
       return index === alerted && row.alert && typeof cell === 'string'
         ? `${row.alert} · ${cell}`
         : cell;
@@ -62,7 +97,7 @@ export function serverColumns(columns: readonly Column[]): TableColumn[] {
   }));
 }
 
-export function usageColumns(type: TypeRef): TableColumn[] {
+function usageColumns(type: TypeRef): TableColumn[] {
   const bounds = BOUNDS.filter((bound) => (bound === 'allocatable') === sameKind(type, NODE));
   return GAUGED.flatMap(({ resource, title }): TableColumn[] => [
     {
@@ -85,6 +120,7 @@ export function usageColumns(type: TypeRef): TableColumn[] {
     },
     ...bounds.map((bound): TableColumn => ({
       title: `${title} / ${bound}`,
+      short: { heading: `% ${bound}`, beside: title },
       group: 'Usage',
       isUsual: bound === (resource === 'memory' ? 'limit' : 'request'),
       cellOf(_row, measured) {
@@ -96,7 +132,7 @@ export function usageColumns(type: TypeRef): TableColumn[] {
 }
 
 /** `nodes` is by name. */
-export function requestColumns(nodes: ReadonlyMap<string, NodeCapacity>): TableColumn[] {
+function requestColumns(nodes: ReadonlyMap<string, NodeCapacity>): TableColumn[] {
   return GAUGED.map(({ resource, title }) => ({
     title: `${title} requested`,
     group: 'Usage',
@@ -127,4 +163,16 @@ export function chosenColumns(
   return [...offered, ...labels.map((title) => labelColumn(title.slice(LABEL.length)))].filter(
     ({ title, isUsual }) => choices[title] ?? isUsual,
   );
+}
+
+export function headingsOf(columns: readonly TableColumn[]): string[] {
+  return columns.map(({ title, short }, index) =>
+    short && columns[index - 1]?.title === short.beside ? short.heading : title,
+  );
+}
+
+/** Each title once. The longest list decides the order. */
+export function unionOf(lists: readonly (readonly TableColumn[])[]): TableColumn[] {
+  const all = lists.toSorted((a, b) => b.length - a.length).flat();
+  return [...new Map(all.map((column) => [column.title, column])).values()];
 }

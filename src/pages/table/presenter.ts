@@ -1,112 +1,110 @@
 import * as vscode from 'vscode';
-import type {
-  Line,
-  Narrowing,
-  FilterAndOrder,
-  ToHost,
-  ToPage,
-} from '../../../webview/table/protocol';
-import { namedNamespaces } from '../../editor/connection/namespaces';
-import { Pacer } from '../panels/pacer';
-import type { Panel, PanelKind, PanelRequest, Presenter } from '../panels/panel';
+import type { ToHost, ToPage } from '../../../webview/table/protocol';
 import { announce, messageWithHint } from '../../editor/ui/notify';
-import { pickMany, separator, withProgress } from '../../editor/ui/prompts';
 import type { Services } from '../../editor/window/services';
-import {
-  count,
-  groupBy,
-  groupKind,
-  listNamespaces,
-  listSome,
-  type Cluster,
-  type TypeRef,
-} from '../../ops';
-import { objectNode } from '../../tree/objects';
-import { PageCluster } from '../panels/page-cluster';
+import { count, toOpsError } from '../../ops';
+import { History } from '../panels/history';
+import { Pacer } from '../panels/pacer';
 import { PageRows } from '../panels/page-rows';
-import {
-  chosenColumns,
-  labelColumn,
-  NAMESPACE_COLUMN,
-  requestColumns,
-  serverColumns,
-  usageColumns,
-  type TableColumn,
-} from './columns';
-import { TableRows } from './rows';
+import type { Panel, PanelKind, Presenter } from '../panels/panel';
+import { chooseClusters, chooseColumns, chooseNamespaces } from './choices';
+import { CommandLine } from './command-line';
+import { describeTable, onClusters, tableBelow, titleOf, type TableRequest } from './request';
+import { Sheet } from './sheet';
 
-interface TableRequest extends PanelRequest, Narrowing, FilterAndOrder {
-  readonly type: TypeRef;
-  /** `Pods` */
-  readonly plural: string;
-  /** None stands for all. */
-  readonly namespaces: readonly string[];
-}
-
-const COLUMNS_KEY = 'tableColumns.v1';
-const DRAW_EVERY_MS = 200;
-/** An empty page gets a screenful at once, and then the rest in parts that hold up nothing. */
-const LINES_AT_ONCE = { first: 100, later: 2500 };
+const DRAW_EVERY_MS = { usually: 200, whenBehind: 20 };
 
 export const TABLE: PanelKind<TableRequest> = {
   page: 'table',
-  describe({ plural, namespaces }) {
-    const subject = namespaces.length > 0 ? `${plural} in ${listSome(namespaces, 2)}` : plural;
-    return { title: subject, subject };
-  },
+  describe: (request) => ({ title: describeTable(request), subject: describeTable(request) }),
   present: (services, panel) => new TablePresenter(services, panel),
 };
 
-/** Sends the page each line once, and then what changes. The page sorts and filters. */
+interface Place {
+  readonly request: TableRequest;
+  /** The key of the line that had the focus. */
+  readonly focused?: string;
+}
+
+/** Leads one tab from table to table. The page sorts and filters. */
 class TablePresenter implements Presenter {
-  readonly #pacer = new Pacer(() => this.#draw());
-  readonly #source: PageCluster<TableRows>;
+  readonly #history: History<Place>;
+  readonly #commandLine: CommandLine;
   readonly #rows: PageRows;
   readonly #listening: vscode.Disposable;
-  /** The keys of the lines that the page lacks, or has an older version of. */
-  #unsent = new Set<string>();
-  #drawn?: { readonly rows?: TableRows; readonly titles: string; readonly isLoading: boolean };
+  #pacer = new Pacer(() => this.#draw());
+  #sheet: Sheet;
+  #focused?: string;
+  #isReady = false;
+  /** The command that is being looked up. Going anywhere else meanwhile drops it. */
+  #pending?: object;
 
   constructor(
     private readonly services: Services,
     private readonly panel: Panel<TableRequest, ToPage>,
   ) {
-    const changed = () => this.#pacer.ask();
-    const join = (cluster: Cluster, signal: AbortSignal) => this.#follow(cluster, signal);
-    this.#source = new PageCluster(services, panel.request.cluster, join, changed);
-    this.#listening = panel.tab.onDidChangeViewState(changed);
-    this.#rows = new PageRows(services, panel, (key) => {
-      const { held, protection } = this.#source;
-      const row = held?.byKey.get(key);
-      return held && row && objectNode({ services, cluster: held.cluster, protection }, held, row);
-    });
+    this.#history = new History<Place>({ request: panel.request });
+    this.#commandLine = new CommandLine(services);
+    this.#listening = panel.tab.onDidChangeViewState(() => this.#pacer.ask());
+    this.#rows = new PageRows(services, panel, (key) => this.#nodeOf(key));
     // The list need not wait for the page to load.
-    this.#source.rejoin();
+    this.#sheet = new Sheet(services, panel.request, () => this.#pacer.ask());
   }
 
   async receive(message: ToHost): Promise<void> {
+    const { services, panel } = this;
     switch (message.type) {
       case 'ready':
-        this.panel.post({ type: 'setup', given: this.panel.request });
-        this.#drawn = { titles: '', isLoading: true };
-        this.#pacer.ask();
+        this.#isReady = true;
+        this.#sheet.startAgain();
+        this.#announce();
         return;
-      case 'sift': {
-        this.panel.amend(message.filterAndOrder);
+      case 'sift':
+        panel.amend(message.filterAndOrder);
         return;
-      }
-      case 'narrow': {
-        this.#amend({
-          labelSelector: undefined,
-          fieldSelector: undefined,
-          ...message.narrowing,
+      case 'narrow':
+        panel.amend({ labelSelector: undefined, fieldSelector: undefined, ...message.narrowing });
+        this.#list();
+        panel.post({ type: 'clear' });
+        this.#draw();
+        return;
+      case 'allNamespaces':
+        this.#visit({ ...panel.request, namespaces: [], owner: undefined });
+        return;
+      case 'chooseNamespaces':
+        this.#visit({
+          ...panel.request,
+          namespaces: await chooseNamespaces(services, panel.request),
         });
         return;
-      }
-      case 'chooseNamespaces':
-        return this.#chooseNamespaces();
+      case 'chooseClusters':
+        this.#visit({
+          ...panel.request,
+          ...onClusters(await chooseClusters(services, panel.request)),
+        });
+        return;
       case 'chooseColumns':
-        return this.#chooseColumns();
+        await chooseColumns(services, panel.request, this.#sheet.sources);
+        this.#pacer.ask();
+        return;
+      case 'suggest':
+        return this.#suggest(message.text);
+      case 'command':
+        return this.#run(message.text);
+      case 'go':
+        this.#leave();
+        if (this.#history.go(message.step)) this.#arrive();
+        return;
+      case 'open': {
+        const below = this.#tableBelow(message.key);
+        if (!below) return this.#rows.receive(message);
+        this.#focused = message.key;
+        this.#visit(below);
+        return;
+      }
+      case 'select':
+        this.#focused = message.keys[0] ?? this.#focused;
+        return this.#rows.receive(message);
       case 'copy':
         await vscode.env.clipboard.writeText(message.text);
         announce(`Copied ${count(message.lines, 'row')}`);
@@ -117,133 +115,84 @@ class TablePresenter implements Presenter {
   }
 
   dispose(): void {
-    for (const held of [this.#pacer, this.#source, this.#rows, this.#listening]) held.dispose();
+    this.#pending = undefined;
+    const all = [this.#pacer, this.#sheet, this.#commandLine, this.#rows, this.#listening];
+    for (const held of all) held.dispose();
   }
 
-  async #follow(cluster: Cluster, signal: AbortSignal): Promise<TableRows> {
-    const { type, namespaces, labelSelector, fieldSelector } = this.panel.request;
-    const resource = await cluster.discovery.require(type, signal);
-    const places = namespaces.length > 0 ? namespaces : [undefined];
-    return new TableRows(cluster, resource, places, { labelSelector, fieldSelector }, () =>
-      this.#pacer.ask(),
-    );
+  #nodeOf(key: string) {
+    return this.#sheet.sources.flatMap((source) => source.nodeOf(key) ?? [])[0];
   }
 
-  #amend(change: Partial<TableRequest>): void {
-    this.panel.amend(change);
-    this.#source.rejoin();
+  #tableBelow(key: string): TableRequest | undefined {
+    const source = this.#sheet.sources.find((each) => each.nodeOf(key));
+    const { type, namespace, name } = source?.nodeOf(key)?.subject ?? {};
+    if (!source?.rows || !type || !name) return undefined;
+    const object = { apiVersion: type.apiVersion, kind: type.kind, namespace, name };
+    return tableBelow(this.panel.request, source.key, object, source.rows.cluster.discovery.known);
   }
 
-  #offered(rows: TableRows): TableColumn[] {
-    const [first] = rows.byKey.values();
-    const { resource, usageState } = rows;
-    const isSpread = resource.namespaced && this.panel.request.namespaces.length !== 1;
-    return [
-      ...(isSpread ? [NAMESPACE_COLUMN] : []),
-      ...serverColumns(first?.columns ?? []),
-      ...(usageState && !usageState.problem ? usageColumns(resource) : []),
-      ...(rows.nodeRequests ? requestColumns(rows.nodeRequests) : []),
-    ];
+  /** Why there are none is told if the command is run. */
+  async #suggest(text: string): Promise<void> {
+    const items = await this.#commandLine.suggest(text, this.panel.request).catch(() => []);
+    this.panel.post({ type: 'suggestions', text, items });
   }
 
-  get #choices(): Record<string, Record<string, boolean> | undefined> {
-    return this.services.context.globalState.get(COLUMNS_KEY, {});
+  async #run(text: string): Promise<void> {
+    const pending = (this.#pending = {});
+    const found = await this.#commandLine.resolve(text, this.panel.request).catch(toOpsError);
+    if (pending !== this.#pending) return;
+    if (found instanceof Error)
+      this.panel.post({ type: 'refused', text, problem: messageWithHint(found) });
+    else this.#visit(found);
   }
 
-  #columns(rows: TableRows): TableColumn[] {
-    return chosenColumns(this.#offered(rows), this.#choices[groupKind(rows.resource)] ?? {});
+  #leave(): void {
+    this.#history.amend({ request: this.panel.request, focused: this.#focused });
+  }
+
+  #visit(request: TableRequest): void {
+    this.#leave();
+    this.#history.visit({ request });
+    this.#arrive();
+  }
+
+  #arrive(): void {
+    const { request, focused } = this.#history.current.place;
+    [this.#pending, this.#focused] = [undefined, focused];
+    this.panel.replace(request);
+    this.#list();
+    this.#announce();
+  }
+
+  #list(): void {
+    this.#sheet.dispose();
+    this.#sheet = new Sheet(this.services, this.panel.request, () => this.#pacer.ask());
+    // The pause after the last drawing must not hold up the new rows.
+    this.#pacer.dispose();
+    this.#pacer = new Pacer(() => this.#draw());
+  }
+
+  #announce(): void {
+    const { request } = this.panel;
+    this.panel.post({
+      type: 'arrive',
+      given: request,
+      title: titleOf(request),
+      isOwned: request.owner !== undefined,
+      canGoBack: this.#history.canGo(-1),
+      focused: this.#focused,
+    });
+    this.#draw();
   }
 
   #draw(): number {
-    const { held: rows, error } = this.#source;
-    if (!this.#drawn) return 0;
-    const keys = rows?.takeChanged() ?? [];
-    const { feeds = [], usageState } = rows ?? {};
-    const isListing = !error && (!rows || feeds.some(({ state }) => state === 'loading'));
-    const columns = rows ? this.#columns(rows) : [];
-    const titles = columns.map(({ title }) => title);
-    const isNew = this.#drawn.rows !== rows;
-    const isWhole = isNew || this.#drawn.titles !== titles.join();
-    this.#unsent = new Set(isWhole ? rows?.byKey.keys() : [...this.#unsent, ...keys]);
-    // With other columns the page starts again, and must not seem to lose lines.
-    const most = isNew ? LINES_AT_ONCE.first : isWhole ? Infinity : LINES_AT_ONCE.later;
-    const sent = [...this.#unsent].slice(0, most);
-    for (const key of sent) this.#unsent.delete(key);
-    if (this.#unsent.size > 0) this.#pacer.ask();
-    const isLoading = isListing || (this.#unsent.size > 0 && (isNew || this.#drawn.isLoading));
-    this.#drawn = { rows, titles: titles.join(), isLoading };
-    // Usage comes second, so that it holds up no row.
-    rows?.measure(this.panel.tab.visible && !isLoading);
-    const lineOf = (key: string): Line | [] => {
-      const row = rows?.byKey.get(key);
-      if (!row) return [];
-      const cells = columns.map((column) => column.cellOf(row, rows?.measuredOf(key)));
-      return {
-        key,
-        cells,
-        health: row.health && { state: row.health.state, reason: row.health.reason },
-      };
-    };
-    const troubled = feeds.find((feed) => feed.error);
-    const problem = error ?? troubled?.error;
-    const { namespaces } = this.panel.request;
-    this.panel.post({
-      type: 'update',
-      columns: titles,
-      isWhole,
-      changed: sent.flatMap(lineOf),
-      gone: keys.filter((key) => !rows?.byKey.has(key)),
-      isLoading,
-      problem:
-        problem &&
-        `${troubled?.state === 'stale' ? 'Stale, reconnecting. ' : ''}${messageWithHint(problem)}`,
-      note: usageState?.problem && `No CPU or memory: ${usageState.problem.message}`,
-      scope: rows?.resource.namespaced ? listSome(namespaces, 2) || 'All namespaces' : undefined,
-    });
-    return rows?.byKey.size ? DRAW_EVERY_MS : 0;
-  }
-
-  async #chooseNamespaces(): Promise<void> {
-    const { cluster: key, namespaces: now } = this.panel.request;
-    const cluster = await this.services.clusters.reopen(key);
-    const listed = await withProgress('Listing namespaces', (signal) =>
-      listNamespaces(cluster, signal),
-    );
-    const names = new Set([...now, ...(listed ?? namedNamespaces(this.services, cluster))]);
-    const namespaces = await pickMany(
-      [...names].map((name) => ({ label: name, value: name, picked: now.includes(name) })),
-      { title: 'Namespaces', placeholder: 'Select none to show all namespaces' },
-    );
-    this.#amend({ namespaces });
-  }
-
-  async #chooseColumns(): Promise<void> {
-    const rows = this.#source.held;
-    if (!rows) return;
-    const shown = this.#columns(rows);
-    const labels = new Set(
-      [...rows.byKey.values()].flatMap(({ metadata }) => Object.keys(metadata.labels ?? {})),
-    );
-    const all = [...this.#offered(rows), ...[...labels].sort().map(labelColumn), ...shown];
-    const offered = [...new Map(all.map((each) => [each.title, each])).values()];
-    const picked = await pickMany(
-      [...groupBy(offered, ({ group }) => group)].flatMap(([group, members]) => [
-        separator(group),
-        ...members.map(({ title }) => ({
-          label: title,
-          value: title,
-          picked: shown.some((each) => each.title === title),
-        })),
-      ]),
-      { title: `Columns of ${this.panel.request.plural}` },
-    );
-    const unusual = offered.filter(({ title, isUsual }) => picked.includes(title) !== isUsual);
-    await this.services.context.globalState.update(COLUMNS_KEY, {
-      ...this.#choices,
-      [groupKind(rows.resource)]: Object.fromEntries(
-        unusual.map(({ title, isUsual }) => [title, !isUsual]),
-      ),
-    });
-    this.#pacer.ask();
+    if (!this.#isReady) return 0;
+    const update = this.#sheet.takeUpdate(this.panel.tab.visible);
+    this.panel.post(update);
+    const { isBehind } = this.#sheet;
+    if (isBehind) this.#pacer.ask();
+    if (update.changed.length + update.gone.length === 0 && update.isLoading) return 0;
+    return isBehind ? DRAW_EVERY_MS.whenBehind : DRAW_EVERY_MS.usually;
   }
 }

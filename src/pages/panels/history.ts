@@ -22,6 +22,11 @@ export class History<Place> {
     return (step < 0 ? this.#behind : this.#ahead).length > 0;
   }
 
+  /** Notes how the current place is left, to come back to. */
+  amend(place: Place): void {
+    this.current = { ...this.current, place };
+  }
+
   /** Whether that is anywhere else than here. */
   visit(place: Place): boolean {
     if (isDeepStrictEqual(place, this.current.place)) return false;
