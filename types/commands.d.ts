@@ -20,6 +20,8 @@ interface Commands {
   clearFilter: object;
   addFavourite: object;
   removeFavourite: object;
+  pinKind: object;
+  unpinKind: object;
   copyName: object;
   canI: { verb?: string; subresource?: string; name?: string; allNamespaces?: boolean };
   showPermissions: object;

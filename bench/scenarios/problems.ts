@@ -201,12 +201,12 @@ export const problems: Scenario = async (bench) => {
     {
       what: 'The slowest of two sorts and two filters',
       ours: watched.map(({ sifts }) => Math.max(...sifts)),
-      target: { atMost: 100 },
+      target: { atMost: 50 },
     },
     {
       what: `The longest gap between frames at ${CHURN_PER_SECOND} changes a second`,
       ours: watched.map(({ gaps }) => Math.max(...gaps)),
-      target: { atMost: 100 },
+      target: { atMost: 50 },
     },
   ]);
 };

@@ -274,6 +274,7 @@ export {
 
 export {
   allowedOn,
+  briefPodName,
   containersOf,
   deniedAbilities,
   filledCells,
@@ -284,6 +285,7 @@ export {
   lastingCell,
   lastRestartOf,
   listNamespaces,
+  ObjectCounts,
   parseSearch,
   pluralTitle,
   rankMatches,
@@ -461,7 +463,7 @@ export {
   type Named,
   type Permit,
   type Resource,
-  type Selection,
+  type ObjectCount,
   type Subscription,
 } from './cluster';
 
@@ -571,11 +573,13 @@ export {
   REGISTRY_SECRET,
   RELEASE,
   RESTARTABLE_KINDS,
+  RESOURCE_QUOTA,
   sameKind,
   SECRET,
   SERVICE,
   SERVICE_TYPES,
   shorten,
+  shortenMiddle,
   splitSelector,
   stringifyJson,
   SUSPENDABLE_KINDS,

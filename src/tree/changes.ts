@@ -91,8 +91,9 @@ function entryNode(services: Services, entry: JournalEntry, protection: Protecti
   const outcome = describeOutcome(entry);
   return {
     key: id,
-    label: `${clusterLabel(cluster, protection)}: ${title}`,
-    description: `${age(time)} ago · ${outcome}`,
+    label: entry.briefTitle ?? title,
+    wholeLabel: title,
+    description: `${clusterLabel(cluster, protection)} · ${age(time)} ago · ${outcome}`,
     icon: iconOf(stateOf(entry)),
     traits: canUndo(entry) && protection !== 'readOnly' ? CHANGE_ROW.undoable : CHANGE_ROW.final,
     tooltip: () =>
@@ -149,8 +150,11 @@ function changeNode(
       : action;
   return {
     key: String(index),
-    label: describeRef(ref),
-    description: error ? `${state}: ${error}` : state,
+    label: ref.name,
+    wholeLabel: describeRef(ref),
+    description: [ref.kind, error ? `${state}: ${error}` : state, ref.namespace]
+      .filter(Boolean)
+      .join(' · '),
     icon: iconOf(isRunning ? state : action),
     tooltip: () =>
       tooltip(describeRef(ref), [

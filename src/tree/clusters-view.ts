@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import type { Services } from '../editor/window/services';
 import { qualifiedName, type Cluster, type Ref } from '../ops';
 import { aliasesBranch } from './clusters';
+import { decorateDimmedRows } from './dimming';
 import { Filters } from './filters';
 import { pathToKind } from './kinds';
 import { LiveTree } from './live-tree';
@@ -10,6 +11,7 @@ import { CLUSTERS_VIEW } from './view-ids';
 
 export class ClustersView implements vscode.Disposable {
   readonly tree: LiveTree;
+  readonly #dimming = decorateDimmedRows();
 
   constructor(private readonly services: Services) {
     this.tree = new LiveTree(
@@ -37,6 +39,7 @@ export class ClustersView implements vscode.Disposable {
   }
 
   dispose(): void {
+    this.#dimming.dispose();
     this.tree.dispose();
   }
 }

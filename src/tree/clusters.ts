@@ -16,6 +16,7 @@ import { Filters } from './filters';
 import { clusterScopedNodes } from './kinds';
 import { namespacesBranch } from './namespaces';
 import type { Branch, TreeNode } from './node';
+import { onDidChangePins } from './pinned-kinds';
 import { withProblemCount } from './problem-counts';
 import type { TreeScope } from './scope';
 import { tooltip } from '../editor/ui/tooltip';
@@ -170,6 +171,7 @@ class ClusterBranch implements Branch {
       namespaces,
       closing,
       followDiscovery(cluster),
+      onDidChangePins(this.changed),
       services.use(Filters).onDidChange(this.changed),
       services.use(Attention).onDidChange(this.changed),
     );

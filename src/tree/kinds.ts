@@ -4,23 +4,30 @@ import {
   groupKind,
   isEveryday,
   NODE,
+  ObjectCounts,
   pluralTitle,
+  RECORD_TYPES,
+  recordSelection,
   RELEASE,
+  RESOURCE_QUOTA,
   sameKind,
   sortKinds,
+  type ObjectCount,
   type Resource,
   type Row,
 } from '../ops';
 import { branchOf } from './branches';
+import { dimmed } from './dimming';
 import { Filters, matchesName, selectorsOf } from './filters';
 import { kindIcon } from './icons';
 import type { Branch, TreeNode } from './node';
 import { objectsBranch } from './objects';
+import { onDidChangePins, pinnedAmong, pinnedNames } from './pinned-kinds';
 import { withProblemCount } from './problem-counts';
 import { releasesFolder } from './releases';
 import type { Listing, TreeScope } from './scope';
 import { tooltip } from '../editor/ui/tooltip';
-import { traitsOf } from './traits';
+import { traitsOf, type RowState } from './traits';
 
 const OTHER_KINDS = '!other';
 const CLUSTER_KINDS = '!cluster';
@@ -35,38 +42,56 @@ export function pathToKind(resource: Resource): string[] {
   return [CLUSTER_KINDS, ...(isEveryday(resource) ? [key] : inGroup)];
 }
 
-/** The everyday kinds of a namespace, and a folder for the rest. */
-export function namespaceBranch(scope: TreeScope, namespace: string, changed: () => void): Branch {
-  const others = (kinds: Resource[]) => groupNodes(scope, kinds, namespace);
-  return kindsBranch(scope, namespace, changed, (kinds) => [
-    ...kinds.filter(isEveryday).map((resource) => kindNode(scope, { resource, namespace })),
-    withProblemCount(
-      releasesFolder(scope, namespace),
-      scope,
-      (place) => place.namespace === namespace && place.kind === groupKind(RELEASE),
-    ),
-    counted(
-      folder(OTHER_KINDS, 'Other Kinds', (changed) =>
-        kindsBranch(scope, namespace, changed, others),
-      ),
-      scope,
-      namespace,
-      kinds.filter((each) => !isEveryday(each)),
-    ),
-  ]);
+/** The kinds below one row, and how many objects each has. */
+interface Shelf {
+  readonly kinds: readonly Resource[];
+  readonly namespace?: string;
+  readonly counts?: ObjectCounts;
 }
 
-/** Nodes, and a folder for the other cluster-scoped kinds. */
+/** The pinned and the everyday kinds of a namespace, and a folder for the rest. */
+export function namespaceBranch(scope: TreeScope, namespace: string, changed: () => void): Branch {
+  return kindsBranch(scope, namespace, changed, (shelf) => {
+    const { kinds, counts } = shelf;
+    // A quota decides what can run here, so it gets a row wherever there is one.
+    const quotas = kinds.filter(
+      (type) => sameKind(type, RESOURCE_QUOTA) && counts?.of({ type, namespace })?.amount,
+    );
+    const records = RECORD_TYPES.map((type) => counts?.of(recordSelection(type, { namespace })));
+    const releases = releasesFolder(scope, namespace);
+    return [
+      ...kindNodes(scope, shelf, [...pinnedAmong(kinds), ...kinds.filter(isEveryday), ...quotas]),
+      withProblemCount(
+        records.every(isNone) ? dimmed(releases) : releases,
+        scope,
+        (place) => place.namespace === namespace && place.kind === groupKind(RELEASE),
+      ),
+      withProblemsOf(
+        folder(OTHER_KINDS, 'Other Kinds', (changed) =>
+          kindsBranch(scope, namespace, changed, () => groupNodes(scope, namespace)),
+        ),
+        scope,
+        namespace,
+        kinds.filter((each) => !isEveryday(each)),
+      ),
+    ];
+  });
+}
+
+/** Nodes and the pinned cluster-scoped kinds, and a folder for the rest. */
 export function clusterScopedNodes(scope: TreeScope): TreeNode[] {
-  const nodes = scope.cluster.discovery.known.filter((resource) => sameKind(resource, NODE));
-  const rest = (kinds: Resource[]) => [
-    ...kinds
-      .filter((each) => isEveryday(each) && !sameKind(each, NODE))
-      .map((resource) => kindNode(scope, { resource })),
-    ...groupNodes(scope, kinds, undefined),
+  const kinds = listableKinds(scope, undefined);
+  const isNode = (resource: Resource) => sameKind(resource, NODE);
+  const rest = (shelf: Shelf) => [
+    ...kindNodes(
+      scope,
+      shelf,
+      shelf.kinds.filter((each) => isEveryday(each) && !isNode(each)),
+    ),
+    ...groupNodes(scope, undefined),
   ];
   return [
-    ...nodes.map((resource) => kindNode(scope, { resource })),
+    ...kindNodes(scope, { kinds }, [...kinds.filter(isNode), ...pinnedAmong(kinds)]),
     withProblemCount(
       folder(CLUSTER_KINDS, 'Cluster Resources', (changed) =>
         kindsBranch(scope, undefined, changed, rest),
@@ -77,33 +102,38 @@ export function clusterScopedNodes(scope: TreeScope): TreeNode[] {
   ];
 }
 
-/** Follows the kinds that can be listed in `namespace`, or without one, the cluster-scoped ones. */
+/** Those of a namespace, or without one, the cluster-scoped ones. */
+function listableKinds({ cluster }: TreeScope, namespace: string | undefined): Resource[] {
+  const fits = ({ namespaced, verbs }: Resource) =>
+    namespaced === (namespace !== undefined) && verbs.includes('list');
+  return sortKinds(cluster.discovery.known.filter(fits));
+}
+
 function kindsBranch(
   scope: TreeScope,
   namespace: string | undefined,
   changed: () => void,
-  toNodes: (kinds: Resource[]) => TreeNode[],
+  toNodes: (shelf: Shelf) => TreeNode[],
 ): Branch {
-  const { discovery } = scope.cluster;
-  const fits = ({ namespaced, verbs }: Resource) =>
-    namespaced === (namespace !== undefined) && verbs.includes('list');
+  const { cluster, services } = scope;
+  const counts = new ObjectCounts(cluster, changed);
   return branchOf(
-    () => toNodes(sortKinds(discovery.known.filter(fits))),
-    discovery.onDidChange(changed),
-    scope.services.use(Filters).onDidChange(changed),
-    scope.services.use(Attention).onDidChange(changed),
+    () => toNodes({ kinds: listableKinds(scope, namespace), namespace, counts }),
+    counts,
+    services.journal.follow(() => counts.recountSoon()),
+    cluster.discovery.onDidChange(changed),
+    onDidChangePins(changed),
+    services.use(Filters).onDidChange(changed),
+    services.use(Attention).onDidChange(changed),
   );
 }
 
-function groupNodes(
-  scope: TreeScope,
-  kinds: readonly Resource[],
-  namespace: string | undefined,
-): TreeNode[] {
+function groupNodes(scope: TreeScope, namespace: string | undefined): TreeNode[] {
+  const kinds = listableKinds(scope, namespace);
   const groups = new Set(kinds.filter((each) => !isEveryday(each)).map(({ group }) => group));
   const isIn = (group: string) => (each: Resource) => each.group === group && !isEveryday(each);
-  const members = (group: string) => (kinds: Resource[]) =>
-    kinds.filter(isIn(group)).map((resource) => kindNode(scope, { resource, namespace }));
+  const members = (group: string) => (shelf: Shelf) =>
+    kindNodes(scope, shelf, shelf.kinds.filter(isIn(group)));
   const unavailable = scope.cluster.discovery.unavailable.map((apiVersion) => ({
     key: `unavailable:${apiVersion}`,
     label: apiVersion,
@@ -112,7 +142,7 @@ function groupNodes(
   }));
   return [
     ...[...groups].sort().map((group) =>
-      counted(
+      withProblemsOf(
         folder(groupKey(group), group || 'core', (changed) =>
           kindsBranch(scope, namespace, changed, members(group)),
         ),
@@ -125,7 +155,7 @@ function groupNodes(
   ];
 }
 
-function counted(
+function withProblemsOf(
   node: TreeNode,
   scope: TreeScope,
   namespace: string | undefined,
@@ -143,7 +173,23 @@ function folder(key: string, label: string, expand: TreeNode['expand']): TreeNod
   return { key, label, icon: new vscode.ThemeIcon('folder-library'), expand };
 }
 
-function kindNode(scope: TreeScope, listing: Listing): TreeNode {
+const isNone = (count: ObjectCount | undefined) => count?.amount === 0 && !count.isPartial;
+
+/** Each kind once. */
+function kindNodes(scope: TreeScope, shelf: Shelf, kinds: readonly Resource[]): TreeNode[] {
+  return [...new Set(kinds)].map((resource) => {
+    const { namespace, counts } = shelf;
+    const count = counts?.of({ type: resource, namespace });
+    const plain = kindNode(scope, { resource, namespace }, counts);
+    const node = withProblemsOf(isNone(count) ? dimmed(plain) : plain, scope, namespace, [
+      resource,
+    ]);
+    const amount = count && count.amount.toLocaleString('en-US') + (count.isPartial ? '+' : '');
+    return { ...node, description: [amount, node.description].filter(Boolean).join(' · ') };
+  });
+}
+
+function kindNode(scope: TreeScope, listing: Listing, counts?: ObjectCounts): TreeNode {
   const { resource, namespace } = listing;
   const subject = { cluster: scope.cluster.key, type: resource, namespace };
   const filter = scope.services.use(Filters).get(subject);
@@ -153,24 +199,27 @@ function kindNode(scope: TreeScope, listing: Listing): TreeNode {
       matchesName(filter, name) || scope.services.use(Filters).isRevealed({ ...subject, name }),
     whenEmpty: filter && 'Nothing matches the filter',
   };
-  const node: TreeNode = {
+  const states: RowState[] = [scope.protection];
+  if (filter) states.push('filtered');
+  if (pinnedNames().includes(groupKind(resource))) states.push('pinned');
+  return {
     key: groupKind(resource),
     label: pluralTitle(resource),
     description: filter && `filter: ${filter}`,
     icon: kindIcon(resource),
-    traits: traitsOf(
-      ['kind'],
-      filter ? [scope.protection, 'filtered'] : [scope.protection],
-      resource,
-    ),
+    traits: traitsOf(['kind'], states, resource),
     subject,
     tooltip: () =>
       tooltip(resource.kind, [
         ['API version', resource.apiVersion],
         ['Short names', resource.shortNames.join(', ')],
       ]),
-    expand: (changed) => objectsBranch(scope, listing, narrowing, changed),
+    expand: (changed) => {
+      const rows = objectsBranch(scope, listing, narrowing, changed);
+      const isWhole = !narrowing.labelSelector && !narrowing.fieldSelector;
+      const counting = isWhole && counts ? [counts.follow({ type: resource, namespace })] : [];
+      return branchOf(() => rows.children(), rows, ...counting);
+    },
     branchVersion: `${resource.apiVersion} ${filter ?? ''}`,
   };
-  return counted(node, scope, namespace, [resource]);
 }

@@ -149,6 +149,7 @@ function looksTheSame(a: TreeNode, b: TreeNode): boolean {
   return (
     a.label === b.label &&
     a.description === b.description &&
+    a.isDimmed === b.isDimmed &&
     a.traits === b.traits &&
     a.spoken === b.spoken &&
     a.branchVersion === b.branchVersion &&

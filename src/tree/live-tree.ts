@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Services } from '../editor/window/services';
 import { Denials } from './denials';
+import { dimmedUri } from './dimming';
 import { LiveRows } from './live-rows';
 import type { Branch, TreeEntry } from './node';
 import { RowFocus } from './row-focus';
@@ -50,6 +51,7 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
 
   getTreeItem(entry: TreeEntry): vscode.TreeItem {
     const { label, description, icon, traits, spoken, expand, activate, command } = entry.node;
+    const { wholeLabel = label, isDimmed } = entry.node;
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     const clicked = activate ? 'kubeops.activateRow' : command;
     const state = !expand ? None : this.#rows.isExpanded(entry) ? Expanded : Collapsed;
@@ -57,11 +59,14 @@ export class LiveTree implements vscode.TreeDataProvider<TreeEntry>, vscode.Disp
       id: entry.id,
       description,
       iconPath: icon,
+      resourceUri: isDimmed ? dimmedUri() : undefined,
       contextValue:
         traits &&
         withContextTraits(traits, this.#denials?.of(entry) ?? [], this.#several.has(entry)),
       command: clicked ? { command: clicked, title: label, arguments: [entry] } : undefined,
-      accessibilityInformation: { label: [label, spoken, description].filter(Boolean).join(', ') },
+      accessibilityInformation: {
+        label: [wholeLabel, spoken, description].filter(Boolean).join(', '),
+      },
     });
   }
 

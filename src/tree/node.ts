@@ -7,6 +7,10 @@ export interface TreeNode {
   /** Unique among its siblings. */
   readonly key: string;
   readonly label: string;
+  /** What `label` is short for. It is what is spoken and copied. */
+  readonly wholeLabel?: string;
+  /** There is nothing below it. */
+  readonly isDimmed?: boolean;
   readonly description?: string;
   readonly icon?: vscode.ThemeIcon;
   /** What the menus test: see `traits.ts`. */

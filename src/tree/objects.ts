@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { healthIcon } from '../editor/ui/health-icon';
 import {
+  briefPodName,
   CRON_JOB,
   freshnessOf,
   fieldEquals,
@@ -37,6 +38,9 @@ import { objectTooltip } from './object-tooltip';
 import { relativesBranch } from './relatives';
 import type { Listing, TreeScope } from './scope';
 import { traitsOf, type RowState } from './traits';
+
+/** So many letters leave room for a pod's status in a sidebar of the default width. */
+const BRIEF_NAME = 14;
 
 export interface Narrowing {
   readonly labelSelector?: string;
@@ -101,17 +105,19 @@ function rowsBranch(
 
 export function objectNode(
   scope: TreeScope,
-  { resource, namespace: listed }: Listing,
+  { resource, namespace: listed, isBelowOwner }: Listing,
   row: Row,
 ): TreeNode {
   const { name, namespace } = row.metadata;
   const { apiVersion, kind } = resource;
   const ref = { cluster: scope.cluster.alias, apiVersion, kind, namespace, name };
   const expand = childrenOf(resource);
+  const needsRoom = isBelowOwner || statesOf(row).includes('unready');
   return {
     key: qualifiedName(ref),
-    label: name,
-    description: [namespace !== listed && namespace, summarise(row)].filter(Boolean).join(' · '),
+    label: sameKind(resource, POD) ? briefPodName(row, needsRoom ? BRIEF_NAME : Infinity) : name,
+    wholeLabel: name,
+    description: [summarise(row), namespace !== listed && namespace].filter(Boolean).join(' · '),
     icon: row.health ? healthIcon(row.health.state) : kindIcon(resource),
     spoken: row.health && stateWord(row.health),
     traits: traitsOf(['object'], [scope.protection, ...statesOf(row)], resource),
@@ -184,7 +190,8 @@ const selectedPods: Expander = (scope, ref, changed) =>
     const resource = await cluster.discovery.require(POD, signal);
     const pods = new WorkloadPods(cluster, await requireObject(cluster, ref, signal), rowView);
     pods.onDidChange(changed);
-    const branch = rowsBranch(scope, { resource, namespace: ref.namespace }, pods, {}, changed);
+    const listing = { resource, namespace: ref.namespace, isBelowOwner: true };
+    const branch = rowsBranch(scope, listing, pods, {}, changed);
     const hasNoSelector = () => pods.subject && !podSelectorOf(pods.subject);
     return branchOf(
       () => (hasNoSelector() ? [noteNode('It has no selector')] : branch.children()),

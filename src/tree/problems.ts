@@ -8,6 +8,7 @@ import {
   age,
   count,
   describeRefOn,
+  groupBy,
   groupKind,
   isAboutResources,
   isRelease,
@@ -16,6 +17,7 @@ import {
   qualifiedName,
   refKey,
   sameKind,
+  shortenMiddle,
   Verdicts,
   worstFirst,
   type ExaminedProblem,
@@ -29,6 +31,7 @@ import { traitsOf, type RowState } from './traits';
 
 const AGE_TICK_MS = 10_000;
 const MOST_KINDS_NAMED = 40;
+const LONGEST_ALIAS = 16;
 
 interface Found {
   readonly check: ClusterCheck;
@@ -64,17 +67,22 @@ function listBranch(
     const found = checks
       .flatMap((check) => check[list].map((problem) => ({ check, problem })))
       .sort((a, b) => worstFirst(a.problem, b.problem));
-    return [...pager.page(found, (each) => problemNode(services, each, list)), ...after(checks)];
+    const byName = groupBy(found, ({ problem }) => problem.ref.name);
+    const toNode = (each: Found) =>
+      problemNode(services, each, list, byName.get(each.problem.ref.name) ?? []);
+    return [...pager.page(found, toNode), ...after(checks)];
   };
   return branchOf(children, attention.onDidChange(changed), {
     dispose: () => clearInterval(ticking),
   });
 }
 
+/** `namesakes` are all that have its name. What tells it from them comes first, to be in sight. */
 function problemNode(
   services: Services,
   { check, problem }: Found,
   list: 'problems' | 'muted',
+  namesakes: readonly Found[],
 ): TreeNode {
   const { cluster, protection } = check;
   const { ref, severity, headline, reason, since, affected, findings, health } = problem;
@@ -84,12 +92,25 @@ function problemNode(
   if (findings.some(({ cure }) => cure)) states.push('blocked');
   if (findings.some(isAboutResources)) states.push('starved');
   const isAmongSeveral = services.use(Attention).checks.length > 1;
-  const where = [ref.namespace, isAmongSeveral && clusterLabel(cluster.alias, protection)];
+  const facts = [
+    {
+      text: isAmongSeveral && briefLabel(check),
+      differs: namesakes.some((other) => other.check !== check),
+    },
+    {
+      text: ref.namespace,
+      differs: namesakes.some(
+        (other) => other.check === check && other.problem.ref.namespace !== ref.namespace,
+      ),
+    },
+  ];
+  const where = (differs: boolean) =>
+    facts.filter((fact) => fact.differs === differs).map(({ text }) => text);
   const icon = healthIcon(health.state);
   return {
     key: `${cluster.key} ${refKey(ref)}`,
     label: ref.name,
-    description: [headline, since && age(since), ...where, ref.kind, reason]
+    description: [...where(true), headline, since && age(since), ...where(false), ref.kind, reason]
       .filter(Boolean)
       .join(' · '),
     icon:
@@ -116,6 +137,10 @@ function problemNode(
         : undefined,
     branchVersion: String(affected.length > 0),
   };
+}
+
+function briefLabel({ cluster, protection }: ClusterCheck): string {
+  return clusterLabel(shortenMiddle(cluster.alias, LONGEST_ALIAS), protection);
 }
 
 function resourceOf({ cluster }: ClusterCheck, { type }: ListedObject) {
@@ -145,7 +170,7 @@ function symptomsBranch(services: Services, first: Found, changed: () => void): 
       ({ resource, row }) => {
         const node = objectNode(
           scope,
-          { resource, namespace: problem.ref.namespace },
+          { resource, namespace: problem.ref.namespace, isBelowOwner: true },
           verdicts.of(resource, row.completes ?? row),
         );
         return {
@@ -167,6 +192,7 @@ function checkNode(services: Services, check: ClusterCheck): TreeNode {
   const { cluster, protection, checked, unchecked, progressing } = check;
   const [label, icon] = describeCheckState(check);
   const attention = services.use(Attention);
+  const isAmongSeveral = attention.checks.length > 1;
   const gaps = () =>
     attention.checks
       .filter((each) => each.cluster.key === cluster.key)
@@ -179,9 +205,9 @@ function checkNode(services: Services, check: ClusterCheck): TreeNode {
       }));
   return {
     key: `!check ${cluster.key}`,
-    label,
+    label: isAmongSeveral ? briefLabel(check) : label,
     description: [
-      `on ${clusterLabel(cluster.alias, protection)}`,
+      isAmongSeveral ? label : `on ${clusterLabel(cluster.alias, protection)}`,
       progressing > 0 && `${progressing} not ready yet`,
     ]
       .filter(Boolean)

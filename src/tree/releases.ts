@@ -40,6 +40,7 @@ export function releasesFolder(scope: TreeScope, namespace: string): TreeNode {
     key: '!releases',
     label: 'Helm Releases',
     icon: new vscode.ThemeIcon('package'),
+    tooltip: () => tooltip(`Helm releases in ${namespace}`),
     expand: (changed) => releasesBranch(scope, namespace, changed),
   };
 }

@@ -12,4 +12,6 @@ export interface TreeScope {
 export interface Listing {
   readonly resource: Resource;
   readonly namespace?: string;
+  /** The row above names the workload, so its pods need not. */
+  readonly isBelowOwner?: boolean;
 }

@@ -28,6 +28,7 @@ export type RowState =
   | 'unready'
   | 'favourite'
   | 'filtered'
+  | 'pinned'
   | 'configured'
   | 'muted'
   | 'crashed'

@@ -1,6 +1,7 @@
 // Needs Attention, the live table and metrics.
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import {
+  adminKubeconfig,
   configMap,
   deployment,
   eventually,
@@ -91,6 +92,22 @@ describe('Needs Attention', () => {
     await ns.kubectl('set', 'image', 'deployment/noisy', '*=localhost/absent:1');
     await expect.poll(() => view.children()).toContain('noisy');
     await ns.kubectl('delete', 'deployment/noisy', '--cascade=foreground');
+  });
+
+  test('the same problem on two clusters starts with the cluster', async () => {
+    await ns.kubectl.create(deployment('twice', needing('never')));
+    const context = (await ns.kubectl('config', 'current-context')).trim();
+    const twin = { kubeconfig: adminKubeconfig(), context, namespaces: [ns.name] };
+    await editor.setSetting('kubeops.clusters', { twin });
+    for (const alias of ['twin', 'default']) await editor.tree.expand([alias]);
+    const starts = async () =>
+      (await view.rows(['twice']).locator('.label-description').allTextContents())
+        .map((text) => text.split(' · ')[0])
+        .sort();
+    await expect.poll(starts).toEqual(['default', 'twin']);
+    await editor.screenshot('needs-attention-twice');
+    await editor.setSetting('kubeops.clusters', undefined);
+    await ns.kubectl('delete', 'deployment/twice', '--cascade=foreground');
   });
 });
 

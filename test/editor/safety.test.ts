@@ -84,7 +84,7 @@ beforeEach(async () => {
 });
 
 describe('the Changes view', () => {
-  const row = [`prod: Patch ConfigMap ${ns.name}/settings`];
+  const row = ['Patch settings'];
 
   beforeEach(async () => {
     await editor.command('kubeops.clearJournal', { interactive: false });
@@ -94,7 +94,7 @@ describe('the Changes view', () => {
 
   test('lists a change, shows its diff, and undoes it after a preview', async () => {
     await setMode('fast');
-    expect((await changes.read(row)).description).toMatch(/^\w+ ago · configured$/);
+    expect((await changes.read(row)).description).toMatch(/^prod · \w+ ago · configured$/);
     await changes.click([...row, `ConfigMap ${ns.name}/settings`]);
     await eventually(async () =>
       expect(await editor.documents.diff()).toEqual({

@@ -64,12 +64,42 @@ test('goes from a workload to its pods and containers, with their health', async
   await expect
     .poll(() => tree.children(['default', 'Nodes']))
     .toEqual(expect.arrayContaining([...NODES]));
+  const [{ metadata }] = await kubectl.list('pods', '--selector=app=web');
+  expect(await tree.children(inShop('Pods'))).toEqual([
+    'broken',
+    `web-…${metadata.name.slice(-5)}`,
+  ]);
+  await expect.poll(() => tree.read(inShop('Secrets'))).toMatchObject({ description: '0' });
   await editor.screenshot('tree');
   await tree.select(inShop('Pods', 'broken'));
   await editor.command('list.showHover');
   const tooltip = editor.page.locator('.monaco-hover:visible');
   await expect.poll(() => tooltip.innerText()).toContain('Health: failed');
   await tooltip.press('Escape');
+});
+
+test('counts each kind, dims the empty ones, and shows a quota and the pinned kinds', async () => {
+  const countOf = async (kind) => (await tree.read(inShop(kind))).description;
+  const colourOf = async (kind) =>
+    (await tree.reveal(inShop(kind)))
+      .locator('.label-name')
+      .evaluate((label) => getComputedStyle(label).color);
+  await expect.poll(() => countOf('Pods')).toBe('2');
+  await expect.poll(() => countOf('Services')).toBe('0');
+  await expect
+    .poll(async () => (await colourOf('Services')) !== (await colourOf('Pods')))
+    .toBe(true);
+  expect(await tree.children(inShop())).not.toContain('ResourceQuotas');
+
+  const quota = { apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'room' } };
+  await editor.command('kubeops.apply', { manifest: quota, namespace: shop });
+  await expect.poll(() => countOf('ResourceQuotas')).toBe('1');
+
+  await tree.menu(inShop('Other Kinds', 'apps', 'ReplicaSets'), 'Pin Kind');
+  await tree.collapse(inShop('Other Kinds'));
+  await expect.poll(async () => (await tree.children(inShop()))[0]).toBe('ReplicaSets');
+  await tree.menu(inShop('ReplicaSets'), 'Unpin Kind');
+  await expect.poll(() => tree.children(inShop())).not.toContain('ReplicaSets');
 });
 
 test('menus offer only what the kind supports', async () => {
@@ -100,7 +130,7 @@ test('filters by name and by label, and copies the selected names', async () => 
   await tree.menu([...pods, 'broken'], 'Copy Name');
   await expect
     .poll(() => editor.evaluate((vscode) => vscode.env.clipboard.readText()))
-    .toMatch(/^broken\nweb-/);
+    .toBe(`broken\n${(await kubectl.list('pods', '--selector=app=web'))[0].metadata.name}`);
 });
 
 test('pages a long list, and goes to a resource beyond the page', async () => {

@@ -1,5 +1,5 @@
 import { element, icon, setChildren } from '../shared/dom';
-import { askForMenu, openRow } from '../shared/rows';
+import { askForMenu } from '../shared/rows';
 import { Lines } from './lines';
 import type { Line, Order, Update } from './protocol';
 import { rowOf, tick } from './row';
@@ -11,6 +11,7 @@ const OVERSCAN = 4;
 
 interface Listeners {
   sortBy(column: string): void;
+  open(key: string): void;
   selectionChanged(): void;
   /** The pointer has left the rows, so they may move again. */
   released(): void;
@@ -171,7 +172,7 @@ export class Grid {
 
   #open(): void {
     const { focused } = this.selection;
-    if (focused !== undefined) openRow(focused);
+    if (focused !== undefined) this.listeners.open(focused);
   }
 
   #click(event: MouseEvent): void {

@@ -3,7 +3,7 @@ import { iconButton, textButton, textField, toggle } from '../shared/controls';
 import { element } from '../shared/dom';
 import { heading } from '../shared/host';
 import { banner } from '../shared/marks';
-import { selectRows, takeKeysOnlyIn } from '../shared/rows';
+import { openRow, selectRows, takeKeysOnlyIn } from '../shared/rows';
 import { onBackAndForward } from '../shared/steps';
 import { delimited, textOf } from './cells';
 import { CommandLine } from './command-line';
@@ -27,6 +27,9 @@ const SORT_KEYS: Record<string, Order | undefined> = {
 export class TableView {
   readonly #grid = new Grid({
     sortBy: (column) => this.#sortBy({ column, isDescending: false }),
+    open: (key) => {
+      if (this.#leaving === undefined) openRow(key);
+    },
     selectionChanged: () => {
       this.#sought = undefined;
       this.#tellSelection();

@@ -1,10 +1,12 @@
 import { NO_CLUSTERS } from '../../tree/clusters';
+import { PINNED_KINDS } from '../../tree/pinned-kinds';
 import { CLUSTERS_VIEW } from '../../tree/view-ids';
 import type { Area } from '../framework';
 import { canI, showPermissions } from './access';
 import { addFavourite, removeFavourite } from './favourites';
 import { clearFilter, filter } from './filter';
 import { goToResource, reveal } from './navigate';
+import { pinKind, unpinKind } from './pins';
 import { activateRow, copyName, refresh, showOutput } from './view';
 import { getStarted, walkthrough } from './walkthrough';
 
@@ -18,6 +20,8 @@ export const browse: Area = {
     clearFilter,
     addFavourite,
     removeFavourite,
+    pinKind,
+    unpinKind,
     copyName,
     canI,
     showPermissions,
@@ -25,6 +29,16 @@ export const browse: Area = {
     getStarted,
     activateRow,
   ],
+  settings: {
+    [PINNED_KINDS]: {
+      type: 'array',
+      items: { type: 'string' },
+      default: [],
+      scope: 'application',
+      markdownDescription:
+        'The kinds that the tree lists first, such as `Pod` or `Certificate.cert-manager.io`. **Pin Kind** on the row of a kind adds one.',
+    },
+  },
   views: [{ id: CLUSTERS_VIEW, name: 'Clusters', initialSize: 10 }],
   contributes: {
     walkthroughs: [walkthrough],

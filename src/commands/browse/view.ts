@@ -46,7 +46,9 @@ export const copyName = command({
   params: {},
   run: async (_values, { rows, services }) => {
     const selected = rows.length > 0 ? rows : services.use(ClustersView).tree.view.selection;
-    await vscode.env.clipboard.writeText(selected.map(({ node }) => node.label).join('\n'));
+    await vscode.env.clipboard.writeText(
+      selected.map(({ node }) => node.wholeLabel ?? node.label).join('\n'),
+    );
     announce(`Copied ${count(selected.length, 'name')}`);
   },
 });

@@ -1,5 +1,6 @@
 export * from './abilities';
 export * from './containers';
+export * from './counts';
 export * from './follow-discovery';
 export * from './kinds';
 export * from './namespaces';

@@ -1,5 +1,5 @@
 import type { Column } from '../cluster';
-import { stringifyJson } from '../model';
+import { shortenMiddle, stringifyJson } from '../model';
 import type { Row } from './rows';
 
 /** The server prints these as ages, which would soon be wrong: a row changes only with its object. */
@@ -98,4 +98,15 @@ export function summarise(row: Row): string {
       return isRatio || SELF_EVIDENT.has(name) ? text : `${name.toLowerCase()} ${text}`;
     });
   return [row.alert ?? [], parts, row.remarks].flat().join(' · ');
+}
+
+/** For a narrow list. A generated pod's name loses its ReplicaSet's hash, and then its middle. */
+export function briefPodName(
+  { metadata: { name, labels }, controller }: Row,
+  most: number,
+): string {
+  if (!controller) return name;
+  const hash = labels?.['pod-template-hash'];
+  const brief = hash ? name.replace(`-${hash}-`, '-…') : name;
+  return shortenMiddle(brief, most);
 }

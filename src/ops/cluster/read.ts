@@ -18,7 +18,7 @@ import type { Cluster } from './clusters';
 import { requestJson } from './json-request';
 import { listPages } from './list';
 import { resourcePath } from './resource';
-import { objectView, type Item, type Selection, type View } from './view';
+import { metadataView, objectView, type Item, type Selection, type View } from './view';
 
 /** A `Ref`, or `{ ...POD, namespace, name }` for a typed answer. */
 export type Address<T extends KubeObject = KubeObject> = Type<T> & Pick<Ref, 'namespace' | 'name'>;
@@ -89,6 +89,25 @@ export async function listAs<T extends Item>(
     for (const item of page.items) items.push(item);
   }
   return items;
+}
+
+export interface ObjectCount {
+  readonly amount: number;
+  /** There may be more. The server does not count what a selector matches. */
+  readonly isPartial: boolean;
+}
+
+/** It reads one object's metadata, as the server says how many more there are. */
+export async function countObjects(
+  cluster: Cluster,
+  selection: Selection,
+  signal: AbortSignal,
+): Promise<ObjectCount> {
+  for await (const page of await pagesOf(metadataView, cluster, selection, signal, 1)) {
+    const { items, last, remaining } = page;
+    return { amount: items.length + (remaining ?? 0), isPartial: !last && remaining === undefined };
+  }
+  return { amount: 0, isPartial: true };
 }
 
 async function pagesOf<T extends Item>(

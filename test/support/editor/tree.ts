@@ -23,8 +23,10 @@ function treeSelector() {
     for (const row of rows) {
       const depth = Number(row.getAttribute('aria-level'));
       trail.length = depth;
-      trail[depth - 1] =
-        patterns[depth - 1]?.test(row.querySelector('.label-name')?.textContent ?? '') ?? false;
+      // A label that is shortened is spoken whole.
+      const spoken = row.getAttribute('aria-label')?.split(', ')[0];
+      const labels = [row.querySelector('.label-name')?.textContent, spoken];
+      trail[depth - 1] = labels.some((label) => patterns[depth - 1]?.test(label ?? ''));
       if (!trail.includes(false)) found.push({ row, depth, unseen: trail.indexOf(true) });
     }
     // Ancestors that are scrolled away are taken on trust, unless a better-known match is in sight.

@@ -21,6 +21,8 @@ export interface IntentLine {
   readonly server: string;
   readonly verb: string;
   readonly title: string;
+  /** For a narrow list: the title with its object's bare name. */
+  readonly briefTitle?: string;
   readonly origin: Origin;
   /** Of an agent's change: what its MCP client calls itself. */
   readonly client?: string;

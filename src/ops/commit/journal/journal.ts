@@ -2,7 +2,14 @@ import { watch, type FSWatcher } from 'node:fs';
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { Emitter, messageOf, OpsError, type Disposable, type Notice } from '../../model';
+import {
+  describeRef,
+  Emitter,
+  messageOf,
+  OpsError,
+  type Disposable,
+  type Notice,
+} from '../../model';
 import { changesOf, type Change, type PastChange, type Plan, type UndoPlan } from '../../plan';
 import type { Attempt } from '../write';
 import type { PlanRun } from '../run';
@@ -175,6 +182,8 @@ export class Journal {
   #intent(id: string, plan: Plan | UndoPlan, { origin, client }: Author): IntentLine {
     // Commits within one millisecond must still be undone in order.
     this.#latestTime = Math.max(Date.now(), this.#latestTime + 1);
+    const title = plan.title.slice(0, LONGEST_TITLE);
+    const ref = changesOf(plan)[0]?.ref;
     return {
       line: 'intent',
       format: FORMAT,
@@ -183,7 +192,8 @@ export class Journal {
       cluster: plan.cluster.alias,
       server: plan.cluster.connection.server,
       verb: plan.verb,
-      title: plan.title.slice(0, LONGEST_TITLE),
+      title,
+      briefTitle: ref && title.replace(describeRef(ref), () => ref.name),
       origin,
       client,
       ...('undoes' in plan && { undoes: plan.undoes, leaves: plan.leaves }),
