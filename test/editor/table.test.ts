@@ -175,15 +175,21 @@ test('fits its columns beside the sidebar, and sorts blank cells last', async ()
     await expect.poll(() => memory.getAttribute('aria-sort')).toBe(direction);
     expect((await names()).at(-1)).toBe('waiting');
   }
-  await press('Shift+N');
+  await press('Shift+N `:`');
+  await table()
+    .getByRole('option', { name: /^Deployments/ })
+    .waitFor();
+  await editor.screenshot('table-command');
+  await press('Escape');
   await editor.screenshot('table');
-  await press('`:po all /shop-` Enter');
+  await press(`\`:po ${ns.name} kube-public\` Enter`);
   await expect.poll(headings).toEqual(expect.arrayContaining(['Namespace', 'Memory', 'Node']));
-  await editor.screenshot('table-all');
   const hidden = await table()
     .getByRole('grid')
     .evaluate((grid) => grid.scrollWidth - grid.clientWidth);
   expect(hidden).toBe(0);
+  await press('`0`');
+  await expect.poll(() => documents.tabs()).toEqual(['Pods · dev']);
 });
 
 test("opens a pod's log, page, YAML and shell, and takes keys again when their tabs close", async () => {
@@ -236,7 +242,7 @@ test('deletes marked rows, and never one that the filter hides', async () => {
 
   await expectNames(['one-b']);
   await tableHasFocus();
-  await press('Space `/` Ctrl+A `two-` Enter Ctrl+A Delete');
+  await press('Space `/x` Ctrl+A `two-` Enter Ctrl+A Delete');
   expect(await dialog.text()).toContain('Delete 3 ConfigMap objects');
   await press('Enter');
   await expect.poll(left).toEqual(['one-b']);

@@ -35,6 +35,8 @@ export function showMenu({ traits }: RowMenu): void {
 export function takeKeysOnlyIn(rows: Element): void {
   document.body.addEventListener('keydown', (event) => {
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey || /^F\d+$/.test(event.key);
-    if (!isShortcut && !event.composedPath().includes(rows)) event.stopPropagation();
+    // The editor's Select All would come back after the next letters, and Ctrl+D deletes a row.
+    const isOwn = !isShortcut || (!event.shiftKey && !event.altKey && /^[ad]$/.test(event.key));
+    if (isOwn && !event.composedPath().includes(rows)) event.stopPropagation();
   });
 }

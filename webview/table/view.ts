@@ -13,6 +13,8 @@ import type { Arrival, CommandAnswer, FilterAndOrder, Order, ToHost, Update } fr
 /** A selector is no selector while it is half typed. */
 const TYPING_PAUSE_MS = 500;
 
+const KEYS_HINT = 'Press : to change the kind, / to filter, and Space to mark a row';
+
 /** With Shift, as in k9s. A second press turns the order round. */
 const SORT_KEYS: Record<string, Order | undefined> = {
   N: { column: 'Name', isDescending: false },
@@ -135,7 +137,7 @@ export class TableView {
     this.#latest = update;
     this.#grid.take(update);
     this.#banner.say(update.problem);
-    this.#note.textContent = this.#note.title = update.note ?? '';
+    this.#note.textContent = this.#note.title = update.note ?? KEYS_HINT;
     this.#scope.hidden = !update.scope;
     if (this.#scope.textContent !== update.scope) this.#scope.textContent = update.scope ?? '';
     this.#draw(isSameShape && isSettled ? held : 0, isFirst);
@@ -239,7 +241,7 @@ export class TableView {
 
   #shortcut(key: string): (() => void) | undefined {
     return {
-      f: () => this.#text.element.focus(),
+      f: () => this.#startFiltering(),
       c: () => this.#copy('\t', true),
       z: () => this.#unhealthy.element.click(),
     }[key];
@@ -250,10 +252,16 @@ export class TableView {
     if (order && this.#grid.lines.columns.includes(order.column)) return () => this.#sortBy(order);
     return {
       ':': () => this.#commandLine.open(),
-      '/': () => this.#text.element.focus(),
+      '/': () => this.#startFiltering(),
       Escape: () => this.#escape(),
       ...(!altKey && { '0': () => this.send({ type: 'allNamespaces' }) }),
     }[key];
+  }
+
+  /** What is typed replaces the filter. */
+  #startFiltering(): void {
+    this.#text.element.focus();
+    this.#text.element.shadowRoot?.querySelector('input')?.select();
   }
 
   #escape(): void {
