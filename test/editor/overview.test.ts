@@ -105,7 +105,6 @@ describe('Needs Attention', () => {
         .map((text) => text.split(' · ')[0])
         .sort();
     await expect.poll(starts).toEqual(['default', 'twin']);
-    await editor.screenshot('needs-attention-twice');
     await editor.setSetting('kubeops.clusters', undefined);
     await ns.kubectl('delete', 'deployment/twice', '--cascade=foreground');
   });

@@ -179,7 +179,6 @@ test('fits its columns beside the sidebar, and sorts blank cells last', async ()
   await table()
     .getByRole('option', { name: /^Deployments/ })
     .waitFor();
-  await editor.screenshot('table-command');
   await press('Escape');
   await editor.screenshot('table');
   await press(`\`:po ${ns.name} kube-public\` Enter`);
