@@ -58,14 +58,14 @@ export function namespaceBranch(scope: TreeScope, namespace: string, changed: ()
       (type) => sameKind(type, RESOURCE_QUOTA) && counts?.of({ type, namespace })?.amount,
     );
     const records = RECORD_TYPES.map((type) => counts?.of(recordSelection(type, { namespace })));
-    const releases = releasesFolder(scope, namespace);
+    const releases = withProblemCount(
+      releasesFolder(scope, namespace),
+      scope,
+      (place) => place.namespace === namespace && place.kind === groupKind(RELEASE),
+    );
     return [
       ...kindNodes(scope, shelf, [...pinnedAmong(kinds), ...kinds.filter(isEveryday), ...quotas]),
-      withProblemCount(
-        records.every(isNone) ? dimmed(releases) : releases,
-        scope,
-        (place) => place.namespace === namespace && place.kind === groupKind(RELEASE),
-      ),
+      records.every(isNone) && !releases.description ? dimmed(releases) : releases,
       withProblemsOf(
         folder(OTHER_KINDS, 'Other Kinds', (changed) =>
           kindsBranch(scope, namespace, changed, () => groupNodes(scope, namespace)),
@@ -179,13 +179,16 @@ const isNone = (count: ObjectCount | undefined) => count?.amount === 0 && !count
 function kindNodes(scope: TreeScope, shelf: Shelf, kinds: readonly Resource[]): TreeNode[] {
   return [...new Set(kinds)].map((resource) => {
     const { namespace, counts } = shelf;
-    const count = counts?.of({ type: resource, namespace });
     const plain = kindNode(scope, { resource, namespace }, counts);
-    const node = withProblemsOf(isNone(count) ? dimmed(plain) : plain, scope, namespace, [
-      resource,
-    ]);
+    const node = withProblemsOf(plain, scope, namespace, [resource]);
+    const count = counts?.of({ type: resource, namespace });
+    // Problems are known at once, so one that lies below belies an older count of none.
+    if (isNone(count) && node !== plain) return node;
     const amount = count && count.amount.toLocaleString('en-US') + (count.isPartial ? '+' : '');
-    return { ...node, description: [amount, node.description].filter(Boolean).join(' · ') };
+    return {
+      ...(isNone(count) ? dimmed(node) : node),
+      description: [amount, node.description].filter(Boolean).join(' · '),
+    };
   });
 }
 

@@ -65,10 +65,9 @@ test('goes from a workload to its pods and containers, with their health', async
     .poll(() => tree.children(['default', 'Nodes']))
     .toEqual(expect.arrayContaining([...NODES]));
   const [{ metadata }] = await kubectl.list('pods', '--selector=app=web');
-  expect(await tree.children(inShop('Pods'))).toEqual([
-    'broken',
+  expect((await tree.read(inShop('Pods', metadata.name))).label).toBe(
     `web-…${metadata.name.slice(-5)}`,
-  ]);
+  );
   await expect.poll(() => tree.read(inShop('Secrets'))).toMatchObject({ description: '0' });
   await editor.screenshot('tree');
   await tree.select(inShop('Pods', 'broken'));

@@ -97,11 +97,14 @@ export class Tree extends Part {
     await this.setExpanded(path, false);
   }
 
-  /** The labels of the children in sight, which may still be loading: poll it. */
+  /** The labels of the children in sight, with pods' names whole. They may still be loading: poll it. */
   async children(path: Path = []): Promise<string[]> {
     await (path.length > 0 ? this.expand(path) : this.show());
     return this.rows([...path, /^/]).evaluateAll((rows) =>
-      rows.map((row) => row.querySelector('.label-name')!.textContent!),
+      rows.map((row) => {
+        const label = row.querySelector('.label-name')!.textContent!;
+        return /….+/.test(label) ? row.getAttribute('aria-label')!.split(', ')[0] : label;
+      }),
     );
   }
 
