@@ -1,6 +1,7 @@
 import { indexOf, type Line, type Place, type Stretch } from './line';
 import type { VirtualList } from './list';
 import type { LineSelection } from './selection';
+import { shortcutOf } from '../shared/shortcuts';
 
 interface LineActions {
   toggleExpanded(line: Line): void;
@@ -72,7 +73,7 @@ export function handleInput(
   /** A key that follows Home waits until the first lines are here. */
   let handled: Promise<unknown> = Promise.resolve();
   list.viewport.addEventListener('keydown', (event) => {
-    const handler = keys[`${event.ctrlKey || event.metaKey ? 'Ctrl+' : ''}${event.key}`];
+    const handler = keys[shortcutOf(event)];
     const copiesText = handler === copy && getSelection()?.isCollapsed === false;
     if (!handler || event.altKey || copiesText) return;
     event.preventDefault();

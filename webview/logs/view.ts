@@ -9,6 +9,7 @@ import { LineSelection } from './selection';
 import { Sources } from './sources';
 import { Status } from './status';
 import { createToolbar, type Toolbar } from './toolbar';
+import { shortcutOf } from '../shared/shortcuts';
 
 const CONNECTING: LogState = {
   sources: [],
@@ -124,7 +125,7 @@ export class LogView {
       this.#status.bar,
     );
     document.addEventListener('keydown', (event) => {
-      if (event.key !== 'f' || !(event.ctrlKey || event.metaKey)) return;
+      if (shortcutOf(event) !== 'Ctrl+f') return;
       event.preventDefault();
       this.#search.focus();
     });

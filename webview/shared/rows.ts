@@ -1,6 +1,7 @@
 // For pages whose rows stand for objects, and so have the commands of a row in the tree.
 import { send } from './host';
 import type { RowMenu, RowRequest } from './protocol';
+import { isForTextFields } from './shortcuts';
 
 const ask = (request: RowRequest) => send(request);
 let menuAt: MouseEventInit = {};
@@ -34,9 +35,6 @@ export function showMenu({ traits }: RowMenu): void {
 /** The editor gets every key that reaches the window, and would run a row's command for one that is typed. */
 export function takeKeysOnlyIn(rows: Element): void {
   document.body.addEventListener('keydown', (event) => {
-    const isShortcut = event.ctrlKey || event.metaKey || event.altKey || /^F\d+$/.test(event.key);
-    // The editor's Select All would come back after the next letters, and Ctrl+D deletes a row.
-    const isOwn = !isShortcut || (!event.shiftKey && !event.altKey && /^[ad]$/.test(event.key));
-    if (isOwn && !event.composedPath().includes(rows)) event.stopPropagation();
+    if (isForTextFields(event) && !event.composedPath().includes(rows)) event.stopPropagation();
   });
 }

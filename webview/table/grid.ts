@@ -1,5 +1,6 @@
 import { element, icon, setChildren } from '../shared/dom';
 import { askForMenu } from '../shared/rows';
+import { shortcutOf } from '../shared/shortcuts';
 import { Lines } from './lines';
 import type { Line, Order, Update } from './protocol';
 import { rowOf, tick } from './row';
@@ -212,7 +213,7 @@ export class Grid {
       selection.choose(to, event.shiftKey ? 'range' : withControl ? 'focus' : 'step');
     else if (event.key === 'Enter') this.#open();
     else if (event.key === ' ') selection.mark();
-    else if (event.key === 'a' && withControl) selection.chooseAll();
+    else if (shortcutOf(event) === 'Ctrl+a') selection.chooseAll();
     else if (event.key !== 'Escape' || !selection.collapse()) return;
     this.showFocused();
     this.listeners.selectionChanged();

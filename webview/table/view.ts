@@ -5,6 +5,7 @@ import { heading } from '../shared/host';
 import { banner } from '../shared/marks';
 import { openRow, selectRows, takeKeysOnlyIn } from '../shared/rows';
 import { onBackAndForward } from '../shared/steps';
+import { shortcutOf } from '../shared/shortcuts';
 import { delimited, textOf } from './cells';
 import { CommandLine } from './command-line';
 import { Grid } from './grid';
@@ -230,9 +231,8 @@ export class TableView {
   }
 
   #press(event: KeyboardEvent): void {
-    // AltGr, which some layouts need for `:` or `/`, counts as Ctrl and Alt.
-    const withControl = (event.ctrlKey && !event.altKey) || event.metaKey;
-    const action = withControl ? this.#shortcut(event.key) : this.#plainKey(event);
+    const shortcut = shortcutOf(event);
+    const action = shortcut.startsWith('Ctrl+') ? this.#shortcut(shortcut) : this.#plainKey(event);
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
@@ -241,9 +241,9 @@ export class TableView {
 
   #shortcut(key: string): (() => void) | undefined {
     return {
-      f: () => this.#startFiltering(),
-      c: () => this.#copy('\t', true),
-      z: () => this.#unhealthy.element.click(),
+      'Ctrl+f': () => this.#startFiltering(),
+      'Ctrl+c': () => this.#copy('\t', true),
+      'Ctrl+z': () => this.#unhealthy.element.click(),
     }[key];
   }
 

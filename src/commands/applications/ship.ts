@@ -134,7 +134,8 @@ export const applyAgain = command({
     'Applies the application to the environment that it was last applied to, after the usual review.',
   effect: 'write',
   palette: HAS_APPLICATIONS,
-  keybinding: { key: 'ctrl+alt+a', mac: 'cmd+alt+a', when: HAS_APPLICATIONS },
+  // On Windows, Ctrl+Alt is AltGr, which types a letter in many layouts.
+  keybinding: { key: 'ctrl+alt+a', win: 'ctrl+k a', mac: 'cmd+alt+a', when: HAS_APPLICATIONS },
   menus: onViewTitle(APPLICATIONS_VIEW, 2),
   params: {},
   run: (_values, { services }) =>

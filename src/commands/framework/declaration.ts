@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { OpsError } from '../../ops';
 import type { Argument, Call, Param } from './call';
-import { onKeys, type Keybinding, type Menu } from './menus';
+import { onKeys, type Keybinding, type Menu, type RowKey } from './menus';
 import { group } from './params';
 
 interface Description {
@@ -21,7 +21,7 @@ interface Description {
   readonly palette?: boolean | string;
   readonly keybinding?: Keybinding;
   /** Keys that run it on the row with the focus. The menus show the first. */
-  readonly rowKeys?: readonly string[];
+  readonly rowKeys?: readonly RowKey[];
   /** It acts on all selected rows. A `targetsParam` says so by itself. */
   readonly severalRows?: boolean;
 }

@@ -12,6 +12,7 @@ export interface Menu {
 
 export interface Keybinding {
   readonly key: string;
+  readonly win?: string;
   readonly mac?: string;
   readonly when: string;
   /** `orElse` has the other commands with this key, for the rows that this one does not take. */
@@ -80,8 +81,11 @@ export function onProblems(filter: RowFilter, order: number, inMenu = true): Men
   return groups.map((group) => ({ menu: ROW_MENU, when, group }));
 }
 
+/** A key for every system, or one that only macOS gets. */
+export type RowKey = string | { readonly mac: string };
+
 /** Binds keys on the row with the focus. They are reversed, as menus show a command's last key. */
-export function onKeys(keys: readonly string[]): Keybinding[] {
+export function onKeys(keys: readonly RowKey[]): Keybinding[] {
   const places = [
     ...ROW_VIEWS.map((view) => [view, `focusedView == ${view} && listFocus`] as const),
     // A page keeps to itself the keys that are pressed anywhere but on a row.
@@ -89,7 +93,7 @@ export function onKeys(keys: readonly string[]): Keybinding[] {
   ] as const;
   return keys.toReversed().flatMap((key) =>
     places.map(([keyInView, place]) => ({
-      key,
+      ...(typeof key === 'string' ? { key } : { key: '', ...key }),
       when: `${place} && !inputFocus`,
       args: { keyInView },
     })),

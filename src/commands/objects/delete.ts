@@ -31,7 +31,7 @@ export const deleteObjects = command({
   summary: 'Deletes an object. One that does not exist is `absent`, which is no error.',
   returns: 'an Outcome',
   effect: 'write',
-  rowKeys: ['delete', 'ctrl+d'],
+  rowKeys: [{ mac: 'cmd+backspace' }, 'delete', 'ctrl+d'],
   menus: onRows({ verb: 'delete', section: 'danger', order: 9 }),
   params: {
     targets: targetsParam({ verb: 'delete' }),
