@@ -3,7 +3,11 @@ import { posix, win32 } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pack } from 'tar-stream';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { StoredByFile } from '../../src/editor/manifests/stored-by-file';
+import { Workspace } from '../../src/ops/language/workspace';
+import { isSameFile } from '../../src/ops/model';
+import { applicationsFrom, environmentOfFile } from '../../src/ops/project';
 import { tempFolder } from '../support/files';
 
 const { platform } = process;
@@ -37,6 +41,10 @@ describe('paths in settings', () => {
     ['win32', String.raw`k8s\..\dev`, [String.raw`d:\my work\dev`]],
     ['win32', '${workspaceFolder}/dev', [String.raw`d:\my work\dev`]],
     ['win32', '${env:APPDATA}\\$&', [String.raw`C:\App Data\$&`]],
+    ['win32', String.raw`"C:\a;b\one";"E:\two"`, [String.raw`C:\a;b\one`, String.raw`E:\two`]],
+    ['win32', String.raw`%AppData%\k`, [String.raw`C:\App Data\k`]],
+    ['win32', String.raw`C:\%NOT_SET%\k`, [String.raw`C:\%NOT_SET%\k`]],
+    ['darwin', '/%APPDATA%/"k"', ['/%APPDATA%/"k"']],
     ['darwin', '~/Library/Application Support/k', ['/Users/Zoë Doe/Library/Application Support/k']],
     ['darwin', '/a;b:dev', ['/a;b', '/Volumes/my work/dev']],
     ['darwin', '~old/config', ['/Volumes/my work/~old/config']],
@@ -120,6 +128,10 @@ test.for([
   ['win32', 'D:/My Work/k8s/*.yaml', String.raw`d:\my work\k8s\web.yaml`, true],
   ['darwin', 'k8s/**/*.yaml', '/Volumes/my work/k8s/.hidden/web.yaml', true],
   ['darwin', 'k8s/*.yaml', '/Volumes/my work/k8s\\web.yaml', false],
+  ['win32', String.raw`k8s\**\*.yaml`, String.raw`d:\my work\k8s\a\web.yaml`, true],
+  ['win32', String.raw`k8s\*.yaml`, String.raw`d:\my work\k8s\a\web.yaml`, false],
+  ['darwin', 'K8s/Zoë/*.yaml', '/Volumes/My Work/k8s/zoe\u0308/web.yaml', true],
+  ['darwin', String.raw`\[dev\]/*.yaml`, '/Volumes/my work/[dev]/web.yaml', true],
 ])('on %s, the rule %s for %s is %s', async ([system, glob, file, expected]) => {
   const { matchesGlob } = await on(system, 'ops/project/save-rules.ts');
   expect(matchesGlob(glob, PLACES[system].workspace, file)).toBe(expected);
@@ -129,6 +141,8 @@ test.for([
   ['win32', String.raw`D:\My Work\k8s`, { same: true, within: true }],
   ['win32', String.raw`d:\my work\k8s\web.yaml`, { same: false, within: true }],
   ['win32', String.raw`e:\my work\k8s\web.yaml`, { same: false, within: false }],
+  ['darwin', '/Volumes/My Work/K8s', { same: true, within: true }],
+  ['darwin', '/Volumes/My Work/K8s/web.yaml', { same: false, within: true }],
   ['darwin', '/Volumes/my work/k8s/', { same: true, within: true }],
   ['darwin', '/Volumes/my work/k8s/..data', { same: false, within: true }],
   ['darwin', '/Volumes/my work/k8s-old/web.yaml', { same: false, within: false }],
@@ -142,10 +156,54 @@ test.for([
 
 test.for([
   ['win32', String.raw`d:\base\kustomization.yaml`],
+  ['win32', String.raw`d:\base\Kustomization.yaml`],
   ['darwin', '/base/Kustomization'],
+  ['darwin', '/base/Kustomization.yaml'],
 ])('on %s, %s is a kustomization', async ([system, file]) => {
   const { isKustomization } = await on(system, 'ops/manifest/kustomize.ts');
   expect([isKustomization(file), isKustomization(`${file}.bak`)]).toEqual([true, false]);
+});
+
+describe('on macOS, one file under two spellings', () => {
+  const [ONE, OTHER] = ['/w/Chart/values-Zoë.yaml', '/w/chart/values-zoe\u0308.yaml'];
+  beforeEach(() => void bePlatform('darwin'));
+
+  test("is its own environment's", () => {
+    const environments = { dev: { namespace: 'dev' }, prod: { namespace: 'prod', values: ONE } };
+    const written = { source: 'chart', environments };
+    const applications = applicationsFrom([{ name: 'shop', written, folder: '/w' }]);
+    expect(environmentOfFile(applications, OTHER, () => undefined)?.environment).toBe('prod');
+  });
+
+  test('is indexed once, and is a patch under both', async () => {
+    const workspace = new Workspace();
+    for (const file of [ONE, OTHER])
+      await workspace.set(file, 'apiVersion: v1\nkind: Pod\nmetadata: {name: web}\n');
+    await workspace.set('/w/kustomization.yaml', 'patches:\n- path: Chart/values-Zoë.yaml\n');
+    expect([workspace.all().length, workspace.roleOf(OTHER)]).toEqual([1, 'patch']);
+    workspace.delete('/w/CHART', { isFolder: true });
+    expect(workspace.all()).toEqual([]);
+  });
+
+  test('keeps what was stored for it, under the key that it had', async () => {
+    const state = new Map([['target:file:///w/Zo%C3%AB.yaml', 'prod']]);
+    const memento = {
+      get: (key) => state.get(key),
+      keys: () => [...state.keys()],
+      update: (key, value) => state.set(key, value),
+    };
+    const stored = new StoredByFile(memento, 'target');
+    expect(stored.get('file:///W/zoe%CC%88.yaml')).toBe('prod');
+    await stored.set('file:///w/zo%C3%AB.yaml', 'dev');
+    expect([...state]).toEqual([['target:file:///w/Zo%C3%AB.yaml', 'dev']]);
+    bePlatform('linux');
+    expect(stored.get('file:///w/zo%C3%AB.yaml')).toBeUndefined();
+  });
+
+  test('is two files on Linux', () => {
+    bePlatform('linux');
+    expect(isSameFile(ONE, OTHER)).toBe(false);
+  });
 });
 
 describe('copying', () => {

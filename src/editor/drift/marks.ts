@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import {
   describeRef,
   hasCode,
+  isSameFile,
   locate,
   reasonOf,
   type AddedField,
@@ -61,7 +62,7 @@ export function localNote({ refusal }: Drift): string | undefined {
 
 /** For a file that cannot be read. A place in rendered text is no place in that file. */
 export function faultDiagnostic(file: string, error: OpsError): vscode.Diagnostic {
-  const place = error.location?.file === file ? error.location : undefined;
+  const place = isSameFile(file, error.location?.file) ? error.location : undefined;
   const at = new vscode.Position((place?.line ?? 1) - 1, (place?.column ?? 1) - 1);
   const reason = place ? reasonOf(error) : error.message;
   return driftDiagnostic(new vscode.Range(at, at), `Drift is unknown: ${reason}`);

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { describeDestination, type Cluster, type FileTarget } from '../../ops';
 import type { Services } from '../window/services';
-import { StoredMap } from './stored';
+import { StoredByFile } from './stored-by-file';
 
 /** A file, and where apply-on-save is about to send it. */
 export interface SaveRoute {
@@ -11,7 +11,7 @@ export interface SaveRoute {
 }
 
 const allowedServers = ({ context }: Services) =>
-  new StoredMap<string>(context.workspaceState, 'applyOnSaveServer.v1');
+  new StoredByFile<string>(context.workspaceState, 'applyOnSaveServer.v1');
 
 /** An edited workspace rule is a new rule, and is asked about again. */
 function keyOf({ uri, target: { rule, environment, cluster, namespace } }: SaveRoute): string {

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { FileWatcher } from '../window/file-watcher';
 import type { StoredMap } from './stored';
+import { uriKey } from './stored-by-file';
 
 /** Keeps a map whose keys are URIs in step with renames, Save As and deletions. */
 export function followingFiles<T>(
@@ -13,14 +14,16 @@ export function followingFiles<T>(
   const entriesUnder = (uri: vscode.Uri) =>
     map
       .keys()
-      .filter((key) => `${key}/`.startsWith(`${uri.toString()}/`))
+      .filter((key) => `${uriKey(key)}/`.startsWith(`${uriKey(uri.toString())}/`))
       .map((key) => [key, map.get(key)] as const);
   const move = async (from: vscode.Uri, to: vscode.Uri | undefined, moved = entriesUnder(from)) => {
+    const depth = from.toString().split('/').length;
+    // The old key goes first, as a new name that differs only in case is the same key.
     await Promise.all(
       moved.flatMap(([key, value]) =>
         [
-          to ? map.set(to.toString() + key.slice(from.toString().length), value) : [],
           map.set(key, undefined),
+          to ? map.set([to.toString(), ...key.split('/').slice(depth)].join('/'), value) : [],
         ].flat(),
       ),
     );

@@ -4,6 +4,7 @@ import {
   describeRef,
   describeSet,
   inputOfSource,
+  isSameFile,
   LatestQueue,
   listSome,
   loadBatch,
@@ -157,7 +158,7 @@ export class ApplyOnSave implements vscode.Disposable {
       });
       return { state: 'held', reason: error.message };
     }
-    const inProblems = error.location?.file === fileOf(uri);
+    const inProblems = isSameFile(fileOf(uri), error.location?.file);
     const offer = recreateOffer(error, () =>
       runInteractively('apply', { source: fileOf(uri), recreate: true }),
     );

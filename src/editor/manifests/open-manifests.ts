@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import {
   holdsManifests,
   isKustomization,
+  isSameFile,
   isTemplateFile,
   mayHoldManifests,
   scanManifests,
@@ -86,9 +86,9 @@ async function recognise(
 async function isInChart(uri: vscode.Uri): Promise<boolean> {
   const at = uri.path.lastIndexOf('/templates/');
   if (at < 0) return false;
-  const chart = uri.with({ path: posix.join(uri.path.slice(0, at), 'Chart.yaml') });
-  return vscode.workspace.fs.stat(chart).then(
-    () => true,
+  const chart = uri.with({ path: uri.path.slice(0, at + 1) });
+  return vscode.workspace.fs.readDirectory(chart).then(
+    (entries) => entries.some(([name]) => name === 'Chart.yaml'),
     () => false,
   );
 }
@@ -103,7 +103,7 @@ export function fileOf(uri: vscode.Uri): string {
 }
 
 export function openDocumentOf(file: string | undefined): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find(({ uri }) => fileOf(uri) === file);
+  return vscode.workspace.textDocuments.find(({ uri }) => isSameFile(fileOf(uri), file));
 }
 
 export function uriOf(file: string): vscode.Uri {

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import {
-  locateServerMessages,
   decodeText,
   describeRefOn,
   describeRemoval,
+  fileKey,
   groupBy,
   locate,
+  locateServerMessages,
   locationAt,
   messagesOf,
   reasonOf,
@@ -14,11 +15,11 @@ import {
   templateLineOf,
   toOpsError,
   writtenFileOf,
-  type ServerMessage,
   type OpsError,
   type Outcome,
   type ResolvedManifest,
   type ScannedManifests,
+  type ServerMessage,
   type Source,
   type Span,
 } from '../../ops';
@@ -29,6 +30,8 @@ import { afterEdit, linesOf, markIn, stillIn, type Mark } from './problem-marks'
 const LINE_END = 10_000;
 /** These say what the server thinks of an object. Any other failure says nothing of the text. */
 const VERDICTS = ['Rejected', 'Conflict', 'Forbidden', 'NotFound', 'Failed'];
+
+const keyOf = (uri: vscode.Uri) => fileKey(fileOf(uri));
 
 export function diagnostic(
   range: vscode.Range,
@@ -43,7 +46,7 @@ export function diagnostic(
 /** What the last apply or diff of each object ran into, in Problems. */
 export class ApplyProblems implements vscode.Disposable {
   readonly #problems = vscode.languages.createDiagnosticCollection('kubeops-apply');
-  readonly #marks = new Map<string, readonly Mark[]>();
+  readonly #marks = new Map<string, { uri: vscode.Uri; marks: readonly Mark[] }>();
   readonly #watchers = new Map<string, vscode.Disposable>();
   readonly #registrations = vscode.Disposable.from(
     this.#problems,
@@ -66,9 +69,9 @@ export class ApplyProblems implements vscode.Disposable {
       const file = writtenFileOf(source);
       if (file && !source.selection) this.clear(uriOf(file));
     }
-    for (const [uri, marks] of [...this.#marks]) {
+    for (const { uri, marks } of [...this.#marks.values()]) {
       const others = marks.filter(({ object = '' }) => !tried.has(object));
-      this.#show(vscode.Uri.parse(uri), others);
+      this.#show(uri, others);
     }
     for (const [file, marks] of groupBy(found, ({ file }) => file))
       this.#show(uriOf(file), [...this.#marksOf(uriOf(file)), ...marks]);
@@ -125,7 +128,7 @@ export class ApplyProblems implements vscode.Disposable {
   }
 
   #marksOf(uri: vscode.Uri): readonly Mark[] {
-    return this.#marks.get(uri.toString()) ?? [];
+    return this.#marks.get(keyOf(uri))?.marks ?? [];
   }
 
   async #recheck(uri: vscode.Uri): Promise<void> {
@@ -138,14 +141,14 @@ export class ApplyProblems implements vscode.Disposable {
     const folder = new vscode.RelativePattern(vscode.Uri.joinPath(uri, '..'), '*');
     const watcher = vscode.workspace.createFileSystemWatcher(folder);
     for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete])
-      event((changed) => changed.toString() === uri.toString() && this.#recheck(uri));
+      event((changed) => keyOf(changed) === keyOf(uri) && this.#recheck(uri));
     return watcher;
   }
 
   #show(uri: vscode.Uri, marks: readonly Mark[]): void {
-    const key = uri.toString();
+    const key = keyOf(uri);
     if (marks.length > 0) {
-      this.#marks.set(key, marks);
+      this.#marks.set(key, { uri, marks });
       this.#watchers.set(key, this.#watchers.get(key) ?? this.#watch(uri));
     } else {
       this.#marks.delete(key);

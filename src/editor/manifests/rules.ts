@@ -23,7 +23,10 @@ export async function kustomizationAbove(uri: vscode.Uri): Promise<vscode.Uri | 
   for (let at = uri; at.path.length > root.path.length;) {
     at = vscode.Uri.joinPath(at, '..');
     const entries = await vscode.workspace.fs.readDirectory(at).then(undefined, () => []);
-    const [name] = entries.find(([each]) => isKustomization(each)) ?? [];
+    const [name] =
+      entries.find(
+        ([each, type]) => !(type & vscode.FileType.Directory) && isKustomization(each),
+      ) ?? [];
     if (name) return vscode.Uri.joinPath(at, name);
   }
   return undefined;

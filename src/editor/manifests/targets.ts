@@ -5,17 +5,17 @@ import type { Services } from '../window/services';
 import { Applications } from '../applications/applications';
 import { followingFiles } from './moves';
 import { ruleFor, RULES_SETTING } from './rules';
-import { StoredMap } from './stored';
+import { StoredByFile } from './stored-by-file';
 
 export class FileTargets implements vscode.Disposable {
-  readonly #choices: StoredMap<TargetChoice>;
+  readonly #choices: StoredByFile<TargetChoice>;
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #registrations: vscode.Disposable;
 
   readonly onDidChange = this.#changed.event;
 
   constructor(private readonly services: Services) {
-    this.#choices = new StoredMap(services.context.workspaceState, 'fileTarget.v1');
+    this.#choices = new StoredByFile(services.context.workspaceState, 'fileTarget.v1');
     this.#registrations = vscode.Disposable.from(
       this.#changed,
       services.onDidChangeClusters(() => this.#changed.fire()),

@@ -14,7 +14,7 @@ import type { Services } from '../window/services';
 import { fileOf, openDocumentOf } from './open-manifests';
 import { Applications } from '../applications/applications';
 import { followingFiles } from './moves';
-import { StoredMap } from './stored';
+import { StoredByFile } from './stored-by-file';
 
 const SETTING = 'kubeops.templateContext';
 export const DIALECT_SETTING = 'kubeops.templateDialect';
@@ -26,7 +26,7 @@ export function editorDialect(): TemplateDialect | undefined {
 
 /** The variables that templates get in the editor. */
 export class TemplateVariables implements vscode.Disposable {
-  readonly #files: StoredMap<string>;
+  readonly #files: StoredByFile<string>;
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #registrations: vscode.Disposable;
 
@@ -35,7 +35,7 @@ export class TemplateVariables implements vscode.Disposable {
 
   constructor(private readonly services: Services) {
     const changed = () => this.#changed.fire();
-    this.#files = new StoredMap(services.context.workspaceState, 'templateVariables.v1');
+    this.#files = new StoredByFile(services.context.workspaceState, 'templateVariables.v1');
     this.#registrations = vscode.Disposable.from(
       this.#changed,
       followingFiles(services.use(FileWatcher), this.#files, changed),

@@ -1,7 +1,7 @@
 // Which object of one environment is which of another, though their names differ.
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { isChart } from '../helm';
-import { isKustomization, layersOf, parseValue, readTextFile } from '../manifest';
+import { folderOfSource, layersOf, parseValue, readTextFile } from '../manifest';
 import {
   CONFIG_MAP,
   groupBy,
@@ -49,7 +49,7 @@ export async function namingOf(source: string, release: string): Promise<Naming>
     const chart = parseValue(await readTextFile(join(source, 'Chart.yaml')));
     return { release, chart: textsAt(chart, 'name')[0]?.value };
   }
-  const layers = await layersOf(isKustomization(basename(source)) ? dirname(source) : source);
+  const layers = await layersOf(folderOfSource(source));
   return {
     prefixes: layers.flatMap(({ namePrefix }) => namePrefix ?? []),
     suffixes: layers.flatMap(({ nameSuffix }) => nameSuffix ?? []),

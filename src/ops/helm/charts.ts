@@ -1,16 +1,27 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { cp, mkdir, readdir, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { errorAt, parseValue, readTextFile } from '../manifest';
-import { hasCode, isWithinFolder, OpsError, stringifyJson, valueAt } from '../model';
+import {
+  hasCode,
+  isSameFile,
+  nameKey,
+  namesIgnoreCase,
+  OpsError,
+  pathWithin,
+  stringifyJson,
+  valueAt,
+} from '../model';
 import { runHelm, type Helm } from './program';
 import type { HelmChart } from './record';
 import { Redactor } from './redaction';
 
 const CHART_FILE = 'Chart.yaml';
 
+/** Helm takes only this spelling, also where the disk would find `chart.yaml` by it. */
 export function isChart(folder: string): boolean {
-  return existsSync(join(folder, CHART_FILE));
+  if (!existsSync(join(folder, CHART_FILE))) return false;
+  return !namesIgnoreCase() || readdirSync(folder).includes(CHART_FILE);
 }
 
 export async function hasSubcharts(folder: string): Promise<boolean> {
@@ -106,10 +117,13 @@ export function renderChart(
   const args = async (scratch: string) => {
     const copy = join(scratch, basename(folder));
     await cp(folder, copy, { recursive: true, dereference: true });
-    for (const [file, text] of unsaved)
-      if (isWithinFolder(file, folder)) await writeFile(join(copy, relative(folder, file)), text);
+    for (const [file, text] of unsaved) {
+      const path = pathWithin(file, folder);
+      if (path) await writeFile(join(copy, path), text);
+    }
     const values = valueFiles.map(async (file, index) => {
-      const [text, draft] = [unsaved.get(file), join(scratch, `values-${index}.yaml`)];
+      const [, text] = [...unsaved].find(([each]) => isSameFile(each, file)) ?? [];
+      const draft = join(scratch, `values-${index}.yaml`);
       if (text !== undefined) await writeFile(draft, text);
       return valuesFlag(text === undefined ? file : draft);
     });
@@ -130,11 +144,13 @@ export function renderChart(
 
 function valuesAmong(unsaved: Rendering['unsaved'], valueFiles: readonly string[]): string[] {
   return [...unsaved].flatMap(([file, text]) =>
-    valueFiles.includes(file) || basename(file) === 'values.yaml' ? text : [],
+    valueFiles.some((each) => isSameFile(each, file)) || nameKey(basename(file)) === 'values.yaml'
+      ? text
+      : [],
   );
 }
 
-/** Helm reads this flag as a line of CSV. */
+/** Helm reads this flag as a line of CSV. Needless quotes would trouble a `helm.cmd`. */
 export function valuesFlag(file: string): string {
-  return `--values="${file.replaceAll('"', '""')}"`;
+  return `--values=${/[",\r\n]/.test(file) ? `"${file.replaceAll('"', '""')}"` : file}`;
 }

@@ -17,7 +17,7 @@ export async function cleanUp(lines: string): Promise<void> {
   const signal = AbortSignal.timeout(LONGEST_MS);
   await stopProgram(helm?.pid);
   await Promise.allSettled([
-    helm && rm(helm.scratch, { recursive: true, force: true }),
+    helm && rm(helm.scratch, { recursive: true, force: true, maxRetries: 5 }),
     record && profile && endPending(transportOf(profile, signal), record, signal),
   ]);
   process.exit();

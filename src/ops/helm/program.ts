@@ -44,7 +44,7 @@ export async function runHelm(helm: Helm, call: HelmCall, running: Running): Pro
   try {
     return await execute(helm, call, scratch, running);
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 

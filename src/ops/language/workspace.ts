@@ -1,8 +1,15 @@
 import { dirname, join } from 'node:path';
-import { isKustomization, mayHoldManifests, readTextFile, type Source } from '../manifest';
+import {
+  isKustomization,
+  KUSTOMIZATION_NAMES,
+  mayHoldManifests,
+  readTextFile,
+  type Source,
+} from '../manifest';
 import {
   CONFIG_MAP,
   CRD,
+  fileKey,
   groupKind,
   SECRET,
   textsAt,
@@ -47,7 +54,6 @@ const LISTED_AS = {
   base: ['resources[]'],
 };
 const NAMED_AS_PATCH = /(?<![a-z])patch(?:es)?(?![a-z])[^\\/]*(?:[\\/][^\\/]*)?$/i;
-const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const FOLDERS_SEARCHED = 3;
 
 interface IndexedFile {
@@ -60,6 +66,7 @@ export class Workspace {
   /** Set until all files have been read. No object counts as missing before that. */
   filling?: Promise<void>;
 
+  /** Files and folders are known by their `fileKey` throughout. */
   readonly #files = new Map<string, IndexedFile>();
   /** A file is in each folder above it. */
   readonly #byFolder = new Index<string>();
@@ -74,17 +81,18 @@ export class Workspace {
   }
 
   has(file: string): boolean {
-    return this.#files.has(file);
+    return this.#files.has(fileKey(file));
   }
 
   /** Gives whether that can have changed any answer. */
   async set(file: string, text: string): Promise<boolean> {
-    const former = this.#files.get(file);
+    const key = fileKey(file);
+    const former = this.#files.get(key);
     if (former?.text === text) return false;
     if (!isKustomization(file) && !mayHoldManifests(text)) return this.delete(file);
     const indexed = { text, objects: former?.objects ?? [] };
-    this.#files.set(file, indexed);
-    this.#byFolder.add(file, foldersAbove(file));
+    this.#files.set(key, indexed);
+    this.#byFolder.add(key, foldersAbove(key));
     const [source, pause, objects] = [{ text, file }, timeSlicer(), [] as WorkspaceObject[]];
     const listing = new Map<string, Role>();
     for (const document of documentsIn(text)) {
@@ -94,15 +102,16 @@ export class Workspace {
       }
       await pause();
     }
-    if (this.#files.get(file) !== indexed) return false;
+    if (this.#files.get(key) !== indexed) return false;
     this.#replace(indexed, objects);
-    if (isKustomization(file)) this.#listings.set(file, listing);
+    if (isKustomization(file)) this.#listings.set(key, listing);
     return true;
   }
 
   /** Takes a file or a folder. */
   delete(path: string, { isFolder = false } = {}): boolean {
-    const files = [path, ...(isFolder ? this.#byFolder.get(path) : [])];
+    const key = fileKey(path);
+    const files = [key, ...(isFolder ? this.#byFolder.get(key) : [])];
     const known = files.filter((file) => this.#files.has(file));
     for (const file of known) {
       this.#replace(this.#files.get(file), []);
@@ -128,7 +137,8 @@ export class Workspace {
   }
 
   roleOf(file: string): Role {
-    const roles = [...this.#listings.values()].map((listing) => listing.get(file));
+    const key = fileKey(file);
+    const roles = [...this.#listings.values()].map((listing) => listing.get(key));
     if (roles.includes('patch')) return 'patch';
     if (roles.includes('base')) return 'base';
     return this.parent?.roleOf(file) ?? (NAMED_AS_PATCH.test(file) ? 'patch' : 'whole');
@@ -232,5 +242,5 @@ function writtenIn(source: Source, { node, object }: SketchedObject): WorkspaceO
 function addListed(listing: Map<string, Role>, file: string, kustomization: TypeRef): void {
   for (const role of ['base', 'patch'] as const)
     for (const { value } of LISTED_AS[role].flatMap((at) => textsAt(kustomization, at)))
-      listing.set(join(dirname(file), value), role);
+      listing.set(fileKey(join(dirname(file), value)), role);
 }

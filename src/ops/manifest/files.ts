@@ -2,7 +2,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decodeText, messageOf, OpsError } from '../model';
 import { isTemplateFile } from './jinja';
-import { isKustomization } from './kustomize';
+import { isKustomizationEntry } from './kustomize';
 import { refuseIfTooLarge } from './source';
 
 export interface FolderEntry {
@@ -37,7 +37,7 @@ export async function* walkFolder(
   const entries = await readdir(folder, { withFileTypes: true }).catch(unreadable(folder));
   if (entries.length === 0) {
     onPassed?.(folder);
-  } else if (entries.some(({ name }) => isKustomization(name))) {
+  } else if (entries.some(isKustomizationEntry)) {
     yield { type: 'kustomization', path: folder };
   } else if (entries.some(({ name }) => name === 'Chart.yaml')) {
     yield { type: 'chart', path: folder };

@@ -1,5 +1,4 @@
-import { relative } from 'node:path';
-import { isWithinFolder } from '../model';
+import { fileKey, pathWithin } from '../model';
 import { inputEntriesOf } from './input';
 import { layersOf } from './layers';
 
@@ -11,13 +10,16 @@ export async function inputTestOf(paths: readonly string[]): Promise<(file: stri
   const files = new Set<string>();
   const charts: string[] = [];
   for await (const { type, path } of inputEntriesOf({ paths })) {
-    if (type === 'file') files.add(path);
+    if (type === 'file') files.add(fileKey(path));
     else if (type === 'chart') charts.push(path);
-    else for (const file of (await layersOf(path)).flatMap((each) => each.files)) files.add(file);
+    else
+      for (const file of (await layersOf(path)).flatMap((each) => each.files))
+        files.add(fileKey(file));
   }
   return (file) =>
-    files.has(file) ||
-    charts.some(
-      (chart) => isWithinFolder(file, chart) && !UNUSED_IN_CHART.test(relative(chart, file)),
-    );
+    files.has(fileKey(file)) ||
+    charts.some((chart) => {
+      const path = pathWithin(file, chart);
+      return path !== undefined && !UNUSED_IN_CHART.test(path);
+    });
 }

@@ -1,7 +1,7 @@
 // Where kustomize took each object from. It tells only on request, so the build is made again.
 import { mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { groupKind, valueAt } from '../model';
 import { readTextFile } from './files';
 import { buildKustomization } from './kustomize';
@@ -9,6 +9,7 @@ import { scanManifests, type Manifest } from './parse';
 import type { Source } from './source';
 
 const ORIGIN = 'config.kubernetes.io/origin';
+const WRAPPER_PREFIX = '.kubeops-origins-';
 const UNTIL_DONE = new AbortController().signal;
 
 const filesByBuild = new WeakMap<Source, Promise<ReadonlyMap<string, string>>>();
@@ -45,9 +46,9 @@ async function findOrigin(built: Manifest): Promise<Manifest | undefined> {
 }
 
 async function filesOf(folder: string): Promise<ReadonlyMap<string, string>> {
-  const wrapper = await realpath(await mkdtemp(join(tmpdir(), 'kubeops-origins-')));
+  const wrapper = await folderBeside(folder);
   try {
-    const resources = [relative(wrapper, folder)];
+    const resources = [relative(wrapper, folder).replaceAll(sep, '/')];
     const kustomization = JSON.stringify({ resources, buildMetadata: ['originAnnotations'] });
     await writeFile(join(wrapper, 'kustomization.yaml'), kustomization);
     // The first build was allowed, so the workspace is trusted.
@@ -61,6 +62,20 @@ async function filesOf(folder: string): Promise<ReadonlyMap<string, string>> {
       }),
     );
   } finally {
-    await rm(wrapper, { recursive: true });
+    await rm(wrapper, { recursive: true, maxRetries: 5 });
   }
+}
+
+/** A new folder with a relative path to `folder`, as kustomize takes no other. None leads to another drive. */
+async function folderBeside(folder: string): Promise<string> {
+  const temporary = await realpath(tmpdir());
+  return isAbsolute(relative(temporary, folder))
+    ? highestFolderIn(dirname(folder))
+    : mkdtemp(join(temporary, WRAPPER_PREFIX));
+}
+
+/** As near to the drive's root as the user may write, which is usually outside the project. */
+function highestFolderIn(parent: string): Promise<string> {
+  const here = () => mkdtemp(join(parent, WRAPPER_PREFIX));
+  return dirname(parent) === parent ? here() : highestFolderIn(dirname(parent)).catch(here);
 }

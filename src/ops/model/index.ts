@@ -7,6 +7,7 @@ export * from './certificate';
 export * from './credentials';
 export * from './errors';
 export * from './group-by';
+export * from './in-use';
 export * from './jobs';
 export * from './json';
 export * from './kinds';

@@ -5,6 +5,7 @@ import { setImmediate as afterPendingInput } from 'node:timers/promises';
 // Node's own `spawn` will not start a .cmd file, which is what many programs are on Windows.
 import { spawn } from 'cross-spawn';
 import { abortable, throwIfAborted, type Variables } from '../model';
+import { refuseIfMisread } from './batch-files';
 import { locate } from './locate';
 import { HAS_PROCESS_GROUPS, stopProgram } from './stop';
 
@@ -46,6 +47,7 @@ export async function runProgram(
   const path = await locate(program, env, folder);
   throwIfAborted(signal);
   if (path === undefined) return undefined;
+  refuseIfMisread(path, args);
   const child = spawn(path, args, {
     cwd: folder,
     env,

@@ -7,6 +7,7 @@ import {
   listSome,
   OpsError,
   toPlainJson,
+  writtenPath,
   type ApplySet,
 } from '../model';
 
@@ -82,6 +83,7 @@ function applicationFrom({ name, written, folder }: WrittenApplication): Applica
   });
   const { data, error } = applicationSchema().safeParse(toPlainJson(written));
   if (!data) return faulty(error.issues[0]?.path ?? [], error.issues[0]?.message ?? '');
+  const absolute = (path: string) => resolve(folder, writtenPath(path));
   const environments: Environment[] = [];
   for (const [environment, own] of Object.entries(data.environments)) {
     const {
@@ -99,12 +101,12 @@ function applicationFrom({ name, written, folder }: WrittenApplication): Applica
       environment,
       cluster,
       release,
-      source: resolve(folder, source),
-      variables: variables && resolve(folder, variables),
-      values: [values].flat().map((file) => resolve(folder, file)),
+      source: absolute(source),
+      variables: variables && absolute(variables),
+      values: [values].flat().map(absolute),
     });
   }
-  return { name, source: data.source && resolve(folder, data.source), environments };
+  return { name, source: data.source && absolute(data.source), environments };
 }
 
 export function requireEnvironment(

@@ -1,8 +1,6 @@
 // Which application and which environments a file is a part of.
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { isChart } from '../helm';
-import { isKustomization, KUSTOMIZATION_NAMES } from '../manifest';
+import { folderOfSource, hasKustomization } from '../manifest';
 import { isSameFile, isWithinFolder } from '../model';
 import type { Application, Environment } from './application';
 
@@ -28,7 +26,7 @@ export function environmentsWith(
 ): Environment[] {
   const matches: ((environment: Environment) => boolean)[] = [
     ({ values, variables }) => [...values, variables].some((each) => isSameFile(file, each)),
-    (each) => isWithinFolder(file, folderOf(each)),
+    (each) => isWithinFolder(file, folderOfSource(each.source)),
     (each) => isWithinFolder(file, source) && isBuilt(each),
   ];
   return matches.map((match) => environments.filter(match)).find(({ length }) => length > 0) ?? [];
@@ -40,11 +38,7 @@ export function isPartOfBuild(file: string, environment: Environment): boolean {
   return isBuilt(environment) || isSameFile(file, variables) || !isWithinFolder(file, source);
 }
 
-function folderOf({ source }: Environment): string {
-  return isKustomization(source) ? dirname(source) : source;
-}
-
-function isBuilt(environment: Environment): boolean {
-  const folder = folderOf(environment);
-  return KUSTOMIZATION_NAMES.some((name) => existsSync(join(folder, name))) || isChart(folder);
+function isBuilt({ source }: Environment): boolean {
+  const folder = folderOfSource(source);
+  return hasKustomization(folder) || isChart(folder);
 }

@@ -1,6 +1,7 @@
-import { relative } from 'node:path';
+import { relative, sep } from 'node:path';
 import { isMatch } from 'picomatch';
 import type { IgnoreOptions } from '../manifest';
+import { fileKey, nameKey, writtenPath } from '../model';
 
 export interface SaveRule extends IgnoreOptions {
   readonly files: string;
@@ -37,12 +38,13 @@ export function saveRuleFor(
   };
 }
 
-/** A glob counts from the folder, or from the root. It has forward slashes on every system. */
+/** A glob counts from the folder, or from the root. On Windows a backslash separates, and escapes nothing. */
 export function matchesGlob(glob: string, folder: string, file: string): boolean {
-  const windows = process.platform === 'win32';
-  // The editor lowers a drive's letter, and Windows tells no names apart by case.
-  const options = { dot: true, windows, nocase: windows };
-  return [relative(folder, file), file].some((path) => isMatch(path, glob, options));
+  const withSlashes = (text: string) => text.replaceAll(sep, '/');
+  const pattern = withSlashes(nameKey(writtenPath(glob)));
+  return [relative(fileKey(folder), fileKey(file)), fileKey(file)].some((path) =>
+    isMatch(withSlashes(path), pattern, { dot: true, windows: false }),
+  );
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';

@@ -1,5 +1,5 @@
 import { delimiter, join, resolve } from 'node:path';
-import { isRecord, OpsError, toOpsError } from '../../model';
+import { isRecord, OpsError, toOpsError, writtenPath } from '../../model';
 import {
   environmentVariables,
   FIELD_NAMES,
@@ -170,13 +170,13 @@ function readField(name: string, raw: unknown, source: string, place: Place): un
 }
 
 export function splitPaths(list: string, place: Place): string[] {
-  return list
-    .split(delimiter)
-    .filter(Boolean)
-    .map((path) => absolutePath(path, place));
+  // As for kubectl on Windows, a semicolon between quotes is a part of the path.
+  const paths = delimiter === ';' ? list.match(/(?:"[^"]*"|[^;])+/g) : list.split(delimiter);
+  return (paths ?? []).filter(Boolean).map((path) => absolutePath(path, place));
 }
 
-function absolutePath(path: string, place: Place): string {
+function absolutePath(written: string, place: Place): string {
+  const path = writtenPath(written, place.env);
   if (/^~($|[\\/])/.test(path)) return join(place.home, path.slice(1));
   return resolve(place.workspaceFolder() ?? place.home, path);
 }
