@@ -1,11 +1,12 @@
-import { createWriteStream } from 'node:fs';
-import { chmod, lstat, mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
+import { createWriteStream, existsSync } from 'node:fs';
+import { chmod, lstat, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { OpsError } from '../../model';
 import type { ContainerAccess } from '../exec/process';
 import { asOperand, EXIT, readScript, type Script } from '../exec/script';
 import { isFitName } from './local-system';
+import { place } from './place';
 import {
   copyFailure,
   requireBaseName,
@@ -75,8 +76,11 @@ export async function copyFrom(entry: ContainerAccess, options: CopyOptions): Pr
 
   let stage: string | undefined;
   try {
-    await mkdir(toDirectory, { recursive: true });
-    const root = (stage = await mkdtemp(join(toDirectory, '.kubeops-')));
+    // Windows refuses to make a drive's root, though it is there.
+    if (!existsSync(toDirectory)) await mkdir(toDirectory, { recursive: true });
+    stage = await mkdtemp(join(toDirectory, '.kubeops-'));
+    const [root, former] = [join(stage, 'new'), join(stage, 'old')];
+    for (const folder of [root, former]) await mkdir(folder, { mode: 0o700 });
     const folders = await readScript(entry, script, signal, (archive) =>
       unpack(archive, root, tally),
     );
@@ -90,32 +94,18 @@ export async function copyFrom(entry: ContainerAccess, options: CopyOptions): Pr
       throw new OpsError('InvalidArgument', `${from} is neither a file nor a folder.`);
     }
     const destination = join(toDirectory, name);
-    for (const move of await movesFor(source, destination)) await rename(...move);
+    await place(source, destination, former);
     for (const [path, mode] of [...folders].sort(([a], [b]) => b.length - a.length)) {
       await chmod(join(destination, path), mode);
     }
     return tally.result;
   } catch (error) {
+    // It holds files of the user's that could not be put back.
+    if (error instanceof OpsError && error.isHalfDone) stage = undefined;
     throw copyFailure(error, from);
   } finally {
-    if (stage) await rm(stage, { recursive: true, force: true });
+    // A replaced file that a program still has open may stay, which does not make the copy a failure.
+    if (stage)
+      await rm(stage, { recursive: true, force: true, maxRetries: 5 }).catch(() => undefined);
   }
-}
-
-/** The renames that merge `source` into `destination`. A link there is replaced, never followed. */
-async function movesFor(source: string, destination: string): Promise<[string, string][]> {
-  const existing = await lstat(destination).catch(() => undefined);
-  if (!existing) return [[source, destination]];
-  const isFolder = (await lstat(source)).isDirectory();
-  if (isFolder !== existing.isDirectory()) {
-    throw new OpsError(
-      'Conflict',
-      `Nothing was copied: ${destination} exists, and is ${isFolder ? 'not ' : ''}a folder.`,
-    );
-  }
-  if (!isFolder) return [[source, destination]];
-  const moves = [];
-  for (const child of await readdir(source))
-    moves.push(await movesFor(join(source, child), join(destination, child)));
-  return moves.flat();
 }

@@ -1,13 +1,15 @@
 import { constants, createWriteStream } from 'node:fs';
-import { chmod, copyFile, mkdir, symlink } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { chmod, copyFile, symlink } from 'node:fs/promises';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Header } from 'tar-stream';
 import { OpsError } from '../../model';
 import { isFitName, onWindows } from './local-system';
+import { NameClaims } from './name-claims';
 import type { CopyProgress } from './progress';
 
 const WRITE_BYTES = 1024 * 1024;
+const TO_LEFT_OUT = 'a link to a name that is left out';
 
 /** The modes of folders by their path below the root. They come last, as one may forbid writing. */
 type FolderModes = Map<string, number>;
@@ -27,6 +29,7 @@ export async function unpack(
   feeding.catch(() => undefined);
   const folders: FolderModes = new Map();
   const links: Header[] = [];
+  const names = new NameClaims(root, tally);
   for await (const entry of extract) {
     const { header } = entry;
     const steps = stepsOf(header.name);
@@ -35,8 +38,11 @@ export async function unpack(
       entry.resume();
       continue;
     }
+    if (!(await makeRoom(header, names))) {
+      entry.resume();
+      continue;
+    }
     const path = join(root, ...steps);
-    await mkdir(header.type === 'directory' ? path : dirname(path), { recursive: true });
     if (header.type === 'file' || header.type === 'contiguous-file') {
       const file = createWriteStream(path, {
         flags: 'wx',
@@ -50,14 +56,23 @@ export async function unpack(
     entry.resume();
     if (header.type === 'directory') folders.set(steps.join('/'), header.mode & 0o777);
     else if (header.type === 'symlink') links.push(header);
-    else if (header.type === 'link') {
+    else if (header.type !== 'link') tally.skip(steps.join('/'), 'not a regular file');
+    else if (names.isLeftOut(stepsOf(header.linkname))) tally.skip(steps.join('/'), TO_LEFT_OUT);
+    else {
       await copyFile(join(root, ...stepsOf(header.linkname)), path, constants.COPYFILE_EXCL);
       tally.result.files++;
-    } else tally.skip(steps.join('/'), 'not a regular file');
+    }
   }
   await feeding;
-  for (const link of links) await makeLink(root, link, tally);
+  for (const link of links) await makeLink(root, link, names, tally);
   return folders;
+}
+
+/** Says whether the entry has a place. A link claims its own name only when it is made. */
+function makeRoom({ name, type }: Header, names: NameClaims): Promise<boolean> {
+  const steps = stepsOf(name);
+  if (type === 'directory') return names.makeFolder(steps);
+  return type === 'symlink' ? names.makeFolder(steps.slice(0, -1)) : names.claim(steps);
 }
 
 function split(path: string): string[] {
@@ -80,6 +95,7 @@ function stepsOf(name: string): string[] {
 async function makeLink(
   root: string,
   { name, linkname }: Header,
+  names: NameClaims,
   tally: CopyProgress,
 ): Promise<void> {
   const steps = stepsOf(name);
@@ -91,6 +107,11 @@ async function makeLink(
     target.every((step, index) => (index < climbs ? step === '..' : isFitName(step)));
   if (!staysInside) {
     tally.skip(steps.join('/'), `a link to ${linkname}, outside the copy`);
+    return;
+  }
+  if (!(await names.claim(steps))) return;
+  if (names.isLeftOut([...steps.slice(0, -1 - climbs), ...target.slice(climbs)])) {
+    tally.skip(steps.join('/'), TO_LEFT_OUT);
     return;
   }
   try {
