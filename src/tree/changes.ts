@@ -65,13 +65,14 @@ function entriesBranch(services: Services, changed: () => void): Branch {
   let nodes: (() => TreeNode[]) | undefined;
   const read = async () => {
     const result = await services.journal.entries().catch(toOpsError);
+    const unread = services.journal.unreadable.slice(0, 1).map(({ error }) => errorNode(error));
     const aliases = await connections.aliases().catch(() => []);
     const levelOf = ({ server }: JournalEntry) =>
       aliases.find((each) => each.server === server)?.protection ?? 'none';
     nodes = () =>
       result instanceof Error
         ? [errorNode(result)]
-        : pager.page(result, (entry) => entryNode(services, entry, levelOf(entry)));
+        : [...unread, ...pager.page(result, (entry) => entryNode(services, entry, levelOf(entry)))];
     changed();
   };
   // A write fires many events, so those that come during one reading share the next.

@@ -67,7 +67,10 @@ async function pickEntry(
     (entry) => offered(entry) && entry.cluster === (alias ?? entry.cluster),
   );
   if (entries.length === 0)
-    throw new OpsError('NotFound', `The journal has nothing for ${call.title}.`);
+    throw (
+      journal.unreadable[0]?.error ??
+      new OpsError('NotFound', `The journal has nothing for ${call.title}.`)
+    );
   const choices = entries.map((entry) => ({
     label: entry.title,
     description: `${entry.cluster} · ${age(entry.time)} ago · ${describeOutcome(entry)}`,

@@ -1,10 +1,10 @@
 // The MCP server's files. They are kept in global storage, as the extension's own folder has its
 // version in its name, and an agent's configuration must outlive an update.
-import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { TOOLS_FILE, WINDOWS_FOLDER, type ToolList } from '../../mcp/wire';
+import { replaceFile } from './replace-file';
 
 const PROGRAM = 'mcp.cjs';
 const SCRIPT = 'mcp.sh';
@@ -51,11 +51,4 @@ export async function installServer(
     const path = join(home, name);
     if (text !== (await readFile(path, 'utf8').catch(() => ''))) await replaceFile(path, text);
   }
-}
-
-/** A program may be reading it, and must never see half. */
-export async function replaceFile(path: string, text: string): Promise<void> {
-  const draft = `${path}.${randomUUID()}`;
-  await writeFile(draft, text, { mode: 0o600 });
-  await rename(draft, path);
 }

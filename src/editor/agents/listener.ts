@@ -16,7 +16,7 @@ import {
 } from '../../mcp/wire';
 import { messageOf } from '../../ops';
 import { clientName, type Agent } from './agent';
-import { replaceFile } from './launcher';
+import { replaceFile } from './replace-file';
 
 export type RunTool = (
   name: string,

@@ -3,7 +3,7 @@ import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { isSecret, parseJson, stringifyJson, type KubeObject } from '../../ops';
+import { isSecret, onceFree, parseJson, stringifyJson, type KubeObject } from '../../ops';
 import type { DocumentAddress } from './address';
 
 export const DRAFT = 'Draft, not applied';
@@ -54,14 +54,14 @@ export class DraftSlot {
       await mkdir(dirname(this.#file), { recursive: true });
       const partial = `${this.#file}.${randomUUID()}`;
       await writeFile(partial, this.#secrets ? '' : stored, { mode: 0o600 });
-      await rename(partial, this.#file);
+      await onceFree(() => rename(partial, this.#file));
     });
   }
 
   clear(): Promise<void> {
     return this.#inTurn(async () => {
       if ((await this.#readFile()) === '') await this.#secrets?.delete(this.#file);
-      await rm(this.#file, { force: true });
+      await onceFree(() => rm(this.#file, { force: true }));
     });
   }
 

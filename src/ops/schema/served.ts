@@ -5,6 +5,7 @@ import { requestJson, type Cluster } from '../cluster';
 import {
   abortable,
   hasHttpStatus,
+  onceFree,
   stringifyJson,
   throwIfAborted,
   typeKey,
@@ -111,7 +112,7 @@ async function keep(file: string, published: Published): Promise<void> {
   const unfinished = `${file}.${randomUUID()}`;
   await mkdir(dirname(file), { recursive: true });
   await writeFile(unfinished, stringifyJson(published));
-  await rename(unfinished, file);
+  await onceFree(() => rename(unfinished, file));
 }
 
 function schemasIn(definitions: Definitions): Map<string, Schema> {

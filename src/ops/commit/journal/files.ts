@@ -12,6 +12,7 @@ import {
   type ActionCounts,
 } from './format';
 
+export const FILE_CONCURRENCY = 16;
 const CHUNK_BYTES = 256 * 1024;
 /** More than the first or the last line of a file ever takes. */
 const EDGE_BYTES = 8 * 1024;
@@ -123,4 +124,10 @@ export async function readChanges(path: string): Promise<PastChange[]> {
     else if (planned) changes.set(index, { ...planned, ...fields });
   }
   return [...changes.values()];
+}
+
+/** Another window may prune or clear at any moment. */
+export function unlessGone(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+  return undefined;
 }

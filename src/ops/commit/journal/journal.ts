@@ -6,6 +6,7 @@ import {
   describeRef,
   Emitter,
   messageOf,
+  onceFree,
   OpsError,
   type Disposable,
   type Notice,
@@ -13,11 +14,12 @@ import {
 import { changesOf, type Change, type PastChange, type Plan, type UndoPlan } from '../../plan';
 import type { Attempt } from '../write';
 import type { PlanRun } from '../run';
-import { EntryWriter, readChanges, readSummary, type Summary } from './files';
+import { EntryWriter, FILE_CONCURRENCY, readChanges, unlessGone, type Summary } from './files';
 import { fileNameOf, FORMAT, timeOfFile, type IntentLine } from './format';
 import { changeLine } from './lines';
 import { JournalRecording } from './recording';
 import { secretAnnotationsOf, withAnnotations, type SecretAnnotations } from './secret-annotations';
+import { fileFault, Summaries, type UnreadableFile } from './summaries';
 
 type Author = Pick<IntentLine, 'origin' | 'client'>;
 
@@ -37,7 +39,6 @@ export interface JournalEntry extends Summary {
 
 const MOST_ENTRIES = 2000;
 const LONGEST_TITLE = 500;
-const FILE_CONCURRENCY = 16;
 const DAY_MS = 86_400_000;
 const PRUNE_EVERY_MS = 60_000;
 
@@ -45,8 +46,7 @@ const PRUNE_EVERY_MS = 60_000;
 export class Journal {
   readonly #changed = new Emitter();
   readonly #running = new Set<string>();
-  /** By file name. A file that has ended never changes. */
-  readonly #ended = new Map<string, Summary>();
+  readonly #summaries: Summaries;
   /** By server: the time of the latest change that this window made without a record. */
   readonly #unrecorded = new Map<string, number>();
   /** By id, for the commits of this window. */
@@ -57,7 +57,14 @@ export class Journal {
   constructor(
     private readonly folder: string,
     readonly settings: () => JournalSettings,
-  ) {}
+  ) {
+    this.#summaries = new Summaries(folder, () => this.#changed.fire());
+  }
+
+  /** The files that `entries` last had to leave out, the newest first. */
+  get unreadable(): UnreadableFile[] {
+    return this.#summaries.unreadable;
+  }
 
   /**
    * Records what `run` is about to write, and then how each write went. A full disk must not stop
@@ -116,9 +123,9 @@ export class Journal {
   /** The newest first. */
   async entries(): Promise<JournalEntry[]> {
     await this.#pruneIfDue(0);
-    const summaries = await pLimit(FILE_CONCURRENCY).map(await this.#names(), (name) =>
-      this.#summary(name),
-    );
+    const names = await this.#names();
+    this.#summaries.keepOnly(names);
+    const summaries = await this.#summaries.of(names);
     const undos = new Map<string | undefined, Summary>();
     return summaries
       .filter((summary) => summary !== undefined)
@@ -136,8 +143,7 @@ export class Journal {
     const since = Date.parse(time);
     if (!this.settings().enabled || (this.#unrecorded.get(server) ?? 0) > since) return true;
     const later = (await this.#names()).filter((name) => (timeOfFile(name) ?? 0) > since);
-    const summaries = await pLimit(FILE_CONCURRENCY).map(later, (name) => this.#summary(name));
-    return summaries.includes(undefined);
+    return (await this.#summaries.of(later)).includes(undefined);
   }
 
   /** When the entry's commit was last seen at work, in milliseconds since 1970. */
@@ -146,7 +152,12 @@ export class Journal {
   }
 
   async changesOf(entry: JournalEntry): Promise<PastChange[]> {
-    const changes = await readChanges(this.#pathOf(entry)).catch(unlessGone);
+    const path = this.#pathOf(entry);
+    const changes = await onceFree(() => readChanges(path).catch(unlessGone)).catch(
+      (error: unknown) => {
+        throw fileFault('read', path, error);
+      },
+    );
     if (changes) return changes;
     throw new OpsError('NotFound', `"${entry.title}" is no longer in the journal.`);
   }
@@ -220,13 +231,6 @@ export class Journal {
       .reverse();
   }
 
-  async #summary(name: string): Promise<Summary | undefined> {
-    const summary =
-      this.#ended.get(name) ?? (await readSummary(join(this.folder, name)).catch(unlessGone));
-    if (summary?.ended) this.#ended.set(name, summary);
-    return summary;
-  }
-
   /** Measuring every file after every save would cost more than the save. */
   async #pruneIfDue(written: number): Promise<void> {
     const now = Date.now();
@@ -253,12 +257,15 @@ export class Journal {
     if (surplus.length > 0) await this.#remove(surplus);
   }
 
+  /** A file that cannot be deleted keeps no other from it. */
   async #remove(names: readonly string[]): Promise<void> {
-    await pLimit(FILE_CONCURRENCY).map(names, async (name) => {
-      this.#ended.delete(name);
-      await rm(join(this.folder, name), { force: true });
+    const faults = await pLimit(FILE_CONCURRENCY).map(names, (name) => {
+      const path = join(this.folder, name);
+      return rm(path, { force: true }).catch((error: unknown) => fileFault('deleted', path, error));
     });
     this.#changed.fire();
+    const fault = faults.find((each) => each instanceof OpsError);
+    if (fault) throw fault;
   }
 }
 
@@ -272,10 +279,4 @@ function undoneBy({ ended = '', actions }: Summary, undo: Summary | undefined) {
   // The first release did not say what an undo leaves, and left all that was unknown.
   const isWhole = !(undo?.leaves ?? actions?.unknown);
   return { undone: counts && isWhole, partlyUndone: counts && !isWhole };
-}
-
-/** Another window may prune or clear at any moment. */
-function unlessGone(error: unknown): undefined {
-  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
-  return undefined;
 }

@@ -1,6 +1,7 @@
 import type { Cluster } from '../../cluster';
 import { OpsError, refKey, type KubeObject } from '../../model';
 import { mayHaveChanged, type PastChange, type PastCommit } from '../../plan';
+import { timeOfFile } from './format';
 import type { Journal, JournalEntry } from './journal';
 
 /** One whose outcomes are not all known may have changed something, which its undo finds out. */
@@ -15,7 +16,10 @@ export function canUndo(entry: JournalEntry): boolean {
 export async function requireEntry(journal: Journal, id: string): Promise<JournalEntry> {
   const entry = (await journal.entries()).find((each) => each.id === id);
   if (entry) return entry;
-  throw new OpsError('NotFound', `The journal has no change ${id}.`, { hint: whyMissing(journal) });
+  throw (
+    journal.unreadable.find(({ name }) => name.includes(`-${id}.`))?.error ??
+    new OpsError('NotFound', `The journal has no change ${id}.`, { hint: whyMissing(journal) })
+  );
 }
 
 /** The cluster's latest change that is neither an undo nor undone. */
@@ -27,6 +31,10 @@ export async function latestEntry(
     (each) =>
       each.cluster === alias && each.server === connection.server && !each.undoes && stands(each),
   );
+  // A file that cannot be read may hold a later change, or the undo of this one.
+  const [unread] = journal.unreadable;
+  if (unread && (!entry || (timeOfFile(unread.name) ?? 0) >= Date.parse(entry.time)))
+    throw unread.error;
   if (!entry) {
     throw new OpsError('NotFound', `The journal has no change on ${alias} to undo.`, {
       cluster: alias,
