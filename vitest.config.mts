@@ -23,6 +23,11 @@ const projects: NonNullable<TestProjectInlineConfiguration['test']>[] = [
   { name: 'unit', globalSetup: [TEMP], include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 },
   { ...inEditor, name: 'editor-serial', include: [serial('editor')], fileParallelism: false },
   { ...onCluster, name: 'cluster-serial', include: [serial('cluster')], fileParallelism: false },
+  {
+    name: 'windows',
+    globalSetup: [...onCluster.globalSetup, 'test/support/setup/windows.ts'],
+    include: ['test/windows/*.test.ts'],
+  },
   // These tests mostly wait for the cluster, so more of them than there are cores run at once.
   {
     ...onCluster,

@@ -4,9 +4,10 @@ import { editorObstacles } from './editor/browser';
 import { ROOT } from './machine/paths';
 import { main, output } from './machine/processes';
 import { bundleObstacles, findKubectl, HELMS } from './machine/programs';
+import { wineObstacles } from './machine/wine';
 import { sandboxObstacles } from './sandbox/index';
 
-const TIERS = ['unit', 'cluster', 'editor'];
+const TIERS = ['unit', 'cluster', 'windows', 'editor'];
 const MOST_RUN_AGAIN = 3;
 
 interface Tally {
@@ -45,6 +46,7 @@ async function obstaclesOf(tier: string): Promise<string[]> {
   if (tier === 'unit') return [];
   return [
     ...(tier === 'editor' ? await editorObstacles() : []),
+    ...(tier === 'windows' ? await wineObstacles() : []),
     ...(await clusterObstacles()),
     ...new Set(HELMS.flatMap(bundleObstacles)),
   ];

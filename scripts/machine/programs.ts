@@ -10,6 +10,8 @@ export interface CondaBundle {
   version: string;
   packages: string[];
   programs: string[];
+  /** Set if it is not for this machine. */
+  platform?: 'win-64';
 }
 
 export const KUBERNETES: CondaBundle = {
@@ -40,12 +42,20 @@ export const HELMS: readonly CondaBundle[] = ['3.19.0', '4.2.0'].map((version) =
   programs: ['helm'],
 }));
 
+export const WINDOWS_NODE: CondaBundle = {
+  name: 'node-windows',
+  version: '20.20.0',
+  packages: ['nodejs'],
+  programs: ['node.exe'],
+  platform: 'win-64',
+};
+
 export function prefixOf({ name, version }: CondaBundle): string {
   return join(CACHE, `${name}-${version}`);
 }
 
 export function programOf(bundle: CondaBundle, program: string): string {
-  return join(prefixOf(bundle), 'bin', program);
+  return join(prefixOf(bundle), bundle.platform ? '' : 'bin', program);
 }
 
 function isInstalled(bundle: CondaBundle): boolean {
@@ -71,7 +81,16 @@ export async function installBundle(bundle: CondaBundle): Promise<void> {
   // micromamba refuses a folder that an interrupted installation has left.
   await rm(prefix, { recursive: true, force: true });
   const channel = ['--override-channels', '--channel', 'conda-forge'];
-  await run('micromamba', ['create', '--yes', '--prefix', prefix, ...channel, ...pins]);
+  const platform = bundle.platform ? ['--platform', bundle.platform] : [];
+  await run('micromamba', [
+    'create',
+    '--yes',
+    '--prefix',
+    prefix,
+    ...channel,
+    ...platform,
+    ...pins,
+  ]);
 }
 
 async function absentDebianPackages(names: string[]): Promise<string[]> {

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findKubectl } from '../../scripts/machine/programs';
 import { adminKubeconfig } from './cluster';
+import { onLinux } from './windows/linux';
 
 const PROGRAM = findKubectl() ?? 'kubectl';
 
@@ -16,6 +17,7 @@ function environment() {
 }
 
 function run(args: string[], stdin: string | Uint8Array = ''): Promise<string> {
+  if (process.env.KUBEOPS_TEST_LINUX) return runFromWine(args, String(stdin));
   const env = environment();
   return new Promise((resolve, reject) => {
     const child = execFile(PROGRAM, args, { env, maxBuffer: Infinity }, (error, stdout) =>
@@ -24,6 +26,12 @@ function run(args: string[], stdin: string | Uint8Array = ''): Promise<string> {
     // kubectl may end without reading its input. Its exit code tells the story then.
     child.stdin!.on('error', () => {}).end(stdin);
   });
+}
+
+async function runFromWine(args: string[], stdin: string): Promise<string> {
+  const { code, stdout, stderr } = await onLinux({ program: 'kubectl', args, stdin });
+  if (code !== 0) throw new Error(`kubectl ${args.join(' ')}: ${stderr}`);
+  return stdout;
 }
 
 /** Objects, or YAML or JSON text. */

@@ -1,0 +1,3 @@
+import { installWine } from '../../../scripts/machine/wine';
+
+export default installWine;
