@@ -26,6 +26,7 @@ const LIBRARIES = [
   'fastest-levenshtein',
   'js-yaml',
   'picomatch',
+  're2js',
   'socks',
   'zod',
   'tar-stream',

@@ -1,18 +1,17 @@
 import fc from 'fast-check';
 import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import {
   computeCompletion,
   definitionsAt,
   hasHttpStatus,
   Lookups,
   printYaml,
-  valueAt,
-  withValueAt,
-  type FieldPath,
   type KubeObject,
 } from '../../src/ops';
 import { requestJson, resourcePath } from '../../src/ops/cluster';
+import { withoutNulls } from '../../src/ops/model';
 import { servedSchema } from '../../src/ops/schema';
 import {
   configMap,
@@ -25,7 +24,9 @@ import {
   uniqueName,
   useNamespace,
 } from '../support';
+import { COMMON_MISTAKES } from '../support/common-mistakes';
 import { atCursor, check, surroundingsFor } from '../support/language';
+import { mistakesIn, type Mistake } from '../support/mistakes';
 import { clusterFor, relayedClusterFor, signal, useCluster } from '../support/ops';
 import { richDefinition, richSamples } from '../support/rich-samples';
 import { SHOP, shopWith } from '../support/shop';
@@ -33,9 +34,22 @@ import { SHOP, shopWith } from '../support/shop';
 const ns = useNamespace('checks');
 const admin = useCluster();
 
-describe('what is called an error, the server refuses', () => {
+/** What the server refuses and no check marks, by the server's words. */
+const LEFT_TO_THE_SERVER = [
+  // These depend on the request, or on how the cluster is set up.
+  /does not match the namespace sent/,
+  /not configured for dual-stack/,
+  /to use `Unmasked`/,
+  /unsupported scope applied/,
+  // These are within an embedded object or a CRD's schema, which have no schema themselves.
+  /spec\.inner\.(?:kind|metadata\.name): Invalid/,
+  /JSONSchemaProps|items: Required value/,
+  /must be of type byte: ""/,
+];
+
+describe('the checks and a dry run agree', () => {
   const group = `${uniqueName('checks')}.example.com`;
-  const samples: KubeObject[] = richSamples(group);
+  const samples: KubeObject[] = richSamples(group, ns.name);
   let lookups: Lookups;
 
   beforeAll(async () => {
@@ -45,70 +59,65 @@ describe('what is called an error, the server refuses', () => {
   });
   afterAll(() => kubectl('delete', 'crd', `gadgets.${group}`, '--wait=false'));
 
-  async function isAccepted(type: KubeObject, body: unknown): Promise<boolean> {
+  async function refusalOf(type: KubeObject, body: unknown): Promise<string | undefined> {
     const { connection, discovery } = admin.cluster;
     const path = resourcePath(await discovery.require(type, signal), { namespace: ns.name });
     const query = { dryRun: 'All', fieldValidation: 'Strict' };
     return requestJson(connection.transport, { method: 'POST', path, query, body, signal }).then(
-      () => true,
+      () => undefined,
       (error) =>
-        [400, 422].some((code) => hasHttpStatus(error, code)) ? false : Promise.reject(error),
+        [400, 422].some((code) => hasHttpStatus(error, code))
+          ? error.message
+          : Promise.reject(error),
     );
   }
 
-  async function errorsIn(object: unknown): Promise<string[]> {
+  async function marksIn(object: unknown) {
     const findings = await check(printYaml(object), { lookups, namespace: ns.name });
-    return findings.filter(({ severity }) => severity === 'error').map(({ message }) => message);
+    return findings.filter(({ code }) => code !== 'missing-object');
   }
 
-  function pathsIn(value: unknown, at: FieldPath = []): FieldPath[] {
-    if (typeof value !== 'object' || value === null) return [];
-    return Object.entries(value).flatMap(([key, child]) => {
-      const path = [...at, Array.isArray(value) ? Number(key) : key];
-      return /^(apiVersion|kind)$/.test(path.join()) ? [] : [path, ...pathsIn(child, path)];
-    });
+  async function judge({ sample, label, make }: Mistake) {
+    const changed = make();
+    const [marks, refusal] = await Promise.all([marksIn(changed), refusalOf(sample, changed)]);
+    const error = marks.find(({ severity }) => severity === 'error');
+    if (refusal === undefined) return error ? `False: ${label}: ${error.message}` : 'accepted';
+    if (marks.length > 0) return 'marked';
+    // An apply leaves out the fields that are null.
+    const asApplied = await refusalOf(sample, withoutNulls(changed));
+    const isExcused = !asApplied || LEFT_TO_THE_SERVER.some((words) => words.test(asApplied));
+    return isExcused ? 'left' : `Missed: ${label}: ${asApplied}`;
   }
 
-  const VALUES = [undefined, null, '', 'Not_A Name', 'other', '1GB', '9Ei', 7, 0.5, true, [], {}];
-  const CHANGES: ((sample: KubeObject, path: FieldPath) => unknown)[] = [
-    ...VALUES.map((value) => (sample, path) => withValueAt(sample, path, value)),
-    (sample, path) =>
-      typeof path.at(-1) === 'number'
-        ? withValueAt(sample, [...path.slice(0, -1), 99], valueAt(sample, path))
-        : withValueAt(sample, [...path.slice(0, -1), `${path.at(-1)}!`], valueAt(sample, path)),
-  ];
-
-  /** Gives how many of the changed objects had an error. */
-  async function judge(cases: [KubeObject, FieldPath, number][]): Promise<number> {
-    const verdicts = await pLimit(4).map(cases, async ([sample, path, change]) => {
-      const changed = CHANGES[change](sample, path);
-      const [error] = await errorsIn(changed);
-      const isFalse = error !== undefined && (await isAccepted(sample, changed));
-      return { error, isFalse, where: `${sample.kind} ${path.join('.')}, change ${change}` };
-    });
-    expect(
-      verdicts.filter(({ isFalse }) => isFalse).map(({ where, error }) => `${where}: ${error}`),
-    ).toEqual([]);
-    return verdicts.filter(({ error }) => error).length;
-  }
-
-  test('the samples are right to both', async () => {
+  test('that the samples are right', async () => {
     for (const sample of samples) {
-      expect([sample.kind, await errorsIn(sample)]).toEqual([sample.kind, []]);
-      await eventually(() => isAccepted(sample, sample));
+      expect([sample.kind, await marksIn(sample)]).toEqual([sample.kind, []]);
+      await expect.poll(() => refusalOf(sample, sample)).toBeUndefined();
     }
   });
 
-  // KUBEOPS_TEST_ALL=1 tries every change in every place, which takes minutes.
-  test('after a random change to a sample', { timeout: 900_000 }, async () => {
-    const all = samples.flatMap((sample) =>
-      pathsIn(sample).flatMap((path) =>
-        CHANGES.map((_, change) => [sample, path, change] as [KubeObject, FieldPath, number]),
-      ),
-    );
-    const drawn = fc.sample(fc.noBias(fc.nat(all.length - 1)), { seed: 20, numRuns: 500 });
+  // KUBEOPS_TEST_ALL=1 tries all of them, which takes minutes.
+  test('on one mistake in a sample', { timeout: 900_000 }, async () => {
+    const all = mistakesIn(samples);
+    const seed = Number(process.env.KUBEOPS_TEST_SEED ?? 20);
+    const drawn = fc.sample(fc.noBias(fc.nat(all.length - 1)), { seed, numRuns: 1000 });
     const cases = process.env.KUBEOPS_TEST_ALL ? all : drawn.map((index) => all[index]);
-    expect(await judge(cases)).toBeGreaterThan(cases.length / 3);
+    const verdicts = await pLimit(4).map(cases, judge);
+    const share = (verdict: string) =>
+      verdicts.filter((each) => each === verdict).length / cases.length;
+    expect(verdicts.filter((verdict) => /^(False|Missed)/.test(verdict))).toEqual([]);
+    expect(share('marked')).toBeGreaterThan(0.5);
+    expect(share('accepted')).toBeGreaterThan(0.2);
+    expect(share('left')).toBeLessThan(0.01);
+  });
+
+  test.for(COMMON_MISTAKES)('on %s', async ([, text, marked]) => {
+    const object = parse(text);
+    const [marks, refusal] = await Promise.all([marksIn(object), refusalOf(object, object)]);
+    expect(refusal === undefined).toBe(marked === undefined);
+    expect(marks.map(({ severity, marked }) => `${severity} ${marked}`)).toEqual(
+      [marked ?? []].flat().map((each) => `error ${each}`),
+    );
   });
 });
 
@@ -117,7 +126,7 @@ test.runIf(onSandbox)('nothing that kubectl prints has an error', async () => {
   twice.spec.template.spec.containers[0].env = [{ name: 'A' }, { name: 'A' }];
   await ns.kubectl.create(twice);
   const kinds =
-    'deploy,rs,sa,cm,nodes,clusterroles,apiservices,flowschemas,priorityclasses,ipaddresses';
+    'deploy,rs,sa,cm,nodes,crd,clusterrolebindings,clusterroles,apiservices,flowschemas,priorityclasses,ipaddresses';
   const text = await ns.kubectl('get', kinds, '--output=yaml', '--show-managed-fields');
   const findings = await check(text, { lookups: new Lookups(admin.cluster), namespace: ns.name });
   expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
@@ -142,9 +151,26 @@ describe('between objects', () => {
       SHOP,
       toLive('name: live, key: password'),
       toLive('name: none, key: a, optional: true'),
-      shopWith('{ app: web }\n  ports:\n    - port: 80\n      targetPort: http', '{ app: idle }'),
+      shopWith(
+        '{ app: web }\n  ports:\n    - port: 80\n      targetPort: http',
+        '{ app: idle }\n  clusterIP: None',
+      ),
     ])
       expect(await messages(text)).toEqual([]);
+  });
+
+  test("a selector may have the labels that a workload's controller adds", async () => {
+    const ofOnePod = (pod: string) =>
+      shopWith(
+        'selector: { app: web }',
+        `selector: { statefulset.kubernetes.io/pod-name: ${pod}, app: web }`,
+      );
+    const asSet = (text: string) => text.replace('kind: Deployment', 'kind: StatefulSet');
+    expect(await messages(asSet(ofOnePod('web-0')))).toEqual([]);
+    expect(await messages(asSet(ofOnePod('db-0')))).toEqual([
+      expect.stringContaining('No workload'),
+    ]);
+    expect(await messages(ofOnePod('web-0'))).toEqual([expect.stringContaining('No workload')]);
   });
 
   test.for([

@@ -33,9 +33,11 @@ describe('one mistake gives one finding, on its line', () => {
     ['name: LEVEL', 'name: "PORT"', 'warning duplicate-item "PORT"'],
     [
       '- port: 80',
-      '- { port: 80, targetPort: 8080 }\n    - port: 0x50',
+      '- { name: a, port: 80, targetPort: 8080 }\n    - name: b\n      port: 0x50',
       'error duplicate-item 0x50',
     ],
+    ['targetPort: http', 'targetPort: "8080"', 'error wrong-type "8080"', 'targetPort: 8080'],
+    ['httpGet:', 'httpget:', 'error unknown-field httpget', 'httpGet:'],
     ['app: web\n', 'app: wbe\n', 'error selector-mismatch wbe'],
     ['name: pages\n', 'name: page\n', 'error missing-part page', 'name: pages\n'],
     ['port: http', 'port: htp', 'warning missing-part htp', 'port: http'],
@@ -92,11 +94,49 @@ describe('nothing is wrong with', () => {
     ['replicas: 0', 'replicas: null'],
     ['Policy: Never', 'Policy: ""'],
     ['name: front', 'generateName: front-'],
+    ['targetPort: http', 'targetPort: ${PORT}'],
     ['key: level', 'key: not-known-offline'],
     ['name: settings,', 'name: not-known-offline,'],
     ['selector: { app: web }', 'selector: { app: not-known-offline }'],
   ])('%s as %s', async ([from, to]) => {
     expect(await check(shopWith(from, to))).toEqual([]);
+  });
+});
+
+describe('a rule between fields', () => {
+  const service = (spec: string, metadata = '') =>
+    `apiVersion: v1\nkind: Service\nmetadata: { name: a${metadata} }\nspec: { ${spec} }\n`;
+  const ports = 'ports: [{ port: 80, nodePort: 30080 }]';
+  const listed = (as: string) => ({
+    files: { '/project/kustomization.yaml': `${as}: [app.yaml]` },
+  });
+
+  test('says what the other field is', async () => {
+    expect(await check(service(ports))).toMatchObject([
+      { message: 'nodePort cannot be set when type is ClusterIP, which is the default.' },
+    ]);
+  });
+
+  test('is silent where the other field is misspelt or not known yet', async () => {
+    expect(await summary(service(`tpye: NodePort, ${ports}`))).toEqual([
+      'error unknown-field tpye',
+    ]);
+    expect(await summary(service(`type: Nodeport, ${ports}`))).toEqual([
+      'error bad-value Nodeport',
+    ]);
+    expect(await summary(service(`type: $TYPE, ${ports}`))).toEqual([]);
+    expect(await summary(service(ports), listed('patchesStrategicMerge'))).toEqual([]);
+    expect(await summary(service(ports), listed('resources'))).toEqual(['warning conflict 30080']);
+  });
+
+  test('lets a stored Service change its type', async () => {
+    expect(await summary(service(ports, ", resourceVersion: '1'"))).toEqual([]);
+  });
+
+  test('only warns of what depends on the cluster', async () => {
+    expect(await summary(service('type: NodePort, ports: [{ port: 80, nodePort: 8080 }]'))).toEqual(
+      ['warning bad-value 8080'],
+    );
   });
 });
 
@@ -153,6 +193,12 @@ describe('a custom kind', () => {
     required: ['size', 'mode'],
     properties: {
       size: { type: 'integer' },
+      cpu: {
+        'x-kubernetes-int-or-string': true,
+        pattern: String.raw`^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))m?$`,
+      },
+      slow: { type: 'string', pattern: '^(a+)+$' },
+      broken: { type: 'string', pattern: '(' },
       mode: { type: 'string', default: 'on' },
       free: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
     },
@@ -163,6 +209,24 @@ describe('a custom kind', () => {
   test('gets one hint without a schema', async () => {
     expect(await summary(`${gadget('{}')}---\n${gadget('1')}`)).toEqual([
       'hint unknown-kind Gadget',
+    ]);
+  });
+
+  test('takes a fraction of a quantity only in quotes', async () => {
+    expect(await check(gadget('{ size: 1, cpu: 0.5 }'), { files })).toMatchObject([
+      {
+        severity: 'error',
+        message: expect.stringContaining('needs quotes'),
+        fixed: gadget('{ size: 1, cpu: "0.5" }'),
+      },
+    ]);
+    expect(await check(gadget('{ size: 1, cpu: "0.5" }'), { files })).toEqual([]);
+  });
+
+  test('is held to a pattern that would take years to backtrack, and not to a broken one', async () => {
+    const text = gadget(`{ size: 1, broken: b, slow: ${'a'.repeat(80)}b }`);
+    expect(await check(text, { files })).toMatchObject([
+      { message: 'slow must match the pattern ^(a+)+$.' },
     ]);
   });
 

@@ -60,6 +60,12 @@ test('a template is checked as it renders, and has no error for lack of its vari
   ]);
 });
 
+test('a JSON patch has no finding, and a list of objects has one', async () => {
+  const files = { 'a.yaml': '- {op: add, path: /data/a, value: b}', 'b.yaml': '- {kind: Pod}' };
+  expect(await inFolder(files, 'a.yaml')).toEqual([]);
+  expect(await inFolder(files, 'b.yaml')).toEqual([expect.stringContaining('this is a list')]);
+});
+
 test('a file that is not there is no finding, but a failure', async () => {
   await expect(inFolder({}, 'none.yaml')).rejects.toMatchObject({ code: 'NotFound' });
 });

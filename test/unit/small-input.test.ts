@@ -68,7 +68,8 @@ ${'    - *c\n'.repeat(containers)}`;
   });
 
   test('such a Pod costs nothing while it is not open', async () => {
-    const service = 'apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {selector: {a: b}}';
+    const service =
+      'apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {selector: {a: b}, clusterIP: None}';
     const ports = `[&p {containerPort: 1}, ${times(3000, () => '*p')}]`;
     const other = `apiVersion: v1\nkind: Pod\nmetadata: {name: a, labels: {a: b}}
 spec: {containers: [&c {ports: ${ports}}, ${times(3000, () => '*c')}]}`;

@@ -1,14 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  formatSelector,
-  matchesSelector,
-  POD,
-  typeKey,
-  type LabelSelector,
-  type Ref,
-  type TypeRef,
-} from '../model';
-import { podLabelsOf } from '../relations';
+import { formatSelector, POD, typeKey, type LabelSelector, type Ref, type TypeRef } from '../model';
+import { maySelectPodOf, podLabelsOf, templateLabelsIn } from '../relations';
 import { bundled, bundledSchema, type KnownKind, type Schema } from '../schema';
 import {
   SCALABLE_TO_NOTHING,
@@ -132,8 +124,10 @@ export class LanguageContext {
 
   writtenSelected(selector: LabelSelector, namespace: string | undefined): WorkspaceObject[] {
     return this.workspace
-      .withPods(selector.matchLabels, namespace)
-      .filter(({ object }) => matchesSelector(selector, podLabelsOf(object)?.value));
+      .withPods(templateLabelsIn(selector), namespace)
+      .filter(({ object, name }) =>
+        maySelectPodOf(selector, { kind: object.kind, name, labels: podLabelsOf(object)?.value }),
+      );
   }
 
   /** Workloads come before pods. */
@@ -146,7 +140,7 @@ export class LanguageContext {
     return {
       items: lists
         .flatMap((listed) => listed?.items ?? [])
-        .filter(({ labels }) => matchesSelector(selector, labels)),
+        .filter((source) => maySelectPodOf(selector, source)),
       isComplete: lists.every((listed) => listed?.isComplete),
     };
   }

@@ -13,11 +13,13 @@ import {
   type ScannedManifests,
   type Source,
 } from '../manifest';
-import { hasCode, throwIfAborted } from '../model';
+import { hasCode, throwIfAborted, valueAt } from '../model';
 import type { FindingSeverity } from './checks/fault';
 import { findingsIn } from './findings';
 import { Lookups } from './lookups';
 import { LanguageContext, type Situation } from './context';
+import { documentsIn } from './places';
+import { sketch } from './sketch';
 import { Workspace } from './workspace';
 
 interface LineFinding {
@@ -94,6 +96,7 @@ async function check(
 ): Promise<LineFinding[]> {
   if (!source.generated && isUnrendered(source, scanned))
     return [unchecked(source.file, 'this is a template.')];
+  if (scanned.manifests.length === 0 && isJsonPatch(source.text)) return [];
   const role = source.generated || !source.file ? 'whole' : situation.workspace.roleOf(source.file);
   const around = new LanguageContext({ ...situation, role });
   let findings = await findingsIn(source, scanned, around);
@@ -105,6 +108,14 @@ async function check(
       const { file, line } = locationAt(source, start);
       return { severity, message, file, line };
     });
+}
+
+/** A kustomization may list one as a patch. */
+function isJsonPatch(text: string): boolean {
+  const written = documentsIn(text).flatMap((document) => sketch(text, document).value ?? []);
+  return (
+    written.length > 0 && written.every((each) => valueAt(each, ['op']) && valueAt(each, ['path']))
+  );
 }
 
 function unchecked(file: string | undefined, why: string): LineFinding {

@@ -62,6 +62,41 @@ export function podLabelsOf(object: TypeRef): Located<Record<string, string>> | 
   return { value: isRecord(labels) ? (labels as Record<string, string>) : {}, path };
 }
 
+const OF_JOBS = /^(?:batch\.kubernetes\.io\/)?(?:job-name|controller-uid|job-completion-index)$/;
+/** The keys of the labels that each kind's controller adds to those of the template. */
+const ADDED_LABELS = new Map([
+  ['Deployment', /^pod-template-hash$/],
+  ['Rollout', /^rollouts-pod-template-hash$/],
+  ['DaemonSet', /^(?:controller-revision-hash|pod-template-generation)$/],
+  ['StatefulSet', /^(?:controller-revision-hash|apps\.kubernetes\.io\/pod-index)$/],
+  ['Job', OF_JOBS],
+  ['CronJob', OF_JOBS],
+]);
+const POD_NAME = 'statefulset.kubernetes.io/pod-name';
+
+/** Kustomize may put something around a name that it does not put into a selector. */
+const isPodOf = (set: string, pod: unknown) => typeof pod === 'string' && pod.includes(`${set}-`);
+
+/** Whether a selector can match some pod of a workload whose template has these labels. */
+export function maySelectPodOf(
+  selector: LabelSelector,
+  { kind, name, labels }: { kind: string; name: string; labels?: Record<string, string> },
+): boolean {
+  const added = Object.entries(selector.matchLabels ?? {}).filter(([key, value]) =>
+    key === POD_NAME
+      ? kind === 'StatefulSet' && isPodOf(name, value)
+      : ADDED_LABELS.get(kind)?.test(key),
+  );
+  return matchesSelector(selector, { ...labels, ...Object.fromEntries(added) });
+}
+
+/** The labels of a selector that a workload's template must have itself. */
+export function templateLabelsIn({ matchLabels = {} }: LabelSelector): Record<string, string> {
+  const isAdded = (key: string) =>
+    key === POD_NAME || [...ADDED_LABELS.values()].some((keys) => keys.test(key));
+  return Object.fromEntries(Object.entries(matchLabels).filter(([key]) => !isAdded(key)));
+}
+
 /** Whether an object selects a pod, or a workload's pods. `namespace` is for those that name none. */
 export function selects(object: TypeRef, pods: TypeRef, namespace?: string): boolean {
   if ((namespaceOf(object) ?? namespace) !== (namespaceOf(pods) ?? namespace)) return false;

@@ -1,5 +1,5 @@
 export * from './bundled';
 export * from './defined';
-export { schemaAt, type Schema, type ValueType } from './schema';
+export { schemaAt, type Constraints, type Schema, type ValueType } from './schema';
 export * from './served';
 export * from './shape';

@@ -9,6 +9,18 @@ export interface OpenApiSchema {
   default?: unknown;
   enum?: unknown[];
   minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: boolean;
+  exclusiveMaximum?: boolean;
+  multipleOf?: number;
+  minLength?: number;
+  maxLength?: number;
+  minItems?: number;
+  maxItems?: number;
+  minProperties?: number;
+  maxProperties?: number;
+  oneOf?: OpenApiSchema[];
+  anyOf?: OpenApiSchema[];
   nullable?: boolean;
   required?: string[];
   properties?: Record<string, OpenApiSchema>;

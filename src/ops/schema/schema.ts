@@ -4,6 +4,8 @@ import { OBJECT_META, type Definitions, type OpenApiSchema } from './openapi';
 const JSON_TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean'] as const;
 export type ValueType = (typeof JSON_TYPES)[number] | 'intOrString' | 'quantity' | 'any';
 
+export type Constraints = Readonly<OpenApiSchema>;
+
 /** What one field may hold, with references followed. It may hold itself, so its parts are made on use. */
 export interface Schema {
   readonly type: ValueType;
@@ -12,6 +14,8 @@ export interface Schema {
   readonly description?: string;
   readonly format?: string;
   readonly minimum?: number;
+  /** Only a CRD's schema has them, as the server holds no Go type to its schema. */
+  readonly constraints?: Constraints;
   /** The server stores a null here. */
   readonly isNullable: boolean;
   /** What the server fills in, if the schema says so. */
@@ -62,16 +66,25 @@ export function customSchema(written: OpenApiSchema, definitions: Definitions): 
 }
 
 /** A CRD in a file may be half written, so no keyword is trusted to have its proper type. */
-function read(field: OpenApiSchema, definitions: Definitions, isInGoType = false): Schema {
+function read(
+  field: OpenApiSchema,
+  definitions: Definitions,
+  isInGoType = false,
+  isInOpenList = false,
+): Schema {
   // A reference is wrapped in `allOf` where the field has keywords of its own.
   const definition = textOf(field.$ref ?? field.allOf?.[0]?.$ref)
     ?.split('/')
     .at(-1);
   const own = { ...(definition && definitions[definition]), ...field };
   const isGo = isInGoType || definition !== undefined;
-  const part = (child: unknown) => read(isRecord(child) ? child : {}, definitions, isGo);
+  const keepsUnknown = isInOpenList || own['x-kubernetes-preserve-unknown-fields'] === true;
+  const part = (child: unknown) =>
+    read(isRecord(child) ? child : {}, definitions, isGo, keepsUnknown && own.type === 'array');
   const written = isRecord(own.properties) ? own.properties : undefined;
   const properties = own['x-kubernetes-embedded-resource'] ? { ...written, ...HEAD } : written;
+  // A map of a CRD that has no properties takes no key.
+  const isSpeltOut = !!written || (!isGo && !properties && own.type === 'object');
   const fields = once(
     () => new Map(Object.entries(properties ?? {}).map(([key, child]) => [key, part(child)])),
   );
@@ -84,12 +97,12 @@ function read(field: OpenApiSchema, definitions: Definitions, isInGoType = false
     description: textOf(own.description),
     format: textOf(own.format),
     minimum: own.minimum,
+    constraints: isGo ? undefined : own,
     isNullable: own.nullable === true,
     default: isGo && isZeroValue(own.default) ? undefined : own.default,
     enum: Array.isArray(own.enum) ? own.enum : undefined,
     required: textsOf(own.required),
-    isClosed:
-      !!written && !own.additionalProperties && !own['x-kubernetes-preserve-unknown-fields'],
+    isClosed: isSpeltOut && !own.additionalProperties && !keepsUnknown,
     listType: own['x-kubernetes-list-type'],
     listKeys: textsOf(own['x-kubernetes-list-map-keys']),
     mergeKey: own['x-kubernetes-patch-merge-key'],

@@ -9,6 +9,8 @@ export type FindingCode =
   | 'unknown-field'
   | 'wrong-type'
   | 'bad-value'
+  | 'bad-format'
+  | 'conflict'
   | 'missing-field'
   | 'bad-name'
   | 'duplicate-item'
@@ -33,6 +35,11 @@ export interface Fault {
 
 export function didYouMean(meant: string | undefined): string {
   return meant === undefined ? '' : ` Did you mean "${meant}"?`;
+}
+
+export function missingField(path: FieldPath): Fault {
+  const message = `The required field "${String(path.at(-1))}" is missing.`;
+  return { code: 'missing-field', severity: 'error', message, path };
 }
 
 /** `replicas`, or `An item of args` */

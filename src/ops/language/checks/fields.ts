@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { closestTo, isBase64, resolvePlain } from '../../manifest';
 import {
+  isBuiltIn,
   isRecord,
   isSecretMask,
   listSome,
@@ -10,12 +11,17 @@ import {
   stringifyJson,
   valueAt,
   type FieldPath,
+  type TypeRef,
 } from '../../model';
 import type { Schema, ValueType } from '../../schema';
 import { isPlaceholder } from '../contents';
-import { enforcedFields } from '../required';
+import { startsWithPath } from '../places';
+import { countsWhenEmpty, enforcedFields } from '../required';
 import { describeType, isQuantity } from '../values';
-import { didYouMean, fieldLabelOf, type Fault } from './fault';
+import { constraintFaults } from './constraints';
+import { didYouMean, fieldLabelOf, missingField, type Fault } from './fault';
+import { ruleOf } from './rules';
+import { Part } from './rules/part';
 
 const isInteger = (value: unknown) => Number.isInteger(value) || typeof value === 'bigint';
 const isNumber = (value: unknown) => typeof value === 'number' || typeof value === 'bigint';
@@ -37,6 +43,7 @@ const FITS: Record<ValueType, (value: unknown) => boolean> = {
 const UNIQUE_LISTS = /\.core\.v1\.(?:Container|Volume|VolumeMount|ServicePort)$/;
 /** The server drops these unread while their feature is off. */
 const GATED_FIELDS = ['stopSignal', 'procMount', 'supplementalGroupsPolicy'];
+const HEAD = ['apiVersion', 'kind'];
 const IN_BYTES = /(?:memory|storage|sizeLimit)$/;
 /** No one means fewer bytes than this, but the server prints 1.2Gi as 1288490188800m. */
 const FEWEST_BYTES = 1000;
@@ -45,15 +52,23 @@ const MOST_FAULTS = 5000;
 const LONGEST_CHOICE = 100;
 
 /** `origin` says whose schema it is. */
-export function fieldFaults(object: object, root: Schema, origin: string): Fault[] {
+export function fieldFaults(object: TypeRef, root: Schema, origin: string): Fault[] {
   const faults: Fault[] = [];
+  const hasRules = isBuiltIn(object);
   const visit = (value: unknown, schema: Schema | undefined, path: FieldPath): void => {
-    if (!schema || value === null || isPlaceholder(value) || faults.length > MOST_FAULTS) return;
+    if (!schema || isPlaceholder(value) || faults.length > MOST_FAULTS) return;
+    if (value === null) {
+      if (typeof path.at(-1) === 'number') visitEmptyItem(schema, path);
+      return;
+    }
     // Go also reads bytes from a list of numbers.
-    if (schema.format === 'byte' && Array.isArray(value)) return;
-    if (!FITS[schema.type](value)) {
+    if (schema.format === 'byte' && Array.isArray(value) && !schema.constraints) return;
+    if (!fitsType(value, schema)) {
       faults.push(typeFault(value, schema, path));
-    } else if (Array.isArray(value)) {
+      return;
+    }
+    const before = faults.length;
+    if (Array.isArray(value)) {
       faults.push(...duplicateFaults(value, schema, path));
       value.forEach((item, index) => visit(item, schema.items, [...path, index]));
     } else if (isRecord(value)) {
@@ -66,9 +81,44 @@ export function fieldFaults(object: object, root: Schema, origin: string): Fault
     } else {
       faults.push(...scalarFaults(value, schema, path));
     }
+    const further = schema.constraints ? constraintFaults(value, schema.constraints, path) : [];
+    if (hasRules && schema.definition) ruleOf(schema.definition)?.(new Part(object, path, further));
+    if (further.length > 0)
+      faults.push(...unexplained(further.slice(0, MOST_FAULTS), faults.slice(before), path));
+  };
+  /** Go reads a dash with nothing after it as an item with no fields. */
+  const visitEmptyItem = (schema: Schema, path: FieldPath) => {
+    if (schema.definition && schema.type === 'object') visit({}, schema, path);
+    else if (schema.enum && !schema.constraints) visit('', schema, path);
+    else if (
+      schema.constraints &&
+      !schema.isNullable &&
+      schema.default === undefined &&
+      schema.type !== 'any'
+    )
+      faults.push(typeFault(null, schema, path));
   };
   visit(object, root, []);
   return faults;
+}
+
+/** Leaves out what only follows from a slip in the map at `path`, so that one mistake has one mark. */
+function unexplained(faults: Fault[], slips: readonly Fault[], path: FieldPath): Fault[] {
+  const errors = slips.filter(({ severity }) => severity === 'error');
+  const hasSlip = errors.some((slip) => slip.path.length <= path.length + 1);
+  const misspelt = errors.flatMap(({ isInKey, meant, path }) =>
+    isInKey && meant ? [[...path.slice(0, -1), meant]] : [],
+  );
+  return faults.filter(
+    (fault) =>
+      !['conflict', 'missing-field'].includes(fault.code) ||
+      !(hasSlip || misspelt.some((meant) => startsWithPath(fault.path, meant))),
+  );
+}
+
+function fitsType(value: unknown, { type, constraints }: Schema): boolean {
+  // To the server, a CRD's quantity is an integer or a string.
+  return FITS[type === 'quantity' && constraints ? 'intOrString' : type](value);
 }
 
 function typeFault(value: unknown, schema: Schema, path: FieldPath): Fault {
@@ -78,6 +128,16 @@ function typeFault(value: unknown, schema: Schema, path: FieldPath): Fault {
     const reading = typeof value === 'boolean' ? 'true or false' : 'a number';
     return { ...fault, message: `${message}. Without quotes, this is ${reading}.`, quotes: 'add' };
   }
+  if (
+    schema.constraints &&
+    typeof value === 'number' &&
+    ['quantity', 'intOrString'].includes(schema.type)
+  )
+    return {
+      ...fault,
+      message: `${fieldLabelOf(path)} needs quotes: this kind takes a fraction only as text.`,
+      quotes: 'add',
+    };
   const unquoted = typeof value === 'string' ? resolvePlain(value) : null;
   return unquoted !== null && FITS[schema.type](unquoted)
     ? { ...fault, message: `${message}. In quotes, this is text.`, quotes: 'remove' }
@@ -100,16 +160,21 @@ function keyFaults(
     return { code: 'unknown-field', severity: 'error', message, ...at, meant };
   });
   const missing = enforcedFields(schema)
-    // A CRD may let a required field be null.
-    .filter((key) => (schema.definition ? (map[key] ?? undefined) : map[key]) === undefined)
+    .concat(path.length > 0 && schema.constraints?.['x-kubernetes-embedded-resource'] ? HEAD : [])
+    .filter((key) => isMissing(map[key], key, schema))
     .filter((key) => !unknown.some(({ meant }) => meant === key))
     .map((key) => missingField([...path, key]));
   return [...unknown, ...missing];
 }
 
-export function missingField(path: FieldPath): Fault {
-  const message = `The required field "${String(path.at(-1))}" is missing.`;
-  return { code: 'missing-field', severity: 'error', message, path };
+/** Go cannot tell empty text or an empty list from none. A CRD may let a required field be null. */
+function isMissing(value: unknown, key: string, { definition, fields }: Schema): boolean {
+  if (value === null) return !fields.get(key)?.isNullable;
+  const isEmpty = (value === '' || Array.isArray(value)) && value.length === 0;
+  return (
+    value === undefined ||
+    (isEmpty && (definition !== undefined || (HEAD.includes(key) && fields.has('metadata'))))
+  );
 }
 
 function briefly(choice: unknown): string {
@@ -124,7 +189,8 @@ function scalarFaults(value: unknown, schema: Schema, path: FieldPath): Fault[] 
   ];
   const key = String(path.at(-1));
   // To a built-in kind, empty text is no value.
-  if (schema.enum && value !== '' && !schema.enum.some((each) => isDeepStrictEqual(each, value))) {
+  const isUnset = value === '' && !schema.constraints && !countsWhenEmpty(path);
+  if (schema.enum && !isUnset && !schema.enum.some((each) => isDeepStrictEqual(each, value))) {
     const allowed = schema.enum.map(briefly);
     const shown = allowed.filter(Boolean).map((each) => shorten(each, LONGEST_CHOICE));
     const message = `${fieldLabelOf(path)} must be one of ${listSome(shown, 12)}.`;
@@ -132,6 +198,9 @@ function scalarFaults(value: unknown, schema: Schema, path: FieldPath): Fault[] 
     const severity = GATED_FIELDS.includes(key) ? 'warning' : 'error';
     return bad(message, meant).map((fault) => ({ ...fault, severity }));
   }
+  const isInt32 = schema.format === 'int32' || schema.type === 'intOrString';
+  if (isInt32 && !schema.constraints && isNumber(value) && (value >= 2 ** 31 || value < -(2 ** 31)))
+    return bad(`${fieldLabelOf(path)} is too large for a 32-bit integer.`);
   if (!isText(value)) return [];
   if (schema.format === 'byte' && !isBase64(value) && !isSecretMask(value))
     return bad(`${fieldLabelOf(path)} must be base64.`);
@@ -151,6 +220,7 @@ function scalarFaults(value: unknown, schema: Schema, path: FieldPath): Fault[] 
 
 function duplicateFaults(items: readonly unknown[], schema: Schema, path: FieldPath): Fault[] {
   const { listType, listKeys, items: item } = schema;
+  if (listType === 'set' && schema.constraints) return repeatedItems(items, path);
   if (listType !== 'map' || listKeys.length === 0) return [];
   const isRefused = item?.definition === undefined || UNIQUE_LISTS.test(item.definition);
   const seen = new Set<string>();
@@ -168,4 +238,13 @@ function duplicateFaults(items: readonly unknown[], schema: Schema, path: FieldP
       },
     ];
   });
+}
+
+function repeatedItems(items: readonly unknown[], path: FieldPath): Fault[] {
+  const [seen, message] = [new Set<string>(), `${fieldLabelOf(path)} already has this item.`];
+  return items.flatMap((item, index): Fault[] =>
+    seen.size < seen.add(stringifyJson(item)).size
+      ? []
+      : [{ code: 'duplicate-item', severity: 'error', message, path: [...path, index] }],
+  );
 }

@@ -1,103 +1,77 @@
-import {
-  groupKind,
-  isBuiltIn,
-  isRecord,
-  podSpecPath,
-  textsAt,
-  valueAt,
-  type FieldPath,
-  type Located,
-  type TypeRef,
-} from '../../model';
-import { podLabelsOf } from '../../relations';
+// An object's own metadata.
+import { CRD, groupKind, sameKind, SERVICE, typeKey, type TypeRef } from '../../model';
 import type { Schema } from '../../schema';
-import { containerPathsOf, isPlaceholder, NAME } from '../contents';
+import type { LanguageContext } from '../context';
 import type { Fault } from './fault';
-import { missingField } from './fields';
+import {
+  ANNOTATION_KEY,
+  DNS_LABEL,
+  NAMESPACE_NAME,
+  PATH_SEGMENT,
+  qualifiedName,
+  SUBDOMAIN,
+  subdomain,
+  type Format,
+} from './formats';
+import { serviceName } from './rules/network';
+import { Part } from './rules/part';
 
-interface Rule {
-  readonly pattern: RegExp;
-  readonly longest: number;
-  readonly words: string;
-}
+const FINALIZER = qualifiedName('finalizer');
+const OWN_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
+const AS_NAME = { code: 'bad-name' } as const;
 
-const PART = '[a-z\\d](?:[-a-z\\d]*[a-z\\d])?';
-const DOMAIN = `${PART}(?:\\.${PART})*`;
-const WORD = '[A-Za-z\\d](?:[-\\w.]{0,61}[A-Za-z\\d])?';
-const ENDS = 'with a letter or a digit at each end';
-
-const rule = (pattern: string, longest: number, words: string): Rule => ({
-  pattern: new RegExp(`^(?:${pattern})$`),
-  longest,
-  words,
-});
-const DNS_LABEL = rule(PART, 63, `up to 63 lower-case letters, digits and "-", ${ENDS}`);
-const SUBDOMAIN = rule(DOMAIN, 253, `up to 253 lower-case letters, digits, "-" and ".", ${ENDS}`);
-const LABEL_VALUE = rule(`|${WORD}`, 63, `up to 63 letters, digits, "-", "_" and ".", ${ENDS}`);
-const LABEL_KEY = rule(
-  `(?:${DOMAIN}/)?${WORD}`,
-  317,
-  `${LABEL_VALUE.words}, after a prefix such as "example.com/" if you like`,
-);
+const kinds = (names: string, format: Format) =>
+  names.split(/\s+/).map((kind) => [kind, format] as const);
 
 /** Other built-in kinds have rules of their own, and some take any name or none. */
-const RULE_OF_KIND = new Map([
-  ...['Namespace', 'Service'].map((kind) => [kind, DNS_LABEL] as const),
-  ...`ConfigMap Secret ServiceAccount Pod PersistentVolumeClaim ReplicationController
-    ResourceQuota Deployment.apps StatefulSet.apps DaemonSet.apps ReplicaSet.apps Job.batch
-    CronJob.batch HorizontalPodAutoscaler.autoscaling Ingress.networking.k8s.io
-    NetworkPolicy.networking.k8s.io StorageClass.storage.k8s.io`
-    .split(/\s+/)
-    .map((kind) => [kind, SUBDOMAIN] as const),
+const NAME_OF_KIND = new Map([
+  ...kinds('Namespace Service', DNS_LABEL),
+  ...kinds(
+    `ConfigMap Secret ServiceAccount Pod PersistentVolumeClaim PersistentVolume ReplicationController
+    ResourceQuota LimitRange Deployment.apps StatefulSet.apps DaemonSet.apps ReplicaSet.apps Job.batch
+    HorizontalPodAutoscaler.autoscaling Ingress.networking.k8s.io NetworkPolicy.networking.k8s.io
+    StorageClass.storage.k8s.io PriorityClass.scheduling.k8s.io CustomResourceDefinition.apiextensions.k8s.io`,
+    SUBDOMAIN,
+  ),
+  // Its Jobs get 11 more characters, and a Job's name is a label on its pods.
+  ...kinds('CronJob.batch', subdomain('name for a CronJob', 52)),
+  ...kinds('PodDisruptionBudget.policy', PATH_SEGMENT),
+  ...['Role', 'ClusterRole', 'RoleBinding', 'ClusterRoleBinding'].flatMap((kind) =>
+    kinds(`${kind}.rbac.authorization.k8s.io`, PATH_SEGMENT),
+  ),
 ]);
+const JOB_NAME = subdomain('name for a Job', 63);
 
-export function nameFaults(object: TypeRef, schema: Schema): Fault[] {
-  const isCustom = schema.definition === undefined;
-  const ofKind = isCustom ? SUBDOMAIN : RULE_OF_KIND.get(groupKind(object));
-  const isNamed = ['name', 'generateName'].some((key) => valueAt(object, ['metadata', key]));
-  const check = (what: string, by: Rule, found: Located<string>[]) =>
-    found.flatMap((name) => faultOf(what, by, name));
-  return [
-    ...(ofKind && !isNamed ? [missingField(NAME)] : []),
-    ...(ofKind ? check('name', ofKind, textsAt(object, 'metadata.name')) : []),
-    ...labelFaults(object, ['metadata', 'labels']),
-    ...(isBuiltIn(object) ? podNameFaults(object) : []),
-  ];
-}
-
-function podNameFaults(object: TypeRef): Fault[] {
-  const labels = podLabelsOf(object)?.path;
-  const names = [
-    ...containerPathsOf(object).flatMap((container) => textsAt(object, 'name', container)),
-    ...textsAt(object, 'volumes[].name', podSpecPath(object)),
-  ];
-  return [
-    ...(labels && labels.length > 2 ? labelFaults(object, labels) : []),
-    ...names.flatMap((name) => faultOf('name', DNS_LABEL, name)),
-  ];
-}
-
-function labelFaults(object: TypeRef, at: FieldPath): Fault[] {
-  const labels = valueAt(object, at);
-  return Object.entries(isRecord(labels) ? labels : {}).flatMap(([key, value]) => {
-    const path = [...at, key];
-    return [
-      ...faultOf('label key', LABEL_KEY, { value: key, path }, true),
-      ...(typeof value === 'string' ? faultOf('label value', LABEL_VALUE, { value, path }) : []),
-    ];
-  });
-}
-
-function faultOf(
-  what: string,
-  by: Rule,
-  { value, path }: Located<string>,
-  isInKey = false,
-): Fault[] {
-  const fits = (text: string) => text.length <= by.longest && by.pattern.test(text);
-  if (fits(value) || isPlaceholder(value)) return [];
-  const message = `This is not a valid ${what}. It takes ${by.words}.`;
-  const hyphenated = value.replace(/[\s_]+/g, '-');
-  const meant = [hyphenated, hyphenated.toLowerCase()].find(fits);
-  return [{ code: 'bad-name', severity: 'error', message, path, isInKey, meant }];
+export function nameFaults(object: TypeRef, schema: Schema, around: LanguageContext): Fault[] {
+  const faults: Fault[] = [];
+  const [root, metadata] = [new Part(object, [], faults), new Part(object, ['metadata'], faults)];
+  const kind = groupKind(object);
+  const format = schema.definition === undefined ? SUBDOMAIN : NAME_OF_KIND.get(kind);
+  if (format) {
+    // The server makes up a name for a LimitRange.
+    if (!metadata.has('generateName') && kind !== 'LimitRange') metadata.needs('name');
+    const isLabel = kind === 'Job.batch' && !root.get('spec.manualSelector');
+    for (const name of metadata.texts('name'))
+      metadata.fits(name, isLabel ? JOB_NAME : format, AS_NAME);
+    for (const { value, path } of metadata.texts('generateName'))
+      metadata.fits({ value: value.slice(0, 40).replace(/[-.]+$/, 'a'), path }, format, {
+        ...AS_NAME,
+        meant: undefined,
+      });
+  }
+  if (kind === 'StatefulSet.apps') metadata.doubtful.matches('name', DNS_LABEL);
+  if (sameKind(object, SERVICE)) serviceName(metadata, 'name');
+  // The server drops the namespace of a kind that has none.
+  const isNamespaced = () =>
+    around.kinds().some((each) => each.namespaced && typeKey(each) === typeKey(object));
+  if (!NAMESPACE_NAME.fits(metadata.text('namespace') ?? 'default') && isNamespaced())
+    metadata.matches('namespace', NAMESPACE_NAME);
+  metadata.labels('labels', AS_NAME);
+  metadata.keysMatch('annotations', ANNOTATION_KEY);
+  metadata.matches('finalizers[]', FINALIZER);
+  if (NAME_OF_KIND.has(kind) && !sameKind(object, CRD))
+    for (const { value, path } of metadata.texts('finalizers[]'))
+      if (!value.includes('/') && !OWN_FINALIZERS.includes(value))
+        metadata.refuse(path, 'A finalizer needs a prefix such as "example.com/".');
+  return faults;
 }

@@ -10,7 +10,12 @@ import { nameFaults } from './names';
 import { workloadFaults } from './workloads';
 
 /** What another file of a kustomization can make good. */
-const LACKS: readonly FindingCode[] = ['missing-field', 'missing-part', 'selector-mismatch'];
+const LACKS: readonly FindingCode[] = [
+  'missing-field',
+  'missing-part',
+  'selector-mismatch',
+  'conflict',
+];
 
 export function removalFaults(object: TypeRef): Fault[] {
   const message = describeRemoval(object);
@@ -25,19 +30,36 @@ export function objectFaults(object: TypeRef, around: LanguageContext): Fault[] 
   const role = hasDirective(object) ? 'patch' : around.situation.role;
   const within = [
     ...fieldFaults(object, known.schema, known.origin),
-    ...nameFaults(object, known.schema),
+    ...nameFaults(object, known.schema, around),
     ...(isBuiltIn(object) ? workloadFaults(object) : []),
   ].flatMap((fault) => inRole(fault, role));
-  return role === 'patch' ? within : [...within, ...faultsBetween(object, around)];
+  return onePerField(role === 'patch' ? within : [...within, ...faultsBetween(object, around)]);
+}
+
+/** The first error of a field says the most, and makes a warning needless. */
+function onePerField(faults: readonly Fault[]): Fault[] {
+  const kept = new Map<string, Fault>();
+  for (const fault of faults) {
+    const field = JSON.stringify([fault.path, fault.isInKey ?? false]);
+    const first = kept.get(field);
+    if (!first || (first.severity !== 'error' && fault.severity === 'error'))
+      kept.set(field, fault);
+  }
+  return [...kept.values()];
 }
 
 function inRole(fault: Fault, role: Role): Fault[] {
   const isLack = LACKS.includes(fault.code);
   // A patch that its kustomization aims at a target can have any name.
   if (role === 'patch') return isLack || fault.code === 'bad-name' ? [] : [fault];
-  if (role === 'whole' || !isLack) return [fault];
-  // Common labels make a selector.
-  return fault.path.at(-1) === 'selector' ? [] : [{ ...fault, severity: 'warning' }];
+  // A base may hold a word such as CHANGE_ME, which its overlays replace.
+  if (role === 'whole' || !(isLack || fault.code === 'bad-format')) return [fault];
+  // Common labels make a selector, and kustomize gives a subject its namespace.
+  const isFilledIn =
+    fault.code !== 'conflict' &&
+    isLack &&
+    ['selector', 'namespace'].includes(String(fault.path.at(-1)));
+  return isFilledIn ? [] : [{ ...fault, severity: 'warning' }];
 }
 
 /** `$patch: delete` and its like are only in a strategic merge patch. */

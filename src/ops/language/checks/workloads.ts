@@ -9,6 +9,7 @@ import {
   sameKind,
   stringifyJson,
   valueAt,
+  withoutNulls,
   type TypeRef,
 } from '../../model';
 import { labelSelectorAt, podLabelsOf } from '../../relations';
@@ -29,7 +30,7 @@ function selectorFaults(object: TypeRef): Fault[] {
   if (!isPlainMap && !isAmong(object, RESTARTABLE_KINDS)) return [];
   const written = valueAt(object, SELECTOR);
   const selector = labelSelectorAt(isPlainMap ? { matchLabels: written } : written, SELECTOR);
-  const labels = podLabelsOf(object)?.value;
+  const labels = withoutNulls(podLabelsOf(object)?.value);
   if (!selector || !labels || matchesSelector(selector.value, labels)) return [];
   const wanted = Object.entries(selector.value.matchLabels ?? {});
   const values = [...wanted, ...Object.entries(labels)].flat();
