@@ -15,6 +15,7 @@ export {
   readManifests,
   releaseNamesFor,
   requireEnvironment,
+  kustomizationAbove,
   saveRuleFor,
   targetOfFile,
   targetsOf,

@@ -7,6 +7,7 @@ import {
   loadBatch,
   planUndoOfCommit,
   requireEnvironment,
+  kustomizationAbove,
   saveRuleFor,
   targetOfFile,
   unsavedNotices,
@@ -286,4 +287,13 @@ describe('an undo', () => {
   test('else goes object by object', async () => {
     await expect(undo([object])).rejects.toThrow('There is nothing to undo in "It".');
   });
+});
+
+test('a file is a part of the nearest kustomization above it in the workspace', async () => {
+  const root = tempFolder({ 'app/kustomization.yaml': '', 'app/patches/a.yaml': '', 'b.yaml': '' });
+  const above = (file, top = '.') => kustomizationAbove(join(root, file), join(root, top));
+  expect(await above('app/patches/a.yaml')).toBe(join(root, 'app/kustomization.yaml'));
+  expect(await above('app/patches/a.yaml', 'app/patches')).toBeUndefined();
+  expect(await above('app/kustomization.yaml')).toBeUndefined();
+  expect(await above('b.yaml')).toBeUndefined();
 });

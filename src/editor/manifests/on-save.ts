@@ -5,6 +5,7 @@ import {
   describeSet,
   inputOfSource,
   isSameFile,
+  kustomizationAbove,
   LatestQueue,
   listSome,
   loadBatch,
@@ -28,7 +29,6 @@ import { fileOf, OpenManifests, sourceOf } from './open-manifests';
 import { ApplyProblems } from './problems';
 import { projectOf } from './project-host';
 import { recreateOffer } from './recreate-offer';
-import { kustomizationAbove } from './rules';
 import { FileTargets } from './targets';
 
 /** How a file's last save went. */
@@ -88,7 +88,8 @@ export class ApplyOnSave implements vscode.Disposable {
       const reason = `This file is a part of the build of ${describeSet(target.environment)}. Apply that instead.`;
       return { state: 'held', reason };
     }
-    const kustomization = target.rule && (await kustomizationAbove(saved.uri));
+    const root = vscode.workspace.getWorkspaceFolder(saved.uri)?.uri.fsPath;
+    const kustomization = target.rule && (await kustomizationAbove(saved.uri.fsPath, root));
     if (kustomization) {
       const file = vscode.workspace.asRelativePath(kustomization);
       return { state: 'held', reason: `This file is a part of ${file}. Apply that instead.` };

@@ -1,7 +1,7 @@
-import { relative, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 import { isMatch } from 'picomatch';
-import type { IgnoreOptions } from '../manifest';
-import { fileKey, nameKey, writtenPath } from '../model';
+import { isKustomization, kustomizationIn, type IgnoreOptions } from '../manifest';
+import { fileKey, isWithinFolder, nameKey, writtenPath } from '../model';
 
 export interface SaveRule extends IgnoreOptions {
   readonly files: string;
@@ -49,3 +49,19 @@ export function matchesGlob(glob: string, folder: string, file: string): boolean
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
 const textsIn = (list: unknown) => [list].flat().filter((item) => typeof item === 'string');
+
+/**
+ * The kustomization, within `root`, whose folder holds a file. A rule's glob easily catches such a file,
+ * and applying a base or a patch as it is written would undo what the build made of it.
+ */
+export async function kustomizationAbove(
+  file: string,
+  root: string | undefined,
+): Promise<string | undefined> {
+  if (isKustomization(file)) return undefined;
+  for (let at = file; dirname(at) !== at && isWithinFolder(dirname(at), root); at = dirname(at)) {
+    const found = await kustomizationIn(dirname(at));
+    if (found) return found;
+  }
+  return undefined;
+}
