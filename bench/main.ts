@@ -17,6 +17,7 @@ import type { Bench, Scenario } from './scenario';
 import { activation } from './scenarios/activation';
 import { apply } from './scenarios/apply';
 import { around } from './scenarios/around';
+import { chart } from './scenarios/chart';
 import { crowd } from './scenarios/crowd';
 import { drain } from './scenarios/drain';
 import { far } from './scenarios/far';
@@ -62,6 +63,7 @@ const SCENARIOS: Record<string, Scenario> = {
   tree,
   crowd,
   typing,
+  chart,
 };
 
 /** What to do at the end, latest first. */

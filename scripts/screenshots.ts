@@ -15,6 +15,7 @@ const PICTURES = {
   review: ['review', 'review-stuck'],
   applications: ['application-prune', 'helm-upgrade'],
   agents: ['agent-review'],
+  charts: ['chart'],
   day: ['day-file'],
   health: ['health-diagnosis'],
   manifests: ['manifests-template'],

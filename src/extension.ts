@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import * as vscode from 'vscode';
 import { servesMcp } from './editor/agents/access';
 import { BuildLenses } from './editor/applications/lenses';
+import { ChartLanguage } from './editor/charts/language';
 import { DocumentBlame } from './editor/documents/blame';
 import { LiveDocuments } from './editor/documents/live-documents';
 import { DocumentMarkers } from './editor/documents/markers';
@@ -33,6 +34,7 @@ const FEATURES: readonly Feature[] = [
   AgentsView,
   ApplyOnSave,
   ManifestLanguage,
+  ChartLanguage,
   ManifestLenses,
   BuildLenses,
   TargetStatus,

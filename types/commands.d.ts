@@ -44,7 +44,7 @@ interface Commands {
   toggleApplyOnSave: { source?: string; enabled?: boolean };
   previewRendered: { source?: string };
   chooseVariables: { source?: string; variables?: string };
-  validateManifest: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object; offline?: boolean };
+  validateManifest: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object; offline?: boolean; values?: string | ReadonlyArray<string> };
   list: { allNamespaces?: boolean; labelSelector?: string; fieldSelector?: string };
   showTable: { clusters?: ReadonlyArray<string>; allNamespaces?: boolean; labelSelector?: string; fieldSelector?: string };
   get: { name?: string; decode?: boolean };

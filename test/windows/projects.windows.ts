@@ -93,7 +93,7 @@ test('an ampersand in a path reaches helm.cmd, and is no command', async (contex
       },
       signal,
     );
-  assert.match(await render('values-prod.yaml'), /stage: .?prod/);
+  assert.match((await render('values-prod.yaml')).text, /stage: .?prod/);
   // Helm needs quotes around a comma, and with those Microsoft's cmd.exe would run "D".
   await assert.rejects(render('a, b.yaml'), { code: 'InvalidArgument', message: /helm\.cmd.*&/i });
 });
@@ -114,12 +114,10 @@ test('a preview of a chart takes unsaved values, and its errors do not quote the
       },
       signal,
     );
-  assert.match(await render('stage: unsaved\n'), /stage: .?unsaved/);
-  await assert.rejects(render('stage: hunter2-hunter2\n'), ({ message }) => {
-    assert.match(message, /check\.yaml/);
-    assert.doesNotMatch(message, /hunter2/);
-    return true;
-  });
+  assert.match((await render('stage: unsaved\n')).text, /stage: .?unsaved/);
+  const { message } = (await render('stage: hunter2-hunter2\n')).error!;
+  assert.match(message, /check\.yaml/);
+  assert.doesNotMatch(message, /hunter2/);
 });
 
 test('a manifest named chart.yaml does not make its folder a chart', async () => {

@@ -1,5 +1,6 @@
 // What an agent may do and see, where that is less than what the user may.
 import { realpath } from 'node:fs/promises';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { AGENT_ACCESS, agentAccess, isWithinAccess } from '../../editor/agents/access';
 import { describeAgent, type Agent } from '../../editor/agents/agent';
@@ -9,6 +10,7 @@ import type { Services } from '../../editor/window/services';
 import {
   commitMasked,
   concealedParts,
+  filesInChart,
   inputEntriesOf,
   isRecord,
   isUrl,
@@ -91,13 +93,15 @@ export async function admitted(
     throw new OpsError('InvalidArgument', `${name} has no "${unknown}". It takes: ${known}.`);
   }
   if (typeof input.source === 'string') await refuseOutside(input.source);
+  for (const file of [input.values].flat())
+    if (typeof file === 'string') await refuseOutside(file, 'values');
   return input;
 }
 
 /** Links are followed. A kustomization is refused, as it can name any path or URL. */
-async function refuseOutside(source: string): Promise<void> {
+async function refuseOutside(source: string, key = 'source'): Promise<void> {
   const refusal = (what: string) =>
-    new OpsError('InvalidArgument', `"source" must be files of the workspace, and ${what}.`);
+    new OpsError('InvalidArgument', `"${key}" must be files of the workspace, and ${what}.`);
   if (isUrl(source)) throw refusal('this is a URL');
 
   const folders = vscode.workspace.workspaceFolders ?? [];
@@ -112,5 +116,7 @@ async function refuseOutside(source: string): Promise<void> {
   for await (const { type, path } of inputEntriesOf({ paths: [start] })) {
     if (type === 'kustomization') throw refusal(`${path} is a kustomization`);
     await check(path);
+    if (type === 'chart')
+      for (const { name } of await filesInChart(path)) await check(join(path, name));
   }
 }

@@ -33,6 +33,7 @@ import {
   type Call,
 } from '../framework';
 import { applyReviewed, recreateFlag, showPreview } from '../manifests/preview';
+import { showingRefusal } from '../releases/refusal';
 import { deployed, pruneKinds, type Deployed } from './params';
 
 const options = group({
@@ -54,7 +55,11 @@ const options = group({
 
 function plan(call: Call, target: Deployed, options: ApplicationOptions) {
   return call.work(`Reading ${describeSet(target.environment)}`, (signal) =>
-    target.planApply({ ...options, validate: true }, signal),
+    showingRefusal(
+      call,
+      target.environment.source,
+      target.planApply({ ...options, validate: true }, signal),
+    ),
   );
 }
 

@@ -1,9 +1,13 @@
+import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { chartDocumentOf } from '../../editor/charts/chart-documents';
+import { usersHelm } from '../../editor/helm/program';
 import { WorkspaceFiles } from '../../editor/language/workspace-files';
 import { uriOf } from '../../editor/manifests/open-manifests';
-import { isUrl, validateInput, type Cluster } from '../../ops';
+import { isUrl, validateChart, validateInput, type Cluster, type Situation } from '../../ops';
 import { argsOf, clusterParam, command, flag, namespaceArg, type Param } from '../framework';
 import { unreadInputParam } from '../manifests/input';
+import { valueFilesArg } from '../releases/params';
 
 const offline = flag(
   'offline',
@@ -19,7 +23,7 @@ export const validateManifest = command({
   id: 'validateManifest',
   title: 'Validate Manifest',
   summary:
-    'Gives what the [checks](writing.md#checks) would mark in the editor. It sends no manifest.',
+    'Gives what the [checks](writing.md#checks) would mark in the editor, also in a [chart](charts.md). It sends no manifest.',
   returns: '`[{ severity, message, file, line }]`. `severity` is `error`, `warning` or `hint`',
   effect: 'read',
   palette: false,
@@ -27,8 +31,9 @@ export const validateManifest = command({
     input: unreadInputParam,
     cluster: unlessOffline,
     namespace: namespaceArg,
+    valueFiles: valueFilesArg("With a chart's folder as `source`: its files of values."),
   },
-  run: async ({ input, ...target }, { services, signal }) => {
+  run: async ({ input, valueFiles = [], ...target }, { services, signal }) => {
     const files = services.use(WorkspaceFiles);
     await files.workspace.whenFilled;
     const paths = [
@@ -37,6 +42,14 @@ export const validateManifest = command({
     ];
     for (const path of paths.filter((each) => !isUrl(each))) await files.learnRoleOf(uriOf(path));
     const trusted = vscode.workspace.isTrusted;
-    return validateInput({ ...input, trusted }, { ...target, workspace: files.workspace }, signal);
+    const checkChart = (folder: string, { workspace, lookups }: Omit<Situation, 'role'>) => {
+      const own = chartDocumentOf(services, vscode.Uri.file(join(folder, 'Chart.yaml')));
+      const { release = 'preview', namespace = 'default' } = own ?? {};
+      const installed = { release, namespace: target.namespace ?? namespace, valueFiles };
+      const check = { ...installed, helm: usersHelm(folder), unsaved: new Map(), lookups };
+      return validateChart(folder, check, workspace, signal);
+    };
+    const validation = { ...target, workspace: files.workspace, checkChart };
+    return validateInput({ ...input, trusted }, validation, signal);
   },
 });

@@ -1,5 +1,7 @@
+import * as z from 'zod';
 import { usersHelm } from '../../editor/helm/program';
 import { pick } from '../../editor/ui/prompts';
+import { workspacePath } from '../../editor/window/local-paths';
 import { isRelease, listReleases, type ReleaseTarget } from '../../ops';
 import {
   argsOf,
@@ -40,6 +42,14 @@ export const release: Param<ReleaseTarget> = {
     helm: usersHelm(),
   }),
 };
+
+export function valueFilesArg(doc: string) {
+  const files = z
+    .union([text, z.array(text)])
+    .transform((given) => [given].flat().map(workspacePath))
+    .meta({ title: 'a list of files' });
+  return optional('values', files, doc);
+}
 
 /** A call deletes what helm does. A person must tick what holds data. */
 export function pruneKindsOf({ interactive }: Call): [] | undefined {

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
-import * as z from 'zod';
 import { usersHelm } from '../../editor/helm/program';
 import { projectOf } from '../../editor/manifests/project-host';
 import { pick } from '../../editor/ui/prompts';
@@ -34,8 +33,9 @@ import {
   type Call,
   type WriteOptions,
 } from '../framework';
-import { pruneKindsOf, release } from './params';
+import { pruneKindsOf, release, valueFilesArg } from './params';
 import { revisionChoices } from './read';
+import { showingRefusal } from './refusal';
 
 const RESULT = '`{ revision, outcomes, changeId }`';
 
@@ -98,14 +98,7 @@ const options = group({
     pickChart,
   ),
   version: optional('version', text, "The chart's version."),
-  valueFiles: optional(
-    'values',
-    z
-      .union([text, z.array(text)])
-      .transform((files) => [files].flat().map(workspacePath))
-      .meta({ title: 'a list of files' }),
-    'Files of values.',
-  ),
+  valueFiles: valueFilesArg('Files of values.'),
   set: optional('set', record, 'Nested values, which override those of the files.'),
   resetValues: flag('resetValues', 'Drop the values that earlier revisions were given.'),
   forceConflicts,
@@ -126,7 +119,11 @@ export const upgradeRelease = command({
     runPlanned(call, release, write, async (how, signal) => {
       const { chart, valueFiles = [] } = options;
       const target = { ...release, helm: usersHelm(chart) };
-      const plan = await planUpgrade(target, { ...options, ...how }, signal);
+      const plan = await showingRefusal(
+        call,
+        chart,
+        planUpgrade(target, { ...options, ...how }, signal),
+      );
       const notices = await unsavedNotices(projectOf(call.services), [chart, ...valueFiles]);
       return withPlanNotices(plan, notices);
     }),

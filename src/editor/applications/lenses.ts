@@ -1,12 +1,22 @@
 import * as vscode from 'vscode';
 import { describeSet, type Environment } from '../../ops';
+import { chartDocumentOf, type ChartDocument } from '../charts/chart-documents';
 import { FileTargets } from '../manifests/targets';
 import { commandLink } from '../ui/notify';
 import { withoutIcons } from '../ui/text';
 import type { Services } from '../window/services';
 import { EnvironmentStatus } from './status';
 
-/** Over a base, a patch or a values file: how the whole build stands, and its Diff and Apply. */
+/** For a chart that is in no application, the command asks for the release. */
+function releaseCommands({ folder, valueFiles }: ChartDocument): vscode.Command[] {
+  const args = { chart: folder, values: [...valueFiles] };
+  return [
+    commandLink('Apply…', 'upgradeRelease', args),
+    commandLink('Diff…', 'upgradeRelease', { ...args, dryRun: true }),
+  ];
+}
+
+/** Over a base, a patch or a chart's file: how the whole build stands, and its Apply, Diff and Preview. */
 export class BuildLenses implements vscode.CodeLensProvider, vscode.Disposable {
   readonly #followed = new Map<Environment, EnvironmentStatus>();
   readonly #changed = new vscode.EventEmitter<void>();
@@ -30,9 +40,16 @@ export class BuildLenses implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
-    const built = this.#buildOf(document);
-    if (!built || !vscode.workspace.getConfiguration('kubeops', document).get<boolean>('codeLens'))
-      return [];
+    if (!vscode.workspace.getConfiguration('kubeops', document).get<boolean>('codeLens')) return [];
+    const [built, chart] = [this.#buildOf(document), chartDocumentOf(this.services, document.uri)];
+    const commands = [
+      ...(chart ? [commandLink('Preview', 'previewRendered', document.uri)] : []),
+      ...(built ? this.#commandsOf(built) : chart ? releaseCommands(chart) : []),
+    ];
+    return commands.map((command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command));
+  }
+
+  #commandsOf(built: Environment): vscode.Command[] {
     const status =
       this.#followed.get(built) ??
       new EnvironmentStatus(this.services, built, () => this.#changed.fire());
@@ -41,7 +58,7 @@ export class BuildLenses implements vscode.CodeLensProvider, vscode.Disposable {
     return [
       commandLink(withoutIcons(`Apply ${describeSet(built)}`), 'applyApplication', args),
       commandLink(withoutIcons(`Diff (${status.summary})`), 'diffApplication', args),
-    ].map((command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command));
+    ];
   }
 
   #buildOf({ uri }: vscode.TextDocument): Environment | undefined {

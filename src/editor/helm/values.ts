@@ -10,7 +10,7 @@ import type { ValuesAddress } from './values-edit';
 export const VALUES_SCHEME = 'kubeops-values';
 const ENDING = ' · values.yaml';
 
-function addressOf({ scheme, path, query }: vscode.Uri): ValuesAddress | undefined {
+export function valuesAddressOf({ scheme, path, query }: vscode.Uri): ValuesAddress | undefined {
   const fields = Object.fromEntries(new URLSearchParams(query));
   const { cluster, server, namespace, name, revision, uid, tab } = fields;
   // Other extensions look for neighbours such as .editorconfig by changing only the path.
@@ -23,7 +23,7 @@ function addressOf({ scheme, path, query }: vscode.Uri): ValuesAddress | undefin
 export class ReleaseValues extends SecretTabs {
   constructor(services: Services) {
     super(services, VALUES_SCHEME, (uri) => {
-      const address = addressOf(uri);
+      const address = valuesAddressOf(uri);
       if (!address) return undefined;
       return async () => {
         const { ValuesEdit } = await import('./values-edit');

@@ -7,7 +7,14 @@ import { FileTargets } from '../manifests/targets';
 import type { Services } from '../window/services';
 import { WorkspaceFiles } from './workspace-files';
 
-const lookupsOf = new WeakMap<Cluster, Lookups>();
+const lookups = new WeakMap<Cluster, Lookups>();
+
+/** All texts with one target share its answers. */
+export function lookupsOf(cluster: Cluster): Lookups {
+  const own = lookups.get(cluster) ?? new Lookups(cluster);
+  lookups.set(cluster, own);
+  return own;
+}
 
 type LanguageTarget = Pick<Situation, 'namespace' | 'type'> & {
   readonly cluster: Cluster | undefined;
@@ -20,10 +27,8 @@ export async function languageContextOf(
 ): Promise<LanguageContext> {
   const { workspace } = services.use(WorkspaceFiles);
   const { cluster, ...aim } = await languageTargetOf(services, document.uri);
-  const lookups = cluster && (lookupsOf.get(cluster) ?? new Lookups(cluster));
-  if (lookups) lookupsOf.set(lookups.cluster, lookups);
   const role = aim.type ? 'patch' : workspace.roleOf(fileOf(document.uri));
-  return new LanguageContext({ workspace, lookups, role, ...aim });
+  return new LanguageContext({ workspace, lookups: cluster && lookupsOf(cluster), role, ...aim });
 }
 
 export async function languageTargetOf(

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { chartDocumentOf } from '../charts/chart-documents';
 import { MANIFEST_SELECTOR } from '../manifests/open-manifests';
 import type { Services } from '../window/services';
 import { isUntitled, OBJECT_SCHEME } from '../window/subject';
@@ -72,7 +73,8 @@ export class ManifestLanguage implements vscode.Disposable {
   async #loadFor(document: vscode.TextDocument): Promise<Loaded | undefined> {
     const mayBe =
       isUntitled(document.uri) || document.lineCount <= 2 || looksLikeManifest(document);
-    return mayBe && usesSchemas(document.uri) ? import('./loaded') : undefined;
+    const isOurs = mayBe && !chartDocumentOf(this.services, document.uri);
+    return isOurs && usesSchemas(document.uri) ? import('./loaded') : undefined;
   }
 
   #notice(document: vscode.TextDocument): void {

@@ -6,20 +6,21 @@ import {
   describeRef,
   explanationAt,
   linksIn,
-  locationAt,
   namespaceOf,
   objectOutline,
   sameKind,
   searchWorkspace,
   typeKey,
   usesAt,
+  type Completion,
+  type Explanation,
   type Source,
   type Suggestion,
   type LanguageContext,
   type DefinitionLocation,
 } from '../../ops';
 import { addressOf, documentUri } from '../documents/address';
-import { rangeOf, sourceOf, uriOf } from '../manifests/open-manifests';
+import { rangeInSource, rangeOf, sourceOf, uriOf } from '../manifests/open-manifests';
 import { withoutIcons } from '../ui/text';
 import type { Services } from '../window/services';
 import { languageTargetOf, languageContextOf } from './context';
@@ -27,13 +28,14 @@ import { WorkspaceFiles } from './workspace-files';
 
 /** How long to wait for the cluster or the workspace: with something to show, and with nothing. */
 const PATIENCE_MS = { some: 30, none: 2000 };
-const patience = (found: unknown) => PATIENCE_MS[found ? 'some' : 'none'];
+export const patience = (found: unknown) => PATIENCE_MS[found ? 'some' : 'none'];
 
 const ITEM_KINDS = {
   field: 'Property',
   item: 'Snippet',
   value: 'EnumMember',
   name: 'Reference',
+  function: 'Function',
 } as const;
 
 export async function completionsAt(
@@ -47,6 +49,14 @@ export async function completionsAt(
     () => computeCompletion(text, offset, around),
     (result) => patience(result?.suggestions.length),
   );
+  return completionListOf(document, completion, around.isWaiting);
+}
+
+export function completionListOf(
+  document: vscode.TextDocument,
+  completion: Completion | undefined,
+  isIncomplete: boolean,
+): vscode.CompletionList | undefined {
   if (!completion) return undefined;
   const range = rangeOf(document, completion);
   const items = completion.suggestions.map((suggestion, rank) =>
@@ -55,7 +65,7 @@ export async function completionsAt(
       sortText: String(rank).padStart(5, '0'),
     }),
   );
-  return new vscode.CompletionList(items, around.isWaiting);
+  return new vscode.CompletionList(items, isIncomplete);
 }
 
 function itemOf(document: vscode.TextDocument, suggestion: Suggestion): vscode.CompletionItem {
@@ -81,9 +91,18 @@ export async function hoverAt(
   const [text, offset] = [document.getText(), document.offsetAt(position)];
   const around = await languageContextOf(services, document);
   const explanation = await around.answer(() => explanationAt(text, offset, around), patience);
+  return hoverOf(document, explanation);
+}
+
+export function hoverOf(
+  document: vscode.TextDocument,
+  explanation: Explanation | undefined,
+): vscode.Hover | undefined {
   if (!explanation) return undefined;
+  const { title, code } = explanation;
+  const lines = [title.replace(/\s+/g, ' '), ...(code ? [code] : [])];
   const content = new vscode.MarkdownString().appendCodeblock(
-    explanation.title.replace(/[`\s]+/g, ' '),
+    lines.join('\n').replaceAll('`', ' '),
     'yaml',
   );
   for (const paragraph of explanation.paragraphs)
@@ -169,11 +188,7 @@ export async function linksOf(
 }
 
 function locationIn(source: Source, start: number, end = start): vscode.Location {
-  const at = (offset: number) => {
-    const { line, column } = locationAt(source, offset);
-    return new vscode.Position(line - 1, column - 1);
-  };
-  return new vscode.Location(uriOf(source.file ?? ''), new vscode.Range(at(start), at(end)));
+  return new vscode.Location(uriOf(source.file ?? ''), rangeInSource(source, { start, end }));
 }
 
 export async function symbolsOf(document: vscode.TextDocument): Promise<vscode.DocumentSymbol[]> {

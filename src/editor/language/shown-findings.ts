@@ -1,6 +1,13 @@
 import * as vscode from 'vscode';
-import { locate, migrationOf, type ManifestFinding } from '../../ops';
-import { MANIFEST_SELECTOR, OpenManifests, rangeOf } from '../manifests/open-manifests';
+import { locate, migrationOf, type ManifestFinding, type Source } from '../../ops';
+import { CHART_SELECTOR } from '../charts/chart-documents';
+import {
+  MANIFEST_SELECTOR,
+  OpenManifests,
+  rangeInSource,
+  rangeOf,
+  sourceOf,
+} from '../manifests/open-manifests';
 import { diagnostic } from '../manifests/problems';
 import type { Services } from '../window/services';
 
@@ -9,47 +16,67 @@ const SEVERITIES = { error: 'Error', warning: 'Warning', hint: 'Hint' } as const
 const [THEIR_SYNTAX, THEIR_SCHEMA] = ['YAML', 'yaml-schema: '];
 
 interface Shown {
-  readonly version: number;
+  /** The text that they are about. */
+  readonly text: string;
+  /** A YAML extension takes a template for broken YAML, so what that says does not count. */
+  readonly isTemplate: boolean;
   readonly findings: ReadonlyMap<vscode.Diagnostic, ManifestFinding>;
 }
 
 /** Puts findings into Problems, but for those that something else shows there, and offers their fixes. */
 export class ShownFindings implements vscode.CodeActionProvider, vscode.Disposable {
-  readonly #problems = vscode.languages.createDiagnosticCollection('kubeops-manifests');
+  readonly #problems: vscode.DiagnosticCollection;
   readonly #shown = new Map<string, Shown>();
   readonly #registrations = vscode.Disposable.from(
-    this.#problems,
-    vscode.languages.registerCodeActionsProvider(MANIFEST_SELECTOR, this, {
+    vscode.languages.registerCodeActionsProvider([...MANIFEST_SELECTOR, ...CHART_SELECTOR], this, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
     vscode.languages.onDidChangeDiagnostics(({ uris }) =>
       uris.forEach((uri) => this.#publish(uri)),
     ),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => {
-      this.#shown.delete(uri.toString());
-      this.#problems.delete(uri);
-    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.clear(uri)),
   );
 
-  constructor(private readonly services: Services) {}
+  constructor(
+    private readonly services: Services,
+    collection = 'kubeops-manifests',
+  ) {
+    this.#problems = vscode.languages.createDiagnosticCollection(collection);
+  }
 
   set(document: vscode.TextDocument, found: readonly ManifestFinding[]): void {
+    this.setIn(document.uri, sourceOf(document), found, false);
+  }
+
+  /** The file need not be open. */
+  setIn(
+    uri: vscode.Uri,
+    source: Source,
+    found: readonly ManifestFinding[],
+    isTemplate: boolean,
+  ): void {
     const entries = found.map((finding) => {
-      const made = diagnostic(rangeOf(document, finding), finding.message, 'error');
+      const made = diagnostic(rangeInSource(source, finding), finding.message, 'error');
       const severity = vscode.DiagnosticSeverity[SEVERITIES[finding.severity]];
       return [Object.assign(made, { severity, code: finding.code }), finding] as const;
     });
-    const { uri, version } = document;
-    this.#shown.set(uri.toString(), { version, findings: new Map(entries) });
+    this.#shown.set(uri.toString(), { text: source.text, isTemplate, findings: new Map(entries) });
     this.#publish(uri);
   }
 
+  clear(uri: vscode.Uri): void {
+    this.#shown.delete(uri.toString());
+    this.#problems.delete(uri);
+  }
+
   #publish(uri: vscode.Uri): void {
-    const { findings } = this.#shown.get(uri.toString()) ?? {};
+    const { findings, isTemplate } = this.#shown.get(uri.toString()) ?? {};
     if (!findings) return;
     const before = this.#problems.get(uri) ?? [];
     const own = new Set(before);
-    const others = vscode.languages.getDiagnostics(uri).filter((each) => !own.has(each));
+    const others = vscode.languages
+      .getDiagnostics(uri)
+      .filter((each) => !own.has(each) && (!isTemplate || each.source === 'Kube Ops'));
     const after = [...findings.keys()].filter(unlessSaidBy(others));
     // Setting them is itself a change of diagnostics.
     if (after.length !== own.size || after.some((each) => !own.has(each)))
@@ -61,7 +88,7 @@ export class ShownFindings implements vscode.CodeActionProvider, vscode.Disposab
     range: vscode.Range,
   ): Promise<vscode.CodeAction[]> {
     const shown = this.#shown.get(document.uri.toString());
-    if (shown?.version !== document.version) return [];
+    if (shown?.text !== document.getText()) return [];
     const actions: vscode.CodeAction[] = [];
     for (const [problem, finding] of shown.findings) {
       const { start, end } = problem.range;
@@ -93,6 +120,7 @@ export class ShownFindings implements vscode.CodeActionProvider, vscode.Disposab
 
   dispose(): void {
     this.#registrations.dispose();
+    this.#problems.dispose();
   }
 }
 

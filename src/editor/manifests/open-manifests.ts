@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import {
   holdsManifests,
+  isChartTemplate,
   isKustomization,
   isSameFile,
   isTemplateFile,
+  locationAt,
   mayHoldManifests,
   scanManifests,
   type ScannedManifests,
@@ -77,20 +79,10 @@ async function recognise(
   const source = sourceOf(document);
   if (!mayHoldManifests(source.text)) return undefined;
   if (isTemplateFile(uri.path)) return generator;
-  if (await isInChart(uri)) return undefined;
+  if (uri.path.includes('/templates/') && isChartTemplate(uri.fsPath)) return undefined;
   if (source.text.length > LONGEST_LIVE_TEXT) return { ...generator, type: 'large' };
   const scanned = await scanManifests(source, signal);
   return holdsManifests(source, scanned) ? { ...scanned, type: 'plain' } : undefined;
-}
-
-async function isInChart(uri: vscode.Uri): Promise<boolean> {
-  const at = uri.path.lastIndexOf('/templates/');
-  if (at < 0) return false;
-  const chart = uri.with({ path: uri.path.slice(0, at + 1) });
-  return vscode.workspace.fs.readDirectory(chart).then(
-    (entries) => entries.some(([name]) => name === 'Chart.yaml'),
-    () => false,
-  );
 }
 
 export function sourceOf(document: vscode.TextDocument): Source {
@@ -112,4 +104,10 @@ export function uriOf(file: string): vscode.Uri {
 
 export function rangeOf(document: vscode.TextDocument, { start, end }: Span): vscode.Range {
   return new vscode.Range(document.positionAt(start), document.positionAt(end));
+}
+
+/** For a text that no editor need have open. */
+export function rangeInSource(source: Source, { start, end }: Span): vscode.Range {
+  const [from, to] = [locationAt(source, start), locationAt(source, end)];
+  return new vscode.Range(from.line - 1, from.column - 1, to.line - 1, to.column - 1);
 }

@@ -1,17 +1,17 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import {
   buildKustomization,
   chartAbove,
-  isChart,
   isKustomization,
   isTemplateFile,
   renderChart,
   renderTemplate,
   Timer,
   toOpsError,
+  type OpsError,
 } from '../../ops';
-import { Applications } from '../applications/applications';
+import { chartDocumentOf, connectedClusterOf, unsavedTexts } from '../charts/chart-documents';
 import { usersHelm } from '../helm/program';
 import { messageWithHint } from '../ui/notify';
 import { ReadOnlyDocuments } from '../ui/read-only-documents';
@@ -19,6 +19,7 @@ import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
 import { sourceOf, uriOf } from './open-manifests';
 import { ApplyProblems } from './problems';
+import { FileTargets } from './targets';
 import { editorDialect, TemplateVariables } from './variables';
 
 const TYPING_PAUSE_MS = 300;
@@ -31,28 +32,25 @@ interface Renderer {
 
 /** Looked up anew each time: the document may have been closed, or its environment changed. */
 function rendererOf(services: Services, uri: vscode.Uri): Renderer {
-  const environment = services.use(Applications).environmentOf(uri);
-  const chart =
-    environment && isChart(environment.source) ? environment.source : chartAbove(uri.fsPath);
   if (isKustomization(uri.path)) {
     const folder = dirname(uri.fsPath);
     const render = async (signal: AbortSignal) =>
       (await buildKustomization(folder, vscode.workspace.isTrusted, signal)).text;
     return { name: basename(folder), render };
   }
-  if (chart && !isTemplateFile(uri.path)) {
-    const {
-      release = 'preview',
-      namespace = 'default',
-      values: valueFiles = [],
-    } = environment ?? {};
-    const drafts = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty);
-    const unsaved = new Map(drafts.map((each) => [each.uri.fsPath, each.getText()]));
-    const rendering = { folder: chart, release, namespace, valueFiles, unsaved };
-    return {
-      name: basename(chart),
-      render: (signal) => renderChart(usersHelm(rendering.folder), rendering, signal),
+  const folder = isTemplateFile(uri.path) ? undefined : chartAbove(uri.fsPath);
+  const chart =
+    chartDocumentOf(services, uri) ??
+    (folder && chartDocumentOf(services, vscode.Uri.file(join(folder, 'Chart.yaml'))));
+  if (chart) {
+    const render = async (signal: AbortSignal) => {
+      const cluster = await connectedClusterOf(services, chart);
+      const rendering = { ...chart, unsaved: unsavedTexts(), cluster };
+      const { text, error } = await renderChart(usersHelm(chart.folder), rendering, signal);
+      // The chart's checks put the error on its line.
+      return error ? asComment(error) + text : text;
     };
+    return { name: basename(chart.folder), render };
   }
   const render = async () => {
     const source = sourceOf(await vscode.workspace.openTextDocument(uri));
@@ -61,6 +59,10 @@ function rendererOf(services: Services, uri: vscode.Uri): Renderer {
     ).text;
   };
   return { name: basename(uri.path).replace(/\.\w+\.\w+$/, ''), render };
+}
+
+function asComment(error: OpsError): string {
+  return `${messageWithHint(error).replace(/^/gm, '# ')}\n`;
 }
 
 /** Shows the result beside a template, a chart or a kustomization, as its files change. */
@@ -82,7 +84,7 @@ export async function showRendered(services: Services, file: vscode.Uri): Promis
       }
       faulty = result.location?.file ? uriOf(result.location.file) : file;
       await problems.reportError(result);
-      update(`${messageWithHint(result).replace(/^/gm, '# ')}\n`);
+      update(asComment(result));
     };
     const timer = new Timer(() => void render());
     const soon = () => timer.debounce(TYPING_PAUSE_MS);
@@ -96,6 +98,8 @@ export async function showRendered(services: Services, file: vscode.Uri): Promis
           !isKustomization(file.path) && ['file', file.scheme].includes(uri.scheme) && soon(),
       ),
       services.use(TemplateVariables).onDidChange(soon),
+      services.use(FileTargets).onDidChange(soon),
+      services.onDidConnect(soon),
       { dispose: () => running.abort() },
       timer,
     );

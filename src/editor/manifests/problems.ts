@@ -5,6 +5,7 @@ import {
   describeRemoval,
   fileKey,
   groupBy,
+  isWithinFolder,
   locate,
   locateServerMessages,
   locationAt,
@@ -125,6 +126,11 @@ export class ApplyProblems implements vscode.Disposable {
 
   clear(uri: vscode.Uri): void {
     this.#show(uri, []);
+  }
+
+  clearFolder(folder: string): void {
+    for (const uri of [...this.#marks.keys()].map((key) => vscode.Uri.parse(key)))
+      if (isWithinFolder(uri.fsPath, folder)) this.clear(uri);
   }
 
   #marksOf(uri: vscode.Uri): readonly Mark[] {

@@ -44,6 +44,11 @@ export class Discovery {
     return this.#snapshot?.preferred ?? [];
   }
 
+  /** Like `known`, with every version of each kind. */
+  get versions(): readonly Resource[] {
+    return this.#snapshot?.all ?? [];
+  }
+
   /** API versions that did not answer when discovery was last read. */
   get unavailable(): readonly string[] {
     return this.#snapshot?.served.flatMap(({ unavailable }) => unavailable) ?? [];

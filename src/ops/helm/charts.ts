@@ -1,27 +1,32 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { cp, mkdir, readdir, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { mkdir, readdir, realpath, stat, writeFile } from 'node:fs/promises';
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { errorAt, parseValue, readTextFile } from '../manifest';
-import {
-  hasCode,
-  isSameFile,
-  nameKey,
-  namesIgnoreCase,
-  OpsError,
-  pathWithin,
-  stringifyJson,
-  valueAt,
-} from '../model';
-import { runHelm, type Helm } from './program';
+import { hasCode, namesIgnoreCase, OpsError, stringifyJson, valueAt } from '../model';
 import type { HelmChart } from './record';
-import { Redactor } from './redaction';
 
 const CHART_FILE = 'Chart.yaml';
+const NOT_OF_A_CHART = ['.git', 'node_modules'];
+const MOST_FILES = 5000;
+
+export interface FileInChart {
+  /** Its path in the chart, with `/`. */
+  readonly name: string;
+  readonly size: number;
+  /** Differs once it has changed. */
+  readonly stamp: string;
+}
 
 /** Helm takes only this spelling, also where the disk would find `chart.yaml` by it. */
 export function isChart(folder: string): boolean {
   if (!existsSync(join(folder, CHART_FILE))) return false;
   return !namesIgnoreCase() || readdirSync(folder).includes(CHART_FILE);
+}
+
+export function isChartTemplate(file: string): boolean {
+  return [...file.matchAll(/[\\/]templates(?=[\\/])/g)].some(({ index }) =>
+    isChart(file.slice(0, index)),
+  );
 }
 
 export async function hasSubcharts(folder: string): Promise<boolean> {
@@ -38,6 +43,27 @@ export function chartAbove(file: string): string | undefined {
   const folder = dirname(file);
   if (folder === file) return undefined;
   return isChart(folder) ? folder : chartAbove(folder);
+}
+
+/** Links are followed, as helm follows them, but not in a circle. */
+export async function filesInChart(chart: string): Promise<FileInChart[]> {
+  let seen = 0;
+  const below = async (folder: string, above: readonly string[]): Promise<FileInChart[]> => {
+    const real = await realpath(join(chart, folder));
+    const names = above.includes(real) ? [] : await readdir(real);
+    if ((seen += names.length) > MOST_FILES)
+      throw new OpsError('InvalidArgument', `The chart ${chart} has over ${MOST_FILES} files.`);
+    const found = names
+      .filter((name) => !NOT_OF_A_CHART.includes(name))
+      .map(async (name) => {
+        const stats = await stat(join(real, name)).catch(() => undefined);
+        if (stats?.isDirectory()) return below(`${folder}${name}/`, [...above, real]);
+        if (!stats?.isFile()) return [];
+        return { name: folder + name, size: stats.size, stamp: `${stats.size} ${stats.ctimeMs}` };
+      });
+    return (await Promise.all(found)).flat();
+  };
+  return below('', []);
 }
 
 /** What to give helm for a chart. A kept copy is written into `scratch` first. */
@@ -85,69 +111,22 @@ export async function fingerprintOf(paths: readonly string[]): Promise<string> {
 /** Gives an error of helm's the place in the chart's folder that it names. */
 export function placeInChart(error: unknown, chart: HelmChart): unknown {
   if (!hasCode(error, 'Failed') || typeof chart !== 'string' || !isChart(chart)) return error;
-  const [, name, line = 1, column = 1] =
-    /[\s("][^\s("/]+\/((?:templates|charts)\/[^\s:")]+)(?::(\d+))?(?::(\d+))?/.exec(
-      error.message,
-    ) ?? [];
+  const [{ name = '', line = 1, column = 1 } = {}] = templatesNamedIn(error.message);
   const file = name && join(chart, name);
   if (!file || !existsSync(file)) return error;
-  return errorAt(new OpsError('InvalidManifest', error.message), {
-    file,
-    line: Number(line),
-    column: Math.max(1, Number(column)),
-  });
+  return errorAt(new OpsError('InvalidManifest', error.message), { file, line, column });
 }
 
-interface Rendering {
-  readonly folder: string;
-  readonly release: string;
-  readonly namespace: string;
-  readonly valueFiles: readonly string[];
-  /** By path: what editors hold that is not on disk yet. */
-  readonly unsaved: ReadonlyMap<string, string>;
-}
-
-/** What a chart gives without any cluster. */
-export function renderChart(
-  helm: Helm,
-  rendering: Rendering,
-  signal: AbortSignal,
-): Promise<string> {
-  const { folder, release, namespace, valueFiles, unsaved } = rendering;
-  const args = async (scratch: string) => {
-    const copy = join(scratch, basename(folder));
-    await cp(folder, copy, { recursive: true, dereference: true });
-    for (const [file, text] of unsaved) {
-      const path = pathWithin(file, folder);
-      if (path) await writeFile(join(copy, path), text);
-    }
-    const values = valueFiles.map(async (file, index) => {
-      const [, text] = [...unsaved].find(([each]) => isSameFile(each, file)) ?? [];
-      const draft = join(scratch, `values-${index}.yaml`);
-      if (text !== undefined) await writeFile(draft, text);
-      return valuesFlag(text === undefined ? file : draft);
-    });
-    return [
-      'template',
-      `--namespace=${namespace}`,
-      ...(await Promise.all(values)),
-      '--',
-      release,
-      copy,
-    ];
-  };
-  const sources = { chart: folder, files: valueFiles, texts: valuesAmong(unsaved, valueFiles) };
-  return runHelm(helm, { args }, { signal }).catch(async (error: unknown) => {
-    throw placeInChart(await new Redactor(helm, sources, signal).error(error), folder);
-  });
-}
-
-function valuesAmong(unsaved: Rendering['unsaved'], valueFiles: readonly string[]): string[] {
-  return [...unsaved].flatMap(([file, text]) =>
-    valueFiles.some((each) => isSameFile(each, file)) || nameKey(basename(file)) === 'values.yaml'
-      ? text
-      : [],
+/** The places in an error of helm's, outermost first. A name is like `/templates/pod.yaml`. */
+export function templatesNamedIn(message: string) {
+  const places = message.matchAll(
+    /[\s(][^\s("/]+(\/(?:templates|charts)\/[^\s:")]+)(?::(\d+))?(?::(\d+))?/g,
   );
+  return [...places].map(([, name = '', line, column]) => ({
+    name,
+    line: line === undefined ? undefined : Number(line),
+    column: column === undefined ? undefined : Math.max(1, Number(column)),
+  }));
 }
 
 /** Helm reads this flag as a line of CSV. Needless quotes would trouble a `helm.cmd`. */

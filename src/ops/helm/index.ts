@@ -7,6 +7,7 @@ export * from './real-run';
 export { parseRecord, type HelmChart, type ReleaseRecord } from './record';
 export { DONE, jsonResponse, type RelayResponse as RelayAnswer } from './relay';
 export * from './releases';
+export * from './render';
 export * from './revisions';
 export * from './session';
 export * from './values';

@@ -32,6 +32,8 @@ interface Running {
   /** The relay's URL. Without it, helm can reach no cluster. */
   readonly server?: string;
   readonly onStart?: (process: HelmProcess) => void;
+  /** Told what helm printed before it failed. */
+  readonly onFailure?: (printed: string) => void;
 }
 
 /** Gives what helm prints. Its error may quote values. */
@@ -52,7 +54,7 @@ async function execute(
   { program, folder }: Helm,
   { args, stdin = '', driver }: HelmCall,
   scratch: string,
-  { server, signal, onStart }: Running,
+  { server, signal, onStart, onFailure }: Running,
 ): Promise<string> {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(HELM_(KUBE|NAMESPACE|DEBUG)|KUBERNETES_)/i.test(name),
@@ -75,6 +77,7 @@ async function execute(
   });
   if (!exit) throw notInstalled(program);
   if (exit.code === 0) return exit.stdout.toString();
+  onFailure?.(exit.stdout.toString());
   const said = exit.stderr;
   const cause = said
     .slice(Math.max(0, said.search(/^Error: /m)))

@@ -9,7 +9,7 @@ import type { LanguageContext } from './context';
 import { typeName } from './values';
 
 export interface Suggestion {
-  readonly type: 'field' | 'item' | 'value' | 'name';
+  readonly type: 'field' | 'item' | 'value' | 'name' | 'function';
   readonly label: string;
   /** In the editor's snippet syntax, with the full indentation of each line. */
   readonly snippet: string;
@@ -21,12 +21,12 @@ export interface Suggestion {
 }
 
 /** The best come first. Each replaces the span. */
-interface Completion extends Span {
+export interface Completion extends Span {
   readonly suggestions: readonly Suggestion[];
 }
 
 /** Stands at the cursor, so that even an empty line has a word whose place can be found. */
-const CURSOR = '\uE000';
+export const CURSOR = '\uE000';
 const HEAD = ['apiVersion', 'kind', 'metadata'];
 const RESOURCES = ['cpu', 'memory', 'ephemeral-storage'];
 /** The server writes these. */
@@ -235,7 +235,7 @@ function valuesOf(schema: Schema | undefined): ValueChoice['value'][] {
   );
 }
 
-function suggest(type: 'value' | 'name', { value, detail }: ValueChoice): Suggestion {
+export function suggest(type: 'value' | 'name', { value, detail }: ValueChoice): Suggestion {
   return { type, label: String(value), snippet: spell(value), detail };
 }
 

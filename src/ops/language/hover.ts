@@ -7,9 +7,11 @@ import type { LanguageContext } from './context';
 import { spellQuantity, spellSchedule, typeName } from './values';
 
 /** All of it is plain text, which may come from a cluster. */
-interface Explanation extends Span {
+export interface Explanation extends Span {
   /** `replicas: integer` */
   readonly title: string;
+  /** YAML of several lines, which goes below the title. */
+  readonly code?: string;
   readonly paragraphs: readonly string[];
 }
 

@@ -1,10 +1,12 @@
-export type { FindingCode } from './checks/fault';
+export { didYouMean, type FindingCode } from './checks/fault';
 export * from './completion';
 export * from './findings';
 export * from './hover';
 export { ANSWER_LASTS_MS, Lookups } from './lookups';
 export * from './navigation';
 export * from './context';
+export { documentsIn, spotAt } from './places';
+export { keyNameOf, sketch, type Sketch } from './sketch';
 export * from './symbols';
 export * from './traced';
 export * from './validate';

@@ -22,7 +22,7 @@ import { documentsIn } from './places';
 import { sketch } from './sketch';
 import { Workspace } from './workspace';
 
-interface LineFinding {
+export interface LineFinding {
   readonly severity: FindingSeverity;
   readonly message: string;
   readonly file?: string;
@@ -36,20 +36,24 @@ interface Validation {
   readonly namespace?: string;
   /** The objects of other files, which the input may name. */
   readonly workspace?: Workspace;
+  /** Without it, a chart is not checked. */
+  readonly checkChart?: (folder: string, around: Omit<Situation, 'role'>) => Promise<LineFinding[]>;
 }
 
 type Text = ScannedManifests & { readonly source: Source };
+
+type Part = Text | LineFinding | { readonly chart: string };
 
 const MOST_SYNTAX_ERRORS = 100;
 
 /** In the order of files and lines. What could not be checked has a finding that says so. */
 export async function validateInput(
   input: ManifestInput,
-  { cluster, namespace, workspace: others }: Validation,
+  { cluster, namespace, workspace: others, checkChart }: Validation,
   signal: AbortSignal,
 ): Promise<LineFinding[]> {
-  const [workspace, parts] = [new Workspace(others), [] as (Text | LineFinding)[]];
-  for await (const part of partsOf(input, signal)) {
+  const [workspace, parts] = [new Workspace(others), [] as Part[]];
+  for await (const part of partsOf(input, !!checkChart, signal)) {
     parts.push(part);
     if ('source' in part) await workspace.set(part.source.file ?? '', part.source.text);
   }
@@ -58,7 +62,8 @@ export async function validateInput(
   const found: LineFinding[][] = [];
   for (const part of parts) {
     const situation = { workspace, lookups, namespace };
-    found.push('source' in part ? await check(part, situation, signal) : [part]);
+    if ('chart' in part) found.push((await checkChart?.(part.chart, situation)) ?? []);
+    else found.push('source' in part ? await check(part, situation, signal) : [part]);
   }
   if (failure) found.push([unchecked(undefined, `what needs the cluster. ${failure.message}`)]);
   return found.flat();
@@ -66,8 +71,9 @@ export async function validateInput(
 
 async function* partsOf(
   input: ManifestInput,
+  withCharts: boolean,
   signal: AbortSignal,
-): AsyncGenerator<Text | LineFinding> {
+): AsyncGenerator<Part> {
   for (const text of input.texts ?? []) {
     const source = await renderIfTemplate(text, input);
     yield { ...(await scanManifests(source, signal, MOST_SYNTAX_ERRORS)), source };
@@ -77,6 +83,7 @@ async function* partsOf(
     try {
       const part = await scanEntry(entry, input, signal, MOST_SYNTAX_ERRORS);
       if ('source' in part) yield part;
+      else if (entry.type === 'chart' && withCharts) yield { chart: entry.path };
       else if (entry.type !== 'file') yield unchecked(part.path, `this is ${part.what}.`);
     } catch (error) {
       if (!hasCode(error, 'InvalidManifest')) throw error;

@@ -4,6 +4,11 @@ export type FindingSeverity = 'error' | 'warning' | 'hint';
 
 export type FindingCode =
   | 'syntax'
+  | 'template'
+  | 'unset-value'
+  | 'unread-value'
+  | 'values-schema'
+  | 'not-checked'
   | 'removed-api'
   | 'unknown-kind'
   | 'unknown-field'

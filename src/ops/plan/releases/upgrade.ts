@@ -1,3 +1,4 @@
+import { placeRefusal } from '../../chart';
 import { getObject } from '../../cluster';
 import {
   APPLICATION_LABEL,
@@ -40,7 +41,11 @@ export async function planUpgrade(
   signal: AbortSignal,
 ): Promise<Plan> {
   const run = await dryRunUpgrade(target, options, signal);
-  return planRun({ action: 'upgrade', target, options }, run, signal);
+  return planRun({ action: 'upgrade', target, options }, run, signal).catch(
+    async (error: unknown) => {
+      throw await placeRefusal(error, { ...options, rendered: run.next?.manifest }, signal);
+    },
+  );
 }
 
 async function dryRunUpgrade(
