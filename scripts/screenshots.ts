@@ -19,6 +19,7 @@ const PICTURES = {
   day: ['day-file'],
   health: ['health-diagnosis'],
   manifests: ['manifests-template'],
+  'own-commands': ['actions', 'permissions', 'volume'],
   safety: ['undo'],
   tree: ['tree'],
 };

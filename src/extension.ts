@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import * as vscode from 'vscode';
+import { ActionContext } from './editor/actions/configured';
 import { servesMcp } from './editor/agents/access';
 import { BuildLenses } from './editor/applications/lenses';
 import { ChartLanguage } from './editor/charts/language';
@@ -46,6 +47,7 @@ const FEATURES: readonly Feature[] = [
   ContainerFiles,
   ReleaseValues,
   ProtectionStatus,
+  ActionContext,
   RestoredPanels,
 ];
 

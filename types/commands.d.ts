@@ -23,9 +23,8 @@ interface Commands {
   pinKind: object;
   unpinKind: object;
   copyName: object;
-  canI: { verb?: string; subresource?: string; name?: string; allNamespaces?: boolean };
-  showPermissions: object;
   showOutput: object;
+  clearRecent: object;
   getStarted: object;
   activateRow: object;
   listClusters: object;
@@ -107,6 +106,7 @@ interface Commands {
   drain: { name?: string; ignoreDaemonsets?: boolean; deleteEmptydirData?: boolean; force?: boolean; disableEviction?: boolean; gracePeriodSeconds?: number; timeout?: number; dryRun?: boolean };
   taint: { name?: string; key?: string; value?: string; effect?: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute'; dryRun?: boolean; wait?: boolean; timeout?: number };
   untaint: { name?: string; key?: string; effect?: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute'; dryRun?: boolean; wait?: boolean; timeout?: number };
+  nodeShell: { name?: string; image?: string; privileged?: boolean; timeout?: number };
   showLogs: { labelSelector?: string; container?: string; name?: string; previous?: boolean; sinceSeconds?: number; tailLines?: number; timestamps?: boolean };
   showLogsByLabel: { labelSelector?: string; container?: string; previous?: boolean; sinceSeconds?: number; tailLines?: number; timestamps?: boolean };
   logs: { name?: string; container?: string; previous?: boolean; sinceSeconds?: number; tailLines?: number; timestamps?: boolean };
@@ -116,6 +116,7 @@ interface Commands {
   copyTo: { name?: string; container?: string; from?: string; toDirectory?: string };
   copyFrom: { name?: string; container?: string; from?: string; toDirectory?: string };
   refreshFiles: object;
+  browseVolume: { name?: string; image?: string; timeout?: number };
   portForward: { name?: string; port?: number | string; localPort?: number };
   openForward: { localPort?: number };
   copyForwardAddress: { localPort?: number };
@@ -140,6 +141,14 @@ interface Commands {
   upgradeRelease: { name?: string; chart?: string; version?: string; values?: string | ReadonlyArray<string>; set?: object; resetValues?: boolean; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
   rollbackRelease: { name?: string; toRevision?: number; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
   uninstallRelease: { name?: string; dryRun?: boolean; wait?: boolean; timeout?: number };
+  canI: { as?: string; asGroups?: ReadonlyArray<string>; verb?: string; subresource?: string; name?: string; allNamespaces?: boolean };
+  canSubject: { as?: string; asGroups?: ReadonlyArray<string>; verb?: string; subresource?: string; name?: string; allNamespaces?: boolean };
+  whoCan: { verb?: string; subresource?: string; name?: string; allNamespaces?: boolean };
+  showPermissions: { as?: string; asGroups?: ReadonlyArray<string> };
+  showSubjectPermissions: { as?: string; asGroups?: ReadonlyArray<string> };
+  runAction: { name?: string; action?: string; key?: string };
+  copyAsKubectl: { name?: string; verb?: string };
+  copyViewAsKubectl: object;
   protectCluster: { protection?: 'readOnly' | 'confirm' | 'none' };
   undo: { changeId?: string; forceConflicts?: boolean; dryRun?: boolean; wait?: boolean; timeout?: number };
   showChange: { changeId?: string };

@@ -3,6 +3,8 @@ import { McpService } from '../editor/agents/mcp-service';
 import { showError } from '../editor/ui/notify';
 import type { Services } from '../editor/window/services';
 import { OpsError } from '../ops';
+import { access } from './access';
+import { actions } from './actions';
 import { agents, toolboxOf, toolsOf } from './agents';
 import { applications } from './applications';
 import { around } from './around';
@@ -39,6 +41,8 @@ const OFFERING: readonly Area[] = [
   drift,
   applications,
   releases,
+  access,
+  actions,
   safety,
 ];
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { ContainerFiles, fileUri, type FileAddress } from '../editor/pods/container-files';
-import { listRemoteFiles, POD, type FileKind, type RemoteFile } from '../ops';
+import { inListingOrder, listRemoteFiles, POD, type FileKind, type RemoteFile } from '../ops';
 import { branchOf, loadingBranch, noteNode, Pager } from './branches';
 import type { Branch, TreeNode } from './node';
 import type { TreeScope } from './scope';
@@ -56,12 +56,7 @@ function fileNode(
 function folderBranch(scope: TreeScope, address: FileAddress, changed: () => void): Branch {
   return loadingBranch(changed, async (signal) => {
     const entry = await scope.services.use(ContainerFiles).entryFor(address);
-    const files = await listRemoteFiles(entry, address.path, signal);
-    const { compare } = new Intl.Collator(undefined, { numeric: true });
-    files.sort(
-      (a, b) =>
-        Number(b.kind === 'folder') - Number(a.kind === 'folder') || compare(a.name, b.name),
-    );
+    const files = inListingOrder(await listRemoteFiles(entry, address.path, signal));
     const pager = new Pager(changed);
     const toNode = (file: RemoteFile) =>
       fileNode(scope, { ...address, path: posix.join(address.path, file.name) }, file);

@@ -8,6 +8,7 @@ import {
   printYaml,
   refOf,
   revealSecret,
+  withoutLastApplied,
 } from '../../src/ops';
 import { configMap, deployment, useNamespace } from '../support';
 import { commitOne, signal, useClusters } from '../support/ops';
@@ -43,6 +44,23 @@ async function opened(manifest, show = maskSecret) {
       ns.kubectl('patch', ref.kind, ref.name, '-p', JSON.stringify(patch), ...flags),
   };
 }
+
+test("a document leaves out kubectl's copy of the object, and a save keeps it", async () => {
+  const manifest = configMap('applied', { mode: 'slow' });
+  const copy = JSON.stringify(manifest);
+  const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': copy };
+  const document = await opened(
+    { ...manifest, metadata: { name: 'applied', annotations } },
+    withoutLastApplied,
+  );
+  expect(document.text).not.toContain('annotations');
+  expect(await document.save('slow', 'slow')).toMatchObject({ action: 'unchanged' });
+  await document.save('slow', 'fast');
+  expect(await document.live()).toMatchObject({
+    metadata: { annotations: document.base.metadata.annotations },
+    data: { mode: 'fast' },
+  });
+});
 
 const idle = (name) => deployment(name, { replicas: 0, unscheduled: true });
 const inMain = (container) => ({

@@ -134,8 +134,9 @@ test('filters by name and by label, and copies the selected names', async () => 
 
 test('pages a long list, and goes to a resource beyond the page', async () => {
   await kubectl.create(Array.from({ length: 210 }, (_, index) => configMap(`map-${1000 + index}`)));
+  await tree.select(inShop('Pods', 'broken'));
   await editor.palette('Kube Ops: Go to Resource…');
-  await quickInput.pick('default');
+  await quickInput.waitFor('Go to Resource on default');
   await quickInput.waitFor('deploy/web');
   await quickInput.type(`cm/${shop}/map-1205`);
   await quickInput.pick(`${shop}/map-1205`);

@@ -5,7 +5,7 @@ import { findKubectl } from '../../scripts/machine/programs';
 import { adminKubeconfig } from './cluster';
 import { onLinux } from './windows/linux';
 
-const PROGRAM = findKubectl() ?? 'kubectl';
+export const KUBECTL = findKubectl() ?? 'kubectl';
 
 function environment() {
   return {
@@ -20,7 +20,7 @@ function run(args: string[], stdin: string | Uint8Array = ''): Promise<string> {
   if (process.env.KUBEOPS_TEST_LINUX) return runFromWine(args, String(stdin));
   const env = environment();
   return new Promise((resolve, reject) => {
-    const child = execFile(PROGRAM, args, { env, maxBuffer: Infinity }, (error, stdout) =>
+    const child = execFile(KUBECTL, args, { env, maxBuffer: Infinity }, (error, stdout) =>
       error ? reject(Object.assign(error, { stdout })) : resolve(stdout),
     );
     // kubectl may end without reading its input. Its exit code tells the story then.
@@ -55,7 +55,7 @@ export function kubectlWith(...flags: string[]) {
     json,
     /** Holds this process, and so all of its streams, until kubectl has ended. */
     blocking: (...args: string[]) =>
-      execFileSync(PROGRAM, [...flags, ...args], { env: environment(), encoding: 'utf8' }),
+      execFileSync(KUBECTL, [...flags, ...args], { env: environment(), encoding: 'utf8' }),
     /** The object, or null. */
     get: (kind: string, name: string, ...args: string[]) =>
       json('get', kind, name, '--ignore-not-found', ...args),

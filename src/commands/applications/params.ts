@@ -1,5 +1,6 @@
 import { Applications } from '../../editor/applications/applications';
 import { projectOf } from '../../editor/manifests/project-host';
+import { answersTo } from '../../editor/ui/answers';
 import { pick } from '../../editor/ui/prompts';
 import {
   deployerOf,
@@ -44,7 +45,11 @@ function pickOrOnly<T>(
   const [first] = choices;
   return first && choices.length === 1
     ? first.value
-    : pick(choices, { title: call.title, placeholder });
+    : pick(choices, {
+        title: call.title,
+        placeholder,
+        answers: answersTo(call.services, placeholder),
+      });
 }
 
 const applicationParam = askable<Application>({

@@ -2,12 +2,11 @@ import { NO_CLUSTERS } from '../../tree/clusters';
 import { PINNED_KINDS } from '../../tree/pinned-kinds';
 import { CLUSTERS_VIEW } from '../../tree/view-ids';
 import type { Area } from '../framework';
-import { canI, showPermissions } from './access';
 import { addFavourite, removeFavourite } from './favourites';
 import { clearFilter, filter } from './filter';
 import { goToResource, reveal } from './navigate';
 import { pinKind, unpinKind } from './pins';
-import { activateRow, copyName, refresh, showOutput } from './view';
+import { activateRow, clearRecent, copyName, refresh, showOutput } from './view';
 import { getStarted, walkthrough } from './walkthrough';
 
 export const browse: Area = {
@@ -23,9 +22,8 @@ export const browse: Area = {
     pinKind,
     unpinKind,
     copyName,
-    canI,
-    showPermissions,
     showOutput,
+    clearRecent,
     getStarted,
     activateRow,
   ],

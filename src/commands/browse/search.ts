@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { isNamespaceName } from '../../editor/connection/namespaces';
+import { answersTo } from '../../editor/ui/answers';
 import { literal, type Choice, type Remark } from '../../editor/ui/prompts';
 import {
   cancelled,
@@ -47,8 +48,9 @@ export async function searchObjects(
   const box = vscode.window.createQuickPick<Choice<Picked> | Remark>();
   const closed = new AbortController();
   const loaded = new Map<string, Found>();
+  const answers = answersTo(call.services, 'object', cluster.alias);
   try {
-    return await new Promise<Picked>((resolve, reject) => {
+    const { id = '', value } = await new Promise<Choice<Picked>>((resolve, reject) => {
       /** Starts to load what it does not have yet. */
       const found = (resource: Resource, namespace?: string): Found => {
         const key = `${typeKey(resource)} ${namespace ?? ''}`;
@@ -80,7 +82,11 @@ export async function searchObjects(
         const search = parseSearch(box.value, kinds);
         const searched = search.resource ? [search.resource] : kinds.filter(isEveryday);
         const lists = searched.map((resource) => foundFor(resource, search));
-        const matches = rankMatches(lists.flatMap(choicesOf), ({ value }) => value, search);
+        const ranked = rankMatches(lists.flatMap(choicesOf), ({ value }) => value, search);
+        const recent = (box.value ? [] : answers.earlier).flatMap(
+          ({ text }) => ranked.find(({ id }) => id === text) ?? [],
+        );
+        const matches = [...new Set([...recent, ...ranked])];
         box.busy = lists.includes('loading');
         box.title =
           matches.length > MOST_SHOWN
@@ -95,11 +101,16 @@ export async function searchObjects(
       };
       box.placeholder = 'web, deploy/web, shop/web or deploy/shop/web';
       box.onDidChangeValue(render);
-      box.onDidAccept(() => box.selectedItems[0]?.value && resolve(box.selectedItems[0].value));
+      box.onDidAccept(() => {
+        const [item] = box.selectedItems;
+        if (item?.value) resolve(item);
+      });
       box.onDidHide(() => reject(cancelled()));
       render();
       box.show();
     });
+    await answers.note({ text: id });
+    return value;
   } finally {
     closed.abort();
     box.dispose();

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { Attention } from '../../editor/health/attention';
+import { forgetAnswers } from '../../editor/ui/answers';
 import { announce } from '../../editor/ui/notify';
 import { count } from '../../ops';
 import { ClustersView } from '../../tree/clusters-view';
@@ -72,4 +73,14 @@ export const activateRow = command({
   run: async (_values, { rows }) => {
     await rows[0]?.node.activate?.();
   },
+});
+
+export const clearRecent = command({
+  id: 'clearRecent',
+  title: 'Clear Recently Used',
+  summary: 'Forgets the earlier answers that prompts offer first, and the commands that were run.',
+  effect: 'read',
+  params: {},
+  run: (_values, { services }) => forgetAnswers(services),
+  show: () => announce('Earlier answers and commands are forgotten'),
 });

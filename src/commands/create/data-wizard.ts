@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Answers } from '../../editor/ui/answers';
 import { messageWithHint, notify } from '../../editor/ui/notify';
 import { ask, choosePaths, pick, separator, type Choice } from '../../editor/ui/prompts';
 import {
@@ -20,13 +21,13 @@ export interface WizardContent extends DataContent {
   readonly appendHash?: boolean;
 }
 
-export function pickSecretType(title: string): Promise<string | undefined> {
+export function pickSecretType(title: string, answers: Answers): Promise<string | undefined> {
   const choices = [
     { label: 'Opaque', description: 'Values, files or an .env file', value: undefined },
     { label: 'Docker Registry', description: 'A login for pulling images', value: REGISTRY_SECRET },
     { label: 'TLS', description: 'A certificate and its key', value: TLS_SECRET },
   ];
-  return pick(choices, { title, placeholder: 'Type of Secret' });
+  return pick(choices, { title, placeholder: 'Type of Secret', answers });
 }
 
 export async function askForContent(

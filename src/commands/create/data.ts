@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { answersTo } from '../../editor/ui/answers';
 import { workspacePath } from '../../editor/window/local-paths';
 import {
   CONFIG_MAP,
@@ -135,7 +136,9 @@ function creationOf(kind: TypeRef, order: number): Command {
     },
     ask: async (call) => {
       const title = `${await titleOf(call)}: ${await call.value(namespaceParam)}/${await call.value(name)}`;
-      const type = (await typeOf(call)) ?? (secret ? await pickSecretType(title) : undefined);
+      const answers = answersTo(call.services, 'Secret type');
+      const type =
+        (await typeOf(call)) ?? (secret ? await pickSecretType(title, answers) : undefined);
       return askForContent(title, secret, type);
     },
     otherwise: async (call) => ({ type: await typeOf(call), entries: new Map() }),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { answersTo } from '../../editor/ui/answers';
 import { validatorFor } from '../../editor/ui/input-check';
 import { ask, pick } from '../../editor/ui/prompts';
 import { labelOf } from '../../editor/ui/text';
@@ -121,5 +122,6 @@ async function pickType(call: Call) {
   return pick(choices, {
     title: await titleOf(call),
     placeholder: 'Choose the type of the Service',
+    answers: answersTo(call.services, 'Service type'),
   });
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { NewDocuments } from '../../editor/documents/new-documents';
 import { FileTargets } from '../../editor/manifests/targets';
+import { answersTo } from '../../editor/ui/answers';
 import { runInteractively } from '../../editor/ui/notify';
 import { pick, separator } from '../../editor/ui/prompts';
 import {
@@ -102,7 +103,11 @@ function pickEveryday(call: Call): Promise<Starter | undefined> {
     alwaysShow: true,
     value: undefined,
   };
-  return pick([...choices, separator(''), other], { title: call.title, placeholder: 'Kind' });
+  return pick([...choices, separator(''), other], {
+    title: call.title,
+    placeholder: 'Kind',
+    answers: answersTo(call.services, 'starter'),
+  });
 }
 
 async function creatableKinds(call: Call): Promise<Resource[]> {

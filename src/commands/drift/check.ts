@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { showFolderDrift, type FolderDrift } from '../../editor/drift/folder-drift';
 import { projectOf } from '../../editor/manifests/project-host';
+import { answersTo } from '../../editor/ui/answers';
 import { pick } from '../../editor/ui/prompts';
 import {
   groupBy,
@@ -55,7 +56,9 @@ async function aboutFolder(call: Call): Promise<Call> {
   }));
   const [first] = folders;
   if (!first) throw new OpsError('InvalidArgument', 'No folder is open.');
-  const folder = folders.length > 1 ? await pick(folders, { title: call.title }) : first.value;
+  const answers = answersTo(call.services, 'folder');
+  const folder =
+    folders.length > 1 ? await pick(folders, { title: call.title, answers }) : first.value;
   return callOf(call.services, call, { ...call, uris: [folder] });
 }
 

@@ -26,6 +26,8 @@ export interface Param<T> {
   resolve(call: Call): T | Promise<T>;
 }
 
+export type Place = Pick<Subject, 'cluster' | 'namespace'>;
+
 /** How a command was started. */
 export interface Invocation {
   readonly args: Readonly<Record<string, unknown>>;
@@ -36,6 +38,8 @@ export interface Invocation {
   readonly uris: readonly vscode.Uri[];
   /** What the rows or the live documents among the `uris` are about. */
   readonly subjects: readonly Subject[];
+  /** Where the user was when they ran it from the palette. They are not asked for that. */
+  readonly place?: Place;
   /** Whether a person is there to answer prompts and to see the result. */
   readonly interactive: boolean;
   /** Default: the user's. */

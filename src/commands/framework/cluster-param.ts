@@ -22,7 +22,7 @@ export const namespaceArg = optional(
 /** Only the cluster's name, for a command that must work on one that does not open. */
 export const aliasParam = askable({
   args: argsOf(clusterArg, connectionArg),
-  given: (call) => call.given(clusterArg) ?? call.subjects[0]?.cluster,
+  given: (call) => call.given(clusterArg) ?? (call.subjects[0] ?? call.place)?.cluster,
   ask: (call) => (call.given(connectionArg) ? 'default' : pickCluster(call.services, call.title)),
   otherwise: () => 'default',
 });
@@ -60,7 +60,7 @@ export function defaultNamespace({ connection }: Cluster): string {
 
 export const namespaceParam = askable({
   args: argsOf(clusterParam, namespaceArg),
-  given: (call) => call.given(namespaceArg) ?? call.subjects[0]?.namespace,
+  given: (call) => call.given(namespaceArg) ?? (call.subjects[0] ?? call.place)?.namespace,
   ask: async (call) => pickNamespace(call.services, await call.value(clusterParam), call.title),
   otherwise: async (call) => defaultNamespace(await call.value(clusterParam)),
 });

@@ -8,7 +8,7 @@ import { TreeEntry } from '../../tree/node';
 import { withSelection } from '../../tree/row-focus';
 import { callOf, type Invocation } from './call';
 import type { Command } from './declaration';
-import { refuseSeveralRows, withFocusedRows } from './rows';
+import { placeOfUser, refuseSeveralRows, withFocusedRows } from './rows';
 
 /** Runs a command with what the editor passed to it. A person sees an error, and a caller gets it. */
 export async function dispatch(
@@ -21,7 +21,9 @@ export async function dispatch(
   if (!meant) return undefined;
   const call = callOf(services, command, {
     ...invocationOf(command, meant, signal),
+    ...argumentsOfKey(passed),
     isByKeyboard: meant !== passed,
+    place: meant.length === 0 ? await placeOfUser(services, command) : undefined,
   });
   const { log } = services;
   log.debug(`Running ${command.id}`);
@@ -58,6 +60,12 @@ function invocationOf(
   );
   const work = interactive ? withProgress : withoutProgress(signal);
   return { args, rows, uris, subjects, interactive, signal, work };
+}
+
+/** A key on a row can have arguments of its own. */
+function argumentsOfKey([first]: readonly unknown[]): Partial<Invocation> {
+  const { keyInView, orElse, ...args } = isRecord(first) ? first : {};
+  return keyInView === undefined ? {} : { args };
 }
 
 function urisOf(clicked: vscode.Uri, selection: unknown): vscode.Uri[] {

@@ -16,7 +16,11 @@ export interface Keybinding {
   readonly mac?: string;
   readonly when: string;
   /** `orElse` has the other commands with this key, for the rows that this one does not take. */
-  readonly args?: { readonly keyInView: string; readonly orElse?: readonly string[] };
+  readonly args?: {
+    readonly keyInView: string;
+    readonly orElse?: readonly string[];
+    readonly key?: string;
+  };
 }
 
 /** The sections of a row's context menu, from top to bottom. */
@@ -85,7 +89,11 @@ export function onProblems(filter: RowFilter, order: number, inMenu = true): Men
 export type RowKey = string | { readonly mac: string };
 
 /** Binds keys on the row with the focus. They are reversed, as menus show a command's last key. */
-export function onKeys(keys: readonly RowKey[]): Keybinding[] {
+export function onKeys(
+  keys: readonly RowKey[],
+  when?: string,
+  args?: { key: string },
+): Keybinding[] {
   const places = [
     ...ROW_VIEWS.map((view) => [view, `focusedView == ${view} && listFocus`] as const),
     // A page keeps to itself the keys that are pressed anywhere but on a row.
@@ -94,8 +102,8 @@ export function onKeys(keys: readonly RowKey[]): Keybinding[] {
   return keys.toReversed().flatMap((key) =>
     places.map(([keyInView, place]) => ({
       ...(typeof key === 'string' ? { key } : { key: '', ...key }),
-      when: `${place} && !inputFocus`,
-      args: { keyInView },
+      when: [place, '!inputFocus', when].filter(Boolean).join(' && '),
+      args: { keyInView, ...args },
     })),
   );
 }

@@ -1,9 +1,11 @@
+import { answersTo } from '../../editor/ui/answers';
 import { healthIcon } from '../../editor/ui/health-icon';
 import { namedNamespaces } from '../../editor/connection/namespaces';
 import { pick, separator, type Choice, type Choices } from '../../editor/ui/prompts';
 import { labelOf } from '../../editor/ui/text';
 import {
   findKinds,
+  groupKind,
   hasCode,
   listAs,
   listSome,
@@ -51,13 +53,15 @@ export async function readKinds(
 
 export function pickKind(call: Call, kinds: readonly Resource[]): Promise<Resource> {
   const choices = kinds.map((resource) => ({
+    id: groupKind(resource),
     label: resource.kind,
     description: [resource.plural, ...resource.shortNames, resource.apiVersion].join(' · '),
     iconPath: kindIcon(resource),
     value: resource,
   }));
   const best = (text: string) => findKinds(kinds, text)[0];
-  return pick(choices, { title: call.title, placeholder: 'Kind', best });
+  const answers = answersTo(call.services, 'kind');
+  return pick(choices, { title: call.title, placeholder: 'Kind', best, answers });
 }
 
 export async function pickObject(
@@ -76,6 +80,7 @@ export async function pickObject(
   return pick(load, {
     title: `${call.title} on ${await labelOf(cluster)}`,
     placeholder: 'Type part of a name',
+    answers: answersTo(call.services, 'object', cluster.alias),
   });
 }
 
@@ -99,6 +104,7 @@ export async function objectChoices(
 
 function toChoice(resource: Resource, row: Row): Choice<Picked> {
   return {
+    id: `${groupKind(resource)} ${qualifiedName(row.metadata)}`,
     label: qualifiedName(row.metadata),
     description: [resource.kind, summarise(row)].filter(Boolean).join(' · '),
     iconPath:

@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
+import { FileTargets } from '../../editor/manifests/targets';
 import { withoutLinks } from '../../editor/ui/text';
 import type { Services } from '../../editor/window/services';
+import { subjectOfUri } from '../../editor/window/subject';
 import { count, isRecord, OpsError, type Ability } from '../../ops';
 import type { TreeEntry } from '../../tree/node';
 import { RowFocus } from '../../tree/row-focus';
 import { passes, withContextTraits, type RowFilter } from '../../tree/traits';
 import { PAGE_IN_FRONT } from '../../tree/view-ids';
-import { plainTitle } from './call';
+import { plainTitle, type Place } from './call';
 import type { Command } from './declaration';
 import type { Keybinding } from './menus';
 
@@ -30,6 +32,29 @@ function isOffered(
   );
 }
 
+/** Whether the selected row answers its questions. Manifests go to their file's target instead. */
+function takesSelection({ args }: Command): boolean {
+  const has = (wanted: string) => args.some(({ key }) => key === wanted);
+  return has('connection') && (has('name') || !has('source'));
+}
+
+/** For a command from the palette: where the selected rows are, or else the document in front. */
+export async function placeOfUser(
+  services: Services,
+  command: Command,
+): Promise<Place | undefined> {
+  if (!takesSelection(command)) return undefined;
+  const rows = await services.use(RowFocus).rows();
+  const [first, ...others] = rows.flatMap(({ node }) => node.subject ?? []);
+  if (first) {
+    const agree = (field: keyof Place) => others.every((each) => each[field] === first[field]);
+    const namespace = agree('namespace') ? first.namespace : undefined;
+    return agree('cluster') ? { cluster: first.cluster, namespace } : undefined;
+  }
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  return uri && (subjectOfUri(uri) ?? services.use(FileTargets).of(uri));
+}
+
 /**
  * Makes a key on a row, or a command from the palette, look like a click in that row's menu. It
  * gives nothing for a key that means nothing on its row.
@@ -44,7 +69,7 @@ export async function withFocusedRows(
   const view = isRecord(first) && (first.webview ? PAGE_IN_FRONT : first.keyInView);
   const isKey = typeof view === 'string';
   // A click on a row that has just been redrawn passes `undefined`, and is not about the focus.
-  if (!isKey && (passed.length > 0 || !command.args.some(({ target }) => target))) return passed;
+  if (!isKey && (passed.length > 0 || !takesSelection(command))) return passed;
   const focus = services.use(RowFocus);
   const place = isKey ? view : undefined;
   const rows = await focus.rows(place);

@@ -42,6 +42,8 @@ export type Targets = readonly [Target, ...Target[]];
 interface TargetOptions extends KindFilter {
   /** For a call that names no kind. If only one kind is accepted, that is the default. */
   readonly defaultKind?: TypeRef;
+  /** The live document in front is never what the command is meant for. */
+  readonly ignoresOpenDocument?: boolean;
 }
 
 export const kindArg = optional('kind', text, 'A kind, a plural or a short name.');
@@ -57,7 +59,7 @@ export function targetParam(options: TargetOptions = {}): Param<Target> {
   return {
     args: targetArgs(options, false),
     resolve: async (call) => {
-      const subject = call.subjects[0] ?? (await offerActiveDocument(call, options));
+      const subject = call.subjects[0] ?? (await fromActiveDocument(call, options));
       return subject?.name && subject.type
         ? fromSubject(call, options, subject)
         : fromArguments(call, options);
@@ -98,11 +100,12 @@ function defaultKindOf({ defaultKind, kinds }: TargetOptions): TypeRef | undefin
   return defaultKind ?? (kinds?.length === 1 ? kinds[0] : undefined);
 }
 
-/** From the palette, the live document in front is the likeliest target, but is never assumed. */
-async function offerActiveDocument(
+/** From the palette, a read takes the live document in front. Anything else first names it and its cluster. */
+async function fromActiveDocument(
   call: Call,
   options: TargetOptions,
 ): Promise<Subject | undefined> {
+  if (options.ignoresOpenDocument) return undefined;
   const uri = vscode.window.activeTextEditor?.document.uri;
   const subject = subjectOfUri(uri);
   const { type, name } = subject ?? {};
@@ -116,7 +119,7 @@ async function offerActiveDocument(
     { label, description: `on ${cluster.alias}, open in the editor`, value: subject },
     { label: 'Another Object…', value: undefined },
   ];
-  const chosen = await pick(choices, { title: call.title });
+  const chosen = call.effect === 'read' ? subject : await pick(choices, { title: call.title });
   if (chosen && uri) await refuseIfServerChanged(call, uri);
   return chosen;
 }

@@ -1,3 +1,4 @@
+import { answersTo } from '../../editor/ui/answers';
 import { ask, pick, separator } from '../../editor/ui/prompts';
 import { conditionsOf, describeRef, OpsError, requireObject, type Expectation } from '../../ops';
 import {
@@ -71,7 +72,10 @@ async function askExpectation(call: Call, { cluster, ref }: Target): Promise<Exp
     }),
     choice('Has Another Condition…', () => askCondition(title)),
   ];
-  const chosen = await pick(load, { title });
+  const chosen = await pick(load, {
+    title,
+    answers: answersTo(call.services, 'expectation', ref.kind),
+  });
   return typeof chosen === 'function' ? chosen() : chosen;
 }
 

@@ -129,7 +129,7 @@ async function originOf(call: Call): Promise<Origin> {
   if (call.uris.length > 0) return fromUris(call.uris);
   if (!call.interactive)
     throw new OpsError('InvalidArgument', '"manifest" or "source" is required.');
-  return (await fromActiveEditor(call)) ?? fromUris([await pickFile(call.title)]);
+  return (await fromActiveEditor(call)) ?? fromUris([await pickFile(call)]);
 }
 
 export function sourceUri(source: string): vscode.Uri {

@@ -183,7 +183,7 @@ export const chooseVariables = command({
         text.transform(sourceUri).meta({ title: 'a path' }),
         'The file of variables. Without it, a call clears the choice.',
       ),
-      (call) => pickFile(call.title, '**/*.{yaml,yml,json}'),
+      (call) => pickFile(call, '**/*.{yaml,yml,json}'),
     ),
   },
   run: ({ uri, variables }, { services }) => services.use(TemplateVariables).choose(uri, variables),

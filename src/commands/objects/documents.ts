@@ -3,6 +3,7 @@ import type { LiveDocument } from '../../editor/documents/live-document';
 import { LiveDocuments, showDocument } from '../../editor/documents/live-documents';
 import { discardEdits } from '../../editor/documents/save';
 import { SaveIntents } from '../../editor/documents/save-intents';
+import { answersTo } from '../../editor/ui/answers';
 import { confirm, pick } from '../../editor/ui/prompts';
 import { OBJECT_SCHEME } from '../../editor/window/subject';
 import {
@@ -65,7 +66,7 @@ export const open = command({
     ...onRows({ verb: 'get', section: 'inspect', order: 0 }),
     ...onProblems({ verb: 'get' }, 3, false),
   ],
-  params: { target: targetParam({ verb: 'get' }) },
+  params: { target: targetParam({ verb: 'get', ignoresOpenDocument: true }) },
   run: async ({ target }, call) => {
     // As in the Explorer, a click leaves the focus on the row, whose keys must not land in the text.
     const preserveFocus = call.rows.length > 0 && !call.isByKeyboard;
@@ -89,6 +90,7 @@ async function pickKey(call: Call): Promise<string> {
   return pick(choices, {
     title: `Open a Key of ${describeRef(ref)}`,
     placeholder: 'A key, or the name of a new one',
+    answers: answersTo(call.services, 'key', ref.kind, ref.name),
     typed: (key) =>
       keyProblem(key) ? undefined : { label: key, description: 'new key', value: key },
   });

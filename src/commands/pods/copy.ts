@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
+import { answersTo } from '../../editor/ui/answers';
 import { workspacePath } from '../../editor/window/local-paths';
 import { announce, notify } from '../../editor/ui/notify';
 import { ask, choosePaths, confirm, pick, type Report } from '../../editor/ui/prompts';
@@ -53,7 +54,13 @@ async function askRemotePath(
 ): Promise<string> {
   const clicked = fileOfNode(call.rows[0]?.node);
   if (clicked && !check(clicked.path)) return clicked.path;
-  return ask({ title: call.title, prompt, value, check });
+  return ask({
+    title: call.title,
+    prompt,
+    value,
+    check,
+    answers: answersTo(call.services, prompt),
+  });
 }
 
 function confirmOver(destination: string, isMerge: boolean): Promise<void> {

@@ -2,9 +2,8 @@ import { podSetting } from '../../editor/pods/settings';
 import { PodTerminals } from '../../editor/pods/terminal';
 import { awaitRunning, planDebug, POD, startDebugShell } from '../../ops';
 import { command, onRows, optional, performOne, text, writeOptions } from '../framework';
+import { IMAGE_HINT } from './helper-pod';
 import { debugTargetParam, podParam } from './params';
-
-const IMAGE_HINT = 'Its image is the setting kubeops.debug.image.';
 
 export const debug = command({
   id: 'debug',

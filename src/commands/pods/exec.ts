@@ -1,91 +1,115 @@
 import * as z from 'zod';
 import { offering, runInteractively } from '../../editor/ui/notify';
 import { PodTerminals } from '../../editor/pods/terminal';
-import { ask } from '../../editor/ui/prompts';
+import { commandHistory } from '../../editor/ui/answers';
+import { pick } from '../../editor/ui/prompts';
 import { ReadOnlyDocuments } from '../../editor/ui/read-only-documents';
+import { labelOf } from '../../editor/ui/text';
+import type { Services } from '../../editor/window/services';
 import {
   argvOf,
   exec as run,
   findShell,
   noShell,
   POD,
+  qualifiedName,
   startShell,
+  WORKLOAD_KINDS,
   type ExecResult,
 } from '../../ops';
-import { anyText, command, flag, onRows, optional, required, text, timeLimit } from '../framework';
-import { containerParam, containerAccessParam } from './params';
+import {
+  anyText,
+  command,
+  flag,
+  onRows,
+  optional,
+  required,
+  text,
+  timeLimit,
+  type Call,
+} from '../framework';
+import { containerAccessParam, runningContainerParam, runningPodParam } from './params';
 
 export const commandLine = z
   .union([text, z.tuple([text], z.string())])
   .meta({ title: 'a non-empty string or list of strings' });
 
+export const entering = containerAccessParam('exec', runningPodParam, runningContainerParam);
+
+async function askCommand(call: Call): Promise<string> {
+  const { cluster, ref } = await call.value(runningPodParam);
+  return pick([], {
+    title: `Run a Command in ${qualifiedName(ref)} on ${await labelOf(cluster)}`,
+    placeholder: 'Command for /bin/sh. What it does cannot be undone.',
+    answers: await commandHistory(call.services),
+    typed: (label) => (label.trim() ? { label, value: label } : undefined),
+    isVerbatim: true,
+    sticky: true,
+  });
+}
+
 export const execCommand = command({
   id: 'exec',
   title: 'Run Command in Container…',
-  summary: 'Runs a command in a container and waits for it to exit.',
+  summary: 'Runs a command in a container of a pod or a workload, and waits for it to exit.',
   returns:
     '`{ stdout, stderr, exitCode, timedOut }`, with -1 and the output so far after a time-out',
   effect: 'access',
   menus: onRows({
     on: ['object', 'container'],
-    kinds: [POD],
+    kinds: [POD, ...WORKLOAD_KINDS],
     needs: 'exec',
     section: 'access',
     order: 2,
     more: true,
   }),
   params: {
-    container: containerParam,
+    container: runningContainerParam,
     command: required(
       'command',
       commandLine,
       'A string for `/bin/sh -c`, or a list of arguments.',
-      (call) =>
-        ask({
-          title: call.title,
-          prompt: 'Command for /bin/sh. What it does cannot be undone.',
-          check: (value) => (value ? undefined : 'Type a command.'),
-        }),
+      askCommand,
     ),
     stdin: optional('stdin', anyText, 'The text to send to its standard input.'),
     tty: flag('tty', 'Give it a terminal, which merges stderr into stdout.'),
     timeout: timeLimit(60, 'Seconds to wait for it.'),
-    entry: containerAccessParam('exec'),
+    entry: entering,
   },
   run: ({ entry, ...options }, call) =>
     call.work(`Running in ${entry.permit.ref.name}`, (signal) => run(entry, options, signal)),
   show: (result, { entry }, { services }) => {
     const { name, cluster } = entry.permit.ref;
-    return services
-      .use(ReadOnlyDocuments)
-      .show(`Output of ${name} · ${cluster}.txt`, report(result));
+    return showOutput(services, `Output of ${name} · ${cluster}`, result);
   },
 });
+
+export function showOutput(services: Services, title: string, result: ExecResult) {
+  return services.use(ReadOnlyDocuments).show(`${title}.txt`, report(result));
+}
 
 function report({ stdout, stderr, exitCode, timedOut }: ExecResult): string {
   const ending = timedOut ? 'Timed out' : `Exited with code ${exitCode}`;
   return `${stdout}${stderr && `\n--- stderr ---\n${stderr}`}\n--- ${ending} ---\n`;
 }
 
+const AS_BUTTON = { needs: 'exec', section: 'access', order: 1, inline: true } as const;
+
 export const terminal = command({
   id: 'terminal',
   title: 'Open Terminal',
   icon: 'terminal',
-  summary: 'Opens a terminal in a container.',
+  summary: 'Opens a terminal in a container of a pod or a workload.',
   effect: 'access',
   rowKeys: ['t'],
-  menus: onRows({
-    on: ['object', 'container'],
-    kinds: [POD],
-    needs: 'exec',
-    section: 'access',
-    order: 1,
-    inline: true,
-  }),
+  menus: [
+    ...onRows({ ...AS_BUTTON, on: ['object', 'container'], kinds: [POD] }),
+    ...onRows({ ...AS_BUTTON, kinds: WORKLOAD_KINDS, more: true }),
+  ],
   params: {
-    container: containerParam,
+    container: runningContainerParam,
     given: optional('command', commandLine, 'What to run. Default: bash, else sh.'),
-    entry: containerAccessParam('exec'),
+    entry: entering,
   },
   run: async ({ given, entry }, call) => {
     const { cluster, ref } = entry.permit;

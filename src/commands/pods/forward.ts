@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { answersTo } from '../../editor/ui/answers';
 import { announce, notify, offering, runInteractively } from '../../editor/ui/notify';
 import { externalAddress, Forwards, openInBrowser } from '../../editor/pods/forwards';
 import { ask, pick } from '../../editor/ui/prompts';
@@ -73,6 +74,7 @@ const port = required(
     return pick<Port>(choices, {
       title: call.title,
       placeholder: `Port of ${describeRef(ref)}: choose or type a number`,
+      answers: answersTo(call.services, 'port', ref.kind, ref.name),
       typed,
     });
   },

@@ -1,13 +1,33 @@
 import { helperPodRemover } from '../../editor/pods/helper-pods';
+import { podSetting } from '../../editor/pods/settings';
 import {
   awaitRunning,
+  DEFAULT_TIMEOUT_SECONDS,
   OpsError,
   type ContainerAccess,
   type Disposable,
   type HelperPodPlan,
   type Outcome,
 } from '../../ops';
-import { performOne, type Call } from '../framework';
+import { optional, performOne, text, timeLimit, type Call, type Param } from '../framework';
+
+export const IMAGE_HINT = 'Its image is the setting kubeops.debug.image.';
+
+const imageArg = optional(
+  'image',
+  text,
+  "The helper pod's. Default: the setting `kubeops.debug.image`.",
+);
+
+export const helperImage: Param<string> = {
+  args: imageArg.args,
+  resolve: (call) => call.given(imageArg) ?? podSetting('debug.image'),
+};
+
+export const helperTimeout = timeLimit(
+  DEFAULT_TIMEOUT_SECONDS,
+  'Seconds for the helper pod to start.',
+);
 
 /** A helper pod that runs. Disposing of it deletes the pod. */
 export interface HelperPod extends Disposable {

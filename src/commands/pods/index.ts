@@ -8,6 +8,7 @@ import { debug } from './debug';
 import { execCommand, terminal } from './exec';
 import { copyForwardAddress, openForward, portForward, stopForward } from './forward';
 import { logs, showLogs, showLogsByLabel } from './logs';
+import { browseVolume } from './volume';
 
 export const pods: Area = {
   title: 'Inside pods',
@@ -21,6 +22,7 @@ export const pods: Area = {
     copyToCommand,
     copyFromCommand,
     refreshFiles,
+    browseVolume,
     portForward,
     openForward,
     copyForwardAddress,
@@ -53,7 +55,7 @@ export const pods: Area = {
       default: POD_DEFAULTS['debug.image'],
       restricted: true,
       markdownDescription:
-        'The image of the ephemeral container that **Debug** adds. It must have `sh`.',
+        'The image of the ephemeral container that **Debug** adds, and of the helper pod for a node shell or a PVC. It must have `sh`.',
     },
   },
 };

@@ -1,3 +1,4 @@
+import { answersTo } from '../../editor/ui/answers';
 import { LOGS } from '../../pages/logs/presenter';
 import type { LogRequest } from '../../pages/logs/request';
 import { Panels } from '../../pages/panels/panels';
@@ -68,6 +69,7 @@ const labelSelector = required(
     ask({
       title: call.title,
       prompt: 'Label selector',
+      answers: answersTo(call.services, 'label selector'),
       placeHolder: 'app=web,tier in (front,edge)',
       check: (value) => (value.trim() ? undefined : 'Enter at least one label.'),
     }),

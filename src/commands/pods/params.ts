@@ -1,21 +1,33 @@
 import { runOn } from '../../editor/health/remedies';
+import { answersTo } from '../../editor/ui/answers';
 import { healthIcon } from '../../editor/ui/health-icon';
 import { offering } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import {
-  resolveContainer,
+  accessContainer,
   containersOf,
   CRON_JOB,
-  accessContainer,
   hasCode,
   logPodOf,
   POD,
   POD_SELECTING_KINDS,
+  resolveContainer,
+  runningPodOf,
+  WORKLOAD_KINDS,
   type Access,
-  type ContainerSummary,
   type ContainerAccess,
+  type ContainerSummary,
 } from '../../ops';
-import { argsOf, optional, orAsk, targetParam, text, type Param } from '../framework';
+import {
+  argsOf,
+  optional,
+  orAsk,
+  reading,
+  targetParam,
+  text,
+  type Param,
+  type Target,
+} from '../framework';
 
 export const LOG_KINDS = [POD, ...POD_SELECTING_KINDS, CRON_JOB];
 
@@ -23,6 +35,18 @@ export const podParam = targetParam({ kinds: [POD] });
 export const logTargetParam = targetParam({ kinds: LOG_KINDS, defaultKind: POD });
 
 const containerArg = optional('container', text, 'Default: as kubectl chooses it.');
+
+const podOrWorkload = targetParam({ kinds: [POD, ...WORKLOAD_KINDS], defaultKind: POD });
+
+/** A pod, or the one that stands for a workload. */
+export const runningPodParam: Param<Target> = {
+  args: podOrWorkload.args,
+  resolve: async (call) => {
+    const target = await call.value(podOrWorkload);
+    const ref = await reading(call, target, runningPodOf);
+    return { ...target, ref, resource: await target.cluster.discovery.require(POD, call.signal) };
+  },
+};
 
 /** The one named or clicked. Otherwise a person chooses among those that are `fit`. */
 function containerAmong(
@@ -50,23 +74,29 @@ function containerAmong(
         iconPath: healthIcon(health.state),
         value: name,
       }));
-    return pick(choices, { title: call.title, placeholder: `Container of ${ref.name}` });
+    const answers = answersTo(call.services, 'container');
+    return pick(choices, { title: call.title, placeholder: `Container of ${ref.name}`, answers });
   });
 }
 
 export const containerParam = containerAmong(({ running }) => running);
+export const runningContainerParam = containerAmong(({ running }) => running, runningPodParam);
 export const logContainerParam = containerAmong(() => true, logTargetParam);
 export const debugTargetParam = containerAmong(
   ({ role }) => role !== 'init' && role !== 'ephemeral',
 );
 
 /** Asks the policy for access to the call's container, and checks that it runs. */
-export function containerAccessParam(access: Access): Param<ContainerAccess> {
+export function containerAccessParam(
+  access: Access,
+  pod = podParam,
+  named = containerParam,
+): Param<ContainerAccess> {
   return {
     args: [],
     resolve: async (call) => {
-      const { cluster, ref } = await call.value(podParam);
-      const container = await call.value(containerParam);
+      const { cluster, ref } = await call.value(pod);
+      const container = await call.value(named);
       const permit = await call.services.policy.permit(cluster, access, ref, call.signal);
       return call.work(`Reading ${ref.name}`, (signal) =>
         accessContainer(permit, container, signal).catch((error: unknown) => {

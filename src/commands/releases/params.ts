@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { usersHelm } from '../../editor/helm/program';
+import { answersTo } from '../../editor/ui/answers';
 import { pick } from '../../editor/ui/prompts';
+import { labelOf } from '../../editor/ui/text';
 import { workspacePath } from '../../editor/window/local-paths';
 import { isRelease, listReleases, type ReleaseTarget } from '../../ops';
 import {
@@ -29,7 +31,9 @@ const name = askable({
         value: each.name,
       }));
     const typed = (label: string) => ({ label, description: 'a new release', value: label });
-    return pick(choices, { title: call.title, placeholder: 'Release', typed });
+    const answers = answersTo(call.services, 'release', cluster.alias, namespace);
+    const title = `${call.title} in ${namespace} on ${await labelOf(cluster)}`;
+    return pick(choices, { title, placeholder: 'Release', typed, answers });
   },
 });
 

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { ReleaseValues } from '../../editor/helm/values';
 import { showDiff } from '../../editor/review/diffs';
+import { answersTo } from '../../editor/ui/answers';
 import { announce, runInteractively } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import { ReadOnlyDocuments } from '../../editor/ui/read-only-documents';
@@ -116,9 +117,9 @@ export const getRelease = command({
         show('notes.txt', () => record.info.notes || 'The chart has no notes.\n'),
       ),
     ];
-    await (
-      await pick(choices, { title: `${release.name}, revision ${record.version}` })
-    )();
+    const title = `${release.name}, revision ${record.version}`;
+    const open = await pick(choices, { title, answers: answersTo(call.services, 'release part') });
+    await open();
   },
 });
 

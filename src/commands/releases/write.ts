@@ -3,6 +3,8 @@ import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import { usersHelm } from '../../editor/helm/program';
 import { projectOf } from '../../editor/manifests/project-host';
+import { answersTo } from '../../editor/ui/answers';
+import { runInteractively } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import { workspacePath } from '../../editor/window/local-paths';
 import {
@@ -33,6 +35,7 @@ import {
   type Call,
   type WriteOptions,
 } from '../framework';
+import { withOpenFile } from './from-file';
 import { pruneKindsOf, release, valueFilesArg } from './params';
 import { revisionChoices } from './read';
 import { showingRefusal } from './refusal';
@@ -66,7 +69,8 @@ function chartAt(written: string): string {
   return path && existsSync(path) ? path : written;
 }
 
-async function pickChart({ title }: Call): Promise<string | undefined> {
+async function pickChart(call: Call): Promise<string | undefined> {
+  const { name } = await call.value(release);
   const choices = async () => {
     const found = await vscode.workspace.findFiles('**/Chart.yaml', '**/node_modules/**', 100);
     const folders = found.map((uri) => vscode.Uri.joinPath(uri, '..'));
@@ -77,8 +81,9 @@ async function pickChart({ title }: Call): Promise<string | undefined> {
   };
   const placeholder = 'Choose a chart, or type repository/name or an oci:// URL';
   return pick<string | undefined>(choices, {
-    title,
+    title: call.title,
     placeholder,
+    answers: answersTo(call.services, 'chart', name),
     typed: (label) => ({ label, value: chartAt(label) }),
   });
 }
@@ -114,9 +119,14 @@ export const upgradeRelease = command({
     ...onRows({ on: ['release'], section: 'change', order: 1 }),
     ...onRows({ on: ['namespace'], section: 'change', order: 8, more: true }),
   ],
-  params: { release, options, write: writeOptions },
-  run: ({ release, options, write }, call) =>
-    runPlanned(call, release, write, async (how, signal) => {
+  params: { upgrade: withOpenFile(group({ release, options })), write: writeOptions },
+  run: async ({ upgrade, write }, call) => {
+    if ('application' in upgrade) {
+      const { application, environment } = upgrade;
+      return runInteractively('applyApplication', { application, environment });
+    }
+    const { release, options } = upgrade;
+    return runPlanned(call, release, write, async (how, signal) => {
       const { chart, valueFiles = [] } = options;
       const target = { ...release, helm: usersHelm(chart) };
       const plan = await showingRefusal(
@@ -126,7 +136,8 @@ export const upgradeRelease = command({
       );
       const notices = await unsavedNotices(projectOf(call.services), [chart, ...valueFiles]);
       return withPlanNotices(plan, notices);
-    }),
+    });
+  },
 });
 
 const toRevision = orAsk(

@@ -1,3 +1,4 @@
+import { answersTo } from '../../editor/ui/answers';
 import { ask, pick } from '../../editor/ui/prompts';
 import { labelOf } from '../../editor/ui/text';
 import {
@@ -57,7 +58,11 @@ async function askImage(call: Call, given: Partial<NewImage>): Promise<NewImage>
   const { name, image } =
     given.container || containers.length === 1
       ? chooseContainer(ref, containers, given.container)
-      : await pick(choices, { title, placeholder: 'Container' });
+      : await pick(choices, {
+          title,
+          placeholder: 'Container',
+          answers: answersTo(call.services, 'container'),
+        });
   if (given.image) return { container: name, image: given.image };
   // The tag is what usually changes, so typing replaces just that.
   const tag = /:([^:/]+)$/.exec(image)?.[1] ?? image;

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { answersTo } from '../../editor/ui/answers';
 import { announce } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import { labelOf } from '../../editor/ui/text';
@@ -112,7 +113,11 @@ async function askContainer(call: Call, target: Workload, title: string, name?: 
     description: value.init ? 'init container' : undefined,
     value,
   }));
-  return pick(choices, { title, placeholder: 'Container' });
+  return pick(choices, {
+    title,
+    placeholder: 'Container',
+    answers: answersTo(call.services, 'container'),
+  });
 }
 
 /** Resources can be set without metrics, so slow or failing ones are left out. */

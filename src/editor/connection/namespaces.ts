@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { listNamespaces, type Cluster } from '../../ops';
+import { answersTo } from '../ui/answers';
 import { pick } from '../ui/prompts';
 import type { Services } from '../window/services';
 
@@ -63,6 +64,7 @@ export function pickNamespace(
   return pick(load, {
     title,
     placeholder: `Namespace on ${cluster.alias}`,
+    answers: answersTo(services, 'namespace', cluster.alias),
     typed: (name) =>
       isNamespaceName(name) ? { label: name, description: 'as typed', value: name } : undefined,
   });

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { OpsError } from '../../ops';
+import { answersTo } from '../ui/answers';
 import { pick } from '../ui/prompts';
 import type { Services } from '../window/services';
 import { PROTECTION_WORDS } from '../ui/text';
 
 /** Asks for an alias, unless they all mean the same. */
-export async function pickCluster({ clusters }: Services, title: string): Promise<string> {
-  const aliases = await clusters.connections.aliases();
+export async function pickCluster(services: Services, title: string): Promise<string> {
+  const aliases = await services.clusters.connections.aliases();
   const [first] = aliases;
   if (!first) {
     throw new OpsError('InvalidConfig', 'No cluster is set up.', {
@@ -24,5 +25,5 @@ export async function pickCluster({ clusters }: Services, title: string): Promis
     iconPath: new vscode.ThemeIcon(protection === 'none' ? 'server-environment' : 'lock'),
     value: alias,
   }));
-  return pick(choices, { title, placeholder: 'Cluster' });
+  return pick(choices, { title, placeholder: 'Cluster', answers: answersTo(services, 'cluster') });
 }

@@ -4,6 +4,7 @@ import {
   maskSecret,
   printYaml,
   revealSecret,
+  withoutLastApplied,
   type KubeObject,
 } from '../../ops';
 
@@ -18,7 +19,7 @@ interface Presentation {
 export function contentOf(object: KubeObject, { key, revealed, since }: Presentation): Buffer {
   if (key !== undefined) return entriesOf(object).get(key) ?? Buffer.alloc(0);
   const shown = revealed && isSecret(object) ? revealSecret(object) : maskSecret(object, since);
-  const { apiVersion, kind, metadata, ...rest } = shown;
+  const { apiVersion, kind, metadata, ...rest } = withoutLastApplied(shown);
   return Buffer.from(
     printYaml({ apiVersion, kind, metadata: { ...metadata, managedFields: undefined }, ...rest }),
   );

@@ -58,6 +58,10 @@ function addressOf(uri: vscode.Uri): FileAddress {
   return { cluster, namespace, pod, container, path: `/${steps.join('/')}` };
 }
 
+function podKey({ cluster, namespace, pod }: Omit<FileAddress, 'container' | 'path'>): string {
+  return JSON.stringify([cluster, namespace, pod]);
+}
+
 const FILE_TYPES = { folder: 'Directory', file: 'File', other: 'Unknown' } as const;
 
 /** The file system of containers. It reads, and replaces the content of a file on an explicit save. */
@@ -82,8 +86,17 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
     );
   }
 
+  /** Reads in a pod without a question, because the user has just answered one. */
+  accept(permit: Permit): void {
+    const { namespace = '', name: pod } = permit.ref;
+    this.#permits.set(
+      podKey({ cluster: permit.cluster.key, namespace, pod }),
+      Promise.resolve(permit),
+    );
+  }
+
   async entryFor(address: FileAddress): Promise<ContainerAccess> {
-    const key = JSON.stringify([address.cluster, address.namespace, address.pod]);
+    const key = podKey(address);
     const permit = this.#permits.get(key) ?? this.#ask(address);
     this.#permits.set(key, permit);
     permit.catch(() => this.#permits.delete(key));

@@ -5,6 +5,7 @@ export const POD_DEFAULTS = {
   'logs.maxLines': 200_000,
   'logs.maxMegabytes': 64,
   'debug.image': 'busybox:1.37',
+  'nodeShell.privileged': false,
 };
 
 /** The editor only warns of a value of the wrong type, so such a one gives way to the default here. */

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { cancelled, onAbort, toOpsError } from '../../ops';
 import { localFolder } from '../window/local-paths';
+import type { Answer, Answers } from './answers';
 import { ProgressNotification } from './progress';
 import { withoutIcons, withoutLinks } from './text';
 
@@ -8,6 +9,8 @@ import { withoutIcons, withoutLinks } from './text';
 
 export interface Choice<T> extends vscode.QuickPickItem {
   readonly value: T;
+  /** What it is remembered by, if not by its label. */
+  readonly id?: string;
 }
 
 /** A line that cannot be chosen. */
@@ -22,6 +25,10 @@ interface PickOptions<T> {
   readonly typed?: (text: string) => Choice<T> | undefined;
   /** What a text stands for, where the editor's own ranking would put something else first. */
   readonly best?: (text: string) => T | undefined;
+  /** Puts earlier answers first, and notes this one. Never for a question that asks for consent. */
+  readonly answers?: Answers;
+  /** Only the exact text is taken. Enter on a choice that merely matches it puts that into the box. */
+  readonly isVerbatim?: boolean;
   /** Stays open while the user scrolls or clicks elsewhere. */
   readonly sticky?: boolean;
   /** It may catch keys that were meant for something else, so Enter after typing only clears the text. */
@@ -36,10 +43,53 @@ export function separator(label: string): Remark {
 /** Opens at once, and is busy while `choices` load. Their texts are literal: use `iconPath`. */
 export async function pick<T>(
   choices: Choices<T> | ((signal: AbortSignal) => Promise<Choices<T>>),
-  { title, placeholder, typed, best, sticky = false, distrustsTyping, signal }: PickOptions<T>,
+  options: PickOptions<T>,
 ): Promise<T> {
+  const { answer, value } = await choose(choices, options);
+  await options.answers?.note(answer);
+  return value;
+}
+
+/** A choice, with what it is remembered by. */
+type Offer<T> = Choice<T> & { readonly answer: Answer };
+
+function offerOf<T>(choice: Choice<T>, isTyped?: true): Offer<T> {
+  return { ...literal(choice), answer: { text: choice.id ?? choice.label, isTyped } };
+}
+
+/** An earlier answer that is no longer among the choices is offered only if it was typed. */
+function recentFirst<T>(
+  choices: Choices<T>,
+  { answers, typed }: PickOptions<T>,
+): (Offer<T> | Remark)[] {
+  const all = choices.map((each) => ('value' in each ? offerOf(each as Choice<T>) : literal(each)));
+  const recent = (answers?.earlier ?? []).flatMap(({ text, isTyped }) => {
+    const listed = all.find((each) => 'answer' in each && each.answer.text === text);
+    const again = isTyped && typed?.(text);
+    return listed ?? (again ? offerOf(again, true) : []);
+  });
+  if (recent.length === 0) return all;
+  const rest = all.filter((each) => !recent.includes(each));
+  const hasHeading = rest[0]?.kind === vscode.QuickPickItemKind.Separator;
+  return [separator('recently used'), ...recent, ...(hasHeading ? [] : [separator('')]), ...rest];
+}
+
+async function choose<T>(
+  choices: Choices<T> | ((signal: AbortSignal) => Promise<Choices<T>>),
+  options: PickOptions<T>,
+): Promise<Offer<T>> {
+  const {
+    title,
+    placeholder,
+    typed,
+    best,
+    sticky = false,
+    isVerbatim,
+    distrustsTyping,
+    signal,
+  } = options;
   if (signal?.aborted) throw cancelled();
-  const box = vscode.window.createQuickPick<Choices<T>[number]>();
+  const box = vscode.window.createQuickPick<Offer<T> | Remark>();
   const closed = new AbortController();
   const listening = signal && onAbort(signal, () => box.hide());
   Object.assign(box, {
@@ -49,18 +99,29 @@ export async function pick<T>(
     matchOnDescription: true,
     busy: true,
   });
-  let loaded: Choices<T> = [];
+  let loaded: (Offer<T> | Remark)[] = [];
+  const asTyped = () => {
+    const own = box.value ? typed?.(box.value) : undefined;
+    return own && offerOf(own, true);
+  };
   const render = () => {
     const isNew = box.value && !loaded.some(({ label }) => label === box.value);
-    const own = isNew ? typed?.(box.value) : undefined;
-    box.items = own ? [...loaded, { ...literal(own), alwaysShow: true }] : loaded;
+    const own = isNew ? asTyped() : undefined;
+    const added = own ? [{ ...own, alwaysShow: true }] : [];
+    box.items = isVerbatim ? [...added, ...loaded] : [...loaded, ...added];
   };
   try {
-    return await new Promise<T>((resolve, reject) => {
+    return await new Promise<Offer<T>>((resolve, reject) => {
       box.onDidAccept(() => {
-        const [item] = box.selectedItems;
+        const [selected] = box.selectedItems;
+        // The list can be a few keys behind the text.
+        const isOwn = selected ? !loaded.includes(selected) : isVerbatim;
+        const item = isOwn ? asTyped() : selected;
         if (distrustsTyping && box.value) box.value = '';
-        else if (item && 'value' in item) resolve(item.value as T);
+        else if (!item || !('answer' in item)) return;
+        else if (isVerbatim && box.value && box.value !== item.answer.text)
+          box.value = item.answer.text;
+        else resolve(item);
       });
       box.onDidHide(() => reject(cancelled()));
       if (typed) box.onDidChangeValue(render);
@@ -72,7 +133,7 @@ export async function pick<T>(
       Promise.resolve(typeof choices === 'function' ? choices(closed.signal) : choices).then(
         (items) => {
           if (closed.signal.aborted) return;
-          loaded = items.map(literal);
+          loaded = recentFirst(items, options);
           box.busy = false;
           render();
         },
@@ -113,14 +174,17 @@ export function literal<T extends vscode.QuickPickItem>(item: T): T {
 }
 
 interface AskOptions extends Omit<vscode.InputBoxOptions, 'validateInput'> {
+  /** Starts with the latest answer in place of `value`, and notes this one. */
+  readonly answers?: Answers;
   /** Says what is wrong with the text, if anything. */
   readonly check?: (text: string) => string | vscode.InputBoxValidationMessage | undefined;
 }
 
-export async function ask({ check, prompt, ...options }: AskOptions): Promise<string> {
+export async function ask({ check, prompt, answers, ...options }: AskOptions): Promise<string> {
   const text = await vscode.window.showInputBox({
     ignoreFocusOut: true,
     ...options,
+    value: answers?.earlier[0]?.text ?? options.value,
     prompt: prompt && withoutLinks(prompt),
     validateInput: (value) => {
       const problem = check?.(value);
@@ -129,6 +193,7 @@ export async function ask({ check, prompt, ...options }: AskOptions): Promise<st
     },
   });
   if (text === undefined) throw cancelled();
+  await answers?.note({ text, isTyped: true });
   return text;
 }
 

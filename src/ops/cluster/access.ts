@@ -1,4 +1,5 @@
 import { serverVersion } from '../connection';
+import { hasCode } from '../model';
 import type { Cluster } from './clusters';
 import { requestJson } from './json-request';
 import type { Resource } from './resource';
@@ -9,6 +10,12 @@ export interface AccessQuestion {
   readonly resource: Pick<Resource, 'group' | 'plural'>;
   readonly subresource?: string;
   readonly name?: string;
+}
+
+/** Someone other than the user, as an authorizer sees them. */
+export interface Requester {
+  readonly user?: string;
+  readonly groups: readonly string[];
 }
 
 interface AccessRule {
@@ -36,9 +43,18 @@ export async function askAccess(
   cluster: Cluster,
   { resource: { group, plural }, ...question }: AccessQuestion & { readonly namespace?: string },
   signal: AbortSignal,
+  requester?: Requester,
 ): Promise<{ allowed: boolean; reason: string }> {
-  const spec = { resourceAttributes: { ...question, group, resource: plural } };
-  const { allowed, reason, evaluationError } = (await review(cluster, 'Access', spec, signal)) as {
+  const spec = { resourceAttributes: { ...question, group, resource: plural }, ...requester };
+  const { namespace } = question;
+  const asking = requester
+    ? review(cluster, 'SubjectAccess', spec, signal).catch((error: unknown) => {
+        // The administrator of a namespace may ask only there.
+        if (!namespace || !hasCode(error, 'Forbidden')) throw error;
+        return review(cluster, 'LocalSubjectAccess', spec, signal, namespace);
+      })
+    : review(cluster, 'SelfSubjectAccess', spec, signal);
+  const { allowed, reason, evaluationError } = (await asking) as {
     allowed: boolean;
     reason?: string;
     evaluationError?: string;
@@ -52,17 +68,25 @@ export async function readAccessRules(
   namespace: string,
   signal: AbortSignal,
 ): Promise<AccessRules> {
-  const status = (await review(cluster, 'Rules', { namespace }, signal)) as {
+  const status = (await review(cluster, 'SelfSubjectRules', { namespace }, signal)) as {
     resourceRules?: AccessRule[] | null;
     incomplete?: boolean;
     evaluationError?: string;
   };
   const unlisted = status.incomplete ? 'an authorizer cannot list its rules' : undefined;
-  const rules = status.resourceRules ?? [];
+  const rules = await accessRulesOf(cluster, status.resourceRules ?? [], signal);
+  return { ...rules, doubt: status.evaluationError ?? unlisted };
+}
+
+export async function accessRulesOf(
+  cluster: Cluster,
+  rules: readonly AccessRule[],
+  signal: AbortSignal,
+): Promise<AccessRules> {
   // Few roles are like that, so the others are spared the request.
   const connectsWithGet =
     reliesOnGet(rules) && (await minorVersion(cluster, signal)) < FIRST_MINOR_NEEDING_CREATE;
-  return { rules, doubt: status.evaluationError ?? unlisted, connectsWithGet };
+  return { rules, connectsWithGet };
 }
 
 function reliesOnGet(rules: readonly AccessRule[]): boolean {
@@ -82,15 +106,17 @@ async function minorVersion({ connection }: Cluster, signal: AbortSignal): Promi
 
 async function review(
   { connection }: Cluster,
-  about: 'Access' | 'Rules',
+  about: `${'Self' | 'Local' | ''}SubjectAccess` | 'SelfSubjectRules',
   spec: object,
   signal: AbortSignal,
+  namespace?: string,
 ): Promise<unknown> {
-  const [apiVersion, kind] = ['authorization.k8s.io/v1', `SelfSubject${about}Review`];
+  const [apiVersion, kind] = ['authorization.k8s.io/v1', `${about}Review`];
+  const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
   const { body } = await requestJson(connection.transport, {
     method: 'POST',
-    path: `/apis/${apiVersion}/${kind.toLowerCase()}s`,
-    body: { apiVersion, kind, spec },
+    path: `/apis/${apiVersion}${scope}/${kind.toLowerCase()}s`,
+    body: { apiVersion, kind, metadata: { namespace }, spec },
     signal,
   });
   return (body as { status: unknown }).status;

@@ -8,6 +8,7 @@ export * from './look-up-once';
 export * from './lookup';
 export * from './observe';
 export * from './pods';
+export * from './rbac';
 export * from './read';
 export * from './resource';
 export { selectionKey, selectionOf, selectionsFor, type Subscription, type Watch } from './store';

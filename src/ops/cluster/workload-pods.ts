@@ -4,22 +4,25 @@ import {
   describeRef,
   Emitter,
   isKind,
+  isServing,
   JOB,
   OpsError,
   POD,
   podSelectorOf,
   qualifiedName,
   refOf,
+  sameKind,
   type Disposable,
   type KubeObject,
   type ObjectMeta,
   type OwnerReference,
   type Pod,
+  type Ref,
 } from '../model';
-import { deploymentNameOf, kindsOwnedBy, ownedAmong } from '../relations';
+import { deploymentNameOf, kindsOwnedBy, ownedAmong, workloadsOf } from '../relations';
 import type { Cluster } from './clusters';
 import type { Feed } from './feed';
-import { listObjects } from './read';
+import { listObjects, requireObject } from './read';
 import { selectionOf, type Subscription } from './store';
 import type { View } from './view';
 
@@ -148,5 +151,25 @@ export async function latestRunOf(
     cluster: cluster.alias,
     ref,
     hint: 'It has not run yet, or its runs have been cleaned up.',
+  });
+}
+
+/** A pod itself, or one of a workload's own that runs. One that is ready comes first. */
+export async function runningPodOf(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Ref> {
+  if (sameKind(ref, POD)) return ref;
+  const labelSelector = requireSelector(cluster, await requireObject(cluster, ref, signal));
+  const selection = { type: POD, namespace: ref.namespace, labelSelector };
+  const running = (await listObjects(cluster, selection, signal)).filter(
+    ({ metadata, status }) =>
+      !metadata.deletionTimestamp &&
+      status?.containerStatuses?.some(({ state }) => state?.running) &&
+      workloadsOf(metadata).some(({ kind, name }) => kind === ref.kind && name === ref.name),
+  );
+  const pod = running.find(isServing) ?? running[0];
+  if (pod) return refOf(cluster.alias, pod);
+  throw new OpsError('NotFound', `${describeRef(ref)} has no running pod.`, {
+    cluster: cluster.alias,
+    ref,
+    hint: 'Run "Describe" on it to see why.',
   });
 }

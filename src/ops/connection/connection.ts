@@ -74,6 +74,8 @@ export interface Connection {
   readonly server: string;
   /** The alias's namespace, else its context's. It changes without the connection closing. */
   readonly namespace?: string;
+  /** Absent if settings give the server or the credential, and not a kubeconfig file. */
+  readonly context?: Profile['kubeContext'];
   /** The namespaces to show. Empty means all. */
   readonly namespaces: readonly string[];
   /** Absent if it is to be discovered. It changes without the connection closing. */

@@ -137,6 +137,9 @@ export class Connections implements ConnectionProvider, Disposable {
       get namespace() {
         return opened.profile.namespace?.value;
       },
+      get context() {
+        return opened.profile.kubeContext;
+      },
       get prometheus() {
         return opened.profile.prometheus;
       },

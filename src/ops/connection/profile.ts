@@ -81,6 +81,17 @@ export interface ServerRoute {
   readonly disableHttp2?: boolean;
 }
 
+/** The context with which another program reaches an alias's server, and logs in as the alias does. */
+export interface KubeContext {
+  readonly name: string;
+  /** The value for `KUBECONFIG`. */
+  readonly files: string;
+  /** The file that has the context, if kubectl would not look there by itself. */
+  readonly ownFile?: string;
+  /** What the alias asks for on top of the context. */
+  readonly impersonation?: { readonly user?: string; readonly groups?: readonly string[] };
+}
+
 /** All that an alias resolves to, as plain data. */
 export interface Profile extends ServerRoute, Identity {
   readonly alias: string;
@@ -88,6 +99,7 @@ export interface Profile extends ServerRoute, Identity {
   readonly context?: Sourced<string>;
   /** The one of the kubeconfig's files that defines the context. */
   readonly contextFile?: string;
+  readonly kubeContext?: KubeContext;
   readonly impersonation: Impersonation;
   /** They have had their effect on `proxy`, and are kept for the report. */
   readonly proxyFields?: {

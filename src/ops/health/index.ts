@@ -34,3 +34,4 @@ export { crashedLately, probeTarget, statusesOf } from './diagnosis/containers';
 export * from './events';
 export { readinessOf } from './readiness';
 export * from './placement';
+export { volumeNamesOf } from './diagnosis/pvcs';

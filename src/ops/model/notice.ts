@@ -30,6 +30,7 @@ export type NoticeCode =
   | 'DebugCopy'
   | 'DrainWarning'
   | 'Evicts'
+  | 'HelperPod'
   | 'Hook'
   | 'NothingToDo'
   | 'PodsStay'

@@ -151,3 +151,11 @@ export function withoutServerFields(object: KubeObject): KubeObject {
   const { uid, resourceVersion, generation, creationTimestamp, managedFields, ...metadata } = whole;
   return { apiVersion, kind, metadata, ...rest };
 }
+
+/** Without the copy of itself that `kubectl apply` keeps in an annotation. */
+export function withoutLastApplied(object: KubeObject): KubeObject {
+  const { [LAST_APPLIED]: copy, ...others } = object.metadata.annotations ?? {};
+  if (copy === undefined) return object;
+  const annotations = Object.keys(others).length > 0 ? others : undefined;
+  return withValueAt(object, ['metadata', 'annotations'], annotations) as KubeObject;
+}

@@ -25,6 +25,23 @@ export function formatSelector({ matchLabels = {}, matchExpressions = [] }: Labe
   return [...equalities, ...expressions].join(',');
 }
 
+const TERMS = /(?:\([^)]*\)?|\\.|[^,])+/g;
+const LABEL_TERM =
+  /^\s*(?:!\s*(?<absent>[\w./-]+)|(?<key>[\w./-]+)(?:\s*(?<sign>!=|==?)\s*(?<value>[\w.-]*)|\s+(?<set>in|notin)\s*\((?<values>[\w.,\s-]*)\))?)\s*$/;
+
+/** Reads a label selector as kubectl takes it. Undefined if it is none. */
+export function parseSelector(text: string): LabelSelector | undefined {
+  const terms = (text.match(TERMS) ?? []).map((term) => LABEL_TERM.exec(term)?.groups);
+  if (!terms.every((term) => term !== undefined)) return undefined;
+  const matchExpressions = terms.map(({ absent, key = '', sign, value, set, values = value }) => {
+    if (absent) return { key: absent, operator: 'DoesNotExist' };
+    if (values === undefined) return { key, operator: 'Exists' };
+    const operator = sign === '!=' || set === 'notin' ? 'NotIn' : 'In';
+    return { key, operator, values: values.split(',').map((each) => each.trim()) };
+  });
+  return { matchExpressions };
+}
+
 export function matchesSelector(
   { matchLabels = {}, matchExpressions = [] }: LabelSelector,
   labels: Record<string, string> = {},
@@ -56,7 +73,7 @@ const FIELD_TERM =
 
 /** Sorts the terms of a typed selector, such as `app=web,status.phase=Failed`. */
 export function splitSelector(text: string): Selectors {
-  const terms = text.match(/(?:\([^)]*\)?|\\.|[^,])+/g) ?? [];
+  const terms = text.match(TERMS) ?? [];
   const fields = terms.filter((term) => FIELD_TERM.test(term));
   const labels = terms.filter((term) => !FIELD_TERM.test(term));
   return {

@@ -9,6 +9,7 @@ import {
   type Pod,
   type Ref,
 } from '../model';
+import { HELD_CONTAINER } from './helper-pod';
 import type { Plan } from './plan';
 import { writeStage } from './stage';
 
@@ -35,10 +36,7 @@ export async function planDebug(
   const container = {
     name,
     image: options.image,
-    // It ends when the first client to attach has gone. Shells run beside it.
-    command: ['sh', '-c', 'read -r line || true'],
-    stdin: true,
-    stdinOnce: true,
+    ...HELD_CONTAINER,
     // A container that keeps crashing has no processes to share.
     targetContainerName: containerStatus(pod, targetName)?.state?.running && target?.name,
     securityContext: restrictionsOf(pod, targetName),

@@ -7,6 +7,7 @@ import {
   FIELD_MANAGER,
   POD,
   refOf,
+  type KubeObject,
   type Notice,
   type Outcome,
   type PodSpec,
@@ -20,6 +21,17 @@ const HELPER_LABEL = 'kubeops/helper';
 const LIFETIME_HOURS = 4;
 /** With its suffix, a name must still be a host's name. */
 const LONGEST_STEM = 57;
+
+/** A container that ends when the first client to attach has gone. What is run there runs beside that. */
+export const HELD_CONTAINER = {
+  command: ['sh', '-c', 'read -r line || true'],
+  stdin: true,
+  stdinOnce: true,
+};
+
+export function isHelperPod({ metadata }: KubeObject): boolean {
+  return metadata.labels?.[HELPER_LABEL] !== undefined;
+}
 
 export interface HelperPodRequest {
   readonly verb: string;

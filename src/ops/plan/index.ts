@@ -22,3 +22,5 @@ export * from './objects';
 export * from './debug';
 export * from './debug-copy';
 export * from './helper-pod';
+export * from './node-shell';
+export * from './volume-browser';

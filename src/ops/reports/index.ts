@@ -4,3 +4,4 @@ export type { Block, Meter, PageAction, Phrase, Section, Text, Tone, Value } fro
 export { sectionsAsText } from './text';
 export { readHandOver } from './hand-over';
 export { handOverAsMarkdown } from './hand-over-markdown';
+export { grantSections, holderSections } from './permissions';

@@ -5,7 +5,7 @@ export { copyTo } from './copy/upload';
 export * from './exec/debug';
 export { accessContainer, type ContainerAccess, type RemoteProcess } from './exec/process';
 export { argvOf, exec, type ExecResult } from './exec/run';
-export { findShell, noShell, startShell } from './exec/shell';
+export { findShell, NODE_SHELL, noShell, startShell } from './exec/shell';
 export { freePortNear } from './forward/listen';
 export { PortForward } from './forward/port-forward';
 export { tcpPortsOf, type Port } from './forward/route';

@@ -16,6 +16,7 @@ import type { Services } from '../../editor/window/services';
 import { EarlierRuns, linesInRange } from './earlier-runs';
 import { Excerpts } from './excerpts';
 import { exportLog } from './export';
+import { logsAsKubectl } from './kubectl';
 import { FilteredLog } from './filtered-log';
 import { Matcher } from './matcher';
 import { LogReader } from './reader';
@@ -31,6 +32,7 @@ const DRAW_EVERY_MS = { usual: 125, flood: 250 };
 
 export const LOGS: PanelKind<LogRequest> = {
   page: 'logs',
+  asKubectl: logsAsKubectl,
   describe: (request) => ({
     title: `Logs: ${logTitleOf(request)}`,
     subject: descriptionOf(request),

@@ -3,7 +3,7 @@ import type { Heading } from '../../../webview/shared/protocol';
 import { showError } from '../../editor/ui/notify';
 import { clusterLabel } from '../../editor/ui/text';
 import type { Services } from '../../editor/window/services';
-import { listSome } from '../../ops';
+import { listSome, type Cluster, type KubectlCall } from '../../ops';
 import { pageHtml } from './page';
 
 /** What a panel shows, as plain JSON. The editor stores it with the tab. */
@@ -26,6 +26,10 @@ export interface Presenter {
   dispose(): void;
 }
 
+export interface PanelCommand extends KubectlCall {
+  readonly cluster: Cluster;
+}
+
 export interface PanelKind<Request extends PanelRequest> {
   /** The page's folder in `webview/`. */
   readonly page: string;
@@ -34,6 +38,8 @@ export interface PanelKind<Request extends PanelRequest> {
   /** For the tab, and for the end of the status line. The cluster is added to both. */
   describe(request: Request): { title: string; subject: string };
   present(services: Services, panel: Panel<Request>): Presenter;
+  /** The commands that together show the same. */
+  asKubectl?(services: Services, request: Request, signal: AbortSignal): Promise<PanelCommand[]>;
 }
 
 /** One tab: its page, its presenter, and the label that says which cluster it shows. */

@@ -9,6 +9,10 @@ export class Panels implements vscode.Disposable {
 
   constructor(private readonly services: Services) {}
 
+  get inFront(): Panel<PanelRequest> | undefined {
+    return [...this.#open].find(({ tab }) => tab.active);
+  }
+
   show<Request extends PanelRequest>(kind: PanelKind<Request>, request: Request): void {
     const open = [...this.#open].find(
       (each) =>

@@ -9,6 +9,7 @@ import { PageRows } from '../panels/page-rows';
 import type { Panel, PanelKind, Presenter } from '../panels/panel';
 import { chooseClusters, chooseColumns, chooseNamespaces } from './choices';
 import { CommandLine } from './command-line';
+import { tableAsKubectl } from './kubectl';
 import { describeTable, onClusters, tableBelow, titleOf, type TableRequest } from './request';
 import { Sheet } from './sheet';
 
@@ -18,6 +19,7 @@ export const TABLE: PanelKind<TableRequest> = {
   page: 'table',
   describe: (request) => ({ title: describeTable(request), subject: describeTable(request) }),
   present: (services, panel) => new TablePresenter(services, panel),
+  asKubectl: tableAsKubectl,
 };
 
 interface Place {

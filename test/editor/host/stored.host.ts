@@ -1,6 +1,7 @@
 // What a release stored must open in every later release. Add fixtures, and never change one.
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
+import { requireConsent } from '../../../src/editor/actions/consent';
 import { AgentActivity } from '../../../src/editor/agents/activity';
 import { AgentConsents } from '../../../src/editor/agents/consent';
 import { Applications } from '../../../src/editor/applications/applications';
@@ -13,8 +14,10 @@ import { FileTargets } from '../../../src/editor/manifests/targets';
 import { TemplateVariables } from '../../../src/editor/manifests/variables';
 import { FavouriteNamespaces } from '../../../src/editor/connection/namespaces';
 import { Forwards } from '../../../src/editor/pods/forwards';
+import { answersTo, commandHistory } from '../../../src/editor/ui/answers';
 import { cancelled } from '../../../src/ops';
 import { chosenColumns } from '../../../src/pages/table/columns';
+import answers from '../../fixtures/answers-1.json';
 import forwards from '../../fixtures/forwards-1.json';
 import stored from '../../fixtures/stored-1.json';
 import later from '../../fixtures/stored-2.json';
@@ -120,4 +123,15 @@ test('what agents were allowed, and what they did', async () => {
   ]);
   const [cutOff, done] = ofAgents.workspaceState['agentCalls.v1'];
   assert.deepEqual(new AgentActivity(reading).calls, [{ ...cutOff, outcome: 'Interrupted' }, done]);
+});
+
+test("earlier answers and commands, and consent to a workspace's action", async () => {
+  const reading = {
+    context: { workspaceState: holding(answers.workspaceState), secrets: holding(answers.secrets) },
+  };
+  const texts = ({ earlier }) => earlier.map(({ text }) => text);
+  assert.deepEqual(texts(answersTo(reading, 'namespace', 'dev')), ['shop', 'billing']);
+  assert.deepEqual(texts(await commandHistory(reading)), ['df -h']);
+  const action = { name: 'Tree', written: { local: ['tree'] }, isFromWorkspace: true };
+  await assert.doesNotReject(requireConsent(reading, action));
 });

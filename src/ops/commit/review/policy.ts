@@ -8,6 +8,7 @@ const ACCESS_PHRASES: Record<Access, string> = {
   exec: 'Run commands in',
   copy: 'Copy files to or from',
   files: 'Open the files of',
+  localProgram: 'Run a local program on',
   portForward: 'Forward a port to',
 };
 

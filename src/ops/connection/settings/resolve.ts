@@ -10,6 +10,7 @@ import {
   type FileOrText,
   type Identity,
   type Impersonation,
+  type KubeContext,
   type Profile,
   type ServerRoute,
   type Sourced,
@@ -33,6 +34,7 @@ export async function resolveProfile(
     kubeconfig: destination.kubeconfig,
     context: destination.context,
     contextFile: entries?.context.file,
+    kubeContext: credentialLayer(layers) ? undefined : kubeContextOf(destination),
     ...routeOf(destination, host),
     ...((await givenIdentity(alias, layers, destination, host)) ??
       inheritedIdentity(layers, destination, host)),
@@ -44,6 +46,19 @@ export async function resolveProfile(
       (await podNamespace(destination, host)),
     namespaces: fields.namespaces,
     prometheus: fields.prometheus,
+  };
+}
+
+function kubeContextOf(destination: ServerSettings): KubeContext | undefined {
+  const { fields, entries, kubeconfig, context } = destination;
+  const file = entries?.context.file;
+  if (!file || !kubeconfig || !context || fields.host) return undefined;
+  const [user, groups] = [fields.impersonateUser?.value, fields.impersonateGroups?.value];
+  return {
+    name: context.value,
+    files: kubeconfig.value,
+    ownFile: fields.kubeconfig && file,
+    impersonation: (user ?? groups) ? { user, groups } : undefined,
   };
 }
 

@@ -2,10 +2,20 @@ import { PVC, STORAGE_CLASS, type PersistentVolumeClaim, type Pod } from '../../
 import { awaitsPod } from '../events';
 import { type Finding, type DiagnosisContext } from './finding';
 
-export function pvcNamesOf({ metadata, spec }: Pod): string[] {
-  return (spec?.volumes ?? []).flatMap(({ name, ephemeral, persistentVolumeClaim }) =>
-    ephemeral ? `${metadata.name}-${name}` : (persistentVolumeClaim?.claimName ?? []),
-  );
+function claimsOf({ metadata, spec }: Pod): { volume: string; claim: string }[] {
+  return (spec?.volumes ?? []).flatMap(({ name: volume, ephemeral, persistentVolumeClaim }) => {
+    const claim = ephemeral ? `${metadata.name}-${volume}` : persistentVolumeClaim?.claimName;
+    return claim === undefined ? [] : { volume, claim };
+  });
+}
+
+export function pvcNamesOf(pod: Pod): string[] {
+  return claimsOf(pod).map(({ claim }) => claim);
+}
+
+/** The names of the pod's volumes that are this PVC. */
+export function volumeNamesOf(pod: Pod, pvc: string): string[] {
+  return claimsOf(pod).flatMap(({ volume, claim }) => (claim === pvc ? volume : []));
 }
 
 /** The PVCs that keep a pod from being scheduled. */

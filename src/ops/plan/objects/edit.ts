@@ -5,9 +5,12 @@ import {
   describeRef,
   isRecord,
   isSecret,
+  LAST_APPLIED,
   listSome,
   OpsError,
+  valueAt,
   withoutServerFields,
+  withValueAt,
   type KubeObject,
   type Notice,
   type Ref,
@@ -44,7 +47,7 @@ export async function planEdit(
   const current = object.metadata.resourceVersion === live.metadata.resourceVersion;
   const base = versions.base ?? versions.overruled ?? (current ? live : undefined);
   if (!base) throw unknownBase(ref);
-  const mine = isSecret(ref) ? restoreSecret(object, base, live) : object;
+  const mine = withLastAppliedOf(base, isSecret(ref) ? restoreSecret(object, base, live) : object);
   return planMerge(
     cluster,
     ref,
@@ -52,6 +55,14 @@ export async function planEdit(
     { title: `Save ${describeRef(ref)}`, notices: [] },
     signal,
   );
+}
+
+/** A live document leaves that annotation out, so its absence is no edit. */
+function withLastAppliedOf(base: KubeObject, edited: KubeObject): KubeObject {
+  // The server names the fault of annotations that are no map.
+  if (!isRecord(edited.metadata.annotations ?? {})) return edited;
+  const path = ['metadata', 'annotations', LAST_APPLIED];
+  return withValueAt(edited, path, valueAt(edited, path) ?? valueAt(base, path)) as KubeObject;
 }
 
 /** Writes one key of a Secret or ConfigMap. */

@@ -1,25 +1,21 @@
-import { describeUnread, Lookup, namedAs, type Named } from '../../cluster';
 import {
-  CLUSTER_ROLE,
+  describeUnread,
+  Lookup,
+  namedAs,
+  roleOf,
+  standsFor,
+  subjectsOf,
+  userNameOf,
+} from '../../cluster';
+import {
   CLUSTER_ROLE_BINDING,
-  ROLE,
   ROLE_BINDING,
   SERVICE_ACCOUNT,
   type KubeObject,
   type Role,
   type RoleBinding,
 } from '../../model';
-import {
-  dim,
-  fields,
-  link,
-  note,
-  otherFields,
-  section,
-  someRows,
-  table,
-  type ReportCell,
-} from '../layout';
+import { dim, fields, link, note, otherFields, section, someRows, table } from '../layout';
 import type { Section } from '../sections';
 
 const RULE_COLUMNS = ['Resources', 'Names', 'Verbs'];
@@ -27,7 +23,7 @@ const MOST_RULES = 300;
 
 export function roleDetails(role: KubeObject): Section[] {
   const { aggregationRule } = role as Role;
-  const rows = ruleRows(role);
+  const rows = ruleRows((role as Role).rules);
   return section('Rules', [
     ...fields(otherFields({ aggregationRule })),
     ...(rows.length > 0 ? table(RULE_COLUMNS, rows) : note('None')),
@@ -61,7 +57,9 @@ export function serviceAccountDetails(account: KubeObject, outer: Lookup): Secti
     .flatMap((binding) => {
       const named = roleOf(binding);
       const role = lookup.get(named);
-      const rules = role ? ruleRows(role) : [[dim(role === null ? 'no such role' : 'not read')]];
+      const rules = role
+        ? ruleRows((role as Role).rules)
+        : [[dim(role === null ? 'no such role' : 'not read')]];
       return rules.map(([resources, names, verbs]) => [
         resources,
         names,
@@ -83,21 +81,15 @@ export function serviceAccountDetails(account: KubeObject, outer: Lookup): Secti
   ];
 }
 
-function binds({ metadata, subjects = [] }: RoleBinding, account: KubeObject): boolean {
-  const { name: own, namespace: home = '' } = account.metadata;
-  return subjects.some(({ kind, name, namespace = metadata.namespace }) => {
-    if (kind === 'Group') return name === `system:serviceaccounts:${home}`;
-    if (kind === 'User') return name === `system:serviceaccount:${home}:${own}`;
-    return name === own && namespace === home;
-  });
+/** Leaves out what every user or every ServiceAccount is given. */
+function binds(binding: RoleBinding, { kind, metadata: { name, namespace } }: KubeObject): boolean {
+  const user = userNameOf({ kind, name, namespace });
+  const groups = [`system:serviceaccounts:${namespace ?? ''}`];
+  return subjectsOf(binding).some((subject) => standsFor(subject, { user, groups }));
 }
 
-function roleOf({ metadata: { namespace }, roleRef: { kind, name } }: RoleBinding): Named {
-  return kind === ROLE.kind ? { ...ROLE, namespace, name } : { ...CLUSTER_ROLE, name };
-}
-
-function ruleRows(role: KubeObject): ReportCell[][] {
-  return ((role as Role).rules ?? []).map((rule) => {
+export function ruleRows(rules: Role['rules']): string[][] {
+  return (rules ?? []).map((rule) => {
     const { apiGroups = [], resources = [], nonResourceURLs = [], resourceNames = [] } = rule;
     const qualified = apiGroups.flatMap((group) =>
       resources.map((resource) => (group ? `${resource}.${group}` : resource)),

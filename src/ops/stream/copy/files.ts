@@ -56,6 +56,52 @@ cat > "$copy"
 alike() { [ "$(stat -c '%d %u %g %a %h' "$copy")" = "$(stat -c '%d %u %g %a %h' "$file")" ]; }
 { alike && mv -f "$copy" "$file"; } 2>/dev/null || cat "$copy" > "$file"`;
 
+/** A container without these tools gives nothing, which is no failure. */
+const SIZES = `cd "$1" && find . -mindepth 1 -maxdepth 1 -exec stat -c '%s %Y %n/' {} + 2>/dev/null; true`;
+const USAGE = 'df -Pk "$1" 2>/dev/null; true';
+
+/** In bytes. What is reserved for root counts as neither. */
+export interface FileSystemUsage {
+  readonly used: number;
+  readonly available: number;
+}
+
+export async function readFileSystemUsage(
+  entry: ContainerAccess,
+  path: string,
+  signal: AbortSignal,
+): Promise<FileSystemUsage | undefined> {
+  const script = { purpose: 'measure', source: USAGE, needs: 'printf' };
+  const output = await outputOf(entry, script, path, signal);
+  const [, used, available] = / \d+ +(\d+) +(\d+) +\d+% /.exec(output.toString()) ?? [];
+  return used ? { used: 1024 * Number(used), available: 1024 * Number(available) } : undefined;
+}
+
+/** Of a folder's entries, by name. */
+export async function readFileSizes(
+  entry: ContainerAccess,
+  folder: string,
+  signal: AbortSignal,
+): Promise<Map<string, Pick<RemoteStat, 'size' | 'modified'>>> {
+  const script = { purpose: 'list', source: SIZES, needs: 'printf' };
+  const output = await outputOf(entry, script, folder, signal);
+  return new Map(
+    [...output.toString().matchAll(/(\d+) (\d+) \.\/([^/]+)\//g)].map(
+      ([, size, seconds, name = '']) => [
+        name,
+        { size: Number(size), modified: 1000 * Number(seconds) },
+      ],
+    ),
+  );
+}
+
+/** Folders first, and `2` before `10`. */
+export function inListingOrder(files: readonly RemoteFile[]): RemoteFile[] {
+  const { compare } = new Intl.Collator(undefined, { numeric: true });
+  const rank = ({ kind }: RemoteFile) => Number(kind !== 'folder');
+  return files.toSorted((a, b) => rank(a) - rank(b) || compare(a.name, b.name));
+}
+
 export async function listRemoteFiles(
   entry: ContainerAccess,
   folder: string,

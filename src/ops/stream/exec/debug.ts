@@ -43,6 +43,11 @@ export async function awaitRunning(
   );
 }
 
+/** Keeps the input of a container open that ends with it. Closing it, or the window, ends the container. */
+export function holdContainer(entry: ContainerAccess, signal: AbortSignal): Promise<RemoteProcess> {
+  return startProcess(entry, { stdin: 'interactive' }, signal);
+}
+
 /**
  * A shell in a debug container, whose own process only waits for the end of its input. That input
  * is held open beside the shell, so the container ends with the shell, its terminal or the window.
@@ -50,11 +55,12 @@ export async function awaitRunning(
 export async function startDebugShell(
   entry: ContainerAccess,
   signal: AbortSignal,
+  command: readonly string[] = SH,
 ): Promise<RemoteProcess> {
-  const lifeline = await startProcess(entry, { stdin: 'interactive' }, signal);
+  const lifeline = await holdContainer(entry, signal);
   const release = () => lifeline.close();
   try {
-    const shell = await startShell(entry, SH, signal);
+    const shell = await startShell(entry, command, signal);
     shell.exitCode.then(release, release);
     return shell;
   } catch (error) {

@@ -21,6 +21,15 @@ export const SH = [
   `printf '\\033]7447;%s\\007' $$; export LANG="\${LANG:-C.UTF-8}"; command -v bash >/dev/null && exec bash; exec /bin/sh`,
 ];
 
+/** The node's own shell, for a container that has the node's root at `/host`. Some nodes have none. */
+export const NODE_SHELL = [
+  '/bin/sh',
+  '-c',
+  `chroot /host /bin/sh -c exit 2>/dev/null && exec chroot /host "$@"; echo "The node's own shell cannot be started. Its files are in /host."; cd /host; exec "$@"`,
+  'sh',
+  ...SH,
+];
+
 const SHELLS = [
   { probe: ['/bin/sh', '-c', 'exit'], command: SH },
   { probe: ['bash', '-c', 'exit'], command: ['bash'] },
@@ -65,7 +74,7 @@ export async function startShell(
   signal: AbortSignal,
 ): Promise<RemoteProcess> {
   const shell = await startProcess(entry, { command, stdin: 'interactive', tty: true }, signal);
-  if (command !== SH) return shell;
+  if (command !== SH && command !== NODE_SHELL) return shell;
   let pid: string | undefined;
   shell.stdout.pause().on('data', (output: Buffer | string) => {
     pid ??= PID_ANNOUNCEMENT.exec(output.toString())?.[1];
