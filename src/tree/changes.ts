@@ -5,12 +5,14 @@ import { clusterLabel } from '../editor/ui/text';
 import {
   age,
   canUndo,
+  count,
   describeOutcome,
   describeRef,
   isChanging,
   LatestQueue,
   toOpsError,
   type JournalEntry,
+  type OpsError,
   type Origin,
   type PastChange,
   type Protection,
@@ -65,7 +67,7 @@ function entriesBranch(services: Services, changed: () => void): Branch {
   let nodes: (() => TreeNode[]) | undefined;
   const read = async () => {
     const result = await services.journal.entries().catch(toOpsError);
-    const unread = services.journal.unreadable.slice(0, 1).map(({ error }) => errorNode(error));
+    const unread = unreadableNodes(services.journal.unreadable.map(({ error }) => error));
     const aliases = await connections.aliases().catch(() => []);
     const levelOf = ({ server }: JournalEntry) =>
       aliases.find((each) => each.server === server)?.protection ?? 'none';
@@ -85,6 +87,12 @@ function entriesBranch(services: Services, changed: () => void): Branch {
     services.onDidChangeClusters(() => readings.run(read)),
     { dispose: () => clearInterval(ageing) },
   );
+}
+
+/** One row stands for them all, with the newest one's reason. */
+function unreadableNodes(errors: readonly OpsError[]): TreeNode[] {
+  const label = `${count(errors.length, 'change')} cannot be read`;
+  return errors.slice(0, 1).map((error) => ({ ...errorNode(error), label }));
 }
 
 function entryNode(services: Services, entry: JournalEntry, protection: Protection): TreeNode {

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { loadAreas } from '../../scripts/generate/load';
@@ -122,6 +124,21 @@ describe('the Changes view', () => {
       'data.mode (by kubectl-patch)',
     );
     expect((await editor.documents.diff()).modified).toContain('mode: theirs');
+  });
+
+  test('says that a file cannot be read, and lists the other changes', async ({
+    onTestFinished,
+  }) => {
+    // Linux locks no file, but a folder cannot be read as one either.
+    const journal = join(editor.home, 'data/User/globalStorage/kubeops.kubeops/journal');
+    const unreadable = join(journal, `${Date.now()}-${randomUUID()}.jsonl`);
+    mkdirSync(unreadable, { recursive: true });
+    onTestFinished(() => rmSync(unreadable, { recursive: true }));
+    await setMode('fast');
+    await eventually(async () =>
+      expect((await changes.read(row)).description).toContain('configured'),
+    );
+    expect((await changes.read(['1 change cannot be read'])).description).toContain(unreadable);
   });
 
   test('is empty after Clear Journal, and stays so while the journal is off', async () => {
