@@ -121,6 +121,9 @@ interface Commands {
   openForward: { localPort?: number };
   copyForwardAddress: { localPort?: number };
   stopForward: { localPort?: number };
+  environment: { name?: string; container?: string; reveal?: boolean };
+  revealEnvironment: { name?: string; container?: string; reveal?: boolean };
+  copyEnvironment: { name?: string; container?: string; reveal?: boolean };
   debugCopy: { name?: string; container?: string; command?: string | ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
   checkDrift: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   removeField: { name?: string; steps?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };

@@ -125,6 +125,8 @@ export {
   type PageAction,
   type Section,
   type Value,
+  environmentTitle,
+  type EnvironmentView,
 } from './reports';
 
 export {
@@ -171,6 +173,15 @@ export {
   type RemoteFile,
   type RemoteProcess,
 } from './stream';
+
+export {
+  asEnvFile,
+  readContainerEnvironment,
+  readRunningValues,
+  showEnvironment,
+  type ContainerEnvironment,
+  type RunningValues,
+} from './develop';
 
 export {
   changesOf,
@@ -389,6 +400,7 @@ export {
   type MapBox,
   type Member,
   type OwnChange,
+  withoutPodSecrets,
   type Revision,
   type TimelineEntry,
   type TimelineGroup,
@@ -691,4 +703,5 @@ export {
   type TypeRef,
   type Usage,
   writtenPath,
+  podSpecOf,
 } from './model';

@@ -2,16 +2,18 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { answerOf } from '../../src/commands/agents/answer';
 import {
   commitMasked,
+  diagnoseAndTrace,
   planPatch,
   readInput,
   readMaskedLog,
   refOf,
   inlineSourcesOf,
+  withoutPodSecrets,
 } from '../../src/ops';
 import { resolveManifests } from '../../src/ops/manifest';
 import { planApply } from '../../src/ops/plan';
-import { configMap, deployment, kubectl, secret, useNamespace } from '../support';
-import { committer, signal, useCluster } from '../support/ops';
+import { configMap, deployment, kubectl, limitedUser, pod, secret, useNamespace } from '../support';
+import { clusterFor, committer, signal, useCluster } from '../support/ops';
 import { leakedIn, plantCredentials } from '../support/planted-credentials';
 
 const ns = useNamespace('masks');
@@ -66,6 +68,40 @@ test('a diff and a log show no credential', async () => {
   await expect.poll(async () => (await read({})).text).toContain('ready to serve');
   for (let tailLines = 1; tailLines < log.split('\n').length; tailLines++)
     expect(leakedIn((await read({ tailLines, timestamps: true })).text, planted)).toEqual([]);
+});
+
+describe("a bare value of a pod's Secret", () => {
+  const BARE = 'made up lantern 42';
+  const blurter = pod('blurter', {
+    script: 'echo "using $WORD for the login"; echo password=made-up-other; exit 3',
+    container: { envFrom: [{ secretRef: { name: 'words' } }] },
+    spec: { restartPolicy: 'Never' },
+  });
+  beforeAll(async () => {
+    await ns.kubectl.create([secret('words', { WORD: BARE, FIELD: 'password' }), blurter]);
+    await ns.kubectl('wait', 'pod/blurter', '--for=jsonpath={.status.phase}=Failed');
+  });
+
+  test('is masked in its log and in its diagnosis', async () => {
+    expect(await ns.kubectl('logs', 'blurter')).toContain(BARE);
+    const log = await readMaskedLog(held.cluster, refTo(blurter), {}, signal);
+    expect(log).toMatchObject({ isMasked: true, lacksSecrets: false });
+    const diagnosis = await diagnoseAndTrace(held.cluster, refTo(blurter), signal);
+    const masked = await withoutPodSecrets(held.cluster, diagnosis, () => [], signal);
+    for (const text of [log.text, JSON.stringify(masked)]) {
+      expect(text).toContain('using *** for the login');
+      expect(text).not.toMatch(/lantern|made-up-other/);
+    }
+  });
+
+  test('is said to be unknown for someone who may not read the Secret', async (context) => {
+    const rules = [{ resources: ['pods', 'pods/log'], verbs: ['get'] }];
+    const { kubeconfig } = await limitedUser(ns.name, rules);
+    const cluster = await clusterFor(context, { kubeconfig });
+    const log = await readMaskedLog(cluster, refTo(blurter), {}, signal);
+    expect(log.lacksSecrets).toBe(true);
+    expect(log.text).toContain('password=***');
+  });
 });
 
 describe('a mask', () => {

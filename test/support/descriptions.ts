@@ -2,12 +2,12 @@ import { Describer, descriptionAsText, Throttler } from '../../src/ops';
 import { signal } from './ops';
 
 /** Follows an object as its page does. `latest()` is the description, and `text()` what Copy as Text gives. */
-export function openDescription(cluster, ref) {
+export function openDescription(cluster, ref, choices = {}) {
   let latest;
   let isVisible = true;
   const subject = { cluster: cluster.alias, ...ref };
   const draws = new Throttler(() => {
-    if (isVisible) latest = describer.describe(subject) ?? latest;
+    if (isVisible) latest = describer.describe(subject, choices) ?? latest;
   }, 50);
   const draw = () => draws.request();
   const history = { forward: async () => undefined, ownChanges: async () => [] };

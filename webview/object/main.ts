@@ -31,6 +31,7 @@ const view = new SectionsView(drawChart);
 const scrollPositions = new Map<number, number>();
 let visit: number | undefined;
 let soughtPosition: number | undefined;
+let found: number | undefined;
 
 function draw(sheet: ObjectSheet): void {
   const { name, health } = sheet;
@@ -46,6 +47,10 @@ function draw(sheet: ObjectSheet): void {
   forward.toggleAttribute('disabled', !sheet.canGoForward);
   notice.say(sheet.problem);
   view.show(sheet.sections);
+  if (sheet.sought && sheet.sought.id !== found && view.bringIntoSight(sheet.sought.title)) {
+    found = sheet.sought.id;
+    soughtPosition = undefined;
+  }
   if (soughtPosition === undefined) return;
   view.element.scrollTop = soughtPosition;
   if (view.element.scrollTop >= soughtPosition - 1) soughtPosition = undefined;

@@ -16,6 +16,8 @@ export interface ObjectSheet {
   /** Why the page is not live. */
   readonly problem?: string;
   readonly sections: readonly Section[];
+  /** The section that was last asked for, which the page brings into sight once for each `id`. */
+  readonly sought?: { readonly title: string; readonly id: number };
 }
 
 export type ToPage = ObjectSheet | RowMenu;

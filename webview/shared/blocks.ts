@@ -77,11 +77,11 @@ function drawCell(value: Value): HTMLElement {
   return cell;
 }
 
-function drawNote({ text, tone, evidence = [], actions = [] }: Of<'note'>): HTMLElement {
+function drawNote({ text, tone, evidence = [], actions = [], isQuiet }: Of<'note'>): HTMLElement {
   const words = element('div', '', element('p', '', ...drawValue(text)));
   if (evidence.length > 0) words.append(element('pre', 'evidence', evidence.join('\n')));
   if (actions.length > 0) {
-    const buttons = actions.map((action, index) => actionButton(action, index === 0));
+    const buttons = actions.map((action, index) => actionButton(action, index === 0 && !isQuiet));
     words.append(element('div', 'buttons', ...buttons));
   }
   return !tone || tone === 'dim'

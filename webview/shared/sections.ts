@@ -50,6 +50,16 @@ export class SectionsView {
     }
   }
 
+  /** Unfolds a section and scrolls to it. False if the page does not have it yet. */
+  bringIntoSight(title: string): boolean {
+    const index = this.#sections.findIndex((section) => section.title === title);
+    if (index < 0) return false;
+    this.#folds.set(title, false);
+    this.show(this.#sections);
+    this.element.children[index]?.scrollIntoView();
+    return true;
+  }
+
   #drawSection(
     { title, count, blocks, isFolded = false, isCompact }: Section,
     draw: (block: Block, place: string) => HTMLElement,

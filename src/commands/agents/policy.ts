@@ -1,6 +1,7 @@
 // What an agent may do and see, where that is less than what the user may.
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { AGENT_ACCESS, agentAccess, isWithinAccess } from '../../editor/agents/access';
 import { describeAgent, type Agent } from '../../editor/agents/agent';
@@ -23,10 +24,14 @@ import {
   refOf,
   sameKind,
   stringifyJson,
+  withoutPodSecrets,
   type Cluster,
 } from '../../ops';
 import type { CallPolicy, Invocation } from '../framework';
 import type { Tool } from './tools';
+
+const SECRETS_UNREAD =
+  "The pod's Secrets could not be read, so only credentials with a telling name or shape are masked.";
 
 interface ToolCallHooks {
   readonly onGap: (gap: string) => void;
@@ -57,9 +62,20 @@ export function agentPolicy(
         ? ref
         : refOf(cluster.alias, await logPodOf(cluster, ref, reading));
       if (pod !== ref) onGap(`This is the log of pod ${pod.name} alone.`);
-      const { text, isMasked } = await readMaskedLog(cluster, pod, query, reading);
-      if (isMasked) onGap(MASKED);
-      return text;
+      const log = await readMaskedLog(cluster, pod, query, reading);
+      if (log.isMasked) onGap(MASKED);
+      if (log.isCut) onGap('Only the end of the log was kept.');
+      if (log.lacksSecrets) onGap(SECRETS_UNREAD);
+      return log.text;
+    },
+    async concealDiagnosis(cluster, diagnosis) {
+      const keep = (evidence: string[]) => {
+        onGap(SECRETS_UNREAD);
+        return evidence;
+      };
+      const concealed = await withoutPodSecrets(cluster, diagnosis, keep, signal);
+      if (!isDeepStrictEqual(concealed, diagnosis)) onGap(MASKED);
+      return concealed;
     },
     async concealRelease(cluster, record) {
       const concealed = await concealedParts(cluster, record, signal);

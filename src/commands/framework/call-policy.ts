@@ -3,6 +3,7 @@ import {
   type ReviewPrompt,
   type Cluster,
   type CommitOptions,
+  type Diagnosis,
   type Outcome,
   type Plan,
   type ReleaseRecord,
@@ -19,6 +20,8 @@ export interface CallPolicy {
   admitCluster?(cluster: Cluster): Promise<void>;
   admitPatch?(patch: unknown): void;
   readonly readLog: typeof readLog;
+  /** What is shown in place of a diagnosis, whose evidence quotes logs. */
+  concealDiagnosis?(cluster: Cluster, diagnosis: Diagnosis): Promise<Diagnosis>;
   /** What of a release's values and notes is shown in place of the real ones. */
   concealRelease?(
     cluster: Cluster,

@@ -44,7 +44,10 @@ export const diagnoseCommand = command({
     ...onRows({ kinds: [SERVICE], notState: 'unready', section: 'inspect', order: 2 }),
   ],
   params: { target },
-  run: ({ target: { cluster, ref } }, { signal }) => diagnoseAndTrace(cluster, ref, signal),
+  run: async ({ target: { cluster, ref } }, { policy, signal }) => {
+    const diagnosis = await diagnoseAndTrace(cluster, ref, signal);
+    return (await policy.concealDiagnosis?.(cluster, diagnosis)) ?? diagnosis;
+  },
   interact: ({ target: { cluster, ref } }, { services, rows, isByKeyboard }) => {
     // A click in Needs Attention leaves the focus on the row, for its keys and the next row.
     const preserveFocus = rows.length > 0 && !isByKeyboard;

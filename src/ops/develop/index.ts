@@ -1,1 +1,13 @@
+export { hasChanged, type ComparedVariable } from './env/compare';
+export { dataWritesOf, keysWrittenSince, type DataWrite } from './env/data-writes';
+export { asEnvFile } from './env/env-file';
+export {
+  containerEnvironmentOf,
+  readContainerEnvironment,
+  showEnvironment,
+  showVariable,
+  type ContainerEnvironment,
+} from './env/environment';
 export { expandReferences } from './env/expand';
+export { readRunningValues, type RunningValues } from './env/running';
+export { podSubjectOf } from './env/subject';

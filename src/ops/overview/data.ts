@@ -1,9 +1,9 @@
 // What is kept of ConfigMaps and Secrets: names and dates, and never a value.
 import { tableReader, type Item } from '../cluster';
+import { dataWritesOf, type DataWrite } from '../develop';
 import { viewKeeping } from '../metrics';
 import {
   certificatesIn,
-  isRecord,
   sameKind,
   SECRET,
   type Certificate,
@@ -30,8 +30,7 @@ export function summariseTls(secret: Secret): TlsSummary {
 }
 
 export interface DataSummary extends Item {
-  /** When each field manager last wrote, and the keys that it holds. */
-  readonly writes: readonly { readonly time: string; readonly keys: readonly string[] }[];
+  readonly writes: readonly DataWrite[];
 }
 
 /** It asks the server for metadata alone. Helm's records are many, and no pod uses one. */
@@ -48,13 +47,6 @@ export function dataSource(type: TypeRef): Source<DataSummary> {
 }
 
 export function summariseData({ metadata }: KubeObject): DataSummary {
-  const { name, namespace, managedFields = [] } = metadata;
-  const writes = managedFields.flatMap(({ time, fieldsV1 = {} }) => {
-    const keys = ['f:data', 'f:binaryData', 'f:stringData']
-      .map((field) => fieldsV1[field])
-      .flatMap((held) => (isRecord(held) ? Object.keys(held) : []))
-      .flatMap((step) => (step.startsWith('f:') ? step.slice(2) : []));
-    return time && keys.length > 0 ? { time, keys } : [];
-  });
-  return { metadata: { name, namespace }, writes };
+  const { name, namespace } = metadata;
+  return { metadata: { name, namespace }, writes: dataWritesOf(metadata) };
 }

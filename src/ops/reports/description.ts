@@ -19,6 +19,7 @@ import {
 import { LiveBackground, type FindRemedies } from './background';
 import { conditionsSection, metadataSection, ownerLink, relationSections } from './common';
 import { detailsOf, hasOwnDetails } from './details';
+import type { EnvironmentViews } from './environment';
 import { eventsSection } from './events';
 import { historySection, USUAL_SPAN_SECONDS } from './history';
 import { fields, healthPhrase, link, note, notLive, refusalOf, section } from './layout';
@@ -40,6 +41,12 @@ export interface Description {
   /** Why this may be out of date. */
   readonly notLive?: string;
   readonly sections: readonly Section[];
+}
+
+/** What the reader has chosen on the page. */
+interface PageChoices {
+  readonly historySeconds?: number;
+  readonly environments?: EnvironmentViews;
 }
 
 /** Ages move on, and a finding's grace ends, without any change on the cluster. */
@@ -69,13 +76,13 @@ export class Describer implements Disposable {
   ) {}
 
   /** Undefined if there is nothing new to show yet. A first description comes part by part, and later ones whole. */
-  describe(ref: Ref, historySeconds = USUAL_SPAN_SECONDS): Description | undefined {
+  describe(ref: Ref, choices: PageChoices = {}): Description | undefined {
     const subject = this.#turnTo(ref);
     this.#live ??= new LiveLookup(this.cluster, this.changed);
     this.#clock.debounce(REFRESH_MS);
     let partial: Description | undefined;
     const whole = this.#live.look(
-      (lookup) => (partial = this.#describe(ref, subject, historySeconds, lookup)),
+      (lookup) => (partial = this.#describe(ref, subject, choices, lookup)),
     );
     if (!whole) return subject.hasLoaded ? undefined : partial;
     subject.hasLoaded = true;
@@ -117,7 +124,7 @@ export class Describer implements Disposable {
   #describe(
     ref: Ref,
     subject: Subject,
-    historySeconds: number,
+    { historySeconds = USUAL_SPAN_SECONDS, environments }: PageChoices,
     lookup: Lookup,
   ): Description | undefined {
     const feed = lookup.watch(selectionOf(ref));
@@ -132,7 +139,7 @@ export class Describer implements Disposable {
     }
     if (isAmong(object, KINDS_WITH_USAGE_HISTORY)) subject.history.follow(object, historySeconds);
     const rest = [
-      ...detailsOf(object, lookup, this.#columnsOf(ref, subject)),
+      ...detailsOf(object, lookup, this.#columnsOf(ref, subject), environments),
       ...subject.usage.render(object, this.changed),
       ...historySection(ref, object, historySeconds, subject.history),
       ...relationSections(object, lookup),

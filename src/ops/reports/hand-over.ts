@@ -2,6 +2,7 @@
 import {
   diagnoseAndTrace,
   timelineOf,
+  withoutPodSecrets,
   type OwnChange,
   type TimelineEntry,
   type TracedDiagnosis,
@@ -32,7 +33,6 @@ import {
   type Ref,
 } from '../model';
 import { findProblems } from '../problems';
-import { withoutPodSecrets } from './hand-over-logs';
 
 /** An object that had warnings, and is healthy now. */
 export interface Recovery {
@@ -62,6 +62,8 @@ interface HandOverOptions {
   readonly signal: AbortSignal;
 }
 
+const WITHHELD =
+  "The evidence is left out, because the pod's Secrets could not be read to mask them.";
 const MOST_DIAGNOSED = 10;
 /** A pod's name has at least this much of its workload's, however long that is. */
 const KEPT_OF_A_NAME = 50;
@@ -100,8 +102,7 @@ async function diagnoseForSharing(
   signal: AbortSignal,
 ): Promise<TracedDiagnosis> {
   const diagnosis = await diagnoseAndTrace(cluster, ref, signal);
-  const findings = diagnosis.findings.map((each) => withoutPodSecrets(cluster, each, signal));
-  return { ...diagnosis, findings: await Promise.all(findings) };
+  return withoutPodSecrets(cluster, diagnosis, () => [WITHHELD], signal);
 }
 
 async function objectNow(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Present> {

@@ -1,4 +1,5 @@
 export { Describer, descriptionAsText, type Description } from './description';
+export { environmentTitle, type EnvironmentView } from './environment';
 export { reportEvents, type ReportOptions } from './events';
 export type { Block, Meter, PageAction, Phrase, Section, Text, Tone, Value } from './sections';
 export { sectionsAsText } from './text';

@@ -80,6 +80,8 @@ export type Block =
       readonly tone?: Tone;
       readonly evidence?: readonly string[];
       readonly actions?: readonly PageAction[];
+      /** None of its buttons stands out as the next step. */
+      readonly isQuiet?: boolean;
     }
   | { readonly type: 'code'; readonly text: string }
   /** Buttons of which one is pressed. The page tells its presenter of a click. */

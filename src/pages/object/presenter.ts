@@ -1,5 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import type { ToHost, ToPage } from '../../../webview/object/protocol';
+import type { ObjectSheet, ToHost, ToPage } from '../../../webview/object/protocol';
+import {
+  EnvironmentRequests,
+  type EnvironmentRequest,
+} from '../../editor/develop/environment-requests';
 import { pageRemediesFor } from '../../editor/health/remedies';
 import { messageWithHint } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
@@ -7,6 +12,7 @@ import {
   describeRef,
   Describer,
   descriptionAsText,
+  environmentTitle,
   forwardUnasked,
   healthSource,
   ownChanges,
@@ -14,6 +20,7 @@ import {
   type Ability,
   type Description,
   type Disposable,
+  type EnvironmentView,
   type Named,
   type Ref,
 } from '../../ops';
@@ -58,6 +65,10 @@ class ObjectPresenter implements Presenter {
   readonly #sections: PageSections;
   readonly #denials: Denials;
   readonly #visibility: WhileVisible<Disposable>;
+  readonly #listening: Disposable;
+  /** By container. Running values and shown Secrets end with the visit. */
+  readonly #environments = new Map<string, EnvironmentView>();
+  #sought?: ObjectSheet['sought'];
   #pacer = new Pacer(() => this.#draw());
   #source: PageCluster<Describer>;
   #arrivedAt = performance.now();
@@ -78,6 +89,7 @@ class ObjectPresenter implements Presenter {
       rowOf: (ref) => (ref === this.#shown?.ref ? this.#row() : undefined),
       open: (ref) => this.turnTo(objectRequest(panel.request.cluster, ref)),
     });
+    this.#listening = services.use(EnvironmentRequests).onDidRequest((asked) => this.#show(asked));
     this.#visibility = new WhileVisible(panel.tab, () => {
       this.#pacer.ask();
       return { dispose: () => this.#source.held?.pause() };
@@ -112,7 +124,14 @@ class ObjectPresenter implements Presenter {
 
   dispose(): void {
     const all = [this.#visibility, this.#pacer, this.#source, this.#sections, this.#denials];
-    for (const held of all) held.dispose();
+    for (const held of [...all, this.#listening]) held.dispose();
+  }
+
+  #show({ cluster, ref, container, ...view }: EnvironmentRequest): void {
+    if (!isDeepStrictEqual(objectRequest(cluster, ref), this.#history.current.place)) return;
+    this.#environments.set(container, { ...this.#environments.get(container), ...view });
+    this.#sought = { title: environmentTitle(container), id: performance.now() };
+    this.#draw();
   }
 
   #join(key: string): PageCluster<Describer> {
@@ -145,7 +164,8 @@ class ObjectPresenter implements Presenter {
       this.#source = this.#join(place.cluster);
     }
     this.panel.amend(place);
-    this.#shown = this.#denied = undefined;
+    this.#shown = this.#denied = this.#sought = undefined;
+    this.#environments.clear();
     // The last page's pause must not hold up this one.
     this.#pacer.dispose();
     this.#pacer = new Pacer(() => this.#draw());
@@ -155,11 +175,12 @@ class ObjectPresenter implements Presenter {
 
   #draw(): number {
     const started = performance.now();
-    const { held, error } = this.#source;
+    const { held, error, protection } = this.#source;
     const { cluster, object } = this.panel.request;
     const ref: Ref = { ...object, cluster: held?.cluster.alias ?? cluster };
-    if (this.#visibility.held)
-      this.#shown = held && (held.describe(ref, this.#historySeconds) ?? this.#shown);
+    const environments = { byContainer: this.#environments, isReadOnly: protection === 'readOnly' };
+    const choices = { historySeconds: this.#historySeconds, environments };
+    if (this.#visibility.held) this.#shown = held && (held.describe(ref, choices) ?? this.#shown);
     const { byline = [object.kind], health, notLive, sections = [] } = this.#shown ?? {};
     const buttons = this.#buttons(ref);
     const isTelling = healthSource(object) !== 'none' || health?.state === 'terminating';
@@ -176,6 +197,7 @@ class ObjectPresenter implements Presenter {
       canGoForward: this.#history.canGo(1),
       problem: error ? `Not live: ${messageWithHint(error)}` : notLive,
       sections,
+      sought: this.#sought,
     });
     const now = performance.now();
     return now - this.#arrivedAt < ARRIVAL_MS ? 0 : Math.max(DRAW_EVERY_MS, 10 * (now - started));

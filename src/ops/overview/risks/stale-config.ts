@@ -1,4 +1,5 @@
 import type { Named } from '../../cluster';
+import { keysWrittenSince } from '../../develop';
 import { count, groupBy } from '../../model';
 import type { DataSummary } from '../data';
 import type { ConfigUse, PodSummary } from '../pods';
@@ -26,13 +27,8 @@ export function staleConfigRisks(pods: readonly PodSummary[], find: FindData): R
   });
 }
 
-/** A manager's time is that of its last write to any of its fields, so this is likely, and not certain. */
 function isOutdated({ readAt, keys }: ConfigUse, { writes }: DataSummary): boolean {
-  return (
-    readAt !== undefined &&
-    writes.some(
-      (write) =>
-        write.time > readAt && (keys.length === 0 || keys.some((key) => write.keys.includes(key))),
-    )
-  );
+  if (readAt === undefined) return false;
+  const written = keysWrittenSince(readAt, writes);
+  return keys.length === 0 ? written.size > 0 : keys.some((key) => written.has(key));
 }

@@ -26,6 +26,7 @@ import {
   type Type,
   type TypeRef,
 } from '../../model';
+import type { EnvironmentViews } from '../environment';
 import { fields, otherFields, section, table, type ReportField } from '../layout';
 import type { Section } from '../sections';
 import { bindingDetails, roleDetails, serviceAccountDetails } from './access';
@@ -36,7 +37,7 @@ import { nodeDetails } from './node';
 import { podDetails } from './pod';
 import { cronJobDetails, workloadDetails } from './workload';
 
-type Details<T = KubeObject> = (object: T, lookup: Lookup) => Section[];
+type Details<T = KubeObject> = (object: T, lookup: Lookup, views: EnvironmentViews) => Section[];
 
 const entry = <T extends KubeObject>(type: Type<T>, render: Details<T>) =>
   [groupKind(type), render as Details] as const;
@@ -62,8 +63,13 @@ const DETAILS = new Map([
 export const hasOwnDetails = (type: TypeRef) => DETAILS.has(groupKind(type));
 
 /** The sections that depend on the kind. `row` is for one without details of its own. */
-export function detailsOf(object: KubeObject, lookup: Lookup, row: Row | undefined): Section[] {
-  return DETAILS.get(groupKind(object))?.(object, lookup) ?? plainDetails(object, row);
+export function detailsOf(
+  object: KubeObject,
+  lookup: Lookup,
+  row: Row | undefined,
+  views: EnvironmentViews = {},
+): Section[] {
+  return DETAILS.get(groupKind(object))?.(object, lookup, views) ?? plainDetails(object, row);
 }
 
 /** A schema can run to a megabyte, and is left to the YAML. */

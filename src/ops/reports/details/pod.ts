@@ -5,18 +5,21 @@ import {
   CONFIG_MAP,
   formatTaint,
   NODE,
+  podSpecOf,
   PRIORITY_CLASS,
   PVC,
   SECRET,
   SERVICE_ACCOUNT,
   type Container,
   type ContainerStatus,
+  type KubeObject,
   type Pod,
   type PodSpec,
   type PodTemplateSpec,
   type Toleration,
   type TypeRef,
 } from '../../model';
+import { environmentSections, type EnvironmentViews } from '../environment';
 import {
   cellsOf,
   code,
@@ -40,8 +43,8 @@ function linker(namespace: string | undefined, lookup: Lookup): LinkTo {
   return (type, name = '') => link(lookup, { ...type, namespace, name }, `${type.kind} ${name}`);
 }
 
-export function podDetails(pod: Pod, lookup: Lookup): Section[] {
-  const { metadata, spec, status } = pod;
+export function podDetails(pod: Pod, lookup: Lookup, views: EnvironmentViews): Section[] {
+  const { spec, status } = pod;
   const nodeLink = (name: string | undefined) => name && link(lookup, { ...NODE, name });
   const statuses = [...statusesOf(pod), ...(status?.ephemeralContainerStatuses ?? [])];
   const node = nodeLink(spec?.nodeName);
@@ -58,43 +61,43 @@ export function podDetails(pod: Pod, lookup: Lookup): Section[] {
         ['QoS class', status?.qosClass],
       ]),
     ),
-    ...specSections(spec, metadata.namespace, lookup, { statuses }),
+    ...specSections(pod, lookup, views, { statuses }),
   ];
 }
 
 export function templateSections(
+  workload: KubeObject,
   template: PodTemplateSpec | undefined,
-  namespace: string | undefined,
   lookup: Lookup,
+  views: EnvironmentViews,
 ): Section[] {
   const metadata: ReportField[] = [
     ['Labels', tags(template?.metadata?.labels)],
     ['Annotations', ...pairs(template?.metadata?.annotations)],
   ];
-  return specSections(template?.spec, namespace, lookup, { metadata });
+  return specSections(workload, lookup, views, { metadata });
 }
 
 function specSections(
-  spec: PodSpec | undefined,
-  namespace: string | undefined,
+  object: KubeObject,
   lookup: Lookup,
+  views: EnvironmentViews,
   { statuses = [], metadata = [] }: { statuses?: ContainerStatus[]; metadata?: ReportField[] },
 ): Section[] {
+  const spec = podSpecOf(object);
   if (!spec) return [];
+  const { namespace } = object.metadata;
   const { initContainers = [], containers, ephemeralContainers = [], volumes = [], ...rest } = spec;
   const { serviceAccountName, priorityClassName, nodeSelector, tolerations = [], ...others } = rest;
   const linkTo = linker(namespace, lookup);
-  const describe = (title: string) => (container: Container) =>
-    section(
-      `${title} ${container.name}`,
-      fields(
-        containerFields(
-          container,
-          statuses.find(({ name }) => name === container.name),
-          linkTo,
-        ),
-      ),
-    );
+  const environmentOf = environmentSections(object, lookup, views);
+  const describe = (title: string) => (container: Container) => {
+    const status = statuses.find(({ name }) => name === container.name);
+    return [
+      ...section(`${title} ${container.name}`, fields(containerFields(container, status))),
+      ...environmentOf(container.name),
+    ];
+  };
   const settings = fields([
     ...metadata,
     [
@@ -128,14 +131,10 @@ function tolerationOf(toleration: Toleration): ReportCell {
   ];
 }
 
-function containerFields(
-  container: Container,
-  status: ContainerStatus | undefined,
-  linkTo: LinkTo,
-): ReportField[] {
+function containerFields(container: Container, status: ContainerStatus | undefined): ReportField[] {
   const { name, image, command = [], args = [], ports = [], resources, ...rest } = container;
   const { startupProbe, livenessProbe, readinessProbe, ...more } = rest;
-  const { env = [], envFrom = [], volumeMounts = [], imagePullPolicy, ...others } = more;
+  const { env, envFrom, volumeMounts = [], imagePullPolicy, ...others } = more;
   const commandLine = [...command, ...args]
     .map((word) => (/^[^\s"]+$/.test(word) ? word : JSON.stringify(word)))
     .join(' ');
@@ -144,11 +143,6 @@ function containerFields(
       .filter(Boolean)
       .join(' '),
   );
-  const sources = envFrom.map(({ secretRef, configMapRef, prefix }) => [
-    dim('all of '),
-    secretRef ? linkTo(SECRET, secretRef.name) : linkTo(CONFIG_MAP, configMapRef?.name),
-    dim(prefix ? ` with the prefix ${prefix}` : ''),
-  ]);
   const mounts = volumeMounts.map(({ name, mountPath, subPath, readOnly }) => [
     code(mountPath),
     dim(` from ${name}${subPath ? `, path ${subPath}` : ''}${readOnly ? ', read-only' : ''}`),
@@ -163,7 +157,6 @@ function containerFields(
     ['Startup', probeOf(startupProbe)],
     ['Liveness', probeOf(livenessProbe)],
     ['Readiness', probeOf(readinessProbe)],
-    ['Environment', ...sources, ...env.map((variable) => variableOf(variable, linkTo))],
     ['Mounts', ...mounts],
     ...otherFields(others, 'terminationMessagePath', 'terminationMessagePolicy'),
     ['Image ID', status?.imageID && dim(status.imageID)],
@@ -200,19 +193,6 @@ function stateOf({ running, waiting, terminated }: ContainerStatus['state'] = {}
   const { reason = 'Ended', exitCode, finishedAt, message } = terminated;
   const text = `${reason}, exit code ${exitCode}${finishedAt ? `, ${age(finishedAt)} ago` : ''}`;
   return [{ text, tone: exitCode === 0 ? undefined : 'failed' }, message];
-}
-
-function variableOf(
-  { name, value = '', valueFrom }: NonNullable<Container['env']>[number],
-  linkTo: LinkTo,
-): ReportCell {
-  if (!valueFrom) return code(`${name}=${value}`);
-  const { secretKeyRef, configMapKeyRef, fieldRef, resourceFieldRef } = valueFrom;
-  const key = secretKeyRef ?? configMapKeyRef;
-  const field = fieldRef?.fieldPath ?? resourceFieldRef?.resource ?? 'a file';
-  if (!key) return [code(name), dim(` from ${field}`)];
-  const source = linkTo(secretKeyRef ? SECRET : CONFIG_MAP, key.name);
-  return [code(name), dim(` from key ${key.key} of `), source];
 }
 
 function volumeField(

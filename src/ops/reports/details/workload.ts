@@ -18,6 +18,7 @@ import {
   type PodTemplateSpec,
   type ReplicaSet,
 } from '../../model';
+import type { EnvironmentViews } from '../environment';
 import {
   fields,
   healthPhrase,
@@ -38,8 +39,12 @@ const MOST_PODS = 100;
 /** The controllers' own bookkeeping. */
 const INTERNAL_STATUS = ['observedGeneration', 'collisionCount', 'uncountedTerminatedPods'];
 
-export function workloadDetails(workload: KubeObject, lookup: Lookup): Section[] {
-  const { kind, metadata, spec, status } = workload;
+export function workloadDetails(
+  workload: KubeObject,
+  lookup: Lookup,
+  views: EnvironmentViews,
+): Section[] {
+  const { kind, spec, status } = workload;
   const template = valueAt(spec, ['template']) as PodTemplateSpec | undefined;
   return [
     ...selectedPods(workload, lookup),
@@ -51,7 +56,7 @@ export function workloadDetails(workload: KubeObject, lookup: Lookup): Section[]
         ...otherFields(spec, 'selector', 'template', 'strategy', 'updateStrategy'),
       ]),
     ),
-    ...templateSections(template, metadata.namespace, lookup),
+    ...templateSections(workload, template, lookup, views),
     ...(sameKind(workload, DEPLOYMENT) ? replicaSets(workload, lookup) : []),
     ...section('Status', fields(otherFields(status, 'conditions', ...INTERNAL_STATUS)), {
       isFolded: !sameKind(workload, JOB),
@@ -69,7 +74,11 @@ function strategyOf({ spec }: KubeObject): string {
   return [type, ...pairs(rollingUpdate)].join(', ');
 }
 
-export function cronJobDetails(cronJob: CronJob, lookup: Lookup): Section[] {
+export function cronJobDetails(
+  cronJob: CronJob,
+  lookup: Lookup,
+  views: EnvironmentViews,
+): Section[] {
   const { metadata, spec, status } = cronJob;
   const { namespace } = metadata;
   const jobs = lookup.watch({ type: JOB, namespace });
@@ -96,7 +105,7 @@ export function cronJobDetails(cronJob: CronJob, lookup: Lookup): Section[] {
       'Runs',
       whenLoaded(jobs, () => table(['Job', 'Age', 'Health'], runRows)),
     ),
-    ...templateSections(spec?.jobTemplate.spec?.template, namespace, lookup),
+    ...templateSections(cronJob, spec?.jobTemplate.spec?.template, lookup, views),
   ];
 }
 

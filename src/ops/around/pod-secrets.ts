@@ -1,0 +1,73 @@
+// A program can print a secret with nothing around it that gives it away. Only its value does.
+import { getObject, type Cluster } from '../cluster';
+import type { Diagnosis, Finding } from '../health';
+import {
+  hasCode,
+  hiderOf,
+  isSecret,
+  maskCredentials,
+  POD,
+  SECRET,
+  secretValuesOf,
+  type Ref,
+} from '../model';
+import { referencesOf } from '../relations';
+
+export interface PodSecrets {
+  /** Those of the Secrets that the pod uses, and the credentials in its own spec. */
+  readonly values: readonly string[];
+  /** False if the pod is gone, or it or one of its Secrets may not be read. */
+  readonly isComplete: boolean;
+}
+
+export async function secretsOfPod(
+  cluster: Cluster,
+  { namespace, name }: Ref,
+  signal: AbortSignal,
+): Promise<PodSecrets> {
+  const unlessForbidden = (error: unknown) => {
+    if (!hasCode(error, 'Forbidden')) throw error;
+    return undefined;
+  };
+  const pod = await getObject(cluster, { ...POD, namespace, name }, signal).catch(unlessForbidden);
+  if (!pod) return { values: [], isComplete: false };
+  const { containers = [], initContainers = [], ephemeralContainers = [] } = pod.spec ?? {};
+  const env = [...initContainers, ...containers, ...ephemeralContainers].flatMap(
+    (container) => container.env ?? [],
+  );
+  const masked = maskCredentials(env);
+  const literal = env.flatMap(({ value }, index) =>
+    value === masked[index]?.value ? [] : (value ?? []),
+  );
+  const names = new Set(referencesOf(pod).flatMap(({ to }) => (isSecret(to) ? to.name : [])));
+  const secrets = await Promise.all(
+    [...names].map((name) =>
+      getObject(cluster, { ...SECRET, namespace, name }, signal).catch(unlessForbidden),
+    ),
+  );
+  return {
+    values: [...literal, ...secrets.flatMap(secretValuesOf)],
+    isComplete: !secrets.includes(undefined),
+  };
+}
+
+/**
+ * Takes the values that pods were given as secrets out of the findings that quote their logs.
+ * `ifIncomplete` gets the evidence of a pod whose secrets are not all known, and gives what stays.
+ */
+export async function withoutPodSecrets<T extends Diagnosis>(
+  cluster: Cluster,
+  diagnosis: T,
+  ifIncomplete: (evidence: string[]) => string[],
+  signal: AbortSignal,
+): Promise<T> {
+  const findings = diagnosis.findings.map(async (finding): Promise<Finding> => {
+    if (!finding.logs) return finding;
+    const { values, isComplete } = await secretsOfPod(cluster, finding.ref, signal);
+    // Names come first, as a Secret may hold the very word that gives another credential away.
+    const masked = maskCredentials(finding.evidence);
+    const evidence = masked.map(hiderOf(values, masked));
+    return { ...finding, evidence: isComplete ? evidence : ifIncomplete(evidence) };
+  });
+  return { ...diagnosis, findings: await Promise.all(findings) };
+}
