@@ -56,6 +56,8 @@ const core = {
   platform: 'node',
   format: 'cjs',
   target: 'node20',
+  // Its main file finds its parts in a way that no bundler can follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // `import()` becomes `require()`, which every extension host supports.
   supported: { 'dynamic-import': false },
   plugins: [loadOnFirstUse(parts)],

@@ -22,6 +22,7 @@ import { crowd } from './scenarios/crowd';
 import { drain } from './scenarios/drain';
 import { far } from './scenarios/far';
 import { flood } from './scenarios/flood';
+import { launch } from './scenarios/launch';
 import { logs } from './scenarios/logs';
 import { pages } from './scenarios/pages';
 import { problems } from './scenarios/problems';
@@ -50,6 +51,7 @@ const SCENARIOS: Record<string, Scenario> = {
   save,
   drain,
   transfer,
+  launch,
   logs,
   flood,
   soak,

@@ -20,6 +20,7 @@ const PICTURES = {
   health: ['health-diagnosis'],
   manifests: ['manifests-template'],
   'own-commands': ['actions', 'permissions', 'volume'],
+  'local-run': ['environment', 'local-run'],
   safety: ['undo'],
   tree: ['tree'],
 };

@@ -4,6 +4,7 @@ import { ActionContext } from './editor/actions/configured';
 import { servesMcp } from './editor/agents/access';
 import { BuildLenses } from './editor/applications/lenses';
 import { ChartLanguage } from './editor/charts/language';
+import { LaunchProvider } from './editor/develop/launch-provider';
 import { DocumentBlame } from './editor/documents/blame';
 import { LiveDocuments } from './editor/documents/live-documents';
 import { DocumentMarkers } from './editor/documents/markers';
@@ -26,7 +27,7 @@ import { ChangesView } from './tree/changes';
 import { ClustersView } from './tree/clusters-view';
 import { RestoredPanels } from './pages/restore';
 
-/** What must listen from the start. None of them does any I/O until it is needed. */
+/** What must listen from the start. None of them sends a request until it is needed. */
 const FEATURES: readonly Feature[] = [
   ClustersView,
   AttentionView,
@@ -49,6 +50,7 @@ const FEATURES: readonly Feature[] = [
   ProtectionStatus,
   ActionContext,
   RestoredPanels,
+  LaunchProvider,
 ];
 
 interface Manifest {

@@ -124,6 +124,10 @@ interface Commands {
   environment: { name?: string; container?: string; reveal?: boolean };
   revealEnvironment: { name?: string; container?: string; reveal?: boolean };
   copyEnvironment: { name?: string; container?: string; reveal?: boolean };
+  useEnvironment: { name?: string; container?: string; configuration?: string };
+  localTerminal: { name?: string; container?: string };
+  startLocalRun: { name?: string; container?: string; own?: ReadonlyArray<string> };
+  forgetEnvironments: object;
   debugCopy: { name?: string; container?: string; command?: string | ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
   checkDrift: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   removeField: { name?: string; steps?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };

@@ -21,7 +21,7 @@ export function manifestFields(areas: readonly Area[]): object {
       untrustedWorkspaces: {
         supported: 'limited',
         description:
-          "A kubeconfig can run programs, so an untrusted workspace's connection settings are ignored. Apply-on-save and kustomize are off.",
+          "A kubeconfig can run programs, so an untrusted workspace's connection settings are ignored. Apply-on-save, kustomize and local runs with a workload's environment are off.",
         restrictedConfigurations: settings
           .filter(([, { restricted }]) => restricted)
           .map(([name]) => name),

@@ -176,10 +176,14 @@ export {
 
 export {
   asEnvFile,
+  forwardedBy,
+  planLocalRun,
   readContainerEnvironment,
   readRunningValues,
   showEnvironment,
+  startLocalRun,
   type ContainerEnvironment,
+  type LocalRun,
   type RunningValues,
 } from './develop';
 

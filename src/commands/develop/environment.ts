@@ -137,13 +137,14 @@ export const copyEnvironment = command({
   id: 'copyEnvironment',
   title: 'Copy Environment as .env',
   summary: 'Gives the variables that a new container would get, as the text of an `.env` file.',
-  returns: 'the text',
+  returns: '`{ text }`',
   effect: 'read',
   menus: onRows({ ...ENVIRONMENT_ROWS, on: ['object', 'container'], order: 2 }),
   params: { declared, reveal: revealInCopy },
-  run: ({ declared, reveal }) => asEnvFile(declared, reveal),
+  // A launch configuration can use any command that returns a string, and so get past the consent.
+  run: ({ declared, reveal }) => ({ text: asEnvFile(declared, reveal) }),
   show: async (copied, { declared }) => {
-    await vscode.env.clipboard.writeText(copied);
+    await vscode.env.clipboard.writeText(copied.text);
     announce(`Copied the environment of container ${declared.container.name}`);
   },
 });

@@ -1,8 +1,19 @@
 import type { Area } from '../framework';
 import { debugCopy } from './debug-copy';
 import { copyEnvironment, environment, revealEnvironment } from './environment';
+import { forgetEnvironments, localTerminal, startLocalRun, useEnvironment } from './local-run';
 
 export const develop: Area = {
   title: 'Your code and the cluster',
-  commands: [environment, revealEnvironment, copyEnvironment, debugCopy],
+  commands: [
+    environment,
+    revealEnvironment,
+    copyEnvironment,
+    useEnvironment,
+    localTerminal,
+    startLocalRun,
+    forgetEnvironments,
+    debugCopy,
+  ],
+  activationEvents: ['onDebugResolve'],
 };

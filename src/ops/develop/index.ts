@@ -11,3 +11,6 @@ export {
 export { expandReferences } from './env/expand';
 export { readRunningValues, type RunningValues } from './env/running';
 export { podSubjectOf } from './env/subject';
+export { forwardedBy } from './local/forwards';
+export { planLocalRun } from './local/plan';
+export { startLocalRun, type LocalRun } from './local/run';

@@ -42,11 +42,21 @@ export class Policy {
   }
 
   async permit(cluster: Cluster, access: Access, ref: Ref, signal: AbortSignal): Promise<Permit> {
-    const action = `${ACCESS_PHRASES[access]} ${describeRef(ref)}`;
+    await this.permitAll(cluster, `${ACCESS_PHRASES[access]} ${describeRef(ref)}`, [ref], signal);
+    return { cluster, ref } as Permit;
+  }
+
+  /** Access to several objects for one question. `action` is an imperative phrase that names them. */
+  async permitAll(
+    cluster: Cluster,
+    action: string,
+    refs: readonly Ref[],
+    signal: AbortSignal,
+  ): Promise<Permit[]> {
     await this.#guarding(cluster, action, async (isProtected) => {
       if (isProtected) await this.reviewer.allow(cluster, action, signal);
     });
-    return { cluster, ref } as Permit;
+    return refs.map((ref) => ({ cluster, ref }) as Permit);
   }
 
   /** For what nobody has asked for by name. There is none where a permit would take a question. */

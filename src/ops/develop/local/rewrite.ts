@@ -1,0 +1,163 @@
+// Makes a container's variables true for this machine, and says how. No sentence quotes a value.
+import { join } from 'node:path';
+import { namedAs } from '../../cluster';
+import { groupBy, type Service } from '../../model';
+import { variablesOfService } from '../env/service-variables';
+import { redirect, withReplacements, type Address, type Replacement } from './addresses';
+import type { Destination } from './destinations';
+import { forwardKey, keepsItsPort, type Opened } from './forwards';
+import { mountedPathsIn } from './mounts';
+import { LOOPBACK, type LocalRunPlan } from './plan';
+
+/** For a program that has the paths of its files built in. */
+export const MOUNTS_VARIABLE = 'KUBEOPS_MOUNTS';
+
+interface Rewriting {
+  readonly replacements?: readonly Replacement[];
+  readonly rewritten?: readonly string[];
+  readonly faults?: readonly string[];
+  /** What may fail although it was rewritten. */
+  readonly caveats?: readonly string[];
+}
+
+export interface LocalEnvironment extends Required<Omit<Rewriting, 'replacements'>> {
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+const TLS_SCHEMES = /^(https|wss|rediss|amqps|ldaps|tls)$/;
+const VERIFIES_HOST = /sslmode=verify[-_](full|identity)/i;
+const NAMES_ITS_PEERS = /kafka|sentinel|replicaSet=/i;
+
+export function localEnvironmentOf(
+  plan: LocalRunPlan,
+  forwards: ReadonlyMap<string, Opened>,
+  folder: string | undefined,
+): LocalEnvironment {
+  const { values, links, own } = plan;
+  const all: Rewriting[] = [
+    { faults: plan.faults },
+    ...links.map(({ address, destination }) => ({
+      ...rewriteAddress(address, destination, forwards),
+      caveats: caveatsOf(address, destination, values),
+    })),
+    ...plan.ofPodAddress.map((name) => ({
+      rewritten: [`${name} is ${LOOPBACK} in place of the pod's address.`],
+    })),
+    ...(folder ? [...values].map(([name, value]) => rewritePaths(name, value, plan, folder)) : []),
+  ];
+  const replacements = groupBy(
+    all.flatMap((each) => each.replacements ?? []),
+    ({ variable }) => variable,
+  );
+  const added = [
+    ...serviceVariables(plan, forwards),
+    ...(folder ? [[MOUNTS_VARIABLE, folder] as const] : []),
+  ].filter(([name]) => !own.has(name));
+  const local = [...values].map(
+    ([name, value]) => [name, withReplacements(value, replacements.get(name) ?? [])] as const,
+  );
+  const said = (what: 'rewritten' | 'faults' | 'caveats') => [
+    ...new Set(all.flatMap((each) => each[what] ?? [])),
+  ];
+  return {
+    variables: Object.fromEntries([...added, ...local]),
+    rewritten: said('rewritten'),
+    faults: said('faults'),
+    caveats: said('caveats'),
+  };
+}
+
+function rewriteAddress(
+  address: Address,
+  destination: Destination,
+  forwards: ReadonlyMap<string, Opened>,
+): Rewriting {
+  const { hostAt, portAt } = address;
+  const fault = (why: string) => ({ faults: [`${hostAt.variable} is not rewritten. ${why}`] });
+  if (destination.type === 'unreachable') return fault(destination.why);
+  if (destination.type === 'external') {
+    const { service, host } = destination;
+    return {
+      replacements: [{ ...hostAt, text: host }],
+      rewritten: [`${hostAt.variable} names ${host}, as Service ${service.metadata.name} does.`],
+    };
+  }
+  const { to, ports } = destination;
+  const subject =
+    portAt && portAt.variable !== hostAt.variable
+      ? `${hostAt.variable} and ${portAt.variable} lead`
+      : `${hostAt.variable} leads`;
+  const each = ports.map((port): Rewriting => {
+    const forward = forwards.get(forwardKey(to, port)) ?? 'It was not forwarded.';
+    if (typeof forward === 'string') return fault(forward);
+    const { localPort, state } = forward;
+    // Otherwise the program would reach whatever else listens there.
+    if (keepsItsPort(address) && localPort !== port)
+      return fault(`It has no port to rewrite, and local port ${port} cannot be used.`);
+    const where = `port ${port} of ${to.kind} ${to.name}`;
+    return {
+      replacements: keepsItsPort(address)
+        ? [{ ...hostAt, text: LOOPBACK }]
+        : redirect(address, LOOPBACK, localPort),
+      rewritten: [`${subject} to ${where}, through ${LOOPBACK}:${localPort}.`],
+      faults: state.type === 'active' ? [] : [`Nothing answers on ${where}. ${state.reason}.`],
+    };
+  });
+  const failed = each.find(({ replacements }) => !replacements);
+  return (
+    failed ?? {
+      replacements: each[0]?.replacements,
+      rewritten: each.flatMap(({ rewritten = [] }) => rewritten),
+      faults: each.flatMap(({ faults = [] }) => faults),
+    }
+  );
+}
+
+function caveatsOf(
+  { scheme = '', hostAt: { variable } }: Address,
+  destination: Destination,
+  values: ReadonlyMap<string, string>,
+): string[] {
+  if (destination.type !== 'forward') return [];
+  const value = values.get(variable) ?? '';
+  const hasTls = TLS_SCHEMES.test(scheme) || VERIFIES_HOST.test(value);
+  return [
+    ...(hasTls ? [`${variable} uses TLS, and the certificate may not name ${LOOPBACK}.`] : []),
+    ...(NAMES_ITS_PEERS.test(`${variable} ${value}`)
+      ? [`The server of ${variable} may answer with addresses that work only in the cluster.`]
+      : []),
+  ];
+}
+
+function rewritePaths(
+  name: string,
+  value: string,
+  { mounts }: LocalRunPlan,
+  folder: string,
+): Rewriting {
+  const replacements = mountedPathsIn(name, value, mounts).map((span) => ({
+    ...span,
+    text: join(folder, value.slice(span.start, span.end)),
+  }));
+  if (replacements.length === 0) return {};
+  return { replacements, rewritten: [`${name} leads into the folder of mounted files.`] };
+}
+
+/** A namespace may have hundreds of Services, so only those that are forwarded anyway get theirs. */
+function serviceVariables({ links }: LocalRunPlan, forwards: ReadonlyMap<string, Opened>) {
+  const services = new Set<Service>(
+    links.flatMap(({ destination }) => (destination.type === 'forward' ? destination.service : [])),
+  );
+  return [...services].flatMap((service) => {
+    const reachedAt = (port: number) => {
+      const forward = forwards.get(forwardKey(namedAs(service), port));
+      return typeof forward === 'object' ? forward.localPort : undefined;
+    };
+    const isReached = service.spec?.ports?.some(({ port }) => reachedAt(port));
+    return isReached && service.spec?.clusterIP !== 'None'
+      ? variablesOfService(service, LOOPBACK, reachedAt).map(
+          ({ name, value = '' }) => [name, value] as const,
+        )
+      : [];
+  });
+}
