@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { tempFolder, useNamespace } from '../support';
+import { pod, tempFolder, useNamespace } from '../support';
 import { useEditor } from '../support/editor';
 import { placesHolding } from '../support/editor/profile';
 import { guardedService, PASSWORD } from '../support/guarded-service';
@@ -30,7 +30,7 @@ const LAUNCH = `{
       "request": "launch",
       "program": "\${workspaceFolder}/main.js",
       "console": "integratedTerminal",
-      "env": { "LOG_LEVEL": "mine", "RESULT": ${JSON.stringify(resultFile)} }
+      "env": { "LOG_LEVEL": "mine" }
     }
   ]
 }
@@ -41,8 +41,13 @@ beforeAll(async () => {
 });
 const editor = useEditor(() => ({
   files: { 'main.js': PROGRAM, '.vscode/launch.json': LAUNCH },
-  settings: { 'kubeops.namespace': shop.name, 'kubeops.namespaces': [shop.name] },
-  env: { TMPDIR: temp },
+  settings: {
+    'kubeops.namespace': shop.name,
+    'kubeops.namespaces': [shop.name],
+    'kubeops.agents.clusters': ['default'],
+  },
+  env: { TMPDIR: temp, RESULT: resultFile },
+  trusted: false,
 }));
 const { objectPage: page, dialog, notifications } = editor;
 
@@ -66,6 +71,36 @@ async function seen() {
   return result;
 }
 
+test('an untrusted workspace gets no environment', async () => {
+  const refused = editor.command('kubeops.localTerminal', web);
+  await expect(refused).rejects.toThrow('An untrusted workspace');
+  await editor.command('workbench.trust.manage');
+  await editor.page
+    .locator('.workspace-trust-editor .monaco-button', { hasText: /^\s*Trust/ })
+    .first()
+    .click();
+  await expect.poll(() => editor.evaluate(({ workspace }) => workspace.isTrusted)).toBe(true);
+  await editor.documents.closeAll();
+});
+
+test('an agent does not see the password that a pod prints', async () => {
+  const container = { envFrom: [{ secretRef: { name: 'login' } }] };
+  const script = 'echo "trying $password"; exit 3';
+  await shop.kubectl.create(
+    pod('blurter', { script, container, spec: { restartPolicy: 'Never' } }),
+  );
+  await shop.kubectl('wait', 'pod/blurter', '--for=jsonpath={.status.phase}=Failed');
+  for (const tool of ['kubeops_logs', 'kubeops_diagnose']) {
+    const answer = await editor.evaluate(async ({ lm }, name) => {
+      const input = { kind: 'Pod', name: 'blurter' };
+      const { content } = await lm.invokeTool(name, { input, toolInvocationToken: undefined });
+      return content[0].value;
+    }, tool);
+    expect(answer).toContain('trying ***');
+    expect(answer).not.toContain('made-up');
+  }
+});
+
 test('the page marks a changed value, and reads the running one only at a click', async () => {
   await shop.kubectl.ready('deployment/web');
   await shop.kubectl.ready('deployment/orders');
@@ -76,6 +111,7 @@ test('the page marks a changed value, and reads the running one only at a click'
 
   await page.button('Read Running Values').click();
   await expect.poll(page.text).toMatch(/LOG_LEVEL has changed.*debug still info.*1 difference/);
+  await expect.poll(() => notifications.texts()).toEqual([]);
   await editor.screenshot('environment');
   expect(await page.text()).not.toContain('made-up');
   await page.button('Show Secrets').click();
@@ -98,11 +134,13 @@ test('the page marks a changed value, and reads the running one only at a click'
   await page.button('Restart Deployment web').click();
   await dialog.click('Restart');
   await expect.poll(page.text, { timeout: 60_000 }).not.toContain('may have changed');
-}, 200_000);
+}, 120_000);
 
 test('the menu writes the key, and F5 gives nothing without consent', async () => {
   await editor.documents.closeAll();
-  await editor.command('kubeops.useEnvironment', { ...web, interactive: true });
+  const row = ['default', shop.name, 'Deployments', 'web'];
+  await editor.tree.menu(row, 'Develop', 'Use Environment in Launch Configuration…');
+  await notifications.waitFor('"web" now runs with');
   const written = readFileSync(join(editor.workspace, '.vscode/launch.json'), 'utf8');
   expect(written).toContain('// The web shop');
   expect(JSON.parse(written.replace(/ \/\/ .*/, '')).configurations[0].kubeops).toEqual({
@@ -113,7 +151,6 @@ test('the menu writes the key, and F5 gives nothing without consent', async () =
 
   await pressF5();
   expect(await dialog.text()).toContain(`environment of Deployment ${shop.name}/web`);
-  await editor.screenshot('local-run-consent');
   await dialog.click('Cancel');
   await expect.poll(() => editor.page.locator('.monaco-dialog-box').count()).toBe(0);
   expect([runFolders(), existsSync(resultFile)]).toEqual([[], false]);
@@ -129,10 +166,12 @@ test("a local program reaches a Service with the workload's password", async () 
   expect(env.NODE_OPTIONS).not.toContain('tracer');
   expect(statSync(env.KUBEOPS_MOUNTS).mode & 0o777).toBe(0o700);
   await editor.command('workbench.panel.repl.view.focus');
+  await editor.command('workbench.action.increaseViewSize');
   await expect
     .poll(async () => (await editor.page.locator('.repl').innerText()).replace(/\s+/g, ' '))
     .toContain('ORDERS_URL leads to port 80 of Service orders');
   await editor.screenshot('local-run');
+  expect(await editor.problems()).toEqual([]);
   expect(await editor.evaluate(({ window }) => window.terminals.length)).toBe(0);
 
   await editor.command('workbench.action.debug.restart');
@@ -140,7 +179,7 @@ test("a local program reaches a Service with the workload's password", async () 
   await stop();
   await expect(fetch(env.ORDERS_URL)).rejects.toThrow();
   expect(await placesHolding(editor, PASSWORD)).toEqual([]);
-}, 200_000);
+}, 120_000);
 
 test('a run outlasts the restart of a debugger that has to end for it', async () => {
   // Node's debugger restarts in place, unless it is made to say that it cannot.
@@ -160,18 +199,21 @@ test('a run outlasts the restart of a debugger that has to end for it', async ()
     env: { ORDERS_URL: before.env.ORDERS_URL },
   });
   await stop();
-}, 200_000);
+}, 120_000);
 
-test('a terminal gets the same, and protection holds', async () => {
+test('a terminal gets the same, and protection holds', async ({ onTestFinished }) => {
+  onTestFinished(() => editor.setSetting('kubeops.protection', undefined));
   await editor.setSetting('kubeops.protection', 'confirm');
   const opened = editor.command('kubeops.localTerminal', web);
-  expect(await dialog.text()).toContain(`forward Service ${shop.name}/orders`);
-  await dialog.click((await dialog.buttons()).find((label) => label !== 'Cancel'));
+  await expect
+    .poll(() => editor.quickInput.text())
+    .toContain(`forward Service ${shop.name}/orders`);
+  expect(runFolders()).toEqual([]);
+  await editor.quickInput.pick('Confirm on default');
   await opened;
   await expect.poll(() => editor.terminal.text()).toContain('Running with');
-  await editor.terminal.run(`RESULT=${resultFile} node main.js`);
+  await editor.terminal.run('node main.js');
   expect(await seen()).toMatchObject({ answer: '3 orders', env: { PASSWORD } });
-  await editor.screenshot('local-run-terminal');
 
   await editor.setSetting('kubeops.protection', 'readOnly');
   await notifications.waitFor('Closing 1 local run');
@@ -181,8 +223,7 @@ test('a terminal gets the same, and protection holds', async () => {
   await notifications.waitFor(/"kubeops" key of "web".*read-only/);
   const variables = await editor.command('kubeops.environment', web);
   expect(variables.map(({ source }) => source)).not.toContain('image');
-  await editor.setSetting('kubeops.protection', undefined);
-}, 200_000);
+}, 120_000);
 
 test('the files go with a terminal, and at the next start after a kill', async () => {
   await editor.command('kubeops.localTerminal', web);
@@ -197,4 +238,4 @@ test('the files go with a terminal, and at the next start after a kill', async (
   await editor.reload();
   await expect.poll(runFolders).toEqual([]);
   expect(await placesHolding(editor, PASSWORD)).toEqual([]);
-}, 200_000);
+}, 120_000);

@@ -65,6 +65,7 @@ describe('an address', () => {
     '10.0.0.70:5432',
   ])('is not found in %s', (value) => {
     expect(rewritten({ POSTGRES_USER: value })).toEqual({ POSTGRES_USER: value });
+    expect(linksIn({ POSTGRES_USER: value }).filter((link) => link.destination)).toEqual([]);
   });
 
   test('has its port in the variable beside it', () => {

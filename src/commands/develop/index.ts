@@ -1,3 +1,4 @@
+import { LAUNCH_KEY_SCHEMA } from '../../editor/develop/launch-configuration';
 import type { Area } from '../framework';
 import { debugCopy } from './debug-copy';
 import { copyEnvironment, environment, revealEnvironment } from './environment';
@@ -15,5 +16,6 @@ export const develop: Area = {
     forgetEnvironments,
     debugCopy,
   ],
+  contributes: { debuggers: [LAUNCH_KEY_SCHEMA] },
   activationEvents: ['onDebugResolve'],
 };

@@ -5,6 +5,7 @@ import { openLocalTerminal } from '../../editor/develop/local-terminal';
 import { runConsents } from '../../editor/develop/run-consent';
 import { announce, notify, offering } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
+import { labelOf } from '../../editor/ui/text';
 import { count, describeRefOn, listSome, OpsError, qualifiedName } from '../../ops';
 import { command, missing, onRows, optional, text, textList, type Param } from '../framework';
 import {
@@ -79,8 +80,9 @@ export const localTerminal = command({
   menus: onRows({ ...ENVIRONMENT_ROWS, section: 'access', order: 2 }),
   params: { target, container },
   run: async ({ target: { cluster, ref }, container }, { services, signal }) => {
+    const name = `local: ${ref.name} · ${await labelOf(cluster)}`;
     const id = await services.use(LocalRuns).start({ cluster, ref, container }, signal);
-    openLocalTerminal(services, id, `local: ${ref.name} · ${cluster.alias}`);
+    openLocalTerminal(services, id, name);
   },
 });
 

@@ -1,10 +1,42 @@
-// What differs between debuggers in how a launch configuration gives variables to its program.
+// The `kubeops` key of a launch configuration, and how each debugger gives variables to its program.
 import { isRecord, OpsError } from '../../ops';
 
 type Configuration = Readonly<Record<string, unknown>>;
 
 /** The key's fields. It has no `connection`, which could name a program to run. */
-const FIELDS = ['cluster', 'kind', 'apiVersion', 'namespace', 'name', 'container'];
+const FIELDS = {
+  cluster: 'The alias. Default: `default`.',
+  kind: 'A kind, a plural or a short name. Default: `Pod`.',
+  apiVersion: "Default: the server's preferred version.",
+  name: 'The name, or `namespace/name`.',
+  namespace: "Default: the alias's namespace, then the context's, then `default`.",
+  container: 'Default: as kubectl chooses it.',
+};
+
+/** Adds the key to every debugger's schema of `launch.json`. */
+export const LAUNCH_KEY_SCHEMA = {
+  type: '*',
+  configurationAttributes: {
+    launch: {
+      properties: {
+        kubeops: {
+          type: 'object',
+          description: "Gives the program a workload's variables, mounted files and Services.",
+          default: { cluster: 'default', kind: 'Deployment', name: '' },
+          required: ['name'],
+          additionalProperties: false,
+          properties: Object.fromEntries(
+            Object.entries(FIELDS).map(([field, markdownDescription]) => [
+              field,
+              { type: 'string', markdownDescription },
+            ]),
+          ),
+        },
+      },
+    },
+  },
+};
+
 /** These take `environment`, a list of names and values. All others take `env`, a map. */
 const WITH_A_LIST = ['cppdbg', 'cppvsdbg'];
 /** Python's debugger hands the variables to its launcher through a socket. */
@@ -15,9 +47,9 @@ export function targetOf({ kubeops, request }: Configuration): Record<string, un
   const invalid = (problem: string) => new OpsError('InvalidArgument', problem);
   if (request !== 'launch') throw invalid('It needs "request": "launch".');
   if (!isRecord(kubeops)) throw invalid('It must be an object with "kind" and "name".');
-  const unknown = Object.keys(kubeops).find((key) => !FIELDS.includes(key));
+  const unknown = Object.keys(kubeops).find((key) => !Object.hasOwn(FIELDS, key));
   if (unknown === undefined) return kubeops;
-  throw invalid(`It has no field "${unknown}". It takes: ${FIELDS.join(', ')}.`);
+  throw invalid(`It has no field "${unknown}". It takes: ${Object.keys(FIELDS).join(', ')}.`);
 }
 
 const listOf = ({ environment }: Configuration) =>

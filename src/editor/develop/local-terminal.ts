@@ -12,7 +12,7 @@ export function openLocalTerminal(services: Services, id: string, name: string):
     message: report.join('\r\n'),
     // The editor would otherwise store the variables, to bring the terminal back after a reload.
     isTransient: true,
-    ...asGiven(variables),
+    env: Object.fromEntries(Object.entries(variables).map(([key, value]) => [key, literal(value)])),
   });
   const listening = vscode.window.onDidCloseTerminal((closed) => {
     if (closed !== terminal) return;
@@ -22,11 +22,10 @@ export function openLocalTerminal(services: Services, id: string, name: string):
   terminal.show();
 }
 
-/** The editor fills in its own `${…}` in a terminal's variables, unless it is given all of them. */
-function asGiven(env: Record<string, string>): Pick<vscode.TerminalOptions, 'env' | 'strictEnv'> {
-  if (!Object.values(env).some((value) => value.includes('${'))) return { env };
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(ELECTRON|VSCODE)_/.test(name),
-  );
-  return { env: { ...Object.fromEntries(inherited), ...env }, strictEnv: true };
+/**
+ * The editor fills in its own `${…}` in a terminal's variables, and has no escape for that. So the
+ * two signs are parted by a variable that it fills in with nothing.
+ */
+function literal(value: string): string {
+  return value.replaceAll('${', () => '$${env:KUBEOPS_UNSET}{');
 }

@@ -5,6 +5,7 @@ import { requireConsent } from '../../../src/editor/actions/consent';
 import { AgentActivity } from '../../../src/editor/agents/activity';
 import { AgentConsents } from '../../../src/editor/agents/consent';
 import { Applications } from '../../../src/editor/applications/applications';
+import { requireRunConsent } from '../../../src/editor/develop/run-consent';
 import { MutedProblems } from '../../../src/editor/health/muted-problems';
 import { readSecret } from '../../../src/editor/connection/stored-secrets';
 import { addressOf } from '../../../src/editor/documents/address';
@@ -19,6 +20,7 @@ import { cancelled } from '../../../src/ops';
 import { chosenColumns } from '../../../src/pages/table/columns';
 import answers from '../../fixtures/answers-1.json';
 import forwards from '../../fixtures/forwards-1.json';
+import localRuns from '../../fixtures/local-runs-1.json';
 import stored from '../../fixtures/stored-1.json';
 import later from '../../fixtures/stored-2.json';
 import ofAgents from '../../fixtures/stored-3.json';
@@ -134,4 +136,20 @@ test("earlier answers and commands, and consent to a workspace's action", async 
   assert.deepEqual(texts(await commandHistory(reading)), ['df -h']);
   const action = { name: 'Tree', written: { local: ['tree'] }, isFromWorkspace: true };
   await assert.doesNotReject(requireConsent(reading, action));
+});
+
+test('the consent to a local run holds for its server and workload alone', async () => {
+  const reading = { context: { workspaceState: holding(localRuns.workspaceState) } };
+  const web = {
+    cluster: 'dev',
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    namespace: 'shop',
+    name: 'web',
+  };
+  const consent = (server, ref) => requireRunConsent(reading, { connection: { server } }, ref);
+  await consent('https://dev.test', web);
+  // The editor refuses to show the question here.
+  await assert.rejects(consent('https://prod.test', web));
+  await assert.rejects(consent('https://dev.test', { ...web, name: 'billing' }));
 });

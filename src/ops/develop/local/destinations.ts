@@ -59,20 +59,32 @@ export function destinationFinder(
     let why: string | undefined;
     for (const [pod, name = '', within = namespace] of meaningsOf(labels, short !== host)) {
       const service = read(name, within);
-      if (service.state !== 'found') why = service.why;
-      else if (!pod || service.object.spec?.clusterIP === 'None')
-        return { service: service.object, pod };
+      if (service.state === 'found') {
+        if (!pod || service.object.spec?.clusterIP === 'None')
+          return { service: service.object, pod };
+      } else if (short !== host || (labels.length === 1 && service.state === 'unread')) {
+        // Any other name may well be outside the cluster.
+        why = service.why;
+      }
     }
-    // Any other name with a dot may well be outside the cluster.
-    const isRefused = labels.length === 1 && !nearServices();
-    return short !== host || isRefused ? why : undefined;
+    return why;
   };
 
   return (address) => {
     const found = find(address.host);
     if (typeof found === 'string') return { type: 'unreachable', why: found };
-    return found && destinationOf(found, address);
+    return found && !isNameAndTag(address, found) ? destinationOf(found, address) : undefined;
   };
+}
+
+/** `postgres:16` is an image, although there is a Service of that name. */
+function isNameAndTag(
+  { host, hostAt, port, portAt, scheme }: Address,
+  { service }: Found,
+): boolean {
+  const { metadata, spec } = service;
+  const isBare = !scheme && host === metadata.name && portAt?.variable === hostAt.variable;
+  return isBare && !spec?.externalName && !spec?.ports?.some((each) => each.port === port);
 }
 
 /** Each is a pod, a Service and a namespace, in the order of the pod's search path. */

@@ -1,5 +1,5 @@
 import type { Cluster } from '../../cluster';
-import { listSome, type Ref } from '../../model';
+import type { Ref } from '../../model';
 import { containerEnvironmentOf, lookUpSubject } from '../env/environment';
 import type { PodSubject } from '../env/subject';
 import { findAddresses, type Address } from './addresses';
@@ -21,6 +21,8 @@ export interface LocalRunPlan {
   readonly overridden: readonly string[];
   /** The names that describe the container's own machine. */
   readonly leftOut: readonly string[];
+  /** The names whose values cannot be told. */
+  readonly unknown: readonly string[];
   /** The names that hold the pod's IP address in the cluster. */
   readonly ofPodAddress: readonly string[];
   /** What the program will lack, as sentences. */
@@ -59,13 +61,13 @@ export function planLocalRun(
       ...environment.faults,
       ...unread.map(({ why }) => why),
       ...mounts.faults,
-      ...unknown.flatMap((each) => each.unknown ?? []),
-      ...(unknown.length > 0 ? [`Not set: ${listSome(unknown.map(({ name }) => name))}.`] : []),
+      ...unknown.flatMap((each) => (each.source.type === 'data' && each.unknown) || []),
     ];
     return {
       ...{ cluster, ref, container: container.name, values, links, mounts, own },
       overridden: names.filter((name) => own.has(name)),
       leftOut: names.filter((name) => !own.has(name) && OF_THE_CONTAINER.test(name)),
+      unknown: unknown.map(({ name }) => name),
       ofPodAddress: wanted.flatMap(({ name, source, value }) =>
         source.type === 'field' && value === LOOPBACK ? name : [],
       ),

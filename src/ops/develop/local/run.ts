@@ -63,7 +63,7 @@ async function writeMounts({ mounts: { paths, files } }: LocalRunPlan, folder: s
 }
 
 function reportOf(
-  { ref, container, values, mounts, overridden, leftOut }: LocalRunPlan,
+  { ref, container, values, mounts, overridden, leftOut, unknown }: LocalRunPlan,
   { rewritten, faults, caveats }: LocalEnvironment,
   folder: string | undefined,
 ): string[] {
@@ -78,6 +78,7 @@ function reportOf(
     ...part('Left out', [
       ...listing('The configuration sets these itself', overridden),
       ...listing('These are true only in the container', leftOut),
+      ...listing('These have no known value', unknown),
       ...listing('These volumes exist only in the cluster', mounts.others),
     ]),
     ...part('May not work', [
