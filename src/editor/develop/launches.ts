@@ -60,7 +60,10 @@ export class Launches implements vscode.Disposable {
         ...targetOf(configuration),
         own: ownVariablesOf(configuration),
       });
-      if (token?.isCancellationRequested) return void this.#runs.end(id);
+      if (token?.isCancellationRequested) {
+        this.#runs.end(id);
+        return undefined;
+      }
       const { variables, report } = this.#runs.require(id);
       const launch = {
         name,
