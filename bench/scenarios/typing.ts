@@ -104,6 +104,29 @@ async function figuresOf(bench: Bench, file: string, what: string): Promise<Figu
   ];
 }
 
+/** Each file holds one object. */
+async function validating(bench: Bench, folder: string, namespace: string): Promise<Figure> {
+  const { editor, peers, size } = bench;
+  const objects = numbered('checked', Math.ceil(size(1000) / 3)).flatMap(application);
+  await mkdir(folder);
+  for (const [index, object] of objects.entries())
+    await writeFile(join(folder, `${index}.yaml`), yaml(object));
+  await writeFile(join(folder, 'wrong.yml'), yaml({ ...objects[0], misspelt: 1 }));
+  const runs = await repeat(bench.runs, async () => {
+    const dryRun = ['apply', '--server-side', '--dry-run=server', '-n', namespace, '-f', folder];
+    const kubectl = await peers.kubectl(dryRun, 1);
+    const ours = await editor.timeCommand('validateManifest', { source: folder, namespace });
+    expectCount('findings', ours.length, 1);
+    return { kubectl, ours };
+  });
+  return {
+    what: `validateManifest on ${whole(objects.length)} files`,
+    ...timings(runs.map(({ ours }) => ours)),
+    peers: { 'kubectl --dry-run=server': runs.map(({ kubectl }) => kubectl.ms) },
+    target: { ratio: 0.1 },
+  };
+}
+
 export const typing: Scenario = async (bench) => {
   const { api, editor, size } = bench;
   const [lines, manifests] = [size(5000), size(2000)];
@@ -130,7 +153,12 @@ export const typing: Scenario = async (bench) => {
   );
   expectCount('symbols', indexing.found, 1);
   return figureTable([
-    { what: `Read a workspace of ${whole(manifests)} manifests, once`, ...timings([indexing]) },
+    {
+      what: `Read a workspace of ${whole(manifests)} manifests, once`,
+      ...timings([indexing]),
+      target: { atMost: 1500 },
+    },
+    await validating(bench, join(folder, 'checked'), namespace),
     ...(await figuresOf(bench, documents, `${whole(lines)} lines of documents`)),
     ...(await figuresOf(bench, list, `${whole(lines)} lines of one List`)),
     {

@@ -369,11 +369,15 @@ export {
   definitionsAt,
   explanationAt,
   findingsIn,
+  fileNamedAt,
+  kustomizationFindings,
   LanguageContext,
   linksIn,
   Lookups,
   objectOutline,
+  pathCompletion,
   searchWorkspace,
+  templateCheck,
   usesAt,
   validateInput,
   Workspace,
@@ -499,6 +503,7 @@ export {
   type Source,
   type Span,
   type Starter,
+  readTextFile,
 } from './manifest';
 
 export {
@@ -565,6 +570,8 @@ export {
   type Settings,
   type StepReport,
 } from './connection';
+
+export { KUSTOMIZATION } from './schema';
 
 export { hasRelations, namespaceOf } from './relations';
 
@@ -708,4 +715,5 @@ export {
   type Usage,
   writtenPath,
   podSpecOf,
+  KUSTOMIZE_FLAGS_SETTING,
 } from './model';

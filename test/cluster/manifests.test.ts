@@ -43,7 +43,7 @@ test('a kustomization is built by an outside program', async (context) => {
   }
   await expect(
     read(tempFolder({ 'kustomization.yaml': 'resources: [gone.yaml]' })),
-  ).rejects.toThrow(/kubectl kustomize failed.*gone\.yaml/s);
+  ).rejects.toThrow(/kustomization\.yaml:1:13: There is no file or folder gone\.yaml\.$/);
 
   const emptied = tempFolder({
     'dev/kustomization.yaml': 'resources: [../base]',

@@ -307,11 +307,11 @@ test('a template is previewed with variables from the setting and from a file', 
   await documents.open('page.yaml.j2');
   await documents.clickCodeLens('Preview');
   await expect.poll(rendered).toContain('"shade" is undefined');
-  expect(await problemsIn('page.yaml.j2')).toMatchObject([{ line: 6 }]);
+  await expect.poll(() => problemsIn('page.yaml.j2')).toMatchObject([{ line: 6 }]);
   await editor.palette('Kube Ops: Choose Template Variables…');
   await quickInput.pick('variables.yaml');
   await expect.poll(rendered).toContain('colour: teal-dark');
-  expect(await problemsIn('page.yaml.j2')).toEqual([]);
+  await expect.poll(() => problemsIn('page.yaml.j2')).toEqual([]);
   await notifications.clear();
   await editor.screenshot('manifests template');
 });

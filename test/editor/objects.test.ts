@@ -122,7 +122,7 @@ describe('a live document', () => {
     await documents.save();
     await notifications.waitFor('a valid config key');
     const line = (await text()).split('\n').indexOf('  a a: one') + 1;
-    expect(await editor.problems()).toMatchObject([{ line, severity: 'Error' }]);
+    await expect.poll(() => editor.problems()).toMatchObject([{ line, severity: 'Error' }]);
     await editor.screenshot('refused save');
     await notifications.clear();
 

@@ -129,6 +129,13 @@ describe('a rule between fields', () => {
     expect(await summary(service(ports), listed('resources'))).toEqual(['warning conflict 30080']);
   });
 
+  test('misses no field within a placeholder', async () => {
+    const claim =
+      'apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: a }\nspec:\n  accessModes: [ReadWriteOnce]\n';
+    expect(await summary(claim)).toEqual(['error missing-field spec']);
+    expect(await summary(`${claim}  resources: $RESOURCES`)).toEqual([]);
+  });
+
   test('lets a stored Service change its type', async () => {
     expect(await summary(service(ports, ", resourceVersion: '1'"))).toEqual([]);
   });
@@ -174,6 +181,7 @@ spec:
 
   test('a patch is also known by its directives or its name', async () => {
     expect(await summary(`${partial}          $patch: delete`)).toEqual([]);
+    expect(await summary(`${partial}      nodeSelector: { $patch: replace }`)).toEqual([]);
     expect(await summary(partial, { file: '/project/cpu-patch.yaml' })).toEqual([]);
     expect(await summary(partial, { file: '/project/dispatch.yaml' })).toHaveLength(2);
   });

@@ -55,9 +55,7 @@ test('a template is checked as it renders, and has no error for lack of its vari
     expect.stringMatching(/^a.yaml.j2:7 warning Not checked/),
   ]);
   const variablesFor = async () => ({ n: 'two' });
-  expect(await inFolder(files, '', { variablesFor })).toEqual([
-    `a.yaml.j2 (rendered):${NOT_AN_INTEGER}`,
-  ]);
+  expect(await inFolder(files, '', { variablesFor })).toEqual([`a.yaml.j2:${NOT_AN_INTEGER}`]);
 });
 
 test('a JSON patch has no finding, and a list of objects has one', async () => {

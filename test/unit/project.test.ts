@@ -196,6 +196,7 @@ describe("a file's target", () => {
 
 const host = {
   isTrusted: () => true,
+  kustomizeFlags: () => [],
   displayPath: (file) => file.slice(folder.length + 1),
   unsavedFiles: () => [at('plain/web.yaml'), at('loose.yaml')],
 };

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { chartDocumentOf } from '../../editor/charts/chart-documents';
 import { usersHelm } from '../../editor/helm/program';
 import { WorkspaceFiles } from '../../editor/language/workspace-files';
+import { usersKustomize } from '../../editor/manifests/kustomize';
 import { uriOf } from '../../editor/manifests/open-manifests';
 import { isUrl, validateChart, validateInput, type Cluster, type Situation } from '../../ops';
 import { argsOf, clusterParam, command, flag, namespaceArg, type Param } from '../framework';
@@ -41,7 +42,6 @@ export const validateManifest = command({
       ...(input.texts ?? []).flatMap(({ file }) => file ?? []),
     ];
     for (const path of paths.filter((each) => !isUrl(each))) await files.learnRoleOf(uriOf(path));
-    const trusted = vscode.workspace.isTrusted;
     const checkChart = (folder: string, { workspace, lookups }: Omit<Situation, 'role'>) => {
       const own = chartDocumentOf(services, vscode.Uri.file(join(folder, 'Chart.yaml')));
       const { release = 'preview', namespace = 'default' } = own ?? {};
@@ -50,6 +50,6 @@ export const validateManifest = command({
       return validateChart(folder, check, workspace, signal);
     };
     const validation = { ...target, workspace: files.workspace, checkChart };
-    return validateInput({ ...input, trusted }, validation, signal);
+    return validateInput({ ...input, ...usersKustomize() }, validation, signal);
   },
 });

@@ -1,6 +1,6 @@
 import { RULES_SETTING } from '../../editor/manifests/rules';
 import { DIALECT_SETTING } from '../../editor/manifests/variables';
-import { TEMPLATE_DIALECTS } from '../../ops';
+import { KUSTOMIZE_FLAGS_SETTING, TEMPLATE_DIALECTS } from '../../ops';
 import type { Area } from '../framework';
 import { apply, applySelection, diff } from './apply';
 import { deleteManifest, readManifest, revealManifest } from './others';
@@ -68,6 +68,18 @@ export const manifests: Area = {
         "regex_search, tojson and unique have Salt's meaning.",
       ],
       default: 'jinja',
+    },
+    [KUSTOMIZE_FLAGS_SETTING]: {
+      markdownDescription:
+        'Flags for every build of a kustomization, one in each item, such as `--enable-helm`. Kustomize runs only in a trusted workspace.',
+      type: 'array',
+      items: {
+        type: 'string',
+        examples: ['--enable-helm', '--load-restrictor=LoadRestrictionsNone'],
+      },
+      default: [],
+      scope: 'machine-overridable',
+      restricted: true,
     },
     'kubeops.codeLens': {
       markdownDescription: 'Show Apply, Diff and Reveal over each document of a manifest.',

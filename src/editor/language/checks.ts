@@ -2,10 +2,16 @@ import * as vscode from 'vscode';
 import {
   ANSWER_LASTS_MS,
   findingsIn,
+  isKustomization,
+  isTemplateFile,
+  kustomizationFindings,
   scanManifests,
+  templateCheck,
   Timer,
+  type LanguageContext,
   type ManifestFinding,
   type ScannedManifests,
+  type Source,
 } from '../../ops';
 import { addressOf } from '../documents/address';
 import {
@@ -15,6 +21,8 @@ import {
   sourceOf,
 } from '../manifests/open-manifests';
 import { FileTargets } from '../manifests/targets';
+import { editorDialect, TemplateVariables } from '../manifests/variables';
+import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
 import { SCHEMAS_SETTING, usesSchemas } from './setting';
 import { ShownFindings } from './shown-findings';
@@ -42,18 +50,24 @@ export class ManifestChecks implements vscode.Disposable {
   #files?: WorkspaceFiles;
 
   constructor(private readonly services: Services) {
-    const { workspace } = vscode;
+    const [{ workspace }, watcher] = [vscode, services.use(FileWatcher)];
     this.#registrations = [
       workspace.onDidOpenTextDocument((document) => this.#schedule(document, 0)),
       workspace.onDidSaveTextDocument((document) => this.#schedule(document, 0)),
       workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (contentChanges.length > 0) this.#schedule(document, TYPING_PAUSE_MS);
+        if (contentChanges.length === 0) return;
+        this.#schedule(document, TYPING_PAUSE_MS);
+        this.#scheduleUsersOf(document.uri);
       }),
       workspace.onDidCloseTextDocument((document) => this.#doubted.delete(document)),
       workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration(SCHEMAS_SETTING)) this.#scheduleAll(0);
       }),
       services.use(FileTargets).onDidChange(() => this.#scheduleAll(0)),
+      services.use(TemplateVariables).onDidChange(() => this.#scheduleNamed(isTemplateFile)),
+      watcher.onDidCreate(() => this.#scheduleNamed(isKustomization)),
+      watcher.onDidDelete(() => this.#scheduleNamed(isKustomization)),
+      watcher.onDidChange((uri) => this.#scheduleUsersOf(uri)),
       services.onDidConnect(() => this.#scheduleAll(0)),
       services.onDidChangeClusters(() => this.#scheduleAll(0)),
     ];
@@ -88,9 +102,10 @@ export class ManifestChecks implements vscode.Disposable {
       return;
     }
     if (!isLive) await this.#workspaceFiles().update(document);
+    const find = await this.#checkOf(document, source, scanned);
     for (let round = 0; round < MOST_ROUNDS && isCurrent(); round++) {
       const around = await languageContextOf(this.services, document);
-      const findings = await findingsIn(source, scanned, around);
+      const findings = await find(around);
       show(findings);
       const cluster = around.situation.lookups?.cluster;
       const mayPass =
@@ -98,6 +113,43 @@ export class ManifestChecks implements vscode.Disposable {
       if (isCurrent()) this.#doubted[mayPass ? 'add' : 'delete'](document);
       if (!(await around.settle())) return;
     }
+  }
+
+  async #checkOf(
+    { uri }: vscode.TextDocument,
+    source: Source,
+    scanned: ScannedManifests,
+  ): Promise<(around: LanguageContext) => Promise<ManifestFinding[]>> {
+    const isShort = source.text.length <= LONGEST_LIVE_TEXT && !addressOf(uri);
+    if (isShort && isKustomization(uri.path)) return () => kustomizationFindings(source);
+    if (!isShort || !isTemplateFile(uri.path))
+      return (around) => findingsIn(source, scanned, around);
+    // Applying the template says what is wrong with its variables.
+    const variables = await this.services
+      .use(TemplateVariables)
+      .of(uri)
+      .catch(() => ({}));
+    return templateCheck(source, {
+      variables,
+      dialect: editorDialect(),
+      signal: this.#stopping.signal,
+    });
+  }
+
+  /** Those whose findings depend on more than their own text. */
+  #scheduleNamed(isNamed: (path: string) => boolean): void {
+    for (const document of vscode.workspace.textDocuments)
+      if (isNamed(document.uri.path)) this.#schedule(document, TYPING_PAUSE_MS);
+  }
+
+  /** A template's variables come from a file, which may be being typed too. */
+  #scheduleUsersOf(file: vscode.Uri): void {
+    for (const document of vscode.workspace.textDocuments)
+      if (
+        isTemplateFile(document.uri.path) &&
+        this.services.use(TemplateVariables).fileOf(document.uri)?.toString() === file.toString()
+      )
+        this.#schedule(document, TYPING_PAUSE_MS);
   }
 
   async #scanLive(document: vscode.TextDocument): Promise<ScannedManifests | undefined> {

@@ -1,5 +1,12 @@
 import type * as vscode from 'vscode';
-import { Lookups, LanguageContext, type Cluster, type Situation } from '../../ops';
+import {
+  isKustomization,
+  KUSTOMIZATION,
+  Lookups,
+  LanguageContext,
+  type Cluster,
+  type Situation,
+} from '../../ops';
 import { addressOf, clusterAt } from '../documents/address';
 import { PatchEditors } from '../documents/patch-editors';
 import { fileOf } from '../manifests/open-manifests';
@@ -46,6 +53,7 @@ export async function languageTargetOf(
     const cluster = await clusters.reopen(patched.cluster).catch(() => undefined);
     return { cluster, namespace: patched.namespace, type: patched };
   }
+  if (isKustomization(uri.path)) return { cluster: undefined, type: KUSTOMIZATION };
   const { cluster = 'default', namespace } = services.use(FileTargets).of(uri) ?? {};
   return { cluster: await clusters.connected(cluster), namespace };
 }

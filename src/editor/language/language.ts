@@ -7,6 +7,7 @@ import { usesSchemas } from './setting';
 
 const YAML = { language: 'yaml' };
 const LOOKS_LIKE_MANIFEST = /\b(?:apiVersion|kind)["']?[ \t]*:/;
+const KUSTOMIZATION_FILE = /\/kustomization(?:\.ya?ml)?$/i;
 
 type Loaded = typeof import('./loaded');
 
@@ -92,6 +93,6 @@ export class ManifestLanguage implements vscode.Disposable {
 function looksLikeManifest(document: vscode.TextDocument): boolean {
   return (
     vscode.languages.match(MANIFEST_SELECTOR, document) > 0 &&
-    LOOKS_LIKE_MANIFEST.test(document.getText())
+    (KUSTOMIZATION_FILE.test(document.uri.path) || LOOKS_LIKE_MANIFEST.test(document.getText()))
   );
 }

@@ -5,9 +5,12 @@ import {
   definitionsAt,
   describeRef,
   explanationAt,
+  fileNamedAt,
+  isKustomization,
   linksIn,
   namespaceOf,
   objectOutline,
+  pathCompletion,
   sameKind,
   searchWorkspace,
   typeKey,
@@ -45,10 +48,13 @@ export async function completionsAt(
 ): Promise<vscode.CompletionList | undefined> {
   const [text, offset] = [document.getText(), document.offsetAt(position)];
   const around = await languageContextOf(services, document);
-  const completion = await around.answer(
-    () => computeCompletion(text, offset, around),
-    (result) => patience(result?.suggestions.length),
-  );
+  const paths = namesFiles(document) ? await pathCompletion(sourceOf(document), offset) : undefined;
+  const completion =
+    paths ??
+    (await around.answer(
+      () => computeCompletion(text, offset, around),
+      (result) => patience(result?.suggestions.length),
+    ));
   return completionListOf(document, completion, around.isWaiting);
 }
 
@@ -118,12 +124,18 @@ function asText(text: string): string {
     .replace(/\s*\n\s*/g, '  \n');
 }
 
-export function definitionsOf(
+export async function definitionsOf(
   services: Services,
   document: vscode.TextDocument,
   position: vscode.Position,
 ): Promise<vscode.Location[]> {
-  return locate(services, document, position, definitionsAt);
+  if (!namesFiles(document)) return locate(services, document, position, definitionsAt);
+  const file = await fileNamedAt(sourceOf(document), document.offsetAt(position));
+  return file ? [locationIn({ text: '', file }, 0)] : [];
+}
+
+function namesFiles({ uri }: vscode.TextDocument): boolean {
+  return uri.scheme === 'file' && isKustomization(uri.path);
 }
 
 export function usesOf(

@@ -138,7 +138,8 @@ function unlessSaidBy(others: readonly vscode.Diagnostic[]) {
   // Two parsers may notice one broken line in different places.
   const isBroken = others.some((each) => each.source === THEIR_SYNTAX && each.severity === Error);
   return ({ code, severity, range: { start } }: vscode.Diagnostic) => {
-    if (severity !== Error) return code !== 'syntax' || !theirs.has(start.line);
+    if (severity !== Error)
+      return code !== 'syntax' || !(theirs.has(start.line) || refused.has(start.line));
     return !theirs.has(start.line) && !refused.has(start.line) && !(code === 'syntax' && isBroken);
   };
 }

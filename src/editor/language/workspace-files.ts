@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { decodeText, Workspace } from '../../ops';
+import { decodeText, readTextFile, Workspace } from '../../ops';
 import { fileOf, openDocumentOf } from '../manifests/open-manifests';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
@@ -9,7 +9,7 @@ const FILES = '**/{*.yaml,*.yml,Kustomization}';
 const ONE_OF_FILES = /(?:\.ya?ml|\/Kustomization)$/;
 const LEFT_OUT = /\/(?:node_modules|\.git)\//;
 const LARGEST_BYTES = 8 * 2 ** 20;
-const CONCURRENCY = 8;
+const CONCURRENCY = 16;
 
 /** Keeps the objects of the workspace's YAML files, and of the texts in editors, at hand. */
 export class WorkspaceFiles implements vscode.Disposable {
@@ -38,7 +38,10 @@ export class WorkspaceFiles implements vscode.Disposable {
     );
     this.workspace.filling = this.#readAll(FILES)
       .catch(() => undefined)
-      .then(() => (this.workspace.filling = undefined));
+      .then(() => {
+        this.workspace.filling = undefined;
+        this.#changed.fire();
+      });
   }
 
   /** Takes an editor's text in place of what is on disk. */
@@ -70,16 +73,18 @@ export class WorkspaceFiles implements vscode.Disposable {
   async #read(uri: vscode.Uri): Promise<void> {
     if (LEFT_OUT.test(uri.path)) return;
     await this.#inTurn(async () => {
-      const { size } = await vscode.workspace.fs.stat(uri);
-      const saved = size > LARGEST_BYTES ? '' : decodeText(await vscode.workspace.fs.readFile(uri));
+      const saved = await savedTextOf(uri);
       const open = openDocumentOf(fileOf(uri));
       await this.#set(uri, open?.isDirty ? open.getText() : saved);
     }).catch(() => this.#forget(uri));
   }
 
   async #set(uri: vscode.Uri, text: string): Promise<void> {
-    if (await this.workspace.set(fileOf(uri), text.length > LARGEST_BYTES ? '' : text))
-      this.#changed.fire();
+    const isChanged = await this.workspace.set(
+      fileOf(uri),
+      text.length > LARGEST_BYTES ? '' : text,
+    );
+    if (isChanged && !this.workspace.filling) this.#changed.fire();
   }
 
   #closed(uri: vscode.Uri): void {
@@ -97,4 +102,11 @@ export class WorkspaceFiles implements vscode.Disposable {
     this.#inTurn.clearQueue();
     this.#registrations.dispose();
   }
+}
+
+/** The editor's file system costs several times as much for each file as Node's. */
+async function savedTextOf(uri: vscode.Uri): Promise<string> {
+  if (uri.scheme === 'file') return readTextFile(uri.fsPath, { skipAbove: LARGEST_BYTES });
+  const { size } = await vscode.workspace.fs.stat(uri);
+  return size > LARGEST_BYTES ? '' : decodeText(await vscode.workspace.fs.readFile(uri));
 }

@@ -6,6 +6,7 @@ import {
   isKustomization,
   isTemplateFile,
   renderChart,
+  KUSTOMIZE_FLAGS_SETTING,
   renderTemplate,
   Timer,
   toOpsError,
@@ -17,6 +18,7 @@ import { messageWithHint } from '../ui/notify';
 import { ReadOnlyDocuments } from '../ui/read-only-documents';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
+import { usersKustomize } from './kustomize';
 import { sourceOf, uriOf } from './open-manifests';
 import { ApplyProblems } from './problems';
 import { FileTargets } from './targets';
@@ -35,7 +37,7 @@ function rendererOf(services: Services, uri: vscode.Uri): Renderer {
   if (isKustomization(uri.path)) {
     const folder = dirname(uri.fsPath);
     const render = async (signal: AbortSignal) =>
-      (await buildKustomization(folder, vscode.workspace.isTrusted, signal)).text;
+      (await buildKustomization(folder, usersKustomize(), signal)).text;
     return { name: basename(folder), render };
   }
   const folder = isTemplateFile(uri.path) ? undefined : chartAbove(uri.fsPath);
@@ -100,6 +102,9 @@ export async function showRendered(services: Services, file: vscode.Uri): Promis
       services.use(TemplateVariables).onDidChange(soon),
       services.use(FileTargets).onDidChange(soon),
       services.onDidConnect(soon),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration(KUSTOMIZE_FLAGS_SETTING) && soon(),
+      ),
       { dispose: () => running.abort() },
       timer,
     );

@@ -5,6 +5,7 @@ import {
   describeRemoval,
   fileKey,
   groupBy,
+  isKustomization,
   isWithinFolder,
   locate,
   locateServerMessages,
@@ -113,7 +114,8 @@ export class ApplyProblems implements vscode.Disposable {
   /** Shows an error that has a place in a file, unless the file's own checks do. */
   async reportError(error: OpsError): Promise<void> {
     const { file, line = 1, column = 1 } = error.location ?? {};
-    if (!file || file.endsWith(RENDERED)) return;
+    // A kustomization's own checks also notice when the file that it lacks is made.
+    if (!file || file.endsWith(RENDERED) || isKustomization(file)) return;
     const [document, uri] = [openDocumentOf(file), uriOf(file)];
     const open = document && (await this.services.use(OpenManifests).read(document));
     const about = new vscode.Range(line - 1, column - 1, line - 1, LINE_END);

@@ -3,6 +3,7 @@ import type { ProjectHost } from '../../ops';
 import { Applications } from '../applications/applications';
 import { usersHelm } from '../helm/program';
 import type { Services } from '../window/services';
+import { kustomizeFlags } from './kustomize';
 import { openDocumentOf, uriOf } from './open-manifests';
 import { FileTargets } from './targets';
 import { editorDialect, TemplateVariables, variablesIn } from './variables';
@@ -11,6 +12,7 @@ export function projectOf(services: Services): ProjectHost {
   const { workspace, Uri } = vscode;
   return {
     isTrusted: () => workspace.isTrusted,
+    kustomizeFlags,
     applications: () => services.use(Applications).all,
     targetOf: (file) => services.use(FileTargets).of(uriOf(file)),
     dialect: editorDialect,

@@ -98,7 +98,7 @@ export class Redactor {
   async #read(): Promise<string[]> {
     const { chart, files = [], texts = [], parsed } = this.sources;
     const read = await Promise.allSettled([
-      ...files.map(readTextFile),
+      ...files.map((file) => readTextFile(file)),
       ...(typeof chart === 'string' ? await this.#defaultsOf(chart) : []),
     ]);
     const all = [...texts, ...read.flatMap((each) => ('value' in each ? each.value : []))];

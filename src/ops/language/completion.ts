@@ -106,7 +106,8 @@ function forValue(place: Place): Suggestion[] {
   }
   if (schema?.type === 'array')
     return startsLine && !isInFlow ? itemSuggestions(schema.items, '- ', indent) : [];
-  if (path.length === 1 && HEAD.includes(String(path[0]))) return headSuggestions(place);
+  if (path.length === 1 && HEAD.includes(String(path[0])) && !schema?.enum)
+    return headSuggestions(place);
   return [
     ...valuesOf(schema).map((value) =>
       suggest('value', { value, detail: value === schema?.default ? 'default' : undefined }),

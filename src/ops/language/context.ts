@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatSelector, POD, typeKey, type LabelSelector, type Ref, type TypeRef } from '../model';
 import { maySelectPodOf, podLabelsOf, templateLabelsIn } from '../relations';
-import { bundled, bundledSchema, type KnownKind, type Schema } from '../schema';
+import {
+  bundled,
+  bundledSchema,
+  KUSTOMIZATION,
+  KUSTOMIZATION_SCHEMA,
+  type KnownKind,
+  type Schema,
+} from '../schema';
 import {
   SCALABLE_TO_NOTHING,
   type CachedLookup,
@@ -71,6 +78,8 @@ export class LanguageContext {
   /** `origin` says whose schema it is, as another release may have other fields. */
   schemaOf(type: TypeRef): { schema: Schema; origin: string } | undefined {
     if (!type.apiVersion || !type.kind) return undefined;
+    if (this.situation.type === KUSTOMIZATION)
+      return { schema: KUSTOMIZATION_SCHEMA, origin: 'in a kustomization' };
     const { lookups } = this.situation;
     const served = this.#take(lookups?.schema(type));
     if (served && lookups) return { schema: served, origin: `on ${lookups.cluster.alias}` };

@@ -54,7 +54,7 @@ export async function findingsIn(
   return findings;
 }
 
-function placed(text: string, root: Sketch, fault: Fault): ManifestFinding {
+export function placed(text: string, root: Sketch, fault: Fault): ManifestFinding {
   const { code, severity, message, isInKey, path } = fault;
   const { node, isExact } = nodeAt(root, path);
   if (!isExact) return { code, severity, message, ...headOfNode(node) };

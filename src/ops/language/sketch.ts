@@ -93,7 +93,7 @@ class Sketcher {
     do {
       const key = this.#scalar(this.#sees(KEY) ? KEY : PLAIN, column);
       const isBare = !this.#take(COLON);
-      entries.push({ ...(isBare ? this.#empty() : this.block(column, depth, true)), key, isBare });
+      entries.push(entryOf(key, isBare ? this.#empty() : this.block(column, depth, true), isBare));
     } while (this.#continuesAt(column));
     return mapOf(entries, 'block');
   }
@@ -253,15 +253,24 @@ export function keyNameOf({ key }: Sketch): string {
   return key?.children.length === 0 && key.style !== 'alias' ? String(key.value) : '';
 }
 
+/** Spreading the node instead would take a third of a sketch's time. */
+function entryOf(
+  key: Sketch,
+  { start, end, style, value, children }: Sketch,
+  isBare: boolean,
+): Sketch {
+  return { start, end, style, value, children, key, isBare };
+}
+
 function mapOf(entries: readonly Sketch[], style: 'block' | 'flow'): Sketch {
-  const pairs = entries.flatMap((entry): [string, unknown][] =>
-    keyNameOf(entry) === '<<'
-      ? [entry.value]
-          .flat()
-          .filter(isRecord)
-          .flatMap(Object.entries<unknown>)
-      : [[keyNameOf(entry), entry.value]],
-  );
+  const pairs: [string, unknown][] = [];
+  for (const entry of entries) {
+    const key = keyNameOf(entry);
+    if (key !== '<<') pairs.push([key, entry.value]);
+    else
+      for (const merged of [entry.value].flat().filter(isRecord))
+        for (const pair of Object.entries(merged)) pairs.push(pair);
+  }
   const [start, end] = [entries[0]?.key?.start ?? 0, entries.at(-1)?.end ?? 0];
   return { start, end, style, value: Object.fromEntries(pairs), children: entries };
 }

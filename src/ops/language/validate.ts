@@ -1,25 +1,31 @@
 // The editor's checks, for a whole input and with every answer waited for.
+import pLimit from 'p-limit';
 import type { Cluster } from '../cluster';
 import { pingFailure } from '../connection';
 import {
   inputEntriesOf,
   isUnrendered,
+  kustomizationIn,
   locationAt,
+  readTextFile,
   reasonOf,
   renderIfTemplate,
   scanEntry,
   scanManifests,
+  type InputEntry,
   type ManifestInput,
   type ScannedManifests,
   type Source,
 } from '../manifest';
-import { hasCode, throwIfAborted, valueAt } from '../model';
+import { hasCode, throwIfAborted, timeSlicer, valueAt } from '../model';
 import type { FindingSeverity } from './checks/fault';
-import { findingsIn } from './findings';
+import { findingsIn, type ManifestFinding } from './findings';
+import { kustomizationFindings } from './kustomization';
 import { Lookups } from './lookups';
 import { LanguageContext, type Situation } from './context';
 import { documentsIn } from './places';
 import { sketch } from './sketch';
+import { inTemplate } from './template';
 import { Workspace } from './workspace';
 
 export interface LineFinding {
@@ -45,6 +51,8 @@ type Text = ScannedManifests & { readonly source: Source };
 type Part = Text | LineFinding | { readonly chart: string };
 
 const MOST_SYNTAX_ERRORS = 100;
+/** Files that are read, or that wait for the cluster, at one time. */
+const CONCURRENCY = 16;
 
 /** In the order of files and lines. What could not be checked has a finding that says so. */
 export async function validateInput(
@@ -52,48 +60,74 @@ export async function validateInput(
   { cluster, namespace, workspace: others, checkChart }: Validation,
   signal: AbortSignal,
 ): Promise<LineFinding[]> {
-  const [workspace, parts] = [new Workspace(others), [] as Part[]];
-  for await (const part of partsOf(input, !!checkChart, signal)) {
-    parts.push(part);
-    if ('source' in part) await workspace.set(part.source.file ?? '', part.source.text);
+  const [workspace, parts] = [new Workspace(others), await partsOf(input, signal)];
+  for (const part of parts) {
+    if (!('source' in part)) continue;
+    // A sketch also finds the objects of a document that does not parse.
+    if (part.errors.length > 0) await workspace.set(part.source.file ?? '', part.source.text);
+    else workspace.add(part.manifests);
   }
   const failure = cluster && (await pingFailure(cluster.connection.transport, signal));
   const lookups = cluster && !failure ? new Lookups(cluster, signal, Infinity) : undefined;
-  const found: LineFinding[][] = [];
-  for (const part of parts) {
-    const situation = { workspace, lookups, namespace };
-    if ('chart' in part) found.push((await checkChart?.(part.chart, situation)) ?? []);
-    else found.push('source' in part ? await check(part, situation, signal) : [part]);
-  }
+  const [situation, pause] = [{ workspace, lookups, namespace }, timeSlicer()];
+  const found = await pLimit(CONCURRENCY).map(parts, async (part) => {
+    await pause();
+    if (!('chart' in part)) return 'source' in part ? check(part, situation, signal) : [part];
+    return checkChart?.(part.chart, situation) ?? [unchecked(part.chart, 'this is a Helm chart.')];
+  });
   if (failure) found.push([unchecked(undefined, `what needs the cluster. ${failure.message}`)]);
   return found.flat();
 }
 
-async function* partsOf(
-  input: ManifestInput,
-  withCharts: boolean,
-  signal: AbortSignal,
-): AsyncGenerator<Part> {
+async function partsOf(input: ManifestInput, signal: AbortSignal): Promise<Part[]> {
+  const [texts, entries] = [[] as Part[], [] as InputEntry[]];
   for (const text of input.texts ?? []) {
     const source = await renderIfTemplate(text, input);
-    yield { ...(await scanManifests(source, signal, MOST_SYNTAX_ERRORS)), source };
+    texts.push({ ...(await scanManifests(source, signal, MOST_SYNTAX_ERRORS)), source });
   }
   for await (const entry of inputEntriesOf(input)) {
     throwIfAborted(signal);
-    try {
-      const part = await scanEntry(entry, input, signal, MOST_SYNTAX_ERRORS);
-      if ('source' in part) yield part;
-      else if (entry.type === 'chart' && withCharts) yield { chart: entry.path };
-      else if (entry.type !== 'file') yield unchecked(part.path, `this is ${part.what}.`);
-    } catch (error) {
-      if (!hasCode(error, 'InvalidManifest')) throw error;
-      const { location } = error;
-      // Only a template's fault has a place here, and it may only lack its variables.
-      yield location
-        ? { ...unchecked(entry.path, reasonOf(error)), severity: 'warning', line: location.line }
-        : { severity: 'error', message: error.message, file: entry.path, line: 1 };
-    }
+    entries.push(entry);
   }
+  // Builds share the folders into which kustomize downloads charts.
+  const [reading, building] = [pLimit(CONCURRENCY), pLimit(1)];
+  const parts = entries.map((entry) =>
+    (entry.type === 'file' ? reading : building)(partsIn, entry, input, signal),
+  );
+  return [...texts, ...(await Promise.all(parts)).flat()];
+}
+
+async function partsIn(
+  entry: InputEntry,
+  input: ManifestInput,
+  signal: AbortSignal,
+): Promise<Part[]> {
+  throwIfAborted(signal);
+  if (entry.type === 'chart') return [{ chart: entry.path }];
+  const own = entry.type === 'kustomization' ? await inKustomization(entry.path, input) : [];
+  if (own.some(({ severity }) => severity === 'error')) return own;
+  try {
+    const part = await scanEntry(entry, input, signal, MOST_SYNTAX_ERRORS);
+    return 'source' in part ? [...own, part] : own;
+  } catch (error) {
+    if (!hasCode(error, 'InvalidManifest')) throw error;
+    const { file = entry.path, line = 1 } = error.location ?? {};
+    // A template may only lack its variables.
+    if (error.location && entry.type === 'file')
+      return [{ ...unchecked(entry.path, reasonOf(error)), severity: 'warning', line }];
+    const message = [reasonOf(error), error.hint].filter(Boolean).join(' ');
+    return [...own, { severity: 'error', message, file, line }];
+  }
+}
+
+async function inKustomization(
+  folder: string,
+  { openText }: ManifestInput,
+): Promise<LineFinding[]> {
+  const file = await kustomizationIn(folder);
+  if (!file) return [];
+  const source = { text: openText?.(file) ?? (await readTextFile(file)), file };
+  return onLines(source, await kustomizationFindings(source));
 }
 
 async function check(
@@ -109,6 +143,13 @@ async function check(
   let findings = await findingsIn(source, scanned, around);
   while (await around.settle()) findings = await findingsIn(source, scanned, around);
   throwIfAborted(signal);
+  return onLines(
+    source.placeOf ? { text: source.template ?? '', file: source.file } : source,
+    inTemplate(source, findings),
+  );
+}
+
+function onLines(source: Source, findings: ManifestFinding[]): LineFinding[] {
   return findings
     .sort((a, b) => a.start - b.start)
     .map(({ severity, message, start }) => {

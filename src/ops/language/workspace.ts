@@ -4,6 +4,7 @@ import {
   KUSTOMIZATION_NAMES,
   mayHoldManifests,
   readTextFile,
+  type Manifest,
   type Source,
 } from '../manifest';
 import {
@@ -21,7 +22,7 @@ import {
 import { namespaceOf, podLabelsOf } from '../relations';
 import { kindsDefinedBy, type DefinedKind } from '../schema';
 import { NAME, objectName } from './contents';
-import { documentsIn, headOfNode, nodeAt, objectsIn, type SketchedObject } from './places';
+import { documentsIn, headOfNode, nodeAt, objectsIn } from './places';
 import { sketch } from './sketch';
 
 /** An object in a file. */
@@ -97,7 +98,8 @@ export class Workspace {
     const listing = new Map<string, Role>();
     for (const document of documentsIn(text)) {
       for (const found of objectsIn(sketch(text, document))) {
-        objects.push(...writtenIn(source, found));
+        const offsetOf = (path: FieldPath) => headOfNode(nodeAt(found.node, path).node).start;
+        objects.push(...writtenIn(source, found.object, offsetOf));
         if (isKustomization(file)) addListed(listing, file, found.object);
       }
       await pause();
@@ -106,6 +108,13 @@ export class Workspace {
     this.#replace(indexed, objects);
     if (isKustomization(file)) this.#listings.set(key, listing);
     return true;
+  }
+
+  /** For objects that have been read already, and that will not change. Each is placed at its document. */
+  add(manifests: readonly Manifest[]): void {
+    for (const { object, document } of manifests)
+      for (const written of writtenIn(document.source, object, () => document.start))
+        this.#byTag.add(written, tagsOf(written));
   }
 
   /** Takes a file or a folder. */
@@ -223,8 +232,11 @@ function labelTag(label: [string, unknown] | undefined): string {
   return typeof label?.[1] === 'string' ? `pods ${label[0]}=${label[1]}` : 'pods';
 }
 
-function writtenIn(source: Source, { node, object }: SketchedObject): WorkspaceObject[] {
-  const offsetOf = (path: FieldPath) => headOfNode(nodeAt(node, path).node).start;
+function writtenIn(
+  source: Source,
+  object: TypeRef,
+  offsetOf: (path: FieldPath) => number,
+): WorkspaceObject[] {
   const isConfig = isKustomization(source.file ?? '');
   const makers = Object.hasOwn(MAKERS, groupKind(object)) ? MAKERS[groupKind(object)] : [];
   const made = ((isConfig ? MAKERS.Kustomization : makers) ?? []).flatMap(([type, ...patterns]) => {

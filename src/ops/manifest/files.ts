@@ -1,8 +1,10 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { decodeText, messageOf, OpsError } from '../model';
 import { isTemplateFile } from './jinja';
-import { isKustomizationEntry } from './kustomize';
+import { isKustomizationEntry } from './kustomization-file';
 import { refuseIfTooLarge } from './source';
 
 export interface FolderEntry {
@@ -10,15 +12,20 @@ export interface FolderEntry {
   readonly path: string;
 }
 
-export async function readTextFile(path: string): Promise<string> {
-  const stats = await stat(path).catch(unreadable(path));
+/** On small files, these take half the time of those in `fs/promises`. */
+const [bytesOf, statsOf] = [promisify(readFile), promisify(stat)];
+
+/** A file of more than `skipAbove` bytes is not read, and counts as empty. */
+export async function readTextFile(path: string, { skipAbove = Infinity } = {}): Promise<string> {
+  const stats = await statsOf(path).catch(unreadable(path));
   if (!stats.isFile()) throw new OpsError('InvalidArgument', `${path} is not a file.`);
+  if (stats.size > skipAbove) return '';
   refuseIfTooLarge(stats.size, path);
-  return decodeText(await readFile(path).catch(unreadable(path)));
+  return decodeText(await bytesOf(path).catch(unreadable(path)));
 }
 
 export async function isFolder(path: string): Promise<boolean> {
-  return (await stat(path).catch(unreadable(path))).isDirectory();
+  return (await statsOf(path).catch(unreadable(path))).isDirectory();
 }
 
 export function hasManifestName(file: string): boolean {

@@ -10,7 +10,8 @@ import {
 import { download, isUrl } from './download';
 import { isFolder, readTextFile, walkFolder, type FolderEntry } from './files';
 import { isTemplateFile, renderTemplate, type TemplateContext } from './jinja';
-import { buildKustomization, isKustomization } from './kustomize';
+import { isKustomization } from './kustomization-file';
+import { buildKustomization, type KustomizeOptions } from './kustomize';
 import { scanDocuments, scanManifests, type Manifest, type ScannedManifests } from './parse';
 import { isEncrypted, isForeign } from './recognise';
 import type { Source } from './source';
@@ -26,7 +27,7 @@ import type { ReadDocument } from './yaml/documents';
 import { streamDocuments } from './yaml/threaded';
 
 /** Where manifests come from. */
-export interface ManifestInput {
+export interface ManifestInput extends KustomizeOptions {
   /** Texts that are already at hand. */
   readonly texts?: readonly Source[];
   /** Files, folders and URLs. */
@@ -42,8 +43,6 @@ export interface ManifestInput {
   readonly refusesPlainText?: boolean;
   /** Told of each part that was skipped or is empty, and may have held an object. */
   readonly onUnread?: (part: UnreadPart) => void;
-  /** Whether kustomize may be run. */
-  readonly trusted?: boolean;
   /** Told of each file or kustomization that cannot be read, which is then left out. */
   readonly onFault?: (error: OpsError, path: string) => void;
 }
@@ -108,7 +107,7 @@ export async function scanEntry(
     return { path, what: 'a Helm chart', unread };
   }
   const source = await (type === 'kustomization'
-    ? buildKustomization(path, input.trusted ?? false, signal)
+    ? buildKustomization(path, input, signal)
     : readSource(path, input, signal));
   let skipped: Skipped | undefined;
   const skip = (values: readonly unknown[]) => (skipped = otherData(path, source, values));
@@ -163,7 +162,7 @@ function withSkipped(
   return [{ ...first, warnings: [...warnings, ...first.warnings] }, ...rest];
 }
 
-type InputEntry = FolderEntry & { readonly named?: true };
+export type InputEntry = FolderEntry & { readonly named?: true };
 
 /** All that reading an input would open, run or fetch. */
 export async function* inputEntriesOf(

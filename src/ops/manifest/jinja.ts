@@ -1,6 +1,8 @@
 import type { TemplateContext } from '../jinja';
 import type { TemplateDialect } from '../model';
-import { invalidAt, locationAt, refuseIfTooLarge, type Source } from './source';
+import { alignWithTemplate } from './alignment';
+import { jinjaActionsIn } from './jinja-actions';
+import { invalidAt, locationAt, refuseIfTooLarge, type Source, type Span } from './source';
 
 export type { TemplateContext };
 
@@ -17,7 +19,10 @@ export async function renderTemplate(
   const text = await reading(template, (jinja, clean) =>
     jinja.renderJinja(clean, context, dialect),
   );
-  return { text, file: template.file, generated: true, template: template.text };
+  let aligned: Source['placeOf'];
+  const placeOf = (printed: Span) =>
+    (aligned ??= alignWithTemplate(template.text, jinjaActionsIn(template.text), text))(printed);
+  return { text, file: template.file, generated: true, template: template.text, placeOf };
 }
 
 /** The variables in a YAML or JSON file. They are read as Ansible reads them, and not as kubectl would. */

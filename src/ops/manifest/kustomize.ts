@@ -1,8 +1,8 @@
-import { statSync, type Dirent } from 'node:fs';
-import { readdir } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
-import { messageOf, nameKey, OpsError, withDeadline } from '../model';
+import { resolve } from 'node:path';
+import { KUSTOMIZE_FLAGS_SETTING, messageOf, OpsError, withDeadline } from '../model';
 import { describeExit, runProgram } from '../programs';
+import { kustomizationIn } from './kustomization-file';
+import { explainFailure } from './kustomize-failure';
 import { MAX_SOURCE_BYTES, type Source } from './source';
 
 const BUILDERS = [
@@ -11,45 +11,17 @@ const BUILDERS = [
 ] as const;
 const LONGEST_BUILD_SECONDS = 120;
 
-export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
-
-/** Kustomize opens these names, so on Windows and macOS it also finds `Kustomization.yaml`. */
-export function isKustomization(file: string): boolean {
-  const key = nameKey(basename(file));
-  return KUSTOMIZATION_NAMES.some((name) => nameKey(name) === key);
-}
-
-export function isKustomizationEntry(entry: Dirent): boolean {
-  return !entry.isDirectory() && isKustomization(entry.name);
-}
-
-export async function kustomizationIn(folder: string): Promise<string | undefined> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-  const entry = entries.find(isKustomizationEntry);
-  return entry && join(folder, entry.name);
-}
-
-export function hasKustomization(folder: string): boolean {
-  return KUSTOMIZATION_NAMES.some((name) => isFile(join(folder, name)));
-}
-
-/** A kustomization's own file stands for its folder. */
-export function folderOfSource(source: string): string {
-  return isKustomization(source) && isFile(source) ? dirname(source) : source;
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
-  }
+/** What the user allows kustomize. */
+export interface KustomizeOptions {
+  /** Whether it may be run. */
+  readonly trusted?: boolean;
+  readonly kustomizeFlags?: readonly string[];
 }
 
 /** Version managers such as asdf and mise choose the program's version by `workingFolder`. */
 export async function buildKustomization(
   folder: string,
-  trusted: boolean,
+  { trusted, kustomizeFlags: flags = [] }: KustomizeOptions,
   signal: AbortSignal,
   workingFolder = folder,
 ): Promise<Source> {
@@ -62,6 +34,9 @@ export async function buildKustomization(
       },
     );
   }
+  // The build would go to a file, and look as if it held no objects.
+  if (flags.some((flag) => /^(?:-o|--output(?:=|$))/.test(flag)))
+    throw new OpsError('InvalidConfig', `${KUSTOMIZE_FLAGS_SETTING} cannot have --output.`);
   for (const [program, verb] of BUILDERS) {
     const failure = (cause: string) =>
       new OpsError('InvalidManifest', `${program} ${verb} failed for ${folder}: ${cause}`);
@@ -74,16 +49,24 @@ export async function buildKustomization(
       () => failure(`it took more than ${LONGEST_BUILD_SECONDS} s.`),
       signal,
       (signal) =>
-        runProgram(program, [verb, resolve(folder)], { folder: workingFolder, limit, signal }),
+        runProgram(program, [verb, resolve(folder), ...flags], {
+          folder: workingFolder,
+          limit,
+          signal,
+        }),
     ).catch((error: unknown) => {
       throw error instanceof OpsError ? error : failure(messageOf(error));
     });
     if (!exit) continue;
-    if (exit.code !== 0) throw failure(exit.stderr.trim() || `it ${describeExit(exit)}.`);
+    if (exit.code !== 0) {
+      const log = exit.stderr.trim() || `it ${describeExit(exit)}.`;
+      throw await explainFailure(`${program} ${verb}`, folder, log);
+    }
     return {
       text: exit.stdout.toString(),
       file: folder,
       builtBy: await kustomizationIn(folder),
+      buildFlags: flags,
       generated: true,
     };
   }

@@ -2,7 +2,7 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { decodeText, leavesOf, textsAt } from '../model';
-import { kustomizationIn } from './kustomize';
+import { kustomizationIn } from './kustomization-file';
 import { readDocuments } from './yaml/documents';
 
 /** One kustomization of a build. */

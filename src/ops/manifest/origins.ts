@@ -31,7 +31,7 @@ export function originOf(built: Manifest): Promise<Manifest | undefined> {
 async function findOrigin(built: Manifest): Promise<Manifest | undefined> {
   const { source } = built.document;
   if (!source.builtBy || !source.file) return undefined;
-  const files = filesByBuild.get(source) ?? filesOf(source.file);
+  const files = filesByBuild.get(source) ?? filesOf(source.file, source.buildFlags);
   filesByBuild.set(source, files);
   const file = (await files).get(keyOf(built));
   if (!file) return undefined;
@@ -45,14 +45,22 @@ async function findOrigin(built: Manifest): Promise<Manifest | undefined> {
   return rival ? undefined : origin;
 }
 
-async function filesOf(folder: string): Promise<ReadonlyMap<string, string>> {
+async function filesOf(
+  folder: string,
+  kustomizeFlags?: readonly string[],
+): Promise<ReadonlyMap<string, string>> {
   const wrapper = await folderBeside(folder);
   try {
     const resources = [relative(wrapper, folder).replaceAll(sep, '/')];
     const kustomization = JSON.stringify({ resources, buildMetadata: ['originAnnotations'] });
     await writeFile(join(wrapper, 'kustomization.yaml'), kustomization);
     // The first build was allowed, so the workspace is trusted.
-    const traced = await buildKustomization(wrapper, true, UNTIL_DONE, folder);
+    const traced = await buildKustomization(
+      wrapper,
+      { trusted: true, kustomizeFlags },
+      UNTIL_DONE,
+      folder,
+    );
     const { manifests } = await scanManifests(traced, UNTIL_DONE);
     return new Map(
       manifests.flatMap((manifest) => {

@@ -1,4 +1,5 @@
 import { OpsError, type SourceLocation } from '../model';
+import type { TemplatePlace } from './alignment';
 
 export const MAX_SOURCE_BYTES = 64 * 1024 * 1024;
 /** Ends the file name of a place in generated text. */
@@ -12,8 +13,11 @@ export interface Source {
   readonly generated?: boolean;
   /** The kustomization that it was built by, if `file` is a folder. */
   readonly builtBy?: string;
+  readonly buildFlags?: readonly string[];
   /** The text that it was rendered from. */
   readonly template?: string;
+  /** Where in `template` a part of the text comes from, if that was traced. */
+  readonly placeOf?: (printed: Span) => TemplatePlace;
   /** Only the objects that this touches are read, each of them whole. */
   readonly selection?: Span;
 }

@@ -10,3 +10,5 @@ export const REGISTRY_SECRET = 'kubernetes.io/dockerconfigjson';
 /** Whose rules a Jinja template is rendered by. */
 export const TEMPLATE_DIALECTS = ['jinja', 'ansible', 'salt'] as const;
 export type TemplateDialect = (typeof TEMPLATE_DIALECTS)[number];
+
+export const KUSTOMIZE_FLAGS_SETTING = 'kubeops.kustomize.flags';

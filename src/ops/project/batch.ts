@@ -106,7 +106,10 @@ export async function readManifests(
     dialect: host.dialect(),
     variablesFor: host.variablesOf,
   };
-  return readInput({ ...editor, ...source, trusted: host.isTrusted() }, signal);
+  return readInput(
+    { ...editor, ...source, trusted: host.isTrusted(), kustomizeFlags: host.kustomizeFlags() },
+    signal,
+  );
 }
 
 /** Each manifest's target. It is looked up once for a file, however many objects that has. */

@@ -7,6 +7,7 @@ import type { FileTarget } from './target';
 /** What a project needs from the editor that has it open. */
 export interface ProjectHost {
   readonly isTrusted: () => boolean;
+  readonly kustomizeFlags: () => readonly string[];
   readonly applications: () => readonly Application[];
   readonly targetOf: (file: string) => FileTarget | undefined;
   readonly dialect: () => TemplateDialect | undefined;

@@ -212,6 +212,81 @@ test('names lead to other files and on to the live object, and a missing one is 
   );
 });
 
+test('a kustomization completes its fields and files, and marks a file until it is there', async () => {
+  write('overlay/web.yaml', SHOP);
+  const fields = await open(
+    'overlay/kustomization.yaml',
+    'images:\n  - name: a\n    ¦\nresources:\n  - wbe.yaml\n  - later.yaml\n',
+  );
+  const { document, uri } = fields;
+  assert.deepEqual(await labelsAt(uri, fields.at), ['digest', 'newName', 'newTag', 'tagSuffix']);
+  const inPath = new vscode.Position(4, 5);
+  assert.deepEqual(await labelsAt(uri, inPath), ['web.yaml']);
+  await untilMarked(document, ['missing-file wbe.yaml', 'missing-file later.yaml']);
+
+  const [fix] = await execute<vscode.CodeAction[]>(
+    'vscode.executeCodeActionProvider',
+    uri,
+    new vscode.Range(inPath, inPath),
+  );
+  await vscode.workspace.applyEdit(fix.edit!);
+  await untilMarked(document, ['missing-file later.yaml']);
+  write('overlay/later.yaml', '');
+  await untilMarked(document, []);
+  const [place] = await execute<vscode.Location[]>('vscode.executeDefinitionProvider', uri, inPath);
+  assert.equal(place.uri.fsPath, join(folder, 'overlay/web.yaml'));
+  await document.save();
+});
+
+test("kustomize gets the setting's flags", async ({ onTestFinished }) => {
+  const settings = vscode.workspace.getConfiguration();
+  onTestFinished(() => settings.update('kubeops.kustomize.flags', undefined, true));
+  write('flags/outside.yaml', JSON.stringify(configMap('outside', {})));
+  const source = write('flags/app/kustomization.yaml', 'resources: [../outside.yaml]');
+  const diff = () =>
+    execute<{ action: string }[]>('kubeops.apply', { source, namespace, dryRun: true });
+  await assert.rejects(diff(), /is not in or below/);
+  await settings.update(
+    'kubeops.kustomize.flags',
+    ['--load-restrictor=LoadRestrictionsNone'],
+    true,
+  );
+  assert.equal((await diff()).length, 1);
+  assert.deepEqual(await execute('kubeops.validateManifest', { source, offline: true }), []);
+});
+
+test('a Jinja template is marked on its own lines, with the variables that it has now', async ({
+  onTestFinished,
+}) => {
+  const settings = vscode.workspace.getConfiguration();
+  onTestFinished(() => settings.update('kubeops.templateContext', undefined, true));
+  const { document, uri } = await open(
+    'ports.yaml.j2',
+    `apiVersion: v1
+kind: Service
+metadata: { name: a }
+spec:
+  ports:
+{% for port in ports %}
+    - name: p{{ loop.index }}
+      port: {{ port }}
+      protocl: TCP
+{% endfor %}
+`,
+  );
+  await untilMarked(document, ['syntax ports']);
+  await settings.update('kubeops.templateContext', { ports: [80, 70000] }, true);
+  await untilMarked(document, ['unknown-field protocl', 'bad-value {{ port }}']);
+  const [fix] = await execute<vscode.CodeAction[]>(
+    'vscode.executeCodeActionProvider',
+    uri,
+    new vscode.Range(8, 7, 8, 7),
+  );
+  await vscode.workspace.applyEdit(fix.edit!);
+  await untilMarked(document, ['bad-value {{ port }}']);
+  await document.save();
+});
+
 test('validateManifest gives a caller what the editor marks', async () => {
   const text = shopWith('replicas: 0', 'replicas: two')
     .replace('name: settings,', 'name: nowhere,')

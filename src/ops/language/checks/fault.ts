@@ -21,6 +21,7 @@ export type FindingCode =
   | 'duplicate-item'
   | 'selector-mismatch'
   | 'missing-part'
+  | 'missing-file'
   | 'resources'
   | 'missing-object';
 

@@ -50,7 +50,8 @@ async function* readInThread(source: Source, signal: AbortSignal): AsyncGenerato
   const thread = takeThread();
   let isDone = false;
   try {
-    thread.postMessage({ type: 'read', source } satisfies WorkerTask);
+    const { text, file, generated } = source;
+    thread.postMessage({ type: 'read', source: { text, file, generated } } satisfies WorkerTask);
     for (;;) {
       thread.postMessage({ type: 'next' } satisfies WorkerTask);
       const [reply] = (await once(thread, 'message', { signal })) as [WorkerReply];

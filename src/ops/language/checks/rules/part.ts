@@ -25,11 +25,15 @@ const HIGHEST_PORT = 65_535;
  * has the wrong type, is passed over, and so is empty text where Go takes it for no value.
  */
 export class Part {
+  readonly #map: unknown;
+
   constructor(
     readonly object: TypeRef,
     readonly path: FieldPath,
     private readonly faults: Fault[],
-  ) {}
+  ) {
+    this.#map = valueAt(object, path);
+  }
 
   /** The key that it is under, or that its list is under. */
   get key(): string {
@@ -42,7 +46,7 @@ export class Part {
   }
 
   get(field: string): unknown {
-    return valueAt(this.object, this.pathOf(field)) ?? undefined;
+    return valueAt(this.#map, stepsOf(field)) ?? undefined;
   }
 
   has(field: string): boolean {
@@ -70,11 +74,11 @@ export class Part {
     });
   }
 
-  /** The keys of a map, each at its own path. */
+  /** The keys of a map, each at its own path, without a patch's directives such as `$patch`. */
   keys(field: string): Located<string>[] {
     return this.#values(field).flatMap(({ value, path }) =>
       Object.keys(isRecord(value) ? value : {})
-        .filter((key) => !isPlaceholder(key))
+        .filter((key) => !key.startsWith('$') && !isPlaceholder(key))
         .map((key) => ({ value: key, path: [...path, key] })),
     );
   }
@@ -94,7 +98,7 @@ export class Part {
   }
 
   pathOf(field: string): FieldPath {
-    return field === '' ? this.path : [...this.path, ...field.split('.')];
+    return [...this.path, ...stepsOf(field)];
   }
 
   report(fault: Omit<Fault, 'severity'> & Partial<Fault>): void {
@@ -114,7 +118,8 @@ export class Part {
 
   /** `when` completes "is required", as in "when type is Local". */
   needs(field: string, when?: string): void {
-    if (this.has(field)) return;
+    const within = stepsOf(field).map((_, end, steps) => valueAt(this.#map, steps.slice(0, end)));
+    if (this.has(field) || within.some(isPlaceholder)) return;
     const fault = missingField(this.pathOf(field));
     this.add(
       when
@@ -246,6 +251,10 @@ export class Part {
   #values(field: string): Located[] {
     return valuesAt(this.object, field, this.path).filter(({ value }) => !isPlaceholder(value));
   }
+}
+
+function stepsOf(field: string): string[] {
+  return field.includes('.') ? field.split('.') : field ? [field] : [];
 }
 
 class DoubtfulPart extends Part {
