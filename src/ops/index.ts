@@ -493,7 +493,7 @@ export {
   starterFromSchema,
   STARTERS,
   starterSnippet,
-  templateLineOf,
+  doubtAbout,
   writtenFileOf,
   type Manifest,
   type ManifestInput,

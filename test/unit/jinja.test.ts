@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readInput, readVariables, renderTemplate, templateLineOf } from '../../src/ops';
+import { readInput, readVariables, renderTemplate } from '../../src/ops';
 
 const folder = join(import.meta.dirname, '../fixtures/jinja');
 const read = (name: string) => readFileSync(join(folder, name), 'utf8');
@@ -172,5 +172,8 @@ test('a rendered line leads back to the template’s', async () => {
     { text: '{% for n in range(5) %}\n- {{ n }}\n{% endfor %}\nport: {{ 1 }}\n' },
     {},
   );
-  expect(templateLineOf(rendered, rendered.text.split('\n').indexOf('port: 1') + 1)).toBe(4);
+  const start = rendered.text.indexOf('port');
+  expect(rendered.placeOf!({ start, end: start + 4 }).start).toBe(
+    rendered.template!.indexOf('port'),
+  );
 });

@@ -3,6 +3,7 @@ import {
   decodeText,
   describeRefOn,
   describeRemoval,
+  doubtAbout,
   fileKey,
   groupBy,
   isKustomization,
@@ -14,7 +15,6 @@ import {
   reasonOf,
   refKey,
   RENDERED,
-  templateLineOf,
   toOpsError,
   writtenFileOf,
   type OpsError,
@@ -26,7 +26,7 @@ import {
   type Span,
 } from '../../ops';
 import type { Services } from '../window/services';
-import { fileOf, openDocumentOf, OpenManifests, uriOf } from './open-manifests';
+import { fileOf, openDocumentOf, OpenManifests, rangeInSource, uriOf } from './open-manifests';
 import { afterEdit, linesOf, markIn, stillIn, type Mark } from './problem-marks';
 
 const LINE_END = 10_000;
@@ -212,9 +212,10 @@ async function marksOf({ manifest, ref }: ResolvedManifest, outcome?: Outcome) {
     const { source, about } = serverMessage;
     const file = writtenFileOf(source);
     if (!file) return [];
+    const place = source.placeOf?.(serverMessage);
     const problem = diagnostic(
       rangeIn(source, serverMessage),
-      serverMessage.message,
+      serverMessage.message + (place ? doubtAbout(place, '') : ''),
       serverMessage.severity,
     );
     problem.code = describeRefOn(ref);
@@ -231,11 +232,10 @@ async function marksOf({ manifest, ref }: ResolvedManifest, outcome?: Outcome) {
 
 /** A span's place in the file that a person edits. What was built has no line there but the first. */
 export function rangeIn(source: Source, { start, end }: Span): vscode.Range {
+  if (source.placeOf)
+    return rangeInSource({ text: source.template ?? '' }, source.placeOf({ start, end }));
+  if (source.generated) return new vscode.Range(0, 0, 0, LINE_END);
   const from = locationAt(source, start);
-  if (source.generated) {
-    const line = templateLineOf(source, from.line) - 1;
-    return new vscode.Range(line, 0, line, LINE_END);
-  }
   const to = locationAt(source, start + source.text.slice(start, end).trimEnd().length);
   return new vscode.Range(from.line - 1, from.column - 1, to.line - 1, to.column - 1);
 }

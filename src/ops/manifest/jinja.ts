@@ -48,13 +48,3 @@ async function reading<T>(
     throw invalidAt(locationAt({ text, file }, error.at ?? 0), error.message, error.hint);
   }
 }
-
-/** The line of a template that a rendered line most likely came from: the nearest with its key. */
-export function templateLineOf({ text, template = '' }: Source, line: number): number {
-  const keyOf = (written = '') => written.split(':', 1)[0];
-  const key = keyOf(text.split('\n')[line - 1]);
-  const candidates = template
-    .split('\n')
-    .flatMap((each, index) => (keyOf(each) === key ? [index + 1] : []));
-  return candidates.sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0] ?? 1;
-}
