@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync, rmSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { Clusters, CONFIG_MAP, requireObject } from '../../src/ops';
@@ -46,14 +47,14 @@ test('reads %USERPROFILE% in a setting, in any case', async (context) => {
   await assertReads(context, { kubeconfig: '%UserProfile%\\config' }, { env });
 });
 
-function withPlugin(command: string, env: Record<string, string>) {
+function withPlugin(command: string, env: Record<string, string>, args: string[] = []) {
   const config = parse(admin);
   config.users[0].user = {
     exec: {
       apiVersion: 'client.authentication.k8s.io/v1',
       interactiveMode: 'Never',
       command,
-      args: [`\\\\.\\pipe\\login-${randomUUID()}`],
+      args,
       env: Object.entries(env).map(([name, value]) => ({ name, value })),
     },
   };
@@ -84,14 +85,20 @@ test('a plugin in the working folder is not run', async (context) => {
 test('cancelling a .cmd login stops its plugin, so the next login works', async (context) => {
   putOnPath(context, { 'login.cmd': shimOf('login') });
   const absent = tempFile('away from the desk', '');
-  const settings = withPlugin('login', { LOGIN_TOKEN: token, WAIT_IF: absent });
+  const free = createServer().listen(0, '127.0.0.1');
+  await once(free, 'listening');
+  const { port } = free.address() as AddressInfo;
+  await once(free.close(), 'close');
+  const settings = withPlugin('login', { LOGIN_TOKEN: token, WAIT_IF: absent }, [String(port)]);
   const { logins, showLogin } = testHost();
   const first = assert.rejects(assertReads(context, settings, { showLogin }), {
     code: 'Cancelled',
   });
-  await eventually(() => assert.match(logins[0].text, /Waiting for the browser/));
+  await eventually(() => assert.match(logins[0].text, /waiting for the browser/));
   logins[0].cancel();
   await first;
+  const plugin = Number(/Process (\d+)/.exec(logins[0].text)![1]);
+  assert.throws(() => process.kill(plugin, 0), { code: 'ESRCH' });
   rmSync(absent);
   await assertReads(context, settings);
 });

@@ -33,12 +33,12 @@ const PROGRAMS = {
   helm: async (args) => passOn('helm', args, await text(process.stdin)),
   kustomize: ([, folder]) => passOn('kubectl', ['kustomize', folder]),
 
-  /** As a browser login does, it holds an address that only one process can have, and may wait there. */
-  async login([address]) {
-    const server = createServer().listen(address);
+  /** As a browser login does, it holds a port that only one process can have, and may wait there. */
+  async login([port = 0]) {
+    const server = createServer().listen(Number(port), '127.0.0.1');
     await once(server, 'listening');
     if (existsSync(process.env.WAIT_IF ?? '')) {
-      console.error('Waiting for the browser.');
+      console.error(`Process ${process.pid} is waiting for the browser.`);
       await sleep(60_000);
     }
     const status = { token: process.env.LOGIN_TOKEN };
