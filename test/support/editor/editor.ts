@@ -1,7 +1,7 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FrameLocator } from 'playwright-core';
-import { ignoreNetworkChanges } from '../../../scripts/editor/browser';
+import { ignoreNetworkChanges, openPage } from '../../../scripts/editor/browser';
 import { EditorWindow } from '../../../scripts/editor/window';
 import { ROOT } from '../../../scripts/machine/paths';
 import type { CondaBundle } from '../../../scripts/machine/programs';
@@ -85,16 +85,17 @@ export class Editor extends EditorWindow {
     );
   }
 
-  /** Reloads in an empty profile, which shares only the extensions with the default one. */
+  /** Reloads in a new profile, which has the same extensions and no settings. */
   async switchToNewProfile(): Promise<void> {
-    await this.page.evaluate(() => {
-      const location = { $mid: 1, scheme: 'vscode-userdata', path: '/User/profiles/other' };
-      const profile = { name: 'Other', location, useDefaultFlags: { extensions: true } };
-      localStorage.setItem('userDataProfiles', JSON.stringify([profile]));
-      const url = new URL(document.URL);
-      url.searchParams.set('payload', JSON.stringify([['profile', profile.name]]));
-      history.replaceState(null, '', url);
-    });
+    const url = new URL(this.page.url());
+    url.searchParams.set('payload', JSON.stringify([['profile', 'Other']]));
+    await openPage(this.page, url.href);
+    // The editor makes the profile as it starts, with no extensions.
+    const profiles = join(this.home, 'data/User/profiles');
+    const index = join(process.env.KUBEOPS_TEST_EXTENSIONS!, 'extensions.json');
+    await this.page.locator('.monaco-workbench .statusbar').waitFor();
+    await eventually(() => readdirSync(profiles).length > 0);
+    for (const id of readdirSync(profiles)) cpSync(index, join(profiles, id, 'extensions.json'));
     await this.reload();
   }
 
