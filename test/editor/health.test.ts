@@ -110,6 +110,8 @@ test("a StatefulSet's rollback offers to delete the pod in its way, and tells th
 test("a CronJob's row shows a failed run, and a Job that ends well is complete", async () => {
   const { notifications, tree } = editor;
   await tree.menu(row('CronJobs', 'nightly'), 'Run Now');
+  await notifications.waitFor(/Started Job \S+nightly-manual-\w+ on default.*Show Logs/);
+  await editor.screenshot('run now');
   await notifications.waitFor(/failed\. BackoffLimitExceeded.*exit code 5.*deleted its pod/);
   await editor.command('kubeops.showLogs', { kind: 'CronJob', name: `${shop.name}/nightly` });
   const view = () => editor.webview().locator('body').innerText();

@@ -93,17 +93,22 @@ async function awaitWithProgress(
   const subject = `${only ? describeRef(only) : count(outcomes.length, 'object')} on ${label}`;
   const seen = new Map<string, Health>();
   const met = new Map<Ref, Health>();
-  let waiting = `Waiting for ${subject}`;
+  // A new Job has a name that the person has not seen yet, and its logs are what they want next.
+  const isRun = only && isAmong(only, [JOB]) && outcomes[0]?.action === 'created';
+  const offered = isRun ? logsOf(cluster, outcomes) : {};
+  let waiting = `${isRun ? 'Started' : 'Waiting for'} ${subject}`;
   let stall: OpsError | undefined;
   let wasStuck = false as boolean;
 
   const display = new RolloutDisplay(services, page, () => stop.abort(cancelled()));
-  display.waiting(waiting);
+  display.waiting(waiting, offered);
   const report = (ref: Ref, message: string) => {
     const others = outcomes.length - met.size - 1;
     const rest = others > 0 ? `, and for ${count(others, 'other object')}` : '';
-    waiting = `Waiting for ${describeRef(ref)} on ${label}${rest}: ${message}`;
-    if (!stall) display.waiting(waiting);
+    waiting = isRun
+      ? `Started ${subject}: ${message}`
+      : `Waiting for ${describeRef(ref)} on ${label}${rest}: ${message}`;
+    if (!stall) display.waiting(waiting, offered);
   };
   const showHealth = (ref: Ref | undefined) => {
     const health = ref && seen.get(refKey(ref));
@@ -123,7 +128,7 @@ async function awaitWithProgress(
     showHealth(former?.ref);
     showHealth(latest?.ref);
     if (!latest) {
-      display.waiting(waiting);
+      display.waiting(waiting, offered);
       return;
     }
     wasStuck = true;

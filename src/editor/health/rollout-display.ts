@@ -13,10 +13,10 @@ export class RolloutDisplay {
     private readonly stop: () => void,
   ) {}
 
-  waiting(text: string): void {
-    this.#show({ state: 'progressing', text, actions: {} });
+  waiting(text: string, actions: Actions): void {
+    this.#show({ state: 'progressing', text, actions });
     if (this.page) this.dispose();
-    else this.#notify(text);
+    else this.#notify(text, actions);
   }
 
   stuck(trouble: Omit<RolloutStatus, 'phase' | 'state'>, isNews: boolean): void {
@@ -36,7 +36,7 @@ export class RolloutDisplay {
     this.page?.showRollout({ ...status, phase: 'watching', actions });
   }
 
-  #notify(text: string, actions?: Actions): void {
+  #notify(text: string, actions: Actions): void {
     this.#notification ??= this.services.use(WaitNotifications).open(this.stop);
     this.#notification.update(text, actions);
   }
