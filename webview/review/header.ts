@@ -3,6 +3,7 @@ import { element, icon } from '../shared/dom';
 import { healthMark } from '../shared/marks';
 import type { Progress, Sheet } from './protocol';
 import { tell } from './tell';
+import { askForName } from './wording';
 
 const ACCEPT_KEYS = navigator.userAgent.includes('Mac') ? '⌘Enter' : 'Ctrl+Enter';
 
@@ -130,11 +131,7 @@ export class Header {
       ...names.map(({ kind, name }) => {
         const field = known.get(name) ?? this.#nameField(kind);
         this.#fields.set(name, field);
-        const words = [
-          'Type ',
-          element('code', '', name),
-          ` to delete this ${kind} and everything in it.`,
-        ];
+        const words = askForName(kind, element('code', '', name));
         return element('label', '', element('span', '', ...words), field.element);
       }),
     );

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { askForName } from '../../../webview/review/wording';
 import {
   cancelled,
   changesOf,
@@ -34,7 +35,7 @@ export function chooseInDialog(review: Review, signal: AbortSignal): Promise<Rev
     );
     if (!answer) throw cancelled();
     for (const ref of namesToType(review)) {
-      const prompt = `Type ${ref.name} to delete this ${ref.kind} and everything in it.`;
+      const prompt = askForName(ref.kind, ref.name).join('');
       const check = (typed: string) => (typed === ref.name ? undefined : prompt);
       await ask({ title: `Delete ${describeRef(ref)} on ${cluster}`, prompt, check });
     }
