@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { cancelled, type Cluster } from '../../ops';
-import { pick, separator } from '../ui/prompts';
+import { pick } from '../ui/prompts';
 import { labelOf } from '../ui/text';
 
 /** A new quick pick would dismiss the one that is open. */
@@ -22,13 +22,9 @@ export function confirmAccess(
       {
         label: `Confirm on ${alias}`,
         description: connection.server,
+        detail: 'What is done inside a pod is not in the journal, and cannot be undone.',
         iconPath: icon('shield'),
         value: true,
-      },
-      separator('1 warning'),
-      {
-        label: 'What is done inside a pod is not in the journal, and cannot be undone.',
-        iconPath: icon('warning'),
       },
     ];
     const title = `${action} on ${await labelOf(cluster)}`;
