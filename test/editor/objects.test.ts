@@ -226,6 +226,34 @@ describe('a live document', () => {
     await expect.poll(() => stored(DRAFT_FILE)).toEqual([]);
   });
 
+  test.for(['all', 'one', 'secret'])(
+    'asks before a save by another extension writes it: %s',
+    async (how) => {
+      const name = `taken-${how}`;
+      const manifest =
+        how === 'secret' ? secret(name, { a: 'one' }) : configMap(name, { a: 'one' });
+      await open(manifest);
+      const version = async () => (await shop.kubectl.get(manifest.kind, name)).metadata;
+      const before = await version();
+      await editor.evaluate(async ({ window, workspace, Position }, how) => {
+        const { document } = window.activeTextEditor;
+        const below = document.positionAt(document.getText().indexOf('metadata:')).line + 1;
+        await window.activeTextEditor.edit((edit) =>
+          edit.insert(new Position(below, 0), '  labels: {half: edited}\n'),
+        );
+        // A Secret's text may be a draft by now, which only a save of that very file writes again.
+        if (how === 'secret') await workspace.save(document.uri);
+        else await (how === 'one' ? document.save() : workspace.saveAll());
+      }, how);
+      await notifications.waitFor(`Apply your edit of ${manifest.kind} ${shop.name}/${name}`);
+      expect(await version()).toEqual(before);
+      await documents.save();
+      await expect.poll(version).toMatchObject({ labels: { half: 'edited' } });
+      await notifications.clear();
+      await expect.poll(() => stored(DRAFT_FILE)).toEqual([]);
+    },
+  );
+
   test('saves text that hot exit restored past what others changed meanwhile', async () => {
     await open(configMap('restored', { a: 'one', b: 'one' }));
     await documents.replace('a: one', 'a: unsaved');

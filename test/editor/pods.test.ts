@@ -332,8 +332,9 @@ test('a file of a container opens, only an explicit save writes it back, and it 
   await editor.setSetting('files.autoSave', 'afterDelay');
   await editor.documents.replace('hello', 'goodbye');
   const refusal = await editor.notifications.waitFor(/Auto Save does not write/);
-  expect(refusal).toContain(`default · ${shop.name} · site · main/www/index.html'`);
-  expect(refusal).not.toMatch(/cluster=|FileSystemError/);
+  expect(refusal).toContain("Failed to save 'index.html': Auto Save does not write");
+  await editor.screenshot('refused save');
+  expect((await editor.documents.active()).dirty).toBe(true);
   expect(await onPod()).toBe('hello\n');
   await editor.documents.save();
   await expect.poll(onPod).toBe('goodbye\n');
@@ -378,11 +379,33 @@ test('a save loses neither a change made in the container nor a byte that is not
   await expect.poll(text).toContain('caf');
   await editor.documents.replace('a=1', 'a=2');
   await editor.page.keyboard.press('ControlOrMeta+s');
-  await editor.notifications.waitFor(/is not UTF-8/);
+  expect(await editor.notifications.waitFor(/is not UTF-8/)).not.toContain('kubeops-file:');
+  expect((await editor.documents.active()).dirty).toBe(true);
   expect(await sh('base64 /tmp/latin')).toBe(`${btoa('café a=1')}\n`);
   await editor.command('workbench.action.revertAndCloseActiveEditor');
   await editor.documents.closeAll();
   await editor.notifications.clear();
+  await editor.tree.collapse([...podRow('site'), 'main']);
+});
+
+test("a container's file that another extension saves is written only after a question", async () => {
+  const sh = (script) => shop.kubectl('exec', 'site', '--', 'sh', '-c', script);
+  const saveAll = () => editor.evaluate(({ workspace }) => void workspace.saveAll());
+  await editor.setSetting('files.autoSave', 'off');
+  await sh('echo whole > /www/edited');
+  await editor.tree.click([...podRow('site'), 'main', 'Files', 'www', 'edited']);
+  await expect.poll(async () => (await editor.documents.active())?.text).toBe('whole\n');
+  await editor.documents.replace('whole', 'half');
+  await saveAll();
+  expect(await editor.dialog.text()).toContain(`Write /www/edited into Pod ${shop.name}/site`);
+  await editor.dialog.click('Cancel');
+  await editor.notifications.waitFor(/Failed to save 'edited'/);
+  expect(await sh('cat /www/edited')).toBe('whole\n');
+  await saveAll();
+  await editor.dialog.click('Write');
+  await expect.poll(async () => (await editor.documents.active()).dirty).toBe(false);
+  expect(await sh('cat /www/edited; rm /www/edited')).toBe('half\n');
+  await editor.documents.closeAll();
   await editor.tree.collapse([...podRow('site'), 'main']);
 });
 
@@ -531,6 +554,9 @@ test('a protected cluster stands out in the titles of terminals and log views', 
   await editor.command('kubeops.showLogs', target);
   await expect.poll(() => editor.documents.tabs()).toEqual(['Logs: chatty · 🔒 default']);
   const opening = editor.command('kubeops.terminal', target);
+  await editor.quickInput.waitFor(/cannot be undone/);
+  expect(await editor.quickInput.items()).toHaveLength(2);
+  await editor.screenshot('confirm access');
   await editor.quickInput.pick('Confirm on default');
   await opening;
   await expect

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import type { LiveDocument } from '../../editor/documents/live-document';
 import { LiveDocuments, showDocument } from '../../editor/documents/live-documents';
-import { discardEdits } from '../../editor/documents/save';
-import { SaveIntents } from '../../editor/documents/save-intents';
+import { applyDocument, discardEdits } from '../../editor/documents/save';
 import { answersTo } from '../../editor/ui/answers';
 import { confirm, pick } from '../../editor/ui/prompts';
 import { OBJECT_SCHEME } from '../../editor/window/subject';
@@ -159,7 +158,7 @@ export const applyDraft = command({
   effect: 'write',
   palette: IN_A_DOCUMENT,
   params: { document: activeDocument },
-  run: ({ document }, { services }) => services.use(SaveIntents).apply(document.uri),
+  run: ({ document }, { services }) => applyDocument(services, document.uri),
 });
 
 export const discardDraft = command({

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { isSecret, messageOf, toOpsError, type Cluster, type Ref } from '../../ops';
 import { messageWithHint } from '../ui/notify';
 import { tabsShowing } from '../ui/read-only-documents';
+import { ExplicitSaves } from '../window/explicit-saves';
 import { InstantDrafts } from '../window/instant-drafts';
 import type { Services } from '../window/services';
 import { OBJECT_SCHEME } from '../window/subject';
@@ -9,7 +10,6 @@ import { withoutLinks } from '../ui/text';
 import { addressOf, clusterAt, documentUri } from './address';
 import { LiveDocument } from './live-document';
 import { discardEdits, offerToApply, saveDocument } from './save';
-import { SaveIntents } from './save-intents';
 
 /** The file system of live documents. */
 export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposable {
@@ -26,7 +26,7 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
 
   constructor(private readonly services: Services) {
     const { workspace } = vscode;
-    services.use(SaveIntents);
+    services.use(ExplicitSaves).relay(({ scheme }) => scheme === OBJECT_SCHEME);
     services.use(InstantDrafts).cover(showsSecret);
     this.#registrations = vscode.Disposable.from(
       this.#fileChanged,

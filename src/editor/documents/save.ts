@@ -16,6 +16,7 @@ import {
 import { notify, showError } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
 import { ReadOnlyDocuments, tabsShowing } from '../ui/read-only-documents';
+import { ExplicitSaves } from '../window/explicit-saves';
 import { InstantDrafts } from '../window/instant-drafts';
 import type { Services } from '../window/services';
 import { labelOf } from '../ui/text';
@@ -23,7 +24,6 @@ import { commitAndFollow } from '../writes/commit';
 import { contentOf } from './content';
 import type { DocumentEdit, LiveDocument } from './live-document';
 import { SaveProblems } from './problems';
-import { SaveIntents } from './save-intents';
 
 /** If it rejects, the editor keeps the text as unsaved. */
 export async function saveDocument(
@@ -31,16 +31,16 @@ export async function saveDocument(
   document: LiveDocument,
   content: Buffer,
 ): Promise<void> {
-  const intent = services.use(SaveIntents).take(document.uri);
+  const cause = services.use(ExplicitSaves).takeCause(document.uri);
   const edit = { content, base: document.base };
   if (isSecret(document.address.object)) {
     // The editor backs up the text of a save that fails or takes long.
     await document.keepDraft(edit);
-    if (intent === 'apply') applyInTurn(services, document, edit);
+    if (cause === 'own') applyInTurn(services, document, edit);
   } else {
     await refuseIfReadOnly(await document.object.cluster(), 'Save');
     try {
-      if (intent === 'apply') {
+      if (cause === 'own') {
         await applyEdit(services, document, edit);
         return;
       }
@@ -51,12 +51,18 @@ export async function saveDocument(
     }
     await document.keepDraft(edit);
   }
-  if (intent === 'ask')
+  if (cause === 'other')
     offerToApply(
       services,
       document,
-      'It was saved together with other files, so it is kept as a draft and is not applied.',
+      'It was not saved with File > Save, so it is kept as a draft and is not applied.',
     );
+}
+
+/** Saves a document to its cluster, wherever its tab is. */
+export async function applyDocument(services: Services, uri: vscode.Uri): Promise<void> {
+  if (tabsShowing(uri).length === 0) await vscode.commands.executeCommand('vscode.open', uri);
+  await services.use(ExplicitSaves).save(uri);
 }
 
 function applyInTurn(services: Services, document: LiveDocument, edit: DocumentEdit): void {
@@ -88,7 +94,7 @@ async function askToApply(
   const subject = address.key === undefined ? object : `${address.key} of ${object}`;
   const question = `Apply your edit of ${subject} to ${await labelOf(cluster)}?`;
   notify('warning', `${question} ${reason}`, {
-    Apply: () => services.use(SaveIntents).apply(uri),
+    Apply: () => applyDocument(services, uri),
     Show: () => vscode.window.showTextDocument(uri),
   });
 }
@@ -160,7 +166,7 @@ async function showClash(
   notify('warning', `${error.message} Nothing was written.`, {
     'Save Mine': thenClose(() => {
       document.overruled = theirs;
-      return services.use(SaveIntents).apply(uri);
+      return applyDocument(services, uri);
     }),
     'Discard Mine': thenClose(() => discardEdits(services, document)),
   });

@@ -39,6 +39,7 @@ export class SecretTabs implements vscode.FileSystemProvider, vscode.Disposable 
   ) {
     const isOurs = (uri: vscode.Uri) => uri.scheme === scheme && opener(uri) !== undefined;
     this.#saves = services.use(ExplicitSaves);
+    this.#saves.relay(isOurs);
     services.use(InstantDrafts).cover(isOurs);
     this.#registrations = vscode.Disposable.from(
       this.#written,

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   listRemoteFiles,
+  messageOf,
   OpsError,
   POD,
   qualifiedName,
@@ -13,11 +14,13 @@ import {
   type Permit,
   type Ref,
 } from '../../ops';
-import { ExplicitSaves } from '../window/explicit-saves';
+import { ExplicitSaves, type SaveCause } from '../window/explicit-saves';
 import { messageWithHint } from '../ui/notify';
+import { confirm } from '../ui/prompts';
 import type { Services } from '../window/services';
 import { aliasIn, asSegment, labelOf, PROTECTION_WORDS, withoutLinks } from '../ui/text';
 import { FileVersions, type FileVersion } from './file-versions';
+import { RefusedSaves } from './refused-saves';
 
 export const FILE_SCHEME = 'kubeops-file';
 
@@ -34,8 +37,8 @@ export interface FileAddress {
 const SEPARATOR = ' · ';
 
 /**
- * VS Code quotes the whole URI when a save fails, so it reads as the breadcrumbs do: its first folder
- * names the container. Only a cluster whose key cannot be told from its label needs a query.
+ * The breadcrumbs show a URI's path, so its first folder names the container. Only a cluster whose
+ * key cannot be told from its label needs a query.
  */
 export async function fileUri(
   cluster: Cluster,
@@ -70,14 +73,17 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
   readonly #permits = new Map<string, Promise<Permit>>();
   readonly #explicitSaves: ExplicitSaves;
   readonly #versions = new FileVersions();
+  readonly #refused = new RefusedSaves();
   readonly #disposed = new AbortController();
   readonly #registrations: vscode.Disposable;
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
   constructor(private readonly services: Services) {
     this.#explicitSaves = services.use(ExplicitSaves);
+    this.#explicitSaves.relay(({ scheme }) => scheme === FILE_SCHEME);
     this.#registrations = vscode.Disposable.from(
       this.#versions,
+      this.#refused,
       vscode.workspace.registerFileSystemProvider(FILE_SCHEME, this, { isCaseSensitive: true }),
       vscode.window.registerFileDecorationProvider({
         provideFileDecoration: (uri) => this.#decoration(uri),
@@ -103,7 +109,8 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
     return { permit: await permit, container: address.container };
   }
 
-  stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    this.#refused.throwIfRefused(uri);
     return this.#serve(uri, async (address, signal) => {
       const { kind, size, modified, writable } = await statRemoteFile(
         await this.entryFor(address),
@@ -136,14 +143,25 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
     });
   }
 
-  writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
+  async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
+    const cause = this.#explicitSaves.takeCause(uri);
+    try {
+      await this.#write(uri, bytes, cause);
+    } catch (error) {
+      if (!cause) throw error;
+      this.#refused.keep(uri, new Error(messageOf(error)));
+    }
+  }
+
+  #write(uri: vscode.Uri, bytes: Uint8Array, cause: SaveCause = 'automatic'): Promise<void> {
     return this.#serve(uri, async (address, signal) => {
       // After a refusal the editor leaves the file unsaved, and stops trying by itself.
-      if (!this.#explicitSaves.take(uri)) {
+      if (cause === 'automatic') {
         throw new OpsError('Blocked', 'Auto Save does not write into containers.', {
           hint: 'Use File > Save.',
         });
       }
+      if (cause === 'other') await this.#confirmWrite(address);
       const { container, path } = address;
       const entry = { permit: await this.#ask(address), container };
       const content = Buffer.from(bytes);
@@ -168,6 +186,14 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
     const cluster = await this.services.clusters.reopen(key);
     const ref: Ref = { cluster: cluster.alias, ...POD, namespace, name: pod };
     return this.services.policy.permit(cluster, 'files', ref, this.#disposed.signal);
+  }
+
+  async #confirmWrite({ cluster: key, namespace, pod, path }: FileAddress): Promise<void> {
+    const cluster = await labelOf(await this.services.clusters.reopen(key));
+    const where = `Pod ${qualifiedName({ namespace, name: pod })} on ${cluster}`;
+    await confirm(`Write ${path} into ${where}?`, 'Write', [
+      'This save did not come from File > Save. If you cancel, the file stays unsaved.',
+    ]);
   }
 
   async #decoration(uri: vscode.Uri): Promise<vscode.FileDecoration | undefined> {

@@ -6,9 +6,6 @@ import type { Services } from './services';
 
 /** Well within the editor's second. Every save ends a step of Undo, so it waits for a pause. */
 const PAUSE_MS = 200;
-/** A Ctrl+S that follows a change of tab at once is already on its way here. */
-const LINGER_MS = 2000;
-const SAVE = 'workbench.action.files.save';
 
 /**
  * The editor writes unsaved text to a plain backup file a second after the last change, and no
@@ -23,31 +20,22 @@ export class InstantDrafts implements vscode.Disposable {
       this.services.log.warn(`An edit was not kept as a draft: ${messageOf(error)}`);
     });
   });
-  readonly #lingering = new Timer(() => this.#endRelay());
   readonly #inTurn = pLimit(1);
   #keeping?: vscode.TextDocument;
-  #relay?: vscode.Disposable;
   readonly #registrations = vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument((document) => this.#schedule(document)),
     vscode.workspace.onDidChangeTextDocument(({ document }) => this.#schedule(document)),
-    vscode.window.onDidChangeActiveTextEditor(() => this.#updateRelay()),
   );
 
   constructor(private readonly services: Services) {}
 
   cover(isSecret: (uri: vscode.Uri) => boolean): void {
     this.#covered.push(isSecret);
-    this.#updateRelay();
   }
 
-  /** The editor calls an extension's save "manual" too. */
-  isByHand({ document, reason }: vscode.TextDocumentWillSaveEvent): boolean {
-    return reason === vscode.TextDocumentSaveReason.Manual && document !== this.#keeping;
-  }
-
-  /** Saves as Ctrl+S does. The editor would drop that if a draft of the same text was under way. */
-  async saveByHand(uri: vscode.Uri): Promise<void> {
-    await this.between(uri, () => vscode.workspace.save(uri));
+  /** Whether the save that is under way only keeps a draft. */
+  isKeeping(document: vscode.TextDocument): boolean {
+    return document === this.#keeping;
   }
 
   /** Runs `work` while no draft of the document is being kept. */
@@ -77,36 +65,9 @@ export class InstantDrafts implements vscode.Disposable {
     }
   }
 
-  /** While such a document is in front, Ctrl+S passes through here. */
-  #updateRelay(): void {
-    this.#lingering.cancel();
-    if (this.#coveredInFront)
-      this.#relay ??= vscode.commands.registerCommand(SAVE, () => this.#relaySave());
-    else if (this.#relay) this.#lingering.start(LINGER_MS);
-  }
-
-  get #coveredInFront(): vscode.Uri | undefined {
-    const uri = vscode.window.activeTextEditor?.document.uri;
-    return uri && this.#covers(uri) ? uri : undefined;
-  }
-
-  async #relaySave(): Promise<void> {
-    const uri = this.#coveredInFront;
-    if (uri) return this.saveByHand(uri);
-    this.#endRelay();
-    await vscode.commands.executeCommand(SAVE);
-  }
-
-  #endRelay(): void {
-    this.#lingering.cancel();
-    this.#relay?.dispose();
-    this.#relay = undefined;
-  }
-
   dispose(): void {
     this.#pause.dispose();
     this.#registrations.dispose();
-    this.#endRelay();
   }
 }
 
