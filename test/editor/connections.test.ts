@@ -402,7 +402,7 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     for (const [key, value] of Object.entries(shared)) await editor.setSetting(key, value);
     await editor.setSetting('workbench.settings.applyToAllProfiles', Object.keys(shared));
     await editor.switchToNewProfile();
-    await editor.setSetting('kubeops.namespace', ns.name);
+    await eventually(() => editor.setSetting('kubeops.namespace', ns.name));
 
     expect(await run('listClusters')).toContain('everywhere');
     const refused = await failureOf(run('exec', { name: 'web', command: 'true' }));

@@ -241,11 +241,17 @@ describe('a live document', () => {
         await window.activeTextEditor.edit((edit) =>
           edit.insert(new Position(below, 0), '  labels: {half: edited}\n'),
         );
-        // A Secret's text may be a draft by now, which only a save of that very file writes again.
-        if (how === 'secret') await workspace.save(document.uri);
-        else await (how === 'one' ? document.save() : workspace.saveAll());
+        if (how !== 'secret') await (how === 'one' ? document.save() : workspace.saveAll());
       }, how);
-      await notifications.waitFor(`Apply your edit of ${manifest.kind} ${shop.name}/${name}`);
+      await eventually(async () => {
+        // A Secret's text is kept as a draft at once, and a save that meets that one is dropped.
+        if (how === 'secret')
+          await editor.evaluate(({ window, workspace }) =>
+            workspace.save(window.activeTextEditor.document.uri),
+          );
+        const question = `Apply your edit of ${manifest.kind} ${shop.name}/${name}`;
+        expect((await notifications.texts()).join()).toContain(question);
+      }, 30);
       expect(await version()).toEqual(before);
       await documents.save();
       await expect.poll(version).toMatchObject({ labels: { half: 'edited' } });

@@ -121,8 +121,15 @@ describe('a template', () => {
     `{% set n = namespace(v=[1]) %}{% for _ in range(60) %}{% set n.v = ${make} %}{% endfor %}`;
   const [lists, maps] = [doubled('[n.v, n.v]'), doubled("{'a': n.v, 'b': n.v}")];
 
+  const render = async ({ renderTemplate }, text) =>
+    (await renderTemplate({ text }, {})).text.length;
+
+  test('that maps a filter over a long list is refused for its size, and not for its time', async () => {
+    const text = "{{ range(100000)|map('center',1000000)|map('upper')|list }}";
+    expect(await capped(render, text)).toMatch(/limit of (2 million steps|256 MB of memory)/);
+  });
+
   test.for([
-    "{{ range(100000)|map('center',1000000)|map('upper')|list }}",
     `{{ ([${big}] * 100000)|sort|length }}`,
     `{{ ([${big}] * 120)|join|upper|length }}`,
     `{{ ([${big}] * 120)|to_json|length }}`,
@@ -151,8 +158,6 @@ describe('a template', () => {
     "{{ ('a' * 50 ~ '!') is match('(a+)+$') }}",
     "{{ ('a' * 50 ~ '!')|regex_replace('(a+)+$') }}",
   ])('%s is refused', async (text) => {
-    const render = async ({ renderTemplate }, text) =>
-      (await renderTemplate({ text }, {})).text.length;
     expect(await capped(render, text)).toMatch(/^InvalidManifest: .* the limit of /);
   });
 });

@@ -1,7 +1,7 @@
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FrameLocator } from 'playwright-core';
-import { ignoreNetworkChanges, openPage } from '../../../scripts/editor/browser';
+import { ignoreNetworkChanges } from '../../../scripts/editor/browser';
 import { EditorWindow } from '../../../scripts/editor/window';
 import { ROOT } from '../../../scripts/machine/paths';
 import type { CondaBundle } from '../../../scripts/machine/programs';
@@ -87,15 +87,15 @@ export class Editor extends EditorWindow {
 
   /** Reloads in a new profile, which has the same extensions and no settings. */
   async switchToNewProfile(): Promise<void> {
-    const url = new URL(this.page.url());
-    url.searchParams.set('payload', JSON.stringify([['profile', 'Other']]));
-    await openPage(this.page, url.href);
-    // The editor makes the profile as it starts, with no extensions.
-    const profiles = join(this.home, 'data/User/profiles');
     const index = join(process.env.KUBEOPS_TEST_EXTENSIONS!, 'extensions.json');
-    await this.page.locator('.monaco-workbench .statusbar').waitFor();
-    await eventually(() => readdirSync(profiles).length > 0);
-    for (const id of readdirSync(profiles)) cpSync(index, join(profiles, id, 'extensions.json'));
+    cpSync(index, join(this.home, 'data/User/profiles/other/extensions.json'));
+    await this.page.evaluate(() => {
+      const location = { $mid: 1, scheme: 'vscode-userdata', path: '/User/profiles/other' };
+      localStorage.setItem('userDataProfiles', JSON.stringify([{ name: 'Other', location }]));
+      const url = new URL(document.URL);
+      url.searchParams.set('payload', JSON.stringify([['profile', 'Other']]));
+      history.replaceState(null, '', url);
+    });
     await this.reload();
   }
 
