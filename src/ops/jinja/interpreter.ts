@@ -1,4 +1,4 @@
-import { fail, TemplateError } from './error';
+import { TemplateError } from './error';
 import type { Library } from './library';
 import { made, refuseIfTooLong, spend } from './limits';
 import { itemOf, methodOf, or } from './python/methods';
