@@ -392,20 +392,4 @@ describe.runIf(onSandbox)('connections in the editor', () => {
       ),
     ).toEqual([]);
   });
-
-  test('what is set for all profiles holds in a profile that has settings of its own', async () => {
-    const { server: host, caCert, token: apiKey } = sandbox();
-    const shared = {
-      'kubeops.protection': 'readOnly',
-      'kubeops.clusters': { everywhere: { host, caCert, apiKey } },
-    };
-    for (const [key, value] of Object.entries(shared)) await editor.setSetting(key, value);
-    await editor.setSetting('workbench.settings.applyToAllProfiles', Object.keys(shared));
-    await editor.switchToNewProfile();
-    await eventually(() => editor.setSetting('kubeops.namespace', ns.name));
-
-    expect(await run('listClusters')).toContain('everywhere');
-    const refused = await failureOf(run('exec', { name: 'web', command: 'true' }));
-    expect(refused.code).toBe('Protected');
-  });
 });

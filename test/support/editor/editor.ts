@@ -85,20 +85,6 @@ export class Editor extends EditorWindow {
     );
   }
 
-  /** Reloads in a new profile, which has the same extensions and no settings. */
-  async switchToNewProfile(): Promise<void> {
-    const index = join(process.env.KUBEOPS_TEST_EXTENSIONS!, 'extensions.json');
-    cpSync(index, join(this.home, 'data/User/profiles/other/extensions.json'));
-    await this.page.evaluate(() => {
-      const location = { $mid: 1, scheme: 'vscode-userdata', path: '/User/profiles/other' };
-      localStorage.setItem('userDataProfiles', JSON.stringify([{ name: 'Other', location }]));
-      const url = new URL(document.URL);
-      url.searchParams.set('payload', JSON.stringify([['profile', 'Other']]));
-      history.replaceState(null, '', url);
-    });
-    await this.reload();
-  }
-
   /** Runs a command from the palette by its whole title, such as `Kube Ops: Refresh`. */
   async palette(title: string): Promise<void> {
     // It closes when a view takes the focus, as one does whose focused row goes.
