@@ -1,12 +1,11 @@
 // Actions, Copy as kubectl, permissions, a PVC's files and a node's shell.
-import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import {
   adminKubeconfig,
   deployment,
+  freshNamespace,
   IMAGE,
   KUBECTL,
   kubectl,
@@ -21,29 +20,29 @@ import { boundClaim, mounting } from '../support/volumes';
 
 const NOTE = 'a&b=c d; $(id)';
 const ns = useNamespace('own');
-const visits = [];
-const dashboard = createServer((request, response) => response.end(void visits.push(request.url)));
-afterAll(() => void dashboard.close().closeAllConnections());
 
 const workspaceActions = (file) => ({
   '.vscode/settings.json': JSON.stringify({
     'kubeops.actions': { Theirs: { local: ['touch', file], readOnly: true } },
   }),
 });
-let context;
+let kubeContext;
 
 const editor = useEditor(async () => {
-  // code-server would send a link to 127.0.0.1 through its own proxy.
-  await once(dashboard.listen(0, '127.0.0.2'), 'listening');
   const web = deployment('web');
   await ns.kubectl.create({ ...web, metadata: { ...web.metadata, annotations: { note: NOTE } } });
-  context = (await kubectl('config', 'current-context')).trim();
-  const dev = { kubeconfig: adminKubeconfig(), context, namespace: ns.name, namespaces: [ns.name] };
+  kubeContext = (await kubectl('config', 'current-context')).trim();
+  const dev = {
+    kubeconfig: adminKubeconfig(),
+    context: kubeContext,
+    namespace: ns.name,
+    namespaces: [ns.name],
+  };
   const get = ['kubectl', '--context=${context}', '-n', '${namespace}', 'get', '${kind}/${name}'];
   const actions = {
     Dashboard: {
       kinds: ['deploy'],
-      url: `http://127.0.0.2:${dashboard.address().port}/d?note=\${annotations.note}`,
+      url: 'https://dashboard.test/d?note=${annotations.note}',
     },
     Get: { local: get, key: 'shift+g', readOnly: true },
     Say: { labelSelector: 'app=web', exec: ['echo', 'said', '${annotations.note}'] },
@@ -104,12 +103,17 @@ test('a row offers its own actions, and a key runs one', async () => {
 });
 
 test('a URL reaches the browser with its value whole', async () => {
-  const opened = editor.page.context().waitForEvent('page');
+  const browser = editor.page.context();
+  const visits = [];
+  await browser.route('https://dashboard.test/d?*', (route) => {
+    visits.push(new URL(route.request().url()));
+    return route.fulfill({ body: '' });
+  });
   // The editor asks before it opens a site that it does not know.
-  const [page] = await Promise.all([opened, act('Dashboard'), dialog.click('Open')]);
-  await expect.poll(() => visits.length).toBeGreaterThan(0);
-  await page.close();
-  expect([...new URL(visits[0], 'http://x').searchParams]).toEqual([['note', NOTE]]);
+  await Promise.all([act('Dashboard'), dialog.click('Open')]);
+  await expect.poll(() => visits).toHaveLength(1);
+  for (const page of browser.pages()) if (page !== editor.page) await page.close();
+  expect([...visits[0].searchParams]).toEqual([['note', NOTE]]);
 });
 
 test("a workspace's action needs consent, again after an edit, and protection holds", async () => {
@@ -137,7 +141,7 @@ test("a workspace's action needs consent, again after an edit, and protection ho
 });
 
 test("a row's verb, a log view and a table are copied as kubectl", async () => {
-  const start = `kubectl --kubeconfig=${adminKubeconfig()} --context=${context} -n ${ns.name}`;
+  const start = `kubectl --kubeconfig=${adminKubeconfig()} --context=${kubeContext} -n ${ns.name}`;
   await tree.select(WEB);
   await editor.palette('Kube Ops: Copy as kubectl…');
   await quickInput.item('scale').waitFor();
@@ -245,4 +249,15 @@ test("a node's shell sees the node's files, and its pod goes with the terminal",
   await editor.screenshot('node-shell');
   await editor.command('workbench.action.terminal.kill');
   await expect.poll(helpers).toEqual([]);
+});
+
+test('a node shell that Pod Security refuses offers another namespace', async (context) => {
+  const strict = await freshNamespace(context);
+  await kubectl('label', 'ns', strict.name, 'pod-security.kubernetes.io/enforce=baseline');
+  const target = { name: NODES[0], namespace: strict.name, interactive: true };
+  await Promise.all([run('nodeShell', target), dialog.click('Open Shell')]);
+  await editor.notifications.click('violates PodSecurity', 'Use Another Namespace…');
+  await quickInput.pick(ns.name);
+  expect(await dialog.text()).toContain(`in ${ns.name} on dev`);
+  await dialog.click('Cancel');
 });
