@@ -43,6 +43,7 @@ beforeAll(async () => {
 const editor = useEditor(() => ({
   files: {
     'k8s/new.yaml': printYaml(configMap('new', { a: 'b' })),
+    'chart/Chart.yaml': 'apiVersion: v2\nname: chart\nversion: 1.0.0\n',
     'built/kustomization.yaml': 'resources: [../k8s/new.yaml]',
     'linked/README': '',
     'tied/knobs.yaml': printYaml(configMap('knobs', { a: 'b' })),
@@ -220,6 +221,9 @@ describe('reading', () => {
     for (const source of [outside, 'linked/inside.yaml', 'built', 'https://127.0.0.1:1/a.yaml'])
       expect(await invoke('diff', { source })).toMatch(/^failed:.*files of the workspace/);
     expect(await invoke('diff', { source: 'linked' })).toMatch(/^failed:/);
+    symlinkSync(outside, join(editor.workspace, 'chart/values.yaml'));
+    for (const input of [{ source: 'chart' }, { source: 'k8s', values: [outside] }])
+      expect(await invoke('validateManifest', input)).toMatch(/^failed:.*files of the workspace/);
     expect(await invoke('get', { ...settings, connection: {} })).toMatch(/^failed:.*connection/);
   });
 });

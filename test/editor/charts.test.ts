@@ -6,9 +6,7 @@ import { helms } from '../support/helm';
 import { SHOP_CHART } from '../support/shop-chart';
 
 const dev = useNamespace('dev');
-const [CONFIG, WEB, PROD] = ['templates/config.yaml', 'templates/web.yaml', 'values-prod.yaml'].map(
-  (name) => `shop/${name}`,
-);
+const [WEB, PROD] = ['shop/templates/web.yaml', 'shop/values-prod.yaml'];
 const inFolder = (folder: string, files: object) =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]));
 const NOTES = {
@@ -69,7 +67,7 @@ const untilMarked = (...wanted: RegExp[]) =>
   expect.poll(marks).toEqual(wanted.map((each) => expect.stringMatching(each)));
 
 // Plain text stands for another extension's `helm`, which this editor does not have.
-test.each(['yaml', 'plaintext'])(
+test.each(['plaintext', 'yaml'])(
   'a template in %s completes, explains and leads on',
   async (id) => {
     await documents.open(WEB);

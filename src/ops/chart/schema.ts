@@ -1,5 +1,5 @@
 // A chart's values.schema.json: what it says of a key, and where the values break it.
-import { Validator, type OutputUnit, type Schema } from '@cfworker/json-schema';
+import { Validator, type OutputUnit } from '@cfworker/json-schema';
 import { isRecord, listSome, stringifyJson, toPlainJson, valueAt } from '../model';
 import { SCHEMA, type ChartFile, type Scope } from './chart';
 import { isAbove, valuesAt, type ChartValues, type ValuePath } from './values';
@@ -89,7 +89,7 @@ function errorsOf(schema: JsonSchema | undefined, value: unknown): OutputUnit[] 
   if (!schema) return [];
   const draft = /draft-0[46]/.test(String(schema.$schema)) ? '4' : '2019-09';
   try {
-    const validator = new Validator(structuredClone(schema) as Schema, draft, false);
+    const validator = new Validator(structuredClone(schema), draft, false);
     return validator.validate(toPlainJson(value)).errors;
   } catch {
     // It refers to another file or a URL, or has a pattern that only Go reads. That is left to helm.

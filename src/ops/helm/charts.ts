@@ -111,9 +111,10 @@ export async function fingerprintOf(paths: readonly string[]): Promise<string> {
 /** Gives an error of helm's the place in the chart's folder that it names. */
 export function placeInChart(error: unknown, chart: HelmChart): unknown {
   if (!hasCode(error, 'Failed') || typeof chart !== 'string' || !isChart(chart)) return error;
-  const [{ name = '', line = 1, column = 1 } = {}] = templatesNamedIn(error.message);
-  const file = name && join(chart, name);
+  const [place] = templatesNamedIn(error.message);
+  const file = place && join(chart, place.name);
   if (!file || !existsSync(file)) return error;
+  const { line = 1, column = 1 } = place;
   return errorAt(new OpsError('InvalidManifest', error.message), { file, line, column });
 }
 

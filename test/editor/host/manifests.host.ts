@@ -87,10 +87,11 @@ test('lenses name the target over each document, and other YAML has none', async
     '9 Diff',
     '9 Reveal in tree',
   ]);
-  for (const path of ['ci.yaml', 'chart/Chart.yaml', 'chart/templates/plain.yaml']) {
-    assert.deepEqual(await lensesOf(join(folder, path)), []);
-    assert.deepEqual(vscode.languages.getDiagnostics(vscode.Uri.file(join(folder, path))), []);
-  }
+  assert.deepEqual(await lensesOf(join(folder, 'ci.yaml')), []);
+  assert.deepEqual(vscode.languages.getDiagnostics(vscode.Uri.file(join(folder, 'ci.yaml'))), []);
+  // A chart is applied whole, even where a template looks like a plain manifest.
+  for (const path of ['chart/Chart.yaml', 'chart/templates/plain.yaml'])
+    assert.deepEqual(await lensesOf(join(folder, path)), ['1 Preview', '1 Apply…', '1 Diff…']);
 });
 
 test('a removed API version is flagged, and its quick fix gives what the server accepts', async () => {
