@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -23,6 +23,7 @@ import {
   KUBERNETES,
   programOf,
 } from './machine/programs';
+import { helloObjects } from './sandbox/hello';
 import { sandboxObstacles, startSandbox } from './sandbox/index';
 
 const EXAMPLES = join(ROOT, 'examples');
@@ -49,7 +50,7 @@ async function wantsSandbox(): Promise<boolean> {
 
 /** Starts a sandbox that runs the example, and gives an environment that knows no other cluster. */
 async function startShop(): Promise<NodeJS.ProcessEnv> {
-  const { kubeconfig, stop } = await startSandbox();
+  const { kubeconfig, folder, stop } = await startSandbox();
   cleanUps.unshift(stop);
   // Under the extension's own manager name, so that its first apply meets no conflict.
   const apply = [
@@ -59,7 +60,10 @@ async function startShop(): Promise<NodeJS.ProcessEnv> {
     '--server-side',
     '--field-manager=kubeops',
   ];
-  for (const source of ['k8s/namespace.yaml', 'k8s', 'broken']) {
+  const hello = join(folder, 'hello.json');
+  const items = helloObjects('shop');
+  await writeFile(hello, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  for (const source of ['k8s/namespace.yaml', 'k8s', 'broken', hello]) {
     await output(programOf(KUBERNETES, 'kubectl'), [...apply, '--filename', source], EXAMPLES);
   }
   console.log(

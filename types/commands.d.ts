@@ -128,6 +128,7 @@ interface Commands {
   localTerminal: { name?: string; container?: string };
   startLocalRun: { name?: string; container?: string; own?: ReadonlyArray<string> };
   forgetEnvironments: object;
+  attachDebugger: { name?: string; container?: string; runtime?: 'node' | 'python' | 'go' | 'java'; localRoot?: string; copy?: boolean };
   debugCopy: { name?: string; container?: string; command?: string | ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
   checkDrift: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   removeField: { name?: string; steps?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };

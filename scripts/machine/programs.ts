@@ -50,6 +50,21 @@ export const WINDOWS_NODE: CondaBundle = {
   platform: 'win-64',
 };
 
+const single = (name: string, version: string, program: string): CondaBundle => ({
+  name,
+  version,
+  packages: [name],
+  programs: [program],
+});
+
+/** The debug servers that Attach Debugger is tested with, and the compiler of a program for Delve. */
+export const DEBUGGERS = {
+  debugpy: single('debugpy', '1.8.22', 'python'),
+  delve: single('delve', '1.26.0', 'dlv'),
+  go: single('go-nocgo', '1.25.10', 'go'),
+  java: single('openjdk', '21.0.10', 'java'),
+};
+
 export function prefixOf({ name, version }: CondaBundle): string {
   return join(CACHE, `${name}-${version}`);
 }

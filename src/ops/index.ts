@@ -172,19 +172,34 @@ export {
   type Port,
   type RemoteFile,
   type RemoteProcess,
+  type PinnedForward,
 } from './stream';
 
 export {
   asEnvFile,
+  attachConfiguration,
+  awaitTargetInCopy,
+  findDebugTargets,
   forwardedBy,
+  LIBRARY_FOLDERS,
+  matchSources,
+  openDebugPort,
+  planCopyForDebugger,
   planLocalRun,
   readContainerEnvironment,
   readRunningValues,
+  recipeForCopy,
+  RUNTIMES,
+  secondsUntilRestart,
   showEnvironment,
   startLocalRun,
+  whyNoDebugServer,
   type ContainerEnvironment,
+  type DebugTarget,
   type LocalRun,
   type RunningValues,
+  type Runtime,
+  type SourceMatch,
 } from './develop';
 
 export {

@@ -51,7 +51,7 @@ export const debugCopy = command({
     kinds,
     needs: 'createPod',
     section: 'access',
-    order: 2,
+    order: 4,
     develop: true,
   }),
   params: {

@@ -1,5 +1,6 @@
 import { LAUNCH_KEY_SCHEMA } from '../../editor/develop/launch-configuration';
 import type { Area } from '../framework';
+import { attachDebugger } from './attach-debugger';
 import { debugCopy } from './debug-copy';
 import { copyEnvironment, environment, revealEnvironment } from './environment';
 import { forgetEnvironments, localTerminal, startLocalRun, useEnvironment } from './local-run';
@@ -14,6 +15,7 @@ export const develop: Area = {
     localTerminal,
     startLocalRun,
     forgetEnvironments,
+    attachDebugger,
     debugCopy,
   ],
   contributes: { debuggers: [LAUNCH_KEY_SCHEMA] },

@@ -8,6 +8,7 @@ export {
   showVariable,
   type ContainerEnvironment,
 } from './env/environment';
+export * from './debugger';
 export { expandReferences } from './env/expand';
 export { readRunningValues, type RunningValues } from './env/running';
 export { podSubjectOf } from './env/subject';

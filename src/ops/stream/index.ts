@@ -3,10 +3,18 @@ export * from './copy/files';
 export type { CopyOptions, CopyResult } from './copy/progress';
 export { copyTo } from './copy/upload';
 export * from './exec/debug';
-export { accessContainer, type ContainerAccess, type RemoteProcess } from './exec/process';
+export {
+  accessContainer,
+  containerAccessError,
+  startProcess,
+  type ContainerAccess,
+  type RemoteProcess,
+} from './exec/process';
 export { argvOf, exec, type ExecResult } from './exec/run';
 export { findShell, NODE_SHELL, noShell, startShell } from './exec/shell';
+export { readScript } from './exec/script';
 export { freePortNear } from './forward/listen';
+export { forwardToPod, type PinnedForward } from './forward/pinned';
 export { PortForward } from './forward/port-forward';
 export { tcpPortsOf, type Port } from './forward/route';
 export type * from './logs/events';

@@ -9,6 +9,7 @@ const ACCESS_PHRASES: Record<Access, string> = {
   copy: 'Copy files to or from',
   files: 'Open the files of',
   localProgram: 'Run a local program on',
+  debugger: 'Attach a debugger to',
   portForward: 'Forward a port to',
 };
 
