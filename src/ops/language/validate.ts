@@ -61,7 +61,9 @@ export async function validateInput(
   signal: AbortSignal,
 ): Promise<LineFinding[]> {
   const [workspace, parts] = [new Workspace(others), await partsOf(input, signal)];
+  const pause = timeSlicer();
   for (const part of parts) {
+    await pause();
     if (!('source' in part)) continue;
     // A sketch also finds the objects of a document that does not parse.
     if (part.errors.length > 0) await workspace.set(part.source.file ?? '', part.source.text);
@@ -69,7 +71,7 @@ export async function validateInput(
   }
   const failure = cluster && (await pingFailure(cluster.connection.transport, signal));
   const lookups = cluster && !failure ? new Lookups(cluster, signal, Infinity) : undefined;
-  const [situation, pause] = [{ workspace, lookups, namespace }, timeSlicer()];
+  const situation = { workspace, lookups, namespace };
   const found = await pLimit(CONCURRENCY).map(parts, async (part) => {
     await pause();
     if (!('chart' in part)) return 'source' in part ? check(part, situation, signal) : [part];

@@ -36,7 +36,7 @@ function dataOf(part: Part, encodings: Record<string, 'utf8' | 'base64'>) {
   for (const [field, encoding] of Object.entries(encodings)) {
     part.keysMatch(field, DATA_KEY);
     for (const { value: key, path } of part.keys(field)) {
-      const text = valueAt(part.object, path);
+      const text = valueAt(part.object, path) ?? '';
       const isKnown = typeof text === 'string' && !isSecretMask(text) && !isPlaceholder(text);
       data.set(key, { bytes: isKnown ? Buffer.from(text, encoding) : undefined, path });
     }
@@ -86,7 +86,7 @@ export const CONFIG_RULES: Rules = {
       secret.conflict('type', `A Secret of this type needs the key ${lacking.join(' or ')}.`);
     const { bytes, path } = (type.endsWith('/dockerconfigjson') && data.get(DOCKER_CONFIG)) || {};
     if (path && bytes && !isJson(bytes.toString()))
-      secret.refuse(path, `${DOCKER_CONFIG} must be JSON.`, { code: 'bad-format' });
+      secret.refuse(path, `${DOCKER_CONFIG} must be JSON.`, { code: 'conflict' });
     const account = 'kubernetes.io/service-account.name';
     if (
       type === 'kubernetes.io/service-account-token' &&

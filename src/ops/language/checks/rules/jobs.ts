@@ -96,7 +96,11 @@ export const JOB_RULES: Rules = {
   'batch.v1.PodFailurePolicyOnExitCodesRequirement': (codes) => {
     codes.unique('item', 'values[]');
     const values = codes.get('values');
-    if (codes.text('operator') === 'In' && Array.isArray(values) && values.includes(0))
+    if (
+      codes.text('operator') === 'In' &&
+      Array.isArray(values) &&
+      values.some((code) => (code ?? 0) === 0)
+    )
       codes.conflict('values', 'The exit code 0 cannot be set when operator is In.');
   },
   'batch.v1.CronJobSpec': (spec) => {
