@@ -19,6 +19,7 @@ import {
   secret,
   service,
   useNamespace,
+  workload,
 } from '../support';
 import { openDescription } from '../support/descriptions';
 import { clusterFor, signal, useCluster } from '../support/ops';
@@ -277,6 +278,25 @@ describe('a workload whose sources change', () => {
       value: 'plain',
       running: '***',
     });
+  });
+});
+
+describe('a pod stands for its workload while it has the present template', () => {
+  const ns = useNamespace('revisions');
+
+  test.for(['StatefulSet', 'DaemonSet', 'ReplicaSet'])('of a %s', async (kind) => {
+    const name = kind.toLowerCase();
+    const options = { unscheduled: true, container: { env: [{ name: 'A', value: 'old' }] } };
+    const spec = kind === 'ReplicaSet' ? {} : { updateStrategy: { type: 'OnDelete' } };
+    await ns.kubectl.create(workload(kind, name, options, spec));
+    const ref = { cluster: 'default', apiVersion: 'apps/v1', kind, namespace: ns.name, name };
+    const state = async () => {
+      const found = await readContainerEnvironment(held.cluster, ref, {}, signal);
+      return [found.declared.kind, found.isOutdated, found.variables[0].value];
+    };
+    await expect.poll(state).toEqual(['Pod', false, 'old']);
+    await ns.kubectl('set', 'env', `${name}/${name}`, 'A=new');
+    await expect.poll(state).toEqual([kind, true, 'new']);
   });
 });
 

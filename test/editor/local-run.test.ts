@@ -104,7 +104,10 @@ test('an agent does not see the password that a pod prints', async () => {
 test('the page marks a changed value, and reads the running one only at a click', async () => {
   await shop.kubectl.ready('deployment/web');
   await shop.kubectl.ready('deployment/orders');
+  // The cluster's times are whole seconds, and the change must come after the start.
+  const readyAt = Date.now();
   await editor.command('kubeops.describe', web);
+  await expect.poll(Date.now).toBeGreaterThan(readyAt + 1000);
   await expect.poll(page.text).toMatch(/LOGIN \*\*\* env, with Secret login.*were not compared/);
   await shop.kubectl('patch', 'configmap', 'settings', '-p', '{"data":{"LOG_LEVEL":"debug"}}');
   await expect.poll(page.text).toMatch(/LOG_LEVEL may have changed.*debug may be older/);
@@ -199,4 +202,46 @@ test('a run outlasts the restart of a debugger that has to end for it', async ()
     env: { ORDERS_URL: before.env.ORDERS_URL },
   });
   await stop();
+}, 120_000);
+
+test('a terminal gets the same, and protection holds', async ({ onTestFinished }) => {
+  onTestFinished(async () => {
+    await editor.command('workbench.action.terminal.killAll');
+    await editor.setSetting('kubeops.protection', undefined);
+  });
+  await editor.setSetting('kubeops.protection', 'confirm');
+  const opened = editor.command('kubeops.localTerminal', web);
+  await expect
+    .poll(() => editor.quickInput.text())
+    .toContain(`forward Service ${shop.name}/orders`);
+  expect(runFolders()).toEqual([]);
+  await editor.quickInput.pick('Confirm on default');
+  await opened;
+  await expect.poll(() => editor.terminal.text()).toContain('Running with');
+  await editor.terminal.run('node main.js');
+  const { answer, env } = await seen();
+  expect([answer, env.PASSWORD]).toEqual(['3 orders', PASSWORD]);
+
+  await editor.setSetting('kubeops.protection', 'readOnly');
+  await notifications.waitFor('Closing 1 local run');
+  expect(runFolders()).toEqual([]);
+  await pressF5();
+  await notifications.waitFor(/"kubeops" key of "web".*read-only/);
+  const variables = await editor.command('kubeops.environment', web);
+  expect(variables.map(({ source }) => source)).not.toContain('image');
+}, 120_000);
+
+test('the files go with a terminal, and at the next start after a kill', async () => {
+  await editor.command('kubeops.localTerminal', web);
+  expect(runFolders()).toHaveLength(1);
+  await expect.poll(() => editor.terminal.text()).toContain('Running with');
+  await editor.command('workbench.action.terminal.killAll');
+  await expect.poll(runFolders).toEqual([]);
+
+  await editor.command('kubeops.localTerminal', web);
+  process.kill(await editor.hostPid(), 'SIGKILL');
+  expect(runFolders()).toHaveLength(1);
+  await editor.reload();
+  await expect.poll(runFolders).toEqual([]);
+  expect(await placesHolding(editor, PASSWORD)).toEqual([]);
 }, 120_000);
