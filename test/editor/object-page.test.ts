@@ -58,7 +58,7 @@ test('a name is a link, with Back and Forward by button and by key', async () =>
 
 test('an update keeps the focus and the folds, and Copy as Text has it all', async () => {
   await describe('Deployment', 'web');
-  await page.button('Container main').click();
+  await page.button(/^Environment of main/).click();
   await page.link('settings').focus();
   await shop.kubectl('label', 'deployment/web', 'tier=front');
   await shows(/tier=front/);
@@ -68,7 +68,7 @@ test('an update keeps the focus and the folds, and Copy as Text has it all', asy
   await page.button('Copy as Text').click();
   await expect
     .poll(() => editor.evaluate((vscode) => vscode.env.clipboard.readText()))
-    .toMatch(/Health: +ready[^]*GREETING=hello[^]*tier=front/);
+    .toMatch(/Health: +ready[^]*GREETING +hello[^]*tier=front/);
 });
 
 test("a row's keys and menu act on the link with the focus, or else on the object", async () => {
