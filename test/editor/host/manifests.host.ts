@@ -91,7 +91,7 @@ test('lenses name the target over each document, and other YAML has none', async
   assert.deepEqual(vscode.languages.getDiagnostics(vscode.Uri.file(join(folder, 'ci.yaml'))), []);
   // A chart is applied whole, even where a template looks like a plain manifest.
   for (const path of ['chart/Chart.yaml', 'chart/templates/plain.yaml'])
-    assert.deepEqual(await lensesOf(join(folder, path)), ['1 Preview', '1 Apply…', '1 Diff…']);
+    assert.deepEqual(await lensesOf(join(folder, path)), ['1 Apply…', '1 Diff…']);
 });
 
 test('a removed API version is flagged, and its quick fix gives what the server accepts', async () => {
