@@ -160,7 +160,7 @@ test.for([
   ['darwin', '/base/Kustomization'],
   ['darwin', '/base/Kustomization.yaml'],
 ])('on %s, %s is a kustomization', async ([system, file]) => {
-  const { isKustomization } = await on(system, 'ops/manifest/kustomize.ts');
+  const { isKustomization } = await on(system, 'ops/manifest/kustomization-file.ts');
   expect([isKustomization(file), isKustomization(`${file}.bak`)]).toEqual([true, false]);
 });
 
@@ -251,5 +251,47 @@ describe('copying', () => {
       [true, false].map((folder) => modeOf({ mode: 0o100666, isDirectory: () => folder })),
     ).toEqual(modes);
     expect(withSlashes('..\\lib\\a')).toBe(link);
+  });
+});
+
+describe('on darwin, another spelling of a path', () => {
+  test("is the same file of values, also when it is a subchart's", async () => {
+    const { ChartChecker, completeInValues, findingsInChart } = await on(
+      'darwin',
+      'ops/chart/index.ts',
+    );
+    const folder = tempFolder({
+      'Chart.yaml': 'name: shop',
+      'charts/db/Chart.yaml': 'name: db',
+      'charts/db/values.yaml': '',
+    });
+    const read = async (file, text) => {
+      const unsaved = new Map([[`${folder}/${file}`, text]]);
+      const valueFiles = [`${folder}/${file.toUpperCase()}`];
+      return new ChartChecker(folder).read({ valueFiles, unsaved });
+    };
+    expect(findingsInChart(await read('charts/db/values.yaml', 'a: ['))).toHaveLength(1);
+
+    const source = { file: `${folder}/prod.yaml`, text: 'size: lar' };
+    const values = await read('prod.yaml', source.text);
+    expect(completeInValues({ values, source, offset: 9 }).suggestions).toEqual([]);
+  });
+
+  test('is not offered again in a kustomization', async () => {
+    const { pathCompletion } = await on('darwin', 'ops/language/kustomization.ts');
+    const file = `${tempFolder({ 'web.yaml': '', 'db.yaml': '' })}/kustomization.yaml`;
+    const text = 'resources:\n- Web.yaml\n- ';
+    const { suggestions } = await pathCompletion({ file, text }, text.length);
+    expect(suggestions.map(({ label }) => label)).toEqual(['db.yaml']);
+  });
+
+  test('is the folder of the code that is debugged', async () => {
+    const { matchBuildPaths } = await on('darwin', 'ops/develop/debugger/sources.ts');
+    const { mapping } = await matchBuildPaths(
+      ['/src/main.go'],
+      ['/work/app/main.go'],
+      '/Work/App/',
+    );
+    expect(mapping?.remoteRoot).toBe('/src');
   });
 });

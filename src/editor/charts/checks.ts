@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import {
+  fileKey,
   findingsInChart,
   groupBy,
   isChartTemplate,
@@ -78,9 +79,9 @@ export class ChartChecks implements vscode.Disposable {
 
   #keyOf({ uri }: vscode.TextDocument): string | undefined {
     if (!usesSchemas(uri)) return undefined;
-    return uri.scheme === VALUES_SCHEME
-      ? uri.toString()
-      : chartDocumentOf(this.services, uri)?.folder;
+    if (uri.scheme === VALUES_SCHEME) return uri.toString();
+    const folder = chartDocumentOf(this.services, uri)?.folder;
+    return folder && fileKey(folder);
   }
 
   #schedule(document: vscode.TextDocument, ms: number): void {

@@ -4,6 +4,7 @@ import {
   ChartChecker,
   chartOfRelease,
   ChartValues,
+  fileKey,
   isSameFile,
   readRelease,
   SECRET,
@@ -33,13 +34,13 @@ export class OpenCharts implements vscode.Disposable {
   constructor(private readonly services: Services) {}
 
   checkerOf(folder: string): ChartChecker {
-    const checker = this.#checkers.get(folder) ?? new ChartChecker(folder);
-    this.#checkers.set(folder, checker);
+    const checker = this.#checkers.get(fileKey(folder)) ?? new ChartChecker(folder);
+    this.#checkers.set(fileKey(folder), checker);
     return checker;
   }
 
   forget(folder: string): void {
-    this.#checkers.delete(folder);
+    this.#checkers.delete(fileKey(folder));
   }
 
   /** Undefined for a document that is no template and no file of values. */

@@ -3,6 +3,7 @@ import {
   ANSWER_LASTS_MS,
   findingsIn,
   isKustomization,
+  isSameFile,
   isTemplateFile,
   kustomizationFindings,
   scanManifests,
@@ -147,7 +148,7 @@ export class ManifestChecks implements vscode.Disposable {
     for (const document of vscode.workspace.textDocuments)
       if (
         isTemplateFile(document.uri.path) &&
-        this.services.use(TemplateVariables).fileOf(document.uri)?.toString() === file.toString()
+        isSameFile(file.fsPath, this.services.use(TemplateVariables).fileOf(document.uri)?.fsPath)
       )
         this.#schedule(document, TYPING_PAUSE_MS);
   }

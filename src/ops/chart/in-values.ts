@@ -8,6 +8,7 @@ import {
   type Explanation,
   type Suggestion,
 } from '../language';
+import { isSameFile } from '../model';
 import { usesOfKey, type ChartSpot } from './in-template';
 import { explainKey, keysBelow } from './keys';
 import { schemasAt } from './schema';
@@ -16,7 +17,7 @@ import { pathOf } from './template/terms';
 import { ANY, isAbove, type Place, type ValuePath } from './values';
 
 function pathIn({ values, source }: ChartSpot, steps: readonly (string | number)[]): ValuePath {
-  const { at = [] } = values.files.find((each) => each.source.file === source.file) ?? {};
+  const { at = [] } = values.files.find((each) => isSameFile(each.source.file, source.file)) ?? {};
   return values.canonical([...at, ...steps.map(String)]);
 }
 
@@ -71,7 +72,9 @@ export function completeInValues(place: ChartSpot): Completion | undefined {
 
 function valueChoices({ values, source }: ChartSpot, path: ValuePath): Suggestion[] {
   const schemas = schemasAt(values, path);
-  const others = values.settersOf(path).filter((each) => each.source.file !== source.file);
+  const others = values
+    .settersOf(path)
+    .filter((each) => !isSameFile(each.source.file, source.file));
   const known = [
     ...schemas.flatMap((each) => each.enum ?? each.default),
     ...others.map(({ value }) => value),
@@ -101,7 +104,7 @@ export function definitionsInValues(place: ChartSpot): Place[] {
   const key = keyAt(place);
   const setters = key ? place.values.settersOf(key.path) : [];
   const below = setters.slice(
-    setters.findLastIndex(({ source }) => source.file === place.source.file) + 1,
+    setters.findLastIndex(({ source }) => isSameFile(source.file, place.source.file)) + 1,
   );
   // From a key that is its own definition, the editor goes on to its uses.
   return below.length > 0 ? below.slice(-1) : setters.slice(-1);

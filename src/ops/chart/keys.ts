@@ -1,8 +1,8 @@
 // What there is to say about a key of the values, in a template and in a values file alike.
-import { basename, dirname, relative } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Explanation } from '../language';
 import { printYaml } from '../manifest';
-import { count, isRecord, listSome, shorten } from '../model';
+import { count, isRecord, listSome, pathWithin, shorten } from '../model';
 import { METADATA, type ChartFile } from './chart';
 import { keysInSchemas, schemasAt, spell } from './schema';
 import { describePath, isAbove, valuesAt, type ChartValues, type ValuePath } from './values';
@@ -112,6 +112,5 @@ function commentAbove(text: string, offset: number): string {
 
 function nameOf({ chart }: ChartValues, { file, label }: ChartFile): string {
   if (label) return label;
-  const inChart = relative(dirname(chart.files.get(METADATA)?.file ?? ''), file);
-  return inChart.startsWith('..') ? basename(file) : inChart;
+  return pathWithin(file, dirname(chart.files.get(METADATA)?.file ?? '')) ?? basename(file);
 }

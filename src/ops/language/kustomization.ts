@@ -12,7 +12,7 @@ import {
   type NamedPath,
   type Source,
 } from '../manifest';
-import { isRecord } from '../model';
+import { fileKey, isRecord } from '../model';
 import { KUSTOMIZATION, KUSTOMIZATION_SCHEMA } from '../schema';
 import { didYouMean, type Fault } from './checks/fault';
 import { fieldFaults } from './checks/fields';
@@ -75,11 +75,14 @@ export async function pathCompletion(
   const [before = '', after = ''] = named.value.split(CURSOR);
   const typed = before.slice(before.lastIndexOf('/') + 1);
   const folder = resolve(dirname(file), before.slice(0, before.length - typed.length));
-  const listed = new Set(pathsNamedIn(object).map(({ value }) => resolve(dirname(file), value)));
+  const listed = new Set(
+    pathsNamedIn(object).map(({ value }) => fileKey(resolve(dirname(file), value))),
+  );
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const suggestions = entries
     .filter(
-      ({ name }) => name !== '.git' && !isKustomization(name) && !listed.has(resolve(folder, name)),
+      ({ name }) =>
+        name !== '.git' && !isKustomization(name) && !listed.has(fileKey(resolve(folder, name))),
     )
     .filter((entry) => entry.isDirectory() || takesFile(named, entry.name))
     .map((entry) => ({

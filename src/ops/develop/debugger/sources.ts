@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, posix, sep } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { groupBy, isWithinFolder } from '../../model';
+import { groupBy, isSameFile, pathWithin } from '../../model';
 import { readScript } from '../../stream';
 import { RUNTIMES, type PathMapping } from './runtimes';
 import type { DebugTarget } from './target';
@@ -44,7 +44,9 @@ export async function matchSources(
   const { remoteRoot, hashes } = await readHashes(target, signal);
   if (remoteRoot === undefined) return {};
   const holders = rootsHolding(localFiles.map(withSlashes), [...hashes.keys()]);
-  const roots = localRoot ? [withSlashes(localRoot)] : likeliest(holders);
+  const roots = localRoot
+    ? [[...holders.keys()].find((root) => isSameFile(root, localRoot)) ?? localRoot]
+    : likeliest(holders);
   const compared = await Promise.all(
     roots.map(async (root) => {
       const shared = holders.get(root)?.filter((path) => hashes.get(path)) ?? [];
@@ -124,9 +126,7 @@ export async function matchBuildPaths(
   const matches = [];
   for (const module of localRoot ? [localRoot] : modules) {
     const name = /^module\s+"?([^\s"]+)/m.exec(await contentOf(join(module, 'go.mod')))?.[1];
-    const paths = localFiles
-      .filter((file) => isWithinFolder(file, module))
-      .map((file) => withSlashes(file.slice(module.length + 1)));
+    const paths = localFiles.flatMap((file) => pathWithin(file, module) ?? []).map(withSlashes);
     for (const [remoteRoot, { length }] of rootsHolding(own, paths))
       // With -trimpath, a module's name stands for its folder.
       if (remoteRoot.startsWith('/') || remoteRoot === name)
