@@ -11,7 +11,16 @@ const MOST_MB = 600;
 /** On the processor, which other processes do not add to. */
 const MOST_SECONDS = 6;
 const KILLED_AFTER_MS = 25_000;
-const LAYERS = ['connection', 'health', 'helm/record', 'language', 'manifest', 'project', 'schema'];
+const LAYERS = [
+  'chart',
+  'connection',
+  'health',
+  'helm/record',
+  'language',
+  'manifest',
+  'project',
+  'schema',
+];
 
 let bundled: Promise<string> | undefined;
 

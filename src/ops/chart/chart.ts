@@ -2,7 +2,7 @@
 import { hadSubcharts, type ReleaseRecord } from '../helm';
 import { documentsIn, sketch, type Sketch } from '../language';
 import { printYaml, type Source } from '../manifest';
-import { groupBy, isRecord } from '../model';
+import { groupBy, isRecord, OpsError } from '../model';
 
 export interface ChartFile extends Source {
   readonly file: string;
@@ -38,6 +38,9 @@ export interface Dependency {
 }
 
 export const [METADATA, DEFAULTS, SCHEMA] = ['Chart.yaml', 'values.yaml', 'values.schema.json'];
+
+/** Aliases multiply from level to level, so a few small files can stand for millions. */
+const MOST_DEPENDENCIES = 1000;
 
 const sketches = new WeakMap<Source, Sketch>();
 
@@ -106,12 +109,20 @@ export function dependenciesOf({ metadata, subcharts }: Chart): Dependency[] {
 }
 
 /** Each comes before its subcharts. */
-export function scopesOf(chart: Chart, parent?: Scope, path: readonly string[] = []): Scope[] {
-  const scope = { chart, parent, path };
-  const below = dependenciesOf(chart).flatMap((each) =>
-    each.chart ? scopesOf(each.chart, scope, [...path, each.key]) : [],
-  );
-  return [scope, ...below];
+export function scopesOf(top: Chart): Scope[] {
+  let seen = 0;
+  const from = (scope: Scope): Scope[] => {
+    const dependencies = dependenciesOf(scope.chart);
+    if ((seen += dependencies.length) > MOST_DEPENDENCIES) {
+      const message = `With those of its subcharts, the chart has over ${MOST_DEPENDENCIES} dependencies.`;
+      throw new OpsError('InvalidArgument', message);
+    }
+    const below = dependencies.flatMap(({ chart, key }) =>
+      chart ? from({ chart, parent: scope, path: [...scope.path, key] }) : [],
+    );
+    return [scope, ...below];
+  };
+  return from({ chart: top, path: [] });
 }
 
 /** By the name that helm gives it after the top chart's, such as `/charts/db/templates/pod.yaml`. */

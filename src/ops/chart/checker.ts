@@ -3,7 +3,7 @@ import { renderChart, type Helm, type Rendering } from '../helm';
 import type { LineFinding, Situation, Workspace } from '../language';
 import { locationAt } from '../manifest';
 import { Emitter, fileKey, hasCode, messageOf } from '../model';
-import { isLibrary, METADATA } from './chart';
+import { isLibrary, METADATA, scopesOf } from './chart';
 import { findingsInChart, restOfLine, type ChartFinding } from './findings';
 import { ChartReader } from './reader';
 import { RenderedChecks } from './rendered';
@@ -28,7 +28,8 @@ export class ChartChecker {
     unsaved,
   }: Pick<ChartCheck, 'valueFiles' | 'unsaved'>): Promise<ChartValues> {
     const chart = await this.#reader.read(unsaved);
-    const own = new Map([...chart.files.values()].map((each) => [fileKey(each.file), each]));
+    const files = scopesOf(chart).flatMap((scope) => [...scope.chart.files.values()]);
+    const own = new Map(files.map((each) => [fileKey(each.file), each]));
     const given = valueFiles.map(
       async (file) => own.get(fileKey(file)) ?? this.#reader.readValues(file, unsaved),
     );
@@ -43,13 +44,21 @@ export class ChartChecker {
   ): AsyncGenerator<{ own: ChartFinding[]; rendered?: ChartFinding[] }> {
     const values = await this.read(inputs);
     const started = new Emitter();
+    const refused = new AbortController();
     const job = { ...inputs, folder: this.folder, cluster: lookups?.cluster };
     const rendering = isLibrary(values.chart)
       ? Promise.resolve({ text: '' })
-      : renderChart(helm, job, signal, () => started.fire());
+      : renderChart(helm, job, AbortSignal.any([signal, refused.signal]), () => started.fire());
     // Once helm runs, this thread's work no longer delays it.
     await Promise.race([new Promise(started.event), Promise.allSettled([rendering])]);
-    const own = findingsInChart(values);
+    let own: ChartFinding[];
+    try {
+      own = findingsInChart(values);
+    } catch (error) {
+      // A schema that is too slow here may keep helm busy for ever.
+      refused.abort();
+      throw error;
+    }
     yield { own };
     try {
       const target = { lookups, namespace: inputs.namespace };

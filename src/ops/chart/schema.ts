@@ -1,6 +1,14 @@
 // A chart's values.schema.json: what it says of a key, and where the values break it.
 import { Validator, type OutputUnit } from '@cfworker/json-schema';
-import { isRecord, listSome, stringifyJson, toPlainJson, valueAt } from '../model';
+import {
+  isRecord,
+  listSome,
+  OpsError,
+  stringifyJson,
+  toPlainJson,
+  valueAt,
+  withinSeconds,
+} from '../model';
 import { SCHEMA, type ChartFile, type Scope } from './chart';
 import { isAbove, valuesAt, type ChartValues, type ValuePath } from './values';
 
@@ -16,6 +24,9 @@ export interface SchemaFault {
 /** These only say that something below them failed. */
 const WRAPPERS =
   /^(?:\$\w*[rR]ef|(?:pattern|additional|unevaluated)?[pP]roperties|\w*[iI]tems|allOf|if|dependentSchemas)$/;
+
+/** A pattern, or a few references, can make a check take exponentially long. */
+const MOST_SECONDS = 2;
 
 const parsed = new WeakMap<ChartFile, JsonSchema | undefined>();
 
@@ -70,8 +81,16 @@ function stepsOf(pointer: string): string[] {
   return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
-/** As helm does it: each chart that is on, against all the values that it gets. */
 export function schemaFaults(values: ChartValues): SchemaFault[] {
+  const late = () => {
+    const message = `Checking the values against ${SCHEMA} takes over ${MOST_SECONDS} seconds.`;
+    throw new OpsError('InvalidArgument', message);
+  };
+  return withinSeconds(MOST_SECONDS, () => faultsOfAllCharts(values), late);
+}
+
+/** As helm does it: each chart that is on, against all the values that it gets. */
+function faultsOfAllCharts(values: ChartValues): SchemaFault[] {
   return values.scopes
     .filter((scope) => values.isEnabled(scope))
     .flatMap((scope) => {

@@ -2,7 +2,7 @@
 import { computeValues, type Values } from '../helm';
 import { keyNameOf, type Sketch } from '../language';
 import type { Span } from '../manifest';
-import { isRecord, valueAt } from '../model';
+import { isRecord, isSameFile, OpsError, valueAt } from '../model';
 import {
   DEFAULTS,
   dependenciesOf,
@@ -18,6 +18,9 @@ export type ValuePath = readonly string[];
 
 /** In a path: each key of a map, or each item of a list. */
 export const ANY = '*';
+
+/** An import can copy what earlier ones have copied, and so double it each time. */
+const MOST_COPIES = 5000;
 
 export interface Place extends Span {
   readonly source: ChartFile;
@@ -57,16 +60,7 @@ export class ChartValues {
       ...defaults,
       ...given.map((source) => ({ source, root: sketchOf(source), at: [] })),
     ];
-    const moves = this.scopes
-      .toReversed()
-      .flatMap((scope) => [
-        ...importsOf(scope),
-        ...(scope.parent ? [{ from: [...scope.path, 'global'], to: ['global'] }] : []),
-      ]);
-    this.#layers = moves.reduce(
-      (layers, { from, to }) => [...layers.flatMap((each) => moved(each, from, to)), ...layers],
-      this.files,
-    );
+    this.#layers = withCopies(this.files, this.scopes);
     this.merged = this.#layers.map(nested).reduce(computeValues, {});
   }
 
@@ -99,7 +93,7 @@ export class ChartValues {
   keysAt(path: ValuePath, except?: string): string[] {
     const maps = this.#layers
       .toReversed()
-      .filter(({ source }) => source.file !== except)
+      .filter(({ source }) => !isSameFile(source.file, except))
       .flatMap((layer) => valuesAt(nested(layer), path));
     return [...new Set(maps.filter(isRecord).flatMap(Object.keys))];
   }
@@ -154,6 +148,23 @@ export function importsOf({ chart, path }: Scope): { from: ValuePath; to: ValueP
       to: [...path, ...(isRecord(entry) ? steps(entry.parent) : [])],
     })),
   );
+}
+
+/** Adds what `import-values` and `global` copy to other places, which ranks below the files. */
+function withCopies(files: readonly Layer[], scopes: readonly Scope[]): readonly Layer[] {
+  let [layers, copies] = [files, 0];
+  for (const scope of scopes.toReversed()) {
+    const global = scope.parent ? [{ from: [...scope.path, 'global'], to: ['global'] }] : [];
+    for (const { from, to } of [...importsOf(scope), ...global]) {
+      const copied = layers.flatMap((each) => moved(each, from, to));
+      if ((copies += Math.max(1, copied.length)) > MOST_COPIES) {
+        const message = `The chart's import-values copy values over ${MOST_COPIES} times.`;
+        throw new OpsError('InvalidArgument', message);
+      }
+      layers = [...copied, ...layers];
+    }
+  }
+  return layers;
 }
 
 function moved({ source, root, at }: Layer, from: ValuePath, to: ValuePath): Layer[] {

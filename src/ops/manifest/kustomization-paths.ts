@@ -1,7 +1,7 @@
 // The local files and folders that a kustomization names.
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
-import { textsAt, type Located } from '../model';
+import { groupBy, textsAt, type Located } from '../model';
 import { kustomizationIn } from './kustomization-file';
 import { closestTo } from './spelling';
 
@@ -51,8 +51,16 @@ export function pathsNamedIn(kustomization: unknown): NamedPath[] {
 
 /** `file` is the kustomization's own. */
 export async function missingPathsOf(file: string, kustomization: unknown): Promise<MissingPath[]> {
-  const checked = pathsNamedIn(kustomization).map((named) => whyMissing(dirname(file), named));
-  return (await Promise.all(checked)).flatMap((missing) => missing ?? []);
+  // Aliases can name one path a hundred thousand times.
+  const alike = groupBy(
+    pathsNamedIn(kustomization),
+    (each) => `${each.takes} ${each.prefix}${each.value}`,
+  );
+  const checked = [...alike.values()].map(async (all) => {
+    const missing = await whyMissing(dirname(file), all[0]);
+    return missing ? all.map(({ path }) => ({ ...missing, path })) : [];
+  });
+  return (await Promise.all(checked)).flat();
 }
 
 async function whyMissing(

@@ -71,13 +71,20 @@ export function valuesIn({ terms }: Meaning, seen = new Set<Term>()): ValueTerm[
 }
 
 /** The same for two meanings that a named template would treat alike. */
-export function identityOf({ terms, known }: Meaning, depth = 0): string {
+export function identityOf(
+  { terms, known }: Meaning,
+  depth = 0,
+  seen = new Map<Term, number>(),
+): string {
   const parts = terms.map((term) => {
     if (term.type === 'value') return `${pathOf(term).join('.')}${term.isOptional ? '?' : '!'}`;
     if (term.type === 'context') return `$${term.scope.path.join('/')}.${term.path.join('.')}`;
     if (depth > 3) return term.type;
+    // Spelling it out each time would multiply the text's length at each level.
+    if (seen.has(term)) return `@${String(seen.get(term))}`;
+    seen.set(term, seen.size);
     const entries = term.type === 'list' ? [['', term.items] as const] : [...term.entries];
-    return `{${entries.map(([key, each]) => `${key}:${identityOf(each, depth + 1)}`).join()}}`;
+    return `{${entries.map(([key, each]) => `${key}:${identityOf(each, depth + 1, seen)}`).join()}}`;
   });
   return parts.join('|') || (typeof known?.value === 'string' ? known.value : '');
 }
