@@ -4,6 +4,7 @@ import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Clusters, Lookups, planUpgrade, renderChart, validateChart } from '../../src/ops';
 import { adminKubeconfig, kubectl, tempFolder, useNamespace, writeFiles } from '../support';
+import { CHART_IDIOMS, chartPrinting } from '../support/chart-idioms';
 import { connect } from '../support/connect';
 import { helms } from '../support/helm';
 import { SHOP_CHART, shopChartWith, type ChartFileName } from '../support/shop-chart';
@@ -54,7 +55,19 @@ describe.each(helms)('helm $version', ({ program, run }) => {
     expect(await marks(await packed(SHOP_CHART))).toEqual([]);
   });
 
+  test.each(Object.entries(CHART_IDIOMS))('nor does one with %s', async (_, files) => {
+    expect(await marks(tempFolder(files))).toEqual([]);
+  });
+
+  test('what fails only because lookup finds nothing is no error', async () => {
+    const text = '{{ $found := lookup "v1" "Namespace" "" "default" }}{{ $found.metadata.name }}';
+    const folder = tempFolder(chartPrinting(text));
+    await run(namespace, 'install', 'found', folder, '--dry-run=server');
+    expect(await marks(folder)).toEqual([expect.stringMatching(/^warning .*lookup finds nothing/)]);
+  });
+
   test.each<[ChartFileName, string, string, ...RegExp[]]>([
+    [WEB, 'toYaml .Values.res', '.Values.res', /\| Helm: wrong type for value; expected string/],
     [
       WEB,
       'PeriodSeconds',
@@ -105,7 +118,12 @@ describe.each(helms)('helm $version', ({ program, run }) => {
       /^error values.yaml \| replicas: one \| .*integer/,
     ],
     ['values.yaml', 'port: 80', 'port: a: b', /^error values.yaml \| port: a: b/],
-    ['Chart.yaml', 'name: lib', 'name: gone', /^error Chart.yaml .*helm dependency build/],
+    [
+      'Chart.yaml',
+      'name: lib',
+      'name: gone',
+      /^error Chart.yaml (?!(.*dependency build){2}).*helm dependency build/,
+    ],
   ])('in %s, %j as %j', async (name, from, to, ...wanted) => {
     const found = await marks(tempFolder(shopChartWith(name, from, to)));
     const ofRendering = found.filter((each) => !each.includes('No values file sets'));

@@ -176,6 +176,7 @@ describe('marks', () => {
     '{{ with .Values.image }}{{ .nope | quote }}{{ end }}',
     '{{ range .Values.env }}{{ .nope }}{{ end }}',
     '{{ $x := .Values.nope }}{{ $x }}',
+    '{{ $x := .Values.nope | quote }}{{ $x }}',
     '{{ if eq .Values.logLevel "info" }}{{ $.Values.nope.deep }}{{ end }}',
     '{{ if not .Values.ingress.enabled }}{{ printf "%s" .Values.nope }}{{ end }}',
     '{{ include "shop.probe" (dict "port" .Values.nope) }}',
@@ -200,6 +201,27 @@ describe('marks', () => {
     '{{ "{{ .Values.nope }}" }}',
   ])('%s is not', async (action) => {
     expect(await added(action)).toEqual([]);
+  });
+
+  test('.Values where the dot is something else is told to start with $', async () => {
+    const text = shopChartWith(WEB, '.value |', '.Values.town |')[WEB];
+    const [{ message, fix }] = findingsInChart(await valuesWith(WEB, text));
+    expect(message).toBe('Here the dot is env[], which has no Values. Did you mean "$.Values"?');
+    expect(text.slice(0, fix!.start) + fix!.text + text.slice(fix!.end)).toContain(
+      '{{ $.Values.town |',
+    );
+  });
+
+  test('a block that has no end yet does not make the rest look wrong', async () => {
+    expect(await added('{{ with .Values.image }}')).toEqual([]);
+  });
+
+  test('a key is not called missing while a subchart that may set it is absent', async () => {
+    const files = Object.entries(SHOP_CHART).filter(([name]) => !name.startsWith('charts/'));
+    const schema = JSON.stringify({ properties: { sessions: { required: ['policy'] } } });
+    const chart = tempFolder({ ...Object.fromEntries(files), 'values.schema.json': schema });
+    const values = await new ChartChecker(chart).read({ valueFiles: [], unsaved: new Map() });
+    expect(findingsInChart(values)).toEqual([]);
   });
 
   test('a name that no define has is marked', async () => {

@@ -1,4 +1,5 @@
 // A chart as texts, wherever they came from: a folder, an archive or a release's record.
+import ignore from 'ignore';
 import { hadSubcharts, type ReleaseRecord } from '../helm';
 import { documentsIn, sketch, type Sketch } from '../language';
 import { printYaml, type Source } from '../manifest';
@@ -87,6 +88,16 @@ export function chartOfRelease(record: ReleaseRecord): Chart {
 
 export function templatesOf({ files }: Chart): ChartFile[] {
   return [...files].flatMap(([name, file]) => (name.startsWith('templates/') ? file : []));
+}
+
+/** Helm renders no partial, no hidden file and none that `.helmignore` names. */
+export function renderedTemplatesOf({ files }: Chart): ChartFile[] {
+  const ignored = ignore({ ignoreCase: false, allowRelativePaths: true }).add(
+    files.get('.helmignore')?.text ?? '',
+  );
+  return [...files].flatMap(([name, file]) =>
+    /^templates\/(?!\.)(?:.*\/)?[^_/][^/]*$/.test(name) && !ignored.ignores(name) ? file : [],
+  );
 }
 
 export function isLibrary({ metadata }: Chart): boolean {

@@ -95,9 +95,16 @@ function unsetValues(values: ChartValues, { reads, written }: Flow): ChartFindin
     );
     const [{ key = ANY, place } = {}, above] = [steps[at], path.slice(0, at)];
     if (!place || keysInSchemas(values, path.slice(0, -1)).includes(path.at(-1) ?? '')) return [];
+    const finding = { ...place, code: 'unset-value', severity: 'warning' } as const;
+    const dot = place.start - 1;
+    if (key === 'Values' && above.length > 0 && /[\s({]/.test(place.source.text.charAt(dot - 1))) {
+      const message = `Here the dot is ${describePath(above)}, which has no Values.${didYouMean('$.Values')}`;
+      const fix = { title: 'Change to "$.Values"', start: dot, end: place.end, text: '$.Values' };
+      return [{ ...finding, message, fix }];
+    }
     const { question, fix } = correction(place, key, values.keysAt(above));
     const message = `No values file sets ${describePath([...above, key])}, and no default, if or with guards it.${question}`;
-    return [{ ...place, code: 'unset-value', severity: 'warning', message, fix }];
+    return [{ ...finding, message, fix }];
   });
 }
 
@@ -121,8 +128,10 @@ function absentSubchartsOf({ scopes }: ChartValues): ValuePath[] {
 function unreadKeys(values: ChartValues, { reads, isComplete }: Flow): ChartFinding[] {
   if (!isComplete || isLibrary(values.chart)) return [];
   const absent = absentSubchartsOf(values);
+  const printed = reads.filter(({ use }) => use !== 'test').map(pathOf);
   const wholes = [
-    ...reads.filter(({ use }) => use !== 'test').map(pathOf),
+    ...printed,
+    ...(printed.some((path) => values.scopeAt(path)) ? [['global']] : []),
     ...absent,
     ...(absent.length > 0 ? [['global'], ['tags']] : []),
     ...values.scopes.flatMap(importsOf).map(({ from }) => from),
@@ -182,7 +191,7 @@ function schemaFindings(values: ChartValues): ChartFinding[] {
       .slice(-1)
       .map(({ source, root }) => ({ source, ...restOfLine(source, root.start) }));
     const [place] = [...values.settersOf(path), ...tops].filter(({ source }) => !source.isPacked);
-    if (!place) return [];
+    if (!place || (type === 'missing' && lacksSubcharts(values))) return [];
     const { source, start, end } = place;
     const key = path.at(-1) ?? '';
     const known = type === 'unknown' ? keysInSchemas(values, path.slice(0, -1)) : [];

@@ -19,6 +19,7 @@ import type { ChartValues } from './values';
 const YAML_ERROR = /YAML parse error on \S+: (?:.*yaml: )?(?:line (\d+): )?([^]*)/;
 /** All up to the innermost place, in the words of helm 3 and of helm 4. */
 const UP_TO_THE_CAUSE = /^[^]*(?:\.\w+:\d+(?::\d+)?\)?:?\s+(?:executing "[^"]*" at <(.*?)>:\s+)?)/;
+const OF_ABSENCE = /nil pointer evaluating|index of (?:untyped )?nil/;
 
 /** Checks one chart again and again. What renders as it did last time is not read again. */
 export class RenderedChecks {
@@ -111,10 +112,12 @@ function errorFindings(
   const message = said.replace(/^helm template: /, '');
   if (!first) return generalFindings(message, values);
   const cause = message.replace(UP_TO_THE_CAUSE, (_, expression?: string) =>
-    expression ? `${expression}: ` : '',
+    expression && /\D/.test(expression) ? `${expression}: ` : '',
   );
   // `required` and `fail` ask for values, which a chart's own may leave to those who install it.
   const isAsking = message.startsWith('execution error') && values.given.length === 0;
+  const mayNeedCluster = OF_ABSENCE.test(message) && places.some(({ source }) => looksUp(source));
+  const note = mayNeedCluster ? '. The cause may be that lookup finds nothing while you type.' : '';
   const asking = message.startsWith('execution error') ? actionsSaying(cause, values) : [];
   const editable = (asking.length === 1 ? asking : places).filter(({ source }) => !source.isPacked);
   return (editable.length > 0 ? editable : [first]).map(({ source, line = 1, column }) => {
@@ -131,10 +134,16 @@ function errorFindings(
       start,
       end,
       code: 'template',
-      severity: isAsking ? 'warning' : 'error',
-      message: `Helm: ${cause}`,
+      severity: isAsking || mayNeedCluster ? 'warning' : 'error',
+      message: `Helm: ${cause}${note}`,
     };
   });
+}
+
+function looksUp(source: ChartFile): boolean {
+  return templateOf(source).actions.some(({ tokens }) =>
+    tokens.some(({ text }) => text === 'lookup'),
+  );
 }
 
 /** For `required` and `fail`, helm names only the outermost `include`. */
@@ -170,7 +179,10 @@ function generalFindings(message: string, { chart, files }: ChartValues): ChartF
   const isOfValues = /^values don't meet/.test(message);
   const source = (isOfValues && files.at(-1)?.source) || chart.files.get(METADATA);
   const code = isOfValues ? 'values-schema' : 'template';
-  const advice = message.includes('missing in charts/') ? '. Run "helm dependency build".' : '';
+  const advice =
+    message.includes('missing in charts/') && !message.includes('dependency build')
+      ? '. Run "helm dependency build".'
+      : '';
   return source
     ? [
         {

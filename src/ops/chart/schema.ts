@@ -94,7 +94,8 @@ function faultsOfAllCharts(values: ChartValues): SchemaFault[] {
   return values.scopes
     .filter((scope) => values.isEnabled(scope))
     .flatMap((scope) => {
-      const errors = errorsOf(schemaOf(scope), valueAt(values.merged, scope.path) ?? {});
+      const schema = schemaOf(scope);
+      const errors = schema ? errorsOf(schema, values.givenTo(scope) ?? {}) : [];
       const choices = errors.filter(({ keyword }) => /^(?:any|one)Of$/.test(keyword));
       const isInChoice = ({ keywordLocation: at }: OutputUnit) =>
         choices.some(({ keywordLocation }) => at.startsWith(`${keywordLocation}/`));
@@ -104,9 +105,10 @@ function faultsOfAllCharts(values: ChartValues): SchemaFault[] {
     });
 }
 
-function errorsOf(schema: JsonSchema | undefined, value: unknown): OutputUnit[] {
-  if (!schema) return [];
-  const draft = /draft-0[46]/.test(String(schema.$schema)) ? '4' : '2019-09';
+function errorsOf(schema: JsonSchema, value: unknown): OutputUnit[] {
+  const named = String(schema.$schema);
+  // Helms differ on a schema that names no draft. Draft 7 refuses less: it skips what is beside a $ref.
+  const draft = named.includes('draft-04') ? '4' : named.includes('/draft/20') ? '2019-09' : '7';
   try {
     const validator = new Validator(structuredClone(schema), draft, false);
     return validator.validate(toPlainJson(value)).errors;

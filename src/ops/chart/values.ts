@@ -60,8 +60,36 @@ export class ChartValues {
       ...defaults,
       ...given.map((source) => ({ source, root: sketchOf(source), at: [] })),
     ];
-    this.#layers = withCopies(this.files, this.scopes);
+    const moves = this.scopes
+      .toReversed()
+      .flatMap((scope) => [
+        ...importsOf(scope),
+        ...(scope.parent ? [{ from: [...scope.path, 'global'], to: ['global'] }] : []),
+      ]);
+    this.#layers = withCopies(this.files, moves);
     this.merged = this.#layers.map(nested).reduce(computeValues, {});
+  }
+
+  /**
+   * What helm holds against a chart's schema. Unlike in `merged`, a subchart that is off
+   * gives no defaults, and `global` only goes down.
+   */
+  givenTo(scope: Scope): unknown {
+    const enabled = this.scopes.filter((each) => this.isEnabled(each));
+    const files = this.files.filter(
+      ({ at }) => enabled.some(({ path }) => path === at) || at.length === 0,
+    );
+    const globals = enabled.flatMap(({ parent, path }) =>
+      parent && isAbove(path, scope.path)
+        ? { from: [...parent.path, 'global'], to: [...path, 'global'] }
+        : [],
+    );
+    const layers = globals.reduce(
+      (below, { from, to }) => [...below, ...below.flatMap((each) => moved(each, from, to))],
+      withCopies(files, enabled.toReversed().flatMap(importsOf)),
+    );
+    const empty = enabled.map(({ path }) => under(path, {}));
+    return valueAt([...empty, ...layers.map(nested)].reduce(computeValues, {}), scope.path);
   }
 
   /** All charts share the top one's `global`. */
@@ -151,18 +179,18 @@ export function importsOf({ chart, path }: Scope): { from: ValuePath; to: ValueP
 }
 
 /** Adds what `import-values` and `global` copy to other places, which ranks below the files. */
-function withCopies(files: readonly Layer[], scopes: readonly Scope[]): readonly Layer[] {
+function withCopies(
+  files: readonly Layer[],
+  moves: ReturnType<typeof importsOf>,
+): readonly Layer[] {
   let [layers, copies] = [files, 0];
-  for (const scope of scopes.toReversed()) {
-    const global = scope.parent ? [{ from: [...scope.path, 'global'], to: ['global'] }] : [];
-    for (const { from, to } of [...importsOf(scope), ...global]) {
-      const copied = layers.flatMap((each) => moved(each, from, to));
-      if ((copies += Math.max(1, copied.length)) > MOST_COPIES) {
-        const message = `The chart's import-values copy values over ${MOST_COPIES} times.`;
-        throw new OpsError('InvalidArgument', message);
-      }
-      layers = [...copied, ...layers];
+  for (const { from, to } of moves) {
+    const copied = layers.flatMap((each) => moved(each, from, to));
+    if ((copies += Math.max(1, copied.length)) > MOST_COPIES) {
+      const message = `The chart's import-values copy values over ${MOST_COPIES} times.`;
+      throw new OpsError('InvalidArgument', message);
     }
+    layers = [...copied, ...layers];
   }
   return layers;
 }
@@ -173,7 +201,11 @@ function moved({ source, root, at }: Layer, from: ValuePath, to: ValuePath): Lay
 }
 
 function nested({ root, at }: Layer): Values {
-  const value = at.reduceRight((inner, key) => ({ [key]: inner }), root.value ?? {});
+  return under(at, root.value ?? {});
+}
+
+function under(path: ValuePath, inmost: unknown): Values {
+  const value = path.reduceRight((inner, key) => ({ [key]: inner }), inmost);
   return isRecord(value) ? value : {};
 }
 

@@ -1,11 +1,19 @@
 // Follows `.`, variables and named templates through a chart, to learn which values it reads and where.
 import type { Span } from '../../manifest';
-import { dependenciesOf, isLibrary, templatesOf, type ChartFile, type Scope } from '../chart';
-import { ANY, valuesAt, type ChartValues, type Place, type ValuePath } from '../values';
+import {
+  dependenciesOf,
+  isLibrary,
+  renderedTemplatesOf,
+  templatesOf,
+  type ChartFile,
+  type Scope,
+} from '../chart';
+import { ANY, isAbove, valuesAt, type ChartValues, type Place, type ValuePath } from '../values';
 import { MERGES, RULES } from './functions';
 import {
   templateOf,
   wordOf,
+  type Action,
   type Branch,
   type Definition,
   type Operand,
@@ -74,6 +82,8 @@ const DEEPEST_CALL = 20;
 /** Of `.Values` itself. */
 const METHODS = ['AsMap', 'YAML', 'Table', 'PathValue'];
 
+const PRINTS_ALL = /^(?:mustTo|to)\w*(?:Yaml|Json)/;
+
 const flows = new WeakMap<ChartValues, Flow>();
 
 export function flowOf(values: ChartValues): Flow {
@@ -89,10 +99,11 @@ export function flowThrough(values: ChartValues, focus: ChartFile | undefined): 
   for (const scope of values.scopes) {
     const isRendered = values.isEnabled(scope) && !isLibrary(scope.chart);
     const templates = new Set(templatesOf(scope.chart));
+    const rendered = new Set(isRendered ? renderedTemplatesOf(scope.chart) : []);
     // `tpl` can make a template of any other file, or of a value.
     for (const file of new Set([...scope.chart.files.values(), ...values.given]))
       if (isEnough ? file === focus : templates.has(file) || file.text.includes('.Values'))
-        follower.run(file, templateOf(file).body, scope, isRendered && templates.has(file));
+        follower.run(file, templateOf(file).body, scope, rendered.has(file));
   }
   follower.runUncalled(isEnough ? [] : values.scopes);
   return follower;
@@ -127,7 +138,9 @@ class Follower implements Flow {
     dot = contextOf(scope),
   ): void {
     const variables = new Map([['$', { meaning: dot }]]);
-    this.#nodes(body, { source, scope, dot, variables, isUnguarded });
+    const { isClosed } = templateOf(source);
+    this.isComplete &&= isClosed || !templatesOf(scope.chart).includes(source);
+    this.#nodes(body, { source, scope, dot, variables, isUnguarded: isUnguarded && isClosed });
   }
 
   /** Their names may be computed, or their callers not written yet. Most take the whole context. */
@@ -140,11 +153,18 @@ class Follower implements Flow {
     }
   }
 
-  #nodes(nodes: readonly TemplateNode[], frame: Frame): void {
+  #nodes(nodes: readonly TemplateNode[], outer: Frame): void {
+    let frame = outer;
     for (const node of nodes) {
-      if ('branches' in node) this.#block(node.branches, frame);
-      else if (node.variables.length > 0) this.#pipeline(node, frame);
-      else this.#use(this.#pipeline(node, frame), { ...frame, at: node });
+      if ('branches' in node) {
+        this.#block(node.branches, frame);
+        if (mayLeaveLoop(node)) frame = { ...frame, isUnguarded: false };
+      } else if (node.variables.length > 0) {
+        const isUnguarded = frame.isUnguarded && !isTestedLater(node, frame.source);
+        this.#pipeline(node, { ...frame, isUnguarded });
+      } else {
+        this.#use(this.#pipeline(node, frame), { ...frame, at: node });
+      }
     }
   }
 
@@ -226,8 +246,19 @@ class Follower implements Flow {
         ]);
       case 'set':
         this.#use(oneOf(args.slice(1)), here);
+        for (const term of subject.terms)
+          if (term.type === 'dict')
+            for (const [key, old] of term.entries)
+              if (!second.known || second.known.value === key) term.entries.set(key, oneOf([old]));
         return subject;
+      case 'tpl':
+        // A template that is written as a string is not followed.
+        if (wordOf(rest[0])?.text.includes('.Values')) this.isComplete = false;
+        this.#use(subject, here);
+        this.#use(second, here);
+        return UNKNOWN;
       default:
+        if (PRINTS_ALL.test(name)) this.#use(valuesOfContext(subject), here);
         for (const each of args) this.#use(each, here);
         return UNKNOWN;
     }
@@ -313,9 +344,10 @@ class Follower implements Flow {
     // Whatever has `.Values` is a copy of the context.
     if (terms.length === 0 && step.key === 'Values') return oneOf([{ terms: [valuesOf(scope)] }]);
     const [term] = terms;
+    if (other) return oneOf([{ terms }]);
     if (term?.type !== 'value' || terms.length > 1 || term.isOptional) return { terms };
     const path = pathOf(term);
-    const isCertain = !path.includes(ANY);
+    const isCertain = !path.includes(ANY) && !this.written.some((at) => isAbove(at, path));
     return {
       terms,
       known: isCertain ? { value: valuesAt(this.values.merged, path)[0] } : undefined,
@@ -366,6 +398,29 @@ class Follower implements Flow {
 
 function valuesOf({ path }: Scope): ValueTerm {
   return { type: 'value', steps: path.map((key) => ({ key })) };
+}
+
+/** Those that it holds if it is the object that a template starts with. */
+function valuesOfContext({ terms }: Meaning): Meaning {
+  const contexts = terms.filter((term) => term.type === 'context');
+  const whole = contexts.filter(({ path }) => path.length === 0);
+  return oneOf([{ terms: whole.map(({ scope }) => valuesOf(scope)) }]);
+}
+
+function mayLeaveLoop(node: TemplateNode): boolean {
+  if (!('branches' in node)) return /^(?:break|continue)$/.test(node.tokens[0]?.text ?? '');
+  const { branches } = node;
+  return branches.some(({ head, body }) => head.keyword !== 'range' && body.some(mayLeaveLoop));
+}
+
+/** Whether a condition or a function such as `default` looks at the variable that an action sets. */
+function isTestedLater({ variables, end }: Action, source: ChartFile): boolean {
+  return templateOf(source).actions.some(
+    ({ start, keyword, tokens }) =>
+      start >= end &&
+      tokens.some(({ text }) => text === variables[0]?.text) &&
+      (keyword !== undefined || tokens.some(({ text }) => RULES.has(text))),
+  );
 }
 
 export function lacksSubcharts({ scopes }: ChartValues): boolean {

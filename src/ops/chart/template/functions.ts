@@ -18,7 +18,7 @@ const logical =
 const equals =
   (wanted: boolean): Rule =>
   (args) => {
-    const [first, ...others] = args.map(({ known }) => known?.value);
+    const [first = null, ...others] = args.map(({ known }) => known?.value ?? null);
     return args.every(({ known }) => known) ? constant(others.includes(first) === wanted) : UNKNOWN;
   };
 

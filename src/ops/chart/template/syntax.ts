@@ -43,6 +43,8 @@ export interface Template {
   readonly actions: readonly Action[];
   readonly body: readonly TemplateNode[];
   readonly definitions: readonly Definition[];
+  /** Each block has its `end`. Otherwise it is not known what the dot is. */
+  readonly isClosed: boolean;
 }
 
 export interface Definition {
@@ -189,7 +191,7 @@ function nest(source: ChartFile, actions: readonly Action[]): Template {
       (current?.body ?? body).push(action);
     }
   });
-  return { source, actions, body, definitions };
+  return { source, actions, body, definitions, isClosed: open.length === 0 };
 }
 
 function commentBefore(text: string, above: Action | undefined, { start }: Span) {

@@ -19,7 +19,7 @@ export type Term =
   | ValueTerm
   /** The object that a template starts with, or one of its parts other than `.Values`. */
   | { readonly type: 'context'; readonly scope: Scope; readonly path: readonly string[] }
-  | { readonly type: 'dict'; readonly entries: ReadonlyMap<string, Meaning> }
+  | { readonly type: 'dict'; readonly entries: Map<string, Meaning> }
   | { readonly type: 'list'; readonly items: Meaning };
 
 export interface Meaning {
