@@ -30,6 +30,7 @@ import { read } from './scenarios/read';
 import { releases } from './scenarios/releases';
 import { save } from './scenarios/save';
 import { soak } from './scenarios/soak';
+import { sync } from './scenarios/sync';
 import { transfer } from './scenarios/transfer';
 import { tree } from './scenarios/tree';
 import { typing } from './scenarios/typing';
@@ -52,6 +53,7 @@ const SCENARIOS: Record<string, Scenario> = {
   drain,
   transfer,
   launch,
+  sync,
   logs,
   flood,
   soak,

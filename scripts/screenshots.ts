@@ -21,6 +21,7 @@ const PICTURES = {
   manifests: ['manifests-template'],
   'own-commands': ['actions', 'permissions', 'volume'],
   'local-run': ['environment', 'local-run'],
+  sync: ['sync'],
   safety: ['undo'],
   tree: ['tree'],
 };

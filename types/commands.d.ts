@@ -130,6 +130,8 @@ interface Commands {
   forgetEnvironments: object;
   attachDebugger: { name?: string; container?: string; runtime?: 'node' | 'python' | 'go' | 'java'; localRoot?: string; copy?: boolean };
   debugCopy: { name?: string; container?: string; command?: string | ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
+  sync: { name?: string; container?: string; source?: string; toDirectory?: string; afterSync?: string | ReadonlyArray<string> };
+  stopSync: { id?: string };
   checkDrift: { manifest?: string | ReadonlyArray<object> | object; source?: string; lines?: ReadonlyArray<unknown>; recursive?: boolean; template?: 'jinja' | 'ansible' | 'salt'; templateContext?: object };
   removeField: { name?: string; steps?: ReadonlyArray<string>; dryRun?: boolean; wait?: boolean; timeout?: number };
   addApplication: object;

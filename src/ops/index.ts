@@ -113,6 +113,7 @@ export {
 export {
   Describer,
   descriptionAsText,
+  environmentTitle,
   grantSections,
   handOverAsMarkdown,
   holderSections,
@@ -121,12 +122,12 @@ export {
   sectionsAsText,
   type Block,
   type Description,
+  type EnvironmentView,
   type Meter,
   type PageAction,
   type Section,
+  type SyncTrace,
   type Value,
-  environmentTitle,
-  type EnvironmentView,
 } from './reports';
 
 export {
@@ -157,6 +158,7 @@ export {
   startShell,
   statRemoteFile,
   tcpPortsOf,
+  workingFolderOf,
   writeRemoteFile,
   type ContainerAccess,
   type CopyOptions,
@@ -169,10 +171,10 @@ export {
   type LogSubject,
   type LogWindow,
   type MarkKind,
+  type PinnedForward,
   type Port,
   type RemoteFile,
   type RemoteProcess,
-  type PinnedForward,
 } from './stream';
 
 export {
@@ -180,12 +182,15 @@ export {
   attachConfiguration,
   awaitTargetInCopy,
   findDebugTargets,
+  FolderSync,
   forwardedBy,
   LIBRARY_FOLDERS,
+  LocalFolder,
   matchSources,
   openDebugPort,
   planCopyForDebugger,
   planLocalRun,
+  projectFolderOf,
   readContainerEnvironment,
   readRunningValues,
   recipeForCopy,
@@ -200,6 +205,8 @@ export {
   type RunningValues,
   type Runtime,
   type SourceMatch,
+  type SyncRequest,
+  type SyncState,
 } from './develop';
 
 export {

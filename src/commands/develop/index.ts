@@ -4,6 +4,7 @@ import { attachDebugger } from './attach-debugger';
 import { debugCopy } from './debug-copy';
 import { copyEnvironment, environment, revealEnvironment } from './environment';
 import { forgetEnvironments, localTerminal, startLocalRun, useEnvironment } from './local-run';
+import { stopSync, sync } from './sync';
 
 export const develop: Area = {
   title: 'Your code and the cluster',
@@ -17,6 +18,8 @@ export const develop: Area = {
     forgetEnvironments,
     attachDebugger,
     debugCopy,
+    sync,
+    stopSync,
   ],
   contributes: { debuggers: [LAUNCH_KEY_SCHEMA] },
   activationEvents: ['onDebugResolve'],

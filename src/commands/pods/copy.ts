@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename, join, posix } from 'node:path';
+import { basename, dirname, join, posix } from 'node:path';
 import { answersTo } from '../../editor/ui/answers';
-import { workspacePath } from '../../editor/window/local-paths';
+import { openFile, workspacePath } from '../../editor/window/local-paths';
 import { announce, notify } from '../../editor/ui/notify';
 import { ask, choosePaths, confirm, pick, type Report } from '../../editor/ui/prompts';
 import {
@@ -12,6 +12,7 @@ import {
   POD,
   statRemoteFile,
   throwIfAborted,
+  workingFolderOf,
   type ContainerAccess,
   type CopyOptions,
   type CopyResult,
@@ -49,7 +50,7 @@ function onContainers(order: number): Menu[] {
 async function askRemotePath(
   call: Call,
   prompt: string,
-  value: string,
+  propose: () => string | Promise<string>,
   check = (path: string): string | undefined => (path ? undefined : 'Type a path.'),
 ): Promise<string> {
   const clicked = fileOfNode(call.rows[0]?.node);
@@ -57,10 +58,15 @@ async function askRemotePath(
   return ask({
     title: call.title,
     prompt,
-    value,
+    value: await propose(),
     check,
-    answers: answersTo(call.services, prompt),
+    answers: answersTo(call.services, prompt, (await call.value(copying)).container),
   });
+}
+
+async function workingFolder(call: Call): Promise<string> {
+  const entry = await call.value(copying);
+  return call.work(`Reading ${entry.permit.ref.name}`, (signal) => workingFolderOf(entry, signal));
 }
 
 function confirmOver(destination: string, isMerge: boolean): Promise<void> {
@@ -84,6 +90,19 @@ async function askLocalPath(title: string, openLabel: string, folder: boolean): 
   return path;
 }
 
+async function askWhatToCopy({ title }: Call): Promise<string> {
+  const file = openFile();
+  const choices = [
+    ...(file ? [{ label: basename(file), description: dirname(file), value: () => file }] : []),
+    // On Windows and Linux one dialog cannot offer both.
+    { label: 'A File…', value: () => askLocalPath(title, 'Copy', false) },
+    { label: 'A Folder…', value: () => askLocalPath(title, 'Copy', true) },
+  ];
+  return (
+    await pick<() => string | Promise<string>>(choices, { title, placeholder: 'What to copy' })
+  )();
+}
+
 export const copyToCommand = command({
   id: 'copyTo',
   title: 'Copy to Container…',
@@ -98,24 +117,13 @@ export const copyToCommand = command({
       'from',
       text,
       'A local file or folder. A relative path starts at the workspace.',
-      async ({ title }) => {
-        // On Windows and Linux one dialog cannot offer both.
-        const kinds = [
-          { label: 'A File…', value: false },
-          { label: 'A Folder…', value: true },
-        ];
-        return askLocalPath(
-          title,
-          'Copy',
-          await pick(kinds, { title, placeholder: 'What to copy' }),
-        );
-      },
+      askWhatToCopy,
     ),
     toDirectory: required(
       'toDirectory',
       text,
       'The folder in the container. It is created if it does not exist.',
-      (call) => askRemotePath(call, 'Folder in the container', '/tmp'),
+      (call) => askRemotePath(call, 'Folder in the container', () => workingFolder(call)),
     ),
   },
   run: async ({ from, toDirectory }, call) => {
@@ -167,8 +175,11 @@ export const copyFromCommand = command({
   params: {
     container: containerParam,
     from: required('from', text, 'A file or folder in the container.', (call) =>
-      askRemotePath(call, 'File or folder in the container', '/', (path) =>
-        posix.basename(path) ? undefined : 'Name a file or a folder below /.',
+      askRemotePath(
+        call,
+        'File or folder in the container',
+        () => '/',
+        (path) => (posix.basename(path) ? undefined : 'Name a file or a folder below /.'),
       ),
     ),
     toDirectory: required(

@@ -36,7 +36,7 @@ export const logTargetParam = targetParam({ kinds: LOG_KINDS, defaultKind: POD }
 
 const containerArg = optional('container', text, 'Default: as kubectl chooses it.');
 
-const podOrWorkload = targetParam({ kinds: [POD, ...WORKLOAD_KINDS], defaultKind: POD });
+export const podOrWorkload = targetParam({ kinds: [POD, ...WORKLOAD_KINDS], defaultKind: POD });
 
 /** A pod, or the one that stands for a workload. */
 export const runningPodParam: Param<Target> = {

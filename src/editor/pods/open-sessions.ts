@@ -5,7 +5,7 @@ import type { Services } from '../window/services';
 
 /** A connection to a pod that stays open. */
 interface Session {
-  readonly kind: 'terminal' | 'port-forward' | 'volume' | 'local run' | 'debug session';
+  readonly kind: 'terminal' | 'port-forward' | 'volume' | 'local run' | 'debug session' | 'sync';
   readonly cluster: Cluster;
   close(): void;
 }

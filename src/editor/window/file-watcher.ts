@@ -9,11 +9,22 @@ export class FileWatcher implements vscode.Disposable {
   readonly onDidDelete = this.#watcher.onDidDelete;
 
   onAnyChange(listener: (uri: vscode.Uri) => unknown): vscode.Disposable {
-    const events = [this.onDidCreate, this.onDidChange, this.onDidDelete];
-    return vscode.Disposable.from(...events.map((event) => event(listener)));
+    return listenToAll(this.#watcher, listener);
+  }
+
+  /** Also for a folder outside the workspace. */
+  onChangeIn(folder: vscode.Uri, listener: (uri: vscode.Uri) => unknown): vscode.Disposable {
+    if (vscode.workspace.getWorkspaceFolder(folder)) return this.onAnyChange(listener);
+    const own = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, '**'));
+    return vscode.Disposable.from(listenToAll(own, listener), own);
   }
 
   dispose(): void {
     this.#watcher.dispose();
   }
+}
+
+function listenToAll(watcher: vscode.FileSystemWatcher, listener: (uri: vscode.Uri) => unknown) {
+  const events = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete];
+  return vscode.Disposable.from(...events.map((event) => event(listener)));
 }

@@ -15,3 +15,9 @@ export function workspacePath(path: string): string {
   if (folder) return resolve(folder.uri.fsPath, path);
   throw new OpsError('InvalidArgument', `The path ${path} is relative, and no folder is open.`);
 }
+
+/** The local file in front, if there is one. */
+export function openFile(): string | undefined {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  return uri?.scheme === 'file' ? uri.fsPath : undefined;
+}

@@ -15,3 +15,7 @@ export { podSubjectOf } from './env/subject';
 export { forwardedBy } from './local/forwards';
 export { planLocalRun } from './local/plan';
 export { startLocalRun, type LocalRun } from './local/run';
+export { FolderSync, type SyncRequest } from './sync/folder-sync';
+export { LocalFolder } from './sync/local-folder';
+export { projectFolderOf } from './sync/project-folder';
+export type { SyncState } from './sync/state';

@@ -25,6 +25,7 @@ import { historySection, USUAL_SPAN_SECONDS } from './history';
 import { fields, healthPhrase, link, note, notLive, refusalOf, section } from './layout';
 import { LiveHistory, type HistorySources } from './live-history';
 import type { Phrase, Section } from './sections';
+import { syncedSection, type SyncTrace } from './synced';
 import { sectionsAsText } from './text';
 import { UsageSection } from './usage';
 import { verdictSections } from './verdict';
@@ -43,10 +44,11 @@ export interface Description {
   readonly sections: readonly Section[];
 }
 
-/** What the reader has chosen on the page. */
+/** What the reader has chosen on the page, or done elsewhere. */
 interface PageChoices {
   readonly historySeconds?: number;
   readonly environments?: EnvironmentViews;
+  readonly syncs?: readonly SyncTrace[];
 }
 
 /** Ages move on, and a finding's grace ends, without any change on the cluster. */
@@ -124,7 +126,7 @@ export class Describer implements Disposable {
   #describe(
     ref: Ref,
     subject: Subject,
-    { historySeconds = USUAL_SPAN_SECONDS, environments }: PageChoices,
+    { historySeconds = USUAL_SPAN_SECONDS, environments, syncs = [] }: PageChoices,
     lookup: Lookup,
   ): Description | undefined {
     const feed = lookup.watch(selectionOf(ref));
@@ -139,6 +141,7 @@ export class Describer implements Disposable {
     }
     if (isAmong(object, KINDS_WITH_USAGE_HISTORY)) subject.history.follow(object, historySeconds);
     const rest = [
+      ...syncedSection(object, syncs, lookup),
       ...detailsOf(object, lookup, this.#columnsOf(ref, subject), environments),
       ...subject.usage.render(object, this.changed),
       ...historySection(ref, object, historySeconds, subject.history),

@@ -6,3 +6,4 @@ export { sectionsAsText } from './text';
 export { readHandOver } from './hand-over';
 export { handOverAsMarkdown } from './hand-over-markdown';
 export { grantSections, holderSections } from './permissions';
+export type { SyncTrace } from './synced';

@@ -1,5 +1,6 @@
 export { copyFrom } from './copy/download';
 export * from './copy/files';
+export * from './copy/mirror';
 export type { CopyOptions, CopyResult } from './copy/progress';
 export { copyTo } from './copy/upload';
 export * from './exec/debug';
@@ -10,7 +11,7 @@ export {
   type ContainerAccess,
   type RemoteProcess,
 } from './exec/process';
-export { argvOf, exec, type ExecResult } from './exec/run';
+export { argvOf, exec, workingFolderOf, type ExecResult } from './exec/run';
 export { findShell, NODE_SHELL, noShell, startShell } from './exec/shell';
 export { readScript } from './exec/script';
 export { freePortNear } from './forward/listen';

@@ -5,6 +5,7 @@ import {
   EnvironmentRequests,
   type EnvironmentRequest,
 } from '../../editor/develop/environment-requests';
+import { Syncs } from '../../editor/develop/syncs';
 import { pageRemediesFor } from '../../editor/health/remedies';
 import { messageWithHint } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
@@ -65,7 +66,7 @@ class ObjectPresenter implements Presenter {
   readonly #sections: PageSections;
   readonly #denials: Denials;
   readonly #visibility: WhileVisible<Disposable>;
-  readonly #listening: Disposable;
+  readonly #listening: readonly Disposable[];
   /** By container. Running values and shown Secrets end with the visit. */
   readonly #environments = new Map<string, EnvironmentView>();
   #sought?: ObjectSheet['sought'];
@@ -89,7 +90,10 @@ class ObjectPresenter implements Presenter {
       rowOf: (ref) => (ref === this.#shown?.ref ? this.#row() : undefined),
       open: (ref) => this.turnTo(objectRequest(panel.request.cluster, ref)),
     });
-    this.#listening = services.use(EnvironmentRequests).onDidRequest((asked) => this.#show(asked));
+    this.#listening = [
+      services.use(EnvironmentRequests).onDidRequest((asked) => this.#show(asked)),
+      services.use(Syncs).onDidChange(() => this.#pacer.ask()),
+    ];
     this.#visibility = new WhileVisible(panel.tab, () => {
       this.#pacer.ask();
       return { dispose: () => this.#source.held?.pause() };
@@ -124,7 +128,7 @@ class ObjectPresenter implements Presenter {
 
   dispose(): void {
     const all = [this.#visibility, this.#pacer, this.#source, this.#sections, this.#denials];
-    for (const held of [...all, this.#listening]) held.dispose();
+    for (const held of [...all, ...this.#listening]) held.dispose();
   }
 
   #show({ cluster, ref, container, ...view }: EnvironmentRequest): void {
@@ -179,7 +183,8 @@ class ObjectPresenter implements Presenter {
     const { cluster, object } = this.panel.request;
     const ref: Ref = { ...object, cluster: held?.cluster.alias ?? cluster };
     const environments = { byContainer: this.#environments, isReadOnly: protection === 'readOnly' };
-    const choices = { historySeconds: this.#historySeconds, environments };
+    const syncs = this.services.use(Syncs).traces;
+    const choices = { historySeconds: this.#historySeconds, environments, syncs };
     if (this.#visibility.held) this.#shown = held && (held.describe(ref, choices) ?? this.#shown);
     const { byline = [object.kind], health, notLive, sections = [] } = this.#shown ?? {};
     const buttons = this.#buttons(ref);

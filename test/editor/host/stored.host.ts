@@ -14,6 +14,7 @@ import { questionFor } from '../../../src/editor/manifests/consent';
 import { FileTargets } from '../../../src/editor/manifests/targets';
 import { TemplateVariables } from '../../../src/editor/manifests/variables';
 import { FavouriteNamespaces } from '../../../src/editor/connection/namespaces';
+import { Syncs } from '../../../src/editor/develop/syncs';
 import { Forwards } from '../../../src/editor/pods/forwards';
 import { answersTo, commandHistory } from '../../../src/editor/ui/answers';
 import { cancelled } from '../../../src/ops';
@@ -24,6 +25,7 @@ import localRuns from '../../fixtures/local-runs-1.json';
 import stored from '../../fixtures/stored-1.json';
 import later from '../../fixtures/stored-2.json';
 import ofAgents from '../../fixtures/stored-3.json';
+import syncs from '../../fixtures/syncs-1.json';
 import { tempFolder } from '../../support';
 import { test } from '../../support/host';
 
@@ -152,4 +154,9 @@ test('the consent to a local run holds for its server and workload alone', async
   // The editor refuses to show the question here.
   await assert.rejects(consent('https://prod.test', web));
   await assert.rejects(consent('https://dev.test', { ...web, name: 'billing' }));
+});
+
+test('the containers that a sync has changed', async () => {
+  const { traces } = new Syncs({ context: { globalState: holding(syncs.globalState) } });
+  assert.deepEqual(traces, [{ ...syncs.globalState.syncs[0], running: undefined }]);
 });

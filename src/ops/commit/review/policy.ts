@@ -10,6 +10,7 @@ const ACCESS_PHRASES: Record<Access, string> = {
   files: 'Open the files of',
   localProgram: 'Run a local program on',
   debugger: 'Attach a debugger to',
+  sync: 'Sync files to, and run commands in,',
   portForward: 'Forward a port to',
 };
 

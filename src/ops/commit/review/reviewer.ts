@@ -54,7 +54,8 @@ export interface Review {
 }
 
 /** Access to a pod, through which anything could be changed. */
-export type Access = 'exec' | 'copy' | 'debugger' | 'files' | 'localProgram' | 'portForward';
+export type Access =
+  'exec' | 'copy' | 'debugger' | 'files' | 'localProgram' | 'portForward' | 'sync';
 
 /** Whoever answers for a write. Each method rejects with `Cancelled` for a no. */
 export interface PlanReviewer {

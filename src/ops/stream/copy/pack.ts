@@ -38,9 +38,9 @@ export async function packItem(
   tally: CopyProgress,
 ): Promise<void> {
   const header = { name, mode: modeOf(stats), mtime: stats.mtime };
-  if (stats.isDirectory()) await packEmpty(pack, { ...header, type: 'directory' });
+  if (stats.isDirectory()) await packWhole(pack, { ...header, type: 'directory' });
   else if (stats.isSymbolicLink())
-    await packEmpty(pack, {
+    await packWhole(pack, {
       ...header,
       type: 'symlink',
       linkname: withSlashes(await readlink(path)),
@@ -52,9 +52,13 @@ export async function packItem(
   }
 }
 
-export function packEmpty(pack: Pack, header: Partial<Header> & { name: string }): Promise<void> {
+export function packWhole(
+  pack: Pack,
+  header: Partial<Header> & { name: string },
+  content: Buffer | string = '',
+): Promise<void> {
   return new Promise((resolve, reject) => {
-    pack.entry(header, '', (error) => (error ? reject(error) : resolve())).on('error', reject);
+    pack.entry(header, content, (error) => (error ? reject(error) : resolve())).on('error', reject);
   });
 }
 

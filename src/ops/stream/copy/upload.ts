@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
+import type { Pack } from 'tar-stream';
 import type { ContainerAccess } from '../exec/process';
-import { asOperand, EXIT, feedScript } from '../exec/script';
-import { packEmpty, packItem, walkLocalItems, type LocalItem } from './pack';
+import { asOperand, EXIT, feedScript, type Script } from '../exec/script';
+import { packWhole, packItem, walkLocalItems, type LocalItem } from './pack';
 import {
   copyFailure,
   requireBaseName,
@@ -17,7 +18,7 @@ import {
  * `complete`, has arrived: tar takes a stream that is cut between two entries for a whole one. Every
  * move is checked before the first is made.
  */
-const UNPACK = `
+const unpacking = (first: string) => `
 merge() {
   if [ -d "$2" ] && [ ! -L "$2" ] && [ -d "$3" ]; then
     for each in "$2"/* "$2"/.[!.]* "$2"/..?*; do
@@ -38,6 +39,7 @@ mkdir -p "$1"; cd "$1"; stage=$3; mkdir -m 700 "$stage"
 trap 'chmod -R u+w "$stage"; rm -rf "$stage"' EXIT
 tar -xmopf - -C "$stage"
 [ -e "$stage/complete" ] || { echo 'The archive ended early.'; exit 1; }
+${first}
 merge check "$stage/item" "./$2"
 merge place "$stage/item" "./$2"`;
 
@@ -54,33 +56,44 @@ export async function copyTo(entry: ContainerAccess, options: CopyOptions): Prom
       items.push(item);
     const total = items.reduce((sum, { stats }) => sum + (stats.isFile() ? stats.size : 0), 0);
     const tally = new CopyProgress((bytes) => onProgress?.(bytes, total));
-    const script = {
-      purpose: `take ${name} into ${toDirectory}`,
-      source: UNPACK,
-      args: [asOperand(toDirectory), name, `.kubeops-${randomUUID()}`],
-      needs: 'tar',
-    };
-    await feedScript(entry, script, archiveOf(items, tally), signal);
+    const purpose = `take ${name} into ${toDirectory}`;
+    await unpackIn(entry, { toDirectory, name, purpose }, signal, async (pack) => {
+      for (const item of items) await packItem(pack, item, tally);
+    });
     return tally.result;
   } catch (error) {
     throw copyFailure(error, from);
   }
 }
 
-async function* archiveOf(
-  items: readonly LocalItem[],
-  tally: CopyProgress,
-): AsyncGenerator<Buffer> {
+interface Destination extends Pick<Script, 'purpose'> {
+  readonly toDirectory: string;
+  /** What the archive's `item` becomes there. */
+  readonly name: string;
+  /** Fixed shell text that runs in that folder once all has arrived in `$stage`, before any move. */
+  readonly first?: string;
+}
+
+export function unpackIn(
+  entry: ContainerAccess,
+  { toDirectory, name, purpose, first = '' }: Destination,
+  signal: AbortSignal,
+  fill: (pack: Pack) => Promise<void>,
+): Promise<void> {
+  const args = [asOperand(toDirectory), name, `.kubeops-${randomUUID()}`];
+  const script = { purpose, source: unpacking(first), args, needs: 'tar' };
+  return feedScript(entry, script, archiveOf(fill), signal);
+}
+
+async function* archiveOf(fill: (pack: Pack) => Promise<void>): AsyncGenerator<Buffer> {
   const pack = (await import('tar-stream')).pack();
-  const fill = async () => {
-    for (const item of items) await packItem(pack, item, tally);
-    await packEmpty(pack, { name: 'complete' });
-    pack.finalize();
-  };
-  const filling = fill().catch((error: unknown) => {
-    pack.destroy();
-    throw error;
-  });
+  const filling = fill(pack)
+    .then(() => packWhole(pack, { name: 'complete' }))
+    .then(() => pack.finalize())
+    .catch((error: unknown) => {
+      pack.destroy();
+      throw error;
+    });
   filling.catch(() => undefined);
   try {
     yield* pack as AsyncIterable<Buffer>;

@@ -1,5 +1,10 @@
 import { OpsError, readBounded, withDeadline } from '../../model';
-import { startProcess, type ContainerAccess, type RemoteProcess } from './process';
+import {
+  isMissingProgram,
+  startProcess,
+  type ContainerAccess,
+  type RemoteProcess,
+} from './process';
 
 const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
 
@@ -51,6 +56,20 @@ export function exec(
     }
   };
   return withDeadline(timeout, () => late, signal, run);
+}
+
+/** Where the container's commands start, which is where its code usually is. */
+export async function workingFolderOf(
+  entry: ContainerAccess,
+  signal: AbortSignal,
+): Promise<string> {
+  const asked = await exec(entry, { command: 'pwd', timeout: 10 }, signal).catch(
+    (error: unknown) => {
+      // What is done in that folder next will say that the container has no shell.
+      if (!isMissingProgram(error)) throw error;
+    },
+  );
+  return asked?.stdout.trim() || '/';
 }
 
 async function outputOf(process: RemoteProcess): Promise<{ stdout: string; stderr: string }> {

@@ -1,0 +1,152 @@
+import { createHash } from 'node:crypto';
+import type { Stats } from 'node:fs';
+import { lstat, readdir, readFile, readlink, stat } from 'node:fs/promises';
+import { join, posix, relative, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import { isWithinFolder, messageOf, OpsError, throwIfAborted, valueAt } from '../../model';
+import { IgnoreRules, isIgnoreFile } from './ignore-rules';
+
+const MOST_SYNCED = { files: 20_000, bytesOfAFile: 50_000_000 };
+const FILES_AT_ONCE = 8;
+const SETTLED_MS = 2000;
+
+/** A file or a link as it was read, with the digest of exactly that. */
+export interface FileContent {
+  readonly stats: Stats;
+  /** A link's is its target. */
+  readonly bytes: Buffer;
+  /** As `sha256sum` prints it, or `link:` and that. */
+  readonly digest: string;
+}
+
+type Known = ({ readonly digest: string } | { readonly whyNot: string }) & {
+  /** While it stays the same, the file need not be read again. */
+  readonly stamp?: string;
+};
+
+/** The files of a local folder that are to be synced. Their names are relative, with slashes. */
+export class LocalFolder {
+  /** Digests by name. A change replaces the map. */
+  files: ReadonlyMap<string, string> = new Map();
+  #known = new Map<string, Known>();
+
+  constructor(
+    readonly path: string,
+    /** The workspace's folder, up to which ignore files count outside a repository. */
+    private readonly top?: string,
+  ) {}
+
+  /** What cannot be synced, each with the reason. */
+  get skipped(): string[] {
+    return [...this.#known].flatMap(([name, known]) =>
+      'whyNot' in known ? `${name} (${known.whyNot})` : [],
+    );
+  }
+
+  /** What must be read again after a change to this local path: a name, `''` for all, or nothing. */
+  nameAffectedBy(path: string): string | undefined {
+    if (isIgnoreFile(path) && isWithinFolder(this.path, join(path, '..'))) return '';
+    if (!isWithinFolder(path, this.path)) return undefined;
+    return relative(this.path, isIgnoreFile(path) ? join(path, '..') : path).replaceAll(sep, '/');
+  }
+
+  /** Reads these files or folders again. Whatever is no longer there leaves `files`. */
+  async refresh(names: ReadonlySet<string>, signal: AbortSignal): Promise<void> {
+    // A folder that was moved away, or is being built anew, must not empty the containers.
+    if (!(await stat(this.path).catch(() => undefined))?.isDirectory())
+      throw new OpsError('NotFound', `There is no folder ${this.path}.`);
+    const isNamed = (name: string) =>
+      names.has('') || [name, ...foldersOf(name)].some((each) => names.has(each));
+    const onTheWay = new Set([...names].flatMap(foldersOf));
+    const found = new Map<string, Stats>();
+    const walk = async (folder: string, rules: IgnoreRules): Promise<void> => {
+      throwIfAborted(signal);
+      const children = await unlessGone(readdir(join(this.path, folder), { withFileTypes: true }));
+      for (const child of children ?? []) {
+        const name = posix.join(folder, child.name);
+        if (!onTheWay.has(name) && !isNamed(name)) continue;
+        if (rules.excludes(child.name, child.isDirectory())) continue;
+        if (child.isDirectory()) await walk(name, rules.within(child.name));
+        else await this.#find(name, found);
+      }
+    };
+    await walk('', IgnoreRules.of(this.path, this.top));
+    const all = new Map([...this.#known].filter(([name]) => !isNamed(name)));
+    if (all.size + found.size > MOST_SYNCED.files) throw this.#tooMany();
+    await pLimit(FILES_AT_ONCE).map(found, async ([name, stats]) => {
+      throwIfAborted(signal);
+      const known = await this.#learn(name, stats);
+      if (known) all.set(name, known);
+    });
+    this.#known = all;
+    const files = new Map(
+      [...all].flatMap(([name, known]) => ('digest' in known ? [[name, known.digest]] : [])),
+    );
+    if (!isDeepStrictEqual(files, this.files)) this.files = files;
+  }
+
+  /** Undefined if it has gone since it was listed. */
+  async read(name: string): Promise<FileContent | undefined> {
+    const path = join(this.path, name);
+    const stats = await unlessGone(lstat(path));
+    if (!stats || whyNotSynced(name, stats)) return undefined;
+    const isLink = stats.isSymbolicLink();
+    const bytes = await unlessGone(isLink ? readlink(path, 'buffer') : readFile(path));
+    if (!bytes) return undefined;
+    const hash = createHash('sha256').update(bytes).digest('hex');
+    return { stats, bytes, digest: isLink ? `link:${hash}` : hash };
+  }
+
+  /** What has left `files` may only have become ignored. */
+  async has(name: string, asFolder: boolean): Promise<boolean> {
+    return (await unlessGone(lstat(join(this.path, name))))?.isDirectory() === asFolder;
+  }
+
+  async #find(name: string, found: Map<string, Stats>): Promise<void> {
+    const stats = await unlessGone(lstat(join(this.path, name)));
+    if (stats) found.set(name, stats);
+    if (found.size > MOST_SYNCED.files) throw this.#tooMany();
+  }
+
+  async #learn(name: string, stats: Stats): Promise<Known | undefined> {
+    const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
+    const known = this.#known.get(name);
+    if (known?.stamp === stamp) return known;
+    const whyNot = whyNotSynced(name, stats);
+    if (whyNot) return { whyNot };
+    // A file system's clock is coarse, so a file that was just written may change and keep its stamp.
+    const isSettled = Date.now() - stats.ctimeMs > SETTLED_MS;
+    return this.read(name).then(
+      (content) => content && { digest: content.digest, stamp: isSettled ? stamp : undefined },
+      (error: unknown) => ({ whyNot: messageOf(error) }),
+    );
+  }
+
+  #tooMany(): OpsError {
+    const most = MOST_SYNCED.files.toLocaleString('en-US');
+    return new OpsError('InvalidArgument', `${this.path} has more than ${most} files to sync.`, {
+      hint: 'Choose a smaller folder, or list what the container does not need in .dockerignore.',
+    });
+  }
+}
+
+/** `a/b/c` is in `a` and `a/b`. */
+export function foldersOf(name: string): string[] {
+  return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
+}
+
+function whyNotSynced(name: string, stats: Stats): string | undefined {
+  if (name.includes('\n')) return 'its name has a line break';
+  if (!stats.isFile() && !stats.isSymbolicLink()) return 'not a regular file';
+  return stats.size > MOST_SYNCED.bytesOfAFile
+    ? `larger than ${MOST_SYNCED.bytesOfAFile / 1e6} MB`
+    : undefined;
+}
+
+function unlessGone<T>(reading: Promise<T>): Promise<T | undefined> {
+  return reading.catch((error: unknown) => {
+    if (['ENOENT', 'ENOTDIR'].includes(String(valueAt(error, ['code'])))) return undefined;
+    throw error;
+  });
+}
