@@ -16,6 +16,7 @@ const PICTURES = {
   applications: ['application-prune', 'helm-upgrade'],
   agents: ['agent-review'],
   charts: ['chart'],
+  debugging: ['breakpoint'],
   day: ['day-file'],
   health: ['health-diagnosis'],
   manifests: ['manifests-template'],
