@@ -14,6 +14,7 @@ export function dimmed(node: TreeNode): TreeNode {
 
 export function decorateDimmedRows(): vscode.Disposable {
   return vscode.window.registerFileDecorationProvider({
-    provideFileDecoration: ({ scheme }) => (scheme === SCHEME ? { color: dimColour() } : undefined),
+    provideFileDecoration: ({ scheme }) =>
+      scheme === SCHEME ? new vscode.FileDecoration(undefined, undefined, dimColour()) : undefined,
   });
 }

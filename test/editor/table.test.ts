@@ -215,6 +215,7 @@ test("opens a pod's log, page, YAML and shell, and takes keys again when their t
 });
 
 test('shows several clusters, and names one that is silent or down', async () => {
+  await expect(open('po', { clusters: ['prod'] })).rejects.toThrow('without "cluster"');
   relay.goSilent();
   await open('po', { cluster: undefined, clusters: ['staging', 'dev', 'prod'] });
   await expectNames(PODS.flatMap((name) => [name, name]));

@@ -8,7 +8,7 @@ import { Selection, type Choosing } from './selection';
 import { Widths } from './widths';
 
 const ROW_PX = 22;
-const OVERSCAN = 4;
+const OVERSCAN = 3;
 
 interface Listeners {
   sortBy(column: string): void;
@@ -122,6 +122,7 @@ export class Grid {
     grid.classList.toggle('overflowing', fit.overflows);
     if (template === this.#drawn.template) return;
     grid.style.setProperty('--columns', template);
+    grid.style.setProperty('--width', `${fit.widths.reduce((sum, each) => sum + each)}px`);
     const [, firstWidth = 0] = fit.widths;
     if (firstWidth !== this.#drawn.firstWidth) this.#rows.clear();
     Object.assign(this.#drawn, { template, firstWidth });

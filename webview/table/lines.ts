@@ -8,8 +8,9 @@ interface Indexed {
   /** In the column that the lines are sorted by. */
   rank: Rank;
   readonly name: string;
-  /** Orders the lines whose ranks are equal. */
   readonly identity: string;
+  /** In the order of the identities. It decides between equal ranks, at less cost than a text. */
+  place: number;
 }
 
 const isUnhealthy = ({ health, cells }: Line) =>
@@ -23,6 +24,7 @@ export class Lines {
   readonly #all = new Map<string, Indexed>();
   /** It is kept between updates, as an array that is nearly in order sorts in one pass. */
   #sorted: Indexed[] = [];
+  #byIdentity: Indexed[] = [];
   #rankedBy?: string;
 
   get size(): number {
@@ -37,12 +39,20 @@ export class Lines {
   take({ columns, changed, gone }: Pick<Update, 'columns' | 'changed' | 'gone'>): void {
     if (columns.join() !== this.columns.join()) this.#reshape(columns);
     for (const key of gone) this.#all.delete(key);
-    if (gone.length > 0) this.#sorted = this.#sorted.filter(({ line }) => this.has(line.key));
+    if (gone.length > 0) {
+      const isLeft = ({ line }: Indexed) => this.has(line.key);
+      this.#sorted = this.#sorted.filter(isLeft);
+      this.#byIdentity = this.#byIdentity.filter(isLeft);
+    }
+    const { size } = this;
     for (const line of changed) {
       const known = this.#all.get(line.key);
       const each = known ? Object.assign(known, { line, words: wordsOf(line) }) : this.#add(line);
       each.rank = this.#rankOf(each);
     }
+    if (this.size === size) return;
+    this.#byIdentity.sort((a, b) => compareRanks(a.identity, b.identity, 1));
+    this.#byIdentity.forEach((each, place) => (each.place = place));
   }
 
   /** The first `held` lines keep their places, even those that have gone. */
@@ -68,9 +78,10 @@ export class Lines {
       return typeof cell === 'string' ? sortable(cell) : '';
     });
     const identity = [namespace, name, cluster].join('\n');
-    const each = { line, words: wordsOf(line), rank: null, name, identity };
+    const each = { line, words: wordsOf(line), rank: null, name, identity, place: 0 };
     this.#all.set(line.key, each);
     this.#sorted.push(each);
+    this.#byIdentity.push(each);
     return each;
   }
 
@@ -89,18 +100,24 @@ export class Lines {
     const column = chosen?.column ?? (first === 'Name' ? undefined : first);
     if (column !== this.#rankedBy) {
       this.#rankedBy = column;
-      for (const each of this.#sorted) each.rank = this.#rankOf(each);
+      this.#sorted = [...this.#byIdentity];
+      const known = new Map<string, Rank>();
+      for (const each of this.#sorted) each.rank = this.#rankOf(each, known);
     }
     const sign = chosen?.isDescending ? -1 : 1;
-    this.#sorted.sort(
-      (a, b) => compareRanks(a.rank, b.rank, sign) || compareRanks(a.identity, b.identity, 1),
-    );
+    this.#sorted.sort((a, b) => compareRanks(a.rank, b.rank, sign) || a.place - b.place);
   }
 
-  #rankOf({ line, name }: Indexed): Rank {
+  /** `known` is by text, as most columns have few different ones. */
+  #rankOf({ line, name }: Indexed, known?: Map<string, Rank>): Rank {
     const column = this.#rankedBy;
     if (column === undefined) return null;
-    return (column === 'Name' && name) || rankOf(line.cells[this.columns.indexOf(column)]);
+    if (column === 'Name' && name) return name;
+    const cell = line.cells[this.columns.indexOf(column)];
+    if (typeof cell !== 'string') return rankOf(cell);
+    const rank = known?.get(cell) ?? rankOf(cell);
+    known?.set(cell, rank);
+    return rank;
   }
 }
 

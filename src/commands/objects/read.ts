@@ -68,7 +68,10 @@ const clustersArg = optional(
 /** Those of a table, as arguments or as selected rows. Undefined for just one. */
 function severalClusters(call: Call): string[] | undefined {
   const selected = [...new Set(call.subjects.map(({ cluster }) => cluster))];
-  return call.given(clustersArg) ?? (selected.length > 1 ? selected : undefined);
+  const given = call.given(clustersArg);
+  if (given && (call.args.cluster ?? call.args.connection))
+    throw new OpsError('InvalidArgument', 'Give "clusters" without "cluster" or "connection".');
+  return given ?? (selected.length > 1 ? selected : undefined);
 }
 
 async function askCluster<T>(

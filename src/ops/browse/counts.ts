@@ -18,7 +18,7 @@ interface Tally {
   /** The latest request, whose answer alone is taken. */
   request?: Promise<unknown>;
   /** `due` is read when it is next asked for. `followed` is kept current by a watch. */
-  state: 'due' | 'reading' | 'read' | 'followed' | 'forbidden';
+  state: 'due' | 'reading' | 'read' | 'followed' | 'refused';
 }
 
 /** How many objects some selections have. It costs no watch, and the same for 20,000 objects as for one. */
@@ -87,7 +87,7 @@ export class ObjectCounts implements Disposable {
       (count): Tally => ({ count, state: 'read' }),
       (error: unknown): Tally => ({
         count: undefined,
-        state: hasCode(error, 'Forbidden') ? 'forbidden' : 'read',
+        state: hasCode(error, 'Forbidden', 'Unauthorized') ? 'refused' : 'read',
       }),
     );
     if (signal.aborted || tally.request !== request || this.#tallyOf(selection).state !== 'reading')

@@ -35,6 +35,9 @@ export class PageRows implements RowSource, vscode.Disposable {
   async receive(request: RowRequest): Promise<void> {
     if (request.type === 'select') {
       this.#selected = request.keys;
+      // So that the first key need not wait for the rules.
+      const [focused] = request.keys;
+      if (focused) void this.denials.soonOf(this.nodeOf(focused)?.subject);
       if (this.page.tab.active) this.services.use(RowFocus).enterPage(this);
     } else if (request.type === 'open') {
       const entry = this.#entryOf(request.key);

@@ -101,9 +101,10 @@ export class Sheet implements Disposable {
 
   #scope(): string | undefined {
     const { owner, namespaces, isClusterScoped } = this.request;
-    const [first, ...others] = this.sources;
-    if (owner || (isClusterScoped ?? !first?.rows?.resource.namespaced)) return undefined;
-    const reach = others.length === 0 ? first?.reach : undefined;
+    const { sources } = this;
+    const isNamespaced = sources.some(({ rows }) => rows?.resource.namespaced);
+    if (owner || (isClusterScoped ?? !isNamespaced)) return undefined;
+    const reach = sources.length === 1 ? sources[0]?.reach : undefined;
     return listSome(reach ?? namespaces, 2) || 'All namespaces';
   }
 }
