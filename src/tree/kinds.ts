@@ -65,7 +65,7 @@ export function namespaceBranch(scope: TreeScope, namespace: string, changed: ()
     );
     return [
       ...kindNodes(scope, shelf, [...pinnedAmong(kinds), ...kinds.filter(isEveryday), ...quotas]),
-      records.every(isNone) && !releases.description ? dimmed(releases) : releases,
+      records.every(isNone) ? dimmed(releases) : releases,
       withProblemsOf(
         folder(OTHER_KINDS, 'Other Kinds', (changed) =>
           kindsBranch(scope, namespace, changed, () => groupNodes(scope, namespace)),
@@ -182,8 +182,6 @@ function kindNodes(scope: TreeScope, shelf: Shelf, kinds: readonly Resource[]): 
     const plain = kindNode(scope, { resource, namespace }, counts);
     const node = withProblemsOf(plain, scope, namespace, [resource]);
     const count = counts?.of({ type: resource, namespace });
-    // Problems are known at once, so one that lies below belies an older count of none.
-    if (isNone(count) && node !== plain) return node;
     const amount = count && count.amount.toLocaleString('en-US') + (count.isPartial ? '+' : '');
     return {
       ...(isNone(count) ? dimmed(node) : node),

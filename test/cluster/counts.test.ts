@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { CONFIG_MAP, ObjectCounts, SECRET, SERVICE } from '../../src/ops';
-import { configMap, limitedUser, startRelay, useNamespace } from '../support';
+import { configMap, limitedUser, service, startRelay, useNamespace } from '../support';
 import { useClusters } from '../support/ops';
 
 const { name: namespace, kubectl } = useNamespace('counts');
@@ -9,7 +9,7 @@ const maps = { type: CONFIG_MAP, namespace };
 const exactly = (amount) => ({ amount, isPartial: false });
 const listed = async () => exactly((await kubectl.list('configmaps')).length);
 
-test('a count costs one request for one object, and is live while its rows are followed', async (context) => {
+test('a count costs one request for one object, and is live while it is none or its rows are followed', async (context) => {
   await expect.poll(listed).toEqual(exactly(1));
   await kubectl.create(Array.from({ length: 30 }, (_, index) => configMap(`map-${index}`)));
   const relay = await startRelay(context);
@@ -21,6 +21,12 @@ test('a count costs one request for one object, and is live while its rows are f
   expect(relay.requests({ url: '/configmaps' }).map(({ url }) => url)).toEqual([
     expect.stringMatching(/limit=1(&|$)/),
   ]);
+
+  await kubectl.create(service('first'));
+  await expect
+    .poll(() => counts.of({ type: SERVICE, namespace }), { timeout: 20_000 })
+    .toEqual(exactly(1));
+  await expect.poll(() => relay.openRequests({ url: '/services' })).toEqual([]);
 
   await kubectl('delete', 'configmap/map-0');
   counts.recountSoon();

@@ -17,11 +17,12 @@ interface Tally {
   count?: ObjectCount;
   /** The latest request, whose answer alone is taken. */
   request?: Promise<unknown>;
-  /** `due` is read when it is next asked for. `followed` is kept current by a watch. */
-  state: 'due' | 'reading' | 'read' | 'followed' | 'refused';
+  /** `due` is read when it is next asked for. `followed` and `empty` are kept current by a watch. */
+  state: 'due' | 'reading' | 'read' | 'followed' | 'empty' | 'refused';
+  whileEmpty?: Disposable;
 }
 
-/** How many objects some selections have. It costs no watch, and the same for 20,000 objects as for one. */
+/** How many objects some selections have. It costs the same for 20,000 objects as for one. */
 export class ObjectCounts implements Disposable {
   readonly #tallies = new Map<string, Tally>();
   readonly #limit = pLimit(AT_ONCE);
@@ -71,6 +72,7 @@ export class ObjectCounts implements Disposable {
   dispose(): void {
     this.#ended.abort();
     this.#recounting.dispose();
+    for (const { whileEmpty } of this.#tallies.values()) whileEmpty?.dispose();
   }
 
   #tallyOf(selection: Selection): Tally {
@@ -93,7 +95,24 @@ export class ObjectCounts implements Disposable {
     if (signal.aborted || tally.request !== request || this.#tallyOf(selection).state !== 'reading')
       return;
     Object.assign(tally, answer);
+    if (answer.count?.amount === 0 && !answer.count.isPartial) this.#watchEmpty(selection, tally);
     this.#recounting.start(RECOUNT_MS);
     this.changed();
+  }
+
+  /** "There are none" must not be out of date, and a watch of nothing carries nothing. */
+  #watchEmpty(selection: Selection, tally: Tally): void {
+    tally.state = 'empty';
+    tally.whileEmpty?.dispose();
+    const watched = { ...selection, metadataOnly: true };
+    tally.whileEmpty = this.cluster.store.subscribe(watched, ({ state, items }) => {
+      if (items.size === 0 && (state === 'loading' || state === 'live')) return;
+      tally.whileEmpty?.dispose();
+      if (tally.state !== 'empty') return;
+      tally.count = undefined;
+      tally.state = items.size > 0 ? 'due' : 'read';
+      this.#recounting.start(RECOUNT_MS);
+      this.changed();
+    });
   }
 }
