@@ -11,6 +11,9 @@ const LINGER_MS = 10_000;
 /** After this long, an expanding row says "Loading…", so that it holds up no other row. */
 const PATIENCE_MS = 1000;
 
+/** How long the editor may take to draw new rows, and to ask for the children of the expanded ones. */
+const SETTLE_MS = 250;
+
 interface Canvas {
   /** Draws these rows and their children again, or without any, the whole tree. */
   redraw(stale: TreeEntry[] | undefined): void;
@@ -27,6 +30,14 @@ export class LiveRows {
   readonly #releases = new Timer((entry: TreeEntry) => {
     if (entry.isAttached) this.reload(entry);
   });
+  /** Rows whose children the editor is taking in. It can lose what is redrawn meanwhile. */
+  readonly #opening = new Set<TreeEntry>();
+  /** Rows that look different, and have yet to be drawn. */
+  readonly #restyled = new Set<TreeEntry>();
+  readonly #settled = new Timer((entry: TreeEntry) => {
+    this.#opening.delete(entry);
+    if (this.#restyled.size > 0) this.#throttle.start(0);
+  });
   readonly #throttle = new Timer(() => this.#flush());
 
   constructor(
@@ -42,8 +53,11 @@ export class LiveRows {
   }
 
   async childrenOf(entry = this.root): Promise<TreeEntry[]> {
+    const isNew = !entry.branch;
+    if (isNew) this.#opening.add(entry);
     this.#open(entry);
     if (entry.children.size === 0 && isLoading(entry)) await this.#firstChildren(entry);
+    if (isNew) this.#settled.debounce(SETTLE_MS, entry);
     // It may have been released meanwhile, and the editor keeps an empty answer for good.
     this.#open(entry);
     this.#reconcile(entry);
@@ -102,9 +116,24 @@ export class LiveRows {
   #flush(): void {
     const dirty = [...this.#dirty].filter((entry) => entry.branch && !this.#waiting.has(entry));
     this.#dirty.clear();
-    const stale = dirty.flatMap((entry) => this.#reconcile(entry));
-    if (dirty.length > 0) this.#throttle.debounce(stale.length > 0 ? REDRAW_MS : RECHECK_MS);
+    const stale: TreeEntry[] = [];
+    for (const entry of dirty)
+      for (const row of this.#reconcile(entry))
+        if (row === entry) stale.push(row);
+        else this.#restyled.add(row);
+    for (const row of this.#restyled) {
+      if (this.#isOpening(row)) continue;
+      this.#restyled.delete(row);
+      if (row.isAttached) stale.push(row);
+    }
+    if (dirty.length + stale.length > 0)
+      this.#throttle.debounce(stale.length > 0 ? REDRAW_MS : RECHECK_MS);
     this.#draw(stale);
+  }
+
+  /** The editor is still taking in this row, or rows below it. */
+  #isOpening({ id, parent }: TreeEntry): boolean {
+    return [...this.#opening].some((each) => each === parent || `${each.id}/`.startsWith(`${id}/`));
   }
 
   /** Brings the children of `entry` up to date, and gives the rows that must be drawn again. */
@@ -136,6 +165,7 @@ export class LiveRows {
 
   dispose(): void {
     this.#throttle.dispose();
+    this.#settled.dispose();
     this.#releases.dispose();
     this.root.release();
   }

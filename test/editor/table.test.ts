@@ -89,6 +89,13 @@ const WEB = expect.stringMatching(/^web-/);
 const CHECKOUT = expect.stringMatching(/^checkout-/);
 const PODS = [CHECKOUT, 'flaky', 'waiting', WEB];
 const tableHasFocus = () => table().locator('.grid:focus .row.focused').waitFor();
+/** A webview looks four times a second whether it has the focus, and gets it back only if it saw it go. */
+async function dialogOpens() {
+  await dialog.box.waitFor();
+  await table()
+    .locator('body')
+    .evaluate(() => new Promise((resolve) => setTimeout(resolve, 300)));
+}
 const expectNames = (wanted) => expect.poll(names).toEqual(wanted);
 
 async function open(kind, args = {}) {
@@ -237,7 +244,7 @@ test('deletes marked rows, and never one that the filter hides', async () => {
     (await ns.kubectl.list('configmaps')).map(({ metadata }) => metadata.name).slice(1);
   await open('cm');
   await press('`/one-` Enter');
-  await task('Delete the first', { 5: () => dialog.box.waitFor() });
+  await task('Delete the first', { 5: dialogOpens });
   await expect.poll(left).toEqual(['one-b', 'two-a', 'two-b', 'two-c']);
 
   await expectNames(['one-b']);
@@ -270,7 +277,7 @@ test('scales and restarts a Deployment', async () => {
   await task('Scale', { 1: () => quickInput.waitFor('It is set to 1 replica') });
   await expect.poll(async () => (await spec()).replicas).toBe(2);
   await tableHasFocus();
-  await task('Restart', { 1: () => dialog.box.waitFor() });
+  await task('Restart', { 1: dialogOpens });
   await expect
     .poll(async () => (await spec()).template.metadata.annotations)
     .toHaveProperty(['kubectl.kubernetes.io/restartedAt']);

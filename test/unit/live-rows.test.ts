@@ -38,8 +38,24 @@ async function expandedOver(below) {
   const tree = treeOf(top);
   const [parent] = await tree.rows.childrenOf();
   tree.rows.setVisible(parent, true);
-  return { ...tree, top, parent, children: await tree.rows.childrenOf(parent) };
+  const children = await tree.rows.childrenOf(parent);
+  await pass(1000);
+  return { ...tree, top, parent, children };
 }
+
+test('a row is not redrawn while the editor takes in its children', async () => {
+  const below = source();
+  const top = source([node('parent', { expand: below.expand })]);
+  const { rows, drawn } = treeOf(top);
+  const [parent] = await rows.childrenOf();
+  const asked = rows.childrenOf(parent);
+  top.set([node('parent', { expand: below.expand, description: '1' })]);
+  await pass(500);
+  below.set([node('a')]);
+  expect([keysOf(await asked), drawn]).toEqual([['a'], []]);
+  await pass(1000);
+  expect(drawn).toEqual([['parent']]);
+});
 
 test('follows nothing until it is asked for children, and nothing once it is disposed', async () => {
   const below = source([node('a')]);
