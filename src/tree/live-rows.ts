@@ -38,6 +38,10 @@ export class LiveRows {
     this.#opening.delete(entry);
     if (this.#restyled.size > 0) this.#throttle.start(0);
   });
+  /** A row that is expanded just as it is released can be left with its former children. */
+  readonly #checks = new Timer((entry: TreeEntry) => {
+    if (entry.isAttached && this.isExpanded(entry) && !entry.branch) this.#draw([entry]);
+  });
   readonly #throttle = new Timer(() => this.#flush());
 
   constructor(
@@ -157,6 +161,7 @@ export class LiveRows {
     if (inSight) {
       this.#expanded.add(entry.id);
       this.#releases.cancel(entry);
+      if (!entry.branch) this.#checks.debounce(PATIENCE_MS, entry);
     } else {
       this.#expanded.delete(entry.id);
       this.#releases.debounce(LINGER_MS, entry);
@@ -166,6 +171,7 @@ export class LiveRows {
   dispose(): void {
     this.#throttle.dispose();
     this.#settled.dispose();
+    this.#checks.dispose();
     this.#releases.dispose();
     this.root.release();
   }

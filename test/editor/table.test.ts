@@ -89,13 +89,7 @@ const WEB = expect.stringMatching(/^web-/);
 const CHECKOUT = expect.stringMatching(/^checkout-/);
 const PODS = [CHECKOUT, 'flaky', 'waiting', WEB];
 const tableHasFocus = () => table().locator('.grid:focus .row.focused').waitFor();
-/** A webview looks four times a second whether it has the focus, and gets it back only if it saw it go. */
-async function dialogOpens() {
-  await dialog.box.waitFor();
-  await table()
-    .locator('body')
-    .evaluate(() => new Promise((resolve) => setTimeout(resolve, 300)));
-}
+const dialogOpens = () => dialog.box.waitFor();
 const expectNames = (wanted) => expect.poll(names).toEqual(wanted);
 
 async function open(kind, args = {}) {
@@ -248,6 +242,8 @@ test('deletes marked rows, and never one that the filter hides', async () => {
   await expect.poll(left).toEqual(['one-b', 'two-a', 'two-b', 'two-c']);
 
   await expectNames(['one-b']);
+  // The editor's dialog does not always give the focus back to a webview.
+  await press('Control+1');
   await tableHasFocus();
   await press('Space `/x` Ctrl+A `two-` Enter Ctrl+A Delete');
   expect(await dialog.text()).toContain('Delete 3 ConfigMap objects');
