@@ -39,6 +39,7 @@ async function start(context, name, script, { app, prefixes = [NODE_PREFIX], env
   const manifest = pod(name, { script, container, spec });
   manifest.spec.containers.push(...(more.beside?.(manifest.spec.containers[0]) ?? []));
   await ns.kubectl.create(manifest);
+  await ns.kubectl.ready(`pod/${name}`);
   await eventually(async () => expect(await logOf(name)).toMatch(/^up$/m), 120);
   return entryOf(await clusterFor(context), podRef(ns.name, name));
 }
