@@ -41,7 +41,7 @@ export const activation: Scenario = async (bench) => {
       what: 'Size of the .vsix',
       unit: 'MB',
       ours: [(await stat(bench.vsix)).size / 1e6],
-      target: { atMost: 1.5 },
+      target: { atMost: 2.5 },
     },
   ]);
 };

@@ -3,7 +3,7 @@ import type { FormerValue } from '../../plan';
 
 // One commit is one file of JSON lines: an `intent`, a `change` for each object, an `outcome`
 // for each as it comes, and an `end`. Every later release must read this: add fields and
-// types of line freely, as readers ignore those they do not know, but change none. docs/safety.md
+// types of line freely, as readers ignore those they do not know, but change none. docs/journal-format.md
 // describes it for users.
 
 export const FORMAT = 1;
