@@ -1,5 +1,6 @@
 // What a chart renders, checked and put on its templates' lines, with each helm.
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Clusters, Lookups, planUpgrade, renderChart, validateChart } from '../../src/ops';
@@ -64,6 +65,26 @@ describe.each(helms)('helm $version', ({ program, run }) => {
     const folder = tempFolder(chartPrinting(text));
     await run(namespace, 'install', 'found', folder, '--dry-run=server');
     expect(await marks(folder)).toEqual([expect.stringMatching(/^warning .*lookup finds nothing/)]);
+  });
+
+  test('a schema that takes too long is refused, and leaves no helm running', async (context) => {
+    const again = { additionalProperties: { $ref: '#' } };
+    const folder = tempFolder({
+      'Chart.yaml': 'apiVersion: v2\nname: slow\nversion: 1.0.0',
+      'values.yaml': `a: ${'{a: '.repeat(40)}1${'}'.repeat(40)}`,
+      'values.schema.json': JSON.stringify({ allOf: [again, again] }),
+    });
+    const ended = new AbortController();
+    context.onTestFinished(() => ended.abort());
+    await expect(
+      validateChart(folder, { helm, ...inputs }, undefined, ended.signal),
+    ).rejects.toThrow('takes over');
+    const commandOf = (pid) => readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
+    const running = async () =>
+      (await Promise.all(readdirSync('/proc').map(commandOf))).filter((each) =>
+        each.includes(folder),
+      );
+    await expect.poll(running).toEqual([]);
   });
 
   test.each<[ChartFileName, string, string, ...RegExp[]]>([
