@@ -228,6 +228,7 @@ describe.runIf(onSandbox).concurrent('a kuberc', () => {
     ['a list without the plugin', kuberc('Allowlist', [{ command: 'aws' }]), 'does not allow'],
     ['its name in another folder', kuberc('Allowlist', [{ name: '/opt/node' }]), 'does not allow'],
     ['a second document', `kind: Other\r\n---\r\n${kuberc('DenyAll')}`, 'does not allow'],
+    ['a # in its JSON', kuberc('DenyAll').replace('{', '{"aliases":[{"name":"#"}],'), 'not allow'],
     ['a misspelt policy', kuberc('denyall'), 'must be AllowAll, DenyAll or Allowlist'],
     ['a list without its policy', kuberc(undefined, byName), 'needs credentialPluginPolicy'],
     ['a policy that does not parse', 'credentialPluginPolicy: "DenyAll', 'does not parse'],

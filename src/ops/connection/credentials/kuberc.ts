@@ -39,8 +39,8 @@ export async function permitted(plugin: ExecPlugin, host: ConnectionHost): Promi
 
 /** The commands that may run, or nothing if all may. A fault elsewhere in the file forbids none. */
 async function allowedBy(text: string, name: string): Promise<string[] | undefined> {
-  for (const document of text.split(/^---.*/m)) {
-    if (!/^[^#\n]*credentialPlugin/m.test(document)) continue;
+  for (const document of text.split(/^---/m)) {
+    if (!/^(?![ \t]*#).*credentialPlugin/m.test(document)) continue;
     const preference = await parseYaml(document, name.replace('the', 'The'));
     if (!isRecord(preference)) continue;
     const [policy, list] = [preference[POLICY] ?? '', preference[ALLOWLIST]];
