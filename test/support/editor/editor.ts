@@ -85,6 +85,22 @@ export class Editor extends EditorWindow {
     );
   }
 
+  /** Reloads in a new profile with these settings. It has the extensions that are for all profiles. */
+  async switchToNewProfile(settings: object): Promise<void> {
+    const path = join(this.home, 'data/User/profiles/other');
+    writeFiles(path, { 'settings.json': JSON.stringify(settings) });
+    await this.page.evaluate((path) => {
+      // code-server keeps the user's data on the server, and the list of profiles in the browser.
+      const location = { $mid: 1, scheme: 'vscode-remote', path };
+      const profile = { name: 'Other', location };
+      localStorage.setItem('userDataProfiles', JSON.stringify([profile]));
+      const url = new URL(document.URL);
+      url.searchParams.set('payload', JSON.stringify([['profile', profile.name]]));
+      history.replaceState(null, '', url);
+    }, path);
+    await this.reload();
+  }
+
   /** Runs a command from the palette by its whole title, such as `Kube Ops: Refresh`. */
   async palette(title: string): Promise<void> {
     // It closes when a view takes the focus, as one does whose focused row goes.
