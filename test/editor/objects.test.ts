@@ -120,7 +120,9 @@ describe('a live document', () => {
     await open(configMap('clash', { a: 'one', b: 'one' }));
     await documents.replace('a: one', 'a a: one');
     await documents.save();
-    await notifications.waitFor('a valid config key');
+    const refusal = await notifications.waitFor('a valid config key');
+    expect(refusal).not.toMatch(/Unable to write|cluster=/);
+    expect((await documents.active()).dirty).toBe(true);
     const line = (await text()).split('\n').indexOf('  a a: one') + 1;
     await expect.poll(() => editor.problems()).toMatchObject([{ line, severity: 'Error' }]);
     await editor.screenshot('refused save');

@@ -4,6 +4,7 @@ import { messageWithHint } from '../ui/notify';
 import { tabsShowing } from '../ui/read-only-documents';
 import { ExplicitSaves } from '../window/explicit-saves';
 import { InstantDrafts } from '../window/instant-drafts';
+import { RefusedSaves } from '../window/refused-saves';
 import type { Services } from '../window/services';
 import { OBJECT_SCHEME } from '../window/subject';
 import { withoutLinks } from '../ui/text';
@@ -63,6 +64,7 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
 
   stat(uri: vscode.Uri): Promise<vscode.FileStat> {
     if (this.#renaming.has(uri.toString())) throw vscode.FileSystemError.FileNotFound(uri);
+    this.services.use(RefusedSaves).throwIfRefused(uri);
     return this.#serve(uri, async (document) => {
       const readOnly = await document
         .load()
@@ -82,10 +84,17 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
     return this.#serve(uri, (document) => document.read());
   }
 
-  writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
-    return this.#serve(uri, (document) =>
-      saveDocument(this.services, document, Buffer.from(bytes)),
-    );
+  async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
+    const { services } = this;
+    const cause = services.use(ExplicitSaves).takeCause(uri);
+    try {
+      await this.#serve(uri, (document) =>
+        saveDocument(services, document, Buffer.from(bytes), cause),
+      );
+    } catch (error) {
+      if (!cause) throw error;
+      services.use(RefusedSaves).keep(uri, error);
+    }
   }
 
   /** An object is watched for as long as its document is open, whoever asks. */

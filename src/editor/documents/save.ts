@@ -16,8 +16,9 @@ import {
 import { notify, showError } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
 import { ReadOnlyDocuments, tabsShowing } from '../ui/read-only-documents';
-import { ExplicitSaves } from '../window/explicit-saves';
+import { ExplicitSaves, type SaveCause } from '../window/explicit-saves';
 import { InstantDrafts } from '../window/instant-drafts';
+import { RefusedSaves } from '../window/refused-saves';
 import type { Services } from '../window/services';
 import { labelOf } from '../ui/text';
 import { commitAndFollow } from '../writes/commit';
@@ -30,8 +31,8 @@ export async function saveDocument(
   services: Services,
   document: LiveDocument,
   content: Buffer,
+  cause: SaveCause | undefined,
 ): Promise<void> {
-  const cause = services.use(ExplicitSaves).takeCause(document.uri);
   const edit = { content, base: document.base };
   if (isSecret(document.address.object)) {
     // The editor backs up the text of a save that fails or takes long.
@@ -175,6 +176,7 @@ async function showClash(
 export function discardEdits(services: Services, document: LiveDocument): Promise<void> {
   return services.use(InstantDrafts).between(document.uri, async () => {
     await document.dropDraft();
+    services.use(RefusedSaves).forget(document.uri);
     // The command acts on the active editor, and there is no other way to revert a document.
     await vscode.window.showTextDocument(document.uri);
     await vscode.commands.executeCommand('workbench.action.files.revert', document.uri);

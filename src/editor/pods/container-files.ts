@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import {
   listRemoteFiles,
-  messageOf,
   OpsError,
   POD,
   qualifiedName,
@@ -17,10 +16,10 @@ import {
 import { ExplicitSaves, type SaveCause } from '../window/explicit-saves';
 import { messageWithHint } from '../ui/notify';
 import { confirm } from '../ui/prompts';
+import { RefusedSaves } from '../window/refused-saves';
 import type { Services } from '../window/services';
 import { aliasIn, asSegment, labelOf, PROTECTION_WORDS, withoutLinks } from '../ui/text';
 import { FileVersions, type FileVersion } from './file-versions';
-import { RefusedSaves } from './refused-saves';
 
 export const FILE_SCHEME = 'kubeops-file';
 
@@ -73,17 +72,17 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
   readonly #permits = new Map<string, Promise<Permit>>();
   readonly #explicitSaves: ExplicitSaves;
   readonly #versions = new FileVersions();
-  readonly #refused = new RefusedSaves();
+  readonly #refused: RefusedSaves;
   readonly #disposed = new AbortController();
   readonly #registrations: vscode.Disposable;
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
   constructor(private readonly services: Services) {
+    this.#refused = services.use(RefusedSaves);
     this.#explicitSaves = services.use(ExplicitSaves);
     this.#explicitSaves.relay(({ scheme }) => scheme === FILE_SCHEME);
     this.#registrations = vscode.Disposable.from(
       this.#versions,
-      this.#refused,
       vscode.workspace.registerFileSystemProvider(FILE_SCHEME, this, { isCaseSensitive: true }),
       vscode.window.registerFileDecorationProvider({
         provideFileDecoration: (uri) => this.#decoration(uri),
@@ -149,7 +148,7 @@ export class ContainerFiles implements vscode.FileSystemProvider, vscode.Disposa
       await this.#write(uri, bytes, cause);
     } catch (error) {
       if (!cause) throw error;
-      this.#refused.keep(uri, new Error(messageOf(error)));
+      this.#refused.keep(uri, error);
     }
   }
 

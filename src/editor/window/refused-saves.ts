@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Timer } from '../../ops';
+import { messageOf, Timer } from '../../ops';
 
 /** Another `stat` may come just before that of the save, and must not take its refusal away. */
 const LINGER_MS = 500;
@@ -14,12 +14,12 @@ export class RefusedSaves implements vscode.Disposable {
   readonly #told = new Set<string>();
   readonly #lingering = new Timer(() => this.#told.forEach((key) => this.#forget(key)));
   readonly #listening = vscode.workspace.onWillSaveTextDocument(({ document }) =>
-    this.#forget(document.uri.toString()),
+    this.forget(document.uri),
   );
 
   /** Only for the save of a document. No `stat` follows any other write. */
-  keep(uri: vscode.Uri, refusal: Error): void {
-    this.#refusals.set(uri.toString(), refusal);
+  keep(uri: vscode.Uri, refusal: unknown): void {
+    this.#refusals.set(uri.toString(), new Error(messageOf(refusal)));
   }
 
   throwIfRefused(uri: vscode.Uri): void {
@@ -28,6 +28,11 @@ export class RefusedSaves implements vscode.Disposable {
     this.#told.add(uri.toString());
     this.#lingering.debounce(LINGER_MS);
     throw refusal;
+  }
+
+  /** For what reads the file right after a refusal, as a revert does. */
+  forget(uri: vscode.Uri): void {
+    this.#forget(uri.toString());
   }
 
   #forget(key: string): void {
