@@ -92,6 +92,25 @@ describe('completion in a template', () => {
     expect(offered).toEqual(expect.arrayContaining(wanted));
   });
 
+  test.each([
+    'apiVersion: apps/v1\nkind: {{ .Values.workload }}',
+    'apiVersion: {{ include "api" . }}\nkind: {{ .Values.workload | default "Pod" | quote }}',
+    'apiVersion: apps/v1\nkind: "{{ .Values.unset | default "DaemonSet" }}"',
+    'kind: DaemonSet\napiVersion: {{ include "api" . }}',
+    'apiVersion: "{{ include "api" . }}"\nkind: DaemonSet',
+    '{{ if $old }}\napiVersion: extensions/v1beta1\n{{ else }}\napiVersion: apps/v1\n{{ end }}\nkind: DaemonSet',
+  ])('fields are offered below %j', async (head) => {
+    const text = `kind: Secret\n---\n${head}\nspec:\n  ¦\n---\nkind: Service\n`;
+    const unsaved = new Map([
+      [join(folder, CONFIG), text.replace('¦', '')],
+      [join(folder, PROD), 'workload: DaemonSet'],
+    ]);
+    const values = await checker.read({ valueFiles: [join(folder, PROD)], unsaved });
+    const spot = { ...(await on(CONFIG, '¦data')), values, offset: text.indexOf('¦') };
+    const source = values.chart.files.get(CONFIG)!;
+    expect(labels(completeInTemplate({ ...spot, source }, around))).toContain('updateStrategy');
+  });
+
   test('a key that Go cannot spell as a field is not offered as one', async () => {
     const offered = labels(completeInTemplate(await at(CONFIG, LEVEL, '{{ .Values.¦ }}'), around));
     expect(offered).not.toContain('feature-flags');

@@ -85,11 +85,12 @@ function unsetValues(values: ChartValues, { reads, written }: Flow): ChartFindin
     .flatMap(importsOf)
     .flatMap(({ from, to }) => (absent.some((at) => isAbove(at, from)) ? [to] : []));
   // A chart that has this one as a subchart may set a global value.
-  const open = [['global'], ...written, ...absent, ...imported];
+  const open = [['global'], ...absent, ...imported];
   return reads.flatMap(({ steps, use }): ChartFinding[] => {
     if (use !== 'needed') return [];
     const path = pathOf({ steps });
-    if (open.some((at) => isAbove(at, path)) || values.settersOf(path).length > 0) return [];
+    if (open.some((at) => isAbove(at, path)) || written.hasAbove(path)) return [];
+    if (values.settersOf(path).length > 0) return [];
     const at = path.findIndex(
       (_, index) => values.settersOf(path.slice(0, index + 1)).length === 0,
     );

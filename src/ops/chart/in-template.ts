@@ -14,9 +14,9 @@ import { spell } from './schema';
 import { withoutActions } from './template/blank';
 import { flowOf, flowThrough, type Flow } from './template/flow';
 import { FUNCTIONS, OBJECTS } from './template/reference';
-import { templateOf, touches, type Word } from './template/syntax';
+import { templateOf, touches, wordOf, type Word } from './template/syntax';
 import { pathOf, type Term } from './template/terms';
-import { isAbove, type ChartValues, type Place, type ValuePath } from './values';
+import { isAbove, valuesAt, type ChartValues, type Place, type ValuePath } from './values';
 
 /** A place in one of a chart's files, and the release that the chart is for. */
 export interface ChartSpot {
@@ -50,13 +50,25 @@ function wordsAt({ values, source, offset }: ChartSpot) {
   };
 }
 
+function asManifest({ values, source, offset }: ChartSpot): string {
+  let flow: Flow | undefined;
+  return withoutActions(templateOf(source), offset, (action) => {
+    flow ??= flowThrough(values, source);
+    const read = flow.mentions
+      .filter(({ start }) => touches(action, start))
+      .flatMap(({ meaning }) => meaning.terms)
+      .flatMap((term) => (term.type === 'value' ? valuesAt(values.merged, pathOf(term)) : []));
+    const written = action.commands.flat().map((operand) => wordOf(operand)?.text);
+    return [...read, ...written].filter((each) => typeof each === 'string').filter(Boolean);
+  });
+}
+
 export function completeInTemplate(
   spot: ChartSpot,
   around: LanguageContext,
 ): Completion | undefined {
   const { source, offset } = spot;
-  if (!isInAction(spot))
-    return computeCompletion(withoutActions(templateOf(source), offset), offset, around);
+  if (!isInAction(spot)) return computeCompletion(asManifest(spot), offset, around);
   const { flow, action, mentions, name, token } = wordsAt(spot);
   const [mention] = mentions;
   const replacing = ({ start, end }: Word, suggestions: Suggestion[]) => ({
@@ -152,8 +164,7 @@ export function explainInTemplate(
   around: LanguageContext,
 ): Explanation | undefined {
   const { values, source, offset } = spot;
-  if (!isInAction(spot))
-    return explanationAt(withoutActions(templateOf(source), offset), offset, around);
+  if (!isInAction(spot)) return explanationAt(asManifest(spot), offset, around);
   const {
     flow,
     mentions: [mention],

@@ -3,10 +3,17 @@ import type { Span } from '../../manifest';
 import { bundled } from '../../schema';
 import { touches, type Action, type Template, type TemplateNode } from './syntax';
 
-/** Of the branches of an `if`, only one stays: that with the offset, or else the first. */
+const HEAD = /^(apiVersion|kind): *["']?$/;
+const OLD_VERSION = /^\s*(?:apiVersion: *["']?)?[\w./]*v\d+(?:alpha|beta)\d/;
+
+/**
+ * Of the branches of an `if`, only one stays: that with the offset, or else the first that is not
+ * for an old API version. `textsOf` gives what an action may print, the most likely first.
+ */
 export function withoutActions(
   { source: { text }, actions, body }: Template,
   offset: number,
+  textsOf: (action: Action) => readonly string[],
 ): string {
   const characters = text.split('');
   const fill = ({ start, end }: Span, word = '') => {
@@ -15,9 +22,30 @@ export function withoutActions(
   };
   for (const action of actions) fill(action);
   const blank = characters.join('');
-  for (const action of actions) fill(action, standInFor(action, blank));
-  for (const span of branchesAside(body, offset)) fill(span);
-  return characters.join('');
+  const versions: Action[] = [];
+  for (const action of actions) {
+    const word = standInFor(action, blank);
+    const field = word && HEAD.exec(lineBefore(blank, action))?.[1];
+    fill(action, (field === 'kind' && textsOf(action)[0]) || word);
+    if (field === 'apiVersion') versions.push(action);
+  }
+  for (const span of branchesAside(text, body, offset)) fill(span);
+  const withKinds = characters.join('');
+  for (const action of versions)
+    if (withKinds.charAt(action.start) !== ' ') fill(action, versionAt(withKinds, action));
+  // A word must reach the quote that closes it.
+  return characters.join('').replace(/^((?:apiVersion|kind): *["'][\w./-]+)( +)(["'])/gm, '$1$3$2');
+}
+
+function lineBefore(text: string, { start }: Span): string {
+  return text.slice(text.lastIndexOf('\n', start) + 1, start);
+}
+
+/** The API version of the kind that the same document has. */
+function versionAt(text: string, { start }: Span): string {
+  const document = text.slice(Math.max(0, text.lastIndexOf('\n---', start)));
+  const kind = /^kind: *["']?(\w+)/m.exec(document)?.[1];
+  return bundled().kinds.findLast((each) => each.kind === kind)?.apiVersion ?? '';
 }
 
 /** An action that prints a part of a key or a value must stay a word. */
@@ -27,15 +55,13 @@ function standInFor(
 ): string {
   if (keyword ?? (isElse || variables.length > 0 || tokens.some(({ text }) => text === 'nindent')))
     return '';
-  const before = blank.slice(blank.lastIndexOf('\n', start) + 1, start);
+  const before = lineBefore(blank, { start, end });
   const after = /.*/.exec(blank.slice(start))?.[0] ?? '';
   if ((before + after).trim() === '') return '';
-  if (before !== 'apiVersion: ') return 'x'.repeat(Math.min(end - start, after.length));
-  const kind = /^kind: *(\w+)/m.exec(blank.slice(start))?.[1];
-  return bundled().kinds.findLast((each) => each.kind === kind)?.apiVersion ?? '';
+  return 'x'.repeat(Math.min(end - start, after.length));
 }
 
-function branchesAside(nodes: readonly TemplateNode[], offset: number): Span[] {
+function branchesAside(text: string, nodes: readonly TemplateNode[], offset: number): Span[] {
   return nodes.flatMap((node) => {
     if (!('branches' in node)) return [];
     const branches = node.branches.map(({ head, end, body }) => ({
@@ -44,12 +70,14 @@ function branchesAside(nodes: readonly TemplateNode[], offset: number): Span[] {
       head,
       body,
     }));
+    const printing = branches.filter(({ head }) => head.keyword !== 'define');
     const kept =
       branches.find((each) => touches(each, offset)) ??
-      branches.find(({ head }) => head.keyword !== 'define');
+      printing.find(({ start, end }) => !OLD_VERSION.test(text.slice(start, end))) ??
+      printing[0];
     return [
       ...branches.filter((each) => each !== kept),
-      ...branchesAside(kept?.body ?? [], offset),
+      ...branchesAside(text, kept?.body ?? [], offset),
     ];
   });
 }

@@ -8,12 +8,13 @@ import {
   type ChartFile,
   type Scope,
 } from '../chart';
-import { ANY, isAbove, valuesAt, type ChartValues, type Place, type ValuePath } from '../values';
+import { PathTree } from '../path-tree';
+import { ANY, valuesAt, type ChartValues, type Place } from '../values';
 import { MERGES, RULES } from './functions';
+import { mayLeaveLoop, testedAssignmentsIn } from './guards';
 import {
   templateOf,
   wordOf,
-  type Action,
   type Branch,
   type Definition,
   type Operand,
@@ -60,7 +61,7 @@ export interface Flow {
   readonly definitions: ReadonlyMap<string, Definition>;
   readonly reads: readonly ValueRead[];
   /** The maps that templates add keys to. */
-  readonly written: readonly ValuePath[];
+  readonly written: PathTree;
   readonly inclusions: readonly Inclusion[];
   /** Only those in the file that was asked for. */
   readonly mentions: readonly Mention[];
@@ -112,7 +113,7 @@ export function flowThrough(values: ChartValues, focus: ChartFile | undefined): 
 class Follower implements Flow {
   readonly definitions = new Map<string, Definition>();
   readonly reads: ValueRead[] = [];
-  readonly written: ValuePath[] = [];
+  readonly written = new PathTree();
   readonly inclusions: Inclusion[] = [];
   readonly mentions: Mention[] = [];
   isComplete = true;
@@ -160,7 +161,7 @@ class Follower implements Flow {
         this.#block(node.branches, frame);
         if (mayLeaveLoop(node)) frame = { ...frame, isUnguarded: false };
       } else if (node.variables.length > 0) {
-        const isUnguarded = frame.isUnguarded && !isTestedLater(node, frame.source);
+        const isUnguarded = frame.isUnguarded && !testedAssignmentsIn(frame.source).has(node);
         this.#pipeline(node, { ...frame, isUnguarded });
       } else {
         this.#use(this.#pipeline(node, frame), { ...frame, at: node });
@@ -224,7 +225,7 @@ class Follower implements Flow {
     const [subject = UNKNOWN, second = UNKNOWN] = args;
     const here = { ...frame, at: { start: first.start, end: (rest.at(-1) ?? first).end } };
     if (name === 'set' || MERGES.includes(name))
-      this.written.push(...valuesIn(subject).map(pathOf));
+      for (const term of valuesIn(subject)) this.written.add(pathOf(term));
     const rule = RULES.get(name);
     if (rule) return rule(args);
     switch (name) {
@@ -347,7 +348,7 @@ class Follower implements Flow {
     if (other) return oneOf([{ terms }]);
     if (term?.type !== 'value' || terms.length > 1 || term.isOptional) return { terms };
     const path = pathOf(term);
-    const isCertain = !path.includes(ANY) && !this.written.some((at) => isAbove(at, path));
+    const isCertain = !path.includes(ANY) && !this.written.hasAbove(path);
     return {
       terms,
       known: isCertain ? { value: valuesAt(this.values.merged, path)[0] } : undefined,
@@ -405,22 +406,6 @@ function valuesOfContext({ terms }: Meaning): Meaning {
   const contexts = terms.filter((term) => term.type === 'context');
   const whole = contexts.filter(({ path }) => path.length === 0);
   return oneOf([{ terms: whole.map(({ scope }) => valuesOf(scope)) }]);
-}
-
-function mayLeaveLoop(node: TemplateNode): boolean {
-  if (!('branches' in node)) return /^(?:break|continue)$/.test(node.tokens[0]?.text ?? '');
-  const { branches } = node;
-  return branches.some(({ head, body }) => head.keyword !== 'range' && body.some(mayLeaveLoop));
-}
-
-/** Whether a condition or a function such as `default` looks at the variable that an action sets. */
-function isTestedLater({ variables, end }: Action, source: ChartFile): boolean {
-  return templateOf(source).actions.some(
-    ({ start, keyword, tokens }) =>
-      start >= end &&
-      tokens.some(({ text }) => text === variables[0]?.text) &&
-      (keyword !== undefined || tokens.some(({ text }) => RULES.has(text))),
-  );
 }
 
 export function lacksSubcharts({ scopes }: ChartValues): boolean {
