@@ -6,6 +6,8 @@ import {
 } from '../../src/editor/develop/launch-configuration';
 import { findAddresses, redirect, withReplacements } from '../../src/ops/develop/local/addresses';
 import { destinationFinder } from '../../src/ops/develop/local/destinations';
+import { forwardKey } from '../../src/ops/develop/local/forwards';
+import { localEnvironmentOf } from '../../src/ops/develop/local/rewrite';
 import { lookupOf, stored } from '../support/literal-lookup';
 import { service } from '../support/manifests';
 
@@ -48,6 +50,13 @@ describe('an address', () => {
     ['--backend=10.0.0.7:5432 -v', '--backend=L:1 -v'],
     ['user=db host=db port=5432', 'user=db host=L port=1'],
     ['Server=db,5432;Database=db', 'Server=L,1;Database=db'],
+    ['Server=tcp:db,5432;Database=db', 'Server=tcp:L,1;Database=db'],
+    ['jdbc:sqlserver://db:5432;password=p@api', 'jdbc:sqlserver://L:1;password=p@api'],
+    ['jdbc:oracle:thin:@db:5432:shop', 'jdbc:oracle:thin:@L:1:shop'],
+    ['{"url":"http://api","from":"me@db"}', '{"url":"http://L:1","from":"me@db"}'],
+    ['postgres://app:pw@db,postgres/x', 'postgres://app:pw@L:1,L:1/x'],
+    ['postgres://db:5432,postgres/x', 'postgres://L:1,L:1/x'],
+    ['http://api,db', 'http://L:1,db'],
     ['db.shop.svc', 'L'],
   ])('is found in %s', ([value, expected]) => {
     expect(rewritten({ A: value })).toEqual({ A: expected });
@@ -67,6 +76,43 @@ describe('an address', () => {
     expect(rewritten({ POSTGRES_USER: value })).toEqual({ POSTGRES_USER: value });
     expect(linksIn({ POSTGRES_USER: value }).filter((link) => link.destination)).toEqual([]);
   });
+
+  test.for([
+    'EMAIL_HOST_USER',
+    'EMAIL_HOST_PASSWORD',
+    'GHOST_ADMIN_API_KEY',
+    'RABBITMQ_VHOST',
+    'SPRING_RABBITMQ_VIRTUAL_HOST',
+    'PROXY_HOST_HEADER',
+  ])('is not looked for in %s', (name) => {
+    expect(linksIn({ [name]: 'api' })).toEqual([]);
+  });
+
+  test.for(['DB_HOST_ORDERS', 'KEYCLOAK_HOST', 'USER_HOSTNAME', 'AUTH_SERVER', 'dbHost'])(
+    'may be a bare name in %s',
+    (name) => expect(rewritten({ [name]: 'api' })).toEqual({ [name]: 'L' }),
+  );
+
+  test.for(['DB_READ_HOST', 'DB_HOST_READ', 'DB_SERVER'])(
+    'in %s is not led to another Service by a port that they share',
+    (name) => {
+      const variables = { DB_HOST: 'db', DB_PORT: '5432', [name]: 'postgres' };
+      const links = linksIn(variables);
+      const forwards = new Map(
+        links.map(({ destination }, at) => [
+          forwardKey(destination.to, 5432),
+          { localPort: [40000, 5432][at], state: { type: 'active' } },
+        ]),
+      );
+      const values = new Map(Object.entries(variables));
+      const plan = { values, links, own: new Set(), faults: [], ofPodAddress: [] };
+      const local = localEnvironmentOf(plan, forwards, undefined);
+      expect(local.variables).toMatchObject({ DB_PORT: '40000', [name]: 'postgres' });
+      expect(local.faults).toEqual([
+        `${name} is not rewritten. It seems to share DB_PORT with DB_HOST, which leads elsewhere.`,
+      ]);
+    },
+  );
 
   test('has its port in the variable beside it', () => {
     expect(rewritten({ PGHOST: 'db', PGPORT: '5432', PGUSER: 'db', PORT: '5432' })).toEqual({

@@ -22,18 +22,29 @@ export interface Address {
 const HOST = String.raw`[a-z\d][-a-z\d.]{0,252}|\[[\da-f:]{2,39}\]`;
 const pattern = (source: string) => new RegExp(source, 'dgi');
 
+/** An `@` after a quote or after `;key=` belongs to something that follows the URL. */
+const LOGIN = String.raw`(?:(?!;\w+=)[^\s/?#"])*@`;
 const URL_HOST = pattern(
-  String.raw`(?<![-+.a-z\d])(?<scheme>[a-z][-+.a-z\d]{0,30})://(?<user>[^\s/?#]*@)?(?<host>${HOST})(?::(?<port>\d{1,5}))?(?![-\w.:])`,
+  String.raw`(?<![-+.a-z\d])(?<scheme>[a-z][-+.a-z\d]{0,30})://(?<user>${LOGIN})?(?<host>${HOST})(?::(?<port>\d{1,5}))?(?![-\w.:])`,
+);
+/** The URL of a database or a queue may list several hosts. */
+const NEXT_HOST = new RegExp(
+  String.raw`,(?<host>${HOST})(?::(?<port>\d{1,5}))?(?![-\w.:])`,
+  'dgiy',
 );
 const HOST_AND_PORT = pattern(String.raw`(?<![-\w.])(?<host>${HOST}):(?<port>\d{1,5})(?![-\w.:@])`);
+const ORACLE_HOST = pattern(String.raw`(?<=:@)(?<host>${HOST}):(?<port>\d{1,5})(?=:)`);
 /** As in the connection strings of libpq and ADO.NET. */
 const HOST_KEYWORD = pattern(
-  String.raw`(?<![^\s;])(?:host|server|data source)=(?<host>${HOST})(?:,(?<port>\d{1,5}))?(?![^\s;])`,
+  String.raw`(?<![^\s;])(?:host|server|data source)=(?:tcp:)?(?<host>${HOST})(?:,(?<port>\d{1,5}))?(?![^\s;])`,
 );
 const PORT_KEYWORD = pattern(String.raw`(?<![^\s;])port=(?<port>\d{1,5})(?![^\s;])`);
 const ONLY_A_HOST = new RegExp(`^(?:${HOST})$`, 'i');
 /** `POSTGRES_USER=postgres` names no Service, so a bare name counts only in a variable such as these. */
 const NAMES_A_HOST = /HOST(NAME)?(?![a-z])|(ADDR(ESS)?|SERVER|ENDPOINT)$/i;
+/** Such as Django's `EMAIL_HOST_PASSWORD`, whose value must not be sent to the cluster as a name. */
+const NAMES_NO_HOST =
+  /HOST.*(USER(NAME)?|PASS(WORD|WD)?|PWD|KEY|TOKEN|SECRET|HEADER)$|(?<![a-z])(V|VIRTUAL[-_.]?)HOST$/i;
 
 const SCHEME_PORTS = new Map(
   Object.entries({
@@ -60,7 +71,7 @@ function loneHost(
   value: string,
   values: ReadonlyMap<string, string>,
 ): Address | undefined {
-  const isNamed = NAMES_A_HOST.test(variable);
+  const isNamed = NAMES_A_HOST.test(variable) && !NAMES_NO_HOST.test(variable);
   const isHost =
     isIP(value) !== 0 || (ONLY_A_HOST.test(value) && (isNamed || /\.svc(\.|$)/.test(value)));
   if (!isHost) return undefined;
@@ -80,11 +91,10 @@ function addressesWithin(variable: string, value: string): Address[] {
   const found: Address[] = [];
   // What stands before a URL's `@` is a login, whatever it looks like.
   const isTaken = new Uint8Array(value.length);
-  const take = (match: RegExpMatchArray, otherPortAt?: Span) => {
+  const take = (match: RegExpMatchArray, scheme?: string, otherPortAt?: Span) => {
     const [hostAt, portAt = otherPortAt] = [spanOf(match, 'host'), spanOf(match, 'port')];
     if (!hostAt || isTaken[hostAt.start]) return;
     isTaken.fill(1, spanOf(match, 'user')?.start ?? hostAt.start, hostAt.end);
-    const scheme = match.groups?.scheme?.toLowerCase();
     const port = portAt
       ? Number(value.slice(portAt.start, portAt.end))
       : SCHEME_PORTS.get(scheme?.split('+')[0] ?? '');
@@ -96,10 +106,19 @@ function addressesWithin(variable: string, value: string): Address[] {
       scheme,
     });
   };
-  for (const match of value.matchAll(URL_HOST)) take(match);
+  for (const match of value.matchAll(URL_HOST)) {
+    const scheme = match.groups?.scheme?.toLowerCase() ?? '';
+    take(match, scheme);
+    if (/^(http|ws)s?$/.test(scheme)) continue;
+    const rest = new RegExp(NEXT_HOST);
+    rest.lastIndex = match.index + match[0].length;
+    for (const next of value.matchAll(rest)) take(next, scheme);
+  }
+  for (const match of value.matchAll(ORACLE_HOST)) take(match);
   for (const match of value.matchAll(HOST_AND_PORT)) take(match);
   const [portKeyword] = value.matchAll(PORT_KEYWORD);
-  for (const match of value.matchAll(HOST_KEYWORD)) take(match, spanOf(portKeyword, 'port'));
+  for (const match of value.matchAll(HOST_KEYWORD))
+    take(match, undefined, spanOf(portKeyword, 'port'));
   return found;
 }
 

@@ -1,6 +1,6 @@
 // Makes a container's variables true for this machine, and says how. No sentence quotes a value.
 import { join } from 'node:path';
-import { namedAs } from '../../cluster';
+import { namedAs, namedKey } from '../../cluster';
 import { groupBy, type Service } from '../../model';
 import { variablesOfService } from '../env/service-variables';
 import { redirect, withReplacements, type Address, type Replacement } from './addresses';
@@ -34,10 +34,14 @@ export function localEnvironmentOf(
   folder: string | undefined,
 ): LocalEnvironment {
   const { values, links, own } = plan;
+  const withPortVariable = links.filter(
+    ({ address: { hostAt, portAt } }) => portAt && portAt.variable !== hostAt.variable,
+  );
   const all: Rewriting[] = [
     { faults: plan.faults },
     ...links.map(({ address, destination }) => ({
-      ...rewriteAddress(address, destination, forwards),
+      ...(sharedPortFault(address, destination, withPortVariable) ??
+        rewriteAddress(address, destination, forwards)),
       caveats: caveatsOf(address, destination, values),
     })),
     ...plan.ofPodAddress.map((name) => ({
@@ -65,6 +69,33 @@ export function localEnvironmentOf(
     faults: said('faults'),
     caveats: said('caveats'),
   };
+}
+
+/**
+ * Forwards differ only in their ports. So with `DB_HOST` and `DB_PORT` rewritten, a `DB_READ_HOST`
+ * that is used with the same port would lead to the Service of `DB_HOST`.
+ */
+function sharedPortFault(
+  { hostAt, portAt, scheme }: Address,
+  destination: Destination,
+  withPortVariable: LocalRunPlan['links'],
+): Rewriting | undefined {
+  if (destination.type !== 'forward' || scheme) return undefined;
+  const isUsed = (variable = '') =>
+    portAt
+      ? portAt.variable === variable
+      : hostAt.variable.startsWith(variable.replace(/(?<=.)port$/i, ''));
+  const first = withPortVariable.find(
+    ({ address, destination: { type } }) =>
+      type === 'forward' &&
+      isUsed(address.portAt?.variable) &&
+      destination.ports.includes(address.port ?? 0),
+  );
+  if (first?.destination.type !== 'forward') return undefined;
+  if (namedKey(first.destination.to) === namedKey(destination.to)) return undefined;
+  const shared = `${first.address.portAt?.variable ?? ''} with ${first.address.hostAt.variable}`;
+  const why = `It seems to share ${shared}, which leads elsewhere.`;
+  return { faults: [`${hostAt.variable} is not rewritten. ${why}`] };
 }
 
 function rewriteAddress(
