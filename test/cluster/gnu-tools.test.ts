@@ -9,7 +9,7 @@ import {
   startShell,
   writeRemoteFile,
 } from '../../src/ops';
-import { copyFrom, copyTo } from '../../src/ops/stream';
+import { copyFrom, copyTo, surveyRemoteFiles } from '../../src/ops/stream';
 import {
   container,
   eventually,
@@ -74,6 +74,13 @@ describe.runIf(onSandbox).concurrent('with dash, bash and GNU tools', () => {
     const toDirectory = tempFolder();
     await copyFrom(await enter(context), { from: '/a\\nb', toDirectory, signal });
     expect(readFileSync(join(toDirectory, 'a\\nb'), 'utf8')).toBe('found\n');
+  });
+
+  test('a sync recognises a file whose name sha256sum escapes', async (context) => {
+    const names = ['a\\r', 'Icon\r', 'plain'];
+    await sh('mkdir /s; cd /s; touch "$@"', ...names);
+    const found = await surveyRemoteFiles(await enter(context), '/s', names, signal);
+    expect([...found.keys()]).toEqual(names);
   });
 
   const SIZE = 64_000_000;

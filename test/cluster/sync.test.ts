@@ -1,6 +1,6 @@
-import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { FolderSync, LocalFolder, refOf } from '../../src/ops';
 import { deployment, eventually, pod, tempFolder, useNamespace } from '../support';
 import { clusterFor, relayedClusterFor, signal } from '../support/ops';
@@ -25,12 +25,12 @@ const podsOf = async (app) =>
 
 async function syncing(
   context,
-  { kind = 'pod', name = 'box', files, cluster = undefined, ...rest },
+  { kind = 'pod', name = 'box', files = {}, cluster = undefined, ...rest },
 ) {
   cluster ??= await clusterFor(context);
   const subject = await ns.kubectl.get(kind, name);
   const permit = await policy.permit(cluster, 'sync', refOf(cluster.alias, subject), signal);
-  const folder = new LocalFolder(tempFolder(files));
+  const folder = rest.folder ?? new LocalFolder(tempFolder(files));
   const sync = new FolderSync({
     permit,
     subject,
@@ -156,6 +156,47 @@ describe.concurrent('a sync', () => {
     await save('b', '5');
     expect(await treeIn('box', '/c')).toEqual(['b=5', 'lib=4']);
     expect(sync.state.type).toBe('current');
+  });
+
+  test('fills a folder that takes the place of a link to the same files', async (context) => {
+    const { change } = await syncing(context, { files: { 'shared/a': '1' }, toDirectory: '/f' });
+    await change(['lib'], (path) => symlinkSync('shared', path));
+    await change(
+      ['lib'],
+      (path) => (rmSync(path), mkdirSync(path), writeFileSync(join(path, 'a'), '1')),
+    );
+    expect(await treeIn('box', '/f')).toEqual(['lib', 'lib/a=1', 'shared', 'shared/a=1']);
+  });
+
+  test('sends a file again that was away or different just when it was sent', async (context) => {
+    const { sync, change } = await syncing(context, {
+      files: { away: '1', emptied: '1' },
+      toDirectory: '/g',
+    });
+    const { folder } = sync.request;
+    const refresh = folder.refresh.bind(folder);
+    const write = (...paths) => paths.forEach((path) => writeFileSync(path, '2'));
+    // As a checkout does, between the reading of the folder and the sending.
+    vi.spyOn(folder, 'refresh').mockImplementationOnce(async (...args) => {
+      await refresh(...args);
+      rmSync(join(folder.path, 'away'));
+      writeFileSync(join(folder.path, 'emptied'), '');
+    });
+    await change(['away', 'emptied'], write);
+    await change(['away', 'emptied'], write);
+    expect(await treeIn('box', '/g')).toEqual(['away=2', 'emptied=2']);
+  });
+
+  test('makes a file executable that has become so, or that is so only here', async (context) => {
+    await sh('box', 'mkdir /h; cd /h; printf 1 | tee early both there; chmod +x both there');
+    const folder = new LocalFolder(tempFolder({ early: '1', both: '1', there: '1', late: '1' }));
+    for (const name of ['early', 'both']) chmodSync(join(folder.path, name), 0o755);
+    const { sync, change, remove } = await syncing(context, { folder, toDirectory: '/h' });
+    await change(['late'], (path) => chmodSync(path, 0o755));
+    expect(await sh('box', 'find /h -type f ! -perm -100')).toBe('');
+    expect([...sync.sent].sort()).toEqual(['early', 'late']);
+    await remove('late');
+    expect(await treeIn('box', '/h')).toEqual(['both=1', 'early=1', 'there=1']);
   });
 
   test('fills every pod, and a restarted or a new one again', async (context) => {

@@ -3,6 +3,7 @@ import {
   ABSENT,
   editRemoteFolder,
   exec,
+  EXECUTABLE,
   surveyRemoteFiles,
   type ContainerAccess,
 } from '../../stream';
@@ -37,16 +38,19 @@ export class ContainerSync {
   async update(folder: LocalFolder, signal: AbortSignal): Promise<string[]> {
     const { files } = folder;
     const folders = new Set([...files.keys()].flatMap(foldersOf));
-    const absent = await this.#survey([...folders, ...files.keys()], folders, signal);
-    const changed = [...files].filter(([name, digest]) => this.#held.get(name) !== digest);
-    const names = changed.map(([name]) => name);
     const removals = await this.#removals(folder, (name, what) =>
       what === FOLDER ? folders.has(name) : files.has(name),
     );
+    const leaving = new Set(removals.map(([name]) => name));
+    const absent = await this.#survey([...folders, ...files.keys()], folders, leaving, signal);
+    // A file that can be run only in the container stays so.
+    const isHeld = (name: string, digest: string) =>
+      [digest, EXECUTABLE + digest].includes(this.#held.get(name) ?? '');
+    const names = [...files].flatMap(([name, digest]) => (isHeld(name, digest) ? [] : name));
     if (names.length + removals.length === 0) return [];
 
     // Until the answer has come, any of it may or may not have happened.
-    for (const name of [...names, ...removals.map(([name]) => name)]) this.#held.delete(name);
+    for (const name of [...names, ...leaving]) this.#held.delete(name);
     const sent = new Map(absent.filter((name) => folders.has(name)).map((name) => [name, FOLDER]));
     async function* writes() {
       for (const name of names) {
@@ -67,7 +71,7 @@ export class ContainerSync {
         throw error;
       },
     );
-    for (const [name] of removals) this.#put.delete(name);
+    for (const name of leaving) this.#put.delete(name);
     for (const [name, what] of sent) this.#held.set(name, what);
     noteWritten();
     return names;
@@ -93,6 +97,7 @@ export class ContainerSync {
   async #survey(
     names: string[],
     folders: ReadonlySet<string>,
+    leaving: ReadonlySet<string>,
     signal: AbortSignal,
   ): Promise<string[]> {
     const isKnown = (name: string) =>
@@ -106,6 +111,8 @@ export class ContainerSync {
       signal,
     );
     for (const name of unknown) {
+      // What was seen through a link goes with that link.
+      if ([name, ...foldersOf(name)].some((each) => leaving.has(each))) continue;
       const word = found.get(name) ?? (folders.has(name) ? FOLDER : ABSENT);
       if (word !== ABSENT) this.#held.set(name, word);
     }

@@ -163,10 +163,9 @@ export class FolderSync implements Disposable {
       .refresh(names, this.#stopped.signal)
       .then(() => undefined, toOpsError);
     this.#isReading = false;
-    if (wasStuck || folder.files !== before) {
-      this.#quickRestarts.clear();
-      for (const run of this.#runs.values()) this.#update(run);
-    } else for (const run of this.#runs.values()) if (run.problem) this.#update(run);
+    if (wasStuck || folder.files !== before) this.#quickRestarts.clear();
+    // Also if nothing seems new: a file may have been away or different just when it was sent.
+    for (const run of this.#runs.values()) this.#update(run);
     this.#changed.fire();
   }
 

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { lstat, readdir, readFile, readlink, stat } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { isWithinFolder, messageOf, OpsError, throwIfAborted, valueAt } from '../../model';
+import { digestOf } from '../../stream';
 import { IgnoreRules, isIgnoreFile } from './ignore-rules';
 
 const MOST_SYNCED = { files: 20_000, bytesOfAFile: 50_000_000 };
@@ -16,7 +16,6 @@ export interface FileContent {
   readonly stats: Stats;
   /** A link's is its target. */
   readonly bytes: Buffer;
-  /** As `sha256sum` prints it, or `link:` and that. */
   readonly digest: string;
 }
 
@@ -94,8 +93,7 @@ export class LocalFolder {
     const isLink = stats.isSymbolicLink();
     const bytes = await unlessGone(isLink ? readlink(path, 'buffer') : readFile(path));
     if (!bytes) return undefined;
-    const hash = createHash('sha256').update(bytes).digest('hex');
-    return { stats, bytes, digest: isLink ? `link:${hash}` : hash };
+    return { stats, bytes, digest: digestOf(stats, bytes) };
   }
 
   /** What has left `files` may only have become ignored. */

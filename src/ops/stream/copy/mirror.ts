@@ -1,4 +1,5 @@
 // Changes some files of a container's folder at once, and leaves the others alone.
+import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { OpsError } from '../../model';
 import type { ContainerAccess } from '../exec/process';
@@ -15,7 +16,7 @@ const SURVEY = `cd "$1" 2>/dev/null || { while IFS= read -r name; do printf 'abs
 set --
 while IFS= read -r name; do
   if [ -L "$name" ]; then :
-  elif [ -f "$name" ]; then set -- "$@" "$name"
+  elif [ -f "$name" ]; then set -- "$@" "$name"; [ ! -x "$name" ] || printf 'runs  %s\\n' "$name"
   elif [ ! -e "$name" ]; then printf 'absent  %s\\n' "$name"
   fi
   if [ $# -ge 200 ]; then sha256sum "$@"; set --; fi
@@ -28,7 +29,7 @@ const REMOVE = `while IFS= read -r line; do
   case $digest in
     folder) rmdir "$name" 2>/dev/null || true ;;
     link:*) [ ! -L "$name" ] || rm "$name" ;;
-    *) [ -L "$name" ] || [ ! -f "$name" ] || [ "$(sha256sum < "$name")" != "$digest  -" ] || rm -f "$name" ;;
+    *) [ -L "$name" ] || [ ! -f "$name" ] || [ "$(sha256sum < "$name")" != "\${digest#*:}  -" ] || rm -f "$name" ;;
   esac
 done < "$stage/removals"
 keep_mode() { if [ -f "$2" ] && [ -x "$2" ] && [ ! -L "$1" ]; then chmod +x "$1"; fi; }
@@ -36,9 +37,17 @@ keep_mode() { if [ -f "$2" ] && [ -x "$2" ] && [ ! -L "$1" ]; then chmod +x "$1"
 merge keep_mode "$stage/item" .`;
 
 export const ABSENT = 'absent';
+export const EXECUTABLE = 'executable:';
+
+/** As `sha256sum` prints it, after `link:` or `EXECUTABLE` if it is one of those. */
+export function digestOf(stats: Stats, bytes: Buffer): string {
+  const hash = createHash('sha256').update(bytes).digest('hex');
+  if (stats.isSymbolicLink()) return `link:${hash}`;
+  return modeOf(stats) & 0o100 ? EXECUTABLE + hash : hash;
+}
 
 /**
- * By name, the SHA-256 of those that are files in `folder`, and `ABSENT` for those that do not exist.
+ * By name, the digest of those that are files in `folder`, and `ABSENT` for those that do not exist.
  * Of any other, such as a folder or a file that cannot be read, it says nothing.
  */
 export async function surveyRemoteFiles(
@@ -55,9 +64,18 @@ export async function surveyRemoteFiles(
     signal,
   );
   if (timedOut) throw new OpsError('Timeout', `Reading ${folder} took over ${SURVEY_SECONDS} s.`);
-  return new Map(
-    [...stdout.matchAll(/^(\w+) {2}\.\/(.*)\n/gm)].map(([, word = '', name = '']) => [name, word]),
-  );
+  const found = new Map<string, string>();
+  const executables = new Set<string>();
+  for (const line of stdout.split('\n')) {
+    // GNU's sha256sum starts a line with a backslash if it has escaped the name.
+    const [, escapes, word, text = ''] = /^(\\?)(\w+) {2}\.\/(.*)/s.exec(line) ?? [];
+    const name = escapes
+      ? text.replace(/\\[\\r]/g, (sign) => (sign === '\\r' ? '\r' : '\\'))
+      : text;
+    if (word === 'runs') executables.add(name);
+    else if (word) found.set(name, executables.has(name) ? EXECUTABLE + word : word);
+  }
+  return found;
 }
 
 export interface RemoteEdit {
