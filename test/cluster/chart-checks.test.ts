@@ -5,7 +5,7 @@ import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Clusters, Lookups, planUpgrade, renderChart, validateChart } from '../../src/ops';
 import { adminKubeconfig, kubectl, tempFolder, useNamespace, writeFiles } from '../support';
-import { CHART_IDIOMS, chartPrinting } from '../support/chart-idioms';
+import { BUDGET_VERSION, budgetIn, CHART_IDIOMS, chartPrinting } from '../support/chart-idioms';
 import { connect } from '../support/connect';
 import { helms } from '../support/helm';
 import { SHOP_CHART, shopChartWith, type ChartFileName } from '../support/shop-chart';
@@ -58,6 +58,21 @@ describe.each(helms)('helm $version', ({ program, run }) => {
 
   test.each(Object.entries(CHART_IDIOMS))('nor does one with %s', async (_, files) => {
     expect(await marks(tempFolder(files))).toEqual([]);
+  });
+
+  test("an API version is chosen as in an install, and a packed library's choice is no error", async () => {
+    const folder = tempFolder(CHART_IDIOMS['an API version that only old clusters have']);
+    const wanted = 'apiVersion: policy/v1\n';
+    expect(await run(namespace, 'install', 'a', folder, '--dry-run=server')).toContain(wanted);
+    expect((await renderChart(helm, { ...inputs, folder }, signal)).text).toContain(wanted);
+    const library = {
+      ...SHOP_CHART,
+      'charts/lib/templates/_api.tpl': `{{ define "lib.api" }}${BUDGET_VERSION}{{ end }}`,
+      'templates/budget.yaml': budgetIn('{{ include "lib.api" . }}'),
+    };
+    expect(await marks(await packed(library))).toEqual([]);
+    const old = { ...SHOP_CHART, 'templates/budget.yaml': budgetIn('policy/v1beta1') };
+    expect(await marks(await packed(old))).toEqual([expect.stringContaining('was removed')]);
   });
 
   test('what fails only because lookup finds nothing is no error', async () => {

@@ -22,6 +22,12 @@ const withSubchart = (values: string, more: Record<string, string>) =>
     ...more,
   });
 
+export const BUDGET_VERSION =
+  'policy/{{ if .Capabilities.APIVersions.Has "policy/v1beta1" }}v1beta1{{ else }}v1{{ end }}';
+
+export const budgetIn = (version: string) =>
+  `apiVersion: ${version}\nkind: PodDisruptionBudget\nmetadata: { name: a }\nspec: { minAvailable: 1 }\n`;
+
 const BROKEN = '{{ include "gone" . }}{{ .Values.nope }}';
 
 export const CHART_IDIOMS = {
@@ -50,6 +56,17 @@ export const CHART_IDIOMS = {
   ),
   'a template in a string': chartPrinting('{{ tpl "{{ .Values.town }}" . }}', 'town: Leeds'),
   'the whole context as JSON': chartPrinting('{{ toJson . | sha256sum }}', 'town: Leeds'),
+  'values that a template replaces': chartPrinting('{{ .Values.tag }}', 'defaults: { tag: a }', {
+    'templates/zz.yaml': '{{ $_ := set $ "Values" (mergeOverwrite .Values.defaults .Values) }}',
+  }),
+  'a computed name and the context in a dict': chartPrinting(
+    '{{ include (print "by." "tag") (dict "root" $) }}',
+    'tag: a',
+    { 'templates/_by.tpl': '{{ define "by.tag" }}{{ .root.Values.tag }}{{ end }}' },
+  ),
+  'an API version that only old clusters have': chartPrinting('a', '', {
+    'templates/budget.yaml': budgetIn(BUDGET_VERSION),
+  }),
   'files that helm does not render': chartPrinting('a', '', {
     '.helmignore': '*.bak\ntemplates/old/\n',
     'templates/config.yaml.bak': BROKEN,

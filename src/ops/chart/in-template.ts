@@ -163,7 +163,7 @@ export function explainInTemplate(
   spot: ChartSpot,
   around: LanguageContext,
 ): Explanation | undefined {
-  const { values, source, offset } = spot;
+  const { values, offset } = spot;
   if (!isInAction(spot)) return explanationAt(asManifest(spot), offset, around);
   const {
     flow,

@@ -45,6 +45,7 @@ export class RenderedChecks {
       const found: ChartFinding[] = [];
       for (const { part, source, scanned } of parts)
         for (const finding of await findingsIn(source, scanned, around)) {
+          if (finding.code === 'removed-api' && isPackedChoice(finding, part, values)) continue;
           // An object that could not be read would be called missing.
           if (!error || finding.code !== 'missing-object') found.push(traced(finding, part));
         }
@@ -76,6 +77,18 @@ export class RenderedChecks {
     this.#scanned = new Map(read.map(({ part, scanned }) => [part.text, scanned]));
     return read;
   }
+}
+
+/** Asked from inside an archive, `helm template` claims a removed API version. An install would not. */
+function isPackedChoice(
+  { start, end }: ManifestFinding,
+  { text }: Printed,
+  { scopes }: ChartValues,
+): boolean {
+  const question = `APIVersions.Has "${/[\w.-]+\/\w+/.exec(text.slice(start, end))?.[0]}"`;
+  return scopes
+    .flatMap(({ chart }) => templatesOf(chart))
+    .some((source) => source.isPacked && source.text.includes(question));
 }
 
 function traced(finding: ManifestFinding, { text, template, placeOf }: Printed): ChartFinding {

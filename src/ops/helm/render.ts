@@ -1,9 +1,9 @@
 // `helm template`, on a chart as the editor has it.
-import { copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Cluster } from '../cluster';
 import { serverVersion } from '../connection';
-import { fileKey, hasCode, isSameFile, isWithinFolder, nameKey, type OpsError } from '../model';
+import { fileKey, hasCode, isSameFile, nameKey, type OpsError } from '../model';
 import { bundled } from '../schema';
 import { filesInChart, valuesFlag } from './charts';
 import { runHelm, type Helm } from './program';
@@ -31,6 +31,9 @@ export interface RenderedChart {
 const LONGEST_FLAG = process.platform === 'win32' ? 6000 : 100_000;
 /** Helm 3 follows its error with a stack, and both end some with advice on their flags. */
 const AFTER_THE_ERROR = /\s*\n(?:\S+\.go:\d+: .*\[debug\]|Use --debug)[^]*/;
+const TEMPLATE = /(?:^|\/)templates\//;
+/** With the group and the version in their own parts. */
+const ASKS_FOR_VERSION = /(APIVersions\.Has\s+")([\w.-]+)\/(v\d\w*)(?=")/g;
 
 const versions = new WeakMap<Cluster, string>();
 
@@ -49,13 +52,12 @@ export async function renderChart(
       if (text !== undefined) await writeFile(draft, text);
       return valuesFlag(text === undefined ? file : draft);
     });
-    const isEdited = [...unsaved.keys()].some((file) => isWithinFolder(file, folder));
-    const [chart, capabilities, ...valueFlags] = await Promise.all([
-      isEdited ? copyOf(rendering, join(scratch, basename(folder))) : folder,
-      capabilityFlags(cluster, signal),
+    const [capabilities, ...valueFlags] = await Promise.all([
+      capabilitiesOf(cluster, signal),
       ...values,
     ]);
-    const flags = [`--namespace=${namespace}`, ...capabilities, ...valueFlags];
+    const chart = await draftOf(rendering, capabilities.served, join(scratch, basename(folder)));
+    const flags = [`--namespace=${namespace}`, ...capabilities.flags, ...valueFlags];
     return ['template', '--debug', ...flags, '--', release, chart];
   };
   let printed = '';
@@ -86,23 +88,51 @@ export function unsavedTextIn(unsaved: Rendering['unsaved']): (file: string) => 
   return (file) => texts.get(fileKey(file));
 }
 
-async function copyOf({ folder, unsaved }: Rendering, copy: string): Promise<string> {
+/** The chart's folder, or `copy` if any file must differ from what is on disk. */
+async function draftOf(
+  { folder, unsaved }: Rendering,
+  served: ReadonlySet<string>,
+  copy: string,
+): Promise<string> {
   const textOf = unsavedTextIn(unsaved);
   const names = (await filesInChart(folder)).map(({ name }) => name);
+  const drafts = await Promise.all(
+    names.map(async (name) => {
+      const edited = textOf(join(folder, name));
+      if (!TEMPLATE.test(name)) return edited;
+      // Helm says so if a file cannot be read.
+      const text = edited ?? (await readFile(join(folder, name), 'utf8').catch(() => ''));
+      const draft = askingOnlyFor(served, text);
+      return draft === text ? edited : draft;
+    }),
+  );
+  if (drafts.every((text) => text === undefined)) return folder;
   for (const each of new Set(names.map(dirname)))
     await mkdir(join(copy, each), { recursive: true });
   await Promise.all(
-    names.map((name) => {
+    names.map((name, index) => {
       const [from, to] = [join(folder, name), join(copy, name)];
-      const text = textOf(from);
+      const text = drafts[index];
       return text === undefined ? copyFile(from, to) : writeFile(to, text);
     }),
   );
   return copy;
 }
 
+/**
+ * Unlike an install, `helm template` claims every API version that helm knows, removed ones too, and
+ * no flag takes one away. So a question for one that is not served is misspelt, at the same length.
+ */
+function askingOnlyFor(served: ReadonlySet<string>, template: string): string {
+  return template.replace(
+    ASKS_FOR_VERSION,
+    (whole, head: string, group: string, version: string) =>
+      served.has(`${group}/${version}`) ? whole : `${head}${group}|${version}`,
+  );
+}
+
 /** Without a cluster that answers, it is the release whose schemas the checks then use. */
-async function capabilityFlags(cluster: Cluster | undefined, signal: AbortSignal) {
+async function capabilitiesOf(cluster: Cluster | undefined, signal: AbortSignal) {
   if (cluster && !versions.has(cluster)) {
     const { connection, discovery } = cluster;
     await Promise.all([
@@ -115,10 +145,12 @@ async function capabilityFlags(cluster: Cluster | undefined, signal: AbortSignal
   }
   const version = cluster && versions.get(cluster);
   const types = version ? cluster.discovery.versions : bundled().kinds;
-  const apis = [...new Set(types.map(({ apiVersion }) => apiVersion))].join();
+  const served = new Set(types.map(({ apiVersion }) => apiVersion));
+  const apis = [...served].join();
   const kinds = types.map(({ apiVersion, kind }) => `${apiVersion}/${kind}`).join();
-  return [
+  const flags = [
     `--kube-version=${version ?? `${bundled().release}.0`}`,
     `--api-versions=${apis.length + kinds.length > LONGEST_FLAG ? apis : `${apis},${kinds}`}`,
   ];
+  return { served, flags };
 }

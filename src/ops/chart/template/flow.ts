@@ -247,10 +247,7 @@ class Follower implements Flow {
         ]);
       case 'set':
         this.#use(oneOf(args.slice(1)), here);
-        for (const term of subject.terms)
-          if (term.type === 'dict')
-            for (const [key, old] of term.entries)
-              if (!second.known || second.known.value === key) term.entries.set(key, oneOf([old]));
+        this.#overwrite(subject, second);
         return subject;
       case 'tpl':
         // A template that is written as a string is not followed.
@@ -263,6 +260,16 @@ class Follower implements Flow {
         for (const each of args) this.#use(each, here);
         return UNKNOWN;
     }
+  }
+
+  /** What `set` may have replaced is no longer certain. */
+  #overwrite(subject: Meaning, { known }: Meaning): void {
+    for (const term of subject.terms)
+      if (term.type === 'dict')
+        for (const [key, old] of term.entries)
+          if (!known || known.value === key) term.entries.set(key, oneOf([old]));
+    if (known?.value !== 'Values') return;
+    for (const term of valuesIn(valuesOfContext(subject))) this.written.add(pathOf(term));
   }
 
   #index(
@@ -343,7 +350,8 @@ class Follower implements Flow {
       return only.entries.get(step.key) ?? UNKNOWN;
     const terms = owner.terms.flatMap((term) => this.#fieldOfTerm(term, step));
     // Whatever has `.Values` is a copy of the context.
-    if (terms.length === 0 && step.key === 'Values') return oneOf([{ terms: [valuesOf(scope)] }]);
+    if (step.key === 'Values' && terms.every(({ type }) => type === 'context'))
+      return oneOf([{ terms: [valuesOf(scope)] }]);
     const [term] = terms;
     if (other) return oneOf([{ terms }]);
     if (term?.type !== 'value' || terms.length > 1 || term.isOptional) return { terms };
