@@ -73,7 +73,7 @@ export async function* listPages<T extends Item>(
     const query = { ...request.query, limit, continue: token };
     try {
       const { body, text } = await requestJson(transport, { ...request, query, signal });
-      return { first: !token, body: (body ?? {}) as Listed, length: text.length };
+      return { first: !token, body: body ?? {}, length: text.length };
     } catch (error) {
       if (!token || !hasHttpStatus(error, 410) || ++restarts > MOST_RESTARTS) throw error;
       return read(limit);

@@ -49,7 +49,7 @@ export function syncedSection(
     if (length === 0 && !(running && refKey(trace.ref) === refKey(ref))) return [];
     const who = isKind(object, POD)
       ? 'This pod differs from its'
-      : `${count(length, 'pod differs from its', 'pods differ from their')}`;
+      : count(length, 'pod differs from its', 'pods differ from their');
     const text = [
       length > 0 ? `${who} image. ` : '',
       'The files of folder ',
