@@ -169,6 +169,20 @@ describe.runIf(onSandbox).concurrent('Node', { timeout: SLOW }, () => {
     expect(await inspectedScript(await open(context, await copyOf(target)))).toMatch(/server.js/);
   });
 
+  test('a worker of the second of two namesakes is found again in a copy', async (context) => {
+    const app = tempFolder({
+      'api/index.js': `require('fs').writeFileSync('/first', ''); setInterval(() => {}, 1000);`,
+      'jobs/index.js': `const c = require('cluster'); if (c.isPrimary) c.fork(); else { ${server} }`,
+    });
+    const script =
+      'cd api; node index.js & until [ -e /first ]; do sleep 0.1; done; cd ../jobs; node index.js; :';
+    const entry = await start(context, 'twins', script, { app });
+    const [, , worker] = await findDebugTargets(entry, undefined, signal);
+    const copy = await copyOf(worker);
+    expect(await inspectedScript(await open(context, copy))).toBe('file:///app/jobs/index.js');
+    expect(copy.process.env).toHaveProperty('NODE_UNIQUE_ID');
+  });
+
   test('a container with none of the runtimes says what it runs', async (context) => {
     const entry = await start(context, 'plain', 'echo up; exec httpd -f', { app: app() });
     expect((await failureOf(targetIn(entry))).message).toMatch(

@@ -23,6 +23,8 @@ describe('the program of a container', () => {
     ['yarn', [0, 'node /opt/yarn/bin/yarn.js start'], [1, 'node server.js']],
     ['nodemon', [0, 'node /app/node_modules/.bin/nodemon x'], [1, 'node server.js']],
     ['--watch', [0, 'node --watch server.js'], [1, 'node server.js']],
+    ['a later --watch', [0, 'node --env-file=.env --watch server.js'], [1, 'node server.js']],
+    ['--run', [0, 'node --run start'], [1, 'sh -c x'], [2, 'node server.js']],
     ['supervisord', [0, 'python3 /usr/bin/supervisord'], [1, 'node server.js']],
     ['a wrapper in Go', [0, 'vault-env', GO], [1, 'node -r ./tracing.js /app/server.js']],
     ['a helper in Go', [0, 'node server.js'], [1, 'esbuild --service', GO]],
@@ -40,6 +42,8 @@ describe('the program of a container', () => {
 
   test('is never named by an argument', () => {
     expect(found([0, 'node -e code hunter2'])).toEqual(['node:9229']);
+    expect(found([0, 'node -pe hunter2'])).toEqual(['node:9229']);
+    expect(found([0, 'python -uc hunter2'])).toEqual(['python:closed']);
     expect(found([0, ['worker --password hunter2'], NODE])).toEqual(['worker:9229']);
   });
 

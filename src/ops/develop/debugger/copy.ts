@@ -99,6 +99,20 @@ export function planCopyForDebugger(
   return planDebugCopy(access.permit.cluster, pod, options, signal);
 }
 
+/** A container may run `api/index.js` beside `jobs/index.js`, or a script beside its own workers. */
+function isSameProgram(one: DebugTarget, other: DebugTarget): boolean {
+  const isWorker = ({ runtime, entry = '', process, survey }: DebugTarget) =>
+    runtime === 'node' &&
+    survey.processes.some(({ pid, argv }) => pid === process.parent && argv.includes(entry, 1));
+  const [here, there] = [one.process.folder, other.process.folder];
+  return (
+    one.label === other.label &&
+    one.entry === other.entry &&
+    (!here || !there || here === there) &&
+    isWorker(one) === isWorker(other)
+  );
+}
+
 /** Starts the program in a copy that runs, if it does not start by itself, and waits for its debug server. */
 export function awaitTargetInCopy(
   copy: ContainerAccess,
@@ -111,7 +125,8 @@ export function awaitTargetInCopy(
   const late = () =>
     containerAccessError(copy, 'Timeout', `did not start ${label} within ${seconds} s.`);
   const needsSignal = runtime === 'node' && !env;
-  const isReady = (each: DebugTarget) => each.label === label && (needsSignal || isListening(each));
+  const isReady = (each: DebugTarget) =>
+    isSameProgram(each, original) && (needsSignal || isListening(each));
   return withDeadline(seconds, late, signal, async (signal) => {
     const shell = launch && (await startProcess(copy, { stdin: 'interactive' }, signal));
     shell?.stdout.resume();

@@ -114,7 +114,7 @@ function describe(
 function entryOf(argv: readonly string[], valued: RegExp): string | undefined {
   for (let at = 1; at < argv.length; at++) {
     const word = argv[at] ?? '';
-    if (/^(-[ce]|--eval|--print)$/.test(word)) return undefined;
+    if (/^(-[BEIOSsu]*c|-p?e|--eval|--print)$/.test(word)) return undefined;
     if (valued.test(word)) at++;
     else if (word === '-p') return undefined;
     else if (!/^[-@]/.test(word) && word !== 'debugpy') return word;
@@ -122,8 +122,10 @@ function entryOf(argv: readonly string[], valued: RegExp): string | undefined {
   return undefined;
 }
 
-function isLauncher({ label, process: { argv } }: Debuggee): boolean {
-  return LAUNCHER.test(label) || label === 'dlv' || /^--watch\b/.test(argv[1] ?? '');
+function isLauncher({ label, entry, process: { argv } }: Debuggee): boolean {
+  const options = argv.slice(1, entry === undefined ? undefined : argv.indexOf(entry));
+  const startsAnother = options.some((word) => /^--(watch|run)\b/.test(word));
+  return LAUNCHER.test(label) || label === 'dlv' || startsAnother;
 }
 
 function isDebugpyAdapter({ argv }: ContainerProcess): boolean {
