@@ -55,6 +55,9 @@ describe('a value', () => {
 
   test.for([
     ['would be an option', local('x', NOTE), noted('--all'), 'taken for an option'],
+    ['ssh would give to a shell', local('ssh', 'host', 'echo', NOTE), noted('a; id'), 'a shell'],
+    ['a wrapped ssh would', local('env', 'ssh', 'host', 'echo', NOTE), noted('$(id)'), 'a shell'],
+    ['tmux would', local('tmux', 'new-window', `echo ${NOTE}`), noted('a b'), 'a shell'],
     ['is absent', local('x', '${labels.app}'), noted(''), 'Pod shop/web has none'],
     [
       'a terminal would expand',
@@ -72,6 +75,10 @@ describe('a value', () => {
     expect(() => fillAction(action, on)).toThrow(message);
   });
 
+  test('that is a plain word may go through ssh', () => {
+    expect(fillAction(local('ssh', 'admin@${name}'), noted('')).argv).toEqual(['ssh', 'admin@web']);
+  });
+
   test("is never kubectl's copy of a Secret", () => {
     const key = 'kubectl.kubernetes.io/last-applied-configuration';
     const secret = subject(SECRET, { annotations: { [key]: '{"data":{"a":"c2VjcmV0"}}' } });
@@ -87,6 +94,19 @@ test.for([
   [local('/bin/sh', '-c', 'echo ${name}'), 'in a script'],
   [local('env', 'A=b', 'bash', '-lc', '--', 'echo ${name}'), 'in a script'],
   [local('C:\\Windows\\cmd.exe', '/c', 'echo', '${name}'), 'in a script'],
+  [local('bash', '-Eeuc', 'echo ${name}'), 'in a script'],
+  [local('bash', '-ceo', 'pipefail', 'echo ${name}'), 'in a script'],
+  [local('bash', '-c', '+x', 'echo ${name}'), 'in a script'],
+  [local('fish', '--command=echo ${name}'), 'in a script'],
+  [local('su', 'postgres', '-c', 'psql ${name}'), 'in a script'],
+  [local('python3.12', '-u', '-c', 'print("${name}")'), 'in a script'],
+  [local('env', 'node', '--eval', 'f("${name}")'), 'in a script'],
+  [local('perl', '-le', 'print "${name}"'), 'in a script'],
+  [local('php', '-r', 'echo "${name}";'), 'in a script'],
+  [local('python3', '-c', 'import sys; print(sys.argv)', '${name}'), undefined],
+  [local('python3', 'tool.py', '-c', '${container}'), undefined],
+  [local('kubectl', 'patch', 'node', '${name}', '-p', '${annotations.patch}'), undefined],
+  [local('ssh', 'admin@${name}', 'uptime'), undefined],
   [local('sh', '-c', 'echo "$1"', 'sh', '${name}'), undefined],
   [local('stern', '-c', '${container}'), undefined],
 ])('the fault of %j is %s', ([action, fault]) => {

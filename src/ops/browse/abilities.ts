@@ -88,9 +88,7 @@ export function allowedOn(rules: AccessRules, resource: Resource): string[] {
   return needs.flatMap(([word, all]) => {
     const [first, ...others] = all.map(objectsFor).filter((objects) => objects !== 'all');
     if (!first) return word;
-    // A request to create names no object, so a rule with names never allows one.
-    const names =
-      word === 'create' ? [] : first.filter((name) => others.every((each) => each.includes(name)));
+    const names = first.filter((name) => others.every((each) => each.includes(name)));
     return names.length > 0 ? `${word} (only ${listSome(names)})` : [];
   });
 }

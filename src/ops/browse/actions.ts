@@ -1,5 +1,4 @@
 // The user's own actions: which objects they are for, and their URL or arguments for one of them.
-import { posix } from 'node:path';
 import { matchResource, type Resource } from '../cluster';
 import type { Connection } from '../connection';
 import {
@@ -19,6 +18,7 @@ import {
   WORKLOAD_KINDS,
   type KubeObject,
 } from '../model';
+import { mayReachShell, scriptsIn } from './scripts';
 
 export type ActionBody =
   | { readonly type: 'url'; readonly url: string }
@@ -58,9 +58,8 @@ const OF_METADATA = /^(labels|annotations)\.(.+)$/;
 /** `$${` stands for `${`. */
 const VARIABLE = /\$\$\{|\$\{([^}]*)\}/g;
 
-const POSIX_SHELL = /^(a|ba|da|k|z|fi|c|tc)?sh$/;
-/** These read all of their arguments as one line of script. */
-const JOINS_ARGUMENTS = /^(cmd|powershell|pwsh|wsl|ssh|eval|watch)$/;
+/** No shell splits or expands such a value. */
+const PLAIN_WORD = /^[\w.:/@=,+-]*$/;
 /** The editor expands `${…}` in a terminal's arguments, and Windows runs a .cmd file through cmd.exe. */
 const UNSAFE_FOR_TERMINAL = /[$%^&|<>"\p{Cc}]/u;
 
@@ -84,19 +83,6 @@ export function faultOfAction({ body, labelSelector }: Action): string | undefin
   if (scriptsIn(body.argv).some((script) => variablesIn(script).length > 0))
     return 'has a variable in a script, where a value could run as code. Pass it as an argument: ["sh", "-c", "echo \\"$1\\"", "sh", "${name}"]';
   return undefined;
-}
-
-/** The arguments that a shell would read as code. A wrapper such as `env` may come before the shell. */
-function scriptsIn(argv: readonly string[]): readonly string[] {
-  const programs = argv.map((word) =>
-    posix.basename(word.replaceAll('\\', '/').toLowerCase(), '.exe'),
-  );
-  if (JOINS_ARGUMENTS.test(programs[0] ?? '')) return argv;
-  const shell = programs.findIndex((program) => POSIX_SHELL.test(program));
-  const flag = argv.findIndex((word, index) => index > shell && /^-[a-z]*c[a-z]*$/.test(word));
-  if (shell < 0 || flag < 0) return [];
-  const script = argv.findIndex((word, index) => index > flag && !word.startsWith('-'));
-  return argv.slice(flag, script < 0 ? undefined : script + 1);
 }
 
 /** `served` are the cluster's kinds, among which a name in `kinds` means what it does to kubectl. */
@@ -149,6 +135,8 @@ export function fillAction(action: Action, subject: ActionSubject): ActionBody {
     const argument = fill(template, (value, variable) => {
       if (body.type === 'local' && terminal && UNSAFE_FOR_TERMINAL.test(value))
         throw refuse(variable, 'its value has a character that a terminal would not pass as it is');
+      if (mayReachShell(body.argv) && !PLAIN_WORD.test(value))
+        throw refuse(variable, 'a shell would read its value, which is not a plain word');
       return value;
     });
     if (argument.startsWith('-') && !template.startsWith('-'))
