@@ -34,6 +34,9 @@ const QUESTIONS = [
   { verb: 'get', resource: core('configmaps') },
   { verb: 'get', resource: core('configmaps'), name: 'mine' },
   { verb: 'get', resource: core('configmaps'), name: 'other' },
+  // A server-side apply creates an object under its name.
+  { verb: 'create', resource: core('configmaps'), name: 'mine' },
+  { verb: 'create', resource: core('configmaps') },
   { verb: 'patch', resource: { group: 'apps', plural: 'deployments' }, subresource: 'scale' },
 ];
 
@@ -53,7 +56,7 @@ test('the holders of a right are those whom the server allows, through the bindi
       allowedBy.push(holder.binding.name);
     }
   }
-  expect(allowedBy).toEqual(['reads', 'owns', 'owns', wide, 'reads']);
+  expect(allowedBy).toEqual(['reads', 'owns', 'owns', 'owns', 'owns', wide, 'reads']);
   const judged = await ns.kubectl(
     ...words(`auth can-i get configmaps/mine --as=${account('app')}`),
   );

@@ -132,14 +132,12 @@ export interface Holder extends Pick<Grant, 'binding' | 'role'> {
 
 /** Who is given a right, once for each binding that gives it. */
 export function holdersOf({ grants }: Grants, question: AccessQuestion): Holder[] {
-  const { name, verb, subresource } = question;
-  // A request to create an object names none, so a rule with names never allows one.
-  const isNameless = verb === 'create' && !subresource;
+  const { name } = question;
   return grants.flatMap(({ binding, role, subjects, rules }) => {
     const objects = allowedObjects({ rules: rules ?? [] }, question);
     const holders = subjects.map((subject) => ({ subject, binding, role }));
     if (objects === 'all') return holders;
-    if (objects.length === 0 || isNameless) return [];
+    if (objects.length === 0) return [];
     if (name !== undefined) return objects.includes(name) ? holders : [];
     return holders.map((holder) => ({ ...holder, onlyNames: objects }));
   });
