@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { subjectOfUri } from '../editor/window/subject';
-import type { Ability } from '../ops';
+import { sameKind, type Ability } from '../ops';
 import type { Denials } from './denials';
 import { TreeEntry } from './node';
 import { PAGE_IN_FRONT } from './view-ids';
@@ -35,8 +35,7 @@ export class RowFocus implements vscode.Disposable {
       }),
       window.onDidChangeActiveTextEditor((editor) => {
         // A click on a row opens its document, and leaves the focus on the row.
-        const opened = subjectOfUri(editor?.document.uri)?.name;
-        if (editor && (!opened || opened !== this.#chosen?.node.subject?.name)) leave();
+        if (editor && !isDocumentOf(this.#chosen, editor.document.uri)) leave();
       }),
     ];
   }
@@ -84,6 +83,19 @@ export class RowFocus implements vscode.Disposable {
   dispose(): void {
     for (const listener of this.#listening) listener.dispose();
   }
+}
+
+/** The same name is common on another cluster, in another namespace and for another kind. */
+function isDocumentOf(row: TreeEntry | undefined, uri: vscode.Uri): boolean {
+  const [own, opened] = [row?.node.subject, subjectOfUri(uri)];
+  if (!own?.type || !opened?.type) return false;
+  return (
+    sameKind(own.type, opened.type) &&
+    own.cluster === opened.cluster &&
+    own.name === opened.name &&
+    // The row of a namespace is inside that namespace, and its document is in none.
+    own.namespace === (opened.namespace ?? own.namespace)
+  );
 }
 
 /** A button on a row gets the whole selection too, and must act on its own row. */

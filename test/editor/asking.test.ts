@@ -88,6 +88,29 @@ test('a live document has no copy of itself, and says where a command is meant',
   await expect.poll(editor.objectPage.text).toContain(`ConfigMap ${ns.name}/applied on dev`);
 });
 
+test('the palette still asks after the page with the selected row has closed', async () => {
+  await editor.command('kubeops.showTable', { cluster: 'dev', kind: 'deploy', namespace: ns.name });
+  await editor.webview().locator('.row.focused').waitFor();
+  await documents.closeAll();
+  await editor.palette('Kube Ops: Scale…');
+  await quickInput.item('staging').waitFor();
+});
+
+test('a document in front wins over a selected row of the same name on another cluster', async () => {
+  await editor.command('kubeops.open', { cluster: 'staging', kind: 'deploy', name: 'web' });
+  await editor.command('workbench.action.keepEditor');
+  await tree.select(['dev']);
+  await tree.click(['dev', ns.name, 'Deployments', 'web']);
+  await expect.poll(() => documents.tabs()).toHaveLength(2);
+  await editor.palette('Kube Ops: Scale…');
+  await quickInput.waitFor(`Scale Deployment ${ns.name}/web on dev`);
+  await quickInput.cancel();
+
+  await editor.page.getByRole('tab', { name: /^staging/ }).click();
+  await editor.palette('Kube Ops: Scale…');
+  await expect.poll(() => quickInput.text()).toContain('on staging, open in the editor');
+});
+
 test('a workload has a terminal, and Run Command offers what was run before', async () => {
   await ns.kubectl.ready('deployment/web');
   const [{ metadata }] = await ns.kubectl.list('pods');

@@ -16,6 +16,7 @@ export class PageRows implements RowSource, vscode.Disposable {
   readonly denials: Denials;
   readonly #listening: vscode.Disposable;
   #selected: readonly string[] = [];
+  #isOpen = true;
 
   constructor(
     private readonly services: Services,
@@ -28,7 +29,8 @@ export class PageRows implements RowSource, vscode.Disposable {
     enter();
   }
 
-  isVisible = () => this.page.tab.active;
+  /** A closed tab throws when it is asked. */
+  isVisible = () => this.#isOpen && this.page.tab.active;
 
   rows = () => this.#selected.flatMap((key) => this.#entryOf(key) ?? []);
 
@@ -58,6 +60,7 @@ export class PageRows implements RowSource, vscode.Disposable {
   }
 
   dispose(): void {
+    this.#isOpen = false;
     this.#listening.dispose();
     this.denials.dispose();
   }
