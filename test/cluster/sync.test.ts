@@ -199,6 +199,16 @@ describe.concurrent('a sync', () => {
     expect(await treeIn('box', '/h')).toEqual(['both=1', 'early=1', 'there=1']);
   });
 
+  test('is not called in sync while every file is excluded', async (context) => {
+    const root = tempFolder({ '.gitignore': 'dist/*', 'dist/main.js': '1' });
+    const folder = new LocalFolder(join(root, 'dist'), root);
+    const { sync, save } = await syncing(context, { folder, toDirectory: '/i' });
+    expect(sync.state).toMatchObject({ type: 'waiting', headline: 'no files to sync' });
+    await save('../.gitignore', 'dist');
+    expect(await treeIn('box', '/i')).toEqual(['main.js=1']);
+    expect(sync.state.type).toBe('current');
+  });
+
   test('fills every pod, and a restarted or a new one again', async (context) => {
     const { sync, save } = await syncing(context, {
       kind: 'deployment',

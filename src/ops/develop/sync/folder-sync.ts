@@ -99,6 +99,7 @@ export class FolderSync implements Disposable {
       feed: this.#pods.feed,
       runs: [...this.#runs.values()],
       isReading: this.#isReading || this.#unread.size > 0,
+      isEmpty: this.request.folder.files.size === 0,
       folderProblem: this.#folderProblem,
     });
   }

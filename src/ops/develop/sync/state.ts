@@ -22,10 +22,12 @@ interface SyncFacts {
   /** The pods in which the container runs. */
   readonly runs: readonly PodProgress[];
   readonly isReading: boolean;
+  readonly isEmpty: boolean;
   readonly folderProblem?: OpsError;
 }
 
-export function syncStateOf({ feed, runs, isReading, folderProblem }: SyncFacts): SyncState {
+export function syncStateOf(facts: SyncFacts): SyncState {
+  const { feed, runs, isReading, isEmpty, folderProblem } = facts;
   const state = (type: SyncState['type'], headline: string, ...reasons: string[]) => ({
     type,
     headline,
@@ -45,6 +47,12 @@ export function syncStateOf({ feed, runs, isReading, folderProblem }: SyncFacts)
     commandFailure ? `${pod}: ${commandFailure}` : [],
   );
   if (failures.length > 0) return state('failed', 'command failed', ...failures);
+  if (isEmpty)
+    return state(
+      'waiting',
+      'no files to sync',
+      'The folder is empty, or .gitignore or .dockerignore excludes each file in it.',
+    );
   if (feed.error)
     return state('waiting', 'pods unknown', `New pods cannot be seen. ${explain(feed.error)}`);
   const live = [...feed.items.values()].filter(
