@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sectionsAsText } from '../../src/ops/reports';
 import { fields, note, otherFields, section, table } from '../../src/ops/reports/layout';
-import { History } from '../../src/pages/object/history';
+import { History } from '../../src/pages/panels/history';
 
 const linesOf = (blocks) => sectionsAsText(section('', blocks)).trimEnd().split('\n');
 
