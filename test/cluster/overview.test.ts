@@ -19,6 +19,7 @@ import {
   onSandbox,
   pod,
   recordRequests,
+  tempFile,
   uniqueName,
   useNamespace,
 } from '../support';
@@ -271,4 +272,37 @@ test('the page of a namespace takes its problems from the monitor of the cluster
   monitor.dispose();
   await ns.kubectl('delete', 'pod/failed-here');
   await expect.poll(page).toContain('No problems found');
+});
+
+describe('with two budgets for one pod', () => {
+  const ns = useNamespace('two-budgets');
+
+  test('both are risks, as the server refuses the eviction', async () => {
+    const named = (name, app) => ({ ...pdb(app, { minAvailable: 0 }), metadata: { name } });
+    await ns.kubectl.create([
+      ...['shared', 'single'].map((app) => pod(app, { labels: { app } })),
+      named('first', 'shared'),
+      named('second', 'shared'),
+      named('alone', 'single'),
+    ]);
+    await Promise.all(['pod/shared', 'pod/single'].map((each) => ns.kubectl.ready(each)));
+    await expect(
+      kubectl(
+        'create',
+        `--raw=/api/v1/namespaces/${ns.name}/pods/shared/eviction?dryRun=All`,
+        `--filename=${tempFile('eviction.json', '{"apiVersion":"policy/v1","kind":"Eviction","metadata":{"name":"shared"}}')}`,
+      ),
+    ).rejects.toThrow(/more than one PodDisruptionBudget/);
+    const overlap = (other) =>
+      `Pod shared cannot be evicted, because PodDisruptionBudget ${other} also selects it.`;
+    await expect
+      .poll(async () => {
+        const { risks } = await risksOn(admin.cluster, { namespace: ns.name });
+        return risks.map(({ ref, reason }) => [ref.name, reason]);
+      })
+      .toEqual([
+        ['first', overlap('second')],
+        ['second', overlap('first')],
+      ]);
+  });
 });

@@ -20,6 +20,7 @@ import type { Source } from './listing';
 export interface PodSummary extends Bounded {
   /** Its workload, or else the pod itself. */
   readonly workload: Named;
+  readonly labels?: Record<string, string>;
   readonly node?: string;
   readonly isRunning: boolean;
   /** As the scheduler counts them. */
@@ -58,6 +59,7 @@ export function summarisePod(pod: Pod): PodSummary {
   return {
     ...boundedPod(pod),
     workload: workloadOfPod(pod),
+    labels: pod.metadata.labels,
     node: pod.spec?.nodeName,
     isRunning,
     requests: {

@@ -23,7 +23,7 @@ import { listIn, listMetrics, type Listing, type Scope, type Source } from './li
 import { PODS, type PodSummary } from './pods';
 import { certificateRisk, INGRESSES, missingCertificateRisk } from './risks/certificates';
 import { memoryRisks, restartRisks } from './risks/containers';
-import { disruptionBudgetRisk, quotaRisk } from './risks/policies';
+import { disruptionBudgetRisk, overlapRisks, quotaRisk } from './risks/policies';
 import { soonestFirst, type Risk } from './risks/risk';
 import { staleConfigRisks, type FindData } from './risks/stale-config';
 
@@ -53,6 +53,8 @@ export function surveyOf(lookup: Lookup, scope: Scope, now: number): Survey {
   const usage = usageByObject(POD, samples, podsByName);
   const quotas = all({ type: RESOURCE_QUOTA, view: objectView<ResourceQuota>() });
   const tls = list(TLS_SECRETS).items;
+  const budgets = all({ type: PDB, view: objectView<PodDisruptionBudget>() });
+  const overlaps = overlapRisks(budgets, pods);
   const findData = dataFinder(list);
   // Some controllers take a certificate from a Secret of another type.
   const isMissing = (secret: Named) => !tls.has(qualifiedName(secret)) && findData(secret) === null;
@@ -63,8 +65,9 @@ export function surveyOf(lookup: Lookup, scope: Scope, now: number): Survey {
     ...memoryRisks(pods, usage),
     ...quotas.map(quotaRisk),
     ...restartRisks(pods, now),
-    ...all({ type: PDB, view: objectView<PodDisruptionBudget>() })
-      .filter((pdb) => !holdsOnlyFinishedPods(pdb, lookup))
+    ...overlaps.values(),
+    ...budgets
+      .filter((pdb) => !overlaps.has(pdb) && !holdsOnlyFinishedPods(pdb, lookup))
       .map(disruptionBudgetRisk),
     ...staleConfigRisks(pods, findData),
   ]

@@ -3,12 +3,15 @@ import { conditionsOf, sentence } from '../../health';
 import {
   count,
   exceeds,
+  groupBy,
   isNearlyFull,
   listSome,
+  matchesSelector,
   parseQuantity,
   type PodDisruptionBudget,
   type ResourceQuota,
 } from '../../model';
+import type { PodSummary } from '../pods';
 import type { Risk } from './risk';
 
 export interface QuotaShare {
@@ -42,6 +45,32 @@ export function disruptionBudgetRisk(pdb: PodDisruptionBudget): Risk<Named> | un
   const why = pdb.status?.disruptionsAllowed === 0 && whyNoEviction(pdb);
   if (!why) return undefined;
   return { ref: namedAs(pdb), cause: 'disruptionBudget', reason: `It allows no eviction. ${why}` };
+}
+
+/** The server evicts no running pod that two budgets select, whatever each of them allows. */
+export function overlapRisks(
+  budgets: readonly PodDisruptionBudget[],
+  pods: readonly PodSummary[],
+): Map<PodDisruptionBudget, Risk<Named>> {
+  const byNamespace = groupBy(budgets, ({ metadata }) => metadata.namespace);
+  const risks = new Map<PodDisruptionBudget, Risk<Named>>();
+  const seen = new Set<string>();
+  for (const { metadata, labels, isRunning } of pods) {
+    const near = byNamespace.get(metadata.namespace) ?? [];
+    if (!isRunning || near.length < 2) continue;
+    // A workload's pods have the same labels, so one of them stands for all.
+    const key = JSON.stringify([metadata.namespace, labels]);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    const own = near.filter(({ spec }) => spec?.selector && matchesSelector(spec.selector, labels));
+    for (const pdb of own) {
+      const other = own.find((each) => each !== pdb);
+      if (!other || risks.has(pdb)) continue;
+      const reason = `Pod ${metadata.name} cannot be evicted, because PodDisruptionBudget ${other.metadata.name} also selects it.`;
+      risks.set(pdb, { ref: namedAs(pdb), cause: 'disruptionBudget', reason });
+    }
+  }
+  return risks;
 }
 
 /** Undefined if it has no pods. One that cannot tell how many there should be expects none, and holds them all. */
