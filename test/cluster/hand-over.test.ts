@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { DEPLOYMENT, handOverAsMarkdown, readHandOver } from '../../src/ops';
 import { deployment, eventually, limitedUser, secret, useNamespace } from '../support';
 import { clusterFor, signal } from '../support/ops';
+import { pdb } from '../support/risks';
 
 const shop = useNamespace('hand-over');
 const vault = useNamespace('hand-over-secrets');
@@ -53,8 +54,10 @@ test('a fault is handed over with its evidence, and still after it is mended', a
 });
 
 test('what was never broken has not recovered', async (context) => {
-  await shop.kubectl.create(deployment('web'));
+  const budget = pdb('web', { minAvailable: 0 });
+  await shop.kubectl.create([budget, { ...budget, metadata: { name: 'too' } }, deployment('web')]);
   await shop.kubectl.ready('deployment/web');
+  await eventually(async () => (await shop.kubectl('events')).includes('MultiplePodDisruption'));
   const markdown = await report(await clusterFor(context), { ...api, name: 'web' });
   expect(markdown).toContain('Its health is ready.');
   expect(markdown).not.toMatch(/^## (Cause|Recovered)/m);
@@ -97,4 +100,44 @@ test('a secret that a program prints by itself is masked, or else its log is lef
     expect(markdown).toContain("the pod's Secrets could not be read");
     expect(markdown).not.toContain('Log: using');
   });
+});
+
+test("a secret in a probe's output stays out of the timeline, also once its pod is gone", async (context) => {
+  const env = [{ name: 'P', valueFrom: { secretKeyRef: { name: 'probe', key: 'password' } } }];
+  const command = ['sh', '-c', 'echo "tried $P"; exit 1'];
+  const readinessProbe = { exec: { command }, periodSeconds: 1, timeoutSeconds: 10 };
+  await vault.kubectl.create([
+    secret('probe', { password: PASSWORDS[0] }),
+    deployment('probed', { container: { env, readinessProbe } }),
+  ]);
+  const cluster = await clusterFor(context);
+  const subjects = [{ ...api, namespace: vault.name, name: 'probed' }, vault.name];
+  const reportsWith = async (part, pattern) => {
+    for (const subject of subjects) {
+      const markdown = await eventually(async () => {
+        const text = await report(cluster, subject);
+        return partOf(text, part).includes('Readiness probe failed') && text;
+      });
+      expect(markdown).not.toContain(PASSWORDS[0]);
+      expect(partOf(markdown, part)).toMatch(pattern);
+    }
+  };
+  await reportsWith('Timeline', /Readiness probe failed: tried `\*\*\*`/);
+
+  const [{ metadata }] = await vault.kubectl.list('pods', '--selector=app=probed');
+  await vault.kubectl.apply(deployment('probed', { container: { readinessProbe: null } }));
+  await vault.kubectl('wait', '--for=delete', `pod/${metadata.name}`, '--timeout=90s');
+  await reportsWith('Recovered', /Readiness probe failed: \(its output is left out/);
+});
+
+test('what was scaled to zero while it failed has not recovered', async (context) => {
+  await shop.kubectl.create(deployment('stopped', { script: 'exit 1' }));
+  const [cluster, stopped] = [await clusterFor(context), { ...api, name: 'stopped' }];
+  await eventually(async () => (await report(cluster, stopped)).includes('Back-off restarting'));
+  await shop.kubectl('scale', 'deployment/stopped', '--replicas=0');
+  const markdown = await eventually(async () => {
+    const text = await report(cluster, stopped);
+    return text.includes('Scaled to zero') && text;
+  });
+  expect(markdown).not.toContain('## Recovered');
 });

@@ -2,6 +2,7 @@
 import { getObject, type Cluster } from '../cluster';
 import type { Diagnosis, Finding } from '../health';
 import {
+  groupBy,
   hasCode,
   hiderOf,
   isSecret,
@@ -12,6 +13,7 @@ import {
   type Ref,
 } from '../model';
 import { referencesOf } from '../relations';
+import type { TimelineEntry } from './timeline';
 
 export interface PodSecrets {
   /** Those of the Secrets that the pod uses, and the credentials in its own spec. */
@@ -70,4 +72,40 @@ export async function withoutPodSecrets<T extends Diagnosis>(
     return { ...finding, evidence: isComplete ? evidence : ifIncomplete(evidence) };
   });
   return { ...diagnosis, findings: await Promise.all(findings) };
+}
+
+/** The kubelet's events that quote what a probe or a hook printed, after their second colon. */
+const WITH_OUTPUT = /^((?:Unhealthy|ProbeWarning|Failed\w+Hook): .*?: )(.+)$/s;
+/** What the kubelet itself says of a probe over the network. */
+const NO_OUTPUT = /^(HTTP probe failed with statuscode: \d+$|Get "https?:|dial tcp )/;
+const MOST_PODS_READ = 20;
+
+/**
+ * Takes pods' secrets out of the events that quote their output, and gives a function that does so
+ * for any of `entries`. The output of a pod whose secrets are not all known is left out.
+ */
+export async function outputMasker(
+  cluster: Cluster,
+  entries: readonly TimelineEntry[],
+  signal: AbortSignal,
+): Promise<(entry: TimelineEntry) => TimelineEntry> {
+  const quotes = entries.flatMap((entry) => {
+    const [, lead, output] = WITH_OUTPUT.exec(entry.summary) ?? [];
+    return lead && output ? { entry, lead, output } : [];
+  });
+  const byPod = [...groupBy(quotes, ({ entry }) => entry.ref.name).values()];
+  const summaries = byPod.map(async (all, index) => {
+    const secrets =
+      index < MOST_PODS_READ ? await secretsOfPod(cluster, all[0].entry.ref, signal) : undefined;
+    return all.map(({ entry, lead, output }) => {
+      const masked = maskCredentials(output);
+      const shown =
+        secrets?.isComplete === true || NO_OUTPUT.test(output)
+          ? hiderOf(secrets?.values ?? [], [masked])(masked)
+          : '(its output is left out, as it may hold a secret)';
+      return [entry, lead + shown] as const;
+    });
+  });
+  const summaryOf = new Map((await Promise.all(summaries)).flat());
+  return (entry) => ({ ...entry, summary: summaryOf.get(entry) ?? entry.summary });
 }

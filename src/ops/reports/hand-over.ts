@@ -1,6 +1,7 @@
 // What someone who takes over needs to know of an object or a namespace.
 import {
   diagnoseAndTrace,
+  outputMasker,
   timelineOf,
   withoutPodSecrets,
   type OwnChange,
@@ -29,6 +30,7 @@ import {
   podSelectorOf,
   refOf,
   sameKind,
+  valueAt,
   type KubeObject,
   type Ref,
 } from '../model';
@@ -67,8 +69,8 @@ const WITHHELD =
 const MOST_DIAGNOSED = 10;
 /** A pod's name has at least this much of its workload's, however long that is. */
 const KEPT_OF_A_NAME = 50;
-/** A kubelet gives these warnings for each pod, however healthy, so they show no fault of its own. */
-const ABOUT_THE_NODE = ['MissingClusterDNS', 'DNSConfigForming'];
+/** A pod gets these warnings however healthy it is, so they show no fault of its own. */
+const NO_FAULT = ['MissingClusterDNS', 'DNSConfigForming', 'MultiplePodDisruptionBudgets'];
 const READINESS = ['Ready', 'Available', 'Progressing'];
 
 /** `subject` is an object, or a namespace's name. */
@@ -84,12 +86,15 @@ export async function readHandOver(
     isNamespace ? namespaceNow(cluster, subject, signal) : objectNow(cluster, subject, signal),
     lookUpOnce(cluster, signal, (lookup) => pastOf(about, options, lookup)).then(requireLive),
   ]);
+  const { timeline, recoveries } = past.found;
+  const mask = await outputMasker(cluster, timeline, signal);
   return {
     subject: isNamespace ? `Namespace ${subject}` : describeRef(subject),
     cluster: cluster.alias,
     time: new Date().toISOString(),
     ...present,
-    ...past.found,
+    timeline: timeline.map(mask),
+    recoveries: recoveries.map((each) => ({ ...each, warnings: each.warnings.map(mask) })),
     gaps: [...present.gaps, describeUnread(past) ?? ''].filter(Boolean),
   };
 }
@@ -145,7 +150,7 @@ async function namespaceNow(
 function pastOf(subject: KubeObject | string, options: HandOverOptions, lookup: Lookup) {
   const timeline = timelineOf(subject, options, lookup).map(({ revision, ...entry }) => entry);
   const warnings = timeline.filter(
-    ({ isWarning, time, reason = '' }) => isWarning && time && !ABOUT_THE_NODE.includes(reason),
+    ({ isWarning, time, reason = '' }) => isWarning && time && !NO_FAULT.includes(reason),
   );
   if (typeof subject !== 'string')
     return { timeline, recoveries: recoveryOf(subject, warnings, lookup) };
@@ -186,7 +191,9 @@ function recoveryOf(
   lookup: Lookup,
 ): Recovery[] {
   const began = warnings.at(-1)?.time;
-  if (!began || !hasRecovered(verdictOf(object, lookup))) return [];
+  // With no replicas it is called ready, but nothing shows that the fault is mended.
+  const isStopped = valueAt(object, ['spec', 'replicas']) === 0;
+  if (!began || isStopped || !hasRecovered(verdictOf(object, lookup))) return [];
   const time = readySince(object, lookup);
   const isAfter =
     time !== undefined && Date.parse(time) >= Math.floor(Date.parse(began) / 1000) * 1000;
