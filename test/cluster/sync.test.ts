@@ -119,14 +119,17 @@ describe.concurrent('a sync', () => {
       'shared/a': '1',
       'now.log': '1',
     };
-    const { save, remove } = await syncing(context, { files, toDirectory: '/b' });
-    await sh('box', 'cd /b; printf 2 > edited; printf 2 > shared/data');
+    const { change, save, remove } = await syncing(context, { files, toDirectory: '/b' });
+    await change(['link'], (path) => symlinkSync('ours', path));
+    await sh('box', 'cd /b; printf 2 > edited; printf 2 > shared/data; ln -sf theirs link');
     await save('.gitignore', '*.log');
-    for (const name of ['same', 'ours', 'edited', 'uploads', 'made', 'shared']) await remove(name);
+    for (const name of ['link', 'same', 'ours', 'edited', 'uploads', 'made', 'shared'])
+      await remove(name);
 
     expect(await treeIn('box', '/b')).toEqual([
       '.gitignore=*.log',
       'edited=2',
+      'link=image',
       'now.log=1',
       'same=same',
       'shared',

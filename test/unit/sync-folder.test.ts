@@ -70,8 +70,12 @@ describe('which files are synced', () => {
     expect(namesIn(await read(root))).toEqual(['.dockerignore', ...taken].sort());
   });
 
-  test('the folder that was chosen is not itself ignored', async () => {
-    const root = tempFolder({ '.gitignore': 'dist', '.dockerignore': 'dist', 'dist/main.js': '' });
+  test('the folder that was chosen is not itself ignored, and the other patterns still hold in it', async () => {
+    const root = tempFolder({
+      '.gitignore': 'dist\n.env',
+      '.dockerignore': '*\n**/*.pem',
+      ...empty(['dist/main.js', 'dist/.env', 'dist/key.pem']),
+    });
     expect(namesIn(await read(root, 'dist'))).toEqual(['main.js']);
   });
 

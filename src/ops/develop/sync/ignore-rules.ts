@@ -29,19 +29,20 @@ export class IgnoreRules {
 
   /**
    * It reads upwards to the repository's root, or outside a repository to `top`. The folder was
-   * chosen, so a file that excludes all of it, as many do with `dist`, does not count.
+   * chosen, so a pattern that excludes all of it, such as `dist`, does not count.
    */
   static of(folder: string, top: string | undefined): IgnoreRules {
     const placed = (name: string, parse: (text: string) => Rules) =>
       foldersUpTo(folder, top).flatMap((each): Placed[] => {
         const text = textOf(join(each, name));
-        return text === undefined
-          ? []
-          : [[parse(text), relative(each, folder).replaceAll(sep, '/')]];
+        if (text === undefined) return [];
+        const way = relative(each, folder).replaceAll(sep, '/');
+        const excludesAll = (patterns: string) => way !== '' && parse(patterns)(way, true);
+        const lines = text.split('\n');
+        const kept = excludesAll(text) ? lines.filter((line) => !excludesAll(line)) : lines;
+        return [[parse(kept.join('\n')), way]];
       });
-    const counts = ([rules, way]: Placed) => way === '' || !rules(way, true);
-    const docker = placed(DOCKER, dockerRules).slice(0, 1);
-    return new IgnoreRules(folder, placed(GIT, gitRules).filter(counts), docker.filter(counts));
+    return new IgnoreRules(folder, placed(GIT, gitRules), placed(DOCKER, dockerRules).slice(0, 1));
   }
 
   excludes(name: string, isFolder: boolean): boolean {

@@ -28,7 +28,7 @@ const REMOVE = `while IFS= read -r line; do
   digest=\${line%% *}; name=\${line#* }
   case $digest in
     folder) rmdir "$name" 2>/dev/null || true ;;
-    link:*) [ ! -L "$name" ] || rm "$name" ;;
+    link:*) [ "$(printf %s "$(readlink "$name")" | sha256sum)" != "\${digest#*:}  -" ] || rm "$name" ;;
     *) [ -L "$name" ] || [ ! -f "$name" ] || [ "$(sha256sum < "$name")" != "\${digest#*:}  -" ] || rm -f "$name" ;;
   esac
 done < "$stage/removals"
