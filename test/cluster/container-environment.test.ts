@@ -321,3 +321,45 @@ describe('a workload without pods', () => {
     ).rejects.toThrow(/Deployment .*idle has no container "other". It has main/);
   });
 });
+
+describe('a key that a running pod requires is removed', () => {
+  const ns = useNamespace('keyless');
+
+  test('it is a risk, and the page of the ready workload points to its warning', async (context) => {
+    const from = (source, name, key, optional = false) => ({
+      name: key,
+      valueFrom: { [source]: { name, key, optional } },
+    });
+    const env = [
+      from('configMapKeyRef', 'settings', 'LEVEL'),
+      from('configMapKeyRef', 'settings', 'ABSENT', true),
+      from('secretKeyRef', 'login', 'PASSWORD'),
+      from('secretKeyRef', 'unowned', 'TOKEN'),
+    ];
+    await ns.kubectl.create([
+      configMap('settings', { LEVEL: 'info', COLOUR: 'blue' }),
+      secret('login', { PASSWORD: 'made-up' }),
+      secret('unowned', { TOKEN: 'made-up' }),
+      deployment('web', { container: { env } }),
+    ]);
+    const patch = (object, change) =>
+      ns.kubectl('patch', object, '--type=merge', '-p', JSON.stringify(change));
+    await patch('secret/unowned', { metadata: { managedFields: [{}] } });
+    await ns.kubectl.ready('deployment/web');
+    const scope = { namespace: ns.name, namedNamespaces: [] };
+    const risks = async () => (await findRisks(held.cluster, scope, signal)).risks;
+    expect(await risks()).toEqual([]);
+
+    await patch('configmap/settings', { data: { LEVEL: null } });
+    await patch('secret/login', { data: { PASSWORD: null } });
+    const ref = { ...DEPLOYMENT, namespace: ns.name, name: 'web' };
+    const page = openDescription(held.cluster, ref);
+    context.onTestFinished(page.dispose);
+    await expect.poll(page.text).toMatch(/Health: +ready[^]*A new container could not start/);
+    expect.soft(page.text()).not.toContain('Nothing is wrong');
+    expect.soft(page.text()).toContain('See the warning under Environment of main.');
+    const reason =
+      'ConfigMap settings has no key LEVEL, so 1 pod could not start again. Secret login has no key PASSWORD, so 1 pod could not start again.';
+    await expect.poll(risks).toMatchObject([{ ref, cause: 'staleConfig', reason }]);
+  });
+});

@@ -1,5 +1,5 @@
 // What is kept of ConfigMaps and Secrets: names and dates, and never a value.
-import { tableReader, type Item } from '../cluster';
+import { tableReader, type Item, type TableRow } from '../cluster';
 import { dataWritesOf, type DataWrite } from '../develop';
 import { viewKeeping } from '../metrics';
 import {
@@ -31,6 +31,8 @@ export function summariseTls(secret: Secret): TlsSummary {
 
 export interface DataSummary extends Item {
   readonly writes: readonly DataWrite[];
+  /** Absent if the metadata does not name them all. */
+  readonly keys?: readonly string[];
 }
 
 /** It asks the server for metadata alone. Helm's records are many, and no pod uses one. */
@@ -40,13 +42,25 @@ export function dataSource(type: TypeRef): Source<DataSummary> {
     view: {
       id: 'data summaries',
       reader: (resource) =>
-        tableReader(resource, 'Metadata', ({ object }) => summariseData(object)),
+        tableReader(resource, 'Metadata', (row) => summariseData(row.object, keyCountOf(row))),
     },
     fieldSelector: sameKind(type, SECRET) ? NOT_OF_HELM : undefined,
   };
 }
 
-export function summariseData({ metadata }: KubeObject): DataSummary {
+function keyCountOf({ columns, cells }: TableRow): number | undefined {
+  const cell = cells[columns.findIndex(({ name }) => name === 'Data')];
+  return typeof cell === 'number' ? cell : undefined;
+}
+
+/** A key may have no field manager, so the managers' keys count only if there are `keyCount` of them. */
+export function summariseData({ metadata }: KubeObject, keyCount?: number): DataSummary {
   const { name, namespace } = metadata;
-  return { metadata: { name, namespace }, writes: dataWritesOf(metadata) };
+  const writes = dataWritesOf(metadata);
+  const owned = keyCount === 0 ? [] : [...new Set(writes.flatMap(({ keys }) => keys))];
+  return {
+    metadata: { name, namespace },
+    writes,
+    ...(owned.length === keyCount && { keys: owned }),
+  };
 }

@@ -140,9 +140,10 @@ export class Describer implements Disposable {
       return { ref, byline: bylineOf(ref, undefined, lookup), sections: section('', why) };
     }
     if (isAmong(object, KINDS_WITH_USAGE_HISTORY)) subject.history.follow(object, historySeconds);
+    const details = detailsOf(object, lookup, this.#columnsOf(ref, subject), environments);
     const rest = [
       ...syncedSection(object, syncs, lookup),
-      ...detailsOf(object, lookup, this.#columnsOf(ref, subject), environments),
+      ...details,
       ...subject.usage.render(object, this.changed),
       ...historySection(ref, object, historySeconds, subject.history),
       ...relationSections(object, lookup),
@@ -151,7 +152,7 @@ export class Describer implements Disposable {
       ...metadataSection(object, lookup),
     ];
     // It comes last, as it must not say "ready" if any of the above is out of date.
-    const { health, sections } = this.#judge(ref, object, subject, lookup);
+    const { health, sections } = this.#judge(ref, object, subject, details, lookup);
     return {
       ref,
       byline: bylineOf(ref, object, lookup),
@@ -161,7 +162,13 @@ export class Describer implements Disposable {
     };
   }
 
-  #judge(ref: Ref, object: KubeObject, subject: Subject, lookup: Lookup) {
+  #judge(
+    ref: Ref,
+    object: KubeObject,
+    subject: Subject,
+    details: readonly Section[],
+    lookup: Lookup,
+  ) {
     const judging = new Lookup(this.cluster, lookup.watch);
     const verdict = verdictOf(object, judging);
     const hasHealth = healthSource(object) !== 'none';
@@ -174,7 +181,7 @@ export class Describer implements Disposable {
     const background = freshness.state === 'live' ? subject.background.of(verdict) : undefined;
     return {
       health,
-      sections: verdictSections(object, { ...verdict, health }, background, lookup),
+      sections: verdictSections(object, { ...verdict, health }, background, details, lookup),
     };
   }
 

@@ -20,18 +20,32 @@ const WITHOUT_FINDINGS: Partial<Record<Verdict['health']['state'], string>> = {
   unknown: 'No problem was found in what could be checked.',
 };
 
-/** The findings with their evidence, the next steps beside the first, and the changes before them. */
+function pointerToWarning(sections: readonly Section[]): string | undefined {
+  const warning = sections.find(
+    ({ title, blocks }) =>
+      title && blocks.some((each) => each.type === 'note' && each.tone === 'warning'),
+  );
+  return warning && `See the warning under ${warning.title}.`;
+}
+
+/**
+ * The findings with their evidence, the next steps beside the first, and the changes before them.
+ * `details` stand below, and may warn of what is no fault yet.
+ */
 export function verdictSections(
   object: KubeObject,
   { health, findings }: Verdict,
   background: Background | undefined,
+  details: readonly Section[],
   lookup: Lookup,
 ): Section[] {
   const { logs, changes = [], remedies: actions } = background ?? {};
   if (findings.length === 0) {
     const outlook = sameKind(object, NAMESPACE)
       ? 'This says nothing of the objects in it.'
-      : (WITHOUT_FINDINGS[health.state] ?? 'No problem was found. It may only need more time.');
+      : (pointerToWarning(details) ??
+        WITHOUT_FINDINGS[health.state] ??
+        'No problem was found. It may only need more time.');
     const text = [`${sentence(health.reason)} `, dim(outlook)];
     return section('', [{ type: 'note', text, tone: toneOf(health), actions }]);
   }

@@ -1,6 +1,6 @@
 import type { Named } from '../../cluster';
 import { keysWrittenSince } from '../../develop';
-import { count, groupBy } from '../../model';
+import { count, groupBy, listSome } from '../../model';
 import type { DataSummary } from '../data';
 import type { ConfigUse, PodSummary } from '../pods';
 import { byWorkload, type Risk } from './risk';
@@ -13,18 +13,29 @@ export function staleConfigRisks(pods: readonly PodSummary[], find: FindData): R
     pod.config.flatMap((use) => {
       const data = find(use.to);
       const isDeleted = data === null && !use.optional;
-      return isDeleted || (data && isOutdated(use, data)) ? { pod, to: use.to, isDeleted } : [];
+      const missing = data ? missingKeys(use, data) : [];
+      const isStale = isDeleted || missing.length > 0 || (data && isOutdated(use, data));
+      return isStale ? { pod, to: use.to, isDeleted, missing } : [];
     }),
   );
   return byWorkload(stale).map((all) => {
     const sentences = [...groupBy(all, ({ to }) => `${to.kind} ${to.name}`)].map(([data, uses]) => {
-      const users = count(new Set(uses.map(({ pod }) => pod)).size, 'pod');
+      const lacking = uses.filter(({ missing }) => missing.length > 0);
+      const pods = new Set((lacking.length > 0 ? lacking : uses).map(({ pod }) => pod));
+      const users = count(pods.size, 'pod');
+      const keys = [...new Set(lacking.flatMap(({ missing }) => missing))];
+      if (keys.length > 0)
+        return `${data} has no ${keys.length > 1 ? 'keys' : 'key'} ${listSome(keys)}, so ${users} could not start again.`;
       return uses[0].isDeleted
         ? `${data} was deleted, so ${users} could not start again.`
         : `${data} has changed, and ${users} may still use the old values.`;
     });
     return { ref: all[0].pod.workload, cause: 'staleConfig', reason: sentences.join(' ') };
   });
+}
+
+function missingKeys({ optional, keys }: ConfigUse, { keys: present }: DataSummary): string[] {
+  return optional || !present ? [] : keys.filter((key) => !present.includes(key));
 }
 
 function isOutdated({ readAt, keys }: ConfigUse, { writes }: DataSummary): boolean {
