@@ -430,6 +430,8 @@ export {
   type MapBox,
   type Member,
   type OwnChange,
+  withOutputLeftOut,
+  withoutPodOutput,
   withoutPodSecrets,
   type Revision,
   type TimelineEntry,

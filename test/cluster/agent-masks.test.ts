@@ -3,16 +3,30 @@ import { answerOf } from '../../src/commands/agents/answer';
 import {
   commitMasked,
   diagnoseAndTrace,
+  lookUpOnce,
   planPatch,
+  POD,
   readInput,
   readMaskedLog,
   refOf,
   inlineSourcesOf,
+  timelineOf,
+  withOutputLeftOut,
+  withoutPodOutput,
   withoutPodSecrets,
 } from '../../src/ops';
 import { resolveManifests } from '../../src/ops/manifest';
 import { planApply } from '../../src/ops/plan';
-import { configMap, deployment, kubectl, limitedUser, pod, secret, useNamespace } from '../support';
+import {
+  configMap,
+  deployment,
+  eventually,
+  kubectl,
+  limitedUser,
+  pod,
+  secret,
+  useNamespace,
+} from '../support';
 import { clusterFor, committer, signal, useCluster } from '../support/ops';
 import { leakedIn, plantCredentials } from '../support/planted-credentials';
 
@@ -190,5 +204,66 @@ describe('a right and a wrong guess get the same answer', () => {
       expect(await write(applying(make(WRONG), force))).toBe(right);
     }
     expect((await ns.kubectl.get('secret', 'login')).data.password).toBe(btoa(WRONG));
+  });
+});
+
+describe("a Secret's value that a probe, a hook or a last message prints", () => {
+  const own = useNamespace('masks-output');
+  const container = (more) => ({ envFrom: [{ secretRef: { name: 'words' } }], ...more });
+  const exec = { command: ['sh', '-c', 'echo "tried $WORD"; exit 1'] };
+  const readinessProbe = { exec, periodSeconds: 1, timeoutSeconds: 10 };
+
+  test('is in no result, also once its pod is gone', async () => {
+    const { cluster } = held;
+    await own.kubectl.create([
+      secret('words', { WORD: 'made up lantern 42' }),
+      pod('probed', { container: container({ readinessProbe }) }),
+      pod('ended', {
+        script: 'echo "tried $WORD" > /dev/termination-log; exit 3',
+        container: container(),
+        spec: { restartPolicy: 'Never' },
+      }),
+    ]);
+    const ref = (name) => ({ cluster: 'default', ...POD, namespace: own.name, name });
+    const events = () => own.kubectl.list('events');
+    const timeline = async () => {
+      const read = (lookup) => timelineOf(own.name, { own: [] }, lookup);
+      return (await lookUpOnce(cluster, signal, read)).found;
+    };
+    const shown = async (result) =>
+      JSON.stringify(await withoutPodOutput(() => cluster, result, signal));
+    const leaking = (read) =>
+      eventually(async () => {
+        const result = await read();
+        return JSON.stringify(result).includes('lantern') && result;
+      });
+    const reads = {
+      events,
+      timeline,
+      newEvents: () => own.kubectl.list('events.events.k8s.io'),
+      pod: () => own.kubectl.get('pod', 'ended'),
+      probe: () => diagnoseAndTrace(cluster, ref('probed'), signal),
+      exit: () => diagnoseAndTrace(cluster, ref('ended'), signal),
+    };
+    for (const [name, read] of Object.entries(reads)) {
+      const text = await shown(await leaking(read));
+      expect.soft(text.includes('lantern'), name).toBe(false);
+      expect.soft(text.includes('tried ***'), name).toBe(true);
+    }
+
+    // A failed hook is reported too briefly to wait for, so this problem is written out.
+    const reason = `Container main of pod probed cannot start: PostStartHookError: tried made up lantern 42.`;
+    const problem = { ref: { ...ref('web'), kind: 'Deployment' }, reason };
+    expect.soft(await shown({ problems: [problem] })).toContain('PostStartHookError: tried ***');
+    expect.soft(withOutputLeftOut(`It failed. ${reason}`)).toMatch(/HookError: \(its output[^.]*$/);
+
+    // An agent may have written the event of an outcome, to test a guess.
+    const object = (await events()).find(({ reason }) => reason === 'Unhealthy');
+    const outcome = { ref: refOf('default', object), action: 'created', object };
+    expect.soft(await shown([outcome])).not.toContain('tried');
+
+    await own.kubectl('delete', 'pod/probed', '--grace-period=1');
+    for (const read of [events, timeline])
+      expect(await shown(await read())).toContain('probe failed: (its output is left out');
   });
 });

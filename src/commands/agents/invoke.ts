@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Agent } from '../../editor/agents/agent';
 import type { Services } from '../../editor/window/services';
 import { countActions } from '../../editor/writes/commit';
-import { toOpsError } from '../../ops';
+import { MASKED, toOpsError, withOutputLeftOut, withoutPodOutput, type Cluster } from '../../ops';
 import { callOf, type Invocation } from '../framework';
 import { answerOf, maskedError } from './answer';
 import { noteCall } from './noting';
@@ -21,17 +22,25 @@ export async function invokeTool(
     const args = await admitted(tool, input);
     const gaps: string[] = [];
     const onGap = (gap: string) => gaps.push(gap);
+    const clusters: Cluster[] = [];
+    const onCluster = (cluster: Cluster) => {
+      clusters.push(cluster);
+      noted.opened(cluster);
+    };
     const invocation: Invocation = {
       ...{ args, signal, rows: [], uris: [], subjects: [], interactive: false, onGap },
-      policy: agentPolicy(services, agent, { onGap, onCluster: noted.opened, signal }),
+      policy: agentPolicy(services, agent, { onGap, onCluster, signal }),
       work: (title, task) => {
         agent.tell(`${title}.`);
         return task(signal, () => undefined);
       },
     };
     const result = await tool.command.execute(callOf(services, tool.command, invocation));
+    const clusterOf = (alias?: string) => clusters.find((each) => !alias || each.alias === alias);
+    const shown = await withoutPodOutput(clusterOf, result, signal);
+    if (!isDeepStrictEqual(shown, result)) onGap(MASKED);
     noted.ended('done', result);
-    return answerOf(result, tool, gaps);
+    return answerOf(shown, tool, gaps);
   } catch (thrown) {
     // Only the text goes on: an error's outcomes hold whole objects.
     const { code, message, hint, outcomes = [] } = toOpsError(thrown);
@@ -39,7 +48,10 @@ export async function invokeTool(
     services.log.warn(`${tool.name}: ${code}: ${message}`);
     const changeId = outcomes.find((each) => each.changeId)?.changeId;
     const written = changeId && `The objects of change ${changeId}: ${countActions(outcomes)}.`;
+    const text = [`${code}: ${withOutputLeftOut(message)}`, hint, written]
+      .filter(Boolean)
+      .join(' ');
     // eslint-disable-next-line preserve-caught-error
-    throw new Error(maskedError([`${code}: ${message}`, hint, written].filter(Boolean).join(' ')));
+    throw new Error(maskedError(text));
   }
 }

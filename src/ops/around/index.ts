@@ -8,6 +8,7 @@ export * from './history';
 export * from './latest-changes';
 export * from './map';
 export * from './ownership';
+export * from './pod-output';
 export * from './pod-secrets';
 export * from './relatives';
 export * from './revision-log';

@@ -8,6 +8,7 @@ import {
   isSecret,
   maskCredentials,
   POD,
+  qualifiedName,
   SECRET,
   secretValuesOf,
   type Ref,
@@ -24,7 +25,7 @@ export interface PodSecrets {
 
 export async function secretsOfPod(
   cluster: Cluster,
-  { namespace, name }: Ref,
+  { namespace, name }: Pick<Ref, 'namespace' | 'name'>,
   signal: AbortSignal,
 ): Promise<PodSecrets> {
   const unlessForbidden = (error: unknown) => {
@@ -75,15 +76,40 @@ export async function withoutPodSecrets<T extends Diagnosis>(
 }
 
 /** The kubelet's events that quote what a probe or a hook printed, after their second colon. */
-const WITH_OUTPUT = /^((?:Unhealthy|ProbeWarning|Failed\w+Hook): .*?: )(.+)$/s;
+export const WITH_OUTPUT = /^((?:Unhealthy|ProbeWarning|Failed\w+Hook): .*?: )(.+)$/s;
 /** What the kubelet itself says of a probe over the network. */
 const NO_OUTPUT = /^(HTTP probe failed with statuscode: \d+$|Get "https?:|dial tcp )/;
 const MOST_PODS_READ = 20;
 
-/**
- * Takes pods' secrets out of the events that quote their output, and gives a function that does so
- * for any of `entries`. The output of a pod whose secrets are not all known is left out.
- */
+export const LEFT_OUT = '(its output is left out, as it may hold a secret)';
+
+export interface PodOutput {
+  /** Without it, no secret is known. */
+  readonly pod?: Pick<Ref, 'namespace' | 'name'>;
+  readonly output: string;
+}
+
+/** What may be shown of each. The output of a pod whose secrets are not all known is left out. */
+export async function maskedOutputs<T extends PodOutput>(
+  cluster: Cluster,
+  quotes: readonly T[],
+  signal: AbortSignal,
+): Promise<Map<T, string>> {
+  const byPod = [...groupBy(quotes, ({ pod }) => pod && qualifiedName(pod)).values()];
+  const shown = byPod.map(async (all, index) => {
+    const [{ pod }] = all;
+    const secrets =
+      pod && index < MOST_PODS_READ ? await secretsOfPod(cluster, pod, signal) : undefined;
+    return all.map((quote) => {
+      const masked = maskCredentials(quote.output);
+      const isSafe = secrets?.isComplete === true || NO_OUTPUT.test(quote.output);
+      return [quote, isSafe ? hiderOf(secrets?.values ?? [], [masked])(masked) : LEFT_OUT] as const;
+    });
+  });
+  return new Map((await Promise.all(shown)).flat());
+}
+
+/** Gives a function that takes pods' secrets out of any of `entries` that quotes their output. */
 export async function outputMasker(
   cluster: Cluster,
   entries: readonly TimelineEntry[],
@@ -91,21 +117,9 @@ export async function outputMasker(
 ): Promise<(entry: TimelineEntry) => TimelineEntry> {
   const quotes = entries.flatMap((entry) => {
     const [, lead, output] = WITH_OUTPUT.exec(entry.summary) ?? [];
-    return lead && output ? { entry, lead, output } : [];
+    return lead && output ? { entry, pod: entry.ref, lead, output } : [];
   });
-  const byPod = [...groupBy(quotes, ({ entry }) => entry.ref.name).values()];
-  const summaries = byPod.map(async (all, index) => {
-    const secrets =
-      index < MOST_PODS_READ ? await secretsOfPod(cluster, all[0].entry.ref, signal) : undefined;
-    return all.map(({ entry, lead, output }) => {
-      const masked = maskCredentials(output);
-      const shown =
-        secrets?.isComplete === true || NO_OUTPUT.test(output)
-          ? hiderOf(secrets?.values ?? [], [masked])(masked)
-          : '(its output is left out, as it may hold a secret)';
-      return [entry, lead + shown] as const;
-    });
-  });
-  const summaryOf = new Map((await Promise.all(summaries)).flat());
+  const shown = await maskedOutputs(cluster, quotes, signal);
+  const summaryOf = new Map([...shown].map(([{ entry, lead }, output]) => [entry, lead + output]));
   return (entry) => ({ ...entry, summary: summaryOf.get(entry) ?? entry.summary });
 }
