@@ -141,3 +141,19 @@ test('what was scaled to zero while it failed has not recovered', async (context
   });
   expect(markdown).not.toContain('## Recovered');
 });
+
+test('a secret in the reason why a container cannot start is masked', async (context) => {
+  const env = [{ name: 'P', valueFrom: { secretKeyRef: { name: 'start', key: 'password' } } }];
+  await vault.kubectl.create([
+    secret('start', { password: PASSWORDS[0] }),
+    deployment('unstarted', { container: { env, command: ['$(P)'] } }),
+  ]);
+  const cluster = await clusterFor(context);
+  for (const subject of [{ ...api, namespace: vault.name, name: 'unstarted' }, vault.name]) {
+    const markdown = await eventually(async () => {
+      const text = await report(cluster, subject);
+      return text.includes('cannot start: ') && text;
+    });
+    expect(markdown).not.toContain(PASSWORDS[0]);
+  }
+});

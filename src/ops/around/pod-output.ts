@@ -1,7 +1,7 @@
 // Finds where a result quotes what a pod printed: in events, termination messages and diagnoses.
 import type { Cluster } from '../cluster';
 import { groupBy, isRecord, POD, valueAt } from '../model';
-import { LEFT_OUT, maskedOutputs, WITH_OUTPUT, type PodOutput } from './pod-secrets';
+import { LEFT_OUT, maskedOutputs, type PodOutput } from './pod-secrets';
 
 /** The object that a part of a result is about. */
 interface Subject {
@@ -19,24 +19,26 @@ interface Quote extends PodOutput {
 
 /** A finding's sentence, which names its pod wherever it is repeated. */
 const CANNOT_START =
-  /(?<= of pod (?<pod>\S+) cannot start: (?:\w+HookError|StartError|ContainerCannotRun): ).+/s;
+  /(?<= of pod (?<pod>\S+) cannot start: (?:\w+HookError|RunContainerError|StartError|ContainerCannotRun): ).+/s;
 /** Each matches the output in a text about a pod: a timeline's summary, an event's message, or evidence. */
 const OUTPUTS = [
-  WITH_OUTPUT,
+  /^((?:Unhealthy|ProbeWarning|Failed\w+Hook): .*?: )(.+)$/s,
+  // The runtime quotes a command that it cannot run, with its variables expanded.
+  /^((?:Failed: |Event Failed, [^:]*: )?Error: )(.*OCI runtime.*)$/s,
   /^((?:Liveness|Readiness|Startup) probe [^:]*: |\w+ lifecycle hook .*?: )(.+)$/s,
   /^(Event (?:Unhealthy|ProbeWarning|Failed\w+Hook), [^:]*: .*?: )(.+)$/s,
-  /^(Waiting: \w+HookError: |Last exit[^:]*: code -?\d+, [^:]*: )(.+)$/s,
+  /^(Waiting: (?:\w+Hook|RunContainer)Error: |Last exit[^:]*: code -?\d+, [^:]*: )(.+)$/s,
 ];
 
 /**
  * Takes pods' secrets out of all that `result` quotes of their output. `clusterOf` gets no alias
  * for a plain object, which does not name its cluster.
  */
-export async function withoutPodOutput(
+export async function withoutPodOutput<T>(
   clusterOf: (alias?: string) => Cluster | undefined,
-  result: unknown,
+  result: T,
   signal: AbortSignal,
-): Promise<unknown> {
+): Promise<T> {
   const quotes: Quote[] = [];
   mapQuotes(result, {}, (quote) => {
     quotes.push(quote);
@@ -51,7 +53,7 @@ export async function withoutPodOutput(
   const byQuote = new Map(masked.flat());
   // The second walk meets the quotes in the same order.
   const shown = quotes.map((quote) => byQuote.get(quote)).values();
-  return mapQuotes(result, {}, () => shown.next().value ?? LEFT_OUT);
+  return mapQuotes(result, {}, () => shown.next().value ?? LEFT_OUT) as T;
 }
 
 /** For an error, which ends with the finding that explains it. */
@@ -64,7 +66,8 @@ function mapQuotes(value: unknown, outer: Subject, show: (quote: Quote) => strin
   if (Array.isArray(value)) return value.map((each) => mapQuotes(each, outer, show));
   if (!isRecord(value)) return value;
   const subject = subjectOf(value, outer);
-  const isLastWord = 'exitCode' in value || /^\w+HookError$/.test(textOf(value.reason) ?? '');
+  const isLastWord =
+    'exitCode' in value || /^(\w+Hook|RunContainer)Error$/.test(textOf(value.reason) ?? '');
   return Object.fromEntries(
     Object.entries(value).map(([key, each]) => [
       key,

@@ -14,7 +14,6 @@ import {
   type Ref,
 } from '../model';
 import { referencesOf } from '../relations';
-import type { TimelineEntry } from './timeline';
 
 export interface PodSecrets {
   /** Those of the Secrets that the pod uses, and the credentials in its own spec. */
@@ -75,8 +74,6 @@ export async function withoutPodSecrets<T extends Diagnosis>(
   return { ...diagnosis, findings: await Promise.all(findings) };
 }
 
-/** The kubelet's events that quote what a probe or a hook printed, after their second colon. */
-export const WITH_OUTPUT = /^((?:Unhealthy|ProbeWarning|Failed\w+Hook): .*?: )(.+)$/s;
 /** What the kubelet itself says of a probe over the network. */
 const NO_OUTPUT = /^(HTTP probe failed with statuscode: \d+$|Get "https?:|dial tcp )/;
 const MOST_PODS_READ = 20;
@@ -107,19 +104,4 @@ export async function maskedOutputs<T extends PodOutput>(
     });
   });
   return new Map((await Promise.all(shown)).flat());
-}
-
-/** Gives a function that takes pods' secrets out of any of `entries` that quotes their output. */
-export async function outputMasker(
-  cluster: Cluster,
-  entries: readonly TimelineEntry[],
-  signal: AbortSignal,
-): Promise<(entry: TimelineEntry) => TimelineEntry> {
-  const quotes = entries.flatMap((entry) => {
-    const [, lead, output] = WITH_OUTPUT.exec(entry.summary) ?? [];
-    return lead && output ? { entry, pod: entry.ref, lead, output } : [];
-  });
-  const shown = await maskedOutputs(cluster, quotes, signal);
-  const summaryOf = new Map([...shown].map(([{ entry, lead }, output]) => [entry, lead + output]));
-  return (entry) => ({ ...entry, summary: summaryOf.get(entry) ?? entry.summary });
 }

@@ -1,8 +1,8 @@
 // What someone who takes over needs to know of an object or a namespace.
 import {
   diagnoseAndTrace,
-  outputMasker,
   timelineOf,
+  withoutPodOutput,
   withoutPodSecrets,
   type OwnChange,
   type TimelineEntry,
@@ -86,15 +86,12 @@ export async function readHandOver(
     isNamespace ? namespaceNow(cluster, subject, signal) : objectNow(cluster, subject, signal),
     lookUpOnce(cluster, signal, (lookup) => pastOf(about, options, lookup)).then(requireLive),
   ]);
-  const { timeline, recoveries } = past.found;
-  const mask = await outputMasker(cluster, timeline, signal);
   return {
     subject: isNamespace ? `Namespace ${subject}` : describeRef(subject),
     cluster: cluster.alias,
     time: new Date().toISOString(),
     ...present,
-    timeline: timeline.map(mask),
-    recoveries: recoveries.map((each) => ({ ...each, warnings: each.warnings.map(mask) })),
+    ...(await withoutPodOutput(() => cluster, past.found, signal)),
     gaps: [...present.gaps, describeUnread(past) ?? ''].filter(Boolean),
   };
 }
@@ -111,7 +108,8 @@ async function diagnoseForSharing(
 }
 
 async function objectNow(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Present> {
-  const diagnosis = await diagnoseForSharing(cluster, ref, signal);
+  const found = await diagnoseForSharing(cluster, ref, signal);
+  const diagnosis = await withoutPodOutput(() => cluster, found, signal);
   return {
     state: `Its health is ${diagnosis.health}. ${diagnosis.reason}`,
     faults: diagnosis.findings.length > 0 ? [{ ...diagnosis, ref }] : [],
@@ -142,7 +140,7 @@ async function namespaceNow(
   const none = `No problem was found${unchecked.length > 0 ? ' in what could be checked' : ''}.`;
   return {
     state: problems.length > 0 ? `It has ${count(problems.length, 'problem')}.` : none,
-    faults: await Promise.all(faults),
+    faults: await withoutPodOutput(() => cluster, await Promise.all(faults), signal),
     gaps: unchecked.map(({ kind, reason }) => `${kind} was not checked: ${reason}`),
   };
 }
