@@ -40,6 +40,7 @@ function projectOf(folder: string, written: object, unsaved: string[] = []) {
     applications: () => applications,
     targetOf: (file) => targetOfFile(file, {}, undefined, environmentOf(file)),
     dialect: () => undefined,
+    kustomizeFlags: () => [],
     savedVariablesOf: async () => ({}),
     unsavedFiles: () => unsaved,
     displayPath: (file) => file,
