@@ -35,7 +35,9 @@ function causeIn(log: string): string {
   const error = log
     .replace(/^# Warning.*/gm, '')
     .trim()
-    .replace(/^error: /i, '');
+    .replace(/^error: /i, '')
+    // Some versions of kubectl log an error of several lines as a record.
+    .replace(/^E\d{4} .*?"command failed" err=<\s*(.*?)\s*>$/s, '$1');
   const [, base, innermost = error] =
     /^.*recursed accumulation of path '(.*?)': (.*)$/s.exec(error) ?? [];
   const [, asFile, asFolder] =
