@@ -258,7 +258,8 @@ describe.runIf(onSandbox).concurrent('the oidc provider', () => {
     for (let n = 1; n < 20; n++) revoked.add(n);
     const { whoAmI } = connectFor(context, { kubeconfig: file });
     for (let tries = 0; tries < 5; tries++) await failureOf(whoAmI());
-    expect(grants).toHaveLength(2);
+    // The rewritten kubeconfig may be read before the first refusal, which then causes no renewal.
+    expect(grants.length).toBeOneOf([1, 2]);
   });
 
   test('says why the provider refused, without the token', async (context) => {
