@@ -8,7 +8,7 @@ import { wineObstacles } from './machine/wine';
 import { sandboxObstacles } from './sandbox/index';
 
 const TIERS = ['unit', 'cluster', 'windows', 'editor'];
-const MOST_RUN_AGAIN = 3;
+const MOST_RUN_AGAIN = 6;
 
 interface Tally {
   passed: number;

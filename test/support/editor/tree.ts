@@ -2,6 +2,8 @@ import { selectors, type Locator } from 'playwright-core';
 import { eventually } from '../eventually';
 import { exactly, Menu, Part, WAIT_SECONDS, type Label } from './parts';
 
+const REST = { quietMs: 600, longestMs: 3000 };
+
 /** The labels from the root down to a row. */
 export type Path = Label[];
 
@@ -67,6 +69,12 @@ export class Tree extends Part {
     });
     if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
     await this.pane.waitFor();
+    await this.pane.evaluate((pane) => {
+      if (pane.dataset.drawnAt) return;
+      pane.dataset.drawnAt = String(Date.now());
+      const drawing = new MutationObserver(() => (pane.dataset.drawnAt = String(Date.now())));
+      drawing.observe(pane, { childList: true, subtree: true });
+    });
     const folded = this.pane.locator('.pane-header[aria-expanded=false]:visible');
     if ((await folded.count()) > 0) await folded.click();
   }
@@ -148,6 +156,7 @@ export class Tree extends Part {
       await menu.close();
       await this.click(path, { button: 'right' });
       await menu.items();
+      await this.atRest();
       const row = this.rows(path).first();
       if (!(await row.evaluate(({ classList }) => classList.contains('focused'))))
         throw new Error(`The menu is not that of ${path.join(' > ')}.`);
@@ -169,6 +178,7 @@ export class Tree extends Part {
     const row = await this.reveal(path);
     // Its key follows in brackets.
     const name = new RegExp(exactly(title).source.replace(/\$$/, '(\\(\\w+\\))?$'));
+    await this.atRest();
     await eventually(async () => {
       // A row above may come or go, and take this one from under the pointer.
       await row.hover();
@@ -182,6 +192,18 @@ export class Tree extends Part {
     await this.pane.hover();
     const bars = this.pane.locator('.pane-header').or(this.page.locator('.sidebar .title-actions'));
     await bars.getByRole('button', { name: title }).first().click();
+  }
+
+  /**
+   * The editor gives a command no row while it redraws that row's parent, and one redraw often
+   * brings the next. This waits for them to end, though not for long in a tree that keeps changing.
+   */
+  private async atRest(): Promise<void> {
+    await this.pane.evaluate(async (pane, { quietMs, longestMs }) => {
+      const began = Date.now();
+      while (Date.now() - Number(pane.dataset.drawnAt) < quietMs && Date.now() - began < longestMs)
+        await new Promise(requestAnimationFrame);
+    }, REST);
   }
 
   private async setExpanded(path: Path, expanded: boolean): Promise<void> {
