@@ -32,15 +32,15 @@ export class LiveRows {
   });
   /** Rows whose children the editor is taking in. It can lose what is redrawn meanwhile. */
   readonly #opening = new Set<TreeEntry>();
-  /** Rows that look different, and have yet to be drawn. */
-  readonly #restyled = new Set<TreeEntry>();
+  /** Rows that have changed, and have yet to be drawn. */
+  readonly #undrawn = new Set<TreeEntry>();
   readonly #settled = new Timer((entry: TreeEntry) => {
     this.#opening.delete(entry);
-    if (this.#restyled.size > 0) this.#throttle.start(0);
+    if (this.#undrawn.size > 0) this.#throttle.start(0);
   });
-  /** A row that is expanded just as it is released can be left with its former children. */
-  readonly #checks = new Timer((entry: TreeEntry) => {
-    if (entry.isAttached && this.isExpanded(entry) && !entry.branch) this.#draw([entry]);
+  /** Expanded rows whose children the editor should have asked for. It has dropped them, so it is told once more. */
+  readonly #unasked = new Timer((entry: TreeEntry) => {
+    if (entry.isAttached && this.isExpanded(entry)) this.canvas.redraw([entry]);
   });
   readonly #throttle = new Timer(() => this.#flush());
 
@@ -57,6 +57,7 @@ export class LiveRows {
   }
 
   async childrenOf(entry = this.root): Promise<TreeEntry[]> {
+    this.#unasked.cancel(entry);
     const isNew = !entry.branch;
     if (isNew) this.#opening.add(entry);
     this.#open(entry);
@@ -93,7 +94,12 @@ export class LiveRows {
   }
 
   #draw(stale: TreeEntry[]): void {
+    for (const entry of stale) this.#expectAsking(entry);
     if (stale.length > 0) this.canvas.redraw(stale.includes(this.root) ? undefined : stale);
+  }
+
+  #expectAsking(entry: TreeEntry): void {
+    if (entry.parent && this.isExpanded(entry)) this.#unasked.debounce(PATIENCE_MS, entry);
   }
 
   #firstChildren(entry: TreeEntry): Promise<void> {
@@ -120,16 +126,10 @@ export class LiveRows {
   #flush(): void {
     const dirty = [...this.#dirty].filter((entry) => entry.branch && !this.#waiting.has(entry));
     this.#dirty.clear();
-    const stale: TreeEntry[] = [];
-    for (const entry of dirty)
-      for (const row of this.#reconcile(entry))
-        if (row === entry) stale.push(row);
-        else this.#restyled.add(row);
-    for (const row of this.#restyled) {
-      if (this.#isOpening(row)) continue;
-      this.#restyled.delete(row);
-      if (row.isAttached) stale.push(row);
-    }
+    for (const row of dirty.flatMap((entry) => this.#reconcile(entry))) this.#undrawn.add(row);
+    const due = [...this.#undrawn].filter((row) => !this.#isOpening(row));
+    for (const row of due) this.#undrawn.delete(row);
+    const stale = due.filter(({ isAttached }) => isAttached);
     if (dirty.length + stale.length > 0)
       this.#throttle.debounce(stale.length > 0 ? REDRAW_MS : RECHECK_MS);
     this.#draw(stale);
@@ -161,7 +161,7 @@ export class LiveRows {
     if (inSight) {
       this.#expanded.add(entry.id);
       this.#releases.cancel(entry);
-      if (!entry.branch) this.#checks.debounce(PATIENCE_MS, entry);
+      if (!entry.branch) this.#expectAsking(entry);
     } else {
       this.#expanded.delete(entry.id);
       this.#releases.debounce(LINGER_MS, entry);
@@ -171,7 +171,7 @@ export class LiveRows {
   dispose(): void {
     this.#throttle.dispose();
     this.#settled.dispose();
-    this.#checks.dispose();
+    this.#unasked.dispose();
     this.#releases.dispose();
     this.root.release();
   }

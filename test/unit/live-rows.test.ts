@@ -57,6 +57,27 @@ test('a row is not redrawn while the editor takes in its children', async () => 
   expect(drawn).toEqual([['parent']]);
 });
 
+test('rows that come while the editor takes in their siblings are drawn afterwards', async () => {
+  const below = source([node('a')]);
+  const { rows, drawn } = treeOf(source([node('parent', { expand: below.expand })]));
+  const [parent] = await rows.childrenOf();
+  await pass(1000);
+  await rows.childrenOf(parent);
+  below.set([node('a'), node('b')]);
+  await pass(100);
+  expect(drawn).toEqual([]);
+  await pass(500);
+  expect(drawn).toEqual([['parent']]);
+});
+
+test('a redraw that the editor has dropped is sent once more', async () => {
+  const below = source([node('a')]);
+  const { drawn } = await expandedOver(below);
+  below.set([node('b')]);
+  await pass(10_000);
+  expect(drawn).toEqual([['parent'], ['parent']]);
+});
+
 test('follows nothing until it is asked for children, and nothing once it is disposed', async () => {
   const below = source([node('a')]);
   const top = source([node('parent', { expand: below.expand })]);
@@ -80,6 +101,8 @@ test('draws a row that looks different, its parent when rows come or move, and e
     [node('b'), node('a')],
   ]) {
     below.set(next);
+    await pass(500);
+    await rows.childrenOf(parent);
     await pass(1000);
   }
   expect(drawn).toEqual([['b'], ['parent']]);
@@ -111,7 +134,7 @@ test('waits for children that come soon, and stands in for those that do not', a
   await pass(1000);
   expect(keysOf(await late)).toEqual(['loading']);
   slow.set([node('a')]);
-  await pass(1);
+  await pass(500);
   expect([drawn, keysOf(await rows.childrenOf())]).toEqual([['all'], ['a']]);
 });
 
