@@ -52,6 +52,12 @@ async function obstaclesOf(tier: string): Promise<string[]> {
   ];
 }
 
+/** A test that fails can leave a promise behind, whose rejection is a part of that failure. */
+function isOfFailedFile(vitest: Vitest, error: unknown): boolean {
+  const { VITEST_TEST_PATH: path } = error as { VITEST_TEST_PATH?: string };
+  return vitest.state.getTestModules().some((file) => file.moduleId === path && !file.ok());
+}
+
 /** Gives a few files that failed on the cluster a second try. */
 async function retryFailedFiles(vitest: Vitest, tally: Tally): Promise<void> {
   const failing = () => vitest.state.getTestModules().filter((file) => !file.ok());
@@ -69,7 +75,7 @@ async function retryFailedFiles(vitest: Vitest, tally: Tally): Promise<void> {
       console.log(`WAVERED: ${relativeModuleId} failed, as shown above, and then passed.`);
   }
   tally.retried = failed.length;
-  tally.failed += again.unhandledErrors.length;
+  tally.failed = again.unhandledErrors.length;
 }
 
 async function runTiers(tiers: string[]): Promise<Tally> {
@@ -83,8 +89,10 @@ async function runTiers(tiers: string[]): Promise<Tally> {
     project: tiers.map((tier) => `${tier}*`),
   });
   try {
-    tally.failed += (await vitest.start()).unhandledErrors.length;
-    if (tally.failed === 0) await retryFailedFiles(vitest, tally);
+    const { unhandledErrors } = await vitest.start();
+    tally.failed = unhandledErrors.length;
+    if (unhandledErrors.every((error) => isOfFailedFile(vitest, error)))
+      await retryFailedFiles(vitest, tally);
   } finally {
     await vitest.close();
   }

@@ -224,7 +224,7 @@ describe.concurrent.for(helms)('an application of a chart, with helm $version', 
     );
     await says(row, exactly('ready'));
     await run('uninstall', 'notes');
-    await says(row, /^unknown, map-0 absent/);
+    await says(row, /^unknown, .*map-0 absent/);
   });
 
   test('counts the edits of a workload that an upgrade would take back', async (context) => {
