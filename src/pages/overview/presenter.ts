@@ -123,6 +123,8 @@ class OverviewPresenter implements Presenter {
       sections: page?.sections,
       warning: error ? messageWithHint(error) : page?.warning,
     });
+    // A part that has just come must not hold up those that are still loading.
+    if (!overview?.survey || !overview.capacity) return DRAW_EVERY_MS;
     // A large cluster that keeps changing must not take all of the host's time.
     return Math.max(DRAW_EVERY_MS, 10 * (performance.now() - started));
   }
