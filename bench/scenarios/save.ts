@@ -27,13 +27,7 @@ async function stored(audit: Audit): Promise<number> {
 }
 
 async function saveInEditor({ editor, sandbox }: Bench, file: string, text: string) {
-  await editor.evaluate(
-    async ({ window, Range, Uri }, { file, text }) => {
-      const shown = await window.showTextDocument(Uri.file(file));
-      await shown.edit((edit) => edit.replace(new Range(0, 0, shown.document.lineCount, 0), text));
-    },
-    { file, text },
-  );
+  await editor.replaceText(file, text);
   await sleep(PAUSE_MS);
   const audit = new Audit(sandbox);
   return editor.observe(async () => {

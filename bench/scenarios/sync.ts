@@ -13,13 +13,7 @@ const FILES_IN_A_FOLDER = 20;
 
 /** Gives the time at which the editor was told to save. */
 async function saveInEditor({ editor }: Bench, file: string, text: string): Promise<number> {
-  await editor.evaluate(
-    async ({ window, Range, Uri }, { file, text }) => {
-      const shown = await window.showTextDocument(Uri.file(file));
-      await shown.edit((edit) => edit.replace(new Range(0, 0, shown.document.lineCount, 0), text));
-    },
-    { file, text },
-  );
+  await editor.replaceText(file, text);
   await sleep(PAUSE_MS);
   return editor.evaluate(async ({ commands }) => {
     const asked = Date.now();

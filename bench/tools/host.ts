@@ -47,6 +47,19 @@ export class MeasuredEditor extends EditorWindow {
     return folder;
   }
 
+  /** Opens a file and replaces its text, which stays unsaved. */
+  async replaceText(file: string, text: string): Promise<void> {
+    await this.evaluate(
+      async ({ window, Range, Uri }, { file, text }) => {
+        const shown = await window.showTextDocument(Uri.file(file));
+        await shown.edit((edit) =>
+          edit.replace(new Range(0, 0, shown.document.lineCount, 0), text),
+        );
+      },
+      { file, text },
+    );
+  }
+
   /** Runs `work`, and adds the longest hold of the extension host to its result. */
   async observe<T extends object>(work: () => Promise<T>): Promise<T & { hold: number }> {
     if (this.profileAs) await this.#startProfile();

@@ -1,6 +1,7 @@
 import { pick } from '../../editor/ui/prompts';
 import { CRON_JOB, POD, podSpecOf, requireObject, WORKLOAD_KINDS } from '../../ops';
-import { argsOf, askable, optional, reading, targetParam, text } from '../framework';
+import { argsOf, askable, reading, targetParam } from '../framework';
+import { containerArg } from '../pods/params';
 
 const kinds = [...WORKLOAD_KINDS, CRON_JOB, POD];
 
@@ -8,8 +9,6 @@ const kinds = [...WORKLOAD_KINDS, CRON_JOB, POD];
 export const ENVIRONMENT_ROWS = { kinds, section: 'inspect', develop: true } as const;
 
 export const environmentTarget = targetParam({ kinds, defaultKind: POD });
-
-const containerArg = optional('container', text, 'Default: as kubectl chooses it.');
 
 /** The one named or clicked. A person chooses among several, also of a workload that has no pod. */
 export const environmentContainer = askable<string | undefined>({

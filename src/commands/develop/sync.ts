@@ -2,14 +2,13 @@ import { basename, posix } from 'node:path';
 import * as vscode from 'vscode';
 import { storedSyncs } from '../../editor/develop/stored-syncs';
 import { HAS_SYNCS, Syncs } from '../../editor/develop/syncs';
-import { announce, notify } from '../../editor/ui/notify';
+import { announce, leftOutNotes, notify } from '../../editor/ui/notify';
 import { ask, choosePaths, pick } from '../../editor/ui/prompts';
 import { openFile, workspacePath } from '../../editor/window/local-paths';
 import {
   count,
   describeRef,
   describeRefOn,
-  listSome,
   logPodOf,
   OpsError,
   POD,
@@ -190,9 +189,8 @@ export const sync = command({
       state,
       request: { folder },
     } = started;
-    const { skipped } = folder;
     const warnings = [
-      ...(skipped.length > 0 ? [`Left out: ${listSome(skipped, 3)}.`] : []),
+      ...leftOutNotes(folder.skipped),
       ...(state.type === 'failed' && !call.interactive ? state.reasons : []),
     ];
     return {

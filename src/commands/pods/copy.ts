@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { answersTo } from '../../editor/ui/answers';
 import { openFile, workspacePath } from '../../editor/window/local-paths';
-import { announce, notify } from '../../editor/ui/notify';
+import { announce, leftOutNotes, notify } from '../../editor/ui/notify';
 import { ask, choosePaths, confirm, pick, type Report } from '../../editor/ui/prompts';
 import {
   copyFrom as download,
@@ -234,7 +234,7 @@ function throttled(report: Report): CopyOptions['onProgress'] {
 function present({ files, bytes, skipped, changed }: CopyResult, destination: string): void {
   const summary = `Copied ${count(files, 'file')} (${size(bytes)}) to ${destination}`;
   const caveats = [
-    skipped && `Left out: ${listSome(skipped, 3)}.`,
+    ...leftOutNotes(skipped),
     changed && `Changed while it was read: ${listSome(changed, 3)}.`,
   ].filter(Boolean);
   if (caveats.length > 0) notify('warning', `${summary}. ${caveats.join(' ')}`);

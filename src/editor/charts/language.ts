@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { VALUES_SCHEME } from '../helm/values';
+import { registerProviders } from '../language/registration';
 import { usesSchemas } from '../language/setting';
 import type { Services } from '../window/services';
 import { CHART_SELECTOR, chartDocumentOf } from './chart-documents';
@@ -15,34 +16,11 @@ export class ChartLanguage implements vscode.Disposable {
   });
 
   constructor(private readonly services: Services) {
-    const { languages } = vscode;
     this.#registrations = vscode.Disposable.from(
       this.#untilLoaded,
-      languages.registerCompletionItemProvider(
-        CHART_SELECTOR,
-        {
-          provideCompletionItems: async (document, position, _token, { triggerCharacter }) =>
-            (await this.#loadFor(document))?.completionsAt(
-              services,
-              document,
-              position,
-              triggerCharacter,
-            ),
-        },
-        ...[' ', '.', '"', '$'],
+      registerProviders(services, CHART_SELECTOR, [' ', '.', '"', '$'], (document) =>
+        this.#loadFor(document),
       ),
-      languages.registerHoverProvider(CHART_SELECTOR, {
-        provideHover: async (document, position) =>
-          (await this.#loadFor(document))?.hoverAt(services, document, position),
-      }),
-      languages.registerDefinitionProvider(CHART_SELECTOR, {
-        provideDefinition: async (document, position) =>
-          (await this.#loadFor(document))?.definitionsOf(services, document, position),
-      }),
-      languages.registerReferenceProvider(CHART_SELECTOR, {
-        provideReferences: async (document, position) =>
-          (await this.#loadFor(document))?.usesOf(services, document, position),
-      }),
     );
   }
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { count, describeRefOn, listSome, type FolderSync, type SyncState } from '../../ops';
-import { commandLink, notify, runInteractively } from '../ui/notify';
+import { count, describeRefOn, type FolderSync, type SyncState } from '../../ops';
+import { commandLink, leftOutNotes, notify, runInteractively } from '../ui/notify';
 import { withoutIcons } from '../ui/text';
 
 const ICONS: Record<SyncState['type'], string> = {
@@ -27,11 +27,10 @@ export class SyncStatus implements vscode.Disposable {
   update(): void {
     const { id, state, request } = this.sync;
     const { permit, folder, toDirectory } = request;
-    const { skipped } = folder;
     const lines = [
       `${count(folder.files.size, 'file')} of ${folder.path} go to ${toDirectory} in ${describeRefOn(permit.ref)}.`,
       ...state.reasons,
-      ...(skipped.length > 0 ? [`Left out: ${listSome(skipped, 3)}.`] : []),
+      ...leftOutNotes(folder.skipped),
     ];
     const isFailed = state.type === 'failed';
     this.#item.text = `$(${ICONS[state.type]}) ${withoutIcons(permit.ref.name)}: ${state.headline}`;

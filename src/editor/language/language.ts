@@ -3,6 +3,7 @@ import { chartDocumentOf } from '../charts/chart-documents';
 import { MANIFEST_SELECTOR } from '../manifests/open-manifests';
 import type { Services } from '../window/services';
 import { isUntitled, OBJECT_SCHEME } from '../window/subject';
+import { registerProviders } from './registration';
 import { usesSchemas } from './setting';
 
 const YAML = { language: 'yaml' };
@@ -26,26 +27,7 @@ export class ManifestLanguage implements vscode.Disposable {
     const { languages } = vscode;
     this.#registrations = vscode.Disposable.from(
       this.#untilLoaded,
-      languages.registerCompletionItemProvider(
-        YAML,
-        {
-          provideCompletionItems: async (document, position) =>
-            (await this.#loadFor(document))?.completionsAt(services, document, position),
-        },
-        ' ',
-      ),
-      languages.registerHoverProvider(YAML, {
-        provideHover: async (document, position) =>
-          (await this.#loadFor(document))?.hoverAt(services, document, position),
-      }),
-      languages.registerDefinitionProvider(YAML, {
-        provideDefinition: async (document, position) =>
-          (await this.#loadFor(document))?.definitionsOf(services, document, position),
-      }),
-      languages.registerReferenceProvider(YAML, {
-        provideReferences: async (document, position) =>
-          (await this.#loadFor(document))?.usesOf(services, document, position),
-      }),
+      registerProviders(services, YAML, [' '], (document) => this.#loadFor(document)),
       languages.registerDocumentLinkProvider(
         { ...YAML, scheme: OBJECT_SCHEME },
         {

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { ArgumentsOf, CommandId } from '../../../types/commands';
-import { describeRef, toOpsError, type OpsError, type Outcome } from '../../ops';
+import { describeRef, listSome, toOpsError, type OpsError, type Outcome } from '../../ops';
 import { ReadOnlyDocuments } from './read-only-documents';
 import type { Services } from '../window/services';
 import { withoutIcons, withoutLinks } from './text';
@@ -45,6 +45,11 @@ export function notify(severity: keyof typeof SHOW, message: string, actions: Ac
 export function messageWithHint({ message, hint }: OpsError): string {
   if (!hint) return message;
   return `${message}${/[.!?]$/.test(message) ? '' : '.'} ${hint}`;
+}
+
+/** The sentence about files that a copy or a sync has left out, if there are any. */
+export function leftOutNotes(skipped: readonly string[] = []): string[] {
+  return skipped.length > 0 ? [`Left out: ${listSome(skipped, 3)}.`] : [];
 }
 
 const offered = new WeakMap<OpsError, Actions>();
