@@ -672,6 +672,7 @@ export {
   maskText,
   mergeVariables,
   messageOf,
+  messageWithHint,
   messagesOf,
   nameKey,
   namesIgnoreCase,

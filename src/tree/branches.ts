@@ -1,6 +1,13 @@
 import * as vscode from 'vscode';
-import { messageWithHint, runInteractively } from '../editor/ui/notify';
-import { toOpsError, type Disposable, type Freshness, type Feed, type OpsError } from '../ops';
+import { runInteractively } from '../editor/ui/notify';
+import {
+  messageWithHint,
+  toOpsError,
+  type Disposable,
+  type Freshness,
+  type Feed,
+  type OpsError,
+} from '../ops';
 import type { Branch, TreeNode } from './node';
 import { tooltip } from '../editor/ui/tooltip';
 

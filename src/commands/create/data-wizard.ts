@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import type { Answers } from '../../editor/ui/answers';
-import { messageWithHint, notify } from '../../editor/ui/notify';
+import { notify } from '../../editor/ui/notify';
 import { ask, choosePaths, pick, separator, type Choice } from '../../editor/ui/prompts';
 import {
   count,
   hasCode,
   keyProblem,
+  messageWithHint,
   readEntries,
   REGISTRY_SECRET,
   registryData,

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { EnvironmentRequests } from '../../editor/develop/environment-requests';
-import { announce, messageWithHint, notify } from '../../editor/ui/notify';
+import { announce, notify } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import {
   asEnvFile,
   hasCode,
+  messageWithHint,
   readContainerEnvironment,
   readRunningValues,
   refOf,

@@ -1,6 +1,12 @@
 import * as vscode from 'vscode';
-import { isSecret, messageOf, toOpsError, type Cluster, type Ref } from '../../ops';
-import { messageWithHint } from '../ui/notify';
+import {
+  isSecret,
+  messageOf,
+  messageWithHint,
+  toOpsError,
+  type Cluster,
+  type Ref,
+} from '../../ops';
 import { tabsShowing } from '../ui/read-only-documents';
 import { ExplicitSaves } from '../window/explicit-saves';
 import { InstantDrafts } from '../window/instant-drafts';

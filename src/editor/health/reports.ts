@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { reportEvents, toOpsError, type Cluster } from '../../ops';
-import { messageWithHint } from '../ui/notify';
+import { messageWithHint, reportEvents, toOpsError, type Cluster } from '../../ops';
 import { ReadOnlyDocuments } from '../ui/read-only-documents';
 import { labelOf } from '../ui/text';
 import type { Services } from '../window/services';

@@ -9,6 +9,7 @@ import {
   LatestQueue,
   listSome,
   loadBatch,
+  messageWithHint,
   OpsError,
   planBatch,
   toOpsError,
@@ -19,7 +20,7 @@ import {
 } from '../../ops';
 import { ExplicitSaves } from '../window/explicit-saves';
 import { warnOfPods } from '../health/pod-warnings';
-import { messageWithHint, notify, runInteractively } from '../ui/notify';
+import { notify, runInteractively } from '../ui/notify';
 import { withoutProgress } from '../ui/prompts';
 import type { Services } from '../window/services';
 import { PROTECTION_WORDS } from '../ui/text';

@@ -5,6 +5,7 @@ import {
   chartAbove,
   isKustomization,
   isTemplateFile,
+  messageWithHint,
   renderChart,
   KUSTOMIZE_FLAGS_SETTING,
   renderTemplate,
@@ -14,7 +15,6 @@ import {
 } from '../../ops';
 import { chartDocumentOf, connectedClusterOf, unsavedTexts } from '../charts/chart-documents';
 import { usersHelm } from '../helm/program';
-import { messageWithHint } from '../ui/notify';
 import { ReadOnlyDocuments } from '../ui/read-only-documents';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';

@@ -4,11 +4,12 @@ import {
   drain,
   EVICTIONS_ARE_FINAL,
   judgePods,
+  messageWithHint,
   type DrainReport,
   type DrainResult,
   type DrainSurvey,
 } from '../../ops';
-import { announce, messageWithHint, notify, runInteractively, showError } from '../ui/notify';
+import { announce, notify, runInteractively, showError } from '../ui/notify';
 import { withProgress } from '../ui/prompts';
 import { ReadOnlyDocuments } from '../ui/read-only-documents';
 import type { Services } from '../window/services';

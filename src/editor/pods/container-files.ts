@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   listRemoteFiles,
+  messageWithHint,
   OpsError,
   POD,
   qualifiedName,
@@ -14,7 +15,6 @@ import {
   type Ref,
 } from '../../ops';
 import { ExplicitSaves, type SaveCause } from '../window/explicit-saves';
-import { messageWithHint } from '../ui/notify';
 import { confirm } from '../ui/prompts';
 import { RefusedSaves } from '../window/refused-saves';
 import type { Services } from '../window/services';

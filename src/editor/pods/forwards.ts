@@ -5,13 +5,14 @@ import {
   describeRefOn,
   Emitter,
   hasCode,
+  messageWithHint,
   OpsError,
   PortForward,
   toOpsError,
   type Permit,
   type Protection,
 } from '../../ops';
-import { messageWithHint, notify } from '../ui/notify';
+import { notify } from '../ui/notify';
 import type { Services } from '../window/services';
 import { OpenSessions } from './open-sessions';
 import { storedForwards, storeForward, type StoredForward } from './stored-forwards';

@@ -3,13 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import {
+  messageWithHint,
   qualifiedName,
   toOpsError,
   type ContainerAccess,
   type Disposable,
   type RemoteProcess,
 } from '../../ops';
-import { messageWithHint } from '../ui/notify';
 import { clusterLabel } from '../ui/text';
 import type { Services } from '../window/services';
 import { OpenSessions } from './open-sessions';

@@ -1,7 +1,14 @@
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { ArgumentsOf, CommandId } from '../../../types/commands';
-import { describeRef, listSome, toOpsError, type OpsError, type Outcome } from '../../ops';
+import {
+  describeRef,
+  listSome,
+  messageWithHint,
+  toOpsError,
+  type OpsError,
+  type Outcome,
+} from '../../ops';
 import { ReadOnlyDocuments } from './read-only-documents';
 import type { Services } from '../window/services';
 import { withoutIcons, withoutLinks } from './text';
@@ -39,12 +46,6 @@ export function notify(severity: keyof typeof SHOW, message: string, actions: Ac
       if (error.code !== 'Cancelled') notify('error', messageWithHint(error));
     }
   });
-}
-
-/** The cause, then the next step. */
-export function messageWithHint({ message, hint }: OpsError): string {
-  if (!hint) return message;
-  return `${message}${/[.!?]$/.test(message) ? '' : '.'} ${hint}`;
 }
 
 /** The sentence about files that a copy or a sync has left out, if there are any. */

@@ -98,6 +98,12 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The cause, then the next step. */
+export function messageWithHint({ message, hint }: OpsError): string {
+  if (!hint) return message;
+  return `${message}${/[.!?]$/.test(message) ? '' : '.'} ${hint}`;
+}
+
 export function cancelled(): OpsError {
   return new OpsError('Cancelled', 'Cancelled.');
 }

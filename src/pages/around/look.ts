@@ -1,9 +1,9 @@
 import type { PanelRequest } from '../panels/panel';
-import { messageWithHint } from '../../editor/ui/notify';
 import {
   describeFreshness,
   describeRef,
   describeUnread,
+  messageWithHint,
   type KubeObject,
   type LiveLookup,
   type Lookup,

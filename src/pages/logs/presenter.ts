@@ -7,11 +7,18 @@ import type {
   ToHost,
   ToPage,
 } from '../../../webview/logs/protocol';
-import { CRON_JOB, followLogs, messageOf, sameKind, toOpsError, type LogEvent } from '../../ops';
+import {
+  CRON_JOB,
+  followLogs,
+  messageOf,
+  messageWithHint,
+  sameKind,
+  toOpsError,
+  type LogEvent,
+} from '../../ops';
 import { Pacer } from '../panels/pacer';
 import type { Panel, PanelKind, Presenter } from '../panels/panel';
 import { podSetting } from '../../editor/pods/settings';
-import { messageWithHint } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import { EarlierRuns, linesInRange } from './earlier-runs';
 import { Excerpts } from './excerpts';

@@ -7,7 +7,6 @@ import {
 } from '../../editor/develop/environment-requests';
 import { Syncs } from '../../editor/develop/syncs';
 import { pageRemediesFor } from '../../editor/health/remedies';
-import { messageWithHint } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import {
   describeRef,
@@ -16,6 +15,7 @@ import {
   environmentTitle,
   forwardUnasked,
   healthSource,
+  messageWithHint,
   ownChanges,
   stateWord,
   type Ability,

@@ -2,11 +2,12 @@ import type { ToHost, ToPage } from '../../../webview/overview/protocol';
 import { namedNamespaces } from '../../editor/connection/namespaces';
 import { Attention } from '../../editor/health/attention';
 import { runOn } from '../../editor/health/remedies';
-import { messageWithHint, runInteractively } from '../../editor/ui/notify';
+import { runInteractively } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import {
   isRelease,
   LiveOverview,
+  messageWithHint,
   overviewSections,
   type Cluster,
   type Disposable,

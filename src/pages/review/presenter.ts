@@ -3,11 +3,11 @@ import type { HealthMark } from '../../../webview/shared/protocol';
 import { showDiff, type OpenDiff } from '../../editor/review/diffs';
 import type { ReviewPage, RolloutStatus } from '../../editor/review/page';
 import { namesToType } from '../../editor/review/wording';
-import { messageWithHint } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import {
   abortable,
   cancelled,
+  messageWithHint,
   Throttler,
   type OpsError,
   type Outcome,

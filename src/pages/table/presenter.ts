@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { ToHost, ToPage } from '../../../webview/table/protocol';
-import { announce, messageWithHint } from '../../editor/ui/notify';
+import { announce } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
-import { count, toOpsError } from '../../ops';
+import { count, messageWithHint, toOpsError } from '../../ops';
 import { History } from '../panels/history';
 import { Pacer } from '../panels/pacer';
 import { PageRows } from '../panels/page-rows';

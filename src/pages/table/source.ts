@@ -1,9 +1,8 @@
 import type { Line } from '../../../webview/table/protocol';
 import { namedNamespaces } from '../../editor/connection/namespaces';
-import { messageWithHint } from '../../editor/ui/notify';
 import { clusterLabel } from '../../editor/ui/text';
 import type { Services } from '../../editor/window/services';
-import { hasCode, type Cluster, type Disposable } from '../../ops';
+import { hasCode, messageWithHint, type Cluster, type Disposable } from '../../ops';
 import type { TreeNode } from '../../tree/node';
 import { objectNode } from '../../tree/objects';
 import { PageCluster } from '../panels/page-cluster';

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Entry, ToHost, ToPage } from '../../../webview/volume/protocol';
 import { ContainerFiles, fileUri, type FileAddress } from '../../editor/pods/container-files';
 import { OpenSessions } from '../../editor/pods/open-sessions';
-import { messageWithHint, runInteractively } from '../../editor/ui/notify';
+import { runInteractively } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import {
   count,
@@ -13,6 +13,7 @@ import {
   isNearlyFull,
   listRemoteFiles,
   localTime,
+  messageWithHint,
   readFileSizes,
   readFileSystemUsage,
   toOpsError,

@@ -1,5 +1,5 @@
 import type { Feed } from '../../cluster';
-import { count, type OpsError, type Pod } from '../../model';
+import { count, messageWithHint, type OpsError, type Pod } from '../../model';
 
 export interface PodProgress {
   readonly pod: string;
@@ -33,10 +33,10 @@ export function syncStateOf(facts: SyncFacts): SyncState {
     headline,
     reasons,
   });
-  if (folderProblem) return state('failed', 'sync failed', explain(folderProblem));
+  if (folderProblem) return state('failed', 'sync failed', messageWithHint(folderProblem));
   if (isReading || feed.state === 'loading' || runs.some(({ isBusy }) => isBusy))
     return state('syncing', 'syncing');
-  const problems = runs.flatMap(({ problem }) => (problem ? explain(problem) : []));
+  const problems = runs.flatMap(({ problem }) => (problem ? messageWithHint(problem) : []));
   if (problems.length > 0)
     return state(
       'failed',
@@ -54,7 +54,11 @@ export function syncStateOf(facts: SyncFacts): SyncState {
       'The folder is empty, or .gitignore or .dockerignore excludes each file in it.',
     );
   if (feed.error)
-    return state('waiting', 'pods unknown', `New pods cannot be seen. ${explain(feed.error)}`);
+    return state(
+      'waiting',
+      'pods unknown',
+      `New pods cannot be seen. ${messageWithHint(feed.error)}`,
+    );
   const live = [...feed.items.values()].filter(
     ({ metadata, status }) =>
       !metadata.deletionTimestamp && !['Succeeded', 'Failed'].includes(status?.phase ?? ''),
@@ -68,8 +72,4 @@ export function syncStateOf(facts: SyncFacts): SyncState {
       'The others get the files when their containers start.',
     );
   return state('current', `${count(runs.length, 'pod')} in sync`);
-}
-
-function explain({ message, hint }: OpsError): string {
-  return hint ? `${message} ${hint}` : message;
 }
