@@ -35,6 +35,7 @@ import { transfer } from './scenarios/transfer';
 import { tree } from './scenarios/tree';
 import { typing } from './scenarios/typing';
 import { undo } from './scenarios/undo';
+import { verbs } from './scenarios/verbs';
 import { Api } from './tools/api';
 import { sweep } from './tools/fixtures';
 import { MeasuredEditor } from './tools/host';
@@ -61,6 +62,7 @@ const SCENARIOS: Record<string, Scenario> = {
   apply,
   far,
   releases,
+  verbs,
   around,
   pages,
   problems,

@@ -48,6 +48,10 @@ function judged(text: string, met: boolean): string {
   return met ? text : `${text} **missed**`;
 }
 
+export function holdCell(ms: number): string {
+  return judged(amount(ms, 'ms'), ms <= LONGEST_HOLD_MS);
+}
+
 function usual(traffic: readonly Traffic[], measure: keyof Traffic): number {
   return median(traffic.map((run) => run[measure]));
 }
@@ -81,7 +85,7 @@ function figureRow(figure: Figure): string[] {
     others.length > 0 ? `${ratio.toFixed(2)} ×` : '',
     ...trafficCells(figure),
     targetCell(figure, ratio),
-    hold === undefined ? '' : judged(amount(hold, 'ms'), hold <= LONGEST_HOLD_MS),
+    hold === undefined ? '' : holdCell(hold),
   ];
 }
 

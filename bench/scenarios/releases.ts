@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { figureTable, timings, whole } from '../report';
-import { expectCount, repeat, type Scenario } from '../scenario';
+import { figureTable, timings, whole, type Figure } from '../report';
+import { expectCount, repeat, type Bench, type Scenario } from '../scenario';
+import { writeChart } from '../tools/charts';
 import { collection, createNamespace, numbered } from '../tools/fixtures';
 
 const REVISIONS = 10;
@@ -26,7 +27,7 @@ function record(namespace: string, name: string, version: number) {
   };
 }
 
-export const releases: Scenario = async ({ api, editor, peers, size, ...bench }) => {
+async function list({ api, editor, peers, size, ...bench }: Bench): Promise<Figure[]> {
   const namespace = await createNamespace(api);
   const names = numbered('release', size(200));
   for (let version = 1; version <= REVISIONS; version++)
@@ -46,7 +47,7 @@ export const releases: Scenario = async ({ api, editor, peers, size, ...bench })
       helm: await peers.untilLines('helm', ['list', '-A', '--max=0'], names.length),
     };
   });
-  return figureTable([
+  return [
     {
       what: `List ${whole(names.length)} releases of ${REVISIONS} revisions each`,
       ...timings(runs),
@@ -59,5 +60,30 @@ export const releases: Scenario = async ({ api, editor, peers, size, ...bench })
       peers: { helm: runs.map(({ helm }) => helm) },
       target: { ratio: 0.3 },
     },
-  ]);
-};
+  ];
+}
+
+async function upgrade({ api, editor, peers, size, ...bench }: Bench): Promise<Figure> {
+  const namespace = await createNamespace(api);
+  const objects = size(200);
+  const folder = await editor.freshWindow({ 'kubeops.helm.path': peers.path('helm') });
+  const release = { name: 'shop', namespace, chart: await writeChart(folder, objects) };
+  await editor.command('kubeops.upgradeRelease', release);
+  const runs = await repeat(bench.runs, async (run) => {
+    const version = `ours-${run}`;
+    const ours = await editor.timeCommand('upgradeRelease', { ...release, set: { version } });
+    const stored = await api.send('GET', collection(namespace, 'configmaps'));
+    expectCount('changed objects', stored.split(`"${version}"`).length - 1, objects);
+    const args = ['upgrade', '-n', namespace, 'shop', release.chart, `--set=version=helm-${run}`];
+    return { ...ours, helm: (await peers.run('helm', args)).ms };
+  });
+  return {
+    what: `Upgrade a chart of ${whole(objects)} objects, preview included`,
+    ...timings(runs),
+    peers: { helm: runs.map(({ helm }) => helm) },
+    target: { ratio: 2 },
+  };
+}
+
+export const releases: Scenario = async (bench) =>
+  figureTable([...(await list(bench)), await upgrade(bench)]);

@@ -24,6 +24,8 @@ const GROUPS = {
   endpointslices: '/apis/discovery.k8s.io/v1',
   configmaps: '/api/v1',
   secrets: '/api/v1',
+  rolebindings: '/apis/rbac.authorization.k8s.io/v1',
+  roles: '/apis/rbac.authorization.k8s.io/v1',
   serviceaccounts: '/api/v1',
   events: '/api/v1',
 };

@@ -26,6 +26,8 @@ export const PEERS = {
   helm: { ...single('helm', '4.2.0'), packages: ['kubernetes-helm'] },
 };
 
+type Peer = keyof typeof PEERS;
+
 export interface PeerRun {
   ms: number;
   /** Its peak resident memory. */
@@ -58,14 +60,22 @@ export class Peers {
     await this.kubectl(['explain', 'configmap']);
   }
 
-  start(peer: 'kubectl' | 'stern' | 'helm', args: readonly string[]) {
-    return this.#spawn(programOf(PEERS[peer], peer), args);
+  path(peer: Peer): string {
+    return programOf(PEERS[peer], peer);
+  }
+
+  start(peer: Peer, args: readonly string[]) {
+    return this.#spawn(this.path(peer), args);
+  }
+
+  kubectl(args: readonly string[], expectedCode = 0): Promise<PeerRun> {
+    return this.run('kubectl', args, expectedCode);
   }
 
   /** From its start to its end. What it prints is thrown away. */
-  async kubectl(args: readonly string[], expectedCode = 0): Promise<PeerRun> {
+  async run(peer: Peer, args: readonly string[], expectedCode = 0): Promise<PeerRun> {
     const started = performance.now();
-    const child = this.start('kubectl', args);
+    const child = this.start(peer, args);
     child.stdout.resume();
     let megabytes = 0;
     const sampling = setInterval(() => {
@@ -75,16 +85,12 @@ export class Peers {
       clearInterval(sampling),
     );
     if (child.exitCode !== expectedCode)
-      throw new Error(`kubectl ${args.join(' ')} failed: ${complaints}`);
+      throw new Error(`${peer} ${args.join(' ')} failed: ${complaints}`);
     return { ms: performance.now() - started, megabytes };
   }
 
   /** Milliseconds from its start until it has printed this many lines. */
-  async untilLines(
-    peer: 'kubectl' | 'stern' | 'helm',
-    args: string[],
-    lines: number,
-  ): Promise<number> {
+  async untilLines(peer: Peer, args: string[], lines: number): Promise<number> {
     const started = performance.now();
     const child = this.start(peer, args);
     const complaints = text(child.stderr);
@@ -107,7 +113,7 @@ export class Peers {
       'stty rows 50 cols 200; echo $$ >k9s.pid; exec "$K9S" --splashless -c pods -n "$NS"';
     const started = performance.now();
     const terminal = this.#spawn('script', ['--quiet', '--flush', '--command', line, '/dev/null'], {
-      K9S: programOf(PEERS.k9s, 'k9s'),
+      K9S: this.path('k9s'),
       NS: namespace,
     });
     let drawn = '';

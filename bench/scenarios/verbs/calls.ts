@@ -1,0 +1,65 @@
+import { IMAGES, NODES } from '../../../scripts/sandbox/layout';
+import type { Shop } from './shop';
+
+/** A command with its arguments, and the command line of a peer that does the same. */
+export type Call = readonly [command: string, args: object, peer?: string];
+
+/**
+ * A round of calls, in an order in which each write changes something. Kube Ops and the peers each
+ * take a whole round in turn, and `turn` is a number that no round has had before.
+ */
+export function callsOn({ namespace, source, environments }: Shop, turn: number): Call[] {
+  const target = (kind: string, name: string) => ({ kind, name, namespace });
+  const api = target('Deployment', 'api');
+  const shell = target('Pod', 'shell');
+  const created = target('ConfigMap', 'created');
+  const node = { kind: 'Node', name: NODES[0] };
+  const release = { name: 'shop', namespace };
+  const application = { application: namespace, environment: 'dev' };
+  const image = `${IMAGES[0]}-${turn}`;
+  const patch = JSON.stringify({ spec: { minReadySeconds: turn } });
+  const replicas = 1 + (turn % 2);
+  return [
+    ['get', api, 'kubectl get deploy/api -o json'],
+    ['list', { kind: 'pods', namespace }, 'kubectl get pods -o json'],
+    ['diagnose', api, 'kubectl describe deploy/api'],
+    ['related', api],
+    ['timeline', api, 'kubectl events'],
+    ['report', api],
+    ['blame', api, 'kubectl get deploy/api -o yaml --show-managed-fields'],
+    ['history', api, 'kubectl rollout history deploy/api'],
+    ['findRisks', { namespace }],
+    ['capacity', {}, 'kubectl describe nodes'],
+    ['logs', shell, 'kubectl logs shell'],
+    ['exec', { ...shell, command: ['true'] }, 'kubectl exec shell -- true'],
+    ['environment', shell, 'kubectl exec shell -- env'],
+    ['canI', { kind: 'pods', namespace, verb: 'get' }, 'kubectl auth can-i get pods'],
+    ['whoCan', { kind: 'pods', namespace, verb: 'get' }],
+    ['showPermissions', { namespace }, 'kubectl auth can-i --list'],
+    [
+      'scale',
+      { ...target('ReplicaSet', 'idle'), replicas },
+      `kubectl scale rs/idle --replicas=${replicas}`,
+    ],
+    ['restart', api, 'kubectl rollout restart deploy/api'],
+    ['setImage', { ...api, image }, `kubectl set image deploy/api main=${image}`],
+    ['rollback', api, 'kubectl rollout undo deploy/api'],
+    ['patch', { ...api, patch }, `kubectl patch deploy/api -p ${patch}`],
+    ['label', { ...api, set: { turn } }, `kubectl label deploy/api --overwrite turn=${turn}`],
+    [
+      'createConfigMap',
+      { name: 'created', namespace, data: { a: 'b' } },
+      'kubectl create configmap created --from-literal=a=b',
+    ],
+    ['delete', created, 'kubectl delete configmap/created'],
+    ['cordon', node, `kubectl cordon ${node.name}`],
+    ['uncordon', node, `kubectl uncordon ${node.name}`],
+    ['checkDrift', { source, namespace: environments.dev.namespace }],
+    ['diffApplication', application],
+    ['compareEnvironments', { application: namespace, from: 'dev', to: 'prod' }],
+    ['getRelease', release, 'helm get all shop'],
+    ['releaseHistory', release, 'helm history shop'],
+    ['rollbackRelease', release, 'helm rollback shop'],
+    ['listChanges', {}],
+  ];
+}

@@ -1,0 +1,108 @@
+import { amount, holdCell, median, whole, type Table } from '../../report';
+import type { Bench, Scenario } from '../../scenario';
+import { Distance } from '../../tools/distance';
+import type { Timed } from '../../tools/host';
+import { expand } from '../../tools/sidebar';
+import { callsOn } from './calls';
+import { ENTRIES, timeEntry } from './menus';
+import { createShop, type Shop } from './shop';
+
+const ROUND_TRIP_MS = 100;
+
+interface Samples {
+  readonly ours: Timed[];
+  readonly peer: number[];
+}
+
+/** By the row's name. */
+type Column = Map<string, Samples>;
+
+interface Setting {
+  readonly shop: Shop;
+  readonly server: string;
+  readonly rounds: number;
+}
+
+let turns = 0;
+
+/** A window that is connected, and has applied the shop's application to both environments. */
+async function openWindow({ editor, peers }: Bench, { shop, server }: Setting): Promise<void> {
+  const { namespace, source, environments } = shop;
+  await editor.freshWindow({
+    'kubeops.host': server,
+    'kubeops.namespaces': [namespace],
+    'kubeops.helm.path': peers.path('helm'),
+    'kubeops.applications': { [namespace]: { source, environments } },
+  });
+  for (const environment of Object.keys(environments))
+    await editor.command('kubeops.applyApplication', { application: namespace, environment });
+  // kubectl caches by address.
+  await peers.kubectl(['--server', server, 'explain', 'configmap']);
+}
+
+function timePeer({ peers }: Bench, { shop, server }: Setting, line: string) {
+  const [program, ...args] = line.split(' ');
+  const namespace = `--namespace=${shop.namespace}`;
+  return program === 'helm'
+    ? peers.run('helm', [namespace, `--kube-apiserver=${server}`, ...args])
+    : peers.kubectl([namespace, `--server=${server}`, ...args]);
+}
+
+async function measure(bench: Bench, setting: Setting): Promise<Column> {
+  const { editor } = bench;
+  const { shop, rounds } = setting;
+  const column: Column = new Map();
+  const samplesOf = (name: string) => {
+    const samples = column.get(name) ?? { ours: [], peer: [] };
+    column.set(name, samples);
+    return samples;
+  };
+  await openWindow(bench, setting);
+  for (let round = 0; round < rounds; round++) {
+    for (const [id, args] of callsOn(shop, ++turns))
+      samplesOf(`\`${id}\``).ours.push(await editor.timeCommand(id, args));
+    for (const [id, , line] of callsOn(shop, ++turns))
+      if (line) samplesOf(`\`${id}\``).peer.push((await timePeer(bench, setting, line)).ms);
+  }
+  await expand(editor.page, 'default', shop.namespace, 'Deployments');
+  for (const [entry, shownIn] of Object.entries(ENTRIES)) {
+    const choose = () => timeEntry(editor.page, 'api', entry, shownIn(editor.page));
+    samplesOf(`Menu: ${entry}`).ours.push(await editor.observe(choose));
+    await editor.command('workbench.action.closeAllEditors');
+  }
+  return column;
+}
+
+function cell({ ours, peer }: Samples): string {
+  const time = median(ours.map(({ ms }) => ms));
+  const ratio = peer.length > 0 ? ` (${(time / median(peer)).toFixed(2)} ×)` : '';
+  return amount(time, 'ms') + ratio;
+}
+
+function tableOf(columns: Readonly<Record<string, Column>>): Table {
+  const all = Object.values(columns);
+  const rows = [...(all[0]?.keys() ?? [])].map((name) => {
+    const samples = all.flatMap((column) => column.get(name) ?? []);
+    const holds = samples.map(({ ours }) => median(ours.map(({ hold }) => hold)));
+    return [name, ...samples.map(cell), holdCell(Math.max(...holds))];
+  });
+  return [['Command', ...Object.keys(columns), 'Longest hold'], ...rows];
+}
+
+export const verbs: Scenario = async (bench) => {
+  const { api, runs } = bench;
+  const [few, many] = [bench.size(3), bench.size(500)];
+  const near = { server: api.server, rounds: runs };
+  const small = await measure(bench, { ...near, shop: await createShop(bench, few) });
+  const shop = await createShop(bench, many);
+  const large = await measure(bench, { ...near, shop });
+  const distance = await new Distance(new URL(api.server), ROUND_TRIP_MS).listen();
+  const far = await measure(bench, { shop, server: distance.url, rounds: 1 }).finally(() =>
+    distance.close(),
+  );
+  return tableOf({
+    [`Among ${whole(few)}`]: small,
+    [`Among ${whole(many)}`]: large,
+    [`The same at ${ROUND_TRIP_MS} ms`]: far,
+  });
+};

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Locator, Page } from 'playwright-core';
+import { row } from '../../tools/sidebar';
+import { webview } from '../../tools/webviews';
+
+const LOOK_EVERY_MS = 15;
+const PATIENCE_MS = 20_000;
+
+const quickInput = (page: Page) => page.locator('.quick-input-widget');
+const dialog = (page: Page) => page.locator('.monaco-dialog-box');
+
+/** Entries of a Deployment's menu, each with what shows once it has done its work. */
+export const ENTRIES = {
+  'Open YAML': (page) => page.locator('.view-line').getByText('apiVersion'),
+  Describe: (page) => webview(page).getByText('Conditions'),
+  'Scale…': (page) => quickInput(page).getByText('It is set to'),
+  'Rollout History': (page) => quickInput(page).getByText('current'),
+  Restart: dialog,
+  'Delete…': dialog,
+} satisfies Record<string, (page: Page) => Locator>;
+
+/** From choosing an entry on a row until `shown` is in sight. A question is then dismissed. */
+export async function timeEntry(page: Page, label: string, entry: string, shown: Locator) {
+  await row(page, label).click({ button: 'right' });
+  const item = page.locator('.monaco-menu li', { has: page.getByText(entry, { exact: true }) });
+  await item.hover();
+  await item.and(page.locator('.focused')).waitFor();
+  const started = performance.now();
+  // A menu ignores clicks in its first 100 ms, but not the keyboard.
+  await page.keyboard.press('Enter');
+  // Playwright's own wait looks less and less often.
+  while (!(await shown.first().isVisible())) {
+    if (performance.now() - started > PATIENCE_MS) throw new Error(`${entry} showed nothing.`);
+    await sleep(LOOK_EVERY_MS);
+  }
+  const ms = performance.now() - started;
+  await page.keyboard.press('Escape');
+  return { ms };
+}

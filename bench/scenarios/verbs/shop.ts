@@ -1,0 +1,97 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { retry } from '../../../scripts/machine/processes';
+import { IMAGES } from '../../../scripts/sandbox/layout';
+import { expectCount, type Bench } from '../../scenario';
+import { writeChart } from '../../tools/charts';
+import {
+  collection,
+  configMap,
+  createNamespace,
+  deployment,
+  numbered,
+  pendingPod,
+  podSpec,
+} from '../../tools/fixtures';
+
+/** What the commands work on. Its namespace also names its application. */
+export interface Shop {
+  readonly namespace: string;
+  /** The application's manifests, of which its two environments have a copy each. */
+  readonly source: string;
+  readonly environments: Record<'dev' | 'prod', { cluster: string; namespace: string }>;
+}
+
+/** Its pods stay Pending, so a change to its template adds one pod and goes no further. */
+function stalledDeployment(replicas: number) {
+  const { metadata, spec } = deployment('api', replicas, pendingPod('').spec);
+  const strategy = { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+  return { metadata, spec: { ...spec, strategy } };
+}
+
+function runningPod() {
+  const spec = podSpec('seq 1000; exec sleep 86400');
+  const envFrom = [{ configMapRef: { name: 'variables' } }];
+  const containers = spec.containers.map((container) => ({ ...container, envFrom }));
+  return { metadata: { name: 'shell' }, spec: { ...spec, containers } };
+}
+
+async function createObjects({ api, peers }: Bench, namespace: string, count: number) {
+  const names = numbered('other', count);
+  const each = (plural: Parameters<typeof collection>[1], rest: (name: string) => object) =>
+    api.create(
+      collection(namespace, plural),
+      names.map((name) => ({ metadata: { name }, ...rest(name) })),
+    );
+  const data = Object.fromEntries(names.map((name) => [name, 'on']));
+  await api.create(collection(namespace, 'configmaps'), [
+    { metadata: { name: 'variables' }, data },
+  ]);
+  await api.create(collection(namespace, 'pods'), [runningPod()]);
+  await api.create(collection(namespace, 'deployments'), [stalledDeployment(count)]);
+  await api.create(collection(namespace, 'replicasets'), [
+    deployment('idle', 0, pendingPod('').spec),
+  ]);
+  await each('deployments', (name) => deployment(name, 0));
+  await each('services', (app) => ({ spec: { clusterIP: 'None', selector: { app } } }));
+  await each('configmaps', configMap);
+  await each('secrets', (name) => ({ stringData: { name } }));
+  await each('roles', () => ({
+    rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }],
+  }));
+  await each('rolebindings', (name) => ({
+    roleRef: { kind: 'Role', name },
+    subjects: [{ kind: 'User', name }],
+  }));
+  await retry(async () => {
+    expectCount('pods', (await api.list(collection(namespace, 'pods'))).length, count + 1);
+  });
+  await peers.kubectl(['set', 'image', '-n', namespace, 'deploy/api', `main=${IMAGES[1]}`]);
+  await peers.kubectl(['wait', '-n', namespace, '--for=condition=Ready', 'pod/shell']);
+}
+
+/** A namespace with `count` objects of each everyday kind, a release and an application's files. */
+export async function createShop(bench: Bench, count: number): Promise<Shop> {
+  const { api, editor, peers } = bench;
+  const namespace = await createNamespace(api);
+  await createObjects(bench, namespace, count);
+
+  const source = join(editor.home, namespace);
+  await mkdir(source);
+  for (const name of numbered('member', count))
+    await writeFile(join(source, `${name}.yaml`), stringify(configMap(name)));
+
+  const few = Math.min(count, 10);
+  const upgrade = ['upgrade', '--install', '-n', namespace, 'shop'];
+  const chart = await writeChart(editor.home, few);
+  for (const version of numbered('version', few + 1))
+    await peers.run('helm', [...upgrade, chart, `--set=version=${version}`]);
+
+  const environment = async () => ({ cluster: 'default', namespace: await createNamespace(api) });
+  return {
+    namespace,
+    source,
+    environments: { dev: await environment(), prod: await environment() },
+  };
+}
