@@ -59,7 +59,8 @@ async function applying(manifest, options = {}) {
 async function told(plan, dryRun = true) {
   const commit = (sent) => committer.commit(sent, { origin: 'agent', signal, dryRun });
   return commitMasked(await plan, { dryRun, signal }, commit).then(
-    (outcomes) => answerOf(outcomes, {}, []),
+    async (outcomes) =>
+      answerOf(await withoutPodOutput(() => held.cluster, outcomes, signal), {}, []),
     ({ code, message, hint }) => `failed: ${code}: ${message} ${hint}`,
   );
 }
@@ -213,9 +214,18 @@ describe("a Secret's value that a probe, a hook or a last message prints", () =>
   const exec = { command: ['sh', '-c', 'echo "tried $WORD"; exit 1'] };
   const readinessProbe = { exec, periodSeconds: 1, timeoutSeconds: 10 };
 
-  test('is in no result, also once its pod is gone', async () => {
-    const { cluster } = held;
-    await own.kubectl.create([
+  const ref = (name) => ({ cluster: 'default', ...POD, namespace: own.name, name });
+  const events = () => own.kubectl.list('events');
+  const shown = async (result) =>
+    JSON.stringify(await withoutPodOutput(() => held.cluster, result, signal));
+  const leaking = (read) =>
+    eventually(async () => {
+      const result = await read();
+      return JSON.stringify(result).includes('lantern') && result;
+    });
+
+  beforeAll(() =>
+    own.kubectl.create([
       secret('words', { WORD: 'made up lantern 42' }),
       pod('probed', { container: container({ readinessProbe }) }),
       pod('ended', {
@@ -223,20 +233,59 @@ describe("a Secret's value that a probe, a hook or a last message prints", () =>
         container: container(),
         spec: { restartPolicy: 'Never' },
       }),
-    ]);
-    const ref = (name) => ({ cluster: 'default', ...POD, namespace: own.name, name });
-    const events = () => own.kubectl.list('events');
+    ]),
+  );
+
+  test('cannot be moved out from under its mask, or be guessed', async () => {
+    const event = (await leaking(events)).find(({ message }) => message.includes('lantern'));
+    await leaking(() => own.kubectl.get('pod', 'ended'));
+    const [oldEvent, ended] = [refOf('default', event), ref('ended')];
+    const newEvent = { ...oldEvent, apiVersion: 'events.k8s.io/v1' };
+    const answer = (target, patch, subresource?) =>
+      told(planPatch(held.cluster, target, { patch, subresource }, signal));
+    const taking = (op, from, map) => [
+      { op: 'add', path: `/metadata/${map}`, value: {} },
+      { op, from, path: `/metadata/${map}/a` },
+    ];
+    const lastWords = '/status/containerStatuses/0/state/terminated/message';
+    const attempts = [
+      ...[
+        [oldEvent, '/message'],
+        [newEvent, '/note'],
+        [ended, lastWords],
+      ].flatMap(([target, from]) => [
+        [target, taking('copy', from, 'annotations')],
+        // The refusal of a label quotes its value.
+        [target, taking('move', from, 'labels')],
+        [target, [{ op: 'test', path: from, value: WRONG }]],
+      ]),
+      [oldEvent, { message: WRONG }],
+      [oldEvent, { involvedObject: { kind: 'Service' } }],
+      [ended, { status: { containerStatuses: [] } }, 'status'],
+    ];
+    for (const [target, patch, subresource] of attempts)
+      expect
+        .soft(await answer(target, patch, subresource), JSON.stringify(patch))
+        .toMatch(/^failed: InvalidArgument: .*could reveal/);
+    for (const op of ['copy', 'move']) {
+      const words = { ...ref('words'), kind: 'Secret' };
+      expect(await answer(words, taking(op, '/data/WORD', 'annotations'))).toMatch(/merge patch/);
+    }
+
+    const condition = { type: 'example.com/checked', status: 'True' };
+    for (const allowed of [
+      await answer(ended, taking('copy', '/status/phase', 'labels')),
+      await answer(ended, { status: { conditions: [condition] } }, 'status'),
+    ])
+      expect(allowed).toContain('"configured"');
+  });
+
+  test('is in no result, also once its pod is gone', async () => {
+    const { cluster } = held;
     const timeline = async () => {
       const read = (lookup) => timelineOf(own.name, { own: [] }, lookup);
       return (await lookUpOnce(cluster, signal, read)).found;
     };
-    const shown = async (result) =>
-      JSON.stringify(await withoutPodOutput(() => cluster, result, signal));
-    const leaking = (read) =>
-      eventually(async () => {
-        const result = await read();
-        return JSON.stringify(result).includes('lantern') && result;
-      });
     const reads = {
       events,
       timeline,

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parsePointer } from '../../fields';
 import {
   describeRef,
+  groupKind,
   isRecord,
   OpsError,
   valueAt,
@@ -11,6 +12,13 @@ import {
 import { keepIgnored } from '../../plan';
 import { bodyOf, fieldAt, leavesAt, maskedPaths, seenOf, type Authored } from './fields';
 import { patched, staysClearOf } from './harmless-patch';
+
+const EVENTS = ['Event', 'Event.events.k8s.io'];
+const CONTAINER_STATUSES = [
+  'containerStatuses',
+  'initContainerStatuses',
+  'ephemeralContainerStatuses',
+];
 
 /** Refuses a change that would test a masked value, or put it where nothing gives it away. */
 export function refuseUnmasking(change: Authored): void {
@@ -22,6 +30,12 @@ export function refuseUnmasking(change: Authored): void {
       `An agent can change a ${ref.kind} only by a merge patch.`,
     );
   if (!before) return;
+  if (reachesPodOutput(change))
+    throw new OpsError(
+      'InvalidArgument',
+      `This change to ${describeRef(ref)} could reveal a Secret's value that a pod has printed.`,
+      { ref, hint: "An agent cannot change an Event, or the statuses of a pod's containers." },
+    );
   const field = Array.isArray(body) ? reachedBy(body, before) : uncoveredBy(change, before);
   if (field === undefined) return;
   throw new OpsError(
@@ -31,12 +45,35 @@ export function refuseUnmasking(change: Authored): void {
   );
 }
 
-/** Unless the patch is shown to be harmless, any index counts as that of the credential. */
-function reachedBy(operations: readonly unknown[], before: KubeObject): string | undefined {
-  const pointers = operations
+/**
+ * A pod's output is masked by the fields around it, so those are guarded too. What they hold now
+ * does not count, as the kubelet may write to them before the change arrives.
+ */
+function reachesPodOutput(change: Authored): boolean {
+  const kind = groupKind(change.ref);
+  if (kind !== 'Pod' || change.type === 'apply') return EVENTS.includes(kind);
+  const { patch, subresource } = change;
+  if (!Array.isArray(patch))
+    return (
+      subresource === 'status' &&
+      CONTAINER_STATUSES.some((list) => valueAt(patch, ['status', list]) !== undefined)
+    );
+  return pointersIn(patch).some(
+    ([first = 'status', list]) =>
+      first === 'status' && (list === undefined || CONTAINER_STATUSES.includes(list)),
+  );
+}
+
+function pointersIn(operations: readonly unknown[]): string[][] {
+  return operations
     .flatMap((operation) => [valueAt(operation, ['path']), valueAt(operation, ['from'])])
     .filter((pointer) => typeof pointer === 'string')
     .map((pointer) => (pointer ? parsePointer(pointer) : []));
+}
+
+/** Unless the patch is shown to be harmless, any index counts as that of the credential. */
+function reachedBy(operations: readonly unknown[], before: KubeObject): string | undefined {
+  const pointers = pointersIn(operations);
   const overlaps = (path: FieldPath, keys: readonly string[]) =>
     path.slice(0, keys.length).every((step, at) => typeof step === 'number' || step === keys[at]);
   const reached = maskedPaths(before).find((path) =>
