@@ -105,7 +105,7 @@ export const showPermissions = command({
   icon: 'key',
   summary: 'Lists what you, or someone else, may do with each kind in a namespace.',
   returns:
-    "`{ kinds: [{ kind, allowed }], complete }`. With `as`, the answer is RBAC's, and each kind has the `bindings` that give it",
+    '`{ kinds: [{ kind, allowed }], complete }`. With `as`, only RBAC is checked, and each kind lists the `bindings` that allow it',
   effect: 'read',
   menus: onRows({ on: ['namespace'], section: 'inspect', order: 6 }),
   params: { cluster: clusterParam, namespace: namespaceParam, requester: requesterParam },

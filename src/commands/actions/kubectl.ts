@@ -43,7 +43,7 @@ const target = targetParam({ verb: 'get' });
 const verbArg = optional(
   'verb',
   text,
-  "kubectl's, such as `logs` or `rollout restart`. Default: `get`.",
+  'A verb of kubectl, such as `logs` or `rollout restart`. Default: `get`.',
 );
 
 const verbs: Param<(PanelCommand & { readonly verb: string })[]> = {
@@ -99,7 +99,7 @@ export const copyViewAsKubectl = command({
   id: 'copyViewAsKubectl',
   title: 'Copy View as kubectl',
   icon: 'clippy',
-  summary: 'Copies the kubectl command that shows what the table or the log view in front does.',
+  summary: 'Copies the kubectl command that shows the same as the active table or log view.',
   effect: 'read',
   palette: IN_VIEW,
   menus: [{ menu: 'editor/title', when: IN_VIEW, group: 'navigation' }],

@@ -53,7 +53,7 @@ const ICONS = { url: 'link-external', exec: 'package', local: 'terminal' };
 
 const target = targetParam({ verb: 'get' });
 const actionArg = optional('action', text, 'Its name in `kubeops.actions`.');
-const keyArg = optional('key', text, 'In place of `action`: the one that has this key.');
+const keyArg = optional('key', text, 'Chooses the action by its key. Use it instead of `action`.');
 
 const objectParam: Param<KubeObject> = {
   args: [],

@@ -15,7 +15,9 @@ const written = z.strictObject({
   local: argv.optional().describe('A program and its arguments, to run on this machine.'),
   kinds: z.array(word).optional().describe('Only for these kinds, as kubectl names them.'),
   labelSelector: word.optional().describe('Only for objects with these labels.'),
-  container: word.optional().describe('The container. Default: as kubectl chooses it.'),
+  container: word
+    .optional()
+    .describe('The container. Default: the container that kubectl would choose.'),
   key: z.enum(KEYS).optional().describe('Runs it on the row that has the focus.'),
   terminal: z
     .boolean()

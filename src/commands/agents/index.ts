@@ -54,7 +54,7 @@ export function agents(tools: readonly Tool[]): Area {
         default: false,
         scope: 'machine',
         markdownDescription:
-          'Each window takes calls from MCP clients, on a socket that only you can open. **Connect an Agent…** turns this on.',
+          'Each window accepts calls from MCP clients, on a socket that only you can open. **Connect an Agent…** turns this on.',
       },
     },
     contributes: {

@@ -47,7 +47,7 @@ export const applicationStatus = command({
   summary:
     "Reports whether each of an environment's objects is in sync with the source, and whether it is healthy.",
   returns:
-    '`{ health, freshness, reason, objects: [{ ref, state, health, reason }], unchecked }`. `state` is as in `checkDrift`, or `orphaned`. `health` is `ready`, `progressing`, `failed`, `terminating` or `unknown`. `freshness` is `live`, or else `stale` or `unknown` with the `reason`',
+    '`{ health, freshness, reason, objects: [{ ref, state, health, reason }], unchecked }`. `state` is as in `checkDrift`, or `orphaned`. `health` is `ready`, `progressing`, `failed`, `terminating` or `unknown`. `freshness` is `live`, `stale` or `unknown`. If it is not `live`, `reason` says why',
   effect: 'read',
   palette: false,
   params: { deployed },

@@ -127,7 +127,7 @@ export const deployed = environmentParam('environment', 'The environment.');
 const pruneKindsArg = optional(
   'pruneKinds',
   textList,
-  `The kinds that hold data and that may be deleted too: ${KINDS_HOLDING_DATA.map(({ kind }) => `\`${kind}\``).join(', ')}.`,
+  `Also delete objects of these kinds, which hold data: ${KINDS_HOLDING_DATA.map(({ kind }) => `\`${kind}\``).join(', ')}.`,
 );
 
 export const pruneKinds: Param<TypeRef[]> = {

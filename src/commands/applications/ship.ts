@@ -41,7 +41,7 @@ const options = group({
     optional(
       'prune',
       boolean,
-      'Delete the objects that are no longer in the source. Default: false, but the review offers it. Without it, a chart that would delete something is refused.',
+      'Delete the objects that are no longer in the source. Default: false, or true when run from a menu. Without it, a chart that would delete something is refused.',
     ),
     () => true,
   ),
@@ -135,8 +135,7 @@ export const applyAgain = command({
   id: 'applyAgain',
   title: 'Apply Again',
   icon: 'debug-restart',
-  summary:
-    'Applies the application to the environment that it was last applied to, after the usual review.',
+  summary: 'Repeats the last apply of an application, with the usual review.',
   effect: 'write',
   palette: HAS_APPLICATIONS,
   // On Windows, Ctrl+Alt is AltGr, which types a letter in many layouts.

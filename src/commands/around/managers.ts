@@ -22,7 +22,8 @@ const target = targetParam({ verb: 'get' });
 export const managedBy = command({
   id: 'managedBy',
   title: 'Managed By',
-  summary: 'Says what manages an object, or the topmost of its controllers.',
+  summary:
+    "Says which tool manages an object. If there is none, it names the object's top-level controller.",
   returns:
     '`{ tool, name, namespace }` or `null`. `tool` is `helm`, `flux`, `argocd`, `application` or `controller`',
   effect: 'read',
@@ -44,7 +45,7 @@ export const reconcile = command({
   title: 'Reconcile or Refresh',
   icon: 'sync',
   summary:
-    'Has Flux reconcile an object, or Argo CD refresh an Application. For an object that Flux or Argo CD manages, it acts on the Flux object or the Application that manages it.',
+    'Asks Flux to reconcile an object, or Argo CD to refresh an Application. For an object that Flux or Argo CD manages, it acts on the Flux object or the Application that manages it.',
   returns: 'an Outcome',
   effect: 'write',
   menus: [
@@ -72,7 +73,7 @@ export const argoSync = command({
   menus: onRows({ ...placement, kinds: [ARGO_APPLICATION], order: 2 }),
   params: {
     target,
-    prune: flag('prune', 'Have Argo CD prune the objects that are no longer in the source.'),
+    prune: flag('prune', 'Let Argo CD prune the objects that are no longer in the source.'),
     options: writeOptions,
   },
   run: async ({ target, prune, options }, call) => {

@@ -86,7 +86,7 @@ export const related = command({
   summary:
     'Lists what an object owns, uses and selects, and the objects that own, use or select it. It leaves out kinds that you are not allowed to list.',
   returns:
-    '`[{ ref, relation, missing, health, reason }]`. `relation` is `owns`, `ownedBy`, `uses`, `usedBy`, `selects` or `selectedBy`. Up to 20 have `health` and `reason`',
+    '`[{ ref, relation, missing, health, reason }]`. `relation` is `owns`, `ownedBy`, `uses`, `usedBy`, `selects` or `selectedBy`. At most 20 entries have `health` and `reason`',
   effect: 'read',
   palette: false,
   params: { target },
@@ -100,7 +100,7 @@ export const showMap = command({
   id: 'showMap',
   title: 'Show Map',
   icon: 'type-hierarchy',
-  summary: "Draws an object's or a namespace's graph, live, with each problem marked.",
+  summary: 'Opens a live map of an object or a namespace, and marks each problem on it.',
   effect: 'read',
   rowKeys: ['m'],
   menus: onRows({ verb: 'get', section: 'inspect', order: 5, more: true }),
@@ -114,9 +114,10 @@ const sinceSeconds = optional('sinceSeconds', wholeNumber(1), 'Only what is newe
 export const timeline = command({
   id: 'timeline',
   title: 'Timeline',
-  summary: 'Says what happened to an object and to all that it owns and uses, or in a namespace.',
+  summary:
+    'Says what happened in a namespace, or to an object and everything that it owns or uses.',
   returns:
-    '`[{ time, ref, summary, by, whyNoTool, source, group, times }]`, newest first, after those whose `time` is null because the cluster does not record it. `source` is `event`, `revision`, `fields`, `absence`, `container`, `helm` or `journal`. `group` is `change`, `event` or `routine`',
+    '`[{ time, ref, summary, by, whyNoTool, source, group, times }]`, newest first. `time` is null if the cluster does not record it, and those entries come first. `source` is `event`, `revision`, `fields`, `absence`, `container`, `helm` or `journal`. `group` is `change`, `event` or `routine`',
   effect: 'read',
   palette: false,
   params: { around: targetOrNamespace, sinceSeconds },
@@ -167,7 +168,7 @@ export const report = command({
   title: 'Copy as Markdown',
   icon: 'markdown',
   summary:
-    'Writes a hand-over for an object or a namespace: the cause, the evidence, the timeline, your changes and when it recovered. Credentials are masked.',
+    'Writes a report on an object or a namespace: the cause, the evidence, the timeline, your changes and when it recovered. Credentials are masked.',
   returns: 'Markdown text',
   effect: 'read',
   params: { around: targetOrNamespace, sinceSeconds },

@@ -11,7 +11,7 @@ export const refresh = command({
   id: 'refresh',
   title: 'Refresh',
   icon: 'refresh',
-  summary: 'Lists everything in the tree again, and tries failed logins again.',
+  summary: 'Reloads the tree, and retries failed logins.',
   effect: 'read',
   menus: [
     ...onViewTitle(CLUSTERS_VIEW, 3),

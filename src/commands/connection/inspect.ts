@@ -20,7 +20,7 @@ export const ping = command({
   id: 'ping',
   title: 'Ping Cluster',
   summary: 'Asks whether the server answers and accepts the credential.',
-  returns: 'a boolean. Only invalid settings reject',
+  returns: 'a boolean. It rejects only if the settings are invalid',
   effect: 'read',
   params: { cluster: clusterParam },
   run: async ({ cluster }, { services, signal }) => {
@@ -57,7 +57,7 @@ export const checkConnection = command({
   title: 'Check Connection',
   icon: 'plug',
   summary:
-    'Says where each connection field comes from, then tries name lookup, TCP, TLS, identity and version, up to the first failure.',
+    'Says where each connection field comes from. It then tests DNS, TCP, TLS, the identity and the version, and stops at the first failure.',
   returns:
     '`{ cluster, server, ok, fields: [{ field, value, source }], steps: [{ step, ok, detail, hint }] }`',
   effect: 'read',

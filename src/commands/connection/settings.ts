@@ -99,7 +99,7 @@ const FIELDS: Record<FieldName, Setting> = {
       'No write, exec, copy, debug or port-forward.',
     ],
     markdownDescription:
-      'Guards the server against accidents, under every name that reaches it. Workspace settings can only tighten it.',
+      'Protects the server from accidents. It applies to every cluster with the same URL. Workspace settings can only tighten it.',
   },
 };
 
@@ -117,7 +117,7 @@ export const settings: Record<string, Setting> = {
     order: 0,
     restricted: true,
     markdownDescription:
-      'Named clusters, each with the same fields as the settings below, which describe the cluster `default`.',
+      'Your clusters, by name. Each takes the same fields as the settings below. Those settings describe the cluster `default`.',
     additionalProperties: {
       type: 'object',
       properties: FIELDS,

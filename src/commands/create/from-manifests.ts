@@ -70,7 +70,7 @@ export const createFromManifest = command({
   id: 'create',
   title: 'Create from Manifest…',
   summary:
-    'Creates objects. Unlike `apply`, it refuses a name that is taken, and takes `generateName`.',
+    'Creates objects. Unlike `apply`, it refuses a name that already exists, and accepts `generateName`.',
   returns: 'Outcomes',
   effect: 'write',
   params,

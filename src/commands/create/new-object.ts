@@ -33,11 +33,7 @@ import {
   type WriteOptions,
 } from '../framework';
 
-export const metadataParam = optional(
-  'metadata',
-  record,
-  'More of the metadata, such as `labels`.',
-);
+export const metadataParam = optional('metadata', record, 'More metadata, such as `labels`.');
 export const appendHashParam = flag(
   'appendHash',
   "Add a hash of the content to a Secret's or ConfigMap's name, as kubectl does.",

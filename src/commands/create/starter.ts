@@ -48,7 +48,7 @@ const kindParam = askable({
   args: [
     {
       ...kindArg,
-      doc: 'A kind. A plural, a short name or a kind without a starter of its own needs the cluster.',
+      doc: 'The kind. A plural, a short name or a kind that has no built-in starter is looked up on the cluster.',
     },
     apiVersionArg,
   ],
@@ -152,7 +152,7 @@ export const newResource = command({
     namespace: optional(
       'namespace',
       text,
-      "What the namespace starts as. Default: the cluster's, if one is named, else `default`.",
+      'The namespace in the new manifest. Default: the default namespace of `cluster` if that is given, or else `default`.',
     ),
   },
   run: async ({ starter, namespace }, call) => {

@@ -55,14 +55,17 @@ export const attachDebugger = command({
     runtime: optional(
       'runtime',
       oneOf('node', 'python', 'go', 'java'),
-      'Default: that of the program which is found.',
+      "The program's runtime. By default, it is detected.",
     ),
     given: optional(
       'localRoot',
       text,
       "The folder with the program's code. Default: the one in the workspace that has the same files.",
     ),
-    copy: flag('copy', 'Attach to a debug copy of the pod, which goes when the session ends.'),
+    copy: flag(
+      'copy',
+      'Attach to a debug copy of the pod, which is deleted when the session ends.',
+    ),
     entry: containerAccessParam('debugger', runningPodParam, runningContainerParam),
   },
   run: async ({ target: { cluster, ref }, entry, runtime, given, copy }, call) => {

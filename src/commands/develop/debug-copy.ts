@@ -43,7 +43,7 @@ export const debugCopy = command({
   title: 'Open Terminal in Debug Copy…',
   icon: 'debug-console',
   summary:
-    'Starts a copy of a pod that has no probes, gets no traffic and stops after four hours. A person gets a terminal in it, and closing that deletes the copy.',
+    'Starts a copy of a pod that has no probes, gets no traffic and stops after four hours. Interactively, it opens a terminal there. Closing the terminal deletes the copy.',
   returns: 'an Outcome for the copy',
   effect: 'write',
   menus: onRows({
@@ -59,12 +59,12 @@ export const debugCopy = command({
     container: optional(
       'container',
       text,
-      'Default: one that crashes, else as kubectl chooses it.',
+      'Default: a container that crashes, or else the one that kubectl would choose.',
     ),
     given: optional(
       'command',
       commandLine,
-      'What the container runs. Default: its own command, or a waiting shell if it does not stay up.',
+      'What the container runs. Default: its own command, or an idle shell if the container keeps crashing.',
     ),
     options: writeOptions,
   },

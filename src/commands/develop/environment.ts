@@ -82,7 +82,7 @@ export const environment = command({
   summary:
     "Gives a container's variables with their sources, and compares them with the running container where exec is allowed.",
   returns:
-    '`[{ name, value, source, running }]`. `value` is what a new container would get. `source` is `env`, `ConfigMap/NAME`, `Secret/NAME`, `field`, `service` or `image`. `running` is present only where the running container has another value, and is null if it has none. Without exec, `mayHaveChanged` marks a value whose source was written after the container started. If a value cannot be told, it is null and `unknown` says why',
+    '`[{ name, value, source, running }]`. `value` is what a new container would get. `source` is `env`, `ConfigMap/NAME`, `Secret/NAME`, `field`, `service` or `image`. `running` is present only where the running container has another value, and is null if it has none. Without exec, `mayHaveChanged` marks a value whose source was written after the container started. If a value cannot be determined, it is null and `unknown` says why',
   effect: 'read',
   menus: onRows({ ...ENVIRONMENT_ROWS, on: ['object', 'container'], order: 1 }),
   params: { target, declared, reveal: flag('reveal', `${REVEAL_DOC} Otherwise they are \`***\`.`) },

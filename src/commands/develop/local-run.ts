@@ -75,7 +75,7 @@ export const localTerminal = command({
   id: 'localTerminal',
   title: 'Open Local Terminal with Environment',
   summary:
-    "Opens a terminal on this machine with a workload's variables, its mounted files and forwards to the Services that it names.",
+    "Opens a terminal on this machine with a workload's variables and mounted files. It also forwards the Services that the variables name.",
   effect: 'access',
   menus: onRows({ ...ENVIRONMENT_ROWS, section: 'access', order: 2 }),
   params: { target, container },

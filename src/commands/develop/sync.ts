@@ -158,7 +158,7 @@ export const sync = command({
   id: 'sync',
   title: 'Sync Folder on Save…',
   icon: 'sync',
-  summary: 'Copies a folder into every pod of a workload, and from then on each change to it.',
+  summary: 'Copies a folder into every pod of a workload, and then copies each change.',
   returns:
     '`{ id, files, sent }` after the first copy: how many files are synced, and how many of them had to be sent. `warnings` says what was left out or went wrong, if anything',
   effect: 'access',
@@ -216,7 +216,7 @@ export const stopSync = command({
   effect: 'read',
   palette: HAS_SYNCS,
   params: {
-    id: required('id', text, 'What `sync` has given.', ({ services, title }) => {
+    id: required('id', text, 'The id that `sync` returned.', ({ services, title }) => {
       const choices = services.use(Syncs).all.map(({ id, request }) => ({
         label: describeRefOn(request.permit.ref),
         description: `${request.folder.path} to ${request.toDirectory}`,

@@ -114,7 +114,7 @@ export const checkDriftCommand = command({
   summary:
     'Compares manifests with the cluster. Interactively it lists the differences in Problems.',
   returns:
-    '`[{ ref, file, state, fields, added, comparedLocally, error }]`, where `state` is `inSync`, `differs`, `absent` or `unknown`. `added` is `[{ path, manager }]`, with JSON pointers to what the file lacks and was set by hand. A file that cannot be read is `unknown` and has no `ref`',
+    '`[{ ref, file, state, fields, added, comparedLocally, error }]`, where `state` is `inSync`, `differs`, `absent` or `unknown`. `added` is `[{ path, manager }]`, and lists the fields that were set by hand and are not in the file. A file that cannot be read is `unknown` and has no `ref`',
   effect: 'read',
   menus: [{ menu: 'explorer/context', when: 'explorerResourceIsFolder', group: '6_kubeops@3' }],
   params: { input: folderParam },

@@ -16,7 +16,7 @@ export const connectionArg = optional(
 export const namespaceArg = optional(
   'namespace',
   text,
-  "Default: the alias's namespace, then the context's, then `default`.",
+  "Default: the cluster's default namespace.",
 );
 
 /** Only the cluster's name, for a command that must work on one that does not open. */

@@ -5,9 +5,9 @@ export const usageHistory = command({
   id: 'usageHistory',
   title: 'Usage History',
   summary:
-    "Gives the CPU and memory that a pod, or a workload's present and past pods, have used. Rejects with `NotFound` where there is no Prometheus.",
+    "Gives the CPU and memory that a pod, or a workload's present and past pods, have used. Rejects with `NotFound` if there is no Prometheus.",
   returns:
-    '`{ source, series: [{ metric, pod, container, points: [[seconds, value]] }] }`. `metric` is `cpu`, in cores, or `memory`, in bytes. `source` names the server that was taken',
+    '`{ source, series: [{ metric, pod, container, points: [[seconds, value]] }] }`. `metric` is `cpu`, in cores, or `memory`, in bytes. `source` names the Prometheus server that was used',
   effect: 'read',
   palette: false,
   params: {

@@ -30,7 +30,7 @@ export const health: Area = {
       type: 'boolean',
       default: true,
       markdownDescription:
-        'Have Needs Attention check each cluster that you expand. If off, it checks only those that you choose with **Find Problems**.',
+        'Needs Attention checks each cluster that you expand. If this is off, it checks only those that you choose with **Find Problems**.',
     },
   },
   views: [

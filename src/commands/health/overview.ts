@@ -4,11 +4,7 @@ import { OVERVIEW } from '../../pages/overview/presenter';
 import { Panels } from '../../pages/panels/panels';
 import { clusterParam, command, onRows, optional, text } from '../framework';
 
-const namespace = optional(
-  'namespace',
-  text,
-  'Default: the whole cluster, as far as the user may see it.',
-);
+const namespace = optional('namespace', text, 'Default: every namespace that you may see.');
 
 export const showOverview = command({
   id: 'showOverview',

@@ -22,7 +22,7 @@ export const findProblemsCommand = command({
   summary:
     'Finds everything that is unhealthy, one entry for each cause, and says what it could not check.',
   returns:
-    '`{ problems: [{ ref, severity, cause, reason, since, affected }], unchecked: [{ kind, reason }] }`, worst first. `since` is absent if the cluster does not tell',
+    '`{ problems: [{ ref, severity, cause, reason, since, affected }], unchecked: [{ kind, reason }] }`, worst first. `since` is missing if the cluster does not record when the problem began',
   effect: 'read',
   menus: [
     ...onViewTitle(ATTENTION_VIEW, 1),
@@ -30,7 +30,11 @@ export const findProblemsCommand = command({
   ],
   params: {
     cluster: clusterParam,
-    namespace: optional('namespace', text, 'Default: all that the user may see, and the nodes.'),
+    namespace: optional(
+      'namespace',
+      text,
+      'Default: every namespace that you may see, and the nodes.',
+    ),
   },
   run: ({ cluster, namespace }, { services, signal }) =>
     findProblems(

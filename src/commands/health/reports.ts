@@ -36,7 +36,7 @@ export const diagnoseCommand = command({
   icon: 'question',
   summary: 'Finds why an object is not ready, and gives the evidence.',
   returns:
-    '`{ health, reason, findings, changes }`. `changes` are the last before the trouble began',
+    '`{ health, reason, findings, changes }`. `changes` lists the last changes before the problem began',
   effect: 'read',
   // A Service that is ready may still have a note, such as a port that no container declares.
   menus: [

@@ -15,7 +15,7 @@ export const top = command({
   id: 'top',
   title: 'Top',
   summary:
-    'Gives the CPU and memory that pods or nodes use. Rejects with `NotFound` where no metrics API is served.',
+    'Gives the CPU and memory that pods or nodes use. Rejects with `NotFound` if the cluster has no metrics API.',
   returns: '`[{ ref, cpu, memory }]`, in cores and bytes',
   effect: 'read',
   palette: false,

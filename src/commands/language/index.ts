@@ -8,7 +8,7 @@ export const language: Area = {
   settings: {
     [SCHEMAS_SETTING]: {
       markdownDescription:
-        "Complete, explain, link and check manifests by their kinds' schemas. Without it, only broken YAML and removed API versions are marked.",
+        'Use schemas for completion, hover, navigation and checks in manifests and charts. If this is off, only broken YAML and removed API versions are marked.',
       type: 'boolean',
       default: true,
       scope: 'resource',

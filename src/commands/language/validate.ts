@@ -24,7 +24,7 @@ export const validateManifest = command({
   id: 'validateManifest',
   title: 'Validate Manifest',
   summary:
-    'Gives what the [checks](writing.md#checks) would mark in the editor, also in a [chart](charts.md). It sends no manifest.',
+    "Runs the editor's [checks](writing.md#checks) on manifests or on a [chart](charts.md). The manifests are not sent to the cluster.",
   returns: '`[{ severity, message, file, line }]`. `severity` is `error`, `warning` or `hint`',
   effect: 'read',
   palette: false,
@@ -32,7 +32,7 @@ export const validateManifest = command({
     input: unreadInputParam,
     cluster: unlessOffline,
     namespace: namespaceArg,
-    valueFiles: valueFilesArg("With a chart's folder as `source`: its files of values."),
+    valueFiles: valueFilesArg("With a chart's folder as `source`: its values files."),
   },
   run: async ({ input, valueFiles = [], ...target }, { services, signal }) => {
     const files = services.use(WorkspaceFiles);

@@ -44,7 +44,7 @@ const applyOptions = group({
   timeouts: optional(
     'timeouts',
     z.record(z.string(), seconds).meta({ title: 'an object whose values are seconds' }),
-    'With `wait`: seconds for single objects in place of `timeout`, as `{ "Deployment/web": 900 }`.',
+    'With `wait`: timeouts for single objects, such as `{ "Deployment/web": 900 }`.',
   ),
   ignoreLabels: optional('ignoreLabels', textList, 'Labels that keep their live value.'),
   ignoreAnnotations: optional(
@@ -65,7 +65,7 @@ export const apply = command({
   id: 'apply',
   title: 'Apply Manifest…',
   icon: 'cloud-upload',
-  summary: 'Applies manifests on the server side. Interactively it shows the diff first.',
+  summary: 'Applies manifests with server-side apply. Interactively, it opens the review first.',
   returns: 'Outcomes',
   effect: 'write',
   menus: [

@@ -59,19 +59,19 @@ export const manifests: Area = {
       scope: 'resource',
     },
     [DIALECT_SETTING]: {
-      markdownDescription: 'Whose rules `*.yaml.j2` files are rendered by in the editor.',
+      markdownDescription: 'The rules by which the editor renders `*.yaml.j2` files.',
       type: 'string',
       enum: TEMPLATE_DIALECTS,
       enumDescriptions: [
         "Jinja2's own, with Ansible's and Salt's filters.",
-        'The line break after a {% tag %} goes, None prints as nothing, and a variable may use others.',
+        'The line break after a {% tag %} is removed, None prints as nothing, and a variable may use others.',
         "regex_search, tojson and unique have Salt's meaning.",
       ],
       default: 'jinja',
     },
     [KUSTOMIZE_FLAGS_SETTING]: {
       markdownDescription:
-        'Flags for every build of a kustomization, one in each item, such as `--enable-helm`. Kustomize runs only in a trusted workspace.',
+        'Flags for kustomize, such as `--enable-helm`. Put one flag in each item. Kustomize runs only in a trusted workspace.',
       type: 'array',
       items: {
         type: 'string',

@@ -10,7 +10,7 @@ export const readManifest = command({
   id: 'readManifest',
   title: 'Read Manifest',
   summary: 'Reads manifests as kubectl does. It needs no cluster.',
-  returns: 'Objects',
+  returns: 'the objects',
   effect: 'read',
   palette: false,
   params: { input: inputParam },
@@ -20,7 +20,7 @@ export const readManifest = command({
 export const deleteManifest = command({
   id: 'deleteManifest',
   title: 'Delete Manifest from Cluster…',
-  summary: "Deletes a manifest's objects, in the reverse of the order of applying.",
+  summary: "Deletes a manifest's objects, in the opposite order to an apply.",
   returns: 'Outcomes',
   effect: 'write',
   menus: [inExplorer(3)],

@@ -18,7 +18,7 @@ import { flag, perform, type Call, type WriteOptions } from '../framework';
 
 export const recreateFlag = flag(
   'recreate',
-  'Delete and create again each object that has a change to an immutable field, unless it holds data.',
+  'If an immutable field changes, delete the object and create it again. An object that holds data is never recreated.',
 );
 
 /** Commits a plan. A person first sees its diff, and finds what the server says in Problems. */

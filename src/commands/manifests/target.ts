@@ -139,7 +139,7 @@ export const toggleApplyOnSave = command({
   id: 'toggleApplyOnSave',
   title: 'Toggle Apply on Save',
   summary: 'Turns apply-on-save on or off for one file.',
-  returns: 'Whether it is now on',
+  returns: 'whether it is now on',
   effect: 'read',
   palette: IN_MANIFEST,
   menus: [inEditor(4)],
@@ -157,7 +157,7 @@ export const previewRendered = command({
   title: 'Preview Rendered Manifest',
   icon: 'open-preview',
   summary:
-    'Shows what a Jinja template, a kustomization or a Helm chart gives, and keeps it up to date.',
+    'Shows the rendered text of a Jinja template, a kustomization or a Helm chart, and keeps it up to date.',
   effect: 'read',
   palette: IN_GENERATOR,
   menus: [{ menu: 'editor/title', when: IN_GENERATOR, group: 'navigation@2' }],

@@ -44,7 +44,7 @@ export const drainNodes = command({
   icon: 'sign-out',
   summary: 'Cordons a node and evicts its pods. If any pod blocks the drain, nothing changes.',
   returns:
-    "`{ node, cordoned, drained, evicted, skipped, errors, verdicts }`, which on failure is the error's `result`",
+    "`{ node, cordoned, drained, evicted, skipped, errors, verdicts }`, which is the error's `result` if the drain fails",
   effect: 'write',
   menus: onRows({ kinds: [NODE], needs: 'patch', section: 'danger', order: 1 }),
   params: {

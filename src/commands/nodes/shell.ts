@@ -21,7 +21,7 @@ export const nodeShell = command({
   title: 'Open Node Shell…',
   icon: 'terminal',
   summary:
-    'Opens a root shell on a node, through a helper pod, which goes when the terminal closes.',
+    'Opens a root shell on a node through a helper pod. The pod is deleted when the terminal closes.',
   returns: 'an Outcome for the pod',
   effect: 'access',
   rowKeys: ['t'],

@@ -19,7 +19,7 @@ export const deletionOptions = group<DeleteOptions>({
     'propagationPolicy',
     oneOf('Background', 'Foreground', 'Orphan'),
     'Background',
-    'What becomes of the objects that it owns: `Background`, `Foreground` or `Orphan`.',
+    'What happens to the objects that it owns: `Background`, `Foreground` or `Orphan`.',
   ),
   gracePeriodSeconds: optional('gracePeriodSeconds', wholeNumber(), "Default: the object's own."),
 });
@@ -28,7 +28,8 @@ export const deleteObjects = command({
   id: 'delete',
   title: 'Delete…',
   icon: 'trash',
-  summary: 'Deletes an object. One that does not exist is `absent`, which is no error.',
+  summary:
+    'Deletes an object. If it does not exist, the action is `absent`, and there is no error.',
   returns: 'an Outcome',
   effect: 'write',
   rowKeys: [{ mac: 'cmd+backspace' }, 'delete', 'ctrl+d'],

@@ -33,7 +33,7 @@ function metadataCommand(id: string, title: string, field: MetadataField, order:
     id,
     title,
     icon: 'tag',
-    summary: `Sets and removes ${field}. Removing one that is absent is no error.`,
+    summary: `Sets and removes ${field}. It is not an error to remove one that does not exist.`,
     returns: 'an Outcome',
     effect: 'write',
     menus: onRows({ verb: 'patch', section: 'edit', order, more: true }),

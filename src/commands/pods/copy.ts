@@ -26,7 +26,7 @@ import { containerParam, containerAccessParam } from './params';
 
 const REPORT_MS = 200;
 const RESULT =
-  '`{ files, bytes }`, with `skipped` if anything was left out, and `changed` if anything was seen to change meanwhile';
+  '`{ files, bytes }`. It also has `skipped` if files were left out, and `changed` if files changed during the copy';
 
 const copying = containerAccessParam('copy');
 

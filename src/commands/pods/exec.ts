@@ -53,7 +53,7 @@ export const execCommand = command({
   title: 'Run Command in Container…',
   summary: 'Runs a command in a container of a pod or a workload, and waits for it to exit.',
   returns:
-    '`{ stdout, stderr, exitCode, timedOut }`, with -1 and the output so far after a time-out',
+    '`{ stdout, stderr, exitCode, timedOut }`. After a timeout, `exitCode` is -1 and the output is incomplete',
   effect: 'access',
   menus: onRows({
     on: ['object', 'container'],

@@ -84,7 +84,7 @@ const localPort = orAsk(
   optional(
     'localPort',
     wholeNumber(0, LAST_PORT),
-    "0 for any. Default: the remote port's number, or a free one near it.",
+    "0 means any free port. Default: the remote port's number, or a free one near it.",
   ),
   async (call) => {
     const remote = await call.value(port);
@@ -103,7 +103,7 @@ export const portForward = command({
   id: 'portForward',
   title: 'Forward Port…',
   icon: 'plug',
-  summary: 'Forwards a port on loopback to a ready pod of a Service or workload, or to one pod.',
+  summary: 'Forwards a local port to a pod, or to a ready pod of a Service or a workload.',
   returns: '`{ localPort }`',
   effect: 'access',
   rowKeys: ['f', 'shift+f'],

@@ -16,7 +16,7 @@ export const IMAGE_HINT = 'Its image is the setting kubeops.debug.image.';
 const imageArg = optional(
   'image',
   text,
-  "The helper pod's. Default: the setting `kubeops.debug.image`.",
+  "The helper pod's image. Default: the setting `kubeops.debug.image`.",
 );
 
 export const helperImage: Param<string> = {

@@ -35,9 +35,9 @@ import {
 import { LOG_KINDS, logContainerParam, logTargetParam } from './params';
 
 const window = group<LogWindow>({
-  previous: flag('previous', 'The instance before the last restart.'),
+  previous: flag('previous', 'Read the log from before the last restart.'),
   sinceSeconds: optional('sinceSeconds', wholeNumber(1), 'Only what is newer than this.'),
-  tailLines: optional('tailLines', wholeNumber(), 'Only this many of the last lines.'),
+  tailLines: optional('tailLines', wholeNumber(), 'How many of the last lines to read.'),
 });
 const timestamps = optional('timestamps', boolean, 'Start each line with its time.');
 
@@ -45,7 +45,7 @@ export const logs = command({
   id: 'logs',
   title: 'Open Logs as Text…',
   summary:
-    "Reads one container's log: of a pod, of the latest run of a Job or a CronJob, or of the least healthy pod of another workload or a Service.",
+    "Reads one container's log. For a Job or a CronJob, it reads the latest run. For another workload or a Service, it reads the least healthy pod.",
   returns: 'the text',
   effect: 'read',
   params: { target: logTargetParam, container: logContainerParam, window, timestamps },
@@ -64,7 +64,7 @@ const onlyContainer = optional('container', text, 'Only this container. Default:
 const labelSelector = required(
   'labelSelector',
   text,
-  'The pods that match, in place of a `name`.',
+  'Selects pods by their labels. Use it instead of `name`.',
   (call) =>
     ask({
       title: call.title,

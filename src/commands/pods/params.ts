@@ -34,7 +34,11 @@ export const LOG_KINDS = [POD, ...POD_SELECTING_KINDS, CRON_JOB];
 export const podParam = targetParam({ kinds: [POD] });
 export const logTargetParam = targetParam({ kinds: LOG_KINDS, defaultKind: POD });
 
-export const containerArg = optional('container', text, 'Default: as kubectl chooses it.');
+export const containerArg = optional(
+  'container',
+  text,
+  'Default: the container that kubectl would choose.',
+);
 
 export const podOrWorkload = targetParam({ kinds: [POD, ...WORKLOAD_KINDS], defaultKind: POD });
 

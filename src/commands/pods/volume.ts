@@ -63,7 +63,7 @@ export const browseVolume = command({
   title: 'Browse Files',
   icon: 'folder-opened',
   summary:
-    "Opens a PVC's files, with how full it is. It goes through a pod that mounts the PVC, or else through a helper pod, which goes when the tab closes.",
+    "Shows a PVC's files, and how full it is. If no pod mounts the PVC, it starts a helper pod, which is deleted when the tab closes.",
   returns: '`{ pod, container, path }`, where `pod` is a ref',
   effect: 'access',
   menus: onRows({ kinds: [PVC], needs: 'exec', section: 'access', order: 1, inline: true }),

@@ -98,14 +98,14 @@ const options = group({
     optional(
       'chart',
       text.transform(chartAt).meta({ title: 'a non-empty string' }),
-      "A folder, or anything else that helm takes. Default: the release's own copy.",
+      'A folder, or any chart reference that helm accepts. Default: the chart that is stored in the release.',
     ),
     pickChart,
   ),
   version: optional('version', text, "The chart's version."),
-  valueFiles: valueFilesArg('Files of values.'),
+  valueFiles: valueFilesArg('The values files.'),
   set: optional('set', record, 'Nested values, which override those of the files.'),
-  resetValues: flag('resetValues', 'Drop the values that earlier revisions were given.'),
+  resetValues: flag('resetValues', 'Drop the user-supplied values of earlier revisions.'),
   forceConflicts,
 });
 

@@ -22,14 +22,14 @@ export const safety: Area = {
       default: JOURNAL_DEFAULTS.maxDays,
       minimum: 1,
       scope: 'machine',
-      markdownDescription: 'For how many days the journal keeps a change.',
+      markdownDescription: 'How many days the journal keeps a change.',
     },
     'kubeops.journal.maxMegabytes': {
       type: 'number',
       default: JOURNAL_DEFAULTS.maxMegabytes,
       minimum: 1,
       scope: 'machine',
-      markdownDescription: 'The size of the journal above which its oldest changes are dropped.',
+      markdownDescription: "The journal's maximum size. Above it, the oldest changes are deleted.",
     },
   },
   contributes: {

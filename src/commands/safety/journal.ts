@@ -49,7 +49,7 @@ function onChanges(rows: readonly string[], order: number): Menu[] {
   ];
 }
 
-const changeIdArg = optional('changeId', text, 'From an Outcome.');
+const changeIdArg = optional('changeId', text, 'The `changeId` of an Outcome.');
 
 function namedEntry(call: Call): Promise<JournalEntry> | undefined {
   if (call.rows.length > 1) throw new OpsError('InvalidArgument', 'Select one change.');
@@ -90,7 +90,7 @@ const undone: Param<{ cluster: Cluster; entry: JournalEntry }> = {
     connectionArg,
     {
       ...changeIdArg,
-      doc: "From an Outcome. Default: the cluster's latest change that is neither an undo nor undone.",
+      doc: "The `changeId` of an Outcome. Default: the cluster's latest change that is not an undo and has not been undone.",
     },
   ],
   resolve: async (call) => {

@@ -58,7 +58,7 @@ export const rollback = command({
     toRevision: optional(
       'toRevision',
       wholeNumber(),
-      'Default, or 0: the one before the current one.',
+      'The revision. By default, or with 0, it is the one before the current one.',
     ),
     options: writeOptions,
     found,

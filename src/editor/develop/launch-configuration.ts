@@ -9,8 +9,8 @@ const FIELDS = {
   kind: 'A kind, a plural or a short name. Default: `Pod`.',
   apiVersion: "Default: the server's preferred version.",
   name: 'The name, or `namespace/name`.',
-  namespace: "Default: the alias's namespace, then the context's, then `default`.",
-  container: 'Default: as kubectl chooses it.',
+  namespace: "Default: the cluster's default namespace.",
+  container: 'Default: the container that kubectl would choose.',
 };
 
 /** Adds the key to every debugger's schema of `launch.json`. */
