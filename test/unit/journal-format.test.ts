@@ -102,3 +102,18 @@ test('a journal with a killed change and a partial undo opens', async () => {
   const actions = (await journal.changesOf(entries[2])).map(({ action }) => action);
   expect(actions.sort()).toEqual(['created', 'unknown', 'unknown']);
 });
+
+test('a journal with brief titles opens, and an older one has none', async () => {
+  const { journal } = openFixture('journal-1-brief');
+  const [entry] = await journal.entries();
+  expect(entry).toMatchObject({
+    title: expect.stringMatching(/^Patch ConfigMap shop-\w+\/settings$/),
+    briefTitle: 'Patch settings',
+  });
+  expect([describeOutcome(entry), canUndo(entry)]).toEqual(['configured', true]);
+  expect(await journal.changesOf(entry)).toMatchObject([
+    { before: { data: { mode: 'slow' } }, after: { data: { mode: 'fast' } } },
+  ]);
+  for (const older of await openFixture().journal.entries())
+    expect(older.briefTitle).toBeUndefined();
+});
