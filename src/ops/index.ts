@@ -1,6 +1,7 @@
 // The only way into the core, from its top layer down. It has just what the editor's side uses.
 
 export {
+  allowSaves,
   applicationSchema,
   applicationsFrom,
   deployerOf,
@@ -12,6 +13,7 @@ export {
   loadBatch,
   planBatch,
   planUndoOfCommit,
+  questionBeforeSave,
   readManifests,
   releaseNamesFor,
   requireEnvironment,
@@ -28,6 +30,8 @@ export {
   type Environment,
   type FileTarget,
   type ProjectHost,
+  type SaveConsents,
+  type SaveRoute,
   type SaveRule,
   type TargetChoice,
   type WrittenApplication,

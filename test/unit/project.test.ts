@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
+  allowSaves,
   applicationsFrom,
   environmentOfFile,
   environmentsWith,
   loadBatch,
   planUndoOfCommit,
+  questionBeforeSave,
   requireEnvironment,
   kustomizationAbove,
   saveRuleFor,
@@ -137,6 +139,64 @@ describe("a file's rule", () => {
 
   test.for(['', 7, null])('is none if its cluster is %j, whatever follows it', (cluster) => {
     expect(ruleOf({ files: '**', cluster }, { files: '**' })).toBeUndefined();
+  });
+});
+
+describe('consent to apply on save', () => {
+  const routeOf = ({ rule, environment, destination }, file = 'file:///a.yaml') => ({
+    file,
+    target: targetOfFile(at('plain/web.yaml'), { destination, onSave: true }, rule, environment),
+    server: 'https://one.test',
+  });
+  const ofWorkspace = ruleOf({ files: '**', namespace: 'trial' });
+  const ofUser = { ...ofWorkspace, fromWorkspace: false };
+  const chosen = { destination: { cluster: 'default' } };
+
+  test.for([
+    ["a workspace's rule", { rule: ofWorkspace }, /settings apply \*\* to default\/trial \(https/],
+    ['an application', { environment: dev }, /now goes to default\/shop-dev \(https/],
+  ])('is asked for %s, until it is given', async ([, how, question]) => {
+    const [consents, route] = [new Map(), routeOf(how)];
+    expect(await questionBeforeSave(consents, route)).toMatch(question);
+    expect(consents.size).toBe(0);
+    await allowSaves(consents, route);
+    expect(await questionBeforeSave(consents, route)).toBeUndefined();
+  });
+
+  test.for([
+    ["the user's rule", { rule: ofUser }],
+    ["the user's choice", chosen],
+  ])('is not asked for %s, until its alias means another server', async ([, how]) => {
+    const [consents, route] = [new Map(), routeOf(how)];
+    expect(await questionBeforeSave(consents, route)).toBeUndefined();
+    expect(await questionBeforeSave(consents, { ...route, server: 'https://two.test' })).toContain(
+      'default was https://one.test and is now https://two.test',
+    );
+    expect(await questionBeforeSave(consents, route)).toBeUndefined();
+  });
+
+  test("covers all of a rule's files, but no edited rule, other file or other namespace", async () => {
+    const consents = new Map();
+    for (const how of [{ rule: ofWorkspace }, { environment: dev }])
+      await allowSaves(consents, routeOf(how));
+    const ask = (how, file?) => questionBeforeSave(consents, routeOf(how, file));
+    expect(await ask({ rule: ofWorkspace }, 'file:///b.yaml')).toBeUndefined();
+    for (const edit of [{ files: 'plain/*' }, { namespace: 'shop' }, { cluster: 'prod' }])
+      expect(await ask({ rule: { ...ofWorkspace, ...edit } })).toContain('Allow that?');
+    expect(await ask({ environment: dev }, 'file:///b.yaml')).toContain('now goes to');
+    expect(await ask({ environment: { ...dev, namespace: 'shop' } })).toContain('now goes to');
+  });
+
+  test('is stored under the keys that releases have used', async () => {
+    const consents = new Map();
+    for (const how of [{ rule: ofWorkspace }, { rule: ofUser }, { environment: dev }, chosen])
+      await allowSaves(consents, routeOf(how));
+    expect([...consents.keys()]).toEqual([
+      '["workspace","**","default","trial"]',
+      '["user","default"]',
+      '["environment","file:///a.yaml","default","shop-dev"]',
+      '["file","file:///a.yaml","default"]',
+    ]);
   });
 });
 

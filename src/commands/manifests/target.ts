@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { Applications } from '../../editor/applications/applications';
-import { allow } from '../../editor/manifests/consent';
+import { saveConsentsOf } from '../../editor/manifests/consent';
 import { ApplyOnSave } from '../../editor/manifests/on-save';
 import { showRendered } from '../../editor/manifests/preview-rendered';
 import { IN_MANIFEST } from '../../editor/manifests/status';
@@ -11,6 +11,7 @@ import { announce } from '../../editor/ui/notify';
 import { pick } from '../../editor/ui/prompts';
 import { PROTECTION_WORDS } from '../../editor/ui/text';
 import {
+  allowSaves,
   describeDestination,
   describeSet,
   environmentsWith,
@@ -81,7 +82,8 @@ async function setOnSave(call: Call, uri: vscode.Uri, on: boolean): Promise<bool
       );
     }
     // Turning a workspace's rule back on for one file is no consent to the whole rule.
-    if (!target.rule) await allow(services, { uri, target, cluster });
+    const route = { file: uri.toString(), target, server: cluster.connection.server };
+    if (!target.rule) await allowSaves(saveConsentsOf(services), route);
   }
   await targets.setOnSave(uri, on);
   services.use(ApplyOnSave).forgetResult(uri);

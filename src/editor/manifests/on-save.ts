@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import {
+  allowSaves,
   conflictsOf,
   describeRef,
   describeSet,
@@ -12,10 +13,12 @@ import {
   messageWithHint,
   OpsError,
   planBatch,
+  questionBeforeSave,
   toOpsError,
   withDeadline,
   type FileTarget,
   type Outcome,
+  type SaveRoute,
   type Source,
 } from '../../ops';
 import { ExplicitSaves } from '../window/explicit-saves';
@@ -25,7 +28,7 @@ import { withoutProgress } from '../ui/prompts';
 import type { Services } from '../window/services';
 import { PROTECTION_WORDS } from '../ui/text';
 import { commitPlan } from '../writes/commit';
-import { allow, questionFor, type SaveRoute } from './consent';
+import { saveConsentsOf } from './consent';
 import { fileOf, OpenManifests, sourceOf } from './open-manifests';
 import { ApplyProblems } from './problems';
 import { projectOf } from './project-host';
@@ -117,9 +120,9 @@ export class ApplyOnSave implements vscode.Disposable {
     const protection = PROTECTION_WORDS[await cluster.connection.protection()];
     if (protection)
       return { state: 'held', reason: `Apply-on-save is off: ${cluster.alias} is ${protection}.` };
-    const route = { uri: saved.uri, target, cluster };
-    const question = await questionFor(services, route);
-    if (question) return this.#ask(question, route);
+    const route = { file: saved.uri.toString(), target, server: cluster.connection.server };
+    const question = await questionBeforeSave(saveConsentsOf(services), route);
+    if (question) return this.#ask(question, saved.uri, route);
 
     services.clusters.connections.allowLogin(cluster.alias);
     const project = projectOf(services);
@@ -136,14 +139,14 @@ export class ApplyOnSave implements vscode.Disposable {
   }
 
   /** The question does not hold the queue: it may stay unanswered for hours. */
-  #ask(question: string, route: SaveRoute): SaveResult {
+  #ask(question: string, uri: vscode.Uri, route: SaveRoute): SaveResult {
     notify('warning', question, {
       'Allow and Apply': async () => {
-        await allow(this.services, route);
-        const document = await vscode.workspace.openTextDocument(route.uri);
+        await allowSaves(saveConsentsOf(this.services), route);
+        const document = await vscode.workspace.openTextDocument(uri);
         if (!document.isDirty) this.#saved(document);
       },
-      'Turn Off for This File': () => this.services.use(FileTargets).setOnSave(route.uri, false),
+      'Turn Off for This File': () => this.services.use(FileTargets).setOnSave(uri, false),
     });
     return { state: 'held', reason: question };
   }

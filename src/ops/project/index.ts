@@ -4,6 +4,7 @@ export * from './deployer';
 export type * from './host';
 export { environmentOfFile, environmentsWith } from './membership';
 export * from './release-names';
+export * from './save-consent';
 export { kustomizationAbove, saveRuleFor, type SaveRule } from './save-rules';
 export { unsavedNotices } from './source-notices';
 export { describeDestination, targetOfFile } from './target';

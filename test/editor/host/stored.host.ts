@@ -10,14 +10,14 @@ import { MutedProblems } from '../../../src/editor/health/muted-problems';
 import { readSecret } from '../../../src/editor/connection/stored-secrets';
 import { addressOf } from '../../../src/editor/documents/address';
 import { DraftSlot } from '../../../src/editor/documents/drafts';
-import { questionFor } from '../../../src/editor/manifests/consent';
+import { saveConsentsOf } from '../../../src/editor/manifests/consent';
 import { FileTargets } from '../../../src/editor/manifests/targets';
 import { TemplateVariables } from '../../../src/editor/manifests/variables';
 import { FavouriteNamespaces } from '../../../src/editor/connection/namespaces';
 import { Syncs } from '../../../src/editor/develop/syncs';
 import { Forwards } from '../../../src/editor/pods/forwards';
 import { answersTo, commandHistory } from '../../../src/editor/ui/answers';
-import { cancelled } from '../../../src/ops';
+import { cancelled, questionBeforeSave } from '../../../src/ops';
 import { chosenColumns } from '../../../src/pages/table/columns';
 import answers from '../../fixtures/answers-1.json';
 import forwards from '../../fixtures/forwards-1.json';
@@ -55,8 +55,8 @@ test("a file's target, its consent and its variables", async () => {
   const uri = file('web.yaml');
   const target = targets.of(uri);
   assert.deepEqual([target.cluster, target.namespace, target.onSave], ['dev', 'shop', true]);
-  const cluster = { alias: 'dev', connection: { server: 'https://moved.test' } };
-  assert.match(await questionFor(services, { uri, target, cluster }), /was https:..dev\.test/);
+  const route = { file: uri.toString(), target, server: 'https://moved.test' };
+  assert.match(await questionBeforeSave(saveConsentsOf(services), route), /was https:..dev\.test/);
   assert.equal(variables.fileOf(file('web.yaml.j2')).path, '/project/dev.yaml');
 });
 
