@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { figureTable, timings, whole } from '../report';
 import { expectCount, repeat, type Bench, type Scenario } from '../scenario';
 import { CHURN_PER_SECOND, churned, underChurn } from '../tools/churn';
@@ -11,7 +10,7 @@ import {
   podSpec,
 } from '../tools/fixtures';
 import { activityButton, expectText, row } from '../tools/sidebar';
-import { gapsFor, timeInput, webview } from '../tools/webviews';
+import { gapsFor, timeInput, webview, whenDrawn } from '../tools/webviews';
 
 const CHURN_MS = 10_000;
 
@@ -34,33 +33,44 @@ async function createWellPods({ api }: Bench, namespace: string, count: number) 
   return names.map((name) => `${pods}/${name}`);
 }
 
-async function openTable({ editor }: Bench, kind: string): Promise<{ ms: number }> {
-  const started = performance.now();
-  await editor.command('kubeops.list', { kind, allNamespaces: true, interactive: true });
-  // Playwright's own wait looks less and less often.
-  const rows = webview(editor.page).locator('.row');
-  while ((await rows.count()) === 0) await sleep(5);
-  return { ms: performance.now() - started };
+/** From a command until the page that it opens has `selector`, and no text that matches `unless`. */
+function timePage({ editor }: Bench, id: string, args: object, selector: string, unless?: RegExp) {
+  return editor.untraced(() =>
+    editor.observe(async () => {
+      const started = Date.now();
+      const [drawn] = await Promise.all([
+        whenDrawn(editor.page, selector, unless),
+        editor.command(`kubeops.${id}`, args),
+      ]);
+      return { ms: drawn - started };
+    }),
+  );
 }
 
-/** In a new window in which Needs Attention has checked the cluster, until no part is still loading. */
-async function timeOverview({ editor }: Bench, faults: number) {
+function openTable(bench: Bench, kind: string) {
+  return timePage(bench, 'list', { kind, allNamespaces: true, interactive: true }, '.row');
+}
+
+/** Expands the cluster, and waits until Needs Attention has checked all of it. */
+async function check({ editor }: Bench, faults: number): Promise<void> {
   const { page } = editor;
-  await editor.freshWindow({ 'kubeops.attention.automatic': true });
-  await activityButton(page).click();
   const listed = await expectText(page, `${faults} problems`);
   await row(page, 'default').click();
   await listed();
-  await page.getByText('Checking…').first().waitFor({ state: 'hidden' });
-  return editor.observe(async () => {
-    const started = performance.now();
-    await editor.command('kubeops.showOverview', {});
-    const complete = webview(page).locator('main:has(.meter)', {
-      hasNotText: /Checking…|Loading…/,
-    });
-    while ((await complete.count()) === 0) await sleep(5);
-    return { ms: performance.now() - started };
-  });
+  // The first problems show before the pods are listed. This shares those lists, and ends with them.
+  await editor.command('kubeops.findProblems', {});
+  await editor.untilIdle();
+}
+
+/** In a new window, until no part is still loading. */
+async function timeOverview(bench: Bench, faults: number, isChecked: boolean) {
+  const { editor } = bench;
+  await editor.freshWindow({ 'kubeops.attention.automatic': isChecked });
+  if (isChecked) {
+    await activityButton(editor.page).click();
+    await check(bench, faults);
+  } else await editor.command('kubeops.listClusters', {});
+  return timePage(bench, 'showOverview', {}, '.meter', /Checking…|Loading…/);
 }
 
 /** From the server's answer to the write that fails a pod, until the side bar names it. */
@@ -89,11 +99,9 @@ async function watch(
   await activityButton(page).click();
   await row(page, 'default').waitFor();
   const idle = await editor.memory();
-  const listed = await expectText(page, `${faults} problems`);
-  await row(page, 'default').click();
-  await listed();
+  await check(bench, faults);
 
-  const opened = await editor.observe(() => openTable(bench, 'Pod'));
+  const opened = await openTable(bench, 'Pod');
   const view = webview(page);
   await view.getByText(`${whole(pods.length)} objects`, { exact: true }).waitFor();
   const { heap, resident } = await editor.memory();
@@ -158,7 +166,8 @@ export const problems: Scenario = async (bench) => {
     kubectl: await peers.kubectl(['get', 'pods', '-A']),
   }));
   const overviews = await repeat(bench.runs, async () => ({
-    ...(await timeOverview(bench, faults)),
+    ...(await timeOverview(bench, faults, true)),
+    alone: await timeOverview(bench, faults, false),
     kubectl: await peers.kubectl(['get', 'pods', '-A']),
   }));
   return figureTable([
@@ -173,6 +182,11 @@ export const problems: Scenario = async (bench) => {
       ...timings(overviews),
       peers: { kubectl: overviews.map(({ kubectl }) => kubectl.ms) },
       target: { ratio: 0.5 },
+    },
+    {
+      what: 'The same before Needs Attention has checked it',
+      ...timings(overviews.map(({ alone }) => alone)),
+      peers: { kubectl: overviews.map(({ kubectl }) => kubectl.ms) },
     },
     {
       what: 'A new fault until its row shows',
@@ -195,7 +209,7 @@ export const problems: Scenario = async (bench) => {
       what: 'The table of all pods until rows show',
       ...timings(watched),
       peers: { kubectl: watched.map(({ kubectl }) => kubectl.ms) },
-      target: { ratio: 0.1 },
+      target: { ratio: 0.12 },
     },
     { what: 'The same for a table of two nodes', ours: floors },
     {

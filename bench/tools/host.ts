@@ -60,6 +60,17 @@ export class MeasuredEditor extends EditorWindow {
     );
   }
 
+  /** Until the extension host has had next to nothing to do for a moment. */
+  untilIdle(): Promise<void> {
+    return this.evaluate(async () => {
+      for (let busyMicroseconds = Infinity; busyMicroseconds > 15_000;) {
+        const before = process.cpuUsage();
+        await new Promise((resolve) => setTimeout(resolve, 500));
+        busyMicroseconds = process.cpuUsage(before).user;
+      }
+    });
+  }
+
   /** Runs `work`, and adds the longest hold of the extension host to its result. */
   async observe<T extends object>(work: () => Promise<T>): Promise<T & { hold: number }> {
     if (this.profileAs) await this.#startProfile();

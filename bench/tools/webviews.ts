@@ -1,6 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
 
 declare function requestAnimationFrame(callback: () => void): void;
+
+declare const document: {
+  querySelector(selector: string): unknown;
+  body?: { textContent: string };
+};
+declare const MutationObserver: new (listener: () => void) => {
+  observe(target: unknown, options: object): void;
+  disconnect(): void;
+};
 
 interface StatusBar {
   querySelectorAll(selector: string): Iterable<{ textContent: string }>;
@@ -16,6 +26,35 @@ const PATIENCE_MS = 120_000;
 
 export function webview(page: Page): FrameLocator {
   return page.frameLocator('iframe.webview').frameLocator('#active-frame');
+}
+
+/** Runs in the page. */
+function whenPresent({ selector, unless }: { selector: string; unless?: RegExp }) {
+  return new Promise<number>((resolve) => {
+    const look = () => {
+      if (!document.querySelector(selector) || unless?.test(document.body?.textContent ?? ''))
+        return;
+      observer.disconnect();
+      requestAnimationFrame(() => resolve(Date.now()));
+    };
+    const observer = new MutationObserver(look);
+    observer.observe(document, { subtree: true, childList: true, characterData: true });
+    look();
+  });
+}
+
+/**
+ * The time of the first frame in which the window's one webview has `selector`, and no text that
+ * matches `unless`. Asking Playwright again and again would take one of the two cores.
+ */
+export async function whenDrawn(page: Page, selector: string, unless?: RegExp): Promise<number> {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(5)) {
+    const view = page.frames().find((frame) => frame.parentFrame()?.parentFrame() && frame.url());
+    // The editor's empty frame is replaced as it loads, which ends the script.
+    const drawn = await view?.evaluate(whenPresent, { selector, unless }).catch(() => undefined);
+    if (drawn) return drawn;
+  }
+  throw new Error(`The page never showed ${selector}.`);
 }
 
 /**
