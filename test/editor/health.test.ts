@@ -99,7 +99,7 @@ test("a StatefulSet's rollback offers to delete the pod in its way, and tells th
   await editor.screenshot('health failed revision');
   await quickInput.cancel();
 
-  await review.click('Delete Pod');
+  await review.click('Delete Blocking Pod');
   await editor.dialog.click('Delete');
   expect(await review.waitFor(/db on default is ready\./, 60)).not.toContain('is stuck');
   await review.click('Close');

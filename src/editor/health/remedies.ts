@@ -98,7 +98,7 @@ async function fixFor(
   { health, findings }: Diagnosis,
 ): Promise<PageAction[]> {
   const blocking = findings.find(({ cure }) => cure === 'delete')?.ref;
-  if (blocking) return [step(`Delete ${blocking.kind}`, 'delete', blocking)];
+  if (blocking) return [step(`Delete Blocking ${blocking.kind}`, 'delete', blocking)];
   if (findings.some(({ cause }) => cause === 'Paused') && sameKind(ref, DEPLOYMENT))
     return [step('Resume', 'resume', ref)];
   const isUnhealthy = health === 'progressing' || health === 'failed';
