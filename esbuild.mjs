@@ -82,7 +82,8 @@ const webviews = {
   outdir: 'dist/webview',
   format: 'iife',
   target: 'es2022',
-  loader: { '.ttf': 'dataurl' },
+  // All pages share the icons' font, and none waits for it.
+  loader: { '.ttf': 'file' },
 };
 
 const builds = [extension, core, mcp, webviews];

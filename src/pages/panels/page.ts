@@ -4,12 +4,7 @@ import * as vscode from 'vscode';
 export function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {
   const url = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, file)).toString();
   const own = webview.cspSource;
-  const policy = [
-    "default-src 'none'",
-    `script-src ${own}`,
-    `style-src ${own}`,
-    `font-src ${own} data:`,
-  ];
+  const policy = ["default-src 'none'", `script-src ${own}`, `style-src ${own}`, `font-src ${own}`];
   return `<!doctype html>
 <html lang="en">
   <head>

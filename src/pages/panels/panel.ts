@@ -55,7 +55,7 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
     public request: Request,
   ) {
     const { webview } = tab;
-    const assets = vscode.Uri.joinPath(services.context.extensionUri, 'dist', 'webview', kind.page);
+    const assets = vscode.Uri.joinPath(services.context.extensionUri, 'dist', 'webview');
     const presenter = (this.presenter = kind.present(services, this));
     this.#held = vscode.Disposable.from(
       presenter,
@@ -70,7 +70,7 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
       }),
     );
     webview.options = { enableScripts: true, localResourceRoots: [assets] };
-    webview.html = pageHtml(webview, assets);
+    webview.html = pageHtml(webview, vscode.Uri.joinPath(assets, kind.page));
     void this.#label();
   }
 
