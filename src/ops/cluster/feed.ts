@@ -126,7 +126,7 @@ function file<T extends Item>(items: Map<string, T>, item: T, deleted = false): 
   return deleted ? { before: before ?? item } : { before, after: item };
 }
 
-export function changesBetween<T>(
+function changesBetween<T>(
   old: ReadonlyMap<string, T>,
   fresh: ReadonlyMap<string, T>,
 ): ItemChange<T>[] {

@@ -12,7 +12,7 @@ import {
   type Type,
 } from '../model';
 import type { Discovery } from './discovery';
-import { changesBetween, LiveFeed, type Feed, type ItemChange } from './feed';
+import { LiveFeed, type Feed, type ItemChange } from './feed';
 import { viewOf, type Item, type Selection, type View } from './view';
 import { Watcher, type WatchTiming } from './watcher';
 
@@ -98,7 +98,7 @@ export class Store {
     let active = true;
     let isNew = feed.state !== 'loading' || feed.items.size > 0;
     const tell = (changes: readonly ItemChange<T>[]) => {
-      const told = isNew ? changesBetween(new Map(), feed.items) : changes;
+      const told = isNew ? Array.from(feed.items.values(), (after) => ({ after })) : changes;
       isNew = false;
       listener(feed, told);
     };

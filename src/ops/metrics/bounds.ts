@@ -25,7 +25,7 @@ export interface Bounded extends Item {
   /** Of a node, or of a pod that sets them for all its containers together. */
   readonly whole?: Bounds;
   readonly containers?: readonly (Bounds & { readonly name: string })[];
-  readonly workloads?: readonly { readonly kind: string; readonly name: string }[];
+  readonly workloads?: ReturnType<typeof workloadsOf>;
 }
 
 const each = <T>(of: (resource: Gauged) => T) => ({ cpu: of('cpu'), memory: of('memory') });

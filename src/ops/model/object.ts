@@ -88,23 +88,32 @@ function stepsOf(pattern: string): readonly string[] {
 
 /** What is at a pattern such as `containers[].name`, from `start` on. `[]` is each item of a list. */
 export function valuesAt(root: unknown, pattern: string, start: FieldPath = []): Located[] {
-  const steps = stepsOf(pattern);
   const found: Located[] = [];
-  const path = [...start];
-  const enter = (value: unknown, step: string | number): void => {
-    if (value === undefined) return;
-    path.push(step);
-    visit(value);
-    path.pop();
-  };
-  const visit = (value: unknown): void => {
-    const step = steps[path.length - start.length];
-    if (step === undefined) found.push({ value, path: [...path] });
-    else if (step !== '[]') enter(valueAt(value, [step]), step);
-    else if (Array.isArray(value)) value.forEach(enter);
-  };
-  visit(valueAt(root, start));
+  collect(valueAt(root, start), stepsOf(pattern), 0, [...start], found);
   return found;
+}
+
+/** `path` leads to `value`, and is as it was when this returns. */
+function collect(
+  value: unknown,
+  steps: readonly string[],
+  depth: number,
+  path: (string | number)[],
+  found: Located[],
+): void {
+  const step = steps[depth];
+  if (step === undefined) found.push({ value, path: [...path] });
+  else if (step !== '[]') {
+    if (!isRecord(value) || value[step] === undefined) return;
+    path.push(step);
+    collect(value[step], steps, depth + 1, path, found);
+    path.pop();
+  } else if (Array.isArray(value))
+    for (const [index, item] of value.entries()) {
+      path.push(index);
+      collect(item, steps, depth + 1, path, found);
+      path.pop();
+    }
 }
 
 /** The texts among `valuesAt` that are not empty. */

@@ -17,7 +17,8 @@ const FACTORS: Record<string, number> = {
 };
 
 /** `250m`, `1.5Gi` or `12e6` as a number. The server has validated it. */
-export function parseQuantity(quantity = '0'): number {
+export function parseQuantity(quantity?: string): number {
+  if (quantity === undefined) return 0;
   const [, digits, suffix = ''] = /^(.*?)([a-zA-Z]*)$/.exec(quantity) ?? [];
   return Number(digits) * (FACTORS[suffix] ?? 1);
 }

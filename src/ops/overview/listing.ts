@@ -80,8 +80,12 @@ function listEach<T extends Item>(
   const read = lists.filter(({ feed }) => feed.state === 'live' || feed.state === 'stale');
   const error = lists.findLast(({ feed }) => feed.state === 'failed')?.feed.error;
   const allowed = read.flatMap(({ namespace }) => namespace ?? []);
+  const [first, ...others] = read;
   return {
-    items: new Map(read.flatMap(({ feed }) => [...feed.items])),
+    items:
+      first && others.length === 0
+        ? first.feed.items
+        : new Map(read.flatMap(({ feed }) => [...feed.items])),
     covers: (wanted) =>
       read.some(({ namespace }) => namespace === undefined || namespace === wanted),
     gap: error && {

@@ -1,19 +1,9 @@
 import { isReadOnce, isUseOfData } from '../around';
-import { namedAs, type Named } from '../cluster';
+import type { Named } from '../cluster';
 import { statusesOf } from '../health';
 import { boundedPod, viewKeeping, type Bounded } from '../metrics';
-import {
-  controllerOf,
-  DEPLOYMENT,
-  NODE,
-  POD,
-  podAmount,
-  sameKind,
-  valueAt,
-  type Gauged,
-  type Pod,
-} from '../model';
-import { deploymentNameOf, referencesOf, type Reference } from '../relations';
+import { POD, podAmount, valueAt, type Gauged, type Pod } from '../model';
+import { referencesOf, type Reference } from '../relations';
 import type { Source } from './listing';
 
 /** All that the overview keeps of a pod, so that one list serves every question. */
@@ -56,9 +46,13 @@ export const PODS: Source<PodSummary> = {
 
 export function summarisePod(pod: Pod): PodSummary {
   const isRunning = pod.status?.phase === 'Running' && !pod.metadata.deletionTimestamp;
+  const { metadata, whole, containers, workloads } = boundedPod(pod);
+  const { apiVersion, kind, name } = workloads?.at(-1) ?? { ...POD, name: metadata.name };
   return {
-    ...boundedPod(pod),
-    workload: workloadOfPod(pod),
+    metadata,
+    whole,
+    containers,
+    workload: { apiVersion, kind, namespace: metadata.namespace, name },
     labels: pod.metadata.labels,
     node: pod.spec?.nodeName,
     isRunning,
@@ -69,16 +63,6 @@ export function summarisePod(pod: Pod): PodSummary {
     restarts: restartsOf(pod),
     config: isRunning ? configOf(pod) : [],
   };
-}
-
-function workloadOfPod(pod: Pod): Named {
-  const { metadata } = pod;
-  const owner = controllerOf(metadata);
-  // A static pod is owned by its node.
-  if (!owner || sameKind(owner, NODE)) return namedAs(pod);
-  const deployment = deploymentNameOf(metadata, owner);
-  const { apiVersion, kind } = deployment ? DEPLOYMENT : owner;
-  return { apiVersion, kind, namespace: metadata.namespace, name: deployment ?? owner.name };
 }
 
 function restartsOf(pod: Pod): Restart[] {

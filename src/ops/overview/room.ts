@@ -82,26 +82,24 @@ export function biggestUsersSection({ cluster, namespace, survey }: Overview): S
   if (!survey) return { ...section, blocks: [note('Loading…')] };
   const { pods, usage } = survey.found;
   const isMeasured = usage.size > 0;
-  const amounts = pods.map((pod) => {
-    const measured = usage.get(qualifiedName(pod.metadata));
+  const amounts = pods.flatMap((pod) => {
+    const measured = isMeasured ? usage.get(qualifiedName(pod.metadata)) : undefined;
     const used = { cpu: measured?.cpu.used ?? 0, memory: measured?.memory.used ?? 0 };
-    return { pod, ...(isMeasured ? used : pod.requests) };
+    const { cpu, memory } = isMeasured ? used : pod.requests;
+    return cpu > 0 || memory > 0 ? { pod, cpu, memory } : [];
   });
   const total = sumOf(amounts);
   const users = byWorkload(amounts)
     .map((own) => {
-      const sum = sumOf(own);
-      const share = Math.max(
-        ...GAUGED.map(({ resource }) => sum[resource] / (total[resource] || 1)),
-      );
-      return { ref: { cluster, ...own[0].pod.workload }, share, ...sum };
+      const { cpu, memory } = sumOf(own);
+      const share = Math.max(cpu / (total.cpu || 1), memory / (total.memory || 1));
+      return { workload: own[0].pod.workload, share, cpu, memory };
     })
-    .filter(({ share }) => share > 0)
     .sort((a, b) => b.share - a.share)
     .slice(0, MOST_USERS);
   const columns = GAUGED.map(({ title }) => (isMeasured ? title : `${title} requested`));
   const blocks = tableOf(['Name', ...columns], users, (user) => [
-    linkTo(user.ref, namespace),
+    linkTo({ cluster, ...user.workload }, namespace),
     ...GAUGED.map(({ resource }) => formatQuantity(resource, user[resource])),
   ]);
   return {

@@ -4,6 +4,7 @@ import {
   DEPLOYMENT,
   isAmong,
   JOB,
+  NODE,
   POD,
   REPLICA_SET,
   sameKind,
@@ -35,15 +36,13 @@ export function deploymentNameOf(
     : undefined;
 }
 
-/** What made a pod, by its own metadata. */
-export function workloadsOf(metadata: ObjectMeta): { kind: string; name: string }[] {
+/** What made a pod, nearest first, by its own metadata. A static pod's owner is its node, which is no workload. */
+export function workloadsOf(metadata: ObjectMeta): (TypeRef & { readonly name: string })[] {
   const owner = controllerOf(metadata);
-  if (!owner) return [];
-  const name = deploymentNameOf(metadata, owner);
-  return [
-    { kind: owner.kind, name: owner.name },
-    ...(name ? [{ kind: DEPLOYMENT.kind, name }] : []),
-  ];
+  if (!owner || sameKind(owner, NODE)) return [];
+  const { apiVersion, kind, name } = owner;
+  const deployment = deploymentNameOf(metadata, owner);
+  return [{ apiVersion, kind, name }, ...(deployment ? [{ ...DEPLOYMENT, name: deployment }] : [])];
 }
 
 /** By UID, as a new object of the same name owns nothing of the old one's. */

@@ -1,9 +1,11 @@
 import {
   CLUSTER_ROLE,
   GATEWAY_CLASS,
+  groupBy,
   groupOf,
   INGRESS_CLASS,
   isAmong,
+  isRecord,
   NAMESPACE,
   NODE,
   PERSISTENT_VOLUME,
@@ -55,6 +57,9 @@ const ACTION_PORT = 'use-annotation';
 /** The subjects of a binding that no object stands for. */
 const PEOPLE = ['User', 'Group'];
 
+/** A pod has few of these keys, and the fields below the others need no search. */
+const BY_KEY_OF_POD_SPEC = groupBy(IN_POD_SPEC, ({ name }) => name.replace(/\W.*/, ''));
+
 /**
  * All that an object names. It may be a manifest of any shape, and `namespace` is where it goes if
  * it names none. A custom kind with a pod template in the usual place counts as a workload.
@@ -64,7 +69,6 @@ export function referencesOf(object: TypeRef, namespace?: string): Reference[] {
   const references: Reference[] = [];
   // This runs for every pod of a cluster, where nested `flatMap`s would take most of the time.
   const read = (fields: readonly ReferenceField[], start: FieldPath) => {
-    if (valueAt(object, start) === undefined) return;
     for (const field of fields) {
       for (const name of textsAt(object, field.name, start)) {
         const reference = referenceAt(object, field, name, home);
@@ -74,7 +78,10 @@ export function referencesOf(object: TypeRef, namespace?: string): Reference[] {
   };
   read([OWNERS], []);
   for (const { from, fields } of BY_KIND) if (isAmong(object, from)) read(fields, []);
-  read(IN_POD_SPEC, podSpecPath(object));
+  const start = podSpecPath(object);
+  const spec = valueAt(object, start);
+  if (isRecord(spec))
+    for (const [key, fields] of BY_KEY_OF_POD_SPEC) if (key in spec) read(fields, start);
   return references;
 }
 

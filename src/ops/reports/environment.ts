@@ -145,8 +145,7 @@ function staleNote(
 function restartableOf(object: KubeObject, ref: Ref): Ref | undefined {
   if (!isKind(object, POD)) return isAmong(object, RESTARTABLE_KINDS) ? ref : undefined;
   const owner = workloadsOf(object.metadata).at(-1);
-  const type = KINDS_WITH_HISTORY.find(({ kind }) => kind === owner?.kind);
-  return owner && type && { ...ref, ...type, name: owner.name };
+  return owner && isAmong(owner, KINDS_WITH_HISTORY) ? { ...ref, ...owner } : undefined;
 }
 
 /** What the values rest on. */

@@ -25,7 +25,7 @@ export interface OverviewRequest extends PanelRequest {
   readonly namespace?: string;
 }
 
-const DRAW_EVERY_MS = 200;
+const DRAW_EVERY_MS = { usually: 200, whileLoading: 20 };
 
 export const OVERVIEW: PanelKind<OverviewRequest> = {
   page: 'overview',
@@ -125,9 +125,9 @@ class OverviewPresenter implements Presenter {
       warning: error ? messageWithHint(error) : page?.warning,
     });
     // A part that has just come must not hold up those that are still loading.
-    if (!overview?.survey || !overview.capacity) return DRAW_EVERY_MS;
+    if (!overview?.survey || !overview.capacity) return DRAW_EVERY_MS.whileLoading;
     // A large cluster that keeps changing must not take all of the host's time.
-    return Math.max(DRAW_EVERY_MS, 10 * (performance.now() - started));
+    return Math.max(DRAW_EVERY_MS.usually, 10 * (performance.now() - started));
   }
 }
 

@@ -3,6 +3,9 @@ import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { Timer } from '../../model';
 
+/** Each chunk waits for a turn of the event loop, and a page of pods has megabytes. */
+const GUNZIP_CHUNK = 2 ** 18;
+
 /** A request as either version of HTTP sends it. */
 export interface Message {
   readonly method: string;
@@ -43,7 +46,7 @@ export async function* readBody(
 ): AsyncGenerator<Buffer> {
   const body: Readable =
     answer.headers['content-encoding'] === 'gzip'
-      ? pipeline(answer.body, createGunzip(), () => undefined)
+      ? pipeline(answer.body, createGunzip({ chunkSize: GUNZIP_CHUNK }), () => undefined)
       : answer.body;
   const idle = new Timer(() => body.destroy(silence()));
   if (idleSeconds) idle.start(idleSeconds * 1000);
