@@ -715,6 +715,7 @@ export {
   throwIfAborted,
   Timer,
   TLS_SECRET,
+  tolerating,
   toOpsError,
   toPlainJson,
   Trend,

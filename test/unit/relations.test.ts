@@ -19,7 +19,6 @@ import {
   kindsReferringTo,
   ownedAmong,
   referencesOf,
-  refersTo,
   selects,
 } from '../../src/ops/relations';
 
@@ -175,12 +174,9 @@ describe('references', () => {
     expect(referencesOf(ingress).flatMap(({ port }) => port?.value ?? [])).toEqual([80, 'http']);
   });
 
-  test('match by kind, name and namespace, which a manifest may leave out', () => {
+  test('have a kind, a name and a namespace, which a manifest may leave out', () => {
     const [toService] = referencesOf({ ...ingress, metadata: {} } as KubeObject, 'shop');
-    const service = { ...SERVICE, metadata: { name: 'fallback' } };
-    expect(refersTo(toService, service, 'shop')).toBe(true);
-    expect(refersTo(toService, service, 'other')).toBe(false);
-    expect(refersTo(toService, { ...service, ...SECRET }, 'shop')).toBe(false);
+    expect(toService.to).toEqual({ ...SERVICE, name: 'fallback', namespace: 'shop' });
   });
 
   test('tell which kinds to list for the users of an object', () => {

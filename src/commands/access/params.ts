@@ -1,7 +1,6 @@
 import { answersTo } from '../../editor/ui/answers';
 import { pick, type Choice } from '../../editor/ui/prompts';
 import {
-  hasCode,
   listObjects,
   POD,
   qualifiedName,
@@ -9,6 +8,7 @@ import {
   requesterOf,
   sameKind,
   SERVICE_ACCOUNT,
+  tolerating,
   userNameOf,
   type AccessQuestion,
   type RbacSubject,
@@ -144,10 +144,7 @@ export const otherParam = askable<Requester>({
 
 async function pickSubject(call: Call): Promise<Requester> {
   const [cluster, namespace] = [await call.value(clusterParam), await call.value(namespaceParam)];
-  const unlessForbidden = (error: unknown) => {
-    if (hasCode(error, 'Forbidden')) return undefined;
-    throw error;
-  };
+  const unlessForbidden = tolerating('Forbidden');
   const load = async (signal: AbortSignal) => {
     const [accounts = [], bound] = await Promise.all([
       listObjects(cluster, { type: SERVICE_ACCOUNT, namespace }, signal).catch(unlessForbidden),

@@ -26,7 +26,6 @@ import {
   onRows,
   optional,
   required,
-  targetParam,
   text,
   wholeNumber,
   type Call,
@@ -59,7 +58,6 @@ export const logs = command({
 
 type Whose = Omit<LogRequest, 'window' | 'timestamps'>;
 
-const target = targetParam({ kinds: LOG_KINDS, defaultKind: POD });
 const onlyContainer = optional('container', text, 'Only this container. Default: all.');
 const labelSelector = required(
   'labelSelector',
@@ -76,7 +74,7 @@ const labelSelector = required(
 );
 
 async function ofTarget(call: Call): Promise<Whose> {
-  const { cluster, ref, container: clicked } = await call.value(target);
+  const { cluster, ref, container: clicked } = await call.value(logTargetParam);
   const container = (await call.value(onlyContainer)) ?? clicked;
   await call.work(`Reading ${describeRef(ref)}`, (signal) =>
     logSubjectOf(cluster, ref, container, signal),
@@ -99,7 +97,7 @@ const ofSelector: Param<Whose> = {
 };
 
 const ofTargetOrSelector: Param<Whose> = {
-  args: argsOf(ofSelector, target).map((arg) => ({ ...arg, isRequired: false })),
+  args: argsOf(ofSelector, logTargetParam).map((arg) => ({ ...arg, isRequired: false })),
   resolve: (call) => {
     if ((call.args.labelSelector ?? null) === null) return ofTarget(call);
     if (call.args.name === undefined) return call.value(ofSelector);

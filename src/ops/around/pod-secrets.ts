@@ -3,7 +3,6 @@ import { getObject, type Cluster } from '../cluster';
 import type { Diagnosis, Finding } from '../health';
 import {
   groupBy,
-  hasCode,
   hiderOf,
   isSecret,
   maskCredentials,
@@ -11,6 +10,7 @@ import {
   qualifiedName,
   SECRET,
   secretValuesOf,
+  tolerating,
   type Ref,
 } from '../model';
 import { referencesOf } from '../relations';
@@ -27,10 +27,7 @@ export async function secretsOfPod(
   { namespace, name }: Pick<Ref, 'namespace' | 'name'>,
   signal: AbortSignal,
 ): Promise<PodSecrets> {
-  const unlessForbidden = (error: unknown) => {
-    if (!hasCode(error, 'Forbidden')) throw error;
-    return undefined;
-  };
+  const unlessForbidden = tolerating('Forbidden');
   const pod = await getObject(cluster, { ...POD, namespace, name }, signal).catch(unlessForbidden);
   if (!pod) return { values: [], isComplete: false };
   const { containers = [], initContainers = [], ephemeralContainers = [] } = pod.spec ?? {};

@@ -3,17 +3,16 @@ import type { Resource } from '../cluster';
 import type { Connection } from '../connection';
 import {
   CRON_JOB,
-  DAEMON_SET,
   DEPLOYMENT,
   isAmong,
   isBuiltIn,
+  KINDS_WITH_HISTORY,
   NODE,
   POD,
   podSelectorOf,
   podSpecPath,
   sameKind,
   SERVICE,
-  STATEFUL_SET,
   valueAt,
   WORKLOAD_KINDS,
   type KubeObject,
@@ -35,7 +34,6 @@ export interface KubectlVerb extends KubectlCall {
 
 /** Stands where the cluster has no context, so that the command fails rather than reach another. */
 const NO_CONTEXT = 'YOUR-CONTEXT';
-const ROLLING = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET];
 
 const option = (name: string, value: string | number | undefined) =>
   value === undefined || value === '' ? [] : [`--${name}=${value}`];
@@ -101,10 +99,10 @@ export function kubectlVerbs(
       `--replicas=${Number(inSpec('replicas') ?? 1)}`,
     ],
     'set image': main && ['set', 'image', it, `${main.name}=${main.image ?? ''}`],
-    'rollout restart': is(...ROLLING) && ['rollout', 'restart', it],
-    'rollout status': is(...ROLLING) && ['rollout', 'status', it],
-    'rollout history': is(...ROLLING) && ['rollout', 'history', it],
-    'rollout undo': is(...ROLLING) && ['rollout', 'undo', it],
+    'rollout restart': is(...KINDS_WITH_HISTORY) && ['rollout', 'restart', it],
+    'rollout status': is(...KINDS_WITH_HISTORY) && ['rollout', 'status', it],
+    'rollout history': is(...KINDS_WITH_HISTORY) && ['rollout', 'history', it],
+    'rollout undo': is(...KINDS_WITH_HISTORY) && ['rollout', 'undo', it],
     'rollout pause': is(DEPLOYMENT) && !inSpec('paused') && ['rollout', 'pause', it],
     'rollout resume': is(DEPLOYMENT) && !!inSpec('paused') && ['rollout', 'resume', it],
     'create job': is(CRON_JOB) && ['create', 'job', `${name}-manual`, `--from=${it}`],

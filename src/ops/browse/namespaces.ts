@@ -1,5 +1,5 @@
 import { listAs, type Cluster, type Subscription } from '../cluster';
-import { hasCode, NAMESPACE, sameKind, type Selectors, type TypeRef } from '../model';
+import { NAMESPACE, sameKind, tolerating, type Selectors, type TypeRef } from '../model';
 import { rowView, type Row } from './rows';
 
 /** OpenShift lets few list namespaces, and everyone list those that they may use as projects. */
@@ -15,10 +15,7 @@ export async function listNamespaces(
   signal: AbortSignal,
 ): Promise<string[] | undefined> {
   const list = (type: TypeRef) =>
-    listAs(rowView, cluster, { type }, signal).catch((error: unknown) => {
-      if (hasCode(error, 'Forbidden')) return undefined;
-      throw error;
-    });
+    listAs(rowView, cluster, { type }, signal).catch(tolerating('Forbidden'));
   const rows = (await list(NAMESPACE)) ?? (hasProjects(cluster) ? await list(PROJECT) : undefined);
   return rows?.map(({ metadata }) => metadata.name);
 }

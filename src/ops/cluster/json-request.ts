@@ -1,6 +1,10 @@
 import type { Request, Response, Transport } from '../connection';
 import { OpsError, parseJson, stringifyJson } from '../model';
 
+/** As `accept` of a list: its items' metadata, or the whole items where the server cannot do that. */
+export const METADATA_ONLY =
+  'application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json';
+
 export interface JsonRequest extends Omit<Request, 'body'> {
   readonly body?: unknown;
 }

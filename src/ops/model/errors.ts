@@ -84,6 +84,13 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is OpsErro
   return error instanceof OpsError && codes.includes(error.code);
 }
 
+/** For `catch`: an error with one of these codes gives undefined, and any other is thrown on. */
+export function tolerating(...codes: ErrorCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, ...codes)) throw error;
+  };
+}
+
 export function hasHttpStatus(error: unknown, ...codes: number[]): error is OpsError {
   return error instanceof OpsError && codes.includes(error.status?.code ?? 0);
 }

@@ -1,11 +1,6 @@
-import { hasCode } from '../model';
+import { tolerating } from '../model';
 
 /** For a read that only adds a warning: a user who may not make it can still make the change. */
-export async function ifReadable<T>(reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (hasCode(error, 'Forbidden', 'NotFound')) return undefined;
-    throw error;
-  }
+export function ifReadable<T>(reading: Promise<T>): Promise<T | undefined> {
+  return reading.catch(tolerating('Forbidden', 'NotFound'));
 }

@@ -1,5 +1,5 @@
 import { requireObject, type Cluster } from '../cluster';
-import { abortable, hasCode, NAMESPACE } from '../model';
+import { abortable, NAMESPACE, tolerating } from '../model';
 import type { CoverageOptions, Unchecked } from './coverage';
 import { ProblemMonitor, type ProblemReport } from './monitor';
 import type { Problem } from './problem';
@@ -43,7 +43,5 @@ export async function refuseIfAbsent(
   name: string,
   signal: AbortSignal,
 ): Promise<void> {
-  await requireObject(cluster, { ...NAMESPACE, name }, signal).catch((error: unknown) => {
-    if (!hasCode(error, 'Forbidden')) throw error;
-  });
+  await requireObject(cluster, { ...NAMESPACE, name }, signal).catch(tolerating('Forbidden'));
 }

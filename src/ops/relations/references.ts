@@ -12,7 +12,6 @@ import {
   podSpecPath,
   PRIORITY_CLASS,
   RUNTIME_CLASS,
-  sameKind,
   STORAGE_CLASS,
   textsAt,
   valueAt,
@@ -125,13 +124,4 @@ function typeIn(holder: unknown, { to }: ReferenceField): TypeRef {
 
 export function namespaceOf(object: TypeRef): string | undefined {
   return textsAt(object, 'metadata.namespace')[0]?.value;
-}
-
-/** Whether this is the object that is named. `namespace` is where it goes if it names none. */
-export function refersTo({ to }: Reference, object: TypeRef, namespace?: string): boolean {
-  return (
-    sameKind(to, object) &&
-    to.name === valueAt(object, ['metadata', 'name']) &&
-    (isAmong(to, CLUSTER_SCOPED) || to.namespace === (namespaceOf(object) ?? namespace))
-  );
 }

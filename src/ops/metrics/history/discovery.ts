@@ -1,11 +1,11 @@
-import { listObjects, requestJson, type Cluster } from '../../cluster';
+import { listObjects, METADATA_ONLY, requestJson, type Cluster } from '../../cluster';
 import { describePrometheus, type PrometheusService } from '../../connection';
 import {
-  hasCode,
   messageOf,
   OpsError,
   SERVICE,
   throwIfAborted,
+  tolerating,
   type KubeObject,
   type Service,
 } from '../../model';
@@ -26,7 +26,6 @@ const PREFIXES = new Map([
 const WEB_PORT = /^(web|https?(-web|-metrics)?)$/;
 const MOST_CANDIDATES = 8;
 const PODS_ASKED_ABOUT = 10;
-const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 export class NoPrometheus extends OpsError {
   /** `passedOver` says of each Service that looked like one why it was not taken. */
@@ -150,9 +149,4 @@ async function someRunningPods(cluster: Cluster, namespace: string, signal: Abor
   return [];
 }
 
-function unlessForbidden<T>(reading: Promise<T>): Promise<T | undefined> {
-  return reading.catch((error: unknown) => {
-    if (!hasCode(error, 'Forbidden')) throw error;
-    return undefined;
-  });
-}
+const unlessForbidden = <T>(reading: Promise<T>) => reading.catch(tolerating('Forbidden'));

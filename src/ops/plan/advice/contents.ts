@@ -1,5 +1,11 @@
 import pLimit from 'p-limit';
-import { requestJson, resourcePath, type Cluster, type Resource } from '../../cluster';
+import {
+  METADATA_ONLY,
+  requestJson,
+  resourcePath,
+  type Cluster,
+  type Resource,
+} from '../../cluster';
 import {
   count,
   CRD,
@@ -15,8 +21,6 @@ import { deletedBy } from '../plan';
 import { isNamespaceContent } from '../pruning';
 import type { Adviser } from './adviser';
 
-const METADATA_ONLY =
-  'application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json';
 const COUNT_CONCURRENCY = 16;
 const KINDS_NAMED = 12;
 
