@@ -26,12 +26,20 @@ export function loadOnFirstUse(parts) {
       });
       plugin.onLoad({ filter: /^/, namespace: 'first-use' }, async ({ path: name }) => {
         const { exports, watchFiles } = await exportsOf(parts[name]);
+        // The exports are inherited, or else each file that imports them would wrap them in getters of
+        // its own. Once read, one is a plain value, so a call across parts costs no more than any other.
         const contents = `
-          let part;
-          for (const name of ${JSON.stringify(exports)}) {
-            const get = () => (part ??= require('./${name}.js'))[name];
-            Object.defineProperty(exports, name, { enumerable: true, get });
-          }`;
+          const shared = { __esModule: true };
+          for (const name of ${JSON.stringify([...new Set([...exports, 'default'])])}) {
+            const get = () => {
+              const part = require('./${name}.js');
+              const value = name === 'default' && !part.__esModule ? part : part[name];
+              Object.defineProperty(shared, name, { value });
+              return value;
+            };
+            Object.defineProperty(shared, name, { configurable: true, enumerable: true, get });
+          }
+          module.exports = Object.create(shared);`;
         return { contents, watchFiles };
       });
     },
