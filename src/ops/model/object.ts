@@ -135,8 +135,13 @@ export function withValueAt(root: unknown, path: FieldPath, value: unknown): unk
   return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
 }
 
-/** A copy without the fields that are null, which a manifest uses for "not set". `kept` has no list indexes. */
+function hasNulls(value: unknown): boolean {
+  return value === null || (typeof value === 'object' && Object.values(value).some(hasNulls));
+}
+
+/** Without the fields that are null, which a manifest uses for "not set". `kept` has no list indexes. */
 export function withoutNulls<T>(value: T, kept: readonly (readonly string[])[] = []): T {
+  if (!hasNulls(value)) return value;
   if (Array.isArray(value)) return value.map((item: unknown) => withoutNulls(item, kept)) as T;
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).flatMap(([key, field]) => {

@@ -1,9 +1,9 @@
 import { setMaxListeners, type EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
-import { onAbort, OpsError, readBounded, throwIfAborted, toOpsError } from '../../model';
+import { onAbort, OpsError, throwIfAborted, toOpsError } from '../../model';
 import type { RawResponse, Response } from '../connection';
-import { readBody, Unprocessed, type HttpResponse, type Message } from './message';
+import { readBody, readText, Unprocessed, type HttpResponse, type Message } from './message';
 import type { Pool } from './pool';
 import { isConnectionLost, networkFailure } from './network-failure';
 import type { Profile } from '../profile';
@@ -48,9 +48,9 @@ export class Exchange {
     message: Omit<Message, 'signal' | 'onSent'>,
     private readonly profile: Profile,
     private readonly redact: Redact,
-    signals: readonly AbortSignal[],
+    life: LinkedAbort,
   ) {
-    this.#life = new LinkedAbort(signals);
+    this.#life = life;
     const onSent: Message['onSent'] = (connection) => {
       this.#connection = connection;
       this.sentAt = performance.now();
@@ -60,7 +60,7 @@ export class Exchange {
 
   async whole(): Promise<Response> {
     const answer = await this.#send(ANSWER_SECONDS);
-    const text = await readText(this.#body(answer, ANSWER_SECONDS), MAX_ANSWER_MIB);
+    const text = await this.#text(answer, MAX_ANSWER_MIB);
     const { status, headers } = answer;
     return { status, headers, warnings: warningHeadersOf(answer, this.redact), text };
   }
@@ -132,13 +132,24 @@ export class Exchange {
   }
 
   async #refusal(answer: HttpResponse): Promise<OpsError> {
-    const text = await readText(this.#body(answer, ANSWER_SECONDS), MAX_REFUSAL_MIB).catch(
-      () => '',
-    );
+    const text = await this.#text(answer, MAX_REFUSAL_MIB).catch(() => '');
     const seconds = Number(answer.headers['retry-after']);
     if (seconds <= LONGEST_RETRY_AFTER_SECONDS) this.#retryAfter = seconds;
     this.redirect = redirectOf(answer, this.#message, this.profile.server.value);
     return refusal(answer.status, text, this.redact);
+  }
+
+  async #text(answer: HttpResponse, mostMiB: number): Promise<string> {
+    try {
+      const silence = () => this.#silence(ANSWER_SECONDS);
+      const text = await readText(answer, mostMiB, ANSWER_SECONDS, silence);
+      throwIfAborted(this.#life.signal);
+      return text;
+    } catch (error) {
+      throw this.fail(error);
+    } finally {
+      this.#life.release();
+    }
   }
 
   async *#body(answer: HttpResponse, idleSeconds: number): AsyncGenerator<Buffer> {
@@ -174,9 +185,4 @@ function redirectOf({ status, headers }: HttpResponse, { method, path }: Message
     return undefined;
   const url = new URL(location, origin + path);
   return url.origin === origin ? url.pathname + url.search : undefined;
-}
-
-async function readText(body: AsyncIterable<Buffer>, mostMiB: number): Promise<string> {
-  const tooLong = () => new OpsError('Failed', `The answer is over the limit of ${mostMiB} MiB.`);
-  return (await readBounded(body, mostMiB * 2 ** 20, tooLong)).toString();
 }

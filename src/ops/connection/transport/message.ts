@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { Timer } from '../../model';
+import { OpsError, Timer } from '../../model';
 
 /** Each chunk waits for a turn of the event loop, and a page of pods has megabytes. */
 const GUNZIP_CHUNK = 2 ** 18;
@@ -38,16 +39,45 @@ export function connectionLost(code = 'ECONNRESET'): Error {
   return Object.assign(new Error('the connection was lost'), { code });
 }
 
+function decoded({ headers, body }: HttpResponse): Readable {
+  return headers['content-encoding'] === 'gzip'
+    ? pipeline(body, createGunzip({ chunkSize: GUNZIP_CHUNK }), () => undefined)
+    : body;
+}
+
+/** It listens for events, as iterating over a short body costs more than parsing it. */
+export async function readText(
+  answer: HttpResponse,
+  mostMiB: number,
+  idleSeconds: number,
+  silence: () => Error,
+): Promise<string> {
+  const [body, chunks] = [decoded(answer), [] as Buffer[]];
+  const idle = setTimeout(() => body.destroy(silence()), idleSeconds * 1000);
+  let bytes = 0;
+  body.on('data', (chunk: Buffer) => {
+    idle.refresh();
+    bytes += chunk.length;
+    if (bytes <= mostMiB * 2 ** 20) chunks.push(chunk);
+    else body.destroy(new OpsError('Failed', `The answer is over the limit of ${mostMiB} MiB.`));
+  });
+  try {
+    await finished(body, { writable: false });
+  } finally {
+    clearTimeout(idle);
+    body.destroy();
+  }
+  if (answer.isTruncated()) throw connectionLost();
+  return Buffer.concat(chunks).toString();
+}
+
 /** Silence counts only while the reader waits, so a slow reader is not taken for a dead server. */
 export async function* readBody(
   answer: HttpResponse,
   idleSeconds: number,
   silence: () => Error,
 ): AsyncGenerator<Buffer> {
-  const body: Readable =
-    answer.headers['content-encoding'] === 'gzip'
-      ? pipeline(answer.body, createGunzip({ chunkSize: GUNZIP_CHUNK }), () => undefined)
-      : answer.body;
+  const body = decoded(answer);
   const idle = new Timer(() => body.destroy(silence()));
   if (idleSeconds) idle.start(idleSeconds * 1000);
   try {

@@ -109,8 +109,7 @@ export class HttpTransport implements Transport {
     tries: Tries,
     send: (exchange: Exchange) => Promise<T>,
   ): Promise<T | typeof AGAIN> {
-    const credential = await this.#credential(request.signal);
-    const exchange = this.#exchange(request, tries.path, credential);
+    const { credential, exchange } = await this.#prepare(request, tries.path);
     const logResult = this.#timed(request);
     try {
       const result = await send(exchange);
@@ -146,20 +145,20 @@ export class HttpTransport implements Transport {
       this.log(`${this.profile.alias}: ${method} ${path}: ${result} in ${Date.now() - started} ms`);
   }
 
-  async #credential(caller: AbortSignal): Promise<Credential> {
-    const life = new LinkedAbort([caller, this.closed]);
+  async #prepare(request: Request, path: string) {
+    const life = new LinkedAbort([request.signal, this.closed]);
     try {
       throwIfAborted(life.signal);
-      return await abortable(this.authenticator.credential(life.signal), life.signal);
+      const credential = await abortable(this.authenticator.credential(life.signal), life.signal);
+      return { credential, exchange: this.#exchange(request, path, credential, life) };
     } catch (error) {
-      throw toOpsError(error).with({ cluster: this.profile.alias });
-    } finally {
       life.release();
+      throw toOpsError(error).with({ cluster: this.profile.alias });
     }
   }
 
-  #exchange(request: Request, path: string, credential: Credential): Exchange {
-    const { method = 'GET', body, signal } = request;
+  #exchange(request: Request, path: string, credential: Credential, life: LinkedAbort): Exchange {
+    const { method = 'GET', body } = request;
     const { authorization } = credential;
     const headers = {
       ...this.#headers,
@@ -175,7 +174,7 @@ export class HttpTransport implements Transport {
       { method, path, headers, body },
       this.profile,
       redactorFor(request, this.authenticator.secrets(credential)),
-      [signal, this.closed],
+      life,
     );
   }
 
