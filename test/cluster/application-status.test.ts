@@ -87,6 +87,21 @@ describe.concurrent('an application of manifests', () => {
     await expectCheapEdit(await applied(context, maps(MANY)));
   });
 
+  test('is asked again with no dry run, but for what has changed since', async (context) => {
+    const { kubectl, relay, cluster, source, survey, row } = await applied(context, maps(3));
+    await says(row, exactly('ready'));
+    const dryRuns = () => relay.requests().filter(({ url }) => url.includes('dryRun')).length;
+    const before = dryRuns();
+    expect((await statusNow(cluster, survey)).words).toBe('ready');
+    expect(dryRuns()).toBe(before);
+
+    await edit(kubectl, 'map-0', { a: 'theirs' });
+    source[1] = { ...source[1], object: { ...source[1].object, data: { a: 'new' } } };
+    expect((await statusNow(cluster, survey)).words).toBe('ready, map-0 differs, map-1 differs');
+    await kubectl('delete', 'configmap/map-2');
+    expect((await statusNow(cluster, survey)).members[2].state).toBe('absent');
+  });
+
   test('keeps up while a member changes all the time', async (context) => {
     const { kubectl, relay, cluster, survey, row } = await applied(context, maps(20));
     await says(row, exactly('ready'));

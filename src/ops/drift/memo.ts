@@ -23,6 +23,8 @@ interface Question<T> {
   readonly basis: unknown;
   /** Whether a value is still right, though its basis has changed. */
   readonly holds?: (value: T) => boolean;
+  /** The value, if it is known without a check. */
+  readonly recall?: () => T | undefined;
   readonly check: (signal: AbortSignal) => Promise<T>;
 }
 
@@ -45,6 +47,8 @@ export class Memo<T> {
     // What failed during an outage deserves another try as soon as that is over.
     if (!mayCheck && this.#result?.error) this.#retryAt = 0;
     if (mayCheck && this.#startedAt === undefined) {
+      const known = this.#result ? undefined : question.recall?.();
+      if (known !== undefined) this.#result = { basis: question.basis, value: known };
       const dueAt = Math.max(
         this.#holds(question) ? this.#retryAt : 0,
         this.#endedAt + this.#pauseMs,

@@ -13,6 +13,8 @@ import { Verdicts } from '../problems';
 
 /** Changes that come faster than this are taken together. */
 const PACE_MS = 150;
+/** Someone who waits for a single answer needs no pace, as long as looking takes little of the time. */
+const PAUSE_PER_LOOK = 5;
 
 interface Judged {
   readonly row: Row;
@@ -66,10 +68,13 @@ export class Observer implements Disposable {
   ): Promise<R> {
     for (;;) {
       throwIfAborted(signal);
+      const started = performance.now();
       const looked = this.#live.look(find);
       if (looked) this.#note(looked.freshness);
       const result = looked && decide(looked);
       if (result !== undefined) return result;
+      if (this.options.isPrivate)
+        this.#wakes.pauseMs = Math.min(PACE_MS, PAUSE_PER_LOOK * (performance.now() - started));
       await abortable(new Promise<void>((resume) => this.#waiting.push(resume)), signal);
     }
   }

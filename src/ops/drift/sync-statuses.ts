@@ -3,6 +3,7 @@ import type { Lookup, LookupResult } from '../cluster';
 import type { ResolvedManifest } from '../manifest';
 import { stringifyJson, type KubeObject } from '../model';
 import { checkDrift, type Drift } from './check';
+import { Matches } from './matches';
 import { canCheck, Memo } from './memo';
 import type { Observer } from './observer';
 import { syncStatusFrom, type SyncStatus } from './sync-status';
@@ -62,8 +63,12 @@ export class SyncStatuses {
 
   #question(resolved: ResolvedManifest, watched: LookupResult) {
     const { observer } = this;
-    const check = (signal: AbortSignal) =>
-      this.#limit(checkDrift, observer.cluster, resolved, signal);
+    const [matches, written] = [Matches.on(observer.cluster), this.#keyOf(resolved)];
+    const check = async (signal: AbortSignal) => {
+      const drift = await this.#limit(checkDrift, observer.cluster, resolved, signal);
+      matches.note(written, drift);
+      return drift;
+    };
     if (watched === undefined) {
       const period = Math.floor(Date.now() / UNWATCHED_MS);
       observer.wakeAt((period + 1) * UNWATCHED_MS);
@@ -71,6 +76,7 @@ export class SyncStatuses {
     }
     const holds = ({ live }: Drift) =>
       live && watched ? this.isAlike(live, watched, resolved.object) : live === watched;
-    return { basis: watched, holds, check };
+    const recall = () => (watched ? matches.recall(written, watched) : undefined);
+    return { basis: watched, holds, recall, check };
   }
 }

@@ -42,7 +42,7 @@ export class Throttler implements Disposable {
 
   constructor(
     private readonly task: () => void,
-    private readonly pauseMs: number,
+    public pauseMs: number,
   ) {}
 
   /** Only the earliest time is kept, so each run asks again for those that it still needs. */
