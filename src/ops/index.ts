@@ -531,6 +531,7 @@ export {
   type Source,
   type Span,
   type Starter,
+  readSmallFiles,
   readTextFile,
 } from './manifest';
 

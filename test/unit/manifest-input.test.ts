@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
@@ -28,6 +28,23 @@ describe('files and folders', () => {
     const [{ object }] = await readInput({ paths: [tempFile('a.yaml', content)] }, signal);
     expect([object.metadata.name, object.data]).toEqual(['é', { a: 'x\nz\n' }]);
   });
+
+  test('a folder of many files reads as one of few does, and as it is now', async () => {
+    const names = Array.from({ length: 300 }, (_, index) => `m${1000 + index}`);
+    const folder = tempFolder({
+      ...Object.fromEntries(names.map((name) => [`${name}.yaml`, named(name)])),
+      'x-large.yaml': `${named('large')}${'# a comment\n'.repeat(10_000)}`,
+      'y-open.yaml': named('saved'),
+      'z-wide.yaml': wide,
+    });
+    const openText = (file) => (file.endsWith('y-open.yaml') ? named('unsaved') : undefined);
+    const input = { paths: [folder], openText };
+    expect(await namesIn(input)).toEqual([...names, 'large', 'unsaved', 'é']);
+    writeFileSync(join(folder, 'm1000.yaml'), named('edited'));
+    expect((await namesIn(input))[0]).toBe('edited');
+    symlinkSync(join(folder, 'nowhere'), join(folder, 'gone.yaml'));
+    await expect(namesIn(input)).rejects.toThrow(/no file or folder .*gone\.yaml/);
+  }, 60_000);
 
   test('a folder gives its manifests by name, and says what it skipped', async () => {
     const folder = tempFolder({

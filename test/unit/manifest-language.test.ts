@@ -13,6 +13,8 @@ import {
   usesAt,
   type DefinitionLocation,
 } from '../../src/ops';
+import { piecesIn } from '../../src/ops/language/pieces';
+import { objectsIn, objectsInPiece } from '../../src/ops/language/places';
 import { sketch } from '../../src/ops/language/sketch';
 import { samplesOf } from '../support/every-kind';
 import { atCursor, FILE, surroundingsFor } from '../support/language';
@@ -52,6 +54,31 @@ describe('a sketch', () => {
       expect(whole(text).value).toEqual(parseValue(text));
     },
   );
+
+  test.for([
+    ['with its items indented', {}, 'List'],
+    ['as kubectl prints it', { indentSeq: false, sortMapEntries: true }, 'List'],
+    ['of one kind', {}, 'PodList'],
+  ] as const)('of a long List %s is the same item by item', ([, layout, kind]) => {
+    const untyped = { metadata: { name: 'a' }, data: { script: '- a\nitems:\n- b\n' } };
+    const items = [untyped, ...samplesOf('sample', 'shop', 'example.com')];
+    const options = { aliasDuplicateObjects: false, ...layout };
+    const plain = stringify({ apiVersion: 'v1', kind, items: [...items, ...items] }, options);
+    for (const text of [plain, plain.replaceAll('\n', '\r\n')]) {
+      const pieces = piecesIn(text);
+      expect(pieces).toHaveLength(2 * items.length);
+      expect(pieces.flatMap((piece) => objectsInPiece(text, piece))).toEqual(
+        objectsIn(whole(text)),
+      );
+    }
+  });
+
+  test('of a long List keeps what one item takes from another', () => {
+    const items = `- &pod {kind: Pod}\n${'- *pod\n'.repeat(2000)}`;
+    const text = `apiVersion: v1\nkind: List\nitems:\n${items}`;
+    const objects = piecesIn(text).flatMap((piece) => objectsInPiece(text, piece));
+    expect(objects.at(-1)?.object.kind).toBe('Pod');
+  });
 
   test('comes of any text, and so does an answer at any offset', async () => {
     const around = await surroundingsFor(SHOP);

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { decodeText, readTextFile, Workspace } from '../../ops';
+import { decodeText, mapInSlices, readSmallFiles, readTextFile, Workspace } from '../../ops';
 import { fileOf, openDocumentOf } from '../manifests/open-manifests';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
@@ -18,6 +18,8 @@ export class WorkspaceFiles implements vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #inTurn = pLimit(CONCURRENCY);
   readonly #registrations: vscode.Disposable;
+  /** Settles when the files that were read together are in. What has happened since comes after that. */
+  #batch: Promise<unknown> = Promise.resolve();
 
   readonly onDidChange = this.#changed.event;
 
@@ -29,10 +31,10 @@ export class WorkspaceFiles implements vscode.Disposable {
       watcher.onDidCreate(written),
       watcher.onDidChange(written),
       watcher.onDidCreate((uri) => void this.#readIfFolder(uri)),
-      watcher.onDidDelete((uri) => this.#forget(uri)),
+      watcher.onDidDelete((uri) => void this.#forget(uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.#closed(uri)),
       vscode.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-        for (const { uri } of removed) this.#forget(uri);
+        for (const { uri } of removed) void this.#forget(uri);
         for (const { uri } of added) void this.#readIfFolder(uri);
       }),
     );
@@ -60,7 +62,20 @@ export class WorkspaceFiles implements vscode.Disposable {
 
   async #readAll(pattern: vscode.GlobPattern): Promise<void> {
     const uris = await vscode.workspace.findFiles(pattern, '**/{node_modules,.git}/**');
-    await Promise.all(uris.map((uri) => this.#read(uri)));
+    const left = this.#batch.then(() => this.#readTogether(uris)).catch(() => uris);
+    this.#batch = left;
+    await Promise.all((await left).map((uri) => this.#read(uri)));
+  }
+
+  /** Gives those that have yet to be read. */
+  async #readTogether(uris: readonly vscode.Uri[]): Promise<vscode.Uri[]> {
+    const local = uris.filter(({ scheme, path }) => scheme === 'file' && !LEFT_OUT.test(path));
+    const texts = await readSmallFiles(local.map(fileOf));
+    await mapInSlices(local, async (uri) => {
+      const saved = texts.get(fileOf(uri));
+      if (saved !== undefined) await this.#setSaved(uri, saved);
+    });
+    return uris.filter((uri) => !texts.has(fileOf(uri)));
   }
 
   async #readIfFolder(uri: vscode.Uri): Promise<void> {
@@ -72,11 +87,14 @@ export class WorkspaceFiles implements vscode.Disposable {
 
   async #read(uri: vscode.Uri): Promise<void> {
     if (LEFT_OUT.test(uri.path)) return;
-    await this.#inTurn(async () => {
-      const saved = await savedTextOf(uri);
-      const open = openDocumentOf(fileOf(uri));
-      await this.#set(uri, open?.isDirty ? open.getText() : saved);
-    }).catch(() => this.#forget(uri));
+    await this.#batch;
+    const read = async () => this.#setSaved(uri, await savedTextOf(uri));
+    await this.#inTurn(read).catch(() => this.#forget(uri));
+  }
+
+  #setSaved(uri: vscode.Uri, saved: string): Promise<void> {
+    const open = openDocumentOf(fileOf(uri));
+    return this.#set(uri, open?.isDirty ? open.getText() : saved);
   }
 
   async #set(uri: vscode.Uri, text: string): Promise<void> {
@@ -90,10 +108,11 @@ export class WorkspaceFiles implements vscode.Disposable {
   #closed(uri: vscode.Uri): void {
     if (!this.workspace.has(fileOf(uri))) return;
     if (vscode.workspace.getWorkspaceFolder(uri)) void this.#read(uri);
-    else this.#forget(uri);
+    else void this.#forget(uri);
   }
 
-  #forget(uri: vscode.Uri): void {
+  async #forget(uri: vscode.Uri): Promise<void> {
+    await this.#batch;
     if (!LEFT_OUT.test(uri.path) && this.workspace.delete(fileOf(uri), { isFolder: true }))
       this.#changed.fire();
   }

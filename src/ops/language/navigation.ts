@@ -28,15 +28,8 @@ import {
   objectName,
   locateServicePorts,
 } from './contents';
-import {
-  documentsIn,
-  headOfNode,
-  nodeAt,
-  objectsIn,
-  spotAt,
-  startsWithPath,
-  type Spot,
-} from './places';
+import { documentsIn } from './pieces';
+import { headOfNode, nodeAt, objectsIn, spotAt, startsWithPath, type Spot } from './places';
 import { sketch, type Sketch } from './sketch';
 import type { LanguageContext } from './context';
 import { mayShareNamespace, type WorkspaceObject } from './workspace';

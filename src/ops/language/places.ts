@@ -1,6 +1,7 @@
 // Finding objects and fields in a sketch.
 import type { Span } from '../manifest';
 import { isRecord, type FieldPath, type TypeRef } from '../model';
+import { documentsIn, piecesIn, type Piece } from './pieces';
 import { keyNameOf, sketch, type Sketch } from './sketch';
 
 /** A map that is, or may become, an object. A missing `apiVersion` or `kind` is empty. */
@@ -20,16 +21,6 @@ export interface Spot extends SketchedObject {
   readonly isKey: boolean;
 }
 
-export function documentsIn(text: string): Span[] {
-  const documents: Span[] = [];
-  let start = text.startsWith('\uFEFF') ? 1 : 0;
-  for (const { index, 0: line } of text.matchAll(/^\uFEFF?---.*/gm)) {
-    documents.push({ start, end: Math.max(start, index) });
-    start = index + line.length;
-  }
-  return [...documents, { start, end: text.length }];
-}
-
 export function sketchAround(text: string, offset: number): Sketch | undefined {
   const document = documentsIn(text).find((span) => touches(span, offset));
   return document && sketch(text, document);
@@ -44,13 +35,24 @@ export function objectsIn(node: Sketch, given?: TypeRef): SketchedObject[] {
   const object = { ...written, apiVersion: apiVersion ?? '', kind: kind ?? '' };
   const items = object.kind.endsWith('List') ? childOf(node, 'items') : undefined;
   if (!items || !Array.isArray(items.value)) return [{ node, object }];
-  const itemType = { apiVersion: object.apiVersion, kind: object.kind.replace(/List$/, '') };
+  return objectsAmong(items, object);
+}
+
+export function objectsInPiece(text: string, piece: Piece, given?: TypeRef): SketchedObject[] {
+  const root = sketch(text, piece);
+  return piece.list ? objectsAmong(root, piece.list) : objectsIn(root, given);
+}
+
+function objectsAmong(items: Sketch, list: TypeRef): SketchedObject[] {
+  const itemType = { apiVersion: list.apiVersion, kind: list.kind.replace(/List$/, '') };
   return items.children.flatMap((item) => objectsIn(item, itemType.kind ? itemType : undefined));
 }
 
 export function spotAt(text: string, offset: number, given?: TypeRef): Spot | undefined {
-  const root = sketchAround(text, offset);
-  const found = root && objectsIn(root, given).find(({ node }) => touches(node, offset));
+  const found = piecesIn(text)
+    .filter((piece) => touches(piece, offset))
+    .flatMap((piece) => objectsInPiece(text, piece, given))
+    .find(({ node }) => touches(node, offset));
   if (!found) return undefined;
   const [path, trail] = [[] as (string | number)[], [found.node]];
   for (let node = found.node; ;) {

@@ -233,11 +233,15 @@ class Sketcher {
   }
 
   #skip(blank = BLANK): void {
-    const skipped = this.#take(blank);
-    const lastBreak = Math.max(skipped.lastIndexOf('\n'), skipped.lastIndexOf('\r'));
-    if (lastBreak < 0) return;
-    this.#lineStart = this.#at - skipped.length + lastBreak + 1;
-    this.#indentEnd = this.#at;
+    const [{ text }, from] = [this, this.#at];
+    if (!mayStartBlank(text.charCodeAt(from)) || !this.#sees(blank)) return;
+    this.#at = blank.lastIndex;
+    for (let start = this.#at; start > from; start--) {
+      if (text[start - 1] !== '\n' && text[start - 1] !== '\r') continue;
+      this.#lineStart = start;
+      this.#indentEnd = this.#at;
+      return;
+    }
   }
 
   /** Gives the way back to the current place. */
@@ -245,6 +249,11 @@ class Sketcher {
     const marked = [this.#at, this.#lineStart, this.#indentEnd] as const;
     return () => ([this.#at, this.#lineStart, this.#indentEnd] = marked);
   }
+}
+
+/** Spares most tokens a pattern. Beyond ASCII there are more kinds of space. */
+function mayStartBlank(code: number): boolean {
+  return code <= 0x20 || code === 0x23 || code >= 0x7b;
 }
 
 /** The key of a map's entry. */
@@ -263,16 +272,22 @@ function entryOf(
 }
 
 function mapOf(entries: readonly Sketch[], style: 'block' | 'flow'): Sketch {
-  const pairs: [string, unknown][] = [];
+  const value: Record<string, unknown> = {};
   for (const entry of entries) {
     const key = keyNameOf(entry);
-    if (key !== '<<') pairs.push([key, entry.value]);
+    if (key !== '<<') setField(value, key, entry.value);
     else
       for (const merged of [entry.value].flat().filter(isRecord))
-        for (const pair of Object.entries(merged)) pairs.push(pair);
+        for (const [name, field] of Object.entries(merged)) setField(value, name, field);
   }
   const [start, end] = [entries[0]?.key?.start ?? 0, entries.at(-1)?.end ?? 0];
-  return { start, end, style, value: Object.fromEntries(pairs), children: entries };
+  return { start, end, style, value, children: entries };
+}
+
+/** `Object.fromEntries` would take a quarter of a sketch's time. */
+function setField(map: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== '__proto__') map[key] = value;
+  else Object.defineProperty(map, key, { value, enumerable: true, configurable: true });
 }
 
 function listOf(items: readonly Sketch[], style: 'block' | 'flow'): Sketch {

@@ -3,8 +3,8 @@ import { groupKind, timeSlicer } from '../model';
 import { namespaceOf } from '../relations';
 import { bundled } from '../schema';
 import { NAME, objectName } from './contents';
-import { documentsIn, headOfNode, nodeAt, objectsIn } from './places';
-import { sketch } from './sketch';
+import { piecesIn } from './pieces';
+import { headOfNode, nodeAt, objectsInPiece } from './places';
 import type { Workspace, WorkspaceObject } from './workspace';
 
 interface OutlineEntry extends Span {
@@ -18,8 +18,8 @@ const MOST_SYMBOLS = 500;
 
 export async function objectOutline(text: string): Promise<OutlineEntry[]> {
   const [entries, pause] = [[] as OutlineEntry[], timeSlicer()];
-  for (const document of documentsIn(text)) {
-    for (const { node, object } of objectsIn(sketch(text, document))) {
+  for (const piece of piecesIn(text)) {
+    for (const { node, object } of objectsInPiece(text, piece)) {
       if (!object.kind || !object.apiVersion) continue;
       entries.push({
         label: [object.kind, objectName(object)].filter(Boolean).join('/'),

@@ -3,10 +3,10 @@ import pLimit from 'p-limit';
 import type { Cluster } from '../cluster';
 import { pingFailure } from '../connection';
 import {
-  inputEntriesOf,
   isUnrendered,
   kustomizationIn,
   locationAt,
+  readEntries,
   readTextFile,
   reasonOf,
   renderIfTemplate,
@@ -23,7 +23,7 @@ import { findingsIn, type ManifestFinding } from './findings';
 import { kustomizationFindings } from './kustomization';
 import { Lookups } from './lookups';
 import { LanguageContext, type Situation } from './context';
-import { documentsIn } from './places';
+import { documentsIn } from './pieces';
 import { sketch } from './sketch';
 import { inTemplate } from './template';
 import { Workspace } from './workspace';
@@ -82,19 +82,19 @@ export async function validateInput(
 }
 
 async function partsOf(input: ManifestInput, signal: AbortSignal): Promise<Part[]> {
-  const [texts, entries] = [[] as Part[], [] as InputEntry[]];
+  const texts: Part[] = [];
   for (const text of input.texts ?? []) {
     const source = await renderIfTemplate(text, input);
     texts.push({ ...(await scanManifests(source, signal, MOST_SYNTAX_ERRORS)), source });
   }
-  for await (const entry of inputEntriesOf(input)) {
-    throwIfAborted(signal);
-    entries.push(entry);
-  }
+  const [entries, pause] = [await readEntries(input, signal), timeSlicer()];
   // Builds share the folders into which kustomize downloads charts.
   const [reading, building] = [pLimit(CONCURRENCY), pLimit(1)];
   const parts = entries.map((entry) =>
-    (entry.type === 'file' ? reading : building)(partsIn, entry, input, signal),
+    (entry.type === 'file' ? reading : building)(async () => {
+      await pause();
+      return partsIn(entry, input, signal);
+    }),
   );
   return [...texts, ...(await Promise.all(parts)).flat()];
 }

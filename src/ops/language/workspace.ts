@@ -22,8 +22,8 @@ import {
 import { namespaceOf, podLabelsOf } from '../relations';
 import { kindsDefinedBy, type DefinedKind } from '../schema';
 import { NAME, objectName } from './contents';
-import { documentsIn, headOfNode, nodeAt, objectsIn } from './places';
-import { sketch } from './sketch';
+import { piecesIn } from './pieces';
+import { headOfNode, nodeAt, objectsInPiece } from './places';
 
 /** An object in a file. */
 export interface WorkspaceObject {
@@ -93,11 +93,11 @@ export class Workspace {
     if (!isKustomization(file) && !mayHoldManifests(text)) return this.delete(file);
     const indexed = { text, objects: former?.objects ?? [] };
     this.#files.set(key, indexed);
-    this.#byFolder.add(key, foldersAbove(key));
+    if (!former) this.#byFolder.add(key, foldersAbove(key));
     const [source, pause, objects] = [{ text, file }, timeSlicer(), [] as WorkspaceObject[]];
     const listing = new Map<string, Role>();
-    for (const document of documentsIn(text)) {
-      for (const found of objectsIn(sketch(text, document))) {
+    for (const piece of piecesIn(text)) {
+      for (const found of objectsInPiece(text, piece)) {
         const offsetOf = (path: FieldPath) => headOfNode(nodeAt(found.node, path).node).start;
         objects.push(...writtenIn(source, found.object, offsetOf));
         if (isKustomization(file)) addListed(listing, file, found.object);
@@ -202,7 +202,11 @@ class Index<T> {
   }
 
   add(item: T, keys: readonly string[]): void {
-    for (const key of keys) this.#items.set(key, (this.#items.get(key) ?? new Set<T>()).add(item));
+    for (const key of keys) {
+      const items = this.#items.get(key);
+      if (items) items.add(item);
+      else this.#items.set(key, new Set<T>().add(item));
+    }
   }
 
   delete(item: T, keys: readonly string[]): void {

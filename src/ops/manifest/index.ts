@@ -23,4 +23,4 @@ export { parseValue, readDocuments } from './yaml/documents';
 export type { FieldPlace } from './yaml/locate';
 export * from './yaml/print';
 export { isBase64, resolvePlain } from './yaml/scalars';
-export { readValue } from './yaml/threaded';
+export { readSmallFiles, readValue } from './yaml/threaded';

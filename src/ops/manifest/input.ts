@@ -4,6 +4,7 @@ import {
   OpsError,
   stringifyJson,
   throwIfAborted,
+  timeSlicer,
   toOpsError,
   type TemplateDialect,
 } from '../model';
@@ -24,7 +25,7 @@ import {
   type UnreadPart,
 } from './unread';
 import type { ReadDocument } from './yaml/documents';
-import { streamDocuments } from './yaml/threaded';
+import { readSmallFiles, streamDocuments } from './yaml/threaded';
 
 /** Where manifests come from. */
 export interface ManifestInput extends KustomizeOptions {
@@ -68,7 +69,9 @@ export async function readInput(input: ManifestInput, signal: AbortSignal): Prom
     add(await scanManifests(await renderIfTemplate(text, input), signal, 1));
   const { onUnread, paths = [] } = input;
   const passed: string[] = [];
-  for await (const entry of inputEntriesOf(input, (path) => passed.push(path))) {
+  const pause = timeSlicer();
+  for (const entry of await readEntries(input, signal, (path) => passed.push(path))) {
+    await pause();
     throwIfAborted(signal);
     try {
       const part = await scanEntry(entry, input, signal, 1);
@@ -97,7 +100,7 @@ async function unreadIn(
 
 /** What one file, URL or kustomization holds, read up to `mostErrors`. */
 export async function scanEntry(
-  { type, path, named }: InputEntry,
+  { type, path, named, saved }: InputEntry,
   input: ManifestInput,
   signal: AbortSignal,
   mostErrors: number,
@@ -108,7 +111,7 @@ export async function scanEntry(
   }
   const source = await (type === 'kustomization'
     ? buildKustomization(path, input, signal)
-    : readSource(path, input, signal));
+    : readSource(path, input, signal, saved));
   let skipped: Skipped | undefined;
   const skip = (values: readonly unknown[]) => (skipped = otherData(path, source, values));
   const documents = streamDocuments(source, signal);
@@ -162,7 +165,30 @@ function withSkipped(
   return [{ ...first, warnings: [...warnings, ...first.warnings] }, ...rest];
 }
 
-export type InputEntry = FolderEntry & { readonly named?: true };
+export type InputEntry = FolderEntry & {
+  readonly named?: true;
+  /** The file's text, if that has been read already. */
+  readonly saved?: string;
+};
+
+/** `inputEntriesOf`, with the texts of those files that are best read together. */
+export async function readEntries(
+  input: ManifestInput,
+  signal: AbortSignal,
+  onPassed?: (path: string) => void,
+): Promise<InputEntry[]> {
+  const entries: InputEntry[] = [];
+  for await (const entry of inputEntriesOf(input, onPassed)) {
+    throwIfAborted(signal);
+    entries.push(entry);
+  }
+  const files = entries.filter(({ type, path }) => type === 'file' && !isUrl(path));
+  const texts = await readSmallFiles(
+    files.map(({ path }) => path),
+    signal,
+  );
+  return entries.map((entry) => ({ ...entry, saved: texts.get(entry.path) }));
+}
 
 /** All that reading an input would open, run or fetch. */
 export async function* inputEntriesOf(
@@ -182,9 +208,10 @@ export async function readSource(
   path: string,
   input: ManifestInput,
   signal: AbortSignal,
+  saved?: string,
 ): Promise<Source> {
   if (isUrl(path)) return renderIfTemplate(await download(path, signal), input);
-  const text = input.openText?.(path) ?? (await readTextFile(path));
+  const text = input.openText?.(path) ?? saved ?? (await readTextFile(path));
   return renderIfTemplate({ text, file: path }, input);
 }
 

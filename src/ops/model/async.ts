@@ -20,10 +20,13 @@ export async function delay(ms: number, signal: AbortSignal): Promise<void> {
 /** Gives a function for a long loop to await. When a slice of time is used up, other work runs. */
 export function timeSlicer(): () => Promise<void> {
   let sliceStart = performance.now();
+  // Loops that run side by side share the next slice. With one each, nothing would run between those.
+  let next: Promise<void> | undefined;
   return async () => {
     if (performance.now() - sliceStart < SLICE_MS) return;
-    await breathe();
-    sliceStart = performance.now();
+    await (next ??= breathe().then(() => {
+      [sliceStart, next] = [performance.now(), undefined];
+    }));
   };
 }
 

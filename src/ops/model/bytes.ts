@@ -1,7 +1,11 @@
+const UTF_8 = new TextDecoder();
+
 /** UTF-8, or UTF-16 if a byte order mark says so, as after a redirection in Windows PowerShell. */
 export function decodeText(bytes: Uint8Array): string {
-  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark]).decode(bytes);
+  const [first, second] = bytes;
+  if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
+  if (first === 0xfe && second === 0xff) return new TextDecoder('utf-16be').decode(bytes);
+  return UTF_8.decode(bytes);
 }
 
 /** Reads a stream whole, and gives up as soon as it turns out longer than `mostBytes`. */

@@ -18,7 +18,7 @@ export type ReadDocument = { readonly document: DocumentText } & (
 );
 
 /** kubectl cuts a file at these lines before it parses anything. */
-const SEPARATOR = /(?<=^\uFEFF?|[\r\n])---([^\r\n]*)(?:\r\n?|\n)?/g;
+const SEPARATOR = /---(?<=(?:^\uFEFF?|[\r\n])---)([^\r\n]*)(?:\r\n?|\n)?/g;
 
 /** The documents of a YAML or JSON text that are not empty, each read as kubectl reads it. */
 export function* readDocuments(source: Source): Generator<ReadDocument> {

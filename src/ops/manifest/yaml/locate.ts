@@ -1,6 +1,6 @@
 import type { FieldPath } from '../../model';
 import type { Span } from '../source';
-import type { Outline, Style } from './outline';
+import { childOf, type Outline, type Style } from './outline';
 import { documentTextOf, type DocumentText } from './syntax';
 import { outlineSoon } from './threaded';
 
@@ -51,9 +51,4 @@ function placeIn(root: Outline | null, document: DocumentText, path: FieldPath):
     value: inSource(outline),
     style,
   };
-}
-
-function childOf({ children }: Outline, step: string | number): Outline | undefined {
-  if (Array.isArray(children)) return typeof step === 'number' ? children[step] : undefined;
-  return children && Object.hasOwn(children, step) ? children[step] : undefined;
 }

@@ -6,11 +6,17 @@ import { parseSyntax } from './syntax';
 
 export type Style = 'scalar' | 'alias' | 'flow' | 'block';
 
-/** Where a value and all within it are written. It passes between threads as JSON. */
+type Children = Readonly<Record<string, Outline>> | Outline[];
+
+/** The length of text whose outline is unpacked in well under a millisecond. */
+const LONGEST_PACKED = 5000;
+
+/** Where a value and all within it are written. */
 export interface Outline extends Span {
   readonly style: Style;
   readonly key?: Span;
-  readonly children?: Readonly<Record<string, Outline>> | Outline[];
+  /** As JSON if it is `packed`. */
+  readonly children?: Children | string;
 }
 
 /** Null for an empty document, and for one that only the quicker readers take, as above the token limit. */
@@ -22,6 +28,25 @@ export function outlineOf(text: string): Outline | null {
     if (hasCode(error, 'InvalidManifest')) return null;
     throw error;
   }
+}
+
+/** For passing to another thread, which receives text much faster than objects, and needs few of them. */
+export function packed(outline: Outline): Outline {
+  const { start, end, children } = outline;
+  if (typeof children !== 'object') return outline;
+  if (end - start <= LONGEST_PACKED) return { ...outline, children: JSON.stringify(children) };
+  return {
+    ...outline,
+    children: Array.isArray(children)
+      ? children.map(packed)
+      : Object.fromEntries(Object.entries(children).map(([name, each]) => [name, packed(each)])),
+  };
+}
+
+export function childOf({ children: held }: Outline, step: string | number): Outline | undefined {
+  const children = typeof held === 'string' ? (JSON.parse(held) as Children) : held;
+  if (Array.isArray(children)) return typeof step === 'number' ? children[step] : undefined;
+  return children && Object.hasOwn(children, step) ? children[step] : undefined;
 }
 
 function outlineNode(node: ParsedNode): Outline {

@@ -8,9 +8,15 @@ import { giveBackThread, takeThread } from './threads';
 /** The full reader takes about 100 ms for this many characters, and cannot stop halfway. */
 const LONGEST_IN_THIS_THREAD = 50_000;
 
+/** For fewer files, starting a thread costs more than it saves. */
+const FEWEST_FILES = 200;
+
 /** After `read`, a thread answers each `next` with a document. */
 export type WorkerTask =
-  { type: 'read'; source: Source } | { type: 'next' } | { type: 'outline'; text: string };
+  | { type: 'read'; source: Source }
+  | { type: 'next' }
+  | { type: 'outline'; text: string }
+  | { type: 'files'; paths: readonly string[] };
 
 /** A `ReadDocument` as it passes between threads, or null after the last. */
 export type WorkerReply =
@@ -23,9 +29,27 @@ export async function outlineSoon(text: string): Promise<Outline | null> {
   if (text.length <= LONGEST_IN_THIS_THREAD) return outlineOf(text);
   const thread = takeThread();
   thread.postMessage({ type: 'outline', text } satisfies WorkerTask);
-  const [json] = (await once(thread, 'message').catch(() => [])) as [string?];
-  giveBackThread(thread, json !== undefined);
-  return JSON.parse(json ?? 'null') as Outline | null;
+  const [outline] = (await once(thread, 'message').catch(() => [])) as [(Outline | null)?];
+  giveBackThread(thread, outline !== undefined);
+  return outline ?? null;
+}
+
+/**
+ * The texts of some of these files, by path. The caller reads the rest singly. A thread that may block
+ * reads a small file in a tenth of the time that this one takes to wait for each step.
+ */
+export async function readSmallFiles(
+  paths: readonly string[],
+  signal?: AbortSignal,
+): Promise<ReadonlyMap<string, string>> {
+  if (paths.length < FEWEST_FILES) return new Map();
+  const thread = takeThread();
+  thread.postMessage({ type: 'files', paths } satisfies WorkerTask);
+  const [texts] = (await once(thread, 'message', { signal }).catch(() => [])) as [
+    Map<string, string>?,
+  ];
+  giveBackThread(thread, texts !== undefined);
+  return texts ?? new Map();
 }
 
 /** `readDocuments`, which lets other work run however long the text or one of its documents is. */
@@ -34,7 +58,8 @@ export async function* streamDocuments(
   signal: AbortSignal,
 ): AsyncGenerator<ReadDocument> {
   refuseIfTooLarge(source.text.length, source.file);
-  if (longestDocument(source.text) > LONGEST_IN_THIS_THREAD) {
+  const { text } = source;
+  if (text.length > LONGEST_IN_THIS_THREAD && longestDocument(text) > LONGEST_IN_THIS_THREAD) {
     yield* readInThread(source, signal);
     return;
   }

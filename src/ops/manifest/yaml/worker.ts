@@ -1,7 +1,8 @@
-// The entry of a thread that works on long texts, one job after another.
+// The entry of a thread that works on long texts and many files, one job after another.
 import { parentPort } from 'node:worker_threads';
+import { smallTextsOf } from '../small-files';
 import { readDocuments, type ReadDocument } from './documents';
-import { outlineOf } from './outline';
+import { outlineOf, packed } from './outline';
 import type { WorkerTask, WorkerReply } from './threaded';
 
 function nextReply(documents: Iterator<ReadDocument>): WorkerReply {
@@ -21,6 +22,9 @@ let documents: Iterator<ReadDocument> = [].values();
 parentPort?.on('message', (job: WorkerTask) => {
   if (job.type === 'read') documents = readDocuments(job.source);
   else if (job.type === 'next') parentPort?.postMessage(nextReply(documents));
-  // The other thread parses JSON in a fraction of the time that it takes to receive objects.
-  else parentPort?.postMessage(JSON.stringify(outlineOf(job.text)));
+  else if (job.type === 'files') parentPort?.postMessage(smallTextsOf(job.paths));
+  else {
+    const outline = outlineOf(job.text);
+    parentPort?.postMessage(outline && packed(outline));
+  }
 });
