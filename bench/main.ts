@@ -30,11 +30,13 @@ import { read } from './scenarios/read';
 import { releases } from './scenarios/releases';
 import { save } from './scenarios/save';
 import { soak } from './scenarios/soak';
+import { status } from './scenarios/status';
 import { sync } from './scenarios/sync';
 import { transfer } from './scenarios/transfer';
 import { tree } from './scenarios/tree';
 import { typing } from './scenarios/typing';
 import { undo } from './scenarios/undo';
+import { validate } from './scenarios/validate';
 import { verbs } from './scenarios/verbs';
 import { Api } from './tools/api';
 import { sweep } from './tools/fixtures';
@@ -60,6 +62,8 @@ const SCENARIOS: Record<string, Scenario> = {
   soak,
   undo,
   apply,
+  validate,
+  status,
   far,
   releases,
   verbs,

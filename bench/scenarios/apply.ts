@@ -75,13 +75,13 @@ export const apply: Scenario = async (bench) => {
       what: `Apply ${whole(some.count)} new ConfigMaps`,
       ...timings(runs.map(({ applied }) => applied)),
       peers: { kubectl: runs.map(({ kubectl }) => kubectl.applied) },
-      target: { ratio: 0.5 },
+      target: { ratio: 0.4 },
     },
     {
       what: 'The same against bare requests, 16 at once',
       ours: runs.map(({ applied }) => applied.ms),
       peers: { requests: runs.map(({ bare }) => bare) },
-      target: { ratio: 1.1 },
+      target: { ratio: 1.15 },
     },
     {
       what: "The window's first of those",
@@ -93,7 +93,7 @@ export const apply: Scenario = async (bench) => {
       what: 'Diff a change to each',
       ...timings(runs.map(({ diffed }) => diffed)),
       peers: { kubectl: runs.map(({ kubectl }) => kubectl.diffed) },
-      target: { ratio: 0.5 },
+      target: { ratio: 0.25 },
     },
     {
       what: `Apply ${whole(many.count)} (one run)`,

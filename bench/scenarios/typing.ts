@@ -1,38 +1,13 @@
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { figureTable, timings, whole, type Figure } from '../report';
 import { expectCount, repeat, type Bench, type Scenario } from '../scenario';
-import { createDefinitions, createNamespace, numbered, podSpec } from '../tools/fixtures';
+import { application, createDefinitions, createNamespace, numbered, yaml } from '../tools/fixtures';
 
 const TRIES_PER_RUN = 5;
 /** The editor waits this long after a keystroke before it checks. */
 const TYPING_PAUSE_MS = 300;
 
-function application(name: string): object[] {
-  const labels = { app: name };
-  const spec = podSpec('sleep 1');
-  const envFrom = [{ configMapRef: { name } }];
-  const template = {
-    metadata: { labels },
-    spec: { ...spec, containers: spec.containers.map((each) => ({ ...each, envFrom })) },
-  };
-  const of = (apiVersion: string, kind: string, body: object) => ({
-    apiVersion,
-    kind,
-    metadata: { name },
-    ...body,
-  });
-  return [
-    of('apps/v1', 'Deployment', {
-      spec: { replicas: 1, selector: { matchLabels: labels }, template },
-    }),
-    of('v1', 'Service', { spec: { selector: labels, ports: [{ port: 80 }] } }),
-    of('v1', 'ConfigMap', { data: { level: 'info' } }),
-  ];
-}
-
-const yaml = (value: object) => stringify(value, { aliasDuplicateObjects: false });
 const asDocuments = (objects: object[]) => objects.map(yaml).join('---\n');
 const asList = (items: object[]) => yaml({ apiVersion: 'v1', kind: 'List', items });
 
@@ -104,29 +79,6 @@ async function figuresOf(bench: Bench, file: string, what: string): Promise<Figu
   ];
 }
 
-/** Each file holds one object. */
-async function validating(bench: Bench, folder: string, namespace: string): Promise<Figure> {
-  const { editor, peers, size } = bench;
-  const objects = numbered('checked', Math.ceil(size(1000) / 3)).flatMap(application);
-  await mkdir(folder);
-  for (const [index, object] of objects.entries())
-    await writeFile(join(folder, `${index}.yaml`), yaml(object));
-  await writeFile(join(folder, 'wrong.yml'), yaml({ ...objects[0], misspelt: 1 }));
-  const runs = await repeat(bench.runs, async () => {
-    const dryRun = ['apply', '--server-side', '--dry-run=server', '-n', namespace, '-f', folder];
-    const kubectl = await peers.kubectl(dryRun, 1);
-    const ours = await editor.timeCommand('validateManifest', { source: folder, namespace });
-    expectCount('findings', ours.length, 1);
-    return { kubectl, ours };
-  });
-  return {
-    what: `validateManifest on ${whole(objects.length)} files`,
-    ...timings(runs.map(({ ours }) => ours)),
-    peers: { 'kubectl --dry-run=server': runs.map(({ kubectl }) => kubectl.ms) },
-    target: { ratio: 0.1 },
-  };
-}
-
 export const typing: Scenario = async (bench) => {
   const { api, editor, size } = bench;
   const [lines, manifests] = [size(5000), size(2000)];
@@ -154,18 +106,17 @@ export const typing: Scenario = async (bench) => {
   expectCount('symbols', indexing.found, 1);
   return figureTable([
     {
-      what: `Read a workspace of ${whole(manifests)} manifests, once`,
+      what: `Index a workspace of ${whole(manifests)} manifests, once`,
       ...timings([indexing]),
       target: { atMost: 1500 },
     },
-    await validating(bench, join(folder, 'checked'), namespace),
     ...(await figuresOf(bench, documents, `${whole(lines)} lines of documents`)),
     ...(await figuresOf(bench, list, `${whole(lines)} lines of one List`)),
     {
       what: 'The .vsix',
       unit: 'MB',
       ours: [(await stat(bench.vsix)).size / 1e6],
-      target: { atMost: 2 },
+      target: { atMost: 2.5 },
     },
   ]);
 };

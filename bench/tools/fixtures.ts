@@ -1,4 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
 import { retry } from '../../scripts/machine/processes';
 import { IMAGES, NODES } from '../../scripts/sandbox/layout';
 import { expectCount } from '../scenario';
@@ -113,6 +116,35 @@ export function deployment(name: string, replicas: number, spec: object = podSpe
   const labels = { app: name };
   const template = { metadata: { labels }, spec };
   return { metadata: { name }, spec: { replicas, selector: { matchLabels: labels }, template } };
+}
+
+/** A Deployment, with its Service and its ConfigMap. */
+export function application(name: string): object[] {
+  const spec = podSpec('sleep 1');
+  const envFrom = [{ configMapRef: { name } }];
+  const containers = spec.containers.map((each) => ({ ...each, envFrom }));
+  const of = (apiVersion: string, kind: string, body: object) => ({
+    apiVersion,
+    kind,
+    metadata: { name },
+    ...body,
+  });
+  return [
+    of('apps/v1', 'Deployment', deployment(name, 1, { ...spec, containers })),
+    of('v1', 'Service', { spec: { selector: { app: name }, ports: [{ port: 80 }] } }),
+    of('v1', 'ConfigMap', { data: { level: 'info' } }),
+  ];
+}
+
+export function yaml(value: object): string {
+  return stringify(value, { aliasDuplicateObjects: false });
+}
+
+/** Makes a folder with a file for each object. */
+export async function writeEach(folder: string, objects: readonly object[]): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  for (const [index, object] of objects.entries())
+    await writeFile(join(folder, `${index}.yaml`), yaml(object));
 }
 
 /** A pod that serves its /tmp on port 8080. */
