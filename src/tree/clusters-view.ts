@@ -25,15 +25,17 @@ export class ClustersView implements vscode.Disposable {
   async reveal(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<boolean> {
     const resource = await cluster.discovery.require(ref, signal);
     const { namespace, name } = ref;
+    const aliases = await this.services.clusters.connections.aliases();
+    const sameAs = aliases.find(({ alias }) => alias === cluster.alias)?.sameAs;
     const path = [
-      cluster.alias,
+      sameAs ?? cluster.alias,
       ...(namespace ? [namespaceKey(namespace)] : []),
       ...pathToKind(resource),
       qualifiedName(ref),
     ];
     return this.services
       .use(Filters)
-      .revealing({ cluster: cluster.key, type: resource, namespace, name }, () =>
+      .revealing({ cluster: sameAs ?? cluster.key, type: resource, namespace, name }, () =>
         this.tree.reveal(path, signal),
       );
   }

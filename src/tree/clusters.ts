@@ -42,13 +42,15 @@ export function aliasesBranch(services: Services, changed: () => void): Branch {
     nodes = () =>
       result instanceof Error
         ? errorNodes(result)
-        : result.map((info) =>
-            withProblemCount(
-              clusterNode(services, info),
-              { services, cluster: { key: info.alias } },
-              () => true,
-            ),
-          );
+        : result
+            .filter(({ sameAs }) => !sameAs)
+            .map((info) =>
+              withProblemCount(
+                clusterNode(services, info),
+                { services, cluster: { key: info.alias } },
+                () => true,
+              ),
+            );
     changed();
   };
   void read();

@@ -58,6 +58,26 @@ describe('aliases', () => {
     });
   });
 
+  test('say which context is already listed under another name', async (context) => {
+    const kubeconfig = configFile({ dev: DEV, prod: PROD });
+    const { column, host } = setUp(context, { kubeconfig });
+    const repeats = (settings) => {
+      host.change({ kubeconfig, ...settings });
+      return column('sameAs');
+    };
+    expect(await repeats({})).toEqual({ dev: 'default' });
+    expect(await repeats({ context: 'prod', namespace: 'shop' })).toEqual({ prod: 'default' });
+    expect(
+      await repeats({ clusters: { dev: { protection: 'confirm' }, live: { context: 'prod' } } }),
+    ).toEqual({ dev: 'default', prod: 'live' });
+
+    // Another login, a namespace of its own, and another file's context of the same name.
+    expect(await repeats({ apiKey: 'token' })).toEqual({});
+    expect(await repeats({ clusters: { dev: { namespace: 'shop' } } })).toEqual({});
+    const live = { kubeconfig: configFile({ prod: OTHER }) };
+    expect(await repeats({ clusters: { live } })).toEqual({ dev: 'default' });
+  });
+
   test('are none when nothing is set up', async (context) => {
     expect(await setUp(context, {}).column('server')).toEqual({});
   });

@@ -14,14 +14,14 @@ export async function pickCluster(services: Services, title: string): Promise<st
       hint: 'Run "Kube Ops: Add Cluster", or create a kubeconfig.',
     });
   }
-  const isFirstAgain = ({ origin, context }: (typeof aliases)[number]) =>
-    first.origin === 'default' && origin === 'context' && context === first.context;
-  if (aliases.slice(1).every((info) => isFirstAgain(info) && info.server === first.server))
-    return first.alias;
+  if (aliases.slice(1).every(({ sameAs }) => sameAs === first.alias)) return first.alias;
 
-  const choices = aliases.map(({ alias, server, protection }) => ({
+  // The answer may be stored, and a context's own name does not move with the current context.
+  const choices = aliases.map(({ alias, server, protection, sameAs }) => ({
     label: alias,
-    description: [PROTECTION_WORDS[protection], server].filter(Boolean).join(' · '),
+    description: [PROTECTION_WORDS[protection], sameAs ? `same as ${sameAs}` : server]
+      .filter(Boolean)
+      .join(' · '),
     iconPath: new vscode.ThemeIcon(protection === 'none' ? 'server-environment' : 'lock'),
     value: alias,
   }));

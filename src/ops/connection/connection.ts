@@ -63,6 +63,8 @@ export interface AliasInfo {
   readonly context?: string;
   readonly protection: Protection;
   readonly verifySsl: boolean;
+  /** The alias that already stands for this context, and has its row. Both names work. */
+  readonly sameAs?: string;
 }
 
 /** A profile that holds its credential as it is now, and so needs no login. */

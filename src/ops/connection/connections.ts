@@ -50,11 +50,12 @@ export class Connections implements ConnectionProvider, Disposable {
   async aliases(): Promise<readonly AliasInfo[]> {
     const catalog = this.#catalog();
     const [names, levels] = await Promise.all([catalog.names(), this.#protected.levels(catalog)]);
+    const repeats = await catalog.repeats([...names.keys()]);
     return Promise.all(
       [...names].map(async ([alias, origin]) => {
         const found = await catalog.describe(alias);
         const protection = strictest(catalog.level(alias), levels.get(found.server ?? ''));
-        return { alias, origin, ...found, protection };
+        return { alias, origin, ...found, protection, sameAs: repeats.get(alias) };
       }),
     );
   }

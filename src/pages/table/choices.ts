@@ -78,12 +78,14 @@ export async function chooseClusters(services: Services, request: TableRequest) 
   const now = clustersOf(request);
   const aliases = await services.clusters.connections.aliases();
   const picked = await pickMany(
-    aliases.map(({ alias, server, protection }) => ({
-      label: alias,
-      description: [PROTECTION_WORDS[protection], server].filter(Boolean).join(' · '),
-      value: alias,
-      picked: now.includes(alias),
-    })),
+    aliases
+      .filter(({ alias, sameAs }) => !sameAs || now.includes(alias))
+      .map(({ alias, server, protection }) => ({
+        label: alias,
+        description: [PROTECTION_WORDS[protection], server].filter(Boolean).join(' · '),
+        value: alias,
+        picked: now.includes(alias),
+      })),
     { title: `Clusters in the Table of ${request.plural}` },
   );
   if (picked.length === 0) throw cancelled();

@@ -25,6 +25,8 @@ const PROXY_FIELDS = ['proxy', 'noProxy', 'proxyHeaders'];
 const KUBECONFIG_FIELDS = ['kubeconfig', 'kubeconfigData'];
 /** These say how to treat a cluster, and not which one it is. */
 const PRESENTATION_FIELDS = ['protection', 'namespace', 'namespaces', 'prometheus'];
+/** An alias that has no other fields connects exactly as its context does. */
+const CONTEXT_FIELDS = ['context', ...KUBECONFIG_FIELDS, ...PRESENTATION_FIELDS, ...PROXY_FIELDS];
 
 /** One look at the settings, the environment and the kubeconfigs. Make a new one for each question. */
 export class Catalog {
@@ -105,6 +107,31 @@ export class Catalog {
       // Opening the alias says what is wrong with it.
       return { verifySsl: true };
     }
+  }
+
+  /** For each context that is listed only because the kubeconfig has it, the alias that already stands for it. */
+  async repeats(aliases: readonly string[]): Promise<Map<string, string>> {
+    const contexts = await Promise.all(aliases.map((alias) => this.#plainContext(alias)));
+    const standIns = aliases.map((alias, at) => !this.#isBareContext(alias) && contexts[at]);
+    return new Map(
+      aliases.flatMap((alias, at) => {
+        const standIn = contexts[at] && aliases[standIns.indexOf(contexts[at])];
+        return standIn && this.#isBareContext(alias) ? [[alias, standIn] as const] : [];
+      }),
+    );
+  }
+
+  /** Protecting a context gives it an entry in the settings, which does not make it another cluster. */
+  #isBareContext(alias: string): boolean {
+    const given = Object.keys(mergeFields(this.#own(alias)));
+    return alias !== DEFAULT_ALIAS && given.every((name) => name === 'protection');
+  }
+
+  /** The context and its file, unless the alias changes the server or the login. */
+  async #plainContext(alias: string): Promise<string | undefined> {
+    const { fields = {}, entries } = (await this.#destination(alias).catch(() => undefined)) ?? {};
+    const isPlain = Object.keys(fields).every((name) => CONTEXT_FIELDS.includes(name));
+    return isPlain ? entries?.context.label : undefined;
   }
 
   /** `level` is the one that the call itself asks for. */
