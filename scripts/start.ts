@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { devNull, homedir, tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import {
   installExtension,
@@ -14,19 +14,11 @@ import {
 import { openDesktop } from './editor/desktop';
 import { serveLoginLink } from './editor/login-link';
 import { packageExtension } from './editor/vsix';
-import { ROOT } from './machine/paths';
-import { findOnPath, interruption, main, output, whenAborted } from './machine/processes';
-import {
-  bundleObstacles,
-  CODE_SERVER,
-  installBundle,
-  KUBERNETES,
-  programOf,
-} from './machine/programs';
-import { helloObjects } from './sandbox/hello';
+import { findOnPath, interruption, main, whenAborted } from './machine/processes';
+import { bundleObstacles, CODE_SERVER, installBundle } from './machine/programs';
+import { applyExamples, EXAMPLES, installHelm, KUBECTL } from './sandbox/examples';
 import { sandboxObstacles, startSandbox } from './sandbox/index';
-
-const EXAMPLES = join(ROOT, 'examples');
+import { IMAGES } from './sandbox/layout';
 
 /** What to do at the end, latest first. */
 const cleanUps: (() => Promise<void>)[] = [];
@@ -48,31 +40,37 @@ async function wantsSandbox(): Promise<boolean> {
   return obstacles.length === 0;
 }
 
-/** Starts a sandbox that runs the example, and gives an environment that knows no other cluster. */
-async function startShop(): Promise<NodeJS.ProcessEnv> {
-  const { kubeconfig, folder, stop } = await startSandbox();
+interface Setup {
+  env: NodeJS.ProcessEnv;
+  settings?: object;
+}
+
+/** Starts a sandbox that runs the examples, for an editor that knows no other cluster. */
+async function startShop(): Promise<Setup> {
+  const helm = await installHelm();
+  const { kubeconfig, stop } = await startSandbox();
   cleanUps.unshift(stop);
-  // Under the extension's own manager name, so that its first apply meets no conflict.
-  const apply = [
-    `--kubeconfig=${kubeconfig}`,
-    '--cache-dir=',
-    'apply',
-    '--server-side',
-    '--field-manager=kubeops',
-  ];
-  const hello = join(folder, 'hello.json');
-  const items = helloObjects('shop');
-  await writeFile(hello, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
-  for (const source of ['k8s/namespace.yaml', 'k8s', 'broken', hello]) {
-    await output(programOf(KUBERNETES, 'kubectl'), [...apply, '--filename', source], EXAMPLES);
-  }
+  await applyExamples(kubeconfig);
   console.log(
     `The example runs in the namespace "shop". The sandbox's kubeconfig is ${kubeconfig}`,
   );
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(K8S_AUTH_|KUBE_CONFIG_PATH$)/.test(name),
+    ([name]) => !/^(K8S_AUTH_|KUBE_CONFIG_PATH$|KUBERNETES_SERVICE_)/.test(name),
   );
-  return { ...Object.fromEntries(inherited), KUBECONFIG: kubeconfig };
+  const PATH = [dirname(helm), dirname(KUBECTL), process.env.PATH].join(delimiter);
+  return {
+    // With a kubeconfig here, the sandbox would also be the cluster `default`.
+    // VSCODE_CLI keeps the editor from laying a login shell's variables over these.
+    env: { ...Object.fromEntries(inherited), PATH, KUBECONFIG: devNull, VSCODE_CLI: '1' },
+    settings: {
+      // The examples name this alias, so they cannot change a cluster of the user's.
+      'kubeops.clusters': {
+        'kubeops-sandbox': { kubeconfig, context: 'sandbox', namespace: 'shop' },
+      },
+      'kubeops.debug.image': IMAGES[0],
+      'terminal.integrated.env.linux': { KUBECONFIG: kubeconfig },
+    },
+  };
 }
 
 async function serveEditor(profile: Profile, env: NodeJS.ProcessEnv): Promise<void> {
@@ -83,7 +81,11 @@ async function serveEditor(profile: Profile, env: NodeJS.ProcessEnv): Promise<vo
   await installExtension(profile, await packageExtension(profile.userData));
   // The editor holds the user's kubeconfig and a terminal, and any local user can reach its port.
   const password = randomBytes(18).toString('hex');
-  const { authority, stop } = await startCodeServer(profile, { env, password });
+  const { authority, stop } = await startCodeServer(profile, {
+    // Its proxy is off, so a forwarded port is opened directly.
+    env: { ...env, VSCODE_PROXY_URI: 'http://localhost:{{port}}/' },
+    password,
+  });
   cleanUps.unshift(stop);
   const page = new URL(`http://${authority}/`);
   page.searchParams.set('folder', EXAMPLES);
@@ -92,8 +94,9 @@ async function serveEditor(profile: Profile, env: NodeJS.ProcessEnv): Promise<vo
 }
 
 async function start(interrupted: AbortSignal): Promise<void> {
-  const sandboxed = await wantsSandbox();
-  const env = sandboxed ? await startShop() : process.env;
+  const { env, settings }: Setup = (await wantsSandbox())
+    ? await startShop()
+    : { env: process.env };
 
   const folder = await mkdtemp(join(tmpdir(), 'kubeops-editor-'));
   cleanUps.unshift(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
@@ -101,11 +104,7 @@ async function start(interrupted: AbortSignal): Promise<void> {
   await writeSettings(profile, {
     ...QUIET_SETTINGS,
     'workbench.startupEditor': 'readme',
-    // The apply-on-save rule in examples/ names this alias.
-    ...(sandboxed && {
-      'kubeops.clusters': { 'kubeops-sandbox': { kubeconfig: env.KUBECONFIG, context: 'sandbox' } },
-      'kubeops.showContexts': false,
-    }),
+    ...settings,
   });
 
   if (interrupted.aborted) return;
