@@ -22,3 +22,12 @@ spec:
           envFrom:
             - configMapRef:
                 name: mail-settings
+# To fix it, uncomment the lines below and apply the file.
+# ---
+# apiVersion: v1
+# kind: ConfigMap
+# metadata:
+#   name: mail-settings
+#   namespace: shop
+# data:
+#   SMTP_HOST: mail.example.com

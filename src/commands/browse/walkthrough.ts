@@ -15,40 +15,33 @@ function step(id: string, title: string, text: string, button: string, target: s
 export const walkthrough = {
   id: 'start',
   title: 'Get Started with Kube Ops',
-  description: 'Find what is wrong, learn why, fix it with a preview, and undo a change.',
+  description: 'Find what is wrong, learn why, review a fix, and undo it.',
   steps: [
     step(
       'connect',
       'See your clusters',
-      'Each context of your kubeconfig is listed automatically. Use Add Cluster for any other cluster.',
+      'The contexts of your kubeconfig are already listed. Expand one to connect.',
       'Open the Clusters View',
       'workbench.view.extension.kubeops',
     ),
     step(
-      'protect',
-      'Protect production',
-      'Make a cluster ask first, or refuse every change.',
-      'Protect Cluster',
-      'kubeops.protectCluster',
-    ),
-    step(
       'problems',
       'Find what is wrong',
-      'Needs Attention has one row for each cause.',
+      'Needs Attention has one row for each cause. Click a row to learn why.',
       'Find Problems',
       'kubeops.findProblems',
     ),
     step(
       'inspect',
       'Look inside',
-      'Follow all pods of a workload in one view.',
+      'Follow the logs of all pods of a workload in one view.',
       'Show Logs',
       'kubeops.showLogs',
     ),
     step(
       'apply',
       'Fix the file, and apply it',
-      'You see the diff before anything is written.',
+      'A review shows what will change before anything is written.',
       'Apply Manifest',
       'kubeops.apply',
     ),
@@ -58,6 +51,14 @@ export const walkthrough = {
       'Every change that you make is in the Changes view.',
       'Undo Change',
       'kubeops.undo',
+    ),
+    // It comes last, because a read-only cluster would refuse the steps above.
+    step(
+      'protect',
+      'Protect production',
+      'Make a cluster ask first, or refuse every change.',
+      'Protect Cluster',
+      'kubeops.protectCluster',
     ),
   ],
 };

@@ -60,6 +60,7 @@ function namedEntry(call: Call): Promise<JournalEntry> | undefined {
 async function pickEntry(
   call: Call,
   offered: (entry: JournalEntry) => boolean,
+  verb: 'undo' | 'show',
 ): Promise<JournalEntry> {
   const { journal } = call.services;
   const alias = call.given(clusterArg);
@@ -69,7 +70,9 @@ async function pickEntry(
   if (entries.length === 0)
     throw (
       journal.unreadable[0]?.error ??
-      new OpsError('NotFound', `The journal has nothing for ${call.title}.`)
+      new OpsError('NotFound', `There is no change to ${verb}.`, {
+        hint: 'The Changes view lists what you change through Kube Ops.',
+      })
     );
   const choices = entries.map((entry) => ({
     label: entry.title,
@@ -79,7 +82,7 @@ async function pickEntry(
   return pick(choices, { title: call.title, placeholder: 'The newest change is first' });
 }
 
-const toUndo = orAsk({ args: [], resolve: namedEntry }, (call) => pickEntry(call, canUndo));
+const toUndo = orAsk({ args: [], resolve: namedEntry }, (call) => pickEntry(call, canUndo, 'undo'));
 
 const undone: Param<{ cluster: Cluster; entry: JournalEntry }> = {
   args: [
@@ -164,7 +167,7 @@ export const showChange = command({
     entry: askable({
       args: changeIdArg.args,
       given: namedEntry,
-      ask: (call) => pickEntry(call, () => true),
+      ask: (call) => pickEntry(call, () => true, 'show'),
     }),
   },
   run: async ({ entry }, { services }) => {
