@@ -43,7 +43,9 @@ function treeSelector() {
 let registered: Promise<void> | undefined;
 
 export function registerTreeSelector(): Promise<void> {
-  return (registered ??= selectors.register('tree', treeSelector));
+  // tsx, which runs the script for the pictures, wraps each named function in a call of __name.
+  const content = `((__name) => (${treeSelector})())((fn) => fn)`;
+  return (registered ??= selectors.register('tree', { content }));
 }
 
 /** A view of the Kube Ops side bar. Actions first open it, expand the ancestors and scroll. */
