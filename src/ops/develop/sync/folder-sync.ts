@@ -86,6 +86,10 @@ export class FolderSync implements Disposable {
   constructor(readonly request: SyncRequest) {
     const { permit, subject } = request;
     const { cluster, ref } = permit;
+    this.onDidChange(() => {
+      const isSending = [...this.#runs.values()].some(({ isBusy }) => isBusy);
+      if (!isSending && !this.#isReading) request.folder.forgetContents();
+    });
     const follow = () => this.#follow();
     if (isKind(subject, POD)) this.#pods = cluster.store.subscribe(selectionOf<Pod>(ref), follow);
     else {

@@ -1,15 +1,23 @@
-import type { Stats } from 'node:fs';
-import { lstat, readdir, readFile, readlink, stat } from 'node:fs/promises';
+import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import { readdir, readFile, readlink, stat } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import pLimit from 'p-limit';
-import { isWithinFolder, messageOf, OpsError, throwIfAborted, valueAt } from '../../model';
+import {
+  isWithinFolder,
+  messageOf,
+  OpsError,
+  throwIfAborted,
+  timeSlicer,
+  valueAt,
+} from '../../model';
 import { digestOf } from '../../stream';
 import { IgnoreRules, isIgnoreFile } from './ignore-rules';
 
 const MOST_SYNCED = { files: 20_000, bytesOfAFile: 50_000_000 };
-const FILES_AT_ONCE = 8;
+/** Up to this size, reading a file at once takes less of the event loop than the thread pool's four turns. */
+const SMALL_FILE_BYTES = 64 * 1024;
 const SETTLED_MS = 2000;
+const MOST_KEPT_BYTES = 32_000_000;
 
 /** A file or a link as it was read, with the digest of exactly that. */
 export interface FileContent {
@@ -29,6 +37,10 @@ export class LocalFolder {
   /** Digests by name. A change replaces the map. */
   files: ReadonlyMap<string, string> = new Map();
   #known = new Map<string, Known>();
+  /** What `refresh` has read, so that it need not be read again for each pod. */
+  readonly #kept = new Map<string, FileContent>();
+  #keptBytes = 0;
+  readonly #pause = timeSlicer();
 
   constructor(
     readonly path: string,
@@ -58,26 +70,29 @@ export class LocalFolder {
     const isNamed = (name: string) =>
       names.has('') || [name, ...foldersOf(name)].some((each) => names.has(each));
     const onTheWay = new Set([...names].flatMap(foldersOf));
-    const found = new Map<string, Stats>();
+    const found = new Set<string>();
     const walk = async (folder: string, rules: IgnoreRules): Promise<void> => {
       throwIfAborted(signal);
-      const children = await unlessGone(readdir(join(this.path, folder), { withFileTypes: true }));
+      const children = await unlessGone(() =>
+        readdir(join(this.path, folder), { withFileTypes: true }),
+      );
       for (const child of children ?? []) {
         const name = posix.join(folder, child.name);
         if (!onTheWay.has(name) && !isNamed(name)) continue;
         if (rules.excludes(child.name, child.isDirectory())) continue;
         if (child.isDirectory()) await walk(name, rules.within(child.name));
-        else await this.#find(name, found);
+        else if (found.add(name).size > MOST_SYNCED.files) throw this.#tooMany();
       }
     };
     await walk('', IgnoreRules.of(this.path, this.top));
     const all = new Map([...this.#known].filter(([name]) => !isNamed(name)));
     if (all.size + found.size > MOST_SYNCED.files) throw this.#tooMany();
-    await pLimit(FILES_AT_ONCE).map(found, async ([name, stats]) => {
+    this.forgetContents();
+    for (const name of found) {
       throwIfAborted(signal);
-      const known = await this.#learn(name, stats);
+      const known = await this.#learn(name);
       if (known) all.set(name, known);
-    });
+    }
     this.#known = all;
     const files = new Map(
       [...all].flatMap(([name, known]) => ('digest' in known ? [[name, known.digest]] : [])),
@@ -87,27 +102,40 @@ export class LocalFolder {
 
   /** Undefined if it has gone since it was listed. */
   async read(name: string): Promise<FileContent | undefined> {
-    const path = join(this.path, name);
-    const stats = await unlessGone(lstat(path));
-    if (!stats || whyNotSynced(name, stats)) return undefined;
-    const isLink = stats.isSymbolicLink();
-    const bytes = await unlessGone(isLink ? readlink(path, 'buffer') : readFile(path));
-    if (!bytes) return undefined;
-    return { stats, bytes, digest: digestOf(stats, bytes) };
+    const kept = this.#kept.get(name);
+    if (kept) return kept;
+    const stats = await this.#statsOf(name);
+    return stats && !whyNotSynced(name, stats) ? this.#contentOf(name, stats) : undefined;
+  }
+
+  /** Frees the memory of what was kept for `read`. */
+  forgetContents(): void {
+    this.#kept.clear();
+    this.#keptBytes = 0;
   }
 
   /** What has left `files` may only have become ignored. */
   async has(name: string, asFolder: boolean): Promise<boolean> {
-    return (await unlessGone(lstat(join(this.path, name))))?.isDirectory() === asFolder;
+    return (await this.#statsOf(name))?.isDirectory() === asFolder;
   }
 
-  async #find(name: string, found: Map<string, Stats>): Promise<void> {
-    const stats = await unlessGone(lstat(join(this.path, name)));
-    if (stats) found.set(name, stats);
-    if (found.size > MOST_SYNCED.files) throw this.#tooMany();
+  async #statsOf(name: string): Promise<Stats | undefined> {
+    await this.#pause();
+    return unlessGone(() => lstatSync(join(this.path, name)));
   }
 
-  async #learn(name: string, stats: Stats): Promise<Known | undefined> {
+  async #contentOf(name: string, stats: Stats): Promise<FileContent | undefined> {
+    const path = join(this.path, name);
+    const bytes = await unlessGone<Buffer>(() => {
+      if (stats.isSymbolicLink()) return readlink(path, 'buffer');
+      return stats.size > SMALL_FILE_BYTES ? readFile(path) : readFileSync(path);
+    });
+    return bytes && { stats, bytes, digest: digestOf(stats, bytes) };
+  }
+
+  async #learn(name: string): Promise<Known | undefined> {
+    const stats = await this.#statsOf(name);
+    if (!stats) return undefined;
     const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
     const known = this.#known.get(name);
     if (known?.stamp === stamp) return known;
@@ -115,10 +143,15 @@ export class LocalFolder {
     if (whyNot) return { whyNot };
     // A file system's clock is coarse, so a file that was just written may change and keep its stamp.
     const isSettled = Date.now() - stats.ctimeMs > SETTLED_MS;
-    return this.read(name).then(
-      (content) => content && { digest: content.digest, stamp: isSettled ? stamp : undefined },
-      (error: unknown) => ({ whyNot: messageOf(error) }),
-    );
+    try {
+      const content = await this.#contentOf(name, stats);
+      if (!content) return undefined;
+      this.#keptBytes += content.bytes.length;
+      if (this.#keptBytes <= MOST_KEPT_BYTES) this.#kept.set(name, content);
+      return { digest: content.digest, stamp: isSettled ? stamp : undefined };
+    } catch (error) {
+      return { whyNot: messageOf(error) };
+    }
   }
 
   #tooMany(): OpsError {
@@ -142,9 +175,11 @@ function whyNotSynced(name: string, stats: Stats): string | undefined {
     : undefined;
 }
 
-function unlessGone<T>(reading: Promise<T>): Promise<T | undefined> {
-  return reading.catch((error: unknown) => {
+async function unlessGone<T>(read: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch (error) {
     if (['ENOENT', 'ENOTDIR'].includes(String(valueAt(error, ['code'])))) return undefined;
     throw error;
-  });
+  }
 }

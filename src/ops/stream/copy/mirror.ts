@@ -1,7 +1,7 @@
 // Changes some files of a container's folder at once, and leaves the others alone.
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { OpsError } from '../../model';
+import { OpsError, timeSlicer } from '../../model';
 import type { ContainerAccess } from '../exec/process';
 import { exec } from '../exec/run';
 import { asOperand } from '../exec/script';
@@ -11,13 +11,13 @@ import { unpackIn } from './upload';
 
 const SURVEY_SECONDS = 120;
 
-/** Files are hashed in batches, as a process for each would take seconds. */
-const SURVEY = `cd "$1" 2>/dev/null || { while IFS= read -r name; do printf 'absent  %s\\n' "$name"; done; exit; }
+/** A name comes back bare if it is absent. Files are hashed in batches, as a process for each would take seconds. */
+const SURVEY = `cd "$1" 2>/dev/null || { cat || while read -r name; do :; done; exit; }
 set --
 while IFS= read -r name; do
   if [ -L "$name" ]; then :
   elif [ -f "$name" ]; then set -- "$@" "$name"; [ ! -x "$name" ] || printf 'runs  %s\\n' "$name"
-  elif [ ! -e "$name" ]; then printf 'absent  %s\\n' "$name"
+  elif [ ! -e "$name" ]; then printf '%s\\n' "$name"
   fi
   if [ $# -ge 200 ]; then sha256sum "$@"; set --; fi
 done
@@ -72,7 +72,8 @@ export async function surveyRemoteFiles(
     const name = escapes
       ? text.replace(/\\[\\r]/g, (sign) => (sign === '\\r' ? '\r' : '\\'))
       : text;
-    if (word === 'runs') executables.add(name);
+    if (line.startsWith('./')) found.set(line.slice(2), ABSENT);
+    else if (word === 'runs') executables.add(name);
     else if (word) found.set(name, executables.has(name) ? EXECUTABLE + word : word);
   }
   return found;
@@ -95,7 +96,9 @@ export function editRemoteFolder(
   return unpackIn(entry, { ...destination, first: REMOVE }, signal, async (pack) => {
     const lines = removals.map(([name, what]) => `${what} ./${name}\n`);
     await packWhole(pack, { name: 'removals' }, lines.join(''));
+    const pause = timeSlicer();
     for await (const { name, stats, bytes } of writes) {
+      await pause();
       const header = { name: `item/${name}`, mode: modeOf(stats) };
       if (!stats.isSymbolicLink()) await packWhole(pack, header, bytes);
       else

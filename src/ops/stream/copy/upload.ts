@@ -13,6 +13,8 @@ import {
   type CopyResult,
 } from './progress';
 
+const LEAST_FRAME_BYTES = 64 * 1024;
+
 /**
  * Unpacks beside the destination, and moves things into place only once the archive's last entry,
  * `complete`, has arrived: tar takes a stream that is cut between two entries for a whole one. Every
@@ -82,7 +84,21 @@ export function unpackIn(
 ): Promise<void> {
   const args = [asOperand(toDirectory), name, `.kubeops-${randomUUID()}`];
   const script = { purpose, source: unpacking(first), args, needs: 'tar' };
-  return feedScript(entry, script, archiveOf(fill), signal);
+  return feedScript(entry, script, gathered(archiveOf(fill)), signal);
+}
+
+/** An archive has three small chunks for each file, and every hop to the pod pays for each frame. */
+async function* gathered(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let parts: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of chunks) {
+    parts.push(chunk);
+    length += chunk.length;
+    if (length < LEAST_FRAME_BYTES) continue;
+    yield parts.length === 1 ? chunk : Buffer.concat(parts);
+    [parts, length] = [[], 0];
+  }
+  if (length > 0) yield Buffer.concat(parts);
 }
 
 async function* archiveOf(fill: (pack: Pack) => Promise<void>): AsyncGenerator<Buffer> {
