@@ -1,11 +1,12 @@
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { planUpgrade } from '../../src/ops';
+import { changesOf, planUpgrade } from '../../src/ops';
 import {
   configMap,
   definition,
   deployment,
+  eventually,
   job,
   kubectl,
   limitedUser,
@@ -15,7 +16,7 @@ import {
   uniqueName,
 } from '../support';
 import { helms } from '../support/helm';
-import { clusterFor, failureOf, signal, useCluster } from '../support/ops';
+import { clusterFor, failureOf, relayedClusterFor, signal, useCluster } from '../support/ops';
 import { actionsOf, asHook, chartOf, releaseFor } from '../support/releases';
 import { reviewed } from '../support/reviewed';
 
@@ -250,6 +251,47 @@ test.concurrent(
     expect(readFileSync(join(folder, 'ran'), 'utf8')).toBe(`${folder}\n${folder}\n`);
   },
 );
+
+describe.concurrent.for(helms)('a preview with helm $version', (helm) => {
+  const names = Array.from({ length: 20 }, (_, index) => `look-${index}`);
+  const chartWith = (version) => chartOf(names.map((name) => configMap(name, { version })));
+  async function installed(context) {
+    const { relay, cluster } = await relayedClusterFor(context);
+    const { target, kubectl, namespace } = await releaseFor(context, cluster, helm);
+    await helm.run(namespace, 'install', 'notes', chartWith('old'));
+    const preview = (program = target.helm) =>
+      planUpgrade({ ...target, helm: program }, { chart: chartWith('new') }, signal);
+    return { relay, kubectl, preview };
+  }
+
+  test('reads the objects in one list, and sees an edit that is made after it', async (context) => {
+    const { relay, kubectl, preview } = await installed(context);
+    const folder = tempFolder({
+      helm: `#!/bin/sh\nuntil [ -e go ]; do sleep 0.1; done\nexec ${helm.program} "$@"\n`,
+    });
+    chmodSync(join(folder, 'helm'), 0o755);
+    const planning = preview({ program: join(folder, 'helm'), trusted: true, folder });
+    const list = { url: /configmaps\?limit=\d+$/ };
+    await eventually(() => relay.requests(list).length > relay.openRequests(list).length);
+    await kubectl('label', 'configmap', 'look-9', 'edited=yes');
+    writeFileSync(join(folder, 'go'), '');
+    const { before, after } = changesOf(await planning).find(({ ref }) => ref.name === 'look-9');
+    expect([before.metadata.labels.edited, after.data.version]).toEqual(['yes', 'new']);
+    expect(relay.requests({ method: 'GET', url: '/configmaps/look-' })).toHaveLength(1);
+  });
+
+  test('tries its writes side by side, and fails if they get no verdict', async (context) => {
+    const { relay, preview } = await installed(context);
+    const writes = { method: 'PATCH' };
+    relay.inject('silence', writes);
+    const failure = failureOf(preview());
+    await eventually(() => relay.openRequests(writes).length > 1);
+    await relay.heal();
+    relay.inject('reset', writes);
+    relay.cut();
+    expect((await failure).message).toMatch(/^Nothing was changed\. /);
+  });
+});
 
 test("a new release goes where the user's HELM_DRIVER says", async (context) => {
   const { kubectl, upgrade } = await setUp(context);

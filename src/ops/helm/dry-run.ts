@@ -1,7 +1,8 @@
 // Helm's own dry run sends no write, so it shows neither merged objects nor what admission says.
 // Ours runs helm for real, without hooks, against a relay that makes each of its writes a dry run.
 // No such write sees an earlier one, so helm is told of no refusal, and the caller judges them.
-import type { Cluster } from '../cluster';
+// Nor need helm wait for the answers, so the writes are tried side by side.
+import { getObject, type Cluster } from '../cluster';
 import type { Request } from '../connection';
 import {
   CRD,
@@ -9,14 +10,18 @@ import {
   hasCode,
   hasHttpStatus,
   isKind,
+  messageOf,
   OpsError,
   refKey,
+  throwIfAborted,
   toOpsError,
   type CustomResourceDefinition,
   type KubeObject,
   type Ref,
 } from '../model';
 import { readWithCrds } from './discovery';
+import { liveObjectsOf } from './read-ahead';
+import type { ReleaseRecord } from './record';
 import { DONE, jsonResponse, type RelayResponse } from './relay';
 import { deleting, forcing, HelmSession, type HelmJob, type HelmWrite } from './session';
 
@@ -40,23 +45,37 @@ export interface HelmDryRun {
   readonly seen: ReadonlyMap<string, KubeObject>;
 }
 
+/** `current` is the revision whose objects helm is likely to read. */
 export async function dryRunHelm(
   cluster: Cluster,
   job: HelmJob,
   signal: AbortSignal,
+  current?: ReleaseRecord,
 ): Promise<HelmDryRun> {
   const session = new HelmSession(cluster, job, signal);
-  const writes = new Map<string, DryRunWrite>();
+  const stopped = new AbortController();
+  const untilStopped = AbortSignal.any([signal, stopped.signal]);
+  const objects = liveObjectsOf(cluster, current, untilStopped);
+  const writes = new Map<string, Promise<DryRunWrite>>();
   const crds: CustomResourceDefinition[] = [];
   // Before its record, helm writes only what is in `crds/`, and the release's namespace.
   let hasRecord = false;
 
   const write = async (intended: HelmWrite): Promise<RelayResponse> => {
     const { ref, live, sent } = intended;
-    const tried = await tryWrite(session, intended, writes.has(refKey(ref)));
-    const isInCrds = !hasRecord && sent !== undefined && isKind(sent, CRD);
+    const request = { ...intended.request, signal: untilStopped };
+    const trying = tryWrite(session, { ...intended, request }, writes.has(refKey(ref))).then(
+      (tried) => withLatestBefore(cluster, tried, untilStopped),
+    );
+    if (hasRecord) {
+      trying.catch((error: unknown) => stopped.abort(error));
+      writes.set(refKey(ref), trying);
+      return request.method === 'DELETE' ? DONE : jsonResponse(200, sent ?? live);
+    }
+    const tried = await trying;
+    const isInCrds = sent !== undefined && isKind(sent, CRD);
     if (isInCrds && tried.refusal?.status?.reason === 'AlreadyExists') throw tried.refusal;
-    writes.set(refKey(ref), tried);
+    writes.set(refKey(ref), trying);
     if (!isInCrds || live) return tried.after ? jsonResponse(200, tried.after) : DONE;
     // Helm would wait for it to be established. Told that it exists, it goes on to look its kind up.
     crds.push(sent);
@@ -75,20 +94,40 @@ export async function dryRunHelm(
   };
   const read = (request: Request) => readWithCrds(cluster.connection.transport, request, crds);
 
-  const printed = await session
-    .run('--no-hooks', { write, writeRecord, read })
-    .catch((error: unknown) => {
-      if (!hasCode(error, 'Failed')) throw error;
-      const cause = error.message.replace(/\b(UPGRADE|INSTALLATION) FAILED: /, '');
-      throw error.with({}, `Nothing was changed. ${cause}`);
-    });
+  const readAhead = async (path: string) => (await objects).get(path);
+
   const { redactor, seen } = session;
-  const redacted = [...writes.values()].map(async (each) => ({
-    ...each,
-    warnings: await redactor.texts(each.warnings),
-    refusal: each.refusal && (await redactor.error(each.refusal)),
-  }));
-  return { printed, seen, writes: await Promise.all(redacted) };
+  try {
+    const printed = await session.run('--no-hooks', { write, writeRecord, read, readAhead });
+    const tried = await Promise.all(writes.values()).catch(async (error: unknown) => {
+      throw await redactor.error(new OpsError('Failed', messageOf(error)));
+    });
+    const redacted = tried.map(async (each) => ({
+      ...each,
+      warnings: await redactor.texts(each.warnings),
+      refusal: each.refusal && (await redactor.error(each.refusal)),
+    }));
+    return { printed, seen, writes: await Promise.all(redacted) };
+  } catch (error) {
+    throwIfAborted(signal);
+    if (!hasCode(error, 'Failed')) throw error;
+    const cause = error.message.replace(/\b(UPGRADE|INSTALLATION) FAILED: /, '');
+    throw error.with({}, `Nothing was changed. ${cause}`);
+  } finally {
+    stopped.abort();
+  }
+}
+
+/** A dry run keeps the resource version. Another one means that someone has written since the read. */
+async function withLatestBefore(
+  cluster: Cluster,
+  tried: DryRunWrite,
+  signal: AbortSignal,
+): Promise<DryRunWrite> {
+  const { ref, before, after, refusal } = tried;
+  const isDated =
+    before && after && before.metadata.resourceVersion !== after.metadata.resourceVersion;
+  return isDated && !refusal ? { ...tried, before: await getObject(cluster, ref, signal) } : tried;
 }
 
 async function tryWrite(

@@ -1,5 +1,5 @@
 import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
+import { gunzip, gunzipSync, gzip } from 'node:zlib';
 import pLimit from 'p-limit';
 import {
   excessOfJson,
@@ -8,6 +8,7 @@ import {
   parseJson,
   qualifiedName,
   stringifyJson,
+  timeSlicer,
   valueAt,
   type KubeObject,
   type TypeRef,
@@ -21,6 +22,9 @@ const UNPACKED = { least: 8 * MIB, growth: 100, most: 64 * MIB };
 const MOST_VALUES = 2_000_000;
 /** For all clusters together, which bounds the memory however many are asked for. */
 const inTurn = pLimit(2);
+const pause = timeSlicer();
+/** Up to this size, to unpack a record takes less time than to pass it to the thread pool. */
+const SMALL_RECORD_BYTES = 64 * 1024;
 
 interface Hook {
   readonly name: string;
@@ -82,6 +86,7 @@ export function decodeRecord(holder: KubeObject): Promise<ReleaseRecord> {
   const refusal = (problem: string) =>
     new OpsError('Failed', `${holder.kind} ${qualifiedName(holder.metadata)} ${problem}.`);
   return inTurn(async () => {
+    await pause();
     try {
       const data = valueAt(holder, ['data', 'release']) as string;
       const packed = Buffer.from(isSecret(holder) ? atob(data) : data, 'base64');
@@ -101,6 +106,7 @@ async function unpack(packed: Buffer, refusal: (problem: string) => Error): Prom
   const { least, growth, most } = UNPACKED;
   const maxOutputLength = Math.min(most, least + growth * packed.length);
   try {
+    if (packed.length <= SMALL_RECORD_BYTES) return gunzipSync(packed, { maxOutputLength });
     return await promisify(gunzip)(packed, { maxOutputLength, chunkSize: 2 ** 17 });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_BUFFER_TOO_LARGE') throw error;

@@ -3,7 +3,6 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { RawResponse, Request } from '../connection';
 import { groupBy, stringifyJson, toOpsError } from '../model';
@@ -42,12 +41,12 @@ async function serve(
   response: ServerResponse,
 ) {
   const left = new AbortController();
-  response.on('close', () => left.abort());
+  response.on('close', () => response.writableFinished || left.abort());
   const { pathname, searchParams } = new URL(`http://relay${target}`);
   const query = [...groupBy(searchParams, ([name]) => name)].map(
     ([name, pairs]) => [name, pairs.map(([, value]) => value)] as const,
   );
-  const body = await buffer(incoming);
+  const body = Buffer.concat(await incoming.toArray());
   const answer = await handle({
     method: incoming.method as Request['method'],
     path: pathname,
@@ -56,7 +55,13 @@ async function serve(
     body: body.length > 0 ? body : undefined,
     signal: left.signal,
   }).catch(refusalFor);
-  response.writeHead(answer.status, only(ANSWER_HEADERS, answer.headers)).flushHeaders();
+  response.writeHead(answer.status, only(ANSWER_HEADERS, answer.headers));
+  if (Array.isArray(answer.body)) {
+    response.end(Buffer.concat(answer.body));
+    return;
+  }
+  // A watch may be silent for long.
+  response.flushHeaders();
   await pipeline(answer.body, response);
 }
 

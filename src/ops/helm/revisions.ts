@@ -21,6 +21,8 @@ export const RECORD_TYPES: readonly TypeRef[] = [SECRET, CONFIG_MAP];
 export const APPLICATION_LABEL = 'kubeops/application';
 export const POSTPONED_ANNOTATION = 'kubeops/postponed-deletions';
 
+/** Only the records' metadata is listed, so a page can be long. */
+const PAGE_SIZE = 2500;
 const RECORD_PREFIX = 'sh.helm.release.v1.';
 const RECORD_PATH = /^\/api\/v1\/namespaces\/[^/]+\/(secrets|configmaps)(\/|$)/;
 
@@ -121,7 +123,7 @@ export async function listRevisions(
   signal: AbortSignal,
 ): Promise<ReleaseRevision[]> {
   const listOf = (type: TypeRef) =>
-    listAs(revisionView, cluster, recordSelection(type, scope), signal);
+    listAs(revisionView, cluster, { ...recordSelection(type, scope), pageSize: PAGE_SIZE }, signal);
   const usual = usersRecordType();
   const elsewhere = listOf(usual === SECRET ? CONFIG_MAP : SECRET).catch((error: unknown) => {
     if (hasCode(error, 'Forbidden')) return [];

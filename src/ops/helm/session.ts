@@ -59,6 +59,8 @@ interface RequestHandlers {
   readonly writeRecord: Handler;
   /** Any read but that of one object. By default the cluster answers it. */
   readonly read?: Handler;
+  /** The object at a path, if it need not be read from the cluster. */
+  readonly readAhead?: (path: string) => Promise<KubeObject | undefined>;
   readonly onStart?: (process: HelmProcess) => void;
 }
 
@@ -123,7 +125,7 @@ export class HelmSession {
       const isRecords = RECORDS_PATH.test(path) && String(query?.labelSelector).includes('=helm');
       if (isRecords || isAboutRecord(request))
         return standIn ? this.#readRecords(request, standIn) : transport.raw(request);
-      if (OBJECT_PATH.test(path)) return this.#readObject(request);
+      if (OBJECT_PATH.test(path)) return this.#readObject(request, answering);
       return answering.read?.(request) ?? transport.raw(request);
     }
     if (!isAboutRecord(request)) return this.#write(request, answering);
@@ -131,12 +133,15 @@ export class HelmSession {
     return answering.writeRecord(isDamaged && method === 'PUT' ? superseding(request) : request);
   }
 
-  async #readObject(request: Request): Promise<RelayResponse> {
+  async #readObject(request: Request, { readAhead }: RequestHandlers): Promise<RelayResponse> {
+    const known = await readAhead?.(request.path);
     this.#read.set(request.path, null);
-    const object = await this.#get(request).catch((error: unknown) => {
-      if (!hasHttpStatus(error, 404)) this.#read.delete(request.path);
-      throw error;
-    });
+    const object = known
+      ? this.#overhear(known)
+      : await this.#get(request).catch((error: unknown) => {
+          if (!hasHttpStatus(error, 404)) this.#read.delete(request.path);
+          throw error;
+        });
     this.#read.set(request.path, object);
     const key = refKey(refOf(this.cluster.alias, object));
     this.seen.set(key, object);

@@ -73,7 +73,7 @@ async function dryRunUpgrade(
   ];
   const jobFor = (version: string | undefined) =>
     upgradeJob(target, state, { ...options, chart, version, flags });
-  const dryRun = await dryRunHelm(cluster, jobFor(options.version), signal).catch(
+  const dryRun = await dryRunHelm(cluster, jobFor(options.version), signal, state.record).catch(
     (error: unknown) => {
       throw placeInChart(error, chart);
     },

@@ -75,7 +75,7 @@ async function dryRunRollback(
     title: `Roll release ${qualifiedName(target)} back to revision ${wanted.revision}`,
     event: 'rollback',
     notices: damageNotices(state),
-    dryRun: await dryRunHelm(cluster, job, signal),
+    dryRun: await dryRunHelm(cluster, job, signal, state.record),
     ...{ state, job, next },
   };
 }
