@@ -16,7 +16,7 @@ const SHAPES = {
 };
 
 /** How often an undo touches the large map or list, which does not depend on the machine's speed. */
-function touchesToUndo(shape, sizeBefore, sizeAfter) {
+async function touchesToUndo(shape, sizeBefore, sizeAfter) {
   let touches = 0;
   const counting = (trap) => (target, key) => (touches++, Reflect[trap](target, key));
   const counted = (target) =>
@@ -38,7 +38,7 @@ function touchesToUndo(shape, sizeBefore, sizeAfter) {
     version('kubeops', sizeAfter, 'new'),
   ];
   const past = { ref: { ...before, name: 'large' }, action: 'configured', before, after };
-  const { change } = invert(past, { live: after, isSame: true, deleted: new Set() });
+  const { change } = await invert(past, { live: after, isSame: true, deleted: new Set() });
   restorePatch(after, change);
   formerOwners(change.object, change.owners);
   const total = touches;
@@ -53,7 +53,9 @@ test.for([
   ['items', 'changed', 1, 1],
   ['items', 'added', 1, 5],
   ['items', 'removed', 5, 1],
-])('the cost of undoing %s that were %s is linear', ([shape, , before, after]) => {
-  const [few, many] = [20, 200].map((size) => touchesToUndo(shape, size * before, size * after));
+])('the cost of undoing %s that were %s is linear', async ([shape, , before, after]) => {
+  const [few, many] = await Promise.all(
+    [20, 200].map((size) => touchesToUndo(shape, size * before, size * after)),
+  );
   expect(many).toBeLessThan(few * 11);
 });

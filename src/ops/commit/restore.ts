@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import { messageOf } from '../model';
 import { formerOwners, restorePatch, UNDO_MANAGER, type RestoreChange } from '../plan';
 import { executeCreate } from './basic';
@@ -7,11 +8,14 @@ import type { Execution, Result } from './write';
 export async function executeRestore(change: RestoreChange, execution: Execution): Promise<Result> {
   const { ref, before, object, owners } = change;
   const patch = patcherAs(UNDO_MANAGER, ref, execution);
+  // Each step walks the whole object, which may have thousands of fields.
+  await breathe();
   const restored = await (before
     ? patch(before, (live) => restorePatch(live, change))
     : executeCreate({ type: 'create', ref, before, object }, execution));
   if (execution.dryRun || !restored.object || !owners) return restored;
 
+  await breathe();
   try {
     const owned = await patch(
       restored.object,

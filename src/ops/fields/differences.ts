@@ -26,7 +26,9 @@ export function differences(
 }
 
 export function differencesAt(field: Difference, shape: Shape): Difference[] {
-  return [...compare(field, shape)];
+  const found: Difference[] = [];
+  compare(field, shape, found);
+  return found;
 }
 
 /**
@@ -52,20 +54,19 @@ export function isStatusWritten(from?: KubeObject | null, to?: KubeObject | null
   return isPlain === true || differences(from, to).every(isStatus);
 }
 
-function* compare(field: Difference, shape: Shape): Generator<Difference> {
+function compare(field: Difference, shape: Shape, found: Difference[]): void {
   const { steps, from, to } = field;
-  if (SERVER_SET.test(steps.join(' ')) || isSameValue(from, to, shape)) return;
+  const isServerSet = steps[0] === 'f:metadata' && SERVER_SET.test(steps.join(' '));
+  if (isServerSet || isSameValue(from, to, shape)) return;
   const members = membersOfBoth(field, shape);
   if (!members) {
-    yield field;
+    found.push(field);
     return;
   }
   const [was, is] = members;
   for (const step of unionOf(was, is)) {
-    yield* compare(
-      { steps: [...steps, step], from: was.get(step), to: is.get(step) },
-      shape.at(step),
-    );
+    const member = { steps: [...steps, step], from: was.get(step), to: is.get(step) };
+    if (member.from !== member.to) compare(member, shape.at(step), found);
   }
 }
 

@@ -15,7 +15,10 @@ export interface ListShape {
 export type Children = ReadonlyMap<string, unknown>;
 
 export function fieldsOf(map: unknown): Children {
-  return new Map(Object.entries(map ?? {}).map(([key, value]) => [`f:${key}`, value]));
+  const [record, fields] = [(map ?? {}) as Record<string, unknown>, new Map<string, unknown>()];
+  // `Object.entries` takes several times as long on a map of thousands of keys.
+  for (const key of Object.keys(record)) fields.set(`f:${key}`, record[key]);
+  return fields;
 }
 
 /** Undefined for what the server takes as one value. An absent value has no members. */

@@ -17,6 +17,7 @@ import {
   POD,
   sameKind,
   maskSecret,
+  timeSlicer,
   valueAt,
   withValueAt,
   type KubeObject,
@@ -66,7 +67,7 @@ interface Present {
 const REPLICAS = ['spec', 'replicas'];
 const RECREATED = 'has been created again by someone else';
 
-export function invert(past: PastChange, present: Present): Inverse {
+export async function invert(past: PastChange, present: Present): Promise<Inverse> {
   const { ref, type, action, before, after, subresource } = past;
   const final = (why: string) => ({
     warning: `The change to ${describeRef(ref)} cannot be undone: ${why}.`,
@@ -184,15 +185,19 @@ function userEditsSince(created: KubeObject, live: KubeObject): Difference[] {
   });
 }
 
-function restoreFields(
+async function restoreFields(
   past: PastChange,
   before: KubeObject,
   after: KubeObject,
   present: Present,
-): Inverse {
+): Promise<Inverse> {
   const { ref } = past;
   const { live, isSame, statusIsApart } = present;
-  const made = differences(before, after, bundledShape(before, after)).filter(
+  // Each step walks the whole object, which may have thousands of fields.
+  const pause = timeSlicer();
+  const all = differences(before, after, bundledShape(before, after));
+  await pause();
+  const made = all.filter(
     (edit) => !(statusIsApart && isStatus(edit)) && isOwnEdit(past, after, edit),
   );
   const edits = isSecret(ref) ? made.flatMap((edit) => unmasked(past, edit, live)) : made;
@@ -206,6 +211,7 @@ function restoreFields(
   const clashes = overwritten(edits, live);
   if (clashes.length > 0) return conflict(past, live, describeEdits(clashes, live));
 
+  await pause();
   const object = revert(edits, before, live);
   return {
     ...remainder,
