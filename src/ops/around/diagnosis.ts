@@ -1,6 +1,13 @@
-import { getObject, lookUpOnce, type Cluster } from '../cluster';
-import { diagnose, type Diagnosis } from '../health';
-import type { Ref } from '../model';
+import {
+  getObject,
+  requireLive,
+  requireObject,
+  sharingReads,
+  type Cluster,
+  type LookUp,
+} from '../cluster';
+import { verdictOf, withLogs, type Diagnosis } from '../health';
+import type { KubeObject, Ref } from '../model';
 import { changesBefore } from './latest-changes';
 import type { ObjectWrite } from './writes';
 
@@ -13,8 +20,11 @@ export async function diagnoseAndTrace(
   cluster: Cluster,
   ref: Ref,
   signal: AbortSignal,
+  lookUp = sharingReads(cluster, signal),
 ): Promise<TracedDiagnosis> {
-  return traced(cluster, ref, await diagnose(cluster, ref, signal), signal);
+  const object = await requireObject(cluster, ref, signal);
+  const { found } = requireLive(await lookUp((lookup) => verdictOf(object, lookup)));
+  return withChanges(await withLogs(cluster, found, signal), object, lookUp);
 }
 
 export async function traced(
@@ -23,14 +33,20 @@ export async function traced(
   diagnosis: Diagnosis,
   signal: AbortSignal,
 ): Promise<TracedDiagnosis> {
-  const object = diagnosis.findings.length > 0 && (await getObject(cluster, ref, signal));
-  if (!object) return { ...diagnosis, changes: [] };
+  const object = diagnosis.findings.length > 0 ? await getObject(cluster, ref, signal) : null;
+  return withChanges(diagnosis, object, sharingReads(cluster, signal));
+}
+
+async function withChanges(
+  diagnosis: Diagnosis,
+  object: KubeObject | null,
+  lookUp: LookUp,
+): Promise<TracedDiagnosis> {
+  if (!object || diagnosis.findings.length === 0) return { ...diagnosis, changes: [] };
   const [since] = diagnosis.findings
     .flatMap((finding) => finding.since ?? [])
     .sort()
     .reverse();
-  const { found } = await lookUpOnce(cluster, signal, (lookup) =>
-    changesBefore(object, since, lookup),
-  );
+  const { found } = await lookUp((lookup) => changesBefore(object, since, lookup));
   return { ...diagnosis, changes: found };
 }

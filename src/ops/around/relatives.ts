@@ -115,10 +115,9 @@ const FINDERS: Record<Relation, (object: KubeObject, lookup: Lookup) => Relative
 export function judged<T extends Relative>(relatives: readonly T[], lookup: Lookup): T[] {
   const isPlain = (object: KubeObject) =>
     isAmong(object, [POD, REPLICA_SET]) && healthOf(object).state === 'ready';
-  const chosen = [...new Set(relatives.flatMap(({ object }) => object ?? []))]
-    .filter(canBeJudged)
-    .sort((a, b) => Number(isPlain(a)) - Number(isPlain(b)))
-    .slice(0, MOST_JUDGED);
+  const all = [...new Set(relatives.flatMap(({ object }) => object ?? []))].filter(canBeJudged);
+  const byPlainness = groupBy(all, isPlain);
+  const chosen = [false, true].flatMap((key) => byPlainness.get(key) ?? []).slice(0, MOST_JUDGED);
   const verdicts = new Map(chosen.map((object) => [object, verdictOf(object, lookup)]));
   const { freshness } = lookup;
   return relatives.map((each) => {

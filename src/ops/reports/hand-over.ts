@@ -10,12 +10,13 @@ import {
 } from '../around';
 import {
   describeUnread,
-  lookUpOnce,
   namedKey,
   requireLive,
   requireObject,
+  sharingReads,
   type Cluster,
   type Lookup,
+  type LookUp,
 } from '../cluster';
 import { conditionsOf, hasRecovered, verdictOf } from '../health';
 import { podNamePattern } from '../metrics';
@@ -82,9 +83,12 @@ export async function readHandOver(
   const { signal } = options;
   const isNamespace = typeof subject === 'string';
   const about = isNamespace ? subject : await requireObject<KubeObject>(cluster, subject, signal);
+  const lookUp = sharingReads(cluster, signal);
   const [present, past] = await Promise.all([
-    isNamespace ? namespaceNow(cluster, subject, signal) : objectNow(cluster, subject, signal),
-    lookUpOnce(cluster, signal, (lookup) => pastOf(about, options, lookup)).then(requireLive),
+    isNamespace
+      ? namespaceNow(cluster, subject, signal)
+      : objectNow(cluster, subject, signal, lookUp),
+    lookUp((lookup) => pastOf(about, options, lookup)).then(requireLive),
   ]);
   return {
     subject: isNamespace ? `Namespace ${subject}` : describeRef(subject),
@@ -102,13 +106,19 @@ async function diagnoseForSharing(
   cluster: Cluster,
   ref: Ref,
   signal: AbortSignal,
+  lookUp?: LookUp,
 ): Promise<TracedDiagnosis> {
-  const diagnosis = await diagnoseAndTrace(cluster, ref, signal);
+  const diagnosis = await diagnoseAndTrace(cluster, ref, signal, lookUp);
   return withoutPodSecrets(cluster, diagnosis, () => [WITHHELD], signal);
 }
 
-async function objectNow(cluster: Cluster, ref: Ref, signal: AbortSignal): Promise<Present> {
-  const found = await diagnoseForSharing(cluster, ref, signal);
+async function objectNow(
+  cluster: Cluster,
+  ref: Ref,
+  signal: AbortSignal,
+  lookUp: LookUp,
+): Promise<Present> {
+  const found = await diagnoseForSharing(cluster, ref, signal, lookUp);
   const diagnosis = await withoutPodOutput(() => cluster, found, signal);
   return {
     state: `Its health is ${diagnosis.health}. ${diagnosis.reason}`,
