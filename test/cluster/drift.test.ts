@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { compareEnvironments, printYaml, takeLiveValue, withValueAt } from '../../src/ops';
-import { checkDrift } from '../../src/ops/drift';
+import { checkDrift, readSyncStatuses } from '../../src/ops/drift';
 import { parseManifests, resolveManifests } from '../../src/ops/manifest';
 import {
   configMap,
@@ -26,6 +26,21 @@ async function driftOf(cluster, object, ignored = {}) {
     notes: drift.fields.map(({ name, note }) => `${name} ${note}`).sort(),
   };
 }
+
+test('many objects are read in one list, and one that has changed since is read again', async (context) => {
+  const { relay, cluster } = await relayedClusterFor(context);
+  const objects = Array.from({ length: 20 }, (_, index) => configMap(`many-${index}`, { a: 'b' }));
+  await ns.kubectl.create(objects.slice(1));
+  const { manifests } = parseManifests(objects.map((each) => printYaml(each)).join('---\n'));
+  const resolved = await resolveManifests(cluster, manifests, { namespace: ns.name }, signal);
+  const statuses = await readSyncStatuses(cluster, resolved, signal, () => undefined);
+  expect(statuses.map(({ state }) => state)).toEqual(['absent', ...Array(19).fill('inSync')]);
+  expect(relay.requests({ method: 'GET', url: '/configmaps/many-' })).toEqual([]);
+
+  await ns.kubectl('patch', 'configmap', 'many-1', '--patch={"data":{"a":"edited"}}');
+  const { fields } = await checkDrift(cluster, resolved[1], signal, statuses[1].drift.live);
+  expect(fields.map(({ name }) => name)).toEqual(['data.a']);
+});
 
 const web = (name, container = {}) =>
   deployment(name, {

@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { showFolderDrift, type FolderDrift } from '../../editor/drift/folder-drift';
 import { projectOf } from '../../editor/manifests/project-host';
@@ -9,7 +8,7 @@ import {
   loadBatch,
   OpsError,
   reasonOf,
-  readSyncStatus,
+  readSyncStatuses,
   targetsOf,
   type Manifest,
   type SyncStatus,
@@ -25,8 +24,6 @@ import {
 } from '../framework';
 import { namesCluster, placingOf } from '../manifests/batch';
 import { inputParam, readCallInput } from '../manifests/input';
-
-const CONCURRENCY = 16;
 
 interface Folder extends Pick<FolderDrift, 'faults'> {
   readonly manifests: readonly Manifest[];
@@ -63,7 +60,7 @@ async function aboutFolder(call: Call): Promise<Call> {
 }
 
 /** Each file is compared with its own target, unless the call names a cluster. */
-async function readSyncStatuses(call: Call, manifests: readonly Manifest[]): Promise<SyncStatus[]> {
+async function checkEach(call: Call, manifests: readonly Manifest[]): Promise<SyncStatus[]> {
   const placing = { ...placingOf(call), allowUnserved: true };
   const targetOf = targetsOf(placing, namesCluster(call) ? [] : manifests);
   const syncStatuses = new Map<Manifest, SyncStatus>();
@@ -72,12 +69,13 @@ async function readSyncStatuses(call: Call, manifests: readonly Manifest[]): Pro
   for (const source of groupBy(manifests, (each) => targetOf(each)?.cluster).values()) {
     const request = { ...placing, source, onFault };
     const { cluster, objects } = await loadBatch(projectOf(call.services), request, call.signal);
-    await call.work(`Checking for drift on ${cluster.alias}`, (signal, report) =>
-      pLimit(CONCURRENCY).map(objects, async (each, index) => {
-        report(`${index + 1} of ${objects.length}`, 100 / objects.length);
-        syncStatuses.set(each.manifest, await readSyncStatus(cluster, each, signal));
-      }),
+    let done = 0;
+    const checked = await call.work(`Checking for drift on ${cluster.alias}`, (signal, report) =>
+      readSyncStatuses(cluster, objects, signal, () =>
+        report(`${++done} of ${objects.length}`, 100 / objects.length),
+      ),
     );
+    for (const each of checked) syncStatuses.set(each.manifest, each);
   }
   return manifests.flatMap((manifest) => syncStatuses.get(manifest) ?? []);
 }
@@ -85,7 +83,7 @@ async function readSyncStatuses(call: Call, manifests: readonly Manifest[]): Pro
 async function check(call: Call, { manifests, faults }: Folder): Promise<FolderDrift> {
   if (manifests.length + faults.size === 0)
     throw new OpsError('InvalidManifest', 'The input contains no objects.');
-  return { syncStatuses: await readSyncStatuses(call, manifests), faults };
+  return { syncStatuses: await checkEach(call, manifests), faults };
 }
 
 function toResult({ syncStatuses, faults }: FolderDrift) {

@@ -20,13 +20,18 @@ export interface Drift {
 
 const ABSENT: Drift = { live: null, fields: [], added: [] };
 
-/** Compares an object with the server's dry run of applying it, which settles defaults and quantities. */
+/**
+ * Compares an object with the server's dry run of applying it, which settles defaults and quantities.
+ * `listed` spares it a read, unless the object has changed since.
+ */
 export async function checkDrift(
   cluster: Cluster,
   manifest: ResolvedManifest,
   signal: AbortSignal,
+  listed?: KubeObject | null,
 ): Promise<Drift> {
-  const plan = await planApply(cluster, [manifest], { forceConflicts: true }, signal);
+  const options = { forceConflicts: true, live: listed === undefined ? undefined : [listed] };
+  const plan = await planApply(cluster, [manifest], options, signal);
   const [change] = changesOf(plan);
   if (change?.type !== 'apply' || !change.before) return ABSENT;
   const [attempt] = await dryRunPlan(plan, { signal });
@@ -34,6 +39,9 @@ export async function checkDrift(
   // An overloaded server or a webhook that is down has given no verdict on the manifest.
   if (refusal && refusal.code !== 'Forbidden' && refusal.code !== 'Rejected') throw refusal;
   const result = attempt && 'result' in attempt ? attempt.result : undefined;
+  // A dry run keeps the resource version.
+  if (listed && listed.metadata.resourceVersion !== result?.object?.metadata.resourceVersion)
+    return checkDrift(cluster, manifest, signal);
   const live = result ? result.before : change.before;
   if (!live) return ABSENT;
   if (result?.action === 'unchanged' && !hasFieldsByHand(live))

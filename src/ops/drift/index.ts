@@ -8,6 +8,6 @@ export { namingOf } from './pairing';
 export { surveyManifests } from './set-survey';
 export { withResources } from './resources';
 export { surveyRelease } from './release-survey';
-export { readSyncStatus, type SyncStatus } from './sync-status';
+export { readSyncStatuses, type SyncStatus } from './sync-status';
 export type { MemberSyncStatus, Surveyor } from './survey';
 export * from './take';

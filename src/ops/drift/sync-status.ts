@@ -1,6 +1,16 @@
-import type { Cluster } from '../cluster';
+import pLimit from 'p-limit';
+import { getObjects, type Cluster } from '../cluster';
+import { MOST_IN_FLIGHT } from '../connection';
 import type { Manifest, ResolvedManifest } from '../manifest';
-import { throwIfAborted, toOpsError, type OpsError, type Ref } from '../model';
+import {
+  collectionKey,
+  groupBy,
+  throwIfAborted,
+  toOpsError,
+  type KubeObject,
+  type OpsError,
+  type Ref,
+} from '../model';
 import { checkDrift, type Drift } from './check';
 
 /** How one manifest stands to its cluster, or why that cannot be told. */
@@ -15,16 +25,30 @@ export function syncStatusFrom({ manifest, ref }: ResolvedManifest, drift: Drift
 }
 
 /** One fault, such as a kind that may not be read, must not hide how the other objects stand. */
-export async function readSyncStatus(
+export async function readSyncStatuses(
   cluster: Cluster,
-  resolved: ResolvedManifest,
+  manifests: readonly ResolvedManifest[],
   signal: AbortSignal,
-): Promise<SyncStatus> {
-  const { manifest, ref } = resolved;
-  try {
-    return syncStatusFrom(resolved, await checkDrift(cluster, resolved, signal));
-  } catch (error) {
-    throwIfAborted(signal);
-    return { manifest, ref, state: 'unknown', error: toOpsError(error) };
-  }
+  onChecked: () => void,
+): Promise<SyncStatus[]> {
+  const limit = pLimit(MOST_IN_FLIGHT);
+  const statusOf = async (resolved: ResolvedManifest, listed?: KubeObject | null) => {
+    const { manifest, ref } = resolved;
+    try {
+      return syncStatusFrom(resolved, await checkDrift(cluster, resolved, signal, listed));
+    } catch (error) {
+      throwIfAborted(signal);
+      return { manifest, ref, state: 'unknown', error: toOpsError(error) } as const;
+    } finally {
+      onChecked();
+    }
+  };
+  const collections = [...groupBy(manifests, ({ ref }) => collectionKey(ref)).values()];
+  const statuses = collections.map(async (members) => {
+    const refs = members.map(({ ref }) => ref);
+    // After a failure each object is read by itself, and has its own reason.
+    const listed = await getObjects(cluster, refs, signal).catch(() => []);
+    return limit.map(members, (each, index) => statusOf(each, listed[index]));
+  });
+  return (await Promise.all(statuses)).flat();
 }

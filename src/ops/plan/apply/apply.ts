@@ -44,6 +44,8 @@ export interface ApplyOptions extends IgnoreOptions {
   readonly timeouts?: Readonly<Record<string, number>>;
   /** False blocks the plan if it would adopt an object from client-side apply. */
   readonly adopt?: boolean;
+  /** The live state of each distinct object, from a caller that has just read it. */
+  readonly live?: readonly (KubeObject | null)[];
 }
 
 export async function planApply(
@@ -54,7 +56,7 @@ export async function planApply(
 ): Promise<Plan> {
   const batch = await distinctObjects(manifests);
   const refs = batch.map(({ ref }) => ref);
-  const live = await getObjects(cluster, refs, signal);
+  const live = options.live ?? (await getObjects(cluster, refs, signal));
   const definitions = batch.filter(({ ref }) => sameKind(ref, CRD));
   const changes = withNeeds(
     await mapInSlices(batch, async (entry, index) => {

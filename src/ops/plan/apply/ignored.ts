@@ -20,6 +20,8 @@ import {
 import type { ApplyChange } from '../change';
 import { adoptableEntries } from './adoption';
 
+const BY_NUMBER = new Intl.Collator('en', { numeric: true });
+
 /**
  * The object to send so that each ignored field stays as it is in `live`. Leaving a field out
  * would delete it unless someone else owns it, so any other is sent with its live value.
@@ -65,7 +67,7 @@ function isLeftTo(owners: readonly ManagedFieldsEntry[], steps: Steps): boolean 
 /** Leaving out an item moves those after it, so they must have had their turn. */
 function lastItemsFirst(paths: readonly FieldPath[]): FieldPath[] {
   return [...new Map(paths.map((path) => [path.join('\n'), path]))]
-    .sort(([a], [b]) => b.localeCompare(a, 'en', { numeric: true }))
+    .sort(([a], [b]) => BY_NUMBER.compare(b, a))
     .map(([, path]) => path);
 }
 
