@@ -2,7 +2,12 @@
 import { cp, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, context } from 'esbuild';
-import { importUncopied, loadOnFirstUse, splitCommonJs } from './scripts/bundling.mjs';
+import {
+  importUncopied,
+  loadOnFirstUse,
+  splitCommonJs,
+  zodInEnglish,
+} from './scripts/bundling.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const root = import.meta.dirname;
@@ -60,7 +65,7 @@ const core = {
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // `import()` becomes `require()`, which every extension host supports.
   supported: { 'dynamic-import': false },
-  plugins: [loadOnFirstUse(parts)],
+  plugins: [loadOnFirstUse(parts), zodInEnglish()],
 };
 
 const extension = {
@@ -91,6 +96,8 @@ const builds = [extension, core, mcp, webviews];
 await rm(join(root, 'dist'), { recursive: true, force: true });
 const schemas = 'built-in-schemas.json';
 await cp(join(root, 'src/ops/schema', schemas), join(root, 'dist', schemas));
+// Or else Node would parse the extension's long package.json to learn this.
+await writeFile(join(root, 'dist/package.json'), '{ "type": "commonjs" }\n');
 
 if (watching) {
   for (const options of builds) await (await context(options)).watch();

@@ -1,6 +1,6 @@
 import { readdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute, relative, resolve } from 'node:path';
 import { build, transform } from 'esbuild';
 
 /**
@@ -89,7 +89,7 @@ export function splitCommonJs() {
   return {
     name: 'split-common-js',
     setup(plugin) {
-      const { minify, target } = plugin.initialOptions;
+      const { absWorkingDir, minify, target } = plugin.initialOptions;
       Object.assign(plugin.initialOptions, {
         format: 'esm',
         splitting: true,
@@ -97,6 +97,18 @@ export function splitCommonJs() {
         supported: {},
         chunkNames: 'extension-[hash]',
       });
+      // esbuild makes a file for each set of importers. If all of them import the main entry, then
+      // what that needs is one file, where it would be dozens.
+      const [main] = plugin.initialOptions.entryPoints;
+      plugin.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) =>
+        kind === 'dynamic-import'
+          ? { path: relative(absWorkingDir, resolve(resolveDir, path)), namespace: 'later' }
+          : undefined,
+      );
+      plugin.onLoad({ filter: /^/, namespace: 'later' }, ({ path }) => ({
+        contents: `import './${main}'; export * from ${JSON.stringify(`./${path}`)};`,
+        resolveDir: absWorkingDir,
+      }));
       plugin.onEnd(async ({ outputFiles = [] }) => {
         for (const { path, text } of outputFiles) {
           const options = {
@@ -109,6 +121,18 @@ export function splitCommonJs() {
           await writeFile(path, (await transform(text, options)).code);
         }
       });
+    },
+  };
+}
+
+/** An esbuild plugin that leaves out zod's messages in other languages, which are half of its size. */
+export function zodInEnglish() {
+  return {
+    name: 'zod-in-english',
+    setup(plugin) {
+      plugin.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+        contents: "export { default as en } from './en.js';",
+      }));
     },
   };
 }

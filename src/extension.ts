@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setImmediate as breathe } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { ActionContext } from './editor/actions/configured';
 import { servesMcp } from './editor/agents/access';
@@ -71,9 +72,19 @@ export function activate(context: vscode.ExtensionContext): void {
     void import('./tree/forwards').then(({ ForwardsView }) => services.use(ForwardsView).restore());
 }
 
+let loading: Promise<typeof import('./commands')> | undefined;
+
+/** It goes in steps, because all at once would hold the extension host for too long. */
+function loadCommands() {
+  return (loading ??= import('zod')
+    .then(() => breathe())
+    .then(() => import('./commands'))
+    .then((loaded) => breathe(loaded)));
+}
+
 /** No code for MCP is loaded in the windows of someone who has not connected an agent. */
 function followMcpSetting(services: Services): vscode.Disposable {
-  const update = () => void import('./commands').then(({ updateMcp }) => updateMcp(services));
+  const update = () => void loadCommands().then(({ updateMcp }) => updateMcp(services));
   if (servesMcp()) update();
   return vscode.workspace.onDidChangeConfiguration((event) => {
     if (event.affectsConfiguration('kubeops.agents')) update();
@@ -86,7 +97,7 @@ function register(services: Services, { contributes }: Manifest): vscode.Disposa
   setMaxListeners(0, stopping.signal);
   const commands = contributes.commands.map(({ command: id }) =>
     vscode.commands.registerCommand(id, async (...args: unknown[]) =>
-      (await import('./commands')).executeCommand(services, id, args, stopping.signal),
+      (await loadCommands()).executeCommand(services, id, args, stopping.signal),
     ),
   );
   // Some editors that are built on VS Code lack this API.
@@ -99,7 +110,7 @@ function register(services: Services, { contributes }: Manifest): vscode.Disposa
           token.onCancellationRequested(() => cancelled.abort());
           const signal = AbortSignal.any([stopping.signal, cancelled.signal]);
           const answer = await (
-            await import('./commands')
+            await loadCommands()
           ).executeTool(services, name, input, { tell: () => undefined }, signal);
           return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(answer)]);
         },

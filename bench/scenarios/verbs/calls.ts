@@ -17,7 +17,7 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
   const release = { name: 'shop', namespace };
   const application = { application: namespace, environment: 'dev' };
   const image = `${IMAGES[0]}-${turn}`;
-  const patch = JSON.stringify({ spec: { minReadySeconds: turn } });
+  const patch = JSON.stringify({ spec: { revisionHistoryLimit: 10 + turn } });
   const replicas = 1 + (turn % 2);
   return [
     ['get', api, 'kubectl get deploy/api -o json'],

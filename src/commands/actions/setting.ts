@@ -29,15 +29,16 @@ const written = z.strictObject({
     .describe('This local program changes nothing, so it may run on a protected cluster.'),
 });
 
-const { $schema, ...schema } = z.toJSONSchema(written);
-
 export const ACTIONS_SETTING: Setting = {
   type: 'object',
   default: {},
   restricted: true,
   markdownDescription:
     'Your own commands for rows, by name. Each has a `url`, an `exec` or a `local` program, with variables such as `${namespace}` and `${name}`.',
-  additionalProperties: schema,
+  get additionalProperties() {
+    const { $schema, ...schema } = z.toJSONSchema(written);
+    return schema;
+  },
 };
 
 export interface OwnAction extends Action {

@@ -58,7 +58,10 @@ export function agents(tools: readonly Tool[]): Area {
       },
     },
     contributes: {
-      languageModelTools: tools.map(contributionOf),
+      // Only `npm run generate` reads this, so no window spends time on it.
+      get languageModelTools() {
+        return tools.map(contributionOf);
+      },
       viewsWelcome: [
         {
           view: AGENTS_VIEW,

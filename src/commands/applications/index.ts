@@ -13,8 +13,6 @@ import {
 } from './inspect';
 import { applyAgain, applyApplication, deleteApplication, diffApplication } from './ship';
 
-const { $schema, ...application } = z.toJSONSchema(applicationSchema());
-
 export const applications: Area = {
   title: 'Applications',
   commands: [
@@ -38,7 +36,10 @@ export const applications: Area = {
       default: {},
       scope: 'resource',
       restricted: true,
-      additionalProperties: application,
+      get additionalProperties() {
+        const { $schema, ...application } = z.toJSONSchema(applicationSchema());
+        return application;
+      },
     },
   },
   views: [

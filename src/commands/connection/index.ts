@@ -6,5 +6,8 @@ import { settings } from './settings';
 export const connection: Area = {
   title: 'Connections',
   commands: [listClusters, ping, clusterInfo, checkConnection, addCluster, removeCluster],
-  settings,
+  // To make them would load the layer of connections with the commands.
+  get settings() {
+    return settings();
+  },
 };

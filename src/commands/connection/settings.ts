@@ -110,7 +110,7 @@ function forDefaultCluster(name: FieldName, order: number): [string, Setting] {
   return [`kubeops.${name}`, { ...FIELDS[name], markdownDescription, order, restricted: true }];
 }
 
-export const settings: Record<string, Setting> = {
+export const settings = (): Record<string, Setting> => ({
   'kubeops.clusters': unsynced({
     type: 'object',
     default: {},
@@ -140,4 +140,4 @@ export const settings: Record<string, Setting> = {
       .filter((name) => name !== 'storedCredential')
       .map((name, index) => forDefaultCluster(name, index + 2)),
   ),
-};
+});

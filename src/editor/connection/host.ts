@@ -19,6 +19,8 @@ export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
   readonly serviceAccountFolder = '/var/run/secrets/kubernetes.io/serviceaccount';
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #listening: vscode.Disposable;
+  /** Every command asks several times, and VS Code copies all settings for each key that is read. */
+  #read?: { user: Settings; workspace: Settings };
 
   readonly onDidChange = this.#changed.event;
 
@@ -29,6 +31,8 @@ export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
     const fire = () => this.#changed.fire();
     this.#listening = vscode.Disposable.from(
       vscode.workspace.onDidChangeConfiguration((event) => {
+        // One scope can change while the value that takes effect stays the same.
+        this.#read = undefined;
         if (event.affectsConfiguration('kubeops') || event.affectsConfiguration('http')) fire();
       }),
       vscode.workspace.onDidGrantWorkspaceTrust(fire),
@@ -39,8 +43,8 @@ export class EditorConnectionHost implements ConnectionHost, vscode.Disposable {
 
   /** A kubeconfig can run programs, so an untrusted workspace has no say. */
   settings(): { user: Settings; workspace?: Settings } {
-    const workspace = vscode.workspace.isTrusted ? settingsIn('Workspace') : undefined;
-    return { user: settingsIn('Global'), workspace };
+    this.#read ??= { user: settingsIn('Global'), workspace: settingsIn('Workspace') };
+    return vscode.workspace.isTrusted ? this.#read : { user: this.#read.user };
   }
 
   /** Nor does it get a say through a path in the user's own settings. */

@@ -59,9 +59,6 @@ export interface OwnChange extends Omit<ObjectWrite, 'ref'> {
   readonly refs: readonly Ref[];
 }
 
-export const TIMELINE_CAVEAT =
-  'Events are kept for about an hour. A field manager names a tool, not a person, and only its last write is recorded.';
-
 const from =
   (source: TimelineSource) =>
   (each: EventEntry): Sourced => ({ ...each, source });

@@ -47,3 +47,6 @@ export function localTime(time: number): string {
   const shifted = time - new Date(time).getTimezoneOffset() * 60_000;
   return new Date(shifted).toISOString().slice(0, -1).replace('T', ' ');
 }
+
+export const TIMELINE_CAVEAT =
+  'Events are kept for about an hour. A field manager names a tool, not a person, and only its last write is recorded.';

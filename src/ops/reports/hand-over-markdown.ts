@@ -1,5 +1,5 @@
-import { TIMELINE_CAVEAT, type TimelineEntry } from '../around';
-import { count, maskCredentials, type Ref } from '../model';
+import type { TimelineEntry } from '../around';
+import { count, maskCredentials, TIMELINE_CAVEAT, type Ref } from '../model';
 import type { HandOver, Recovery } from './hand-over';
 import { codeBlock, headed, inline, markdownTable } from './markdown';
 
