@@ -91,6 +91,7 @@ export const sync: Scenario = async (bench) => {
       what: `The first copy of ${whole(names.length)} files into them`,
       ...timings(firsts),
       peers: { kubectl: firsts.map(({ kubectl }) => kubectl) },
+      target: { ratio: 0.5 },
     },
   ]);
 };
