@@ -269,7 +269,11 @@ describe('a workload whose sources change', () => {
     expect(JSON.stringify(compared)).not.toContain('made-up');
   });
 
-  test("a template that has not been rolled out gives a new container's values", async () => {
+  test("a template that has not been rolled out gives a new container's values", async (context) => {
+    context.onTestFinished(async () => {
+      await ns.kubectl('set', 'env', 'deployment/web', `URL=${variables.env[0].value}`);
+      await patch('deployment', 'web', { spec: { paused: false } });
+    });
     await patch('deployment', 'web', { spec: { paused: true } });
     await ns.kubectl('set', 'env', 'deployment/web', 'URL=plain');
     const found = await read(held.cluster, await readRunning());

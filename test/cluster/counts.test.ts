@@ -49,6 +49,7 @@ test('what may not be listed has no count, and is asked for once', async (contex
   both();
   await expect.poll(() => answers).toBe(2);
   await kubectl.create(configMap('another'));
+  context.onTestFinished(() => kubectl('delete', 'configmap/another'));
   counts.recountSoon();
   await expect.poll(both).toEqual([undefined, await listed()]);
   expect(relay.requests({ url: '/secrets' })).toHaveLength(1);

@@ -6,6 +6,7 @@ import { definition, eventually, kubectl, uniqueName, useNamespace } from '../su
 import { applyIn } from '../support/applying';
 import { OTHERWISE_CHANGED, recordDrifted, REKEYED } from '../support/drifted';
 import { signal, useCluster } from '../support/ops';
+import { story } from '../support/story';
 
 const ns = useNamespace('drifted');
 const admin = useCluster();
@@ -70,12 +71,14 @@ describe('a null in a nullable field', () => {
   const nulls = { until: null, window: null, byName: { a: null }, steps: [{ until: null }] };
   afterAll(() => kubectl('delete', 'crd', crd.metadata.name, '--wait=false'));
 
-  test('is stored if the definition comes in the same batch', async () => {
+  const step = story();
+
+  step('is stored if the definition comes in the same batch', async () => {
     await apply([crd, pause('first', { ...nulls, plain: null })]);
     expect((await ns.kubectl.get(`pauses.${group}`, 'first')).spec).toEqual(nulls);
   });
 
-  test('takes the place of a value, and of that of someone else only when forced', async () => {
+  step('takes the place of a value, and of that of someone else only when forced', async () => {
     await eventually(() => kubectl('explain', `pauses.${group}`).then(() => true));
     await apply(pause('later', { until: 'noon', plain: 'x', window: { from: 'dawn' } }));
     const manifest = pause('later', { ...nulls, plain: null });

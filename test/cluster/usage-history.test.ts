@@ -175,6 +175,9 @@ describe.runIf(onSandbox)('with a real Prometheus', () => {
   });
 
   test('one that knows no running pod is not taken, even if it is the only one', async (context) => {
+    context.onTestFinished(() =>
+      shop.kubectl('label', 'service/metrics', 'app.kubernetes.io/name=prometheus'),
+    );
     await shop.kubectl('label', 'service/metrics', 'app.kubernetes.io/name-');
     expect(await failureOf(read(await clusterFor(context)))).toMatchObject({
       code: 'NotFound',
