@@ -773,6 +773,9 @@ describe('from the tree', () => {
     writeFiles(editor.workspace, { 'site.crt': certificate, 'site.key': key });
     await tree.menu(row('Secrets'), 'Create Secret…');
     await quickInput.answer('site');
+    await quickInput.item('TLS').waitFor();
+    // As the tree does when a redraw ends between two prompts.
+    await tree.pane.locator('.monaco-list').focus();
     await quickInput.pick('TLS');
     await chooseFile('The certificate', join(editor.workspace, 'site.crt'));
     await chooseFile('Its private key', join(editor.workspace, 'site.key'));

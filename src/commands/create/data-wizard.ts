@@ -28,7 +28,7 @@ export function pickSecretType(title: string, answers: Answers): Promise<string 
     { label: 'Docker Registry', description: 'A login for pulling images', value: REGISTRY_SECRET },
     { label: 'TLS', description: 'A certificate and its key', value: TLS_SECRET },
   ];
-  return pick(choices, { title, placeholder: 'Type of Secret', answers });
+  return pick(choices, { title, placeholder: 'Type of Secret', answers, sticky: true });
 }
 
 export async function askForContent(

@@ -123,5 +123,6 @@ async function pickType(call: Call) {
     title: await titleOf(call),
     placeholder: 'Choose the type of the Service',
     answers: answersTo(call.services, 'Service type'),
+    sticky: true,
   });
 }

@@ -83,7 +83,7 @@ function pickEffect(title: string): Promise<string> {
     description: EFFECT_MEANINGS[value],
     value,
   }));
-  return pick(choices, { title, placeholder: 'Effect' });
+  return pick(choices, { title, placeholder: 'Effect', sticky: true });
 }
 
 const oldTaint = askable<{ key: string; effect?: string }>({
