@@ -242,8 +242,6 @@ test('deletes marked rows, and never one that the filter hides', async () => {
   await expect.poll(left).toEqual(['one-b', 'two-a', 'two-b', 'two-c']);
 
   await expectNames(['one-b']);
-  // The editor's dialog does not always give the focus back to a webview.
-  await press('Control+1');
   await tableHasFocus();
   await press('Space `/x` Ctrl+A `two-` Enter Ctrl+A Delete');
   expect(await dialog.text()).toContain('Delete 3 ConfigMap objects');
@@ -267,7 +265,12 @@ test('a user with one namespace starts there, and gets no key that the menu hide
   expect(await dialog.box.count()).toBe(0);
 });
 
-test('scales and restarts a Deployment', async () => {
+test('scales and restarts a Deployment', async (context) => {
+  context.onTestFinished(async () => {
+    await ns.kubectl('scale', 'deployment/checkout-service', '--replicas=1');
+    await ns.kubectl.ready('deployment/checkout-service');
+    await eventually(async () => expect(await ns.kubectl.list('pods')).toHaveLength(PODS.length));
+  });
   const spec = async () => (await ns.kubectl.get('deployment', 'checkout-service')).spec;
   await open('deploy');
   await task('Scale', { 1: () => quickInput.waitFor('It is set to 1 replica') });

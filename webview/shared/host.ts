@@ -1,5 +1,5 @@
 import { element } from './dom';
-import type { Heading } from './protocol';
+import type { Heading, PageFocus } from './protocol';
 
 const host = acquireVsCodeApi();
 
@@ -17,6 +17,10 @@ export function connect(receive: (message: never) => void): void {
     else receive(data as never);
   });
   send({ type: 'ready' });
+  const tell = (type: PageFocus['type']) => send({ type });
+  addEventListener('focus', () => tell('focus'));
+  addEventListener('blur', () => tell('blur'));
+  if (document.hasFocus()) tell('focus');
 }
 
 function showHeading({ request, subject, cluster, isProtected }: Heading): void {

@@ -9,6 +9,11 @@ export interface Heading {
   readonly isProtected: boolean;
 }
 
+/** From any page, as it gets or loses the keyboard's focus. */
+export interface PageFocus {
+  readonly type: 'focus' | 'blur';
+}
+
 /** From a page whose rows are objects. */
 export type RowRequest =
   | { readonly type: 'select'; readonly keys: readonly string[] }

@@ -11,6 +11,7 @@ import {
   type Settings,
   type StepReport,
 } from '../../ops';
+import { askInDialog } from '../ui/dialog';
 import { ask, choosePaths, pick, withProgress, type Choice } from '../ui/prompts';
 import type { Services } from '../window/services';
 import { clusterIn, writeCluster } from '../window/setting-scopes';
@@ -126,11 +127,7 @@ async function askAfterFailure(
       step !== 'TLS' && { 'Try Again': amend(() => ({})), 'Add Anyway': undefined }),
   };
   const message = `The connection test failed at "${step}".`;
-  const answer = await vscode.window.showWarningMessage(
-    message,
-    { modal: true, detail: `${detail}\n\n${hint ?? ''}` },
-    ...Object.keys(options),
-  );
+  const answer = await askInDialog(message, `${detail}\n\n${hint ?? ''}`, Object.keys(options));
   if (answer === undefined) throw cancelled();
   return options[answer];
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path/posix';
 import * as vscode from 'vscode';
 import { onDidSaveAs } from '../manifests/moves';
+import { askInDialog } from '../ui/dialog';
 import { showError } from '../ui/notify';
 import { tabsShowing } from '../ui/read-only-documents';
 import { ExplicitSaves } from '../window/explicit-saves';
@@ -100,10 +101,10 @@ export class SecretTabs implements vscode.FileSystemProvider, vscode.Disposable 
     if (tabsShowing(uri).length > 0) return;
     const text = await this.#textOf(uri);
     if (!this.#savedElsewhere.delete(uri.query) && (await text.isDraft())) {
-      const answer = await vscode.window.showWarningMessage(
+      const answer = await askInDialog(
         `Discard what you typed in ${basename(uri.path)}?`,
-        { modal: true, detail: 'If you cancel, the tab opens again.' },
-        'Discard',
+        'If you cancel, the tab opens again.',
+        ['Discard'],
       );
       if (!answer) return vscode.commands.executeCommand('vscode.open', uri, { preview: false });
     }

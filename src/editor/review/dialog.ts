@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { askForName } from '../../../webview/review/wording';
 import {
   cancelled,
@@ -10,6 +9,7 @@ import {
   type Review,
   type ReviewAction,
 } from '../../ops';
+import { askInDialog } from '../ui/dialog';
 import { ask } from '../ui/prompts';
 import { labelOf } from '../ui/text';
 import { inTurn } from './question';
@@ -28,17 +28,15 @@ export function chooseInDialog(review: Review, signal: AbortSignal): Promise<Rev
       ...(names.length > 1 ? [listSome(names.sort(), MOST_LISTED)] : []),
       ...messagesOf(notices).slice(0, MOST_LISTED),
     ].join('\n\n');
-    const answer = await vscode.window.showWarningMessage(
-      `${plan.title} on ${cluster}?`,
-      { modal: true, detail },
-      ...actions.map((action) => ({ title: labelOfAction(action, review), action })),
-    );
-    if (!answer) throw cancelled();
+    const labels = actions.map((action) => labelOfAction(action, review));
+    const answer = await askInDialog(`${plan.title} on ${cluster}?`, detail, labels);
+    const chosen = actions.find((_action, at) => labels[at] === answer);
+    if (!chosen) throw cancelled();
     for (const ref of namesToType(review)) {
       const prompt = askForName(ref.kind, ref.name).join('');
       const check = (typed: string) => (typed === ref.name ? undefined : prompt);
       await ask({ title: `Delete ${describeRef(ref)} on ${cluster}`, prompt, check });
     }
-    return answer.action;
+    return chosen;
   });
 }

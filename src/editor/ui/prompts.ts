@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { cancelled, onAbort, toOpsError } from '../../ops';
 import { localFolder } from '../window/local-paths';
 import type { Answer, Answers } from './answers';
+import { askInDialog } from './dialog';
 import { ProgressNotification } from './progress';
 import { withoutIcons, withoutLinks } from './text';
 
@@ -29,7 +30,10 @@ interface PickOptions<T> {
   readonly answers?: Answers;
   /** Only the exact text is taken. Enter on a choice that merely matches it puts that into the box. */
   readonly isVerbatim?: boolean;
-  /** Stays open while the user scrolls or clicks elsewhere. */
+  /**
+   * Stays open when the focus goes elsewhere. A step after a typed answer needs this: between two
+   * prompts the focus is back in the tree, which takes it again if it is being redrawn.
+   */
   readonly sticky?: boolean;
   /** It may catch keys that were meant for something else, so Enter after typing only clears the text. */
   readonly distrustsTyping?: boolean;
@@ -213,9 +217,7 @@ export async function confirm(
   action: string,
   details: readonly string[] = [],
 ): Promise<void> {
-  const detail = details.join('\n\n');
-  const answer = await vscode.window.showWarningMessage(question, { modal: true, detail }, action);
-  if (answer !== action) throw cancelled();
+  if (!(await askInDialog(question, details.join('\n\n'), [action]))) throw cancelled();
 }
 
 export type Report = (message: string, increment?: number) => void;

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Heading } from '../../../webview/shared/protocol';
+import { notePageFocus } from '../../editor/ui/dialog';
 import { showError } from '../../editor/ui/notify';
 import { clusterLabel } from '../../editor/ui/text';
 import type { Services } from '../../editor/window/services';
@@ -61,8 +62,10 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
       presenter,
       services.onDidChangeClusters(() => void this.#label()),
       webview.onDidReceiveMessage(async (message: PageMessage) => {
+        const { type } = message;
+        if (type === 'focus' || type === 'blur') return notePageFocus(tab, type === 'focus');
         try {
-          if (message.type === 'ready') void this.#label();
+          if (type === 'ready') void this.#label();
           await presenter.receive(message);
         } catch (error) {
           showError(services, error);
@@ -90,6 +93,7 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
 
   dispose(): void {
     this.#isOpen = false;
+    notePageFocus(this.tab, false);
     this.#held.dispose();
   }
 
