@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { printYaml } from '../../src/ops';
 import {
   configMap,
@@ -242,6 +242,12 @@ describe('writing', () => {
 
   const { review } = editor;
 
+  beforeEach(async () => {
+    await editor.documents.closeAll();
+    await editor.setSetting('kubeops.agents.access', 'write');
+  });
+  afterAll(() => editor.setSetting('kubeops.agents.access', undefined));
+
   /** An agent's review takes no focus. Whoever goes to it finds that on Cancel. */
   async function enterReview() {
     await editor.command('workbench.action.focusLastEditorGroup');
@@ -250,13 +256,13 @@ describe('writing', () => {
   }
 
   test("is off although the workspace's settings allow it", async () => {
+    await editor.setSetting('kubeops.agents.access', undefined);
     const requests = recordRequests({ namespace: ns.name });
     for (const [tool, input] of WRITES) expect(await invoke(tool, input)).toMatch(/^failed:/);
     expect((await requests()).filter(isWrite)).toEqual([]);
   });
 
   test('sends nothing on a stray Enter, and asks even if nothing would change', async () => {
-    await editor.setSetting('kubeops.agents.access', 'write');
     const requests = recordRequests({ namespace: ns.name });
     const idle = ['apply', { manifest: configMap('settings', { mode: 'slow' }) }] as const;
     for (const [tool, input] of [...WRITES, idle]) {
@@ -291,7 +297,8 @@ describe('writing', () => {
     expect(await mode()).toBe('slow');
   });
 
-  test('shows in the review what no diff would', async () => {
+  test('shows in the review what no diff would', async (context) => {
+    context.onTestFinished(() => ns.kubectl('delete', 'configmap/owned'));
     await ns.kubectl.apply(
       configMap('owned', { a: '1' }),
       '--server-side',
@@ -315,6 +322,7 @@ describe('writing', () => {
   });
 
   test("an accepted change is in the journal as an agent's, and can be undone", async () => {
+    await editor.command('kubeops.clearJournal', { interactive: false });
     await editor.documents.open('k8s/new.yaml');
     const answer = invoke('patch', toFast);
     await review.waitFor('data.mode slow → fast');
@@ -333,7 +341,10 @@ describe('writing', () => {
     expect(await mode()).toBe('slow');
   });
 
-  test('says what was written when the wait for it fails', async () => {
+  test('says what was written when the wait for it fails', async (context) => {
+    context.onTestFinished(() =>
+      ns.kubectl('delete', 'deployment/waiting', '--cascade=foreground'),
+    );
     const manifest = deployment('waiting', { unscheduled: true });
     const answer = invoke('apply', { manifest, wait: true, timeout: 2 });
     await review.click('Apply Manifest');
@@ -341,7 +352,8 @@ describe('writing', () => {
     expect(await ns.kubectl.get('deployment', 'waiting')).not.toBeNull();
   });
 
-  test('cannot copy a value out of a Secret, or pass protection', async () => {
+  test('cannot copy a value out of a Secret, or pass protection', async (context) => {
+    context.onTestFinished(() => editor.setSetting('kubeops.protection', undefined));
     const patch = [{ op: 'copy', from: '/data/password', path: '/metadata/generateName' }];
     expect(await invoke('patch', { kind: 'Secret', name: 'login', patch, dryRun: true })).toMatch(
       /^failed:.*merge patch/,
@@ -352,7 +364,8 @@ describe('writing', () => {
   });
 });
 
-test('with access off, nothing is read', async () => {
+test('with access off, nothing is read', async (context) => {
+  context.onTestFinished(() => editor.setSetting('kubeops.agents.access', undefined));
   await editor.setSetting('kubeops.agents.access', 'off');
   expect(await invoke('get', settings)).toMatch(/^failed:/);
 });

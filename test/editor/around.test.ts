@@ -39,6 +39,7 @@ const web = { kind: 'Deployment', name: 'web' };
 const settings = { kind: 'ConfigMap', name: 'settings' };
 const page = () => editor.webview().locator('body').innerText();
 const activeText = async () => (await documents.active())?.text;
+const restoreSettings = () => ns.kubectl.apply(configMap('settings', { mode: 'slow' }));
 
 beforeEach(async () => {
   await editor.dismissAll();
@@ -125,7 +126,8 @@ describe('relations', () => {
     await ns.kubectl('delete', 'ingress/shop', 'service/admin', 'service/search');
   });
 
-  test('warn before a deletion, and offer a restart after a change', async () => {
+  test('warn before a deletion, and offer a restart after a change', async (context) => {
+    context.onTestFinished(restoreSettings);
     await tree.menu(row('ConfigMaps', 'settings'), 'Delete…');
     expect(await editor.dialog.text()).toContain('still used by Deployment web');
     await editor.dialog.click('Cancel');
@@ -143,7 +145,8 @@ describe('relations', () => {
 });
 
 describe('who changed what', () => {
-  test('is in the timeline, which is live and opens the diff of a revision', async () => {
+  test('is in the timeline, which is live and opens the diff of a revision', async (context) => {
+    context.onTestFinished(restoreSettings);
     await show('showTimeline', web);
     await expect.poll(page).toContain('Events are kept for about an hour');
     await ns.kubectl('scale', 'deployment/web', '--replicas=1');

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import {
   eventually,
   issueCertificate,
@@ -11,11 +11,13 @@ import {
   tempFile,
   tempFolder,
   useNamespace,
+  writeFiles,
 } from '../support';
 import { useEditor } from '../support/editor';
 import { kubeconfigFor, plugin } from '../support/identity';
 import { failureOf } from '../support/ops';
 import { startFront, startProxy } from '../support/proxies';
+import { story } from '../support/story';
 
 const TRACE = 1;
 
@@ -77,6 +79,7 @@ describe.runIf(onSandbox)('connections in the editor', () => {
 
   /** A request, a watch, logs, exec and a port-forward. */
   async function useEveryRoad(cluster) {
+    await ns.kubectl.ready('pod/web');
     const target = { cluster, namespace: ns.name, name: 'web' };
     expect(await run('ping', { cluster })).toBe(true);
     const watching = run('waitFor', {
@@ -99,7 +102,28 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     expect(await watching).toBe(true);
   }
 
-  test("an untrusted workspace's connection settings are ignored", async () => {
+  function logs() {
+    const folder = join(editor.home, 'data', 'logs');
+    return readdirSync(folder, { recursive: true })
+      .filter((name) => /exthost.*\.log$/.test(name))
+      .map((name) => readFileSync(join(folder, name), 'utf8'))
+      .join('\n');
+  }
+
+  beforeEach(() => editor.setSetting('kubeops.clusters', undefined));
+
+  // Whatever a test has done, no credential is in any of the editor's logs.
+  afterEach(() => {
+    const passwords = ['proxy-password', 'wrong-password', 'gateway-password'];
+    const key = readFileSync(user.key, 'utf8').split('\n')[1];
+    const logged = logs();
+    const credentials = [sandbox().token, 'wrong-token', ...passwords, key];
+    expect(credentials.filter((each) => logged.includes(each))).toEqual([]);
+  });
+
+  const step = story();
+
+  step("an untrusted workspace's connection settings are ignored", async () => {
     expect(await editor.evaluate(({ workspace }) => workspace.isTrusted)).toBe(false);
     expect(await run('listClusters')).toEqual(['default']);
     expect((await failureOf(run('ping', { cluster: 'theirs' }))).code).toBe('InvalidConfig');
@@ -122,7 +146,7 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     await editor.documents.closeAll();
   });
 
-  test('Add Cluster tests the connection, and keeps the token out of settings', async () => {
+  test('Add Cluster keeps a token out of settings and bound to its server, and Remove Cluster forgets it', async () => {
     const { server, token } = sandbox();
     const caCert = tempFile('ca.crt', readFileSync(sandbox().caCert));
     const { quickInput, dialog } = editor;
@@ -147,9 +171,7 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     await expect.poll(() => editor.tree.children(['added'])).toContain('Nodes');
     await editor.tree.collapse(['added']);
     await editor.notifications.clear();
-  });
 
-  test('the token is bound to its server, and Remove Cluster forgets it', async () => {
     const { added } = await savedClusters();
     await editor.setSetting('kubeops.clusters', {
       added: { ...added, host: proxies.https.url, verifySsl: false },
@@ -172,7 +194,6 @@ describe.runIf(onSandbox)('connections in the editor', () => {
 
   test('Add Cluster takes a context from a kubeconfig file', async () => {
     const kubeconfig = kubeconfigFor({ token: sandbox().token });
-    await editor.setSetting('kubeops.clusters', undefined);
     await editor.palette('Kube Ops: Add Cluster…');
     await editor.quickInput.pick('Kubeconfig file');
     await chooseFile(kubeconfig);
@@ -186,7 +207,6 @@ describe.runIf(onSandbox)('connections in the editor', () => {
   test('Add Cluster asks a user who may not list namespaces for theirs', async () => {
     const { token } = await limitedUser(ns.name, [{ resources: ['pods'], verbs: ['list'] }]);
     const kubeconfig = kubeconfigFor({ token });
-    await editor.setSetting('kubeops.clusters', undefined);
     await editor.palette('Kube Ops: Add Cluster…');
     await editor.quickInput.pick('Kubeconfig file');
     await chooseFile(kubeconfig);
@@ -205,7 +225,6 @@ describe.runIf(onSandbox)('connections in the editor', () => {
 
   test('Add Cluster takes a client certificate', async () => {
     const { quickInput } = editor;
-    await editor.setSetting('kubeops.clusters', undefined);
     await editor.palette('Kube Ops: Add Cluster…');
     await quickInput.pick('Client certificate');
     await quickInput.waitFor("server's URL");
@@ -237,7 +256,6 @@ describe.runIf(onSandbox)('connections in the editor', () => {
       await quickInput.waitFor(prompt);
       await quickInput.answer(text);
     };
-    await editor.setSetting('kubeops.clusters', undefined);
     await editor.palette('Kube Ops: Add Cluster…');
     await quickInput.pick('User and password');
     await answer("server's URL", gateway.url);
@@ -275,7 +293,6 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     ).toEqual({ cluster: 'x', server });
     expect((await failureOf(run('addCluster', { name: 'x', connection }))).code).toBe('Conflict');
     expect((await failureOf(run('removeCluster', { cluster: 'x' }))).code).toBe('Protected');
-    await editor.setSetting('kubeops.clusters', undefined);
   });
 
   test("a plugin's device code shows while it runs, and the login can be cancelled", async () => {
@@ -325,11 +342,9 @@ describe.runIf(onSandbox)('connections in the editor', () => {
 
     expect(await (await fetch(`http://127.0.0.1:${localPort}`)).text()).toBe('served\n');
     await run('stopForward', { localPort });
-    await editor.setSetting('kubeops.clusters', undefined);
   });
 
   test('a client certificate from K8S_AUTH_* alone holds on every road', async () => {
-    await ns.kubectl.ready('pod/web');
     await useEveryRoad('default');
   });
 
@@ -364,32 +379,20 @@ describe.runIf(onSandbox)('connections in the editor', () => {
     await editor.setSetting('http.proxy', undefined);
   });
 
-  test('trusting the workspace brings its settings in, with no reload', async () => {
+  step('trusting the workspace brings its settings in, with no reload', async () => {
     await editor.command('workbench.trust.manage');
     await editor.page
       .getByRole('button', { name: /^Trust/ })
       .first()
       .click();
     await expect.poll(() => run('listClusters')).toContain('theirs');
+    await editor.documents.closeAll();
     expect(existsSync(marker)).toBe(false);
     expect(await run('ping', { cluster: 'theirs' })).toBe(true);
     expect(existsSync(marker)).toBe(true);
-  });
-
-  test('no credential is in any of its logs', async () => {
-    const folder = join(editor.home, 'data', 'logs');
-    const logs = () =>
-      readdirSync(folder, { recursive: true })
-        .filter((name) => /exthost.*\.log$/.test(name))
-        .map((name) => readFileSync(join(folder, name), 'utf8'))
-        .join('\n');
     await expect.poll(logs).toMatch(/theirs: GET \/api: ok/);
-    const passwords = ['proxy-password', 'wrong-password', 'gateway-password'];
-    const key = readFileSync(user.key, 'utf8').split('\n')[1];
-    expect(
-      [sandbox().token, 'wrong-token', ...passwords, key].filter((secret) =>
-        logs().includes(secret),
-      ),
-    ).toEqual([]);
+
+    writeFiles(editor.workspace, { '.vscode/settings.json': '{}' });
+    await expect.poll(() => run('listClusters')).toEqual(['default']);
   });
 });

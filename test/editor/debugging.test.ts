@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { ROOT } from '../../scripts/machine/paths';
 import { helloObjects } from '../../scripts/sandbox/hello';
 import { adminKubeconfig, deployment, onSandbox, useNamespace } from '../support';
@@ -30,6 +30,14 @@ describe.runIf(onSandbox)('debugging in a pod', () => {
     shop.kubectl('exec', pod, '--', 'wget', '-qO-', 'http://127.0.0.1:3000/?name=Ada');
   const pausedLine = () => editor.page.locator('.debug-top-stack-frame-line');
 
+  async function setBreakpoint() {
+    await editor.documents.open('hello/greet.js');
+    await editor.evaluate(({ debug, window, Location, Position, SourceBreakpoint }) => {
+      const place = new Location(window.activeTextEditor.document.uri, new Position(6, 0));
+      if (debug.breakpoints.length === 0) debug.addBreakpoints([new SourceBreakpoint(place)]);
+    });
+  }
+
   /** Sends a request, which must stop at the breakpoint in the workspace's own file. */
   async function pauseIn(pod) {
     let answer;
@@ -58,16 +66,15 @@ describe.runIf(onSandbox)('debugging in a pod', () => {
     await expect.poll(isDebugging).toBe(false);
   }
 
+  beforeEach(async () => {
+    await editor.dismissAll();
+    await shop.kubectl.ready('deployment/hello');
+  });
   afterEach(detach);
 
   test('stops at a breakpoint in a process that npm has started', async () => {
-    await shop.kubectl.ready('deployment/hello');
     const [{ metadata }] = await shop.kubectl.list('pods', '--selector=app=hello');
-    await editor.documents.open('hello/greet.js');
-    await editor.evaluate(({ debug, window, Location, Position, SourceBreakpoint }) => {
-      const place = new Location(window.activeTextEditor.document.uri, new Position(6, 0));
-      debug.addBreakpoints([new SourceBreakpoint(place)]);
-    });
+    await setBreakpoint();
     await editor.tree.menu(row('hello'), 'Develop', 'Attach Debugger');
     expect(await editor.notifications.waitFor(/liveness/)).toContain('A pause of 61 seconds');
     expect(await editor.notifications.texts()).not.toContainEqual(expect.stringMatching(/code/));
@@ -91,6 +98,7 @@ describe.runIf(onSandbox)('debugging in a pod', () => {
   });
 
   test('the offered copy stops too, and goes with its session', async () => {
+    await setBreakpoint();
     await editor.tree.menu(row('hello'), 'Develop', 'Attach Debugger');
     await editor.notifications.click(/liveness/, 'Debug a Copy Instead');
     await editor.dialog.box.waitFor();
@@ -111,7 +119,6 @@ describe.runIf(onSandbox)('debugging in a pod', () => {
   });
 
   test('a container that crashes gets a shell in a copy, until the terminal closes', async () => {
-    await editor.dismissAll();
     await editor.tree.menu(row('mailer'), 'Develop', 'Open Terminal in Debug Copy…');
     await editor.dialog.click('Start Copy');
     await expect.poll(() => editor.terminal.text(), { timeout: 90_000 }).toMatch(/# ?$/);
@@ -122,8 +129,10 @@ describe.runIf(onSandbox)('debugging in a pod', () => {
   });
 
   test('warns of code that differs, and lets go of a cluster that becomes read-only', async (context) => {
-    await editor.notifications.clear();
-    await shop.kubectl('exec', 'deploy/hello', '--', 'sh', '-c', 'echo "// old" >> server.js');
+    const sh = (...args) => shop.kubectl('exec', 'deploy/hello', '--', 'sh', '-c', ...args);
+    const original = await sh('cat server.js');
+    context.onTestFinished(() => sh('printf %s "$0" > server.js', original));
+    await sh('echo "// old" >> server.js');
     const { ref, port } = await editor.command('kubeops.attachDebugger', hello());
     expect(ref).toMatchObject({ kind: 'Pod', name: expect.stringMatching(/^hello-/) });
     await expect.poll(isDebugging).toBe(true);

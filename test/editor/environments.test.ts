@@ -1,12 +1,13 @@
 // An application of kustomize overlays, from adding it to pruning it, and a chart as it is typed.
 import { readFileSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { findKubectl } from '../../scripts/machine/programs';
 import { printYaml } from '../../src/ops';
 import { configMap, deployment, kubectl, secret, useNamespace, writeFiles } from '../support';
 import { useEditor } from '../support/editor';
 import { helms } from '../support/helm';
+import { story } from '../support/story';
 
 const [dev, prod] = [useNamespace('dev'), useNamespace('prod')];
 const listing = (...resources) => printYaml({ resources });
@@ -50,13 +51,15 @@ const textsInSight = () =>
     window.visibleTextEditors.map(({ document }) => document.getText()).join(),
   );
 
-beforeEach(async () => {
+async function closeEverything() {
   await editor.dismissAll();
   await documents.closeAll();
-});
+}
 
 describe('an application of overlays', () => {
-  test('is added from its folder, with an environment for each', async () => {
+  const step = story(closeEverything);
+
+  step('is added from its folder, with an environment for each', async () => {
     await editor.command('workbench.view.explorer');
     await editor.page.locator('.explorer-item', { hasText: 'shop' }).click({ button: 'right' });
     await editor.menu.choose('Add Application…');
@@ -78,31 +81,34 @@ describe('an application of overlays', () => {
     });
   });
 
-  test('shows the drift of the whole build over a saved base, and is applied again by a key', async () => {
-    await view.menu(['shop', 'dev'], 'Apply Application…');
-    await review.click('Apply to default');
-    await expect.poll(() => lookIn(dev)).toEqual({ colour: 'green', size: 'small' });
-    await expect
-      .poll(async () => (await view.read(['shop', 'dev'])).description)
-      .toMatch(/^in sync · ready/);
+  step(
+    'shows the drift of the whole build over a saved base, and is applied again by a key',
+    async () => {
+      await view.menu(['shop', 'dev'], 'Apply Application…');
+      await review.click('Apply to default');
+      await expect.poll(() => lookIn(dev)).toEqual({ colour: 'green', size: 'small' });
+      await expect
+        .poll(async () => (await view.read(['shop', 'dev'])).description)
+        .toMatch(/^in sync · ready/);
 
-    await documents.open('shop/base/look.yaml');
-    await documents.waitForLens('Diff (in sync)');
-    await documents.replace('small', 'large');
-    await documents.save();
-    await documents.waitForLens('Diff (1 differs)');
-    await view.menu(['shop', 'prod'], 'Apply Application…');
-    await review.waitFor(/To create 4\b/);
-    await review.click('Cancel');
-    await expect.poll(() => documents.tabs()).toEqual(['look.yaml']);
-    await editor.command('workbench.action.focusActiveEditorGroup');
-    await editor.page.keyboard.press('ControlOrMeta+Alt+a');
-    await review.click('Apply to default');
-    await expect.poll(() => lookIn(dev)).toEqual({ colour: 'green', size: 'large' });
-    expect(await lookIn(prod)).toBeUndefined();
-  });
+      await documents.open('shop/base/look.yaml');
+      await documents.waitForLens('Diff (in sync)');
+      await documents.replace('small', 'large');
+      await documents.save();
+      await documents.waitForLens('Diff (1 differs)');
+      await view.menu(['shop', 'prod'], 'Apply Application…');
+      await review.waitFor(/To create 4\b/);
+      await review.click('Cancel');
+      await expect.poll(() => documents.tabs()).toEqual(['look.yaml']);
+      await editor.command('workbench.action.focusActiveEditorGroup');
+      await editor.page.keyboard.press('ControlOrMeta+Alt+a');
+      await review.click('Apply to default');
+      await expect.poll(() => lookIn(dev)).toEqual({ colour: 'green', size: 'large' });
+      expect(await lookIn(prod)).toBeUndefined();
+    },
+  );
 
-  test('gives a file the environment that is chosen in the status bar', async () => {
+  step('gives a file the environment that is chosen in the status bar', async () => {
     await documents.open('shop/base/look.yaml');
     await expect.poll(() => editor.statusBar()).toContain(`dev: default/${dev.name}`);
     await editor.page.locator('.statusbar-item[id$="kubeops.target"]').click();
@@ -112,28 +118,30 @@ describe('an application of overlays', () => {
     await editor.screenshot('environment');
   });
 
-  test('has the logs of all its workloads in one view', async () => {
+  step('has the logs of all its workloads in one view', async () => {
     await view.menu(['shop', 'dev'], 'Show Application Logs');
     const shown = () => editor.webview().locator('body').innerText();
     for (const name of ['api', 'web']) await expect.poll(shown).toContain(`hello from ${name}`);
   });
 
-  test("compares two environments with a Secret's changed key named, and its values masked", async () => {
-    await run('applyApplication', shop('prod'));
-    await prod.kubectl('patch', 'secret/key', '-p', '{"stringData":{"key":"swordfish"}}');
-    const between = { application: 'shop', from: 'dev', to: 'prod' };
-    const differing = JSON.stringify(await run('compareEnvironments', between));
-    expect(differing).toContain('/data/key');
-    await run('compareEnvironments', { ...between, interactive: true });
-    await expect.poll(textsInSight).toMatch(/colour: red[^]*key: "\*\*\*/);
-    await editor.screenshot('environments-compared');
-    expect(differing + (await textsInSight())).not.toMatch(/hunter2|aHVudGVy|swordfish|c3dvcmRm/);
-  });
+  step(
+    "compares two environments with a Secret's changed key named, and its values masked",
+    async () => {
+      await run('applyApplication', shop('prod'));
+      await prod.kubectl('patch', 'secret/key', '-p', '{"stringData":{"key":"swordfish"}}');
+      const between = { application: 'shop', from: 'dev', to: 'prod' };
+      const differing = JSON.stringify(await run('compareEnvironments', between));
+      expect(differing).toContain('/data/key');
+      await run('compareEnvironments', { ...between, interactive: true });
+      await expect.poll(textsInSight).toMatch(/colour: red[^]*key: "\*\*\*/);
+      await editor.screenshot('environments-compared');
+      expect(differing + (await textsInSight())).not.toMatch(/hunter2|aHVudGVy|swordfish|c3dvcmRm/);
+    },
+  );
 
-  test('warns of an unsaved base, and of an overlay for another namespace', async () => {
+  step('warns of an unsaved base, and of an overlay for another namespace', async () => {
     const file = 'shop/overlays/dev/kustomization.yaml';
     writeFiles(editor.workspace, { [file]: `${overlay('green')}namespace: ${dev.name}-other\n` });
-    onTestFinished(() => writeFiles(editor.workspace, { [file]: overlay('green') }));
     await kubectl('create', 'namespace', `${dev.name}-other`);
     onTestFinished(async () => {
       await kubectl('delete', 'namespace', `${dev.name}-other`, '--wait=false');
@@ -144,9 +152,10 @@ describe('an application of overlays', () => {
     await review.waitFor('shop/base/look.yaml has unsaved changes');
     await review.waitFor(`${file} puts its objects in namespace ${dev.name}-other`);
     await review.click('Cancel');
+    writeFiles(editor.workspace, { [file]: overlay('green') });
   });
 
-  test('prunes a Secret only once it is ticked', async () => {
+  step('prunes a Secret only once it is ticked', async () => {
     rmSync(join(editor.workspace, 'shop/base/key.yaml'));
     writeFiles(editor.workspace, {
       'shop/base/kustomization.yaml': listing('look.yaml', 'work.yaml'),
@@ -165,6 +174,7 @@ describe('an application of overlays', () => {
 });
 
 test("a chart is rendered as it is typed, with helm's error on the template's line", async () => {
+  await closeEverything();
   await documents.open('chart/templates/look.yaml');
   await editor.palette('Kube Ops: Preview Rendered Manifest');
   await expect.poll(textsInSight).toContain('colour: teal');

@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { printYaml } from '../../src/ops';
 import {
   configMap,
@@ -40,6 +40,11 @@ const editor = useEditor(() => ({ settings: { 'kubeops.namespaces': [shop.name] 
 const page = editor.objectPage;
 const row = (kind, name) => ['default', shop.name, kind, name];
 const text = async () => (await editor.documents.active())?.text;
+
+beforeEach(async () => {
+  await editor.dismissAll();
+  await editor.documents.closeAll();
+});
 
 test('a stalled rollout says why, and Roll Back cures it', async () => {
   await shop.kubectl.ready('deployment/web');

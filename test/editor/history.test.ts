@@ -1,7 +1,8 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect } from 'vitest';
 import { deployment, onSandbox, useNamespace } from '../support';
 import { useEditor } from '../support/editor';
 import { DAY, HOUR, MI, startPrometheus } from '../support/prometheus';
+import { story } from '../support/story';
 
 describe.runIf(onSandbox)('with a real Prometheus', () => {
   const shop = useNamespace('charts');
@@ -35,7 +36,9 @@ describe.runIf(onSandbox)('with a real Prometheus', () => {
     await editor.screenshot(name);
   };
 
-  test('charts are loaded with the first, and have the limits and the marks', async () => {
+  const step = story();
+
+  step('charts are loaded with the first, and have the limits and the marks', async () => {
     await editor.command('kubeops.describe', { kind: 'Service', name: 'metrics' });
     await shows(/9090/);
     expect(await page.locator('script[src$="charts.js"]').count()).toBe(0);
@@ -59,7 +62,7 @@ describe.runIf(onSandbox)('with a real Prometheus', () => {
     await photograph('history light');
   });
 
-  test('the suggestion leads to a review of its values', async () => {
+  step('the suggestion leads to a review of its values', async () => {
     await shows(/Suggested for.*256Mi → 184Mi 4 days/);
     await page.button('Set Resources…').click();
     await editor.review.waitFor('184Mi');
@@ -71,7 +74,7 @@ describe.runIf(onSandbox)('with a real Prometheus', () => {
       .toMatchObject({ resources: { requests: { memory: '184Mi' }, limits: { memory: '184Mi' } } });
   });
 
-  test('usageHistory gives each pod, and the button copies a hand-over', async () => {
+  step('usageHistory gives each pod, and the button copies a hand-over', async () => {
     expect(
       await editor.command('kubeops.usageHistory', { ...web, sinceSeconds: DAY }),
     ).toMatchObject({

@@ -5,6 +5,7 @@ import { pod, tempFolder, useNamespace } from '../support';
 import { useEditor } from '../support/editor';
 import { placesHolding } from '../support/editor/profile';
 import { guardedService, PASSWORD } from '../support/guarded-service';
+import { story } from '../support/story';
 
 const shop = useNamespace('shop');
 const [temp, results] = [tempFolder(), tempFolder()];
@@ -71,7 +72,9 @@ async function seen() {
   return result;
 }
 
-test('an untrusted workspace gets no environment', async () => {
+const step = story();
+
+const trusted = step('an untrusted workspace gets no environment', async () => {
   const refused = editor.command('kubeops.localTerminal', web);
   await expect(refused).rejects.toThrow('An untrusted workspace');
   await editor.command('workbench.trust.manage');
@@ -83,7 +86,8 @@ test('an untrusted workspace gets no environment', async () => {
   await editor.documents.closeAll();
 });
 
-test('an agent does not see the password that a pod prints', async () => {
+test('an agent does not see the password that a pod prints', async (context) => {
+  await trusted(context);
   const container = { envFrom: [{ secretRef: { name: 'login' } }] };
   const script = 'echo "trying $password"; exit 3';
   await shop.kubectl.create(
@@ -101,7 +105,9 @@ test('an agent does not see the password that a pod prints', async () => {
   }
 });
 
-test('the page marks a changed value, and reads the running one only at a click', async () => {
+test('the page marks a changed value, and reads the running one only at a click', async (context) => {
+  await trusted(context);
+  await notifications.clear();
   await shop.kubectl.ready('deployment/web');
   await shop.kubectl.ready('deployment/orders');
   // The cluster's times are whole seconds, and the change must come after the start.
@@ -139,7 +145,7 @@ test('the page marks a changed value, and reads the running one only at a click'
   await expect.poll(page.text, { timeout: 60_000 }).not.toContain('may have changed');
 }, 120_000);
 
-test('the menu writes the key, and F5 gives nothing without consent', async () => {
+step('the menu writes the key, and F5 gives nothing without consent', async () => {
   await editor.documents.closeAll();
   const row = ['default', shop.name, 'Deployments', 'web'];
   await editor.tree.menu(row, 'Develop', 'Use Environment in Launch Configuration…');
@@ -159,7 +165,8 @@ test('the menu writes the key, and F5 gives nothing without consent', async () =
   expect([runFolders(), existsSync(resultFile)]).toEqual([[], false]);
 });
 
-test("a local program reaches a Service with the workload's password", async () => {
+const allowed = step("a local program reaches a Service with the workload's password", async () => {
+  for (const name of ['web', 'orders']) await shop.kubectl.ready(`deployment/${name}`);
   await notifications.clear();
   await pressF5();
   await dialog.click('Allow');
@@ -182,9 +189,10 @@ test("a local program reaches a Service with the workload's password", async () 
   await stop();
   await expect(fetch(env.ORDERS_URL)).rejects.toThrow();
   expect(await placesHolding(editor, PASSWORD)).toEqual([]);
-}, 120_000);
+});
 
-test('a run outlasts the restart of a debugger that has to end for it', async () => {
+test('a run outlasts the restart of a debugger that has to end for it', async (context) => {
+  await allowed(context);
   // Node's debugger restarts in place, unless it is made to say that it cannot.
   await editor.evaluate(({ debug }) => {
     const onDidSendMessage = ({ command, body }) => {
@@ -204,8 +212,9 @@ test('a run outlasts the restart of a debugger that has to end for it', async ()
   await stop();
 }, 120_000);
 
-test('a terminal gets the same, and protection holds', async ({ onTestFinished }) => {
-  onTestFinished(async () => {
+test('a terminal gets the same, and protection holds', async (context) => {
+  await allowed(context);
+  context.onTestFinished(async () => {
     await editor.command('workbench.action.terminal.killAll');
     await editor.setSetting('kubeops.protection', undefined);
   });
@@ -231,7 +240,8 @@ test('a terminal gets the same, and protection holds', async ({ onTestFinished }
   expect(variables.map(({ source }) => source)).not.toContain('image');
 }, 120_000);
 
-test('the files go with a terminal, and at the next start after a kill', async () => {
+test('the files go with a terminal, and at the next start after a kill', async (context) => {
+  await allowed(context);
   await editor.command('kubeops.localTerminal', web);
   expect(runFolders()).toHaveLength(1);
   await expect.poll(() => editor.terminal.text()).toContain('Running with');

@@ -21,6 +21,7 @@ import { helms } from '../support/helm';
 import { FAMILIES, mcpClient } from '../support/mcp';
 import { leakedIn, plantCredentials } from '../support/planted-credentials';
 import { chartOf } from '../support/releases';
+import { story } from '../support/story';
 
 const ns = useNamespace('mcp');
 const namespace = ns.name;
@@ -65,72 +66,88 @@ const setMode = (mode) => ({ ...settings, patch: { data: { mode } } });
 const storedMode = async () => (await ns.kubectl.get('configmap', 'settings')).data.mode;
 const agents = editor.view('Agents');
 let launch;
-const connect = (context, how = {}) =>
+const startClient = (context, how = {}) =>
   mcpClient(context, launch, { cwd: editor.workspace, ...how });
 const audit = () => (onSandbox ? recordRequests({ namespace }) : async () => []);
 
-test('listens only once the person has connected an agent, and shows what it writes', async () => {
-  expect(await editor.command('kubeops.listClusters', {})).toEqual(['default']);
-  expect(existsSync(home())).toBe(false);
+const step = story();
 
-  await editor.palette('Kube Ops: Connect an Agent…');
-  await editor.quickInput.pick('Claude Code');
-  await expect.poll(async () => (await editor.documents.diff())?.modified).toContain('mcp.sh');
-  await editor.quickInput.item('Write .mcp.json').waitFor();
-  await editor.screenshot('connect-agent');
-  expect(existsSync(home())).toBe(false);
-  await editor.quickInput.pick('Write .mcp.json');
-  await editor.notifications.waitFor(/Start Claude Code/);
-  await editor.notifications.clear();
+const listening = step(
+  'listens only once the person has connected an agent, and shows what it writes',
+  async () => {
+    expect(await editor.command('kubeops.listClusters', {})).toEqual(['default']);
+    expect(existsSync(home())).toBe(false);
 
-  const text = new TextDecoder().decode(readFileSync(join(editor.workspace, '.mcp.json')));
-  const { kubeops, ...others } = JSON.parse(text).mcpServers;
-  launch = kubeops;
-  expect(others).toEqual(OTHER.mcpServers);
-  expect(await editor.command('kubeops.connectAgent', {})).toEqual(launch);
-  const [window] = await recordedWindows(home());
-  expect(text).not.toMatch(new RegExp(`kubeops-\\d|${window.token}`));
-  for (const path of [home(), window.file, dirname(window.socket)])
-    expect(statSync(path).mode & 0o077, path).toBe(0);
-});
+    await editor.palette('Kube Ops: Connect an Agent…');
+    await editor.quickInput.pick('Claude Code');
+    await expect.poll(async () => (await editor.documents.diff())?.modified).toContain('mcp.sh');
+    await editor.quickInput.item('Write .mcp.json').waitFor();
+    await editor.screenshot('connect-agent');
+    expect(existsSync(home())).toBe(false);
+    await editor.quickInput.pick('Write .mcp.json');
+    await editor.notifications.waitFor(/Start Claude Code/);
+    await editor.notifications.clear();
 
-test('asks before a cluster is read, whatever the workspace says, and takes no for an answer', async (context) => {
-  const { call } = await connect(context);
-  const requests = audit();
-  const twoCalls = () => Promise.all([call('get', settings), call('findProblems', { namespace })]);
-  const unanswered = twoCalls();
-  await editor.quickInput.waitFor('wants to read');
-  await expect
-    .poll(() => editor.command('kubeops.showAgentActivity', {}))
-    .toMatchObject([{ cluster: 'default' }, { cluster: 'default' }]);
-  await editor.quickInput.cancel();
-  for (const answer of await unanswered) expect(answer).toMatch(/^failed: .*without an answer/);
+    const text = new TextDecoder().decode(readFileSync(join(editor.workspace, '.mcp.json')));
+    const { kubeops, ...others } = JSON.parse(text).mcpServers;
+    launch = kubeops;
+    expect(others).toEqual(OTHER.mcpServers);
+    expect(await editor.command('kubeops.connectAgent', {})).toEqual(launch);
+    const [window] = await recordedWindows(home());
+    expect(text).not.toMatch(new RegExp(`kubeops-\\d|${window.token}`));
+    for (const path of [home(), window.file, dirname(window.socket)])
+      expect(statSync(path).mode & 0o077, path).toBe(0);
+  },
+);
 
-  const answers = twoCalls();
-  await editor.quickInput.waitFor('Agent (test-agent) wants to read default');
-  await editor.screenshot('agent-consent');
-  await editor.page.keyboard.press('Enter');
-  const refused = [
-    ...(await answers),
-    await call('applicationStatus', { application: 'shop', environment: 'dev' }),
-    await call('diff', { source: 'k8s', namespace }),
-    await call('validateManifest', { source: 'k8s', namespace }),
-    await call('listReleases', { namespace }),
-  ];
-  for (const answer of refused) expect(answer).toMatch(/^failed: Protected: .*not allowed/);
-  expect(await requests()).toEqual([]);
+const allowed = step(
+  'asks before a cluster is read, whatever the workspace says, and takes no for an answer',
+  async (context) => {
+    const { call } = await startClient(context);
+    const requests = audit();
+    const twoCalls = () =>
+      Promise.all([call('get', settings), call('findProblems', { namespace })]);
+    const unanswered = twoCalls();
+    await editor.quickInput.waitFor('wants to read');
+    await expect
+      .poll(() => editor.command('kubeops.showAgentActivity', {}))
+      .toMatchObject([{ cluster: 'default' }, { cluster: 'default' }]);
+    await editor.quickInput.cancel();
+    for (const answer of await unanswered) expect(answer).toMatch(/^failed: .*without an answer/);
 
-  await editor.setSetting('kubeops.agents.clusters', ['sandbox']);
-  await editor.palette('Kube Ops: Show Agent Activity');
-  await agents.pane.waitFor();
-  await agents.inline(['Access', 'default'], 'Revoke Agent Access…');
-  await expect.poll(() => agents.children(['Access'])).toEqual(['sandbox']);
-  await agents.inline(['Access', 'sandbox'], 'Revoke Agent Access…');
-  await expect.poll(() => agents.children([])).not.toContain('Access');
-  const allowed = call('get', settings);
-  await editor.quickInput.pick('Allow Always');
-  expect(JSON.parse(await allowed).data).toEqual({ mode: 'slow' });
-});
+    const answers = twoCalls();
+    await editor.quickInput.waitFor('Agent (test-agent) wants to read default');
+    await editor.screenshot('agent-consent');
+    await editor.page.keyboard.press('Enter');
+    const refused = [
+      ...(await answers),
+      await call('applicationStatus', { application: 'shop', environment: 'dev' }),
+      await call('diff', { source: 'k8s', namespace }),
+      await call('validateManifest', { source: 'k8s', namespace }),
+      await call('listReleases', { namespace }),
+    ];
+    for (const answer of refused) expect(answer).toMatch(/^failed: Protected: .*not allowed/);
+    expect(await requests()).toEqual([]);
+
+    await editor.setSetting('kubeops.agents.clusters', ['sandbox']);
+    await editor.palette('Kube Ops: Show Agent Activity');
+    await agents.pane.waitFor();
+    await agents.inline(['Access', 'default'], 'Revoke Agent Access…');
+    await expect.poll(() => agents.children(['Access'])).toEqual(['sandbox']);
+    await agents.inline(['Access', 'sandbox'], 'Revoke Agent Access…');
+    await expect.poll(() => agents.children([])).not.toContain('Access');
+    const reading = call('get', settings);
+    await editor.quickInput.pick('Allow Always');
+    expect(JSON.parse(await reading).data).toEqual({ mode: 'slow' });
+  },
+);
+
+/** A client that may use the cluster, and may propose writes. */
+async function connect(context, how = {}) {
+  await allowed(context);
+  await editor.setSetting('kubeops.agents.access', 'write');
+  return startClient(context, how);
+}
 
 describe.for(Object.entries(FAMILIES))('a client %s', ([, mode]) => {
   test('gets the tools that the setting allows, with true annotations', async (context) => {
@@ -259,7 +276,8 @@ test('gives no planted credential in any result, nor keeps one in its list', asy
     expect(answers.join()).toContain(JSON.stringify(needed).slice(1, -1));
 });
 
-test('a call without the token of its window gets no answer', async () => {
+test('a call without the token of its window gets no answer', async (context) => {
+  await listening(context);
   const connection = await connectToWindow((await recordedWindows(home()))[0]);
   connection.write(`${JSON.stringify({ tool: 'kubeops_listClusters', input: {}, token: 'x' })}\n`);
   expect(await connection.toArray()).toEqual([]);
@@ -267,6 +285,7 @@ test('a call without the token of its window gets no answer', async () => {
 
 test('outlives a reload, and finds the window by its folder', async (context) => {
   const { call } = await connect(context, { cwd: join(editor.workspace, 'k8s') });
+  await call('listApplications');
   const cutOff = call('patch', setMode('never'));
   await editor.review.waitFor('Agent (test-agent): Patch');
   await editor.command('workbench.view.explorer');
@@ -291,7 +310,12 @@ test('outlives a reload, and finds the window by its folder', async (context) =>
   );
 });
 
-test('stops listening when the setting is turned off', async () => {
+test('stops listening when the setting is turned off', async (context) => {
+  await listening(context);
+  context.onTestFinished(async () => {
+    await editor.setSetting('kubeops.agents.mcp', true);
+    await eventually(async () => expect(await recordedWindows(home())).toHaveLength(1));
+  });
   const [{ socket }] = await recordedWindows(home());
   await editor.setSetting('kubeops.agents.mcp', false);
   await expect.poll(() => recordedWindows(home())).toEqual([]);

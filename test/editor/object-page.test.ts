@@ -4,7 +4,9 @@ import { useEditor } from '../support/editor';
 import { showcase } from '../support/showcase';
 
 const shop = useNamespace('page');
+let reader;
 beforeAll(async () => {
+  reader = await limitedUser(shop.name, [{ resources: ['*'], verbs: ['get', 'list', 'watch'] }]);
   const crashing = { script: 'echo cannot reach the database; exit 3' };
   await shop.kubectl.create([...showcase(), deployment('api', crashing)]);
 });
@@ -14,6 +16,8 @@ const { objectPage: page, documents } = editor;
 const describe = (kind, name, more = {}) =>
   editor.command('kubeops.describe', { kind, name, ...more });
 const shows = (pattern) => expect.poll(page.text).toMatch(pattern);
+const addLimitedCluster = () =>
+  editor.setSetting('kubeops.clusters', { limited: { kubeconfig: reader.kubeconfig } });
 const tabs = () => expect.poll(() => documents.tabs());
 
 test('each kind has a page, all in one tab', async () => {
@@ -96,10 +100,7 @@ test("a row's keys and menu act on the link with the focus, or else on the objec
 });
 
 test('a user with one namespace gets the page, and no button that would be refused', async () => {
-  const { kubeconfig } = await limitedUser(shop.name, [
-    { resources: ['*'], verbs: ['get', 'list', 'watch'] },
-  ]);
-  await editor.setSetting('kubeops.clusters', { limited: { kubeconfig } });
+  await addLimitedCluster();
   await describe('Deployment', 'web', { cluster: 'limited', namespace: shop.name });
   await shows(/^(?!.*Scale…).*Logs.*Pods 2.*Exposed by.*on limited/);
   await page.link('runner').click();
@@ -107,6 +108,7 @@ test('a user with one namespace gets the page, and no button that would be refus
 });
 
 test('the tab comes back after a reload', async () => {
+  await addLimitedCluster();
   await describe('ConfigMap', 'settings', { cluster: 'limited', namespace: shop.name });
   await shows(/port = 8080.*ConfigMap \S+settings on limited/);
   await editor.reloadWindow();

@@ -1,5 +1,5 @@
 // The overview of a namespace and of a cluster.
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { deployment, limitedUser, onSandbox, recordRequests, useNamespace } from '../support';
 import { useEditor } from '../support/editor';
 import { plantRisks } from '../support/risks';
@@ -26,6 +26,8 @@ const section = (title: string) =>
     .locator('section')
     .filter({ has: editor.webview().getByRole('button', { name: title }) });
 const textOf = (title: string) => expect.poll(() => section(title).innerText());
+
+beforeEach(() => editor.documents.closeAll());
 
 test('answers the three questions on one screen, live and after a reload', async () => {
   await editor.tree.menu(['default', ns.name], 'Show Overview');

@@ -17,7 +17,7 @@ const needing = (name) => ({ container: { envFrom: [{ configMapRef: { name } }] 
 const limited = { container: { resources: { limits: { memory: '64Mi' } } } };
 
 beforeAll(async () => {
-  await ns.kubectl.create([deployment('web', limited), pod('alone')]);
+  await ns.kubectl.create(deployment('web', limited));
   await ns.kubectl.ready('deployment/web');
 });
 
@@ -127,7 +127,7 @@ describe('the table', () => {
   });
 
   test('follows the cluster, shows usage, and can keep to what is unhealthy', async () => {
-    await ns.kubectl.create(pod('stuck', needing('never')));
+    await ns.kubectl.create([pod('alone'), pod('stuck', needing('never'))]);
     await open('Pod');
     await expect.poll(names).toEqual(['alone', 'stuck', expect.stringMatching(/^web-/)]);
     await expect.poll(() => rows().last().innerText()).toMatch(/\d+[KM]i\s+\d+%/);

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import {
   container,
   deployment,
@@ -12,6 +12,7 @@ import {
   writeFiles,
 } from '../support';
 import { useEditor } from '../support/editor';
+import { story } from '../support/story';
 
 const shop = useNamespace('shop');
 const STAY = 'exec sleep 86400';
@@ -29,13 +30,18 @@ const say = (script) =>
   shop.kubectl('exec', 'chatty', '--', 'sh', '-c', 'echo "$0" > /tmp/orders', script);
 
 const SITE = 'mkdir /www; echo hello > /www/index.html; exec httpd -f -p 8080 -h /www';
+const site = pod('site', {
+  script: SITE,
+  container: { ports: [{ name: 'http', containerPort: 8080 }] },
+});
 
 beforeAll(async () => {
   const spec = { initContainers: [container('migrate', 'echo schema is current')] };
   await shop.kubectl.create([
     deployment('checkout', { script: CHECKOUT, replicas: 2, spec }),
     pod('chatty', { script: OBEDIENT }),
-    pod('site', { script: SITE, container: { ports: [{ name: 'http', containerPort: 8080 }] } }),
+    site,
+    pod('guarded'),
     pod('bare', { script: `rm /bin/sh; ${STAY}` }),
   ]);
 });
@@ -49,6 +55,10 @@ const editor = useEditor(() => ({
     'files.autoSaveDelay': 100,
   },
 }));
+beforeAll(async () => {
+  for (const name of ['chatty', 'site', 'bare', 'guarded']) await shop.kubectl.ready(`pod/${name}`);
+});
+
 const screen = () => editor.terminal.text();
 const podRow = (name) => ['default', shop.name, 'Pods', name];
 
@@ -79,170 +89,191 @@ describe('the log view', () => {
     await view().getByRole('option', { name: option, exact: true }).click();
   }
 
-  test("merges a workload's pods by time, and draws colours and JSON but no markup", async () => {
-    await shop.kubectl.ready('deployment/checkout');
-    await editor.tree.inline(['default', shop.name, 'Deployments', 'checkout'], 'Show Logs');
-    await expect.poll(lines).toHaveLength(18);
-    expect(await editor.documents.tabs()).toEqual(['Logs: checkout · default']);
+  describe('of a workload', () => {
+    const step = story();
 
-    await press('Timestamps');
-    const times = await list().locator('.time').allTextContents();
-    expect(times).toEqual(times.toSorted());
-    const colours = (locator) =>
-      locator.evaluateAll((all) => all.map((each) => getComputedStyle(each).color));
-    expect(new Set(await colours(list().locator('.origin'))).size).toBe(2);
-    expect(await colours(list().getByText('GET', { exact: true }).first())).toEqual([
-      'rgb(13, 188, 121)',
-    ]);
-    expect(await lines()).toContain('DEBUG cache hit <img src=x onerror=alert(1)>');
-    expect(await list().locator('img').count()).toBe(0);
-    expect(await lines()).toContain(
-      'INFO  order placed  order=9007199254740993 paid=true items=["tea","cup"] ',
+    step("merges a workload's pods by time, and draws colours and JSON but no markup", async () => {
+      await editor.documents.closeAll();
+      await shop.kubectl.ready('deployment/checkout');
+      await editor.tree.inline(['default', shop.name, 'Deployments', 'checkout'], 'Show Logs');
+      await expect.poll(lines).toHaveLength(18);
+      expect(await editor.documents.tabs()).toEqual(['Logs: checkout · default']);
+
+      await press('Timestamps');
+      const times = await list().locator('.time').allTextContents();
+      expect(times).toEqual(times.toSorted());
+      const colours = (locator) =>
+        locator.evaluateAll((all) => all.map((each) => getComputedStyle(each).color));
+      expect(new Set(await colours(list().locator('.origin'))).size).toBe(2);
+      expect(await colours(list().getByText('GET', { exact: true }).first())).toEqual([
+        'rgb(13, 188, 121)',
+      ]);
+      expect(await lines()).toContain('DEBUG cache hit <img src=x onerror=alert(1)>');
+      expect(await list().locator('img').count()).toBe(0);
+      expect(await lines()).toContain(
+        'INFO  order placed  order=9007199254740993 paid=true items=["tea","cup"] ',
+      );
+
+      await list()
+        .getByRole('option')
+        .filter({ hasText: 'charge failed' })
+        .last()
+        .locator('.twistie')
+        .click();
+      await expect.poll(lines).toContainEqual(expect.stringContaining('\n  "status": 502,\n'));
+      for (const name of ['light', 'high-contrast', 'dark']) {
+        await useTheme(name);
+        await view().locator(`body.vscode-${name}`).waitFor();
+        await editor.screenshot(`logs ${name}`);
+      }
+      await press('Timestamps');
+    });
+
+    step('filters by text, expression, level and pod', async () => {
+      await filter('SLOW');
+      await expect.poll(() => list().locator('mark').allTextContents()).toEqual(['slow', 'slow']);
+      await filter('!slow');
+      await expect.poll(status).toContain('18 of 20 lines');
+      await press('Use Regular Expression');
+      await filter('status=5\\d+|(');
+      await view().getByRole('alert').filter({ hasText: 'Unterminated group' }).waitFor();
+      await filter('status=5\\d+|no st.ck');
+      await expect.poll(status).toContain('8 of 20 lines');
+      await filter('');
+
+      await choose('Level', 'Errors');
+      await expect.poll(lines).toHaveLength(6);
+      const [{ metadata }] = await shop.kubectl.list('pods', '--selector=app=checkout');
+      await press(`Show pod ${metadata.name}`);
+      await expect.poll(lines).toHaveLength(3);
+
+      await press('Copy');
+      await expect
+        .poll(clipboard)
+        .toContain(`[${metadata.name}/main] \tat shop.Cart.reserve(Cart.java:41)\n`);
+      await press('Save…');
+      await expect.poll(() => editor.quickInput.input.inputValue()).toMatch(/checkout\.log$/);
+      await editor.quickInput.input.press('Enter');
+      await expect
+        .poll(() => readFileSync(join(editor.workspace, 'checkout.log'), 'utf8'))
+        .toBe(await clipboard());
+      await press('Open as Text Document');
+      await expect
+        .poll(async () => (await editor.documents.active())?.text)
+        .toBe(await clipboard());
+      await editor.documents.closeAll();
+    });
+  });
+
+  describe('of a pod that goes on writing', () => {
+    const step = story();
+
+    step('follows, pauses when scrolled up, and works by keyboard', async () => {
+      await editor.documents.closeAll();
+      await editor.command('kubeops.showLogs', {
+        namespace: shop.name,
+        labelSelector: 'app=chatty',
+      });
+      await expect.poll(lines).toEqual(['listening']);
+      await say('seq 500');
+      await expect.poll(last).toBe('500');
+
+      await list().hover();
+      await editor.page.mouse.wheel(0, -600);
+      await expect.poll(status).toContain('Paused');
+      const [reading] = await lines();
+      await say('seq 501 600');
+      await expect.poll(status).toContain('601 lines');
+      expect((await lines())[0]).toBe(reading);
+
+      for (const key of ['Home', 'ArrowDown', 'Shift+ArrowDown', 'ControlOrMeta+c'])
+        await list().press(key);
+      await expect.poll(clipboard).toBe('1\n2\n');
+      await list().press('End');
+      await expect.poll(last).toBe('600');
+      expect(await status()).toContain('Following');
+
+      await choose('Tail', 'Last 100 lines');
+      await expect.poll(status).toContain('100 lines');
+    });
+
+    step('reads all of a time range, and says what a filter has not seen', async () => {
+      await filter('listening');
+      await expect
+        .poll(() => view().locator('.empty').innerText())
+        .toContain('Only the last 100 lines');
+      await press('Save…');
+      await editor.notifications.waitFor(/no lines to save/);
+      await editor.notifications.clear();
+      await choose('Since', 'Past 1 hour');
+      await expect.poll(lines).toEqual(['listening']);
+      await view().getByText('All lines').filter({ visible: true }).waitFor();
+      await filter('');
+      await choose('Tail', 'Last 100 lines');
+      await expect.poll(status).toContain('100 lines');
+    });
+
+    step(
+      'stays bounded in a flood, and survives a huge line and an endless expression',
+      async () => {
+        await say('seq 30000');
+        await expect.poll(last).toBe('30000');
+        expect(await status()).toMatch(/10,000 lines\s+20,100 older lines dropped/);
+        expect((await lines()).length).toBeLessThan(100);
+
+        await list().press('Home');
+        await expect.poll(async () => (await lines())[0]).toBe('20001');
+        await list().hover();
+        await expect
+          .poll(async () => {
+            await editor.page.mouse.wheel(0, 4000);
+            return Number((await lines())[0]);
+          })
+          .toBeGreaterThan(20_800);
+        for (const key of ['ControlOrMeta+a', 'ControlOrMeta+c', 'End']) await list().press(key);
+        await expect.poll(async () => (await clipboard()).split('\n').length).toBe(10_001);
+
+        await press('Wrap Lines');
+        await say(`head -c 1000000 /dev/zero | tr '\\0' a; echo !`);
+        await expect.poll(last).toMatch(/^a{2000}Open 998,001 more characters$/);
+        await press('Use Regular Expression');
+        await filter('(a+)+$');
+        await view().getByRole('alert').filter({ hasText: 'takes too long' }).waitFor();
+        await filter('^29999$');
+        await expect.poll(lines).toEqual(['29999']);
+        await filter('');
+      },
     );
 
-    await list()
-      .getByRole('option')
-      .filter({ hasText: 'charge failed' })
-      .last()
-      .locator('.twistie')
-      .click();
-    await expect.poll(lines).toContainEqual(expect.stringContaining('\n  "status": 502,\n'));
-    for (const name of ['light', 'high-contrast', 'dark']) {
-      await useTheme(name);
-      await view().locator(`body.vscode-${name}`).waitFor();
-      await editor.screenshot(`logs ${name}`);
-    }
-    await press('Timestamps');
-  });
+    step('marks a restart, and shows the previous instance', async () => {
+      await say('echo last words; sleep 0.5; exit 3');
+      await expect
+        .poll(() => list().locator('.mark .message').allTextContents())
+        .toEqual(['Exited with code 3', 'Restarted']);
+      await press('Previous Instance');
+      await expect.poll(last).toBe('last words');
+      await expect.poll(status).toContain('Ended');
+    });
 
-  test('filters by text, expression, level and pod', async () => {
-    await filter('SLOW');
-    await expect.poll(() => list().locator('mark').allTextContents()).toEqual(['slow', 'slow']);
-    await filter('!slow');
-    await expect.poll(status).toContain('18 of 20 lines');
-    await press('Use Regular Expression');
-    await filter('status=5\\d+|(');
-    await view().getByRole('alert').filter({ hasText: 'Unterminated group' }).waitFor();
-    await filter('status=5\\d+|no st.ck');
-    await expect.poll(status).toContain('8 of 20 lines');
-    await filter('');
-
-    await choose('Level', 'Errors');
-    await expect.poll(lines).toHaveLength(6);
-    const [{ metadata }] = await shop.kubectl.list('pods', '--selector=app=checkout');
-    await press(`Show pod ${metadata.name}`);
-    await expect.poll(lines).toHaveLength(3);
-
-    await press('Copy');
-    await expect
-      .poll(clipboard)
-      .toContain(`[${metadata.name}/main] \tat shop.Cart.reserve(Cart.java:41)\n`);
-    await press('Save…');
-    await expect.poll(() => editor.quickInput.input.inputValue()).toMatch(/checkout\.log$/);
-    await editor.quickInput.input.press('Enter');
-    await expect
-      .poll(() => readFileSync(join(editor.workspace, 'checkout.log'), 'utf8'))
-      .toBe(await clipboard());
-    await press('Open as Text Document');
-    await expect.poll(async () => (await editor.documents.active())?.text).toBe(await clipboard());
-    await editor.documents.closeAll();
-  });
-
-  test('follows, pauses when scrolled up, and works by keyboard', async () => {
-    await shop.kubectl.ready('pod/chatty');
-    await editor.command('kubeops.showLogs', { namespace: shop.name, labelSelector: 'app=chatty' });
-    await expect.poll(lines).toEqual(['listening']);
-    await say('seq 500');
-    await expect.poll(last).toBe('500');
-
-    await list().hover();
-    await editor.page.mouse.wheel(0, -600);
-    await expect.poll(status).toContain('Paused');
-    const [reading] = await lines();
-    await say('seq 501 600');
-    await expect.poll(status).toContain('601 lines');
-    expect((await lines())[0]).toBe(reading);
-
-    for (const key of ['Home', 'ArrowDown', 'Shift+ArrowDown', 'ControlOrMeta+c'])
-      await list().press(key);
-    await expect.poll(clipboard).toBe('1\n2\n');
-    await list().press('End');
-    await expect.poll(last).toBe('600');
-    expect(await status()).toContain('Following');
-
-    await choose('Tail', 'Last 100 lines');
-    await expect.poll(status).toContain('100 lines');
-  });
-
-  test('reads all of a time range, and says what a filter has not seen', async () => {
-    await filter('listening');
-    await expect
-      .poll(() => view().locator('.empty').innerText())
-      .toContain('Only the last 100 lines');
-    await press('Save…');
-    await editor.notifications.waitFor(/no lines to save/);
-    await editor.notifications.clear();
-    await choose('Since', 'Past 1 hour');
-    await expect.poll(lines).toEqual(['listening']);
-    await view().getByText('All lines').filter({ visible: true }).waitFor();
-    await filter('');
-    await choose('Tail', 'Last 100 lines');
-    await expect.poll(status).toContain('100 lines');
-  });
-
-  test('stays bounded in a flood, and survives a huge line and an endless expression', async () => {
-    await say('seq 30000');
-    await expect.poll(last).toBe('30000');
-    expect(await status()).toMatch(/10,000 lines\s+20,100 older lines dropped/);
-    expect((await lines()).length).toBeLessThan(100);
-
-    await list().press('Home');
-    await expect.poll(async () => (await lines())[0]).toBe('20001');
-    await list().hover();
-    await expect
-      .poll(async () => {
-        await editor.page.mouse.wheel(0, 4000);
-        return Number((await lines())[0]);
-      })
-      .toBeGreaterThan(20_800);
-    for (const key of ['ControlOrMeta+a', 'ControlOrMeta+c', 'End']) await list().press(key);
-    await expect.poll(async () => (await clipboard()).split('\n').length).toBe(10_001);
-
-    await press('Wrap Lines');
-    await say(`head -c 1000000 /dev/zero | tr '\\0' a; echo !`);
-    await expect.poll(last).toMatch(/^a{2000}Open 998,001 more characters$/);
-    await press('Use Regular Expression');
-    await filter('(a+)+$');
-    await view().getByRole('alert').filter({ hasText: 'takes too long' }).waitFor();
-    await filter('^29999$');
-    await expect.poll(lines).toEqual(['29999']);
-    await filter('');
-  });
-
-  test('marks a restart, and shows the previous instance', async () => {
-    await say('echo last words; sleep 0.5; exit 3');
-    await expect
-      .poll(() => list().locator('.mark .message').allTextContents())
-      .toEqual(['Exited with code 3', 'Restarted']);
-    await press('Previous Instance');
-    await expect.poll(last).toBe('last words');
-    await expect.poll(status).toContain('Ended');
-  });
-
-  test('says when it is reconnecting, and releases its requests when closed', async (context) => {
-    const relay = await startRelay(context);
-    await editor.documents.closeAll();
-    const connection = { kubeconfig: relay.kubeconfig };
-    await editor.command('kubeops.showLogs', { namespace: shop.name, name: 'chatty', connection });
-    await expect.poll(lines).toEqual(['listening']);
-    await relay.refuse();
-    await say('echo meanwhile');
-    await expect.poll(status).toContain('Reconnecting');
-    await relay.heal();
-    await expect.poll(lines).toEqual(['listening', 'meanwhile']);
-    await view().locator('.banner').waitFor({ state: 'hidden' });
-    await editor.documents.closeAll();
-    await expect.poll(() => relay.openRequests()).toEqual([]);
+    step('says when it is reconnecting, and releases its requests when closed', async (context) => {
+      const relay = await startRelay(context);
+      await editor.documents.closeAll();
+      const connection = { kubeconfig: relay.kubeconfig };
+      await editor.command('kubeops.showLogs', {
+        namespace: shop.name,
+        name: 'chatty',
+        connection,
+      });
+      await expect.poll(lines).toEqual(['listening']);
+      await relay.refuse();
+      await say('echo meanwhile');
+      await expect.poll(status).toContain('Reconnecting');
+      await relay.heal();
+      await expect.poll(lines).toEqual(['listening', 'meanwhile']);
+      await view().locator('.banner').waitFor({ state: 'hidden' });
+      await editor.documents.closeAll();
+      await expect.poll(() => relay.openRequests()).toEqual([]);
+    });
   });
 
   test('keeps a crash that the node has forgotten when the range changes', async () => {
@@ -314,6 +345,7 @@ describe('a terminal', () => {
     await expect.poll(screen).toContain('sleep 86400');
     await useTheme('light');
     await editor.screenshot('terminal light');
+    await useTheme('dark');
     await editor.command('workbench.action.terminal.killAll');
     await expect
       .poll(
@@ -324,7 +356,10 @@ describe('a terminal', () => {
   });
 });
 
-test('a file of a container opens, only an explicit save writes it back, and it copies out', async () => {
+test('a file of a container opens, only an explicit save writes it back, and it copies out', async (context) => {
+  context.onTestFinished(() => editor.setSetting('files.autoSave', 'off'));
+  rmSync(join(editor.workspace, 'www'), { recursive: true, force: true });
+  await shop.kubectl('exec', 'site', '--', 'sh', '-c', 'echo hello > /www/index.html');
   const onPod = () => shop.kubectl('exec', 'site', '--', 'cat', '/www/index.html');
   await editor.tree.click([...podRow('site'), 'main', 'Files', 'www', 'index.html']);
   await expect.poll(async () => (await editor.documents.active())?.text).toBe('hello\n');
@@ -355,7 +390,6 @@ test('a save loses neither a change made in the container nor a byte that is not
   const sh = (script) => shop.kubectl('exec', 'site', '--', 'sh', '-c', script);
   const open = (name) => editor.tree.click([...podRow('site'), 'main', 'Files', 'tmp', name]);
   const text = async () => (await editor.documents.active())?.text;
-  await editor.setSetting('files.autoSave', 'off');
   await sh(String.raw`echo a=1 > /tmp/conf; printf 'caf\351 a=1' > /tmp/latin`);
   await open('conf');
   await expect.poll(text).toBe('a=1\n');
@@ -391,7 +425,6 @@ test('a save loses neither a change made in the container nor a byte that is not
 test("a container's file that another extension saves is written only after a question", async () => {
   const sh = (script) => shop.kubectl('exec', 'site', '--', 'sh', '-c', script);
   const saveAll = () => editor.evaluate(({ workspace }) => void workspace.saveAll());
-  await editor.setSetting('files.autoSave', 'off');
   const whole = await sh('cat /www/index.html');
   await editor.tree.click([...podRow('site'), 'main', 'Files', 'www', 'index.html']);
   await expect.poll(async () => (await editor.documents.active())?.text).toBe(whole);
@@ -433,6 +466,7 @@ test("the pods under a Service's row follow its selector", async () => {
 });
 
 test('a log view and a forward come back after a reload, and read-only closes what is open', async () => {
+  await editor.documents.closeAll();
   const target = { name: 'site', namespace: shop.name };
   const { localPort } = await editor.command('kubeops.portForward', {
     ...target,
@@ -547,39 +581,50 @@ test('a forward offers a free port, shows its state and stops', async () => {
   await expect
     .poll(async () => (await forwards.read([row])).description)
     .toContain('Waiting: No pod is ready');
+  await editor.command('kubeops.stopForward', { localPort: parseInt(row) });
+  await shop.kubectl.create(site);
+  await shop.kubectl.ready('pod/site');
 });
 
-test('a protected cluster stands out in the titles of terminals and log views', async () => {
-  const target = { name: 'chatty', namespace: shop.name };
-  await editor.setSetting('kubeops.protection', 'confirm');
-  await editor.command('kubeops.showLogs', target);
-  await expect.poll(() => editor.documents.tabs()).toEqual(['Logs: chatty · 🔒 default']);
-  const opening = editor.command('kubeops.terminal', target);
-  await editor.quickInput.waitFor(/cannot be undone/);
-  expect(await editor.quickInput.items()).toHaveLength(2);
-  await editor.screenshot('confirm access');
-  await editor.quickInput.pick('Confirm on default');
-  await opening;
-  await expect
-    .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
-    .toBe('🔒 default · chatty · main');
-  await editor.screenshot('protected pod views');
-});
+describe('a protected cluster', () => {
+  beforeEach(async () => {
+    await editor.documents.closeAll();
+    await editor.setSetting('kubeops.protection', 'confirm');
+  });
+  afterAll(async () => {
+    await editor.command('workbench.action.terminal.killAll');
+    await editor.setSetting('kubeops.protection', undefined);
+  });
 
-test('starting an ended terminal again passes the policy again', async () => {
-  await expect.poll(screen).toMatch(/# ?$/);
-  await editor.terminal.run('exit');
-  await expect.poll(screen).toContain('Enter starts again');
-  await editor.terminal.run('');
-  await editor.quickInput.pick('Confirm on default');
-  await expect.poll(screen).toMatch(/Enter starts again[^]*# ?$/);
-});
+  test('stands out in the titles of terminals and log views, and asks again when a terminal starts again', async () => {
+    const target = { name: 'chatty', namespace: shop.name };
+    await editor.command('kubeops.showLogs', target);
+    await expect.poll(() => editor.documents.tabs()).toEqual(['Logs: chatty · 🔒 default']);
+    const opening = editor.command('kubeops.terminal', target);
+    await editor.quickInput.waitFor(/cannot be undone/);
+    expect(await editor.quickInput.items()).toHaveLength(2);
+    await editor.screenshot('confirm access');
+    await editor.quickInput.pick('Confirm on default');
+    await opening;
+    await expect
+      .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
+      .toBe('🔒 default · chatty · main');
+    await editor.screenshot('protected pod views');
 
-test('Debug on a protected cluster asks once', async () => {
-  const debugging = editor.command('kubeops.debug', { name: 'chatty', namespace: shop.name });
-  await editor.review.click('Confirm on default');
-  const { container } = await debugging;
-  await expect
-    .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
-    .toBe(`🔒 default · chatty · ${container}`);
+    await expect.poll(screen).toMatch(/# ?$/);
+    await editor.terminal.run('exit');
+    await expect.poll(screen).toContain('Enter starts again');
+    await editor.terminal.run('');
+    await editor.quickInput.pick('Confirm on default');
+    await expect.poll(screen).toMatch(/Enter starts again[^]*# ?$/);
+  });
+
+  test('asks once for Debug', async () => {
+    const debugging = editor.command('kubeops.debug', { name: 'guarded', namespace: shop.name });
+    await editor.review.click('Confirm on default');
+    const { container } = await debugging;
+    await expect
+      .poll(() => editor.evaluate(({ window }) => window.activeTerminal?.name))
+      .toBe(`🔒 default · guarded · ${container}`);
+  });
 });

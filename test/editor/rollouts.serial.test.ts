@@ -207,7 +207,10 @@ test('revisions are compared, and a failed rollout is rolled back from its notif
   ]);
 });
 
-test('the scale prompt starts from the count, checks it, warns of an autoscaler and confirms 0', async () => {
+test('the scale prompt starts from the count, checks it, warns of an autoscaler and confirms 0', async (context) => {
+  context.onTestFinished(() =>
+    namespace.kubectl('delete', 'hpa/web', 'deployment/web', '--cascade=foreground'),
+  );
   await namespace.kubectl.apply(deployment('web'), '--server-side');
   await namespace.kubectl('autoscale', 'deployment/web', '--min=1', '--max=3');
   await tree.menu(web(), 'Scale…');

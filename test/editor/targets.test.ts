@@ -11,6 +11,7 @@ const ns = useNamespace('targets');
 const fresh = () => `${ns.name}-new`;
 const yamlOf = (...objects) => objects.map((each) => printYaml(each)).join('---\n');
 const refused = (name, namespace?) => configMap(name, { 'bad key': 'x' }, namespace);
+const RED_THEME = { 'built/theme.yaml': yamlOf(configMap('theme', { colour: 'red' })) };
 
 const editor = useEditor(() => ({
   env: { PATH: [dirname(findKubectl()), '/usr/bin', '/bin'].join(delimiter) },
@@ -29,7 +30,7 @@ const editor = useEditor(() => ({
   files: {
     'ruled/knobs.yaml': yamlOf(configMap('knobs', { tuned: 'file', plain: 'file' })),
     'built/kustomization.yaml': `namespace: ${ns.name}\nresources: [theme.yaml]\n`,
-    'built/theme.yaml': yamlOf(configMap('theme', { colour: 'red' })),
+    ...RED_THEME,
   },
 }));
 const { documents, quickInput, notifications, review } = editor;
@@ -266,7 +267,8 @@ describe('a kustomization', () => {
     await expect.poll(refusals).toEqual([]);
   });
 
-  test('has Go to Line for its refusal', async () => {
+  test('has Go to Line for its refusal', async (context) => {
+    context.onTestFinished(() => writeFiles(editor.workspace, RED_THEME));
     writeFiles(editor.workspace, { 'built/theme.yaml': yamlOf(refused('theme')) });
     await documents.open('built/kustomization.yaml');
     await documents.clickCodeLens(/^Apply to .*cluster default/);

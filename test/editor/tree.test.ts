@@ -12,6 +12,7 @@ import {
   useNamespace,
 } from '../support';
 import { useEditor } from '../support/editor';
+import { story } from '../support/story';
 
 const { name: shop, kubectl } = useNamespace('tree');
 let limitedToken;
@@ -44,7 +45,9 @@ beforeEach(async () => {
   await tree.titleAction('Collapse All').catch(() => {});
 });
 
-test('lists aliases without connecting to any', async () => {
+const step = story();
+
+const listed = step('lists aliases without connecting to any', async () => {
   await expect
     .poll(() => tree.children())
     .toEqual(['default', 'limited', 'refused', 'relayed', 'whole']);
@@ -182,7 +185,9 @@ test('a limited user sees their namespace, is told what is forbidden, and can ad
   await expect.poll(() => tree.read(['limited', 'elsewhere'])).toMatchObject({ icon: 'star-full' });
 });
 
-test('Go to Resource says why it is empty, and looks in a namespace that is typed', async () => {
+test('Go to Resource says why it is empty, and looks in a namespace that is typed', async (context) => {
+  await listed(context);
+  context.onTestFinished(() => kubectl('delete', 'configmap/only-mine'));
   await kubectl.apply(configMap('only-mine'));
   // This alias does not know the user's namespace.
   const connection = { host: relay.server, caCert: relay.caCert, apiKey: limitedToken };
@@ -198,7 +203,8 @@ test('Go to Resource says why it is empty, and looks in a namespace that is type
   await quickInput.cancel();
 });
 
-test('names a refused credential, an unreachable server and stale rows, and recovers', async () => {
+test('names a refused credential, an unreachable server and stale rows, and recovers', async (context) => {
+  await listed(context);
   expect(await tree.read(['refused', 'Not signed in'])).toMatchObject({
     description: expect.stringContaining('did not accept'),
   });
@@ -215,7 +221,9 @@ test('names a refused credential, an unreachable server and stale rows, and reco
   await tree.reveal(['whole', 'kube-system']);
 });
 
-test('follows a change of settings, and releases the watches of what is collapsed', async () => {
+test('follows a change of settings, and releases the watches of what is collapsed', async (context) => {
+  await listed(context);
+  context.onTestFinished(() => editor.setSetting('kubeops.namespaces', [shop]));
   await tree.reveal(['relayed', shop, 'Deployments', 'web']);
   const watches = { url: /deployments.*watch=true/ };
   await eventually(() => relay.openRequests(watches).length === 1);

@@ -3,15 +3,18 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { eventually, IMAGE, pod, tempFile, tempFolder, useNamespace } from '../../support';
-import { test } from '../../support/host';
+import { beforeAll, test } from '../../support/host';
 
 const { name: namespace, kubectl } = useNamespace();
 const call = (id, args = {}) =>
   vscode.commands.executeCommand(`kubeops.${id}`, { name: 'box', namespace, ...args });
 
-test('logs and exec return what the container gave', async () => {
+beforeAll(async () => {
   await kubectl.create(pod('box', { script: 'seq 3; exec httpd -f -p 8080 -h /tmp' }));
   await kubectl.ready('pod/box');
+});
+
+test('logs and exec return what the container gave', async () => {
   await eventually(async () => assert.equal(await call('logs', { tailLines: 2 }), '2\n3\n'));
   assert.deepEqual(await call('exec', { command: 'cat; exit 3', stdin: 'in', timeout: 0 }), {
     stdout: 'in',
