@@ -391,6 +391,7 @@ export {
 
 export {
   ANSWER_LASTS_MS,
+  CheckedObjects,
   computeCompletion,
   definitionsAt,
   explanationAt,

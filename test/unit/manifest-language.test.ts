@@ -2,6 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import {
+  CheckedObjects,
+  findingsIn,
+  scanManifests,
   computeCompletion,
   definitionsAt,
   DEPLOYMENT,
@@ -104,6 +107,44 @@ describe('a sketch', () => {
 
   test.for(['[', '- ', '{a: '])('has a bottom, in %j nested without end', (opening) => {
     expect(whole(opening.repeat(50_000)).children.length).toBeGreaterThan(0);
+  });
+});
+
+describe('a text that is checked again', () => {
+  const findingsOf = async (text: string, checked?: CheckedObjects, files = {}) => {
+    const scanned = await scanManifests({ text }, new AbortController().signal);
+    return findingsIn({ text }, scanned, await surroundingsFor(text, { files }), checked);
+  };
+
+  test('has the findings of a first check, after each edit', async () => {
+    const checked = new CheckedObjects();
+    const misspelt = SHOP.replace('containers:', 'containerz:');
+    const texts = [SHOP, misspelt, `# moved down\n${misspelt}`, SHOP];
+    for (const text of texts)
+      expect(await findingsOf(text, checked)).toEqual(await findingsOf(text));
+    expect(await findingsOf(misspelt, checked)).not.toEqual(await findingsOf(SHOP));
+  });
+
+  test('goes by the schema that it has now', async () => {
+    const checked = new CheckedObjects();
+    const widget = 'apiVersion: a.test/v1\nkind: Widget\nmetadata: {name: a}\nsize: 1\n';
+    const codesWith = async (type: string) => {
+      const schema = { openAPIV3Schema: { type: 'object', properties: { size: { type } } } };
+      const crd = stringify({
+        apiVersion: 'apiextensions.k8s.io/v1',
+        kind: 'CustomResourceDefinition',
+        metadata: { name: 'widgets.a.test' },
+        spec: {
+          group: 'a.test',
+          names: { kind: 'Widget', plural: 'widgets' },
+          versions: [{ name: 'v1', served: true, schema }],
+        },
+      });
+      const findings = await findingsOf(widget, checked, { '/project/crd.yaml': crd });
+      return findings.map(({ code }) => code);
+    };
+    expect(await codesWith('integer')).toEqual([]);
+    expect(await codesWith('string')).toEqual(['wrong-type']);
   });
 });
 

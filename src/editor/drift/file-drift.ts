@@ -3,6 +3,7 @@ import {
   DriftFollower,
   LatestQueue,
   loadBatch,
+  mapInSlices,
   Timer,
   type Cluster,
   type Disposable,
@@ -89,10 +90,11 @@ export class FileDrift implements Disposable {
     );
     for (const each of await follower.compare(objects, signal))
       syncStatuses.set(each.manifest, each);
-    const marked = source
-      .flatMap((manifest) => syncStatuses.get(manifest) ?? [])
-      .map(async (syncStatus) => ({ syncStatus, ...(await marksOf(syncStatus)) }));
-    return { version, cluster: alias, objects: await Promise.all(marked) };
+    const marked = await mapInSlices(
+      source.flatMap((manifest) => syncStatuses.get(manifest) ?? []),
+      async (syncStatus) => ({ syncStatus, ...(await marksOf(syncStatus)) }),
+    );
+    return { version, cluster: alias, objects: marked };
   }
 
   #follow(cluster: Cluster | undefined): DriftFollower | undefined {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import {
   ANSWER_LASTS_MS,
+  CheckedObjects,
   findingsIn,
   isKustomization,
   isSameFile,
@@ -45,6 +46,7 @@ export class ManifestChecks implements vscode.Disposable {
   /** Those with a finding that a change on the cluster can put right, of which nothing tells. */
   readonly #doubted = new Set<vscode.TextDocument>();
   readonly #running = new WeakMap<vscode.TextDocument, object>();
+  readonly #checked = new WeakMap<vscode.TextDocument, CheckedObjects>();
   readonly #stopping = new AbortController();
   readonly #asking = setInterval(() => this.#askAgain(), ANSWER_LASTS_MS);
   readonly #registrations: vscode.Disposable[];
@@ -117,14 +119,18 @@ export class ManifestChecks implements vscode.Disposable {
   }
 
   async #checkOf(
-    { uri }: vscode.TextDocument,
+    document: vscode.TextDocument,
     source: Source,
     scanned: ScannedManifests,
   ): Promise<(around: LanguageContext) => Promise<ManifestFinding[]>> {
+    const { uri } = document;
     const isShort = source.text.length <= LONGEST_LIVE_TEXT && !addressOf(uri);
     if (isShort && isKustomization(uri.path)) return () => kustomizationFindings(source);
-    if (!isShort || !isTemplateFile(uri.path))
-      return (around) => findingsIn(source, scanned, around);
+    if (!isShort || !isTemplateFile(uri.path)) {
+      const checked = this.#checked.get(document) ?? new CheckedObjects();
+      this.#checked.set(document, checked);
+      return (around) => findingsIn(source, scanned, around, checked);
+    }
     // Applying the template says what is wrong with its variables.
     const variables = await this.services
       .use(TemplateVariables)

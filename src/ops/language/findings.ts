@@ -11,6 +11,7 @@ import {
   type TextEdit,
 } from '../manifest';
 import { timeSlicer, typeKey, type OpsError, type SourceLocation } from '../model';
+import type { CheckedObjects } from './checks/checked-objects';
 import { didYouMean, type Fault, type FindingCode, type FindingSeverity } from './checks/fault';
 import { objectFaults, removalFaults } from './checks/objects';
 import { headOfNode, nodeAt, objectsIn, sketchAround } from './places';
@@ -31,7 +32,9 @@ export async function findingsIn(
   source: Source,
   { errors, warnings, manifests }: ScannedManifests,
   around: LanguageContext | undefined,
+  checked?: CheckedObjects,
 ): Promise<ManifestFinding[]> {
+  checked?.renew();
   const findings = [
     ...errors.flatMap((error) => errorFindings(source, error)),
     ...warnings
@@ -41,7 +44,7 @@ export async function findingsIn(
   const [pause, hinted] = [timeSlicer(), new Set<string>()];
   const sketches = new Map<Manifest['document'], Sketch>();
   for (const { object, document, path } of manifests) {
-    const faults = (around ? objectFaults(object, around) : removalFaults(object)).filter(
+    const faults = (around ? objectFaults(object, around, checked) : removalFaults(object)).filter(
       ({ severity }) => severity !== 'hint' || hinted.size < hinted.add(typeKey(object)).size,
     );
     for (const fault of faults.slice(0, Math.max(0, MOST_FINDINGS - findings.length))) {

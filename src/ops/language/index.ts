@@ -1,3 +1,4 @@
+export { CheckedObjects } from './checks/checked-objects';
 export { didYouMean, type FindingCode } from './checks/fault';
 export * from './completion';
 export * from './findings';

@@ -86,13 +86,17 @@ async function place(
   { alias }: Cluster,
   manifest: Manifest,
   namespaced: boolean | undefined,
-  { namespace: fallback }: ResolveOptions,
+  { namespace: fallback, onFault }: ResolveOptions,
 ): Promise<ResolvedManifest> {
   const { namespace: own, ...metadata } = (manifest.object as KubeObject).metadata;
   const given = async () =>
     typeof fallback !== 'function' ? fallback : namespaced && (await fallback(manifest));
   const namespace = namespaced !== false && (own || (await given()));
-  if (namespaced && !namespace) throw await withoutNamespace(manifest);
+  if (namespaced && !namespace) {
+    const error = withoutNamespace(manifest);
+    // `onFault` is given the manifest too. Finding a line in each of hundreds would take long.
+    throw onFault ? error : errorAt(error, (await locate(manifest)).startOf(['metadata']));
+  }
   const object = { ...manifest.object, metadata: { ...metadata, ...(namespace && { namespace }) } };
   return { manifest, object, ref: { ...refOf(alias, object), name: metadata.name || '' } };
 }
@@ -154,11 +158,10 @@ async function checkMetadata(manifest: Manifest): Promise<void> {
   }
 }
 
-async function withoutNamespace(manifest: Manifest): Promise<OpsError> {
+function withoutNamespace(manifest: Manifest): OpsError {
   const { kind, metadata } = manifest.object as KubeObject;
   const name = metadata.name || (metadata.generateName ?? '');
   const reason = `${kind} ${name} has no namespace, and none was given.`;
   const hint = 'Set metadata.namespace, or give a "namespace" with the cluster.';
-  const { startOf } = await locate(manifest);
-  return errorAt(new OpsError('InvalidArgument', reason, { hint }), startOf(['metadata']));
+  return new OpsError('InvalidArgument', reason, { hint });
 }

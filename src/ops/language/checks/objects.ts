@@ -4,6 +4,7 @@ import { isPlaceholder } from '../contents';
 import type { LanguageContext } from '../context';
 import type { Role } from '../workspace';
 import { faultsBetween } from './between';
+import type { CheckedObjects } from './checked-objects';
 import { didYouMean, type Fault, type FindingCode } from './fault';
 import { fieldFaults } from './fields';
 import { nameFaults } from './names';
@@ -22,17 +23,25 @@ export function removalFaults(object: TypeRef): Fault[] {
   return message ? [{ code: 'removed-api', severity: 'error', message, path: ['apiVersion'] }] : [];
 }
 
-export function objectFaults(object: TypeRef, around: LanguageContext): Fault[] {
+export function objectFaults(
+  object: TypeRef,
+  around: LanguageContext,
+  checked?: CheckedObjects,
+): Fault[] {
   const isEncrypted = valueAt(object, ['sops', 'mac']) !== undefined;
   if (isEncrypted || describeRemoval(object)) return removalFaults(object);
   const known = around.schemaOf(object);
   if (!known) return around.isSchemaSettled(object) ? kindFaults(object, around) : [];
-  const role = hasDirective(object) ? 'patch' : around.situation.role;
-  const within = [
-    ...fieldFaults(object, known.schema, known.origin),
-    ...nameFaults(object, known.schema, around),
-    ...(isBuiltIn(object) ? workloadFaults(object) : []),
-  ].flatMap((fault) => inRole(fault, role));
+  const check = () => ({
+    isPatch: hasDirective(object),
+    ofFields: fieldFaults(object, known.schema, known.origin),
+    ofWorkload: isBuiltIn(object) ? workloadFaults(object) : [],
+  });
+  const { isPatch, ofFields, ofWorkload } = checked?.get(object, known, check) ?? check();
+  const role = isPatch ? 'patch' : around.situation.role;
+  const within = [...ofFields, ...nameFaults(object, known.schema, around), ...ofWorkload].flatMap(
+    (fault) => inRole(fault, role),
+  );
   return onePerField(role === 'patch' ? within : [...within, ...faultsBetween(object, around)]);
 }
 
