@@ -116,12 +116,17 @@ function changedNothing(
     withStatus && version.status,
   ];
   if (isDeepStrictEqual(content(before), content(object))) return true;
-  const edits = differences(before, object).filter((edit) => withStatus || !isStatus(edit));
-  if (edits.length > 0)
-    return edits.every((edit) => isOthersEdit(before, object, edit, fieldManager));
-  // Only the server's bookkeeping differs, or how a value is spelt, and that raises the generation.
+  // If only the server's bookkeeping differs, or how a value is spelt, the generation tells.
   const { generation } = before.metadata;
-  return generation !== undefined && generation === object.metadata.generation;
+  const isSameGeneration = generation !== undefined && generation === object.metadata.generation;
+  const others = ({ metadata }: KubeObject) =>
+    metadata.managedFields?.filter(({ manager }) => manager !== fieldManager);
+  // Comparing field by field takes long, and is needless if nobody else has written.
+  if (!isSameGeneration && isDeepStrictEqual(others(before), others(object))) return false;
+  const edits = differences(before, object).filter((edit) => withStatus || !isStatus(edit));
+  return edits.length > 0
+    ? edits.every((edit) => isOthersEdit(before, object, edit, fieldManager))
+    : isSameGeneration;
 }
 
 /** A status is written through its subresource, or like any other field if the kind has none. */

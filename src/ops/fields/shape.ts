@@ -24,11 +24,13 @@ export function shapeOf(...versions: readonly KubeObject[]): Shape {
 }
 
 function shapeOfSets(sets: readonly FieldSet[]): Shape {
-  const item = sets.flatMap((set) => Object.keys(set)).find(isItemStep);
+  let item: string | undefined;
+  for (const set of sets) item ??= Object.keys(set).find(isItemStep);
   return {
     keys: item === undefined ? undefined : keysIn(item),
     isAtomic: item === undefined && sets.some(isLeaf),
-    at: (step) => shapeOfSets(sets.flatMap<FieldSet>((set) => descend(set, step) ?? [])),
+    at: (step) =>
+      shapeOfSets(sets.map((set) => descend(set, step)).filter((set) => set !== undefined)),
   };
 }
 

@@ -49,9 +49,9 @@ export function displacedFields(wanted: KubeObject, live: KubeObject): Displaced
   ): Generator<Displaced> {
     const [mine, theirs] = sides.map((side) => childrenByStep(side, shape));
     if (!mine?.size || !theirs) return;
+    let here: typeof rivals | undefined;
     const rivalOf = (step: string) =>
-      rivals
-        .filter(([where]) => where.test(place))
+      (here ??= rivals.filter(([where]) => where.test(place)))
         .map(([, rival]) => rival(step, mine, theirs))
         .find(isSet);
     for (const [step, present] of theirs) {
