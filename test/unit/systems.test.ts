@@ -25,6 +25,8 @@ afterEach(() => {
   bePlatform(platform);
   vi.doUnmock('node:path');
   vi.doUnmock('node:fs');
+  // Later files share this worker, and would get the modules that were loaded for another system.
+  vi.resetModules();
 });
 
 const PLACES = {
