@@ -31,7 +31,7 @@ import {
   type Call,
   type Param,
 } from '../framework';
-import { LOG_KINDS, logContainerParam, logTargetParam } from './params';
+import { logContainerParam, logTargetParam } from './params';
 
 const window = group<LogWindow>({
   previous: flag('previous', 'Read the log from before the last restart.'),

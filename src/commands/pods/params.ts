@@ -29,7 +29,7 @@ import {
   type Target,
 } from '../framework';
 
-export const LOG_KINDS = [POD, ...POD_SELECTING_KINDS, CRON_JOB];
+const LOG_KINDS = [POD, ...POD_SELECTING_KINDS, CRON_JOB];
 
 export const podParam = targetParam({ kinds: [POD] });
 export const logTargetParam = targetParam({ kinds: LOG_KINDS, defaultKind: POD });

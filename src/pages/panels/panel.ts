@@ -63,10 +63,10 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
       services.onDidChangeClusters(() => void this.#label()),
       webview.onDidReceiveMessage(async (message: PageMessage) => {
         const { type } = message;
-        if (type === 'focus' || type === 'blur') return notePageFocus(tab, type === 'focus');
         try {
           if (type === 'ready') void this.#label();
-          await presenter.receive(message);
+          if (type === 'focus' || type === 'blur') notePageFocus(tab, type === 'focus');
+          else await presenter.receive(message);
         } catch (error) {
           showError(services, error);
         }
