@@ -1,5 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { qualifiedName, throwIfAborted, toOpsError, type KubeObject } from '../model';
+import { nextTurn, qualifiedName, throwIfAborted, toOpsError, type KubeObject } from '../model';
 import type { Cluster } from './clusters';
 import type { Feed } from './feed';
 import { Lookup, type LookupSnapshot } from './lookup';
@@ -42,7 +41,7 @@ export function sharingReads(cluster: Cluster, signal: AbortSignal): LookUp {
       if (wanted.size === 0) return lookup.answer(found);
       await Promise.all([...wanted].map(fetch));
       // Parsing the answers has held the event loop already.
-      await breathe();
+      await nextTurn();
     }
   };
 }

@@ -1,5 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { messageOf } from '../model';
+import { messageOf, nextTurn } from '../model';
 import { formerOwners, restorePatch, UNDO_MANAGER, type RestoreChange } from '../plan';
 import { executeCreate } from './basic';
 import { patcherAs, settingOwners } from './owners';
@@ -9,13 +8,13 @@ export async function executeRestore(change: RestoreChange, execution: Execution
   const { ref, before, object, owners } = change;
   const patch = patcherAs(UNDO_MANAGER, ref, execution);
   // Each step walks the whole object, which may have thousands of fields.
-  await breathe();
+  await nextTurn();
   const restored = await (before
     ? patch(before, (live) => restorePatch(live, change))
     : executeCreate({ type: 'create', ref, before, object }, execution));
   if (execution.dryRun || !restored.object || !owners) return restored;
 
-  await breathe();
+  await nextTurn();
   try {
     const owned = await patch(
       restored.object,

@@ -17,6 +17,12 @@ export async function delay(ms: number, signal: AbortSignal): Promise<void> {
   await sleep(ms, undefined, { signal }).catch(() => throwIfAborted(signal));
 }
 
+/** Lets timers and I/O run. After I/O, one `setImmediate` would still end within the same turn of the event loop. */
+export async function nextTurn(): Promise<void> {
+  await breathe();
+  await breathe();
+}
+
 /** Gives a function for a long loop to await. When a slice of time is used up, other work runs. */
 export function timeSlicer(): () => Promise<void> {
   let sliceStart = performance.now();
@@ -24,7 +30,7 @@ export function timeSlicer(): () => Promise<void> {
   let next: Promise<void> | undefined;
   return async () => {
     if (performance.now() - sliceStart < SLICE_MS) return;
-    await (next ??= breathe().then(() => {
+    await (next ??= nextTurn().then(() => {
       [sliceStart, next] = [performance.now(), undefined];
     }));
   };
