@@ -21,7 +21,8 @@ export class CheckedObjects {
 
   /** Begins the next check of the text. What the last one did not ask for is forgotten. */
   renew(): void {
-    [this.#former, this.#current] = [this.#current, new Map()];
+    this.#former = this.#current;
+    this.#current = new Map();
   }
 
   get(object: TypeRef, { schema, origin }: KnownSchema, check: () => OwnFaults): OwnFaults {
