@@ -81,11 +81,7 @@ async function serveEditor(profile: Profile, env: NodeJS.ProcessEnv): Promise<vo
   await installExtension(profile, await packageExtension(profile.userData));
   // The editor holds the user's kubeconfig and a terminal, and any local user can reach its port.
   const password = randomBytes(18).toString('hex');
-  const { authority, stop } = await startCodeServer(profile, {
-    // Its proxy is off, so a forwarded port is opened directly.
-    env: { ...env, VSCODE_PROXY_URI: 'http://localhost:{{port}}/' },
-    password,
-  });
+  const { authority, stop } = await startCodeServer(profile, { env, password });
   cleanUps.unshift(stop);
   const page = new URL(`http://${authority}/`);
   page.searchParams.set('folder', EXAMPLES);

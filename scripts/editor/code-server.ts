@@ -78,7 +78,9 @@ export async function startCodeServer(
     '--bind-addr=127.0.0.1:0',
     `--auth=${password ? 'password' : 'none'}`,
     `--session-socket=${join(profile.userData, 'session.sock')}`,
-    ...['telemetry', 'update-check', 'proxy'].map((feature) => `--disable-${feature}`),
+    ...['telemetry', 'update-check'].map((feature) => `--disable-${feature}`),
+    // A forwarded port is opened through the proxy, which must not be open to every local user.
+    ...(password ? [] : ['--disable-proxy']),
     ...(workspaceTrust ? [] : ['--disable-workspace-trust']),
   ];
   const command = [programOf(bundle, 'node'), ...argumentsFor(profile, bundle), ...flags];
