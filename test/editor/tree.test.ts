@@ -54,6 +54,18 @@ const listed = step('lists aliases without connecting to any', async () => {
   expect(relay.connections).toBe(0);
 });
 
+test('gives the current context one row, under either of its names', async ({ onTestFinished }) => {
+  const context = (await kubectl('config', 'current-context')).trim();
+  await editor.setSetting('kubeops.showContexts', true);
+  onTestFinished(() => editor.setSetting('kubeops.showContexts', false));
+  await expect.poll(() => editor.command('kubeops.listClusters', {})).toContain(context);
+  const web = { cluster: context, namespace: shop, kind: 'Deployment', name: 'web' };
+  await editor.command('kubeops.reveal', web);
+  await tree.rows(inShop('Deployments', 'web')).and(editor.page.locator('.selected')).waitFor();
+  await tree.collapse(['default']);
+  expect(await tree.children()).toEqual(['default', 'limited', 'refused', 'relayed', 'whole']);
+});
+
 test('goes from a workload to its pods and containers, with their health', async () => {
   await expect
     .poll(() => tree.read(inShop('Deployments', 'web')))
