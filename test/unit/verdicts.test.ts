@@ -27,6 +27,19 @@ test('the table is as large as it should be', () => {
   expect(LOOK_ALIKES.length).toBeGreaterThanOrEqual(20);
 });
 
+test('a failing pod gets a verdict whether or not its workload is followed too', () => {
+  const judgedAmong = (kinds) => {
+    const { suspects, unclearPods } = screen(recording.namespace, new Map(kinds), around);
+    return [...suspects, ...unclearPods]
+      .filter(({ type, row }) => type.kind === POD.kind && !row.health.final)
+      .map(({ row }) => row.metadata.name);
+  };
+  const all = [...recording.rows.namespaced];
+  const alone = judgedAmong(all.filter(([kind]) => kind === groupKind(POD)));
+  expect(alone.length).toBeGreaterThan(10);
+  expect(new Set(judgedAmong(all))).toEqual(new Set(alone));
+});
+
 describe.for(titled(CASES.filter(({ cause }) => cause)))('%s', ([title, each]) => {
   const { subject, state, cause, reason, isSlow } = each;
   const later = recording.time + (isSlow ? 6 * MINUTE : 0);

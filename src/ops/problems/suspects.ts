@@ -41,13 +41,16 @@ export interface Screening {
   readonly suspects: readonly Suspect[];
   /** The rows that cannot tell the truth by themselves, as other rows complete them. */
   readonly completed: readonly Row[];
-  /** The pods whose rows do not say whether they are at fault. */
+  /** The pods whose rows do not say whether they are at fault, or why. */
   readonly unclearPods: readonly ListedObject[];
 }
 
 const MAKERS_OF_PODS = [...WORKLOAD_KINDS, CRON_JOB];
 
 const isUnhealthy = (pod: ListedObject) => !is('ready')(pod) || pod.row.keepsRestarting === true;
+
+const isUnclear = (pod: ListedObject) =>
+  isUnhealthy(pod) && !is('terminating')(pod) && !pod.row.health?.final;
 
 /** Screens the rows of one namespace. A lost node or the namespace itself can be a suspect. */
 export function screen(namespace: string, kinds: RowsByKind, around: ScreeningContext): Screening {
@@ -104,11 +107,7 @@ export function screen(namespace: string, kinds: RowsByKind, around: ScreeningCo
   return {
     suspects: [...causes, ...services.suspects, ...ofIngresses, ...byThemselves.map(alone)],
     completed: [...completed, ...services.served],
-    unclearPods: pods.filter(
-      (pod) =>
-        (is('progressing')(pod) || (pod.row.keepsRestarting && !is('terminating')(pod))) &&
-        !lostNodeOf(pod),
-    ),
+    unclearPods: pods.filter((pod) => isUnclear(pod) && !lostNodeOf(pod)),
   };
 }
 
