@@ -8,16 +8,14 @@ import {
   POD,
   sameKind,
   valueAt,
+  saysDenied,
+  saysImmutable,
   type KubeObject,
   type Ref,
 } from '../model';
 import { bundledShape } from '../schema';
 import type { Attempt } from './write';
 
-const IMMUTABLE =
-  /immutable|cannot change|may not (be )?change|may not be updated|updates to .* are forbidden/i;
-/** A policy or a webhook has its own reasons, which may hold for a new object just as well. */
-const DENIAL = /denied (the )?request/;
 /** A refused patch comes back as `Invalid value: "<the whole patched object>": <the reason>`. */
 const ECHOED_OBJECT = /Invalid value: "(?:\{|map\[)[^"\\]*(?:\\.[^"\\]*)*": /g;
 const ECHOED_VALUE = /Invalid value: "[^"\\]*(?:\\.[^"\\]*)*": /g;
@@ -44,7 +42,7 @@ export function explainRefusal(
   }
   const error = without(isSecret(ref) ? ECHOED_VALUE : ECHOED_OBJECT, thrown);
   const causes = immutableCausesOf(error);
-  if (!before || causes.length === 0 || subresource || DENIAL.test(error.message)) return error;
+  if (!before || causes.length === 0 || subresource || saysDenied(error.message)) return error;
   if (sameKind(ref, POD) && changesResources(before, sent)) {
     return error.with(
       { hint: 'Patch it with "subresource": "resize".' },
@@ -67,7 +65,7 @@ export function isImmutableRefusal(error: OpsError): boolean {
 export function refusedAsImmutable(attempt: Attempt): string[] {
   const { change } = attempt;
   if (!('error' in attempt) || change.type !== 'apply' || !change.before) return [];
-  if (change.recreates || DENIAL.test(attempt.error.status?.message ?? '')) return [];
+  if (change.recreates || saysDenied(attempt.error.status?.message ?? '')) return [];
   return immutableFieldsOf(attempt.error, change.before, change.object);
 }
 
@@ -80,7 +78,7 @@ function immutableFieldsOf(error: OpsError, before: KubeObject, sent: unknown): 
 
 function immutableCausesOf({ status }: OpsError) {
   const causes = status?.details?.causes ?? [];
-  return causes.filter(({ message = '' }) => IMMUTABLE.test(firstLine(message)));
+  return causes.filter(({ message = '' }) => saysImmutable(firstLine(message)));
 }
 
 function without(echo: RegExp, error: OpsError): OpsError {

@@ -23,6 +23,7 @@ export * from './pods';
 export * from './quantity';
 export * from './quoted-values';
 export * from './ref';
+export * from './refusals';
 export * from './releases';
 export * from './secrets';
 export * from './selectors';

@@ -14,13 +14,12 @@ import {
   POD,
   refKey,
   sameKind,
+  saysDenied,
+  saysImmutable,
   type OpsError,
   type Ref,
 } from '../../model';
 
-const DENIED = /denied (the )?request/;
-const IMMUTABLE =
-  /immutable|cannot change|may not (be )?change|may not be updated|updates to .* are forbidden/i;
 const CONTESTED = /already (allocated|defined|in use)|exceeded quota/;
 const RBAC = 'rbac.authorization.k8s.io';
 const ADMISSION_GROUPS = ['admissionregistration.k8s.io', 'apiregistration.k8s.io'];
@@ -36,9 +35,8 @@ export function fixFor(
   const crd = written.find(({ after }) => after && sameKind(after, CRD) && defines(after, ref));
   if (crd) return describeRef(crd.ref);
 
-  const isInvalid =
-    refusal.code === 'Rejected' && !DENIED.test(message) && !CONTESTED.test(message);
-  const isFrozen = isInvalid && IMMUTABLE.test(message);
+  const isInvalid = refusal.code === 'Rejected' && !saysDenied(message) && !CONTESTED.test(message);
+  const isFrozen = isInvalid && saysImmutable(message);
   // A hook that runs a program may do anything, and one of the same name deletes the object.
   const hook = preHooks.find(
     (each) =>
@@ -59,10 +57,10 @@ function changesSomething({ before, after, refusal }: DryRunWrite): boolean {
 function governs(other: Ref, ref: Ref, code: number, message: string): boolean {
   if (sameKind(other, NAMESPACE)) return other.name === ref.namespace;
   if (ADMISSION_GROUPS.includes(groupOf(other))) return true;
-  if (groupOf(other) === RBAC && !DENIED.test(message)) return code === 403 || code === 404;
+  if (groupOf(other) === RBAC && !saysDenied(message)) return code === 403 || code === 404;
   if (['LimitRange', 'ResourceQuota'].includes(other.kind)) return code === 403;
   // A policy engine's rules and exceptions are custom resources.
-  if (!isBuiltIn(other) && DENIED.test(message)) return true;
+  if (!isBuiltIn(other) && saysDenied(message)) return true;
   if (sameKind(other, ref)) return CONTESTED.test(message);
   return other.name !== ref.name && message.split(/[^\w.-]+/).includes(other.name)
     ? true
