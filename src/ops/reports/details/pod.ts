@@ -136,7 +136,8 @@ function containerFields(container: Container, status: ContainerStatus | undefin
   const { startupProbe, livenessProbe, readinessProbe, ...more } = rest;
   const { env, envFrom, volumeMounts = [], imagePullPolicy, ...others } = more;
   const commandLine = [...command, ...args]
-    .map((word) => (/^[^\s"]+$/.test(word) ? word : JSON.stringify(word)))
+    // A script keeps its lines.
+    .map((word) => (/^[^\s"]+$|\n/.test(word) ? word : JSON.stringify(word)))
     .join(' ');
   const portList = ports.map(({ containerPort, protocol = 'TCP', name, hostPort }) =>
     [`${containerPort}/${protocol}`, name && `(${name})`, hostPort && `on host port ${hostPort}`]
