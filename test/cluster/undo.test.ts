@@ -430,6 +430,16 @@ describe.concurrent('undo', () => {
     expect({ spec, status }).toEqual({ spec: widget.spec });
   });
 
+  test('what a change created stays if it is marked to be kept, as in pruning', async () => {
+    const [ops, marked] = [verbs(), secret('marked', { key: 'only here' })];
+    marked.metadata.annotations = { 'helm.sh/resource-policy': 'keep' };
+    await ops.apply([marked, configMap('unmarked')]);
+    expect((await warningsOf(ops.undoPlan())).join()).toContain('marked for Helm to keep');
+    await ops.undo();
+    expect(await ns.kubectl.get('configmap', 'unmarked')).toBeNull();
+    expect((await read('secret', 'marked')).data).toEqual({ key: btoa('only here') });
+  });
+
   test("a Secret's values cannot be undone, which its preview says, but its labels and creation can", async () => {
     const [ops, object] = [verbs(), secret('token', { key: 'first' })];
     const [created] = await ops.apply(object);

@@ -28,6 +28,14 @@ const TAKEOVERS: readonly Mark[] = [
   ['Argo CD', 'labels', 'argocd.argoproj.io/instance'],
 ];
 
+/** Whoever marks an object to be kept means that only a deletion by name may remove it. */
+export function reasonInKeepMark({ metadata }: KubeObject): string | undefined {
+  const mark = KEEP_MARKS.find(([, where, key, value]) =>
+    value?.test(metadata[where]?.[key] ?? ''),
+  );
+  return mark && `it is marked for ${mark[0]} to keep`;
+}
+
 /**
  * Why an object that has left its source must stay, by what it says itself. `writers` are the field
  * managers that applied that source. It completes "It is kept, because …".
@@ -36,10 +44,8 @@ export function reasonInMarks(object: KubeObject, writers: readonly string[]): s
   const { metadata } = object;
   const controller = controllerOf(metadata);
   if (controller) return `it belongs to ${controller.kind} ${controller.name}`;
-  const mark = KEEP_MARKS.find(([, where, key, value]) =>
-    value?.test(metadata[where]?.[key] ?? ''),
-  );
-  if (mark) return `it is marked for ${mark[0]} to keep`;
+  const marked = reasonInKeepMark(object);
+  if (marked) return marked;
   const othersWhoSet = (where: string, key: string) =>
     ownersOf(object, ['f:metadata', `f:${where}`, `f:${key}`]).filter(
       (owner) => !writers.includes(owner),

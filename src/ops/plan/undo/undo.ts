@@ -23,6 +23,7 @@ import {
   judgeOrphans,
   lastCheckOf,
   lostVolumeNotices,
+  reasonInKeepMark,
   stayingNotice,
   type Judging,
 } from '../pruning';
@@ -107,7 +108,7 @@ export async function planUndo(
   };
 }
 
-/** What the change created stays if others have come to depend on it. */
+/** What the change created stays if it is marked to be kept, or if others have come to depend on it. */
 async function withoutCollateral(
   cluster: Cluster,
   { changes: made }: PastCommit,
@@ -121,7 +122,7 @@ async function withoutCollateral(
       change.type === 'restore' ? { ref: change.ref, versions: [change.object] } : [],
     ),
     records: made.flatMap(({ ref, isBookkeeping }) => (isBookkeeping ? ref : [])),
-    reasonToKeep: () => undefined,
+    reasonToKeep: reasonInKeepMark,
     isChosen: () => true,
     pods: 'reverted',
   };
