@@ -72,7 +72,11 @@ export async function pageRemediesFor(
   ref: Ref,
   diagnosis: Diagnosis,
 ): Promise<PageAction[]> {
-  const remedies = await remediesFor(cluster, ref, diagnosis);
+  // The page has Logs among its buttons, so here they are offered only if they hold the cause.
+  const hasLogs = diagnosis.findings.some(({ logs }) => logs);
+  const remedies = (await remediesFor(cluster, ref, diagnosis)).filter(
+    ({ command }) => hasLogs || command !== 'showLogs',
+  );
   const crash = diagnosis.findings.find(({ cause, logs }) => logs && CRASHES.includes(cause));
   if (!crash || (await cluster.connection.protection()) === 'readOnly') return remedies;
   const container = crash.logs?.container;

@@ -102,5 +102,7 @@ function fieldsHeldBy({ fieldsV1 = {} }: ManagedFieldsEntry, object: KubeObject)
   const leaves = fields.filter((steps, index) => !isWithin(fields[index + 1] ?? [], steps));
   const nameOf = (steps: Steps) =>
     fieldName(isWithin(steps, TEMPLATE) ? steps.slice(TEMPLATE.length) : steps, isAlone);
-  return [...new Set(leaves.map(nameOf))];
+  const names = new Set(leaves.map(nameOf));
+  // `env[MODE]` already stands for `env[MODE].name`.
+  return [...names].filter((name) => !(name.endsWith('].name') && names.has(name.slice(0, -5))));
 }
