@@ -48,11 +48,13 @@ function whenPresent({ selector, unless }: { selector: string; unless?: RegExp }
  * matches `unless`. Asking Playwright again and again would take one of the two cores.
  */
 export async function whenDrawn(page: Page, selector: string, unless?: RegExp): Promise<number> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(5)) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (Date.now() < deadline) {
     const view = page.frames().find((frame) => frame.parentFrame()?.parentFrame() && frame.url());
     // The editor's empty frame is replaced as it loads, which ends the script.
     const drawn = await view?.evaluate(whenPresent, { selector, unless }).catch(() => undefined);
     if (drawn) return drawn;
+    await sleep(5);
   }
   throw new Error(`The page never showed ${selector}.`);
 }

@@ -17,7 +17,7 @@ const shipped = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filte
 );
 
 test('the package holds only what runs, and what describes it', () => {
-  const runs = /^dist\/.+\.(js|json|css)$|^media\//;
+  const runs = /^dist\/.+\.(js|json|css|ttf)$|^media\//;
   const describes =
     /^(package\.json|\.vsixmanifest|readme\.md|changelog\.md|LICENSE\.txt|dist\/THIRD-PARTY-NOTICES\.txt)$/i;
   expect(shipped.filter((path) => !runs.test(path) && !describes.test(path))).toEqual([]);
