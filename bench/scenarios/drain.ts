@@ -49,7 +49,7 @@ export const drain: Scenario = async (bench) => {
   await setCordon(api, second, false);
   return figureTable([
     {
-      what: `Drain ${REPLICAS} pods, of which the budget lets one be down`,
+      what: `Drain ${REPLICAS} pods, of which the PodDisruptionBudget lets one be down`,
       ...timings(runs),
       peers: { kubectl: runs.map(({ kubectl }) => kubectl.ms) },
       target: { ratio: 0.6 },
