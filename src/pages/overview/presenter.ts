@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ToHost, ToPage } from '../../../webview/overview/protocol';
 import { namedNamespaces } from '../../editor/connection/namespaces';
 import { Attention } from '../../editor/health/attention';
@@ -25,7 +26,11 @@ export interface OverviewRequest extends PanelRequest {
   readonly namespace?: string;
 }
 
-const DRAW_EVERY_MS = { usually: 200, whileLoading: 20 };
+/**
+ * After a drawing, and for each millisecond that it took. A large cluster that keeps changing must
+ * not take all of the host's time, and a part that has come must not hold up those that still load.
+ */
+const PAUSE = { usually: { leastMs: 200, perMs: 10 }, whileLoading: { leastMs: 20, perMs: 3 } };
 
 export const OVERVIEW: PanelKind<OverviewRequest> = {
   page: 'overview',
@@ -48,6 +53,8 @@ class OverviewPresenter implements Presenter {
   readonly #source: PageCluster<Followed>;
   readonly #sections: PageSections;
   readonly #listening: readonly Disposable[];
+  /** What the page has now. */
+  #shown?: ToPage;
 
   constructor(
     private readonly services: Services,
@@ -70,8 +77,9 @@ class OverviewPresenter implements Presenter {
   }
 
   async receive(message: ToHost): Promise<void> {
-    if (message.type === 'ready') this.#changed();
-    else await this.#sections.receive(message);
+    if (message.type !== 'ready') return this.#sections.receive(message);
+    this.#shown = undefined;
+    this.#changed();
   }
 
   dispose(): void {
@@ -116,18 +124,19 @@ class OverviewPresenter implements Presenter {
         page.sections,
         actions.map((action) => ({ action })),
       );
-    this.panel.post({
+    const shown: ToPage = {
       type: 'show',
       kind: namespace ? 'Namespace' : 'Cluster',
       name: namespace ?? held?.cluster.alias ?? cluster,
       actions,
       sections: page?.sections,
       warning: error ? messageWithHint(error) : page?.warning,
-    });
-    // A part that has just come must not hold up those that are still loading.
-    if (!overview?.survey || !overview.capacity) return DRAW_EVERY_MS.whileLoading;
-    // A large cluster that keeps changing must not take all of the host's time.
-    return Math.max(DRAW_EVERY_MS.usually, 10 * (performance.now() - started));
+    };
+    if (!isDeepStrictEqual(shown, this.#shown)) this.panel.post(shown);
+    this.#shown = shown;
+    const isLoading = !overview?.survey || !overview.capacity || overview.report.isChecking;
+    const { leastMs, perMs } = isLoading ? PAUSE.whileLoading : PAUSE.usually;
+    return Math.max(leastMs, perMs * (performance.now() - started));
   }
 }
 
