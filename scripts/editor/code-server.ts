@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -84,9 +85,12 @@ export async function startCodeServer(
     ...(workspaceTrust ? [] : ['--disable-workspace-trust']),
   ];
   const command = [programOf(bundle, 'node'), ...argumentsFor(profile, bundle), ...flags];
+  // Given the password itself, code-server runs Argon2 for every file that it serves, and pages stay
+  // blank for many seconds. A long random password needs no slow hash.
+  const hashed = password && createHash('sha256').update(password).digest('hex');
   const server = spawn('/bin/sh', ['-c', UNTIL_STDIN_CLOSES, 'sh', ...command], {
     // Other users can read a command line, and not an environment.
-    env: { ...env, PASSWORD: password, HASHED_PASSWORD: undefined, EXTENSIONS_GALLERY: '{}' },
+    env: { ...env, PASSWORD: undefined, HASHED_PASSWORD: hashed, EXTENSIONS_GALLERY: '{}' },
     stdio: ['pipe', 'pipe', 'ignore'],
     // Its own process group, so that its extension hosts can be ended with it.
     detached: true,

@@ -24,5 +24,7 @@ test("npm start's editor opens only for someone who has its link", async ({ onTe
   expect(headers.get('location')).toBe(page.href);
   const [cookie, ...attributes] = headers.get('set-cookie').split('; ');
   expect(attributes).toEqual(['Path=/', 'SameSite=Lax']);
+  // Such a cookie would be checked anew, and slowly, for each of a page's files.
+  expect(cookie).not.toContain('argon2');
   expect((await visit(page, cookie)).status).toBe(200);
 });
