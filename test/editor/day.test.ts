@@ -79,3 +79,13 @@ test('a fault is found, explained, fixed in its file, applied and undone', async
   await confirm('Undo on default');
   await expect.poll(() => ns.kubectl.get('configmap', 'mail-settings')).toBeNull();
 });
+
+test('the walkthrough shows its first page however often it is opened', async () => {
+  await documents.open('mailer.yaml');
+  for (const isClosedFirst of [false, true, false]) {
+    if (isClosedFirst) await editor.command('workbench.action.closeActiveEditor');
+    await editor.command('kubeops.getStarted');
+    await editor.webview().getByText('You never switch clusters').waitFor();
+  }
+  await documents.closeAll();
+});

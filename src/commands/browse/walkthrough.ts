@@ -71,14 +71,11 @@ export const getStarted = command({
   params: {},
   run: async (_values, { services }) => {
     const id = `${services.context.extension.id}#${walkthrough.id}`;
-    const open = () => vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
-    const before = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
-    await open();
-    // A window that has shown no walkthrough yet only starts to load them, and shows its own. That
-    // tab would keep its title.
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    if (tab && !before.includes(tab) && !tab.label.includes('Kube Ops'))
-      await vscode.window.tabGroups.close(tab);
-    await open();
+    // VS Code loads walkthroughs on first use, and would show its own meanwhile. Asking for a step
+    // that does not exist makes it load them, and changes nothing.
+    await vscode.commands
+      .executeCommand('welcome.markStepIncomplete', `${id}#none`)
+      .then(undefined, () => undefined);
+    await vscode.commands.executeCommand('workbench.action.openWalkthrough', id);
   },
 });
