@@ -329,12 +329,7 @@ describe('in a trusted workspace', () => {
   });
 
   test('a template is previewed with variables from the setting and from a file', async () => {
-    const rendered = () =>
-      editor.evaluate(({ window }) =>
-        window.visibleTextEditors
-          .find(({ document }) => document.uri.path.includes('(rendered)'))
-          ?.document.getText(),
-      );
+    const rendered = () => documents.rendered();
     await documents.open('page.yaml.j2');
     await documents.clickCodeLens('Preview');
     await expect.poll(rendered).toContain('"shade" is undefined');

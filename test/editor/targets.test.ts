@@ -228,12 +228,7 @@ test('a review covers none of its diff', async () => {
 
 describe('a kustomization', () => {
   test('has a rendered preview that follows its parts', async () => {
-    const rendered = () =>
-      editor.evaluate(({ window }) =>
-        window.visibleTextEditors
-          .find(({ document }) => document.uri.path.includes('rendered'))
-          ?.document.getText(),
-      );
+    const rendered = () => documents.rendered();
     await documents.open('built/kustomization.yaml');
     await editor.palette('Kube Ops: Preview Rendered Manifest');
     await expect.poll(rendered).toContain('colour: red');

@@ -14,6 +14,15 @@ export class Documents {
     }, path);
   }
 
+  /** The text of the rendered preview that is in sight. */
+  rendered() {
+    return this.editor.evaluate(({ window }) =>
+      window.visibleTextEditors
+        .find(({ document }) => document.uri.path.includes('(rendered)'))
+        ?.document.getText(),
+    );
+  }
+
   active() {
     return this.editor.evaluate(({ window }) => {
       const document = window.activeTextEditor?.document;
