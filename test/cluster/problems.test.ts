@@ -306,15 +306,21 @@ test('a release whose newest record is damaged is a problem, and each record is 
     ...[record('broken', 1, sound), record('broken', 2, 'cut off')],
     ...[record('mended', 1, 'cut off'), record('mended', 2, sound)],
   ]);
-  const requests = onSandbox && recordRequests({ namespace: ns.name });
+  // Other files check the whole cluster as its administrator, and so read these records too.
+  const { kubeconfig, username } = await limitedUser(ns.name, [
+    { resources: ['*'], verbs: ['get', 'list', 'watch'] },
+  ]);
+  const reader = await clusterFor(context, { kubeconfig });
+  const found = async () => (await problemsOn(reader, { namespace: ns.name })).problems;
+  const requests = onSandbox && recordRequests({ username });
   const expected = {
     'Release broken': expect.objectContaining({
       severity: 'error',
       reason: expect.stringMatching(/revision 2 .* is damaged.*Roll it back/),
     }),
   };
-  expect(await problemsIn(ns)).toEqual(expected);
-  expect(await problemsIn(ns)).toEqual(expected);
+  expect(await found()).toEqual(expected);
+  expect(await found()).toEqual(expected);
   if (requests) {
     const names = (await requests()).map(({ objectRef }) => objectRef?.name ?? '');
     expect(names.flatMap((name) => /\w+\.v\d$/.exec(name) ?? []).sort()).toEqual([
@@ -324,5 +330,5 @@ test('a release whose newest record is damaged is a problem, and each record is 
   }
 
   await ns.kubectl.apply(record('broken', 2, sound));
-  expect(await problemsIn(ns)).toEqual({});
+  expect(await found()).toEqual({});
 });
