@@ -56,6 +56,7 @@ export interface TimelineEntry extends Omit<Sourced, 'isRoutine'> {
 /** One commit of the journal, with the objects that it changed. */
 export interface OwnChange extends Omit<ObjectWrite, 'ref'> {
   readonly changeId: string;
+  /** They may be tens of thousands, and name the cluster by the alias that it had then. */
   readonly refs: readonly Ref[];
 }
 
@@ -100,7 +101,9 @@ function entriesAround(object: KubeObject, own: readonly OwnChange[], lookup: Lo
   const ofRelease = release?.namespace
     ? [releaseRef('', { ...release, namespace: release.namespace })]
     : [];
-  const keys = new Set([...all, ...used.map(({ ref }) => ref), ...ofRelease].map(namedKey));
+  const byName = groupBy([...all, ...used.map(({ ref }) => ref), ...ofRelease], ({ name }) => name);
+  const isAround = (ref: Ref) =>
+    byName.get(ref.name)?.some((each) => namedKey(each) === namedKey(ref)) ?? false;
   const needs = dataNeededBy([object, ...owned]);
   return [
     ...absencesAmong(lookup.cluster.alias, needs, lookup.among(needs.map(({ to }) => to))).map(
@@ -111,7 +114,7 @@ function entriesAround(object: KubeObject, own: readonly OwnChange[], lookup: Lo
     ...fieldWrites(lookup, written),
     ...[object, ...owned].flatMap((each) => (isKind(each, POD) ? exitsOf(lookup, each) : [])),
     ...(release ? helmRevisions(lookup, release.namespace, release.name) : []),
-    ...journalled(own, (ref) => keys.has(namedKey(ref))),
+    ...journalled(lookup, own, isAround),
   ];
 }
 
@@ -146,7 +149,7 @@ function entriesIn(namespace: string, own: readonly OwnChange[], lookup: Lookup)
     ...fieldWrites(lookup, written),
     ...pods.flatMap((pod) => exitsOf(lookup, pod)),
     ...helmRevisions(lookup, namespace),
-    ...journalled(own, (ref) => ref.namespace === namespace),
+    ...journalled(lookup, own, (ref) => ref.namespace === namespace),
   ];
 }
 
@@ -199,10 +202,14 @@ function helmRevisions(lookup: Lookup, namespace: string | undefined, name?: str
     });
 }
 
-function journalled(own: readonly OwnChange[], isWanted: (ref: Ref) => boolean): Sourced[] {
+function journalled(
+  { cluster }: Lookup,
+  own: readonly OwnChange[],
+  isWanted: (ref: Ref) => boolean,
+): Sourced[] {
   return own.flatMap(({ refs, ...change }) => {
     const ref = refs.find(isWanted);
-    return ref ? { ...change, ref, source: 'journal' } : [];
+    return ref ? { ...change, ref: { ...ref, cluster: cluster.alias }, source: 'journal' } : [];
   });
 }
 

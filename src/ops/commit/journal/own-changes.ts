@@ -12,10 +12,7 @@ const MOST_RECALLED = 200;
 const REFS = new WeakMap<Journal, Map<string, readonly Ref[]>>();
 
 /** The latest commits to a cluster's server, for its timelines. */
-export async function ownChanges(
-  journal: Journal,
-  { alias, connection }: Cluster,
-): Promise<OwnChange[]> {
+export async function ownChanges(journal: Journal, { connection }: Cluster): Promise<OwnChange[]> {
   const known = REFS.get(journal);
   const entries = (await journal.entries())
     .filter(({ server }) => server === connection.server)
@@ -35,7 +32,7 @@ export async function ownChanges(
       time,
       summary: `${title}: ${describeOutcome(entry)}`,
       by: `${client ?? (origin === 'agent' ? 'an agent' : 'you')}, through Kube Ops`,
-      refs: refs.map((ref) => ({ ...ref, cluster: alias })),
+      refs,
     });
   }
   REFS.set(journal, kept);
