@@ -13,7 +13,7 @@ import {
   type ApplySet,
 } from '../model';
 import {
-  isMemberOf,
+  membersAmong,
   memberSearches,
   parentRef,
   readParent,
@@ -77,9 +77,10 @@ export function surveyManifests(
 function membersIn(searches: readonly MemberSearch[], set: ApplySet, lookup: Lookup) {
   const lists = searches.map((search) => ({ search, feed: lookup.watch(search) }));
   return {
-    members: lists
-      .flatMap(({ feed }) => [...feed.items.values()])
-      .filter((object) => isMemberOf(set, object)),
+    members: membersAmong(
+      set,
+      lists.flatMap(({ feed }) => [...feed.items.values()]),
+    ),
     refused: lists
       .filter(({ search, feed }) => isForbidden(feed) && !search.isLongShot)
       .map(({ search }) => groupKind(search.type)),

@@ -65,7 +65,13 @@ export class SyncStatuses {
     const { observer } = this;
     const [matches, written] = [Matches.on(observer.cluster), this.#keyOf(resolved)];
     const check = async (signal: AbortSignal) => {
-      const drift = await this.#limit(checkDrift, observer.cluster, resolved, signal);
+      const drift = await this.#limit(
+        checkDrift,
+        observer.cluster,
+        resolved,
+        signal,
+        watched ?? undefined,
+      );
       matches.note(written, drift);
       return drift;
     };

@@ -1,6 +1,6 @@
 export * from './apply';
 export {
-  isMemberOf,
+  membersAmong,
   listMembers,
   memberSearches,
   reasonToKeepIn,

@@ -16,20 +16,23 @@ import {
 import { reasonInMarks } from '../pruning';
 import { applySetId, recordedScopes, uniteScopes, type SetScope } from './parent';
 
-export function isMemberOf(set: ApplySet, object: KubeObject): boolean {
-  const named = applicationOf(object);
-  return (
-    named?.application === set.application &&
-    named.environment === set.environment &&
-    object.metadata.labels?.[PART_OF_LABEL] === applySetId(set)
-  );
+export function membersAmong(set: ApplySet, objects: readonly KubeObject[]): KubeObject[] {
+  const id = applySetId(set);
+  return objects.filter((object) => {
+    const named = applicationOf(object);
+    return (
+      named?.application === set.application &&
+      named.environment === set.environment &&
+      object.metadata.labels?.[PART_OF_LABEL] === id
+    );
+  });
 }
 
 const SET_LABEL_STEPS = ['f:metadata', 'f:labels', `f:${PART_OF_LABEL}`];
 
 /** Why an object must not be pruned from a set. It completes "It is kept, because …". */
 export function reasonToKeepIn(set: ApplySet, object: KubeObject): string | undefined {
-  if (!isMemberOf(set, object)) return 'it is no longer part of the application';
+  if (membersAmong(set, [object]).length === 0) return 'it is no longer part of the application';
   const isOurs = object.metadata.managedFields?.some(
     (entry) => isApplyBy(FIELD_MANAGER, entry) && partAt(entry.fieldsV1 ?? {}, SET_LABEL_STEPS),
   );
@@ -103,7 +106,7 @@ export async function listMembers(
     }),
   );
   return {
-    members: lists.flat().filter((object) => isMemberOf(set, object)),
+    members: membersAmong(set, lists.flat()),
     unread: uniteScopes({
       kinds: [...silent, ...refused.map(({ type }) => groupKind(type))],
       namespaces: refused.flatMap(({ namespace }) => namespace ?? []),
