@@ -94,6 +94,7 @@ describe('an application of overlays', () => {
       await documents.open('shop/base/look.yaml');
       await documents.waitForLens('Diff (in sync)');
       await documents.replace('small', 'large');
+      await documents.waitForLens('Diff Saved Files (in sync)');
       await documents.save();
       await documents.waitForLens('Diff (1 differs)');
       await view.menu(['shop', 'prod'], 'Apply Application…');

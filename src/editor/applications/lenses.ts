@@ -44,20 +44,21 @@ export class BuildLenses implements vscode.CodeLensProvider, vscode.Disposable {
     const [built, chart] = [this.#buildOf(document), chartDocumentOf(this.services, document.uri)];
     const commands = [
       ...(chart ? [commandLink('Preview', 'previewRendered', document.uri)] : []),
-      ...(built ? this.#commandsOf(built) : chart ? releaseCommands(chart) : []),
+      ...(built ? this.#commandsOf(built, document) : chart ? releaseCommands(chart) : []),
     ];
     return commands.map((command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command));
   }
 
-  #commandsOf(built: Environment): vscode.Command[] {
+  #commandsOf(built: Environment, { isDirty }: vscode.TextDocument): vscode.Command[] {
     const status =
       this.#followed.get(built) ??
       new EnvironmentStatus(this.services, built, () => this.#changed.fire());
     this.#followed.set(built, status);
     const args = { application: built.application, environment: built.environment };
+    const diff = isDirty ? 'Diff Saved Files' : 'Diff';
     return [
       commandLink(withoutIcons(`Apply ${describeSet(built)}`), 'applyApplication', args),
-      commandLink(withoutIcons(`Diff (${status.summary})`), 'diffApplication', args),
+      commandLink(withoutIcons(`${diff} (${status.summary})`), 'diffApplication', args),
     ];
   }
 
