@@ -22,6 +22,7 @@ import { podSetting } from '../../editor/pods/settings';
 import type { Services } from '../../editor/window/services';
 import { EarlierRuns, linesInRange } from './earlier-runs';
 import { Excerpts } from './excerpts';
+import { storeAppearance, storedAppearance } from './appearance';
 import { exportLog } from './export';
 import { logsAsKubectl } from './kubectl';
 import { FilteredLog } from './filtered-log';
@@ -29,8 +30,6 @@ import { Matcher } from './matcher';
 import { LogReader } from './reader';
 import { descriptionOf, logTitleOf, requestedSubjectOf, type LogRequest } from './request';
 
-const APPEARANCE_KEY = 'logs.appearance';
-const FIRST_APPEARANCE: Appearance = { timestamps: false, wrap: false, formatJson: true };
 /** With this many lines not yet sifted, reading waits. */
 const MOST_WAITING_LINES = 20_000;
 /** Nobody reads lines that come this many at a time, and drawing them costs more than taking them. */
@@ -98,7 +97,7 @@ class LogPresenter implements Presenter {
         this.#draw();
         return;
       case 'appearance':
-        return this.services.context.globalState.update(APPEARANCE_KEY, message.appearance);
+        return storeAppearance(this.services, message.appearance);
       case 'export': {
         const { to, selection, timestamps } = message;
         await this.#log.settled;
@@ -170,7 +169,7 @@ class LogPresenter implements Presenter {
 
   #setup(): Setup {
     const { window, timestamps } = this.panel.request;
-    const last = this.services.context.globalState.get(APPEARANCE_KEY, FIRST_APPEARANCE);
+    const last = storedAppearance(this.services);
     return { range: window, appearance: { ...last, timestamps: timestamps ?? last.timestamps } };
   }
 

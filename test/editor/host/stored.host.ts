@@ -18,10 +18,12 @@ import { Syncs } from '../../../src/editor/develop/syncs';
 import { Forwards } from '../../../src/editor/pods/forwards';
 import { answersTo, commandHistory } from '../../../src/editor/ui/answers';
 import { cancelled, questionBeforeSave } from '../../../src/ops';
+import { storedAppearance } from '../../../src/pages/logs/appearance';
 import { chosenColumns } from '../../../src/pages/table/columns';
 import answers from '../../fixtures/answers-1.json';
 import forwards from '../../fixtures/forwards-1.json';
 import localRuns from '../../fixtures/local-runs-1.json';
+import logAppearance from '../../fixtures/log-appearance-1.json';
 import stored from '../../fixtures/stored-1.json';
 import later from '../../fixtures/stored-2.json';
 import ofAgents from '../../fixtures/stored-3.json';
@@ -159,4 +161,9 @@ test('the consent to a local run holds for its server and workload alone', async
 test('the containers that a sync has changed', async () => {
   const { traces } = new Syncs({ context: { globalState: holding(syncs.globalState) } });
   assert.deepEqual(traces, [{ ...syncs.globalState.syncs[0], running: undefined }]);
+});
+
+test("the log view's display options", async () => {
+  const reading = { context: { globalState: holding(logAppearance.globalState) } };
+  assert.deepEqual(storedAppearance(reading), { timestamps: true, wrap: true, formatJson: false });
 });
