@@ -1,12 +1,5 @@
-import {
-  getObject,
-  requireLive,
-  requireObject,
-  sharingReads,
-  type Cluster,
-  type LookUp,
-} from '../cluster';
-import { verdictOf, withLogs, type Diagnosis } from '../health';
+import { getObject, sharingReads, type Cluster, type LookUp } from '../cluster';
+import { readVerdict, withLogs, type Diagnosis } from '../health';
 import type { KubeObject, Ref } from '../model';
 import { changesBefore } from './latest-changes';
 import type { ObjectWrite } from './writes';
@@ -22,9 +15,8 @@ export async function diagnoseAndTrace(
   signal: AbortSignal,
   lookUp = sharingReads(cluster, signal),
 ): Promise<TracedDiagnosis> {
-  const object = await requireObject(cluster, ref, signal);
-  const { found } = requireLive(await lookUp((lookup) => verdictOf(object, lookup)));
-  return withChanges(await withLogs(cluster, found, signal), object, lookUp);
+  const { object, verdict } = await readVerdict(cluster, ref, signal, lookUp);
+  return withChanges(await withLogs(cluster, verdict, signal), object, lookUp);
 }
 
 export async function traced(

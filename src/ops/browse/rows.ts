@@ -158,7 +158,8 @@ export const rowView: View<Row> = {
       const object = typed(row.object, resource);
       const { columns, cells } = row;
       const facts = source === 'cells' ? podFacts(row) : templateFacts(object);
-      return { ...bareRow(object), ...facts, columns, cells, health: healthOfRow(row) };
+      // Under Node 20, a spread would give each row a hidden class of its own, and slow every reader.
+      return Object.assign(bareRow(object), facts, { columns, cells, health: healthOfRow(row) });
     });
   },
 };

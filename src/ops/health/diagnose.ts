@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { lookUpOnce, objectPath, requireLive, requireObject, type Cluster } from '../cluster';
-import { throwIfAborted, type Ref } from '../model';
+import { objectPath, requireLive, requireObject, sharingReads, type Cluster } from '../cluster';
+import { throwIfAborted, type KubeObject, type Ref } from '../model';
 import { sentence, type Diagnosis, type Finding } from './diagnosis/finding';
 import { verdictOf, type Verdict } from './verdict';
 
@@ -12,10 +12,11 @@ export async function readVerdict(
   cluster: Cluster,
   ref: Ref,
   signal: AbortSignal,
-): Promise<Verdict> {
+  lookUp = sharingReads(cluster, signal),
+): Promise<{ object: KubeObject; verdict: Verdict }> {
   const object = await requireObject(cluster, ref, signal);
-  return requireLive(await lookUpOnce(cluster, signal, (lookup) => verdictOf(object, lookup)))
-    .found;
+  const { found } = requireLive(await lookUp((lookup) => verdictOf(object, lookup)));
+  return { object, verdict: found };
 }
 
 /** The verdict as a caller gets it, with the last lines of the logs that matter. */
@@ -24,7 +25,8 @@ export async function diagnose(
   ref: Ref,
   signal: AbortSignal,
 ): Promise<Diagnosis> {
-  return withLogs(cluster, await readVerdict(cluster, ref, signal), signal);
+  const { verdict } = await readVerdict(cluster, ref, signal);
+  return withLogs(cluster, verdict, signal);
 }
 
 export async function withLogs(

@@ -59,7 +59,7 @@ export function isKind<T extends KubeObject>(object: KubeObject, type: Type<T>):
 }
 
 export function sameKind(a: TypeRef, b: TypeRef): boolean {
-  return groupKind(a) === groupKind(b);
+  return a.kind === b.kind && (a.apiVersion === b.apiVersion || groupKind(a) === groupKind(b));
 }
 
 export function isAmong(type: TypeRef, kinds: readonly TypeRef[]): boolean {

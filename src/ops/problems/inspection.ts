@@ -2,7 +2,7 @@ import type { Row } from '../browse';
 import type { Cluster } from '../cluster';
 import { graceMs, readVerdict, type Verdict } from '../health';
 import { OpsError, POD, sameKind, toOpsError, withDeadline, type Ref } from '../model';
-import { hasFailed, is, refOfListed, type Suspect } from './listed';
+import { hasFailed, is, refOfListed, type ListedObject, type Suspect } from './listed';
 
 const DIAGNOSIS_SECONDS = 20;
 /** A pod this young is only starting. */
@@ -16,10 +16,14 @@ const LONGEST_POLL_MS = 60_000;
 /** No row tells that a container has stopped crashing, or that what a pod mounts has come. */
 const RECOVERY_POLL_MS = 10_000;
 
-const basisOf = (suspect: Suspect): unknown[] => [
-  ...[suspect, ...suspect.affected].map(({ row }) => row.completes ?? row),
-  ...(suspect.related ?? []),
-];
+const hasSameRow = ({ row: a }: ListedObject, { row: b }: ListedObject) =>
+  (a.completes ?? a) === (b.completes ?? b);
+const isPairwise = <T>(test: (a: T, b: T) => boolean, a: readonly T[] = [], b: readonly T[] = []) =>
+  a.length === b.length && a.every((each, at) => test(each, b[at] as T));
+const hasSameBasis = (a: Suspect, b: Suspect) =>
+  hasSameRow(a, b) &&
+  isPairwise(hasSameRow, a.affected, b.affected) &&
+  isPairwise(Object.is, a.related, b.related);
 const timeOf = (timestamp: string | undefined) => Date.parse(timestamp ?? '') || 0;
 
 /** One suspect, for as long as it is one: when to read its verdict, and what that was. */
@@ -53,10 +57,7 @@ export class Inspection {
   }
 
   set suspect(suspect: Suspect) {
-    if (suspect === this.#suspect) return;
-    const [before, after] = [basisOf(this.#suspect), basisOf(suspect)];
-    if (before.length !== after.length || after.some((each, at) => each !== before[at]))
-      this.#version++;
+    if (!hasSameBasis(this.#suspect, suspect)) this.#version++;
     this.#suspect = suspect;
   }
 
@@ -71,9 +72,10 @@ export class Inspection {
 
   /** Nothing is wrong with it, and nothing can be until its rows change. */
   get isCleared(): boolean {
-    const { health, findings = [] } = this.verdict ?? {};
+    if (!this.verdict) return false;
+    const { health, findings } = this.verdict;
     const isQuiet = findings.every(({ tentative, cause }) => tentative && cause !== 'RecentCrash');
-    return health?.state === 'ready' && isQuiet && !this.isOutdated && !this.error;
+    return health.state === 'ready' && isQuiet && !this.isOutdated && !this.error;
   }
 
   /** Why it may be at fault though nothing was found. */
@@ -109,10 +111,10 @@ export class Inspection {
     const [version, started] = [this.#version, Date.now()];
     const late = () => new OpsError('Timeout', 'The diagnosis took too long.');
     try {
-      this.verdict = await withDeadline(DIAGNOSIS_SECONDS, late, until, (signal) =>
+      const { verdict } = await withDeadline(DIAGNOSIS_SECONDS, late, until, (signal) =>
         readVerdict(this.cluster, this.ref, signal),
       );
-      const { fault } = this.verdict;
+      const { fault } = (this.verdict = verdict);
       this.since = fault && (this.since ?? fault.since);
       this.error = undefined;
     } catch (error) {

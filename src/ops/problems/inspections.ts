@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster';
-import { groupBy, groupKind, POD, sameKind } from '../model';
+import { groupBy, groupKind, joined, POD, sameKind } from '../model';
 import { Inspection } from './inspection';
 import { alone, hasFailed, keyOfListed, type ListedObject, type Suspect } from './listed';
 
@@ -8,38 +8,41 @@ export const MOST_DIAGNOSED_OF_A_KIND = 100;
 
 /** The inspections of one cluster's suspects. One lasts for as long as its object stays a suspect. */
 export class Inspections {
-  /** Each with those of its symptoms that are not pods. */
-  causes: ReadonlyMap<Inspection, readonly Inspection[]> = new Map();
+  causes: readonly Inspection[] = [];
+  /** Of the causes that have some: their symptoms that are not pods. */
+  symptoms: ReadonlyMap<Inspection, readonly Inspection[]> = new Map();
   /** Of pods, only so that their rows can show a verdict. */
   ofPods: readonly Inspection[] = [];
+  /** By the key of an object, or of pods that are alike. */
   #byKey = new Map<string, Inspection>();
-  /** By the key of an object. Pods that are alike share one. */
-  #byObject = new Map<string, Inspection>();
+  /** By the key of a pod. Those that are alike share one. */
+  #byPod = new Map<string, Inspection>();
 
   constructor(private readonly cluster: Cluster) {}
 
   of(listed: ListedObject): Inspection | undefined {
-    return this.#byObject.get(keyOfListed(listed));
+    const key = keyOfListed(listed);
+    return this.#byKey.get(key) ?? this.#byPod.get(key);
   }
 
   update(suspects: readonly Suspect[], pods: readonly ListedObject[]): void {
     const before = this.#byKey;
     this.#byKey = new Map();
-    this.#byObject = new Map();
+    this.#byPod = new Map();
     const inspect = (suspect: Suspect, key = keyOfListed(suspect)) => {
-      const inspection =
-        this.#byKey.get(key) ?? before.get(key) ?? new Inspection(this.cluster, suspect);
-      if (!this.#byKey.has(key)) inspection.suspect = suspect;
+      const known = this.#byKey.get(key);
+      if (known) return known;
+      const inspection = before.get(key) ?? new Inspection(this.cluster, suspect);
+      inspection.suspect = suspect;
       this.#byKey.set(key, inspection);
-      this.#byObject.set(keyOfListed(suspect), inspection);
       return inspection;
     };
     // A lost node is a suspect in each namespace that has pods on it.
-    const causes = [...groupBy(suspects, keyOfListed).values()].map((all) =>
+    this.causes = Array.from(groupBy(suspects, keyOfListed).values(), (all) =>
       inspect(
         all.length === 1
           ? all[0]
-          : { ...all[0], affected: all.flatMap(({ affected }) => affected) },
+          : { ...all[0], affected: joined(all.map(({ affected }) => affected)) },
       ),
     );
     const symptomsOf = ({ suspect }: Inspection) => {
@@ -48,7 +51,11 @@ export class Inspections {
         .filter(({ type, row }) => !sameKind(type, POD) && !row.deleted)
         .map((each) => inspect({ ...alone(each), related: rows }));
     };
-    this.causes = new Map(causes.map((cause) => [cause, symptomsOf(cause)]));
+    this.symptoms = new Map(
+      this.causes
+        .filter(({ suspect }) => suspect.affected.length > 0)
+        .map((cause) => [cause, symptomsOf(cause)]),
+    );
     const alike = groupBy(
       pods.filter((pod) => !this.of(pod)),
       similarityKeyOf,
@@ -56,7 +63,7 @@ export class Inspections {
     this.ofPods = [...alike].map(([key, all]) => {
       const oldest = all.reduce((a, b) => ((b.row.created ?? '') < (a.row.created ?? '') ? b : a));
       const inspection = inspect(alone(oldest), key);
-      for (const pod of all) this.#byObject.set(keyOfListed(pod), inspection);
+      for (const pod of all) this.#byPod.set(keyOfListed(pod), inspection);
       return inspection;
     });
   }
@@ -71,14 +78,16 @@ function similarityKeyOf(pod: ListedObject): string {
 }
 
 /** Those that may be read, failures first, and the rest. One that is cleared takes no place. */
-export function withinLimit(inspections: Iterable<Inspection>) {
+export function withinLimit(inspections: readonly Inspection[]) {
   const hasFailure = ({ suspect }: Inspection) =>
     hasFailed(suspect) || suspect.affected.some(hasFailed);
-  const open = [...inspections].filter(({ isCleared }) => !isCleared);
+  const open = inspections.filter(({ isCleared }) => !isCleared);
   const ranked = [...open.filter(hasFailure), ...open.filter((each) => !hasFailure(each))];
   const byKind = groupBy(ranked, ({ suspect }) => groupKind(suspect.type));
-  const surplus = new Set(
-    [...byKind.values()].flatMap((all) => all.slice(MOST_DIAGNOSED_OF_A_KIND)),
-  );
-  return { chosen: ranked.filter((each) => !surplus.has(each)), surplus };
+  const firsts = [...byKind.values()].flatMap((all) => all.slice(0, MOST_DIAGNOSED_OF_A_KIND));
+  const chosen = new Set(firsts);
+  return {
+    chosen: ranked.filter((each) => chosen.has(each)),
+    isSurplus: (each: Inspection) => !chosen.has(each) && !each.isCleared,
+  };
 }

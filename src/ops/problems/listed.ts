@@ -23,7 +23,7 @@ export const is =
 export const hasFailed = is('failed');
 export const isServingRow = (pod: ListedObject) => is('ready')(pod) && !pod.row.health?.final;
 
-export const alone = (listed: ListedObject): Suspect => ({ ...listed, affected: [] });
+export const alone = ({ type, row }: ListedObject): Suspect => ({ type, row, affected: [] });
 
 export const rowsOf = (kinds: RowsByKind, type: TypeRef): ReadonlyMap<string, Row> =>
   kinds.get(groupKind(type))?.rows ?? new Map<string, Row>();

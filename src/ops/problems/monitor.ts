@@ -7,6 +7,7 @@ import {
   CRON_JOB,
   Emitter,
   groupBy,
+  joined,
   NAMESPACE,
   NODE,
   POD,
@@ -32,6 +33,8 @@ import { screen, type Screening } from './suspects';
 
 /** Changes that come faster than this are taken together. */
 const PACE_MS = 100;
+/** A round reads all suspects. Where they are thousands, it leaves most of the time to other work. */
+const PAUSE_PER_ROUND = 5;
 const DIAGNOSES_AT_ONCE = 10;
 /** Until these are listed, a symptom cannot be put under its cause. */
 const CAUSES = [NODE, CRON_JOB, ...WORKLOAD_KINDS];
@@ -145,20 +148,19 @@ export class ProblemMonitor implements Disposable {
 
   #round(): void {
     const coverage = this.#coverage;
+    const started = performance.now();
     if (!coverage.isLoading(CAUSES)) this.#screen();
-    const { causes, ofPods } = this.#inspections;
-    const { chosen, surplus } = withinLimit(new Set([...causes].flat(2)));
-    const problemIn = (each: Inspection) => problemOf(each, surplus.has(each));
-    // A symptom is a problem of its own for as long as its cause is none.
-    const found = new Map(
-      [...causes].flatMap(([cause, symptoms]) => {
-        const problem = problemIn(cause);
-        return problem
-          ? [[cause, problem] as const]
-          : symptoms.map((each) => [each, problemIn(each)] as const).concat([[cause, undefined]]);
-      }),
-    );
-    const open = [...found].flatMap(([each, problem]) => (problem || each.isCleared ? [] : each));
+    const { causes, symptoms, ofPods } = this.#inspections;
+    const { chosen, isSurplus } = withinLimit([...new Set(joined([causes, ...symptoms.values()]))]);
+    const found = new Map<Inspection, ExaminedProblem | undefined>();
+    for (const cause of causes) {
+      const problem = problemOf(cause, isSurplus(cause));
+      // A symptom is a problem of its own for as long as its cause is none.
+      for (const each of (!problem && symptoms.get(cause)) || [])
+        found.set(each, problemOf(each, isSurplus(each)));
+      found.set(cause, problem);
+    }
+    const open = [...found.keys()].filter((each) => !found.get(each) && !each.isCleared);
     const forPods = withinLimit(ofPods).chosen;
     const awaited = [...chosen, ...(this.options.isOnDemand ? forPods : [])].some(
       ({ isAwaited }) => isAwaited,
@@ -172,18 +174,19 @@ export class ProblemMonitor implements Disposable {
       unchecked: [
         ...coverage.unchecked,
         ...(this.#releases?.unchecked ?? []),
-        ...uncheckedAmong(open.filter((each) => each.doubt ?? surplus.has(each))),
+        ...uncheckedAmong(open.filter((each) => each.doubt ?? isSurplus(each))),
       ],
       isStale: coverage.isStale || freshnessOf(this.#releases?.feeds ?? []).state !== 'live',
       isChecking:
         coverage.isLoading() || !!this.#releases?.isLoading || (this.report.isChecking && awaited),
       undecided: open.filter(
-        (each) => !surplus.has(each) && (each.verdict ? each.isOutdated : each.isAwaited),
+        (each) => !isSurplus(each) && (each.verdict ? each.isOutdated : each.isAwaited),
       ).length,
       progressing: open.filter(
         ({ suspect, verdict }) => (verdict?.health ?? suspect.row.health)?.state === 'progressing',
       ).length,
     };
+    this.#rounds.pauseMs = Math.max(PACE_MS, PAUSE_PER_ROUND * (performance.now() - started));
     this.#diagnoseDue([...chosen, ...forPods]);
     this.#reported.fire(this.report);
   }
@@ -232,8 +235,8 @@ export class ProblemMonitor implements Disposable {
       all.flatMap(({ completed }) => completed).map((row) => [row.metadata.uid, row]),
     );
     this.#inspections.update(
-      all.flatMap(({ suspects }) => suspects),
-      this.#showsPods ? all.flatMap(({ unclearPods }) => unclearPods) : [],
+      joined(all.map(({ suspects }) => suspects)),
+      this.#showsPods ? joined(all.map(({ unclearPods }) => unclearPods)) : [],
     );
   }
 }

@@ -38,11 +38,12 @@ export function severityOf({ state }: Health): Severity {
 
 /** With `orByRows`, a failure that the rows show counts without a verdict. */
 export function problemOf(inspection: Inspection, orByRows: boolean): ExaminedProblem | undefined {
-  const { ref, suspect, verdict, error, since } = inspection;
+  const { suspect, verdict, error, since } = inspection;
   const { fault, findings = [], headline = suspect.row.alert ?? 'failed' } = verdict ?? {};
   const isUnread = !verdict && (orByRows || (error && error.code !== 'NotFound'));
   const health = fault ? verdict?.health : isUnread && failureInRows(suspect);
   if (!health) return undefined;
+  const { ref } = inspection;
   return {
     ref,
     severity: severityOf(health),

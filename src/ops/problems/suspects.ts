@@ -9,6 +9,7 @@ import {
   INGRESS,
   isAmong,
   JOB,
+  joined,
   NAMESPACE,
   NODE,
   POD,
@@ -54,17 +55,16 @@ const isUnclear = (pod: ListedObject) =>
 
 /** Screens the rows of one namespace. A lost node or the namespace itself can be a suspect. */
 export function screen(namespace: string, kinds: RowsByKind, around: ScreeningContext): Screening {
-  const all = [...kinds.values()].flatMap(({ type, rows }) =>
-    [...rows.values()].map((row): ListedObject => ({ type, row })),
-  );
+  const listed = (type: TypeRef, rows = rowsOf(kinds, type)) =>
+    Array.from(rows.values(), (row): ListedObject => ({ type, row }));
+  const all = joined([...kinds.values()].map(({ type, rows }) => listed(type, rows)));
   const home = rowsOf(around.cluster, NAMESPACE).get(namespace);
   if (home?.health?.state === 'terminating') {
     const suspect = { type: NAMESPACE, row: home, affected: all.filter(is('terminating')) };
     return { suspects: [suspect], completed: [], unclearPods: [] };
   }
 
-  const ofKinds = (types: readonly TypeRef[]) =>
-    types.flatMap((type) => [...rowsOf(kinds, type).values()].map((row) => ({ type, row })));
+  const ofKinds = (types: readonly TypeRef[]) => joined(types.map((type) => listed(type)));
   const living = (types: readonly TypeRef[]) =>
     ofKinds(types).filter((each) => !is('terminating')(each));
   const nodes = rowsOf(around.cluster, NODE);
@@ -178,8 +178,7 @@ function podSuspects(
   const families = groupBy(strays, ({ row }) => row.controller?.uid ?? row);
   const ofStrays = [...families.values()].map((family): Suspect => {
     const pod = family.find(hasFailed) ?? family[0];
-    const affected = family.filter((other) => other !== pod);
-    return { ...pod, affected };
+    return { type: pod.type, row: pod.row, affected: family.filter((other) => other !== pod) };
   });
   return [...(byCronJob.get(undefined) ?? []), ...ofCronJobs, ...ofStrays];
 }
