@@ -36,8 +36,30 @@ async function showInEditor({ editor }: Bench, namespace: string, lines: number)
     const gaps = await gapsUntil(webview(editor.page).locator('.status'), lines, LOOK_EVERY_MS);
     return { ms: performance.now() - started, cpu: cpu(), gaps };
   });
+  const exported = await editor.observe(() => exportLines(editor));
+  await editor.command('workbench.action.revertAndCloseActiveEditor');
   await editor.command('workbench.action.closeAllEditors');
-  return timed;
+  return { ...timed, exported };
+}
+
+/** From the click until an editor has the lines that the view has kept. */
+async function exportLines(editor: Bench['editor']) {
+  const opening = editor.evaluate(
+    ({ window }) =>
+      new Promise<{ at: number; lines: number }>((resolve) => {
+        const listening = window.onDidChangeActiveTextEditor((shown) => {
+          if (shown?.document.languageId !== 'log') return;
+          listening.dispose();
+          resolve({ at: Date.now(), lines: shown.document.lineCount - 1 });
+        });
+      }),
+  );
+  const button = webview(editor.page).getByRole('button', { name: 'Open as Text Document' });
+  await button.hover();
+  const clicked = Date.now();
+  await button.click();
+  const { at, lines } = await opening;
+  return { ms: at - clicked, lines };
 }
 
 export const logs: Scenario = async (bench) => {
@@ -76,6 +98,10 @@ export const logs: Scenario = async (bench) => {
     {
       what: 'The longest stall of the view',
       ours: runs.map(({ gaps }) => Math.max(...gaps)),
+    },
+    {
+      what: `Open the last ${whole(runs[0]?.exported.lines ?? 0)} lines as a text document`,
+      ...timings(runs.map(({ exported }) => exported)),
     },
     { what: 'CPU time of the cluster', ours: runs.map(({ cpu }) => cpu.cluster) },
     { what: 'CPU time of the extension host', ours: runs.map(({ cpu }) => cpu.host) },

@@ -85,6 +85,37 @@ async function timeFault({ api, editor }: Bench, namespace: string, name: string
   return shown - written;
 }
 
+/** Sorts and filters the open table of pods, and then counts its frames while `change` is repeated. */
+async function useTable({ editor }: Bench, change: (turn: number) => Promise<unknown>) {
+  const view = webview(editor.page);
+  const filter = view.locator('vscode-text-field').first();
+  const sifts = [
+    await timeInput(view.getByRole('columnheader', { name: 'Age' })),
+    await timeInput(view.getByRole('columnheader', { name: 'Name', exact: true })),
+    await timeInput(filter, 'pod-0001'),
+    await timeInput(filter, ''),
+  ];
+  const { gaps } = await editor.untraced(() =>
+    underChurn(
+      change,
+      gapsFor(view, CHURN_MS).then((gaps) => ({ gaps })),
+    ),
+  );
+  return { sifts, gaps };
+}
+
+/** What the machine itself needs: a table of one namespace's pods, while only `others` change. */
+async function useSmallTable(bench: Bench, namespace: string, others: readonly string[]) {
+  await bench.editor.freshWindow();
+  await timePage(bench, 'list', { kind: 'Pod', namespace, interactive: true }, '.row');
+  await bench.editor.untilIdle();
+  return useTable(bench, (turn) =>
+    bench.api.send('PATCH', churned(others, turn) ?? '', {
+      metadata: { annotations: { turn: `${Date.now()}` } },
+    }),
+  );
+}
+
 /** Opens the tree, Needs Attention and the table of all pods in a new window, and works with them. */
 async function watch(
   bench: Bench,
@@ -105,22 +136,10 @@ async function watch(
   const view = webview(page);
   await view.getByText(`${whole(pods.length)} objects`, { exact: true }).waitFor();
   const { heap, resident } = await editor.memory();
-  const filter = view.locator('vscode-text-field').first();
-  const sifts = [
-    await timeInput(view.getByRole('columnheader', { name: 'Age' })),
-    await timeInput(view.getByRole('columnheader', { name: 'Name', exact: true })),
-    await timeInput(filter, 'pod-0001'),
-    await timeInput(filter, ''),
-  ];
-  const change = (turn: number) =>
+  const { sifts, gaps } = await useTable(bench, (turn) =>
     api.send('PATCH', `${churned(pods, turn) ?? ''}/status`, {
       status: { containerStatuses: [{ ...RUNNING.containerStatuses[0], restartCount: turn }] },
-    });
-  const { gaps } = await editor.untraced(() =>
-    underChurn(
-      change,
-      gapsFor(view, CHURN_MS).then((gaps) => ({ gaps })),
-    ),
+    }),
   );
 
   await page.locator('.pane-header[aria-label^="Clusters" i]').click();
@@ -161,6 +180,9 @@ export const problems: Scenario = async (bench) => {
     await editor.command('kubeops.list', { kind: 'Node' });
     return (await openTable(bench, 'Node')).ms;
   });
+  const small = await repeat(bench.runs, () =>
+    useSmallTable(bench, namespace, pods.slice(0, -each)),
+  );
   const watched = await repeat(bench.runs, async (run) => ({
     ...(await watch(bench, namespace, pods, faults, run)),
     kubectl: await peers.kubectl(['get', 'pods', '-A']),
@@ -218,9 +240,17 @@ export const problems: Scenario = async (bench) => {
       target: { atMost: 50 },
     },
     {
+      what: `The same in a table of ${each} pods`,
+      ours: small.map(({ sifts }) => Math.max(...sifts)),
+    },
+    {
       what: `The longest gap between frames at ${CHURN_PER_SECOND} changes a second`,
       ours: watched.map(({ gaps }) => Math.max(...gaps)),
       target: { atMost: 50 },
+    },
+    {
+      what: 'The same in a table in which nothing changes',
+      ours: small.map(({ gaps }) => Math.max(...gaps)),
     },
   ]);
 };

@@ -20,6 +20,8 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
   const patch = JSON.stringify({ spec: { revisionHistoryLimit: 10 + turn } });
   const replicas = 1 + (turn % 2);
   return [
+    ['clusterInfo', {}, 'kubectl cluster-info'],
+    ['checkConnection', {}],
     ['get', api, 'kubectl get deploy/api -o json'],
     ['list', { kind: 'pods', namespace }, 'kubectl get pods -o json'],
     ['diagnose', api, 'kubectl describe deploy/api'],
@@ -27,12 +29,16 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
     ['timeline', api, 'kubectl events'],
     ['report', api],
     ['blame', api, 'kubectl get deploy/api -o yaml --show-managed-fields'],
+    ['managedBy', api],
     ['history', api, 'kubectl rollout history deploy/api'],
     ['findRisks', { namespace }],
     ['capacity', {}, 'kubectl describe nodes'],
+    ['top', { namespace }, 'kubectl top pods'],
+    ['waitFor', shell, 'kubectl wait pod/shell --for=condition=Ready'],
     ['logs', shell, 'kubectl logs shell'],
     ['exec', { ...shell, command: ['true'] }, 'kubectl exec shell -- true'],
     ['environment', shell, 'kubectl exec shell -- env'],
+    ['copyEnvironment', shell],
     ['canI', { kind: 'pods', namespace, verb: 'get' }, 'kubectl auth can-i get pods'],
     ['whoCan', { kind: 'pods', namespace, verb: 'get' }],
     ['showPermissions', { namespace }, 'kubectl auth can-i --list'],
@@ -44,6 +50,13 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
     ['restart', api, 'kubectl rollout restart deploy/api'],
     ['setImage', { ...api, image }, `kubectl set image deploy/api main=${image}`],
     ['rollback', api, 'kubectl rollout undo deploy/api'],
+    [
+      'setResources',
+      { ...api, requests: { cpu: `${turn}m` } },
+      `kubectl set resources deploy/api --requests=cpu=${turn}m`,
+    ],
+    ['pause', api, 'kubectl rollout pause deploy/api'],
+    ['resume', api, 'kubectl rollout resume deploy/api'],
     ['patch', { ...api, patch }, `kubectl patch deploy/api -p ${patch}`],
     ['label', { ...api, set: { turn } }, `kubectl label deploy/api --overwrite turn=${turn}`],
     [
@@ -52,6 +65,22 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
       'kubectl create configmap created --from-literal=a=b',
     ],
     ['delete', created, 'kubectl delete configmap/created'],
+    [
+      'createSecret',
+      { name: `created-${turn}`, namespace, data: { a: 'b' } },
+      `kubectl create secret generic created-${turn} --from-literal=a=b`,
+    ],
+    [
+      'expose',
+      { ...api, ports: '80', serviceName: `api-${turn}` },
+      `kubectl expose deploy/api --port=80 --name=api-${turn}`,
+    ],
+    [
+      'taint',
+      { ...node, key: 'bench', effect: 'PreferNoSchedule' },
+      `kubectl taint node ${node.name} bench:PreferNoSchedule`,
+    ],
+    ['untaint', { ...node, key: 'bench' }, `kubectl taint node ${node.name} bench-`],
     ['cordon', node, `kubectl cordon ${node.name}`],
     ['uncordon', node, `kubectl uncordon ${node.name}`],
     ['checkDrift', { source, namespace: environments.dev.namespace }],

@@ -4,7 +4,7 @@ import { Distance } from '../../tools/distance';
 import type { Timed } from '../../tools/host';
 import { expand } from '../../tools/sidebar';
 import { callsOn } from './calls';
-import { ENTRIES, timeEntry } from './menus';
+import { ENTRIES, timeEntry, timeSearch } from './menus';
 import { createShop, type Shop } from './shop';
 
 const ROUND_TRIP_MS = 100;
@@ -70,6 +70,8 @@ async function measure(bench: Bench, setting: Setting): Promise<Column> {
     samplesOf(`Menu: ${entry}`).ours.push(await editor.observe(choose));
     await editor.command('workbench.action.closeAllEditors');
   }
+  const search = () => timeSearch(editor, 'other-00000');
+  samplesOf('Palette: Go to Resource…').ours.push(await editor.observe(search));
   return column;
 }
 

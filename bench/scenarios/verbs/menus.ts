@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from 'playwright-core';
+import type { EditorWindow } from '../../../scripts/editor/window';
 import { row } from '../../tools/sidebar';
 import { webview } from '../../tools/webviews';
 
@@ -13,6 +14,7 @@ const dialog = (page: Page) => page.locator('.monaco-dialog-box');
 export const ENTRIES = {
   'Open YAML': (page) => page.locator('.view-line').getByText('apiVersion'),
   Describe: (page) => webview(page).getByText('Conditions'),
+  'Show Timeline': (page) => webview(page).getByText('through Kube Ops'),
   'Scale…': (page) => quickInput(page).getByText('It is set to'),
   'Rollout History': (page) => quickInput(page).getByText('current'),
   Restart: dialog,
@@ -28,12 +30,31 @@ export async function timeEntry(page: Page, label: string, entry: string, shown:
   const started = performance.now();
   // A menu ignores clicks in its first 100 ms, but not the keyboard.
   await page.keyboard.press('Enter');
-  // Playwright's own wait looks less and less often.
-  while (!(await shown.first().isVisible())) {
-    if (performance.now() - started > PATIENCE_MS) throw new Error(`${entry} showed nothing.`);
-    await sleep(LOOK_EVERY_MS);
-  }
+  await untilShown(shown, entry);
   const ms = performance.now() - started;
   await page.keyboard.press('Escape');
   return { ms };
+}
+
+/** From the start of Go to Resource…, with `name` typed at once, until its list has that name. */
+export async function timeSearch(editor: EditorWindow, name: string) {
+  const { page } = editor;
+  const started = performance.now();
+  const searching = editor.command('kubeops.goToResource').catch(() => undefined);
+  await untilShown(quickInput(page), 'Go to Resource…');
+  await page.keyboard.insertText(name);
+  await untilShown(quickInput(page).locator('.monaco-list-row').getByText(name), name);
+  const ms = performance.now() - started;
+  await page.keyboard.press('Escape');
+  await searching;
+  return { ms };
+}
+
+/** Playwright's own wait looks less and less often. */
+async function untilShown(shown: Locator, what: string): Promise<void> {
+  const deadline = performance.now() + PATIENCE_MS;
+  while (!(await shown.first().isVisible())) {
+    if (performance.now() > deadline) throw new Error(`${what} showed nothing.`);
+    await sleep(LOOK_EVERY_MS);
+  }
 }
