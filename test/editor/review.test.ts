@@ -135,6 +135,30 @@ test('takes no key that was meant for something else, and lets one look at other
   expect((await live()).replicas).toBe(1);
 });
 
+test('gives the focus back to the file when it closes', async () => {
+  await reset();
+  await editor.documents.open('shop/all.json');
+  const applied = apply([web({ replicas: 3 }), SITE, secret('hunter2-old')]).catch(() => {});
+  await review.waitFor('To change');
+  await expect.poll(() => review.focused()).toBeDefined();
+  await press('Escape');
+  await applied;
+  await expect
+    .poll(() => editor.page.locator('.monaco-editor.focused').count(), { timeout: 20_000 })
+    .toBe(1);
+});
+
+test('shows a protection that is set while it is open', async (context) => {
+  await reset();
+  const applied = apply([web({ replicas: 3 }), SITE, secret('hunter2-old')]).catch(() => {});
+  await review.waitFor('Not protected');
+  context.onTestFinished(() => editor.setSetting('kubeops.protection', undefined));
+  await editor.setSetting('kubeops.protection', 'confirm');
+  await review.waitFor('Protected', 20);
+  await review.click('Cancel');
+  await applied;
+});
+
 test('asks about each conflict, and writes just what was chosen', async () => {
   await reset();
   await shop.kubectl('scale', 'deployment/web', '--replicas=2');

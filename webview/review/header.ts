@@ -11,6 +11,7 @@ const ACCEPT_KEYS = navigator.userAgent.includes('Mac') ? '⌘Enter' : 'Ctrl+Ent
 export class Header {
   readonly #title = element('h1', '');
   readonly #where = element('p', 'where');
+  readonly #protection = element('span', '');
   readonly #names = element('div', 'names');
   readonly #buttons = element('div', 'buttons');
   readonly #hint = element('span', 'hint');
@@ -40,7 +41,8 @@ export class Header {
     this.#asked = { serial, sheet };
     this.#actions = '';
     this.#title.textContent = title;
-    this.#where.replaceChildren(...whereOf(sheet));
+    this.#where.replaceChildren(...whereOf(sheet, this.#protection));
+    this.showProtection(sheet.isProtected);
     this.#progress.hidden = true;
     this.#askForNames(sheet);
     const isAdvised = stance !== 'discouraged';
@@ -60,6 +62,13 @@ export class Header {
     diff.hidden = !rows.some(({ hasDiff }) => hasDiff);
     this.#buttons.replaceChildren(...this.#forward, this.#cancel, diff);
     this.#update();
+  }
+
+  showProtection(isProtected: boolean): void {
+    this.#protection.className = isProtected ? 'protection protected' : 'protection';
+    this.#protection.replaceChildren(
+      ...(isProtected ? [icon('lock'), 'Protected'] : ['Not protected']),
+    );
   }
 
   report({ phase, state, text, evidence = [], actions }: Progress): void {
@@ -174,14 +183,12 @@ export class Header {
   }
 }
 
-function whereOf({ namespaces, cluster, server, isProtected }: Sheet): (Node | string)[] {
+function whereOf({ namespaces, cluster, server }: Sheet, protection: Node): (Node | string)[] {
   return [
     'On cluster ',
     element('strong', '', cluster),
     ...(namespaces ? [', in ', element('strong', '', namespaces)] : []),
-    isProtected
-      ? element('span', 'protection protected', icon('lock'), 'Protected')
-      : element('span', 'protection', 'Not protected'),
+    protection,
     element('span', 'server', server),
   ];
 }

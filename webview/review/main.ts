@@ -66,7 +66,10 @@ addEventListener('blur', noteFocus);
 noteFocus();
 warnings.ariaLabel = 'Warnings';
 document.body.append(header.element, element('main', '', warnings, conflicts, objects.element));
-connect((message: ToPage) => {
-  if (message.type === 'sheet') ask(message.serial, message.sheet);
-  else report(message);
-});
+connect(
+  (message: ToPage) => {
+    if (message.type === 'sheet') ask(message.serial, message.sheet);
+    else report(message);
+  },
+  ({ isProtected }) => header.showProtection(isProtected),
+);

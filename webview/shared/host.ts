@@ -11,10 +11,13 @@ export function send(message: { readonly type: string }): void {
 }
 
 /** Joins the page to its presenter. The type of its messages is the one that `receive` declares. */
-export function connect(receive: (message: never) => void): void {
+export function connect(
+  receive: (message: never) => void,
+  onHeading?: (heading: Heading) => void,
+): void {
   addEventListener('message', ({ data }: MessageEvent<{ type: string }>) => {
-    if (data.type === 'heading') showHeading(data as Heading);
-    else receive(data as never);
+    if (data.type !== 'heading') receive(data as never);
+    else for (const show of [showHeading, onHeading]) show?.(data as Heading);
   });
   send({ type: 'ready' });
   const tell = (type: PageFocus['type']) => send({ type });

@@ -8,6 +8,16 @@ export function notePageFocus(tab: vscode.WebviewPanel, hasFocus: boolean): void
   else if (focusedPage === tab) focusedPage = undefined;
 }
 
+/** Disposing of a page that has the focus would leave the focus nowhere. Closing its tab passes it on. */
+export function closePage(page: vscode.WebviewPanel): void {
+  const { tabGroups } = vscode.window;
+  const tab = tabGroups.activeTabGroup.activeTab;
+  const dispose = () => void page.dispose();
+  if (focusedPage === page && tab?.label === page.title)
+    tabGroups.close(tab).then(dispose, dispose);
+  else dispose();
+}
+
 /** Asks in a modal dialog, and gives the title of the chosen button. */
 export async function askInDialog(
   question: string,

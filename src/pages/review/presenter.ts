@@ -3,6 +3,7 @@ import type { HealthMark } from '../../../webview/shared/protocol';
 import { showDiff, type OpenDiff } from '../../editor/review/diffs';
 import type { ReviewPage, RolloutStatus } from '../../editor/review/page';
 import { namesToType } from '../../editor/review/wording';
+import { closePage } from '../../editor/ui/dialog';
 import type { Services } from '../../editor/window/services';
 import {
   abortable,
@@ -123,7 +124,9 @@ class ReviewPresenter implements Presenter, ReviewPage {
   }
 
   close(): void {
-    if (!this.closed.aborted) this.panel.tab.dispose();
+    if (this.closed.aborted) return;
+    this.#closing.abort(cancelled());
+    closePage(this.panel.tab);
   }
 
   async receive(message: ToHost): Promise<void> {
