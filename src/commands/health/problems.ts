@@ -46,7 +46,10 @@ export const findProblemsCommand = command({
     await call.work(`Connecting to ${cluster.alias}`, (signal) =>
       cluster.discovery.resources(signal),
     );
-    call.services.use(Attention).check(cluster);
+    const attention = call.services.use(Attention);
+    attention.check(cluster);
+    // The focus goes to the first row, which should be the worst problem.
+    await attention.untilFirstResult(cluster);
     await call.services.use(AttentionView).tree.focus();
   },
 });

@@ -17,6 +17,8 @@ import { MutedProblems } from './muted-problems';
 
 export const CHECK_AUTOMATICALLY = 'kubeops.attention.automatic';
 
+const FIRST_RESULT_MS = 1500;
+
 /** What is known of one cluster's problems. `problems` leaves out those that are muted. */
 export interface ClusterCheck extends ProblemReport {
   readonly cluster: Cluster;
@@ -102,6 +104,22 @@ export class Attention implements vscode.Disposable {
     this.#checking.set(cluster.key, { cluster, monitor, setUp, protection: 'readOnly', dispose });
     this.#readProtection();
     this.#publish();
+  }
+
+  /** Until the cluster's check has a problem to show or has ended, but for a moment at most. */
+  async untilFirstResult({ key }: Cluster): Promise<void> {
+    const isWaiting = () =>
+      this.checks.some(
+        ({ cluster, isChecking, problems }) =>
+          cluster.key === key && isChecking && problems.length === 0,
+      );
+    if (!isWaiting()) return;
+    let listening: vscode.Disposable | undefined;
+    await new Promise<void>((resolve) => {
+      listening = this.onDidChange(() => isWaiting() || resolve());
+      setTimeout(resolve, FIRST_RESULT_MS);
+    });
+    listening?.dispose();
   }
 
   stop(key: string): void {
