@@ -122,7 +122,7 @@ export const chooseTarget = command({
         description: describeDestination(each),
       })),
       choice('Choose Cluster and Namespace…', 'server-environment', run),
-      choice(`Turn Apply-on-Save ${target?.onSave ? 'Off' : 'On'}`, 'save', () =>
+      choice(`Turn ${target?.onSave ? 'Off' : 'On'} Apply on Save`, 'save', () =>
         setOnSave(call, uri, !target?.onSave).then(announceOnSave),
       ),
       ...(target && !target.rule && !target.environment
@@ -131,7 +131,7 @@ export const chooseTarget = command({
     ];
     const placeholder = target
       ? `This file goes to ${describeDestination(target)}`
-      : 'This file has no target of its own';
+      : 'No cluster or namespace is chosen for this file';
     const act = await pick(choices, { title: call.title, placeholder });
     await act();
   },
@@ -140,7 +140,7 @@ export const chooseTarget = command({
 export const toggleApplyOnSave = command({
   id: 'toggleApplyOnSave',
   title: 'Toggle Apply on Save',
-  summary: 'Turns apply-on-save on or off for one file.',
+  summary: 'Turns apply on save on or off for one file.',
   returns: 'whether it is now on',
   effect: 'read',
   palette: IN_MANIFEST,

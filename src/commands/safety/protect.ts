@@ -21,10 +21,14 @@ const LEVELS: readonly { value: Protection; label: string; detail: string }[] = 
   {
     value: 'readOnly',
     label: 'Read-Only',
-    detail: 'Refuse every write, terminal, copy and port-forward.',
+    detail: 'Refuse every change, terminal, copy and port-forward.',
   },
-  { value: 'confirm', label: 'Confirm', detail: 'Show the plan and ask before each of those.' },
-  { value: 'none', label: 'None', detail: 'Ask only before what is destructive.' },
+  {
+    value: 'confirm',
+    label: 'Confirm',
+    detail: 'Ask before every change, terminal, copy and port-forward.',
+  },
+  { value: 'none', label: 'None', detail: 'Ask only before a destructive change.' },
 ];
 
 const permissiveness = (level: Protection) => LEVELS.findIndex(({ value }) => value === level);
@@ -55,7 +59,7 @@ const level = required(
     }));
     return pick(choices, {
       title: `Protect ${alias}`,
-      placeholder: 'It applies to every alias of the same server',
+      placeholder: 'The level applies to every context with the same server',
     });
   },
 );

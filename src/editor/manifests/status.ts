@@ -63,7 +63,10 @@ export class TargetStatus implements vscode.Disposable {
     }
     const { text, notes, colour } = appearanceOf(target, target?.onSave ? result : undefined);
     this.#item.text = text;
-    this.#item.tooltip = [...notes, 'Click to change the target or apply-on-save.'].join('\n');
+    this.#item.tooltip = [
+      ...notes,
+      'Click to change the target, or to turn apply on save on or off.',
+    ].join('\n');
     this.#item.backgroundColor = colour ? new vscode.ThemeColor(colour) : undefined;
     this.#item.show();
   }

@@ -10,6 +10,6 @@ export const adoption: Adviser = {
       .map(({ ref }) => ({
         code: 'Adopted',
         ref,
-        message: `${describeRef(ref)} was last applied with client-side kubectl apply. Fields that were set then and are not in this manifest are removed.`,
+        message: `${describeRef(ref)} was last applied with client-side kubectl apply. If that set a field which this manifest lacks, the field is removed.`,
       })),
 };
