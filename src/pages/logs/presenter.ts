@@ -1,12 +1,6 @@
 import { between } from '../../../webview/logs/line';
 import { patternOf } from '../../../webview/logs/pattern';
-import type {
-  Appearance,
-  Setup,
-  SourceStatus,
-  ToHost,
-  ToPage,
-} from '../../../webview/logs/protocol';
+import type { Setup, SourceStatus, ToHost, ToPage } from '../../../webview/logs/protocol';
 import {
   CRON_JOB,
   followLogs,
