@@ -83,11 +83,12 @@ describe.runIf(onSandbox).concurrent('with dash, bash and GNU tools', () => {
     expect([...found.keys()]).toEqual(names);
   });
 
-  const SIZE = 64_000_000;
+  /** More than the sockets on the way can hold, which is up to 36 MB for each of three hops. */
+  const SIZE = 128_000_000;
 
   /** The change is made while the file is on its way, as this process reads nothing meanwhile. */
   async function copyWhile(context, name, change) {
-    await sh('head -c $2 /dev/zero > /$1', name, String(SIZE));
+    await sh('truncate -s $2 /$1', name, String(SIZE));
     const toDirectory = tempFolder();
     let changed;
     const onProgress = () =>
