@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import type { Vitest } from 'vitest/node';
+import type { TestModule, Vitest } from 'vitest/node';
 import { editorObstacles } from './editor/browser';
 import { ROOT } from './machine/paths';
 import { main, output } from './machine/processes';
@@ -52,15 +52,21 @@ async function obstaclesOf(tier: string): Promise<string[]> {
   ];
 }
 
+/** If its worker has crashed, the file's remaining tests never end. */
+const isCutOff = (file: TestModule) => ['pending', 'queued'].includes(file.state());
+const hasFailed = (file: TestModule) => !file.ok() || isCutOff(file);
+
 /** A test that fails can leave a promise behind, whose rejection is a part of that failure. */
 function isOfFailedFile(vitest: Vitest, error: unknown): boolean {
-  const { VITEST_TEST_PATH: path } = error as { VITEST_TEST_PATH?: string };
-  return vitest.state.getTestModules().some((file) => file.moduleId === path && !file.ok());
+  const { VITEST_TEST_PATH: path, message } = error as { VITEST_TEST_PATH?: string } & Error;
+  const files = vitest.state.getTestModules();
+  if (message.startsWith('[vitest-pool]')) return files.some(isCutOff);
+  return files.some((file) => file.moduleId === path && hasFailed(file));
 }
 
 /** Gives a few files that failed on the cluster a second try. */
 async function retryFailedFiles(vitest: Vitest, tally: Tally): Promise<void> {
-  const failing = () => vitest.state.getTestModules().filter((file) => !file.ok());
+  const failing = () => vitest.state.getTestModules().filter(hasFailed);
   const failed = failing();
   if (failed.length === 0 || failed.length > MOST_RUN_AGAIN) return;
   if (failed.some(({ project }) => project.name === 'unit')) return;
@@ -101,7 +107,7 @@ async function runTiers(tiers: string[]): Promise<Tally> {
     const states = [...file.children.allTests()].map((test) => test.result().state);
     for (const state of states) tally[state === 'pending' ? 'failed' : state]++;
     // A file can fail with no failed test: it did not load, or a hook threw.
-    if (!file.ok() && !states.includes('failed')) tally.failed++;
+    if (hasFailed(file) && !states.includes('failed')) tally.failed++;
   }
 
   return tally;
