@@ -11,7 +11,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 }
 
 /** `flat()`, which V8 does many times more slowly. That shows from some thousand items on. */
-export function joined<T>(lists: Iterable<readonly T[]>): T[] {
+export function flatten<T>(lists: Iterable<readonly T[]>): T[] {
   const all: T[] = [];
   for (const list of lists) for (const item of list) all.push(item);
   return all;

@@ -7,7 +7,7 @@ import {
   CRON_JOB,
   Emitter,
   groupBy,
-  joined,
+  flatten,
   NAMESPACE,
   NODE,
   POD,
@@ -151,7 +151,9 @@ export class ProblemMonitor implements Disposable {
     const started = performance.now();
     if (!coverage.isLoading(CAUSES)) this.#screen();
     const { causes, symptoms, ofPods } = this.#inspections;
-    const { chosen, isSurplus } = withinLimit([...new Set(joined([causes, ...symptoms.values()]))]);
+    const { chosen, isSurplus } = withinLimit([
+      ...new Set(flatten([causes, ...symptoms.values()])),
+    ]);
     const found = new Map<Inspection, ExaminedProblem | undefined>();
     for (const cause of causes) {
       const problem = problemOf(cause, isSurplus(cause));
@@ -235,8 +237,8 @@ export class ProblemMonitor implements Disposable {
       all.flatMap(({ completed }) => completed).map((row) => [row.metadata.uid, row]),
     );
     this.#inspections.update(
-      joined(all.map(({ suspects }) => suspects)),
-      this.#showsPods ? joined(all.map(({ unclearPods }) => unclearPods)) : [],
+      flatten(all.map(({ suspects }) => suspects)),
+      this.#showsPods ? flatten(all.map(({ unclearPods }) => unclearPods)) : [],
     );
   }
 }

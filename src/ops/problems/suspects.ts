@@ -9,7 +9,7 @@ import {
   INGRESS,
   isAmong,
   JOB,
-  joined,
+  flatten,
   NAMESPACE,
   NODE,
   POD,
@@ -57,14 +57,14 @@ const isUnclear = (pod: ListedObject) =>
 export function screen(namespace: string, kinds: RowsByKind, around: ScreeningContext): Screening {
   const listed = (type: TypeRef, rows = rowsOf(kinds, type)) =>
     Array.from(rows.values(), (row): ListedObject => ({ type, row }));
-  const all = joined([...kinds.values()].map(({ type, rows }) => listed(type, rows)));
+  const all = flatten([...kinds.values()].map(({ type, rows }) => listed(type, rows)));
   const home = rowsOf(around.cluster, NAMESPACE).get(namespace);
   if (home?.health?.state === 'terminating') {
     const suspect = { type: NAMESPACE, row: home, affected: all.filter(is('terminating')) };
     return { suspects: [suspect], completed: [], unclearPods: [] };
   }
 
-  const ofKinds = (types: readonly TypeRef[]) => joined(types.map((type) => listed(type)));
+  const ofKinds = (types: readonly TypeRef[]) => flatten(types.map((type) => listed(type)));
   const living = (types: readonly TypeRef[]) =>
     ofKinds(types).filter((each) => !is('terminating')(each));
   const nodes = rowsOf(around.cluster, NODE);
