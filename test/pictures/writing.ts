@@ -23,6 +23,7 @@ export const writing: Record<string, Scene> = {
     await editor.documents.replace('.Values.replicas', '.Values.replica');
     await editor.documents.replace('PeriodSeconds', 'PeriodSecond');
     await eventually(async () => (await editor.problems()).length >= 2);
+    await editor.documents.waitForLens('Diff Saved Files (in sync)');
     await editor.command('workbench.actions.view.problems');
     await editor.evaluate(({ window, Selection }) => {
       window.activeTextEditor!.selection = new Selection(5, 23, 5, 23);
