@@ -175,7 +175,7 @@ test.each<[ChartFileName, string, string, string[], string[]]>([
 });
 
 describe('marks', () => {
-  const UNGUARDED = 'and no default, if or with guards it.';
+  const UNGUARDED = 'and no "default", "if" or "with" guards it.';
   const added = (action: string) =>
     marks(CONFIG, 'data:\n  level', `data:\n  a: ${action}\n  level`);
 

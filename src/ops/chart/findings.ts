@@ -104,7 +104,7 @@ function unsetValues(values: ChartValues, { reads, written }: Flow): ChartFindin
       return [{ ...finding, message, fix }];
     }
     const { question, fix } = correction(place, key, values.keysAt(above));
-    const message = `No values file sets ${describePath([...above, key])}, and no default, if or with guards it.${question}`;
+    const message = `No values file sets ${describePath([...above, key])}, and no "default", "if" or "with" guards it.${question}`;
     return [{ ...finding, message, fix }];
   });
 }
