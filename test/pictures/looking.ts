@@ -40,6 +40,8 @@ export const looking: Record<string, Scene> = {
     await studio.editor.view('Needs Attention').select();
     await studio.editor.tree.menu([CLUSTER], 'Show Overview');
     await studio.pageSays(/mailer.*expires in.*\d+% \/ \d+%.*Biggest Users.*\d[KM]i/);
+    // The nodes report this machine's CPU, which starting the editor has filled.
+    await studio.pageSays(/(node-[ab]\s*\d+% \/ [1-7]?\d%.*){2}/);
   },
 
   async table(studio) {
