@@ -58,9 +58,12 @@ const hasFailed = (file: TestModule) => !file.ok() || isCutOff(file);
 
 /** A test that fails can leave a promise behind, whose rejection is a part of that failure. */
 function isOfFailedFile(vitest: Vitest, error: unknown): boolean {
-  const { VITEST_TEST_PATH: path, message } = error as { VITEST_TEST_PATH?: string } & Error;
+  const { VITEST_TEST_PATH: path, message } = error as {
+    VITEST_TEST_PATH?: string;
+    message?: string;
+  };
   const files = vitest.state.getTestModules();
-  if (message.startsWith('[vitest-pool]')) return files.some(isCutOff);
+  if (message?.startsWith('[vitest-pool]')) return files.some(isCutOff);
   return files.some((file) => file.moduleId === path && hasFailed(file));
 }
 

@@ -16,8 +16,10 @@ export function connect(
   onHeading?: (heading: Heading) => void,
 ): void {
   addEventListener('message', ({ data }: MessageEvent<{ type: string }>) => {
-    if (data.type !== 'heading') receive(data as never);
-    else for (const show of [showHeading, onHeading]) show?.(data as Heading);
+    if (data.type === 'heading') {
+      showHeading(data as Heading);
+      onHeading?.(data as Heading);
+    } else receive(data as never);
   });
   send({ type: 'ready' });
   const tell = (type: PageFocus['type']) => send({ type });

@@ -114,7 +114,8 @@ export class Inspection {
       const { verdict } = await withDeadline(DIAGNOSIS_SECONDS, late, until, (signal) =>
         readVerdict(this.cluster, this.ref, signal),
       );
-      const { fault } = (this.verdict = verdict);
+      this.verdict = verdict;
+      const { fault } = verdict;
       this.since = fault && (this.since ?? fault.since);
       this.error = undefined;
     } catch (error) {

@@ -77,7 +77,7 @@ function similarityKeyOf(pod: ListedObject): string {
     : keyOfListed(pod);
 }
 
-/** Those that may be read, failures first, and the rest. One that is cleared takes no place. */
+/** Those that may be read, failures first, and a test for the rest. One that is cleared takes no place. */
 export function withinLimit(inspections: readonly Inspection[]) {
   const hasFailure = ({ suspect }: Inspection) =>
     hasFailed(suspect) || suspect.affected.some(hasFailed);

@@ -158,8 +158,8 @@ export class ProblemMonitor implements Disposable {
     for (const cause of causes) {
       const problem = problemOf(cause, isSurplus(cause));
       // A symptom is a problem of its own for as long as its cause is none.
-      for (const each of (!problem && symptoms.get(cause)) || [])
-        found.set(each, problemOf(each, isSurplus(each)));
+      const standingAlone = problem ? [] : (symptoms.get(cause) ?? []);
+      for (const each of standingAlone) found.set(each, problemOf(each, isSurplus(each)));
       found.set(cause, problem);
     }
     const open = [...found.keys()].filter((each) => !found.get(each) && !each.isCleared);
