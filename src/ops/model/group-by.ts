@@ -9,10 +9,3 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   }
   return groups;
 }
-
-/** `flat()`, which V8 does many times more slowly. That shows from some thousand items on. */
-export function flatten<T>(lists: Iterable<readonly T[]>): T[] {
-  const all: T[] = [];
-  for (const list of lists) for (const item of list) all.push(item);
-  return all;
-}

@@ -1,5 +1,5 @@
 import type { Cluster } from '../cluster';
-import { groupBy, groupKind, flatten, POD, sameKind } from '../model';
+import { groupBy, groupKind, POD, sameKind } from '../model';
 import { Inspection } from './inspection';
 import { alone, hasFailed, keyOfListed, type ListedObject, type Suspect } from './listed';
 
@@ -42,7 +42,7 @@ export class Inspections {
       inspect(
         all.length === 1
           ? all[0]
-          : { ...all[0], affected: flatten(all.map(({ affected }) => affected)) },
+          : { ...all[0], affected: all.flatMap(({ affected }) => affected) },
       ),
     );
     const symptomsOf = ({ suspect }: Inspection) => {

@@ -7,7 +7,6 @@ import {
   CRON_JOB,
   Emitter,
   groupBy,
-  flatten,
   NAMESPACE,
   NODE,
   POD,
@@ -151,9 +150,7 @@ export class ProblemMonitor implements Disposable {
     const started = performance.now();
     if (!coverage.isLoading(CAUSES)) this.#screen();
     const { causes, symptoms, ofPods } = this.#inspections;
-    const { chosen, isSurplus } = withinLimit([
-      ...new Set(flatten([causes, ...symptoms.values()])),
-    ]);
+    const { chosen, isSurplus } = withinLimit([...new Set([causes, ...symptoms.values()].flat())]);
     const found = new Map<Inspection, ExaminedProblem | undefined>();
     for (const cause of causes) {
       const problem = problemOf(cause, isSurplus(cause));
@@ -237,8 +234,8 @@ export class ProblemMonitor implements Disposable {
       all.flatMap(({ completed }) => completed).map((row) => [row.metadata.uid, row]),
     );
     this.#inspections.update(
-      flatten(all.map(({ suspects }) => suspects)),
-      this.#showsPods ? flatten(all.map(({ unclearPods }) => unclearPods)) : [],
+      all.flatMap(({ suspects }) => suspects),
+      this.#showsPods ? all.flatMap(({ unclearPods }) => unclearPods) : [],
     );
   }
 }

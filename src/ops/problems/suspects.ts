@@ -9,7 +9,6 @@ import {
   INGRESS,
   isAmong,
   JOB,
-  flatten,
   NAMESPACE,
   NODE,
   POD,
@@ -57,14 +56,14 @@ const isUnclear = (pod: ListedObject) =>
 export function screen(namespace: string, kinds: RowsByKind, around: ScreeningContext): Screening {
   const listed = (type: TypeRef, rows = rowsOf(kinds, type)) =>
     Array.from(rows.values(), (row): ListedObject => ({ type, row }));
-  const all = flatten([...kinds.values()].map(({ type, rows }) => listed(type, rows)));
+  const all = [...kinds.values()].flatMap(({ type, rows }) => listed(type, rows));
   const home = rowsOf(around.cluster, NAMESPACE).get(namespace);
   if (home?.health?.state === 'terminating') {
     const suspect = { type: NAMESPACE, row: home, affected: all.filter(is('terminating')) };
     return { suspects: [suspect], completed: [], unclearPods: [] };
   }
 
-  const ofKinds = (types: readonly TypeRef[]) => flatten(types.map((type) => listed(type)));
+  const ofKinds = (types: readonly TypeRef[]) => types.flatMap((type) => listed(type));
   const living = (types: readonly TypeRef[]) =>
     ofKinds(types).filter((each) => !is('terminating')(each));
   const nodes = rowsOf(around.cluster, NODE);
