@@ -175,11 +175,11 @@ describe('a workload whose sources change', () => {
     envFrom: [{ configMapRef: { name: 'settings' } }, { secretRef: { name: 'login' } }],
     env: [{ name: 'URL', value: 'db://$(PASSWORD)@db' }],
   };
-  let podName;
+  let started, podName;
   const read = (cluster = held.cluster, running = undefined) =>
-    readContainerEnvironment(cluster, web(), { running }, signal);
-  const readRunning = async () =>
-    readRunningValues(await entryOf(held.cluster, podRef(ns.name, podName)), signal);
+    readContainerEnvironment(cluster, web(), { readRunning: async () => running }, signal);
+  const readRunning = async (pod = started) =>
+    readRunningValues(await entryOf(held.cluster, podRef(ns.name, podName)), pod, signal);
   const patch = (kind, name, change) =>
     ns.kubectl('patch', kind, name, '--type=merge', '-p', JSON.stringify(change));
 
@@ -190,7 +190,7 @@ describe('a workload whose sources change', () => {
       deployment('web', { container: variables }),
     ]);
     await ns.kubectl.ready('deployment/web');
-    const [started] = await ns.kubectl.list('pods');
+    [started] = await ns.kubectl.list('pods');
     podName = started.metadata.name;
     const fresh = showEnvironment(await read(held.cluster, await readRunning()), false);
     expect(fresh.filter((each) => 'running' in each || each.mayHaveChanged)).toEqual([]);
@@ -233,6 +233,12 @@ describe('a workload whose sources change', () => {
   test('the values of another run of the container do not count', async () => {
     const running = { ...(await readRunning()), containerID: 'containerd://earlier' };
     expect((await read(held.cluster, running)).running).toBe('unread');
+  });
+
+  test('values are refused if the container has restarted since its pod was read', async () => {
+    const earlier = structuredClone(started);
+    earlier.status.containerStatuses[0].containerID = 'containerd://earlier';
+    await expect(readRunning(earlier)).rejects.toThrow('has restarted meanwhile');
   });
 
   test.for([false, true])(

@@ -15,6 +15,7 @@ import {
   tempFolder,
   uniqueName,
 } from '../support';
+import { recordRequests } from '../support/audit';
 import { helms } from '../support/helm';
 import { clusterFor, failureOf, relayedClusterFor, signal, useCluster } from '../support/ops';
 import { actionsOf, asHook, chartOf, releaseFor } from '../support/releases';
@@ -43,6 +44,26 @@ describe.concurrent.for(helms)('helm $version', (helm) => {
     );
     await window.commit(plan);
     expect(await kubectl.get('rolebinding', 'reader')).not.toBeNull();
+  });
+
+  test('the real run reads each thing once, and reads it anew', async (context) => {
+    const { namespace, kubectl, window, target, upgrade } = await setUp(context, helm);
+    const chartWith = (colour) => ({ chart: chartOf([configMap('look', { colour })]) });
+    await upgrade(chartWith('teal'));
+    const { kubeconfig, username } = await limitedUser(namespace, [
+      { resources: ['*'], verbs: ['*'] },
+    ]);
+    const cluster = await clusterFor(context, { kubeconfig });
+    const plan = await planUpgrade({ ...target, cluster }, chartWith('plum'), signal);
+    const requests = recordRequests({ username });
+    await window.commit(plan);
+    const reads = (await requests())
+      .filter(({ verb }) => ['get', 'list'].includes(verb))
+      .map(({ requestURI }) => requestURI);
+    expect(reads).toEqual([...new Set(reads)]);
+    expect(reads).toContain(`/api/v1/namespaces/${namespace}/configmaps/look`);
+    expect(reads).toContain('/version');
+    expect((await kubectl.get('configmap', 'look')).data).toEqual({ colour: 'plum' });
   });
 
   test("renders for a new namespace with the cluster's capabilities and objects, and its own CRDs", async (context) => {

@@ -65,7 +65,7 @@ async function readRunning(
       : policy.permitUnasked(cluster, ref));
     if (!permit) return undefined;
     return await call.work(`Reading the variables of ${ref.name}`, (signal) =>
-      readRunningValues({ permit, container: container.name }, signal),
+      readRunningValues({ permit, container: container.name }, pod, signal),
     );
   } catch (error) {
     throwIfAborted(call.signal);
@@ -85,21 +85,30 @@ export const environment = command({
     '`[{ name, value, source, running }]`. `value` is what a new container would get. `source` is `env`, `ConfigMap/NAME`, `Secret/NAME`, `field`, `service` or `image`. `running` is present only where the running container has another value, and is null if it has none. Without exec, `mayHaveChanged` marks a value whose source was written after the container started. If a value cannot be determined, it is null and `unknown` says why',
   effect: 'read',
   menus: onRows({ ...ENVIRONMENT_ROWS, on: ['object', 'container'], order: 1 }),
-  params: { target, declared, reveal: flag('reveal', `${REVEAL_DOC} Otherwise they are \`***\`.`) },
-  run: async ({ target, declared, reveal }, call) => {
-    const running = await readRunning(call, target, declared);
-    const options = { container: declared.container.name, running };
-    const compared =
-      running && (await readContainerEnvironment(target.cluster, target.ref, options, call.signal));
-    return showEnvironment(compared ?? declared, reveal);
+  params: {
+    target,
+    container,
+    reveal: flag('reveal', `${REVEAL_DOC} Otherwise they are \`***\`.`),
   },
-  interact: async ({ target, declared, reveal }, call) => {
+  run: async ({ target, container, reveal }, call) => {
+    const found = await reading(call, target, (cluster, ref, signal) =>
+      readContainerEnvironment(
+        cluster,
+        ref,
+        { container, readRunning: (declared) => readRunning(call, target, declared) },
+        signal,
+      ),
+    );
+    return showEnvironment(found, reveal);
+  },
+  interact: async ({ target, reveal }, call) => {
+    const found = await call.value(declared);
     const { cluster, ref } = target;
-    const running = await readRunning(call, target, declared);
+    const running = await readRunning(call, target, found);
     call.services.use(Panels).showInOneTab(OBJECT, objectRequest(cluster.key, ref));
     call.services
       .use(EnvironmentRequests)
-      .send({ cluster: cluster.key, ref, container: declared.container.name, reveal, running });
+      .send({ cluster: cluster.key, ref, container: found.container.name, reveal, running });
   },
 });
 

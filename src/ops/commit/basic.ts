@@ -98,11 +98,12 @@ async function rebasing(
     try {
       return resultOf(base, await send(body), withStatus);
     } catch (error) {
-      if (change.type === 'patch') await refuseIfRecreated(error, change, execution);
+      const live =
+        change.type === 'patch' ? await refuseIfRecreated(error, change, execution) : null;
       if (!rebase || !hasHttpStatus(error, 409) || attempt === MOST_REBASES) {
         throw explainRefusal(error, { ...change, before: base }, body);
       }
-      base = await requireObject(execution.cluster, ref, execution.signal);
+      base = live ?? (await requireObject(execution.cluster, ref, execution.signal));
       body = rebase(base);
     }
   }

@@ -12,7 +12,7 @@ import {
   POSTPONED_ANNOTATION,
   runForReal,
   type HelmWrite,
-  type RelayAnswer,
+  type RelayResponse,
 } from '../helm';
 import {
   CRD,
@@ -107,7 +107,7 @@ class Ledger {
     this.#planned = new Map(effects.map((effect) => [refKey(effect.ref), effect]));
   }
 
-  async write(write: HelmWrite): Promise<RelayAnswer> {
+  async write(write: HelmWrite): Promise<RelayResponse> {
     const { request, ref, live } = write;
     this.execution.report(describeRef(ref));
     try {
@@ -124,7 +124,7 @@ class Ledger {
     }
   }
 
-  async #put({ request, ref, live, sent }: HelmWrite): Promise<RelayAnswer> {
+  async #put({ request, ref, live, sent }: HelmWrite): Promise<RelayResponse> {
     const { taken = [], left = [], isLeftAlone } = this.#planned.get(refKey(ref)) ?? {};
     if (isLeftAlone && live) return jsonResponse(200, live);
     const body =
@@ -164,7 +164,7 @@ class Ledger {
     return jsonResponse(status, object);
   }
 
-  async #delete({ request, ref }: HelmWrite, live: KubeObject): Promise<RelayAnswer> {
+  async #delete({ request, ref }: HelmWrite, live: KubeObject): Promise<RelayResponse> {
     const effect = this.#planned.get(refKey(ref));
     const { uid } = live.metadata;
     const isListed =
@@ -200,7 +200,7 @@ class Ledger {
     return DONE;
   }
 
-  #spare(live: KubeObject): RelayAnswer {
+  #spare(live: KubeObject): RelayResponse {
     this.#spared.add(live.metadata.uid);
     this.session.hide(live);
     return DONE;

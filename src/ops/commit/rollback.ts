@@ -1,3 +1,4 @@
+import { requireObject } from '../cluster';
 import { messageOf } from '../model';
 import {
   applierOf,
@@ -21,7 +22,9 @@ export async function executeRollback(
   const applier = applierOf(before);
   const handOver = settingOwners((live) => handOverTemplate(live, applier));
   try {
-    await patch(restored.object, handOver);
+    // The controller answers a new template with a write of its own, so `restored` is already old.
+    const latest = await requireObject(execution.cluster, ref, execution.signal);
+    await patch(latest.metadata.uid === before.metadata.uid ? latest : restored.object, handOver);
     return restored;
   } catch (error) {
     const message = `The next apply may conflict with this rollback, whose fields could not be given to ${applier}: ${messageOf(error)}`;

@@ -73,15 +73,18 @@ export function pinnedTo({ metadata: { uid } }: KubeObject, patch: unknown): unk
     : withValueAt(patch, path, valueAt(patch, path) ?? uid);
 }
 
-/** The server's words for a write that has met another object depend on the type of patch. */
+/**
+ * The server's words for a write that has met another object depend on the type of patch.
+ * Gives the object, if it has read that and found it to be the same one.
+ */
 export async function refuseIfRecreated(
   error: unknown,
   { ref, before }: Pick<Change, 'ref' | 'before'>,
   { cluster, signal }: Execution,
-): Promise<void> {
-  if (!before || !hasHttpStatus(error, 409, 422)) return;
+): Promise<KubeObject | null> {
+  if (!before || !hasHttpStatus(error, 409, 422)) return null;
   const live = await getObject(cluster, ref, signal).catch(() => null);
-  if (!live || live.metadata.uid === before.metadata.uid) return;
+  if (!live || live.metadata.uid === before.metadata.uid) return live;
   throw new OpsError(
     'Conflict',
     'It was deleted and created again meanwhile, and the new one was not changed.',

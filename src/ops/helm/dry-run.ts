@@ -23,7 +23,8 @@ import { readWithCrds } from './discovery';
 import { liveObjectsOf } from './read-ahead';
 import type { ReleaseRecord } from './record';
 import { DONE, jsonResponse, type RelayResponse } from './relay';
-import { deleting, forcing, HelmSession, type HelmJob, type HelmWrite } from './session';
+import { deleting, forcing } from './requests';
+import { HelmSession, type HelmJob, type HelmWrite } from './session';
 
 /** How helm would leave one object. */
 export interface DryRunWrite {
@@ -37,7 +38,7 @@ export interface DryRunWrite {
   readonly refusal?: OpsError;
 }
 
-export interface HelmDryRun {
+export interface HelmDryRun extends Pick<HelmJob, 'openingReads'> {
   readonly printed: string;
   /** In the order in which helm sent them. */
   readonly writes: readonly DryRunWrite[];
@@ -107,7 +108,8 @@ export async function dryRunHelm(
       warnings: await redactor.texts(each.warnings),
       refusal: each.refusal && (await redactor.error(each.refusal)),
     }));
-    return { printed, seen, writes: await Promise.all(redacted) };
+    const { openingReads } = session;
+    return { printed, seen, openingReads, writes: await Promise.all(redacted) };
   } catch (error) {
     throwIfAborted(signal);
     if (!hasCode(error, 'Failed')) throw error;

@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import type { RawResponse, Request } from '../connection';
-import { groupBy, stringifyJson, toOpsError } from '../model';
+import { groupBy, LOOPBACK, stringifyJson, toOpsError } from '../model';
 
 export type Handler = (request: Request) => Promise<RelayResponse>;
 export type RelayResponse = Omit<RawResponse, 'body'> & {
@@ -25,9 +25,9 @@ export async function withRelay<T>(handle: Handler, work: (url: string) => Promi
       );
     else response.writeHead(404).end();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, LOOPBACK), 'listening');
   try {
-    return await work(`http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}`);
+    return await work(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}${prefix}`);
   } finally {
     server.close();
     server.closeAllConnections();

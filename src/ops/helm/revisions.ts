@@ -70,7 +70,7 @@ function isRecordName(name: string): boolean {
   return /^sh\.helm\.release\.v1\..+\.v\d+$/.test(name);
 }
 
-export function isAboutRecord({ method, path, body = '' }: Request): boolean {
+export function isAboutRecord({ method, path, body = '' }: Omit<Request, 'signal'>): boolean {
   return RECORD_PATH.test(path) && (method === 'POST' ? body : path).includes(RECORD_PREFIX);
 }
 

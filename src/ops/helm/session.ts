@@ -4,8 +4,6 @@ import { requestJson, type Cluster } from '../cluster';
 import type { Request } from '../connection';
 import {
   hasHttpStatus,
-  isBuiltIn,
-  isRecord,
   isSecret,
   OpsError,
   parseJson,
@@ -13,8 +11,6 @@ import {
   refOf,
   secretValuesIn,
   secretValuesOf,
-  stringifyJson,
-  valueAt,
   type KubeObject,
   type Ref,
 } from '../model';
@@ -23,11 +19,13 @@ import { runHelm, type Helm, type HelmCall, type HelmProcess } from './program';
 import { encodeRecord, type HelmChart, type ReleaseRecord } from './record';
 import { Redactor, type ValueSources } from './redaction';
 import { jsonResponse, withRelay, type RelayResponse, type Handler } from './relay';
+import { isApply, isReadOfRecords, superseding, updating, withName } from './requests';
 import { isAboutRecord, recordName } from './revisions';
+import { SharedReads, type HelmRead } from './shared-reads';
 
 const OBJECT_PATH =
   /^\/(?:api\/[^/]+|apis\/[^/]+\/[^/]+)(?:\/namespaces\/[^/]+\/[^/]+|\/[^/]+)\/[^/]+$/;
-const RECORDS_PATH = /^\/api\/v1\/namespaces\/[^/]+\/(secrets|configmaps)$/;
+const DISCOVERY_PATH = /^\/(version|api|apis|openapi\/.+)$/;
 
 /** All that it takes to run helm once for a release. */
 export interface HelmJob extends Omit<HelmCall, 'args'> {
@@ -43,6 +41,8 @@ export interface HelmJob extends Omit<HelmCall, 'args'> {
   readonly unlisted?: readonly string[];
   /** What helm reads in place of a damaged record. It would skip that, and then clash with its number. */
   readonly standIn?: ReleaseRecord;
+  /** What helm asked for first in the dry run. These are read anew, side by side, while it starts. */
+  readonly openingReads?: readonly HelmRead[];
 }
 
 /** A request of helm's that changes an object. */
@@ -72,6 +72,12 @@ export class HelmSession {
   readonly #read = new Map<string, KubeObject | null>();
   /** By `refKey`: what helm has been told it deleted, until it writes that again. */
   readonly #spared = new Set<string>();
+  /** By `refKey`. Helm may poll these, as it waits for a hook, a CRD or a deletion. */
+  readonly #written = new Set<string>();
+  /** Helm reads an object twice in a row before it changes it. */
+  #justRead?: { readonly path: string; readonly object: KubeObject };
+  readonly #records: SharedReads;
+  readonly #discovery: SharedReads;
 
   constructor(
     private readonly cluster: Cluster,
@@ -79,6 +85,12 @@ export class HelmSession {
     private readonly signal: AbortSignal,
   ) {
     this.redactor = new Redactor(job.helm, job.values, signal);
+    this.#records = new SharedReads(cluster.connection.transport, signal);
+    this.#discovery = new SharedReads(cluster.connection.transport, signal);
+  }
+
+  get openingReads(): HelmRead[] {
+    return [...this.#records.asked, ...this.#discovery.asked];
   }
 
   /** Runs the job with one more flag, and gives what helm prints. */
@@ -88,6 +100,7 @@ export class HelmSession {
       ...job.args.toSpliced(1, 0, flag),
       ...(job.chart ? [await chartArgument(job.chart, scratch)] : []),
     ];
+    for (const read of job.openingReads ?? []) void this.#sharedAnswer(read);
     return withRelay(
       (request) => this.#handle(request, answering),
       (server) =>
@@ -119,22 +132,34 @@ export class HelmSession {
 
   async #handle(request: Request, answering: RequestHandlers): Promise<RelayResponse> {
     const { transport } = this.cluster.connection;
-    const { method, path, query } = request;
+    const { method, path } = request;
     const { standIn } = this.job;
+    const again = this.#justRead?.path === path ? this.#justRead.object : undefined;
+    this.#justRead = undefined;
     if (method === 'GET') {
-      const isRecords = RECORDS_PATH.test(path) && String(query?.labelSelector).includes('=helm');
-      if (isRecords || isAboutRecord(request))
-        return standIn ? this.#readRecords(request, standIn) : transport.raw(request);
-      if (OBJECT_PATH.test(path)) return this.#readObject(request, answering);
-      return answering.read?.(request) ?? transport.raw(request);
+      if (isReadOfRecords(request))
+        return standIn
+          ? this.#readRecords(request, standIn)
+          : (this.#sharedAnswer(request) ?? transport.raw(request));
+      if (OBJECT_PATH.test(path))
+        return this.#readObject(request, again ?? (await answering.readAhead?.(path)));
+      return this.#sharedAnswer(request) ?? answering.read?.(request) ?? transport.raw(request);
     }
-    if (!isAboutRecord(request)) return this.#write(request, answering);
+    if (!isAboutRecord(request)) {
+      this.#discovery.end();
+      return this.#write(request, answering);
+    }
+    this.#records.end();
     const isDamaged = standIn && path.endsWith(`/${recordName(standIn, standIn.version)}`);
     return answering.writeRecord(isDamaged && method === 'PUT' ? superseding(request) : request);
   }
 
-  async #readObject(request: Request, { readAhead }: RequestHandlers): Promise<RelayResponse> {
-    const known = await readAhead?.(request.path);
+  #sharedAnswer(read: HelmRead): Promise<RelayResponse> | undefined {
+    if (isReadOfRecords(read)) return this.#records.answer(read);
+    return DISCOVERY_PATH.test(read.path) ? this.#discovery.answer(read) : undefined;
+  }
+
+  async #readObject(request: Request, known?: KubeObject): Promise<RelayResponse> {
     this.#read.set(request.path, null);
     const object = known
       ? this.#overhear(known)
@@ -146,6 +171,7 @@ export class HelmSession {
     const key = refKey(refOf(this.cluster.alias, object));
     this.seen.set(key, object);
     if (this.#isHidden(key)) throw notFound();
+    if (!this.#written.has(key)) this.#justRead = { path: request.path, object };
     return jsonResponse(200, object);
   }
 
@@ -173,7 +199,7 @@ export class HelmSession {
     if (sent && method === 'POST') {
       const ref = refOf(alias, sent);
       const live = this.#isHidden(refKey(ref)) && this.seen.get(refKey(ref));
-      this.#spared.delete(refKey(ref));
+      this.#noteWrite(ref);
       return write(
         live ? { request: updating(request, ref), ref, live } : { request, ref, live: null, sent },
       );
@@ -182,8 +208,13 @@ export class HelmSession {
     const named = live ?? sent;
     if (!named) throw notFound();
     const ref = refOf(alias, named);
-    this.#spared.delete(refKey(ref));
+    this.#noteWrite(ref);
     return write({ request, ref, live, sent });
+  }
+
+  #noteWrite(ref: Ref): void {
+    this.#spared.delete(refKey(ref));
+    this.#written.add(refKey(ref));
   }
 
   /** Helm has usually just read what it changes. A deletion must be judged on the very latest. */
@@ -209,50 +240,6 @@ export class HelmSession {
     if (isSecret(object)) this.redactor.seenSecretValues.push(secretValuesOf(object));
     return object;
   }
-}
-
-export function isApply({ headers }: Request): boolean {
-  return headers?.['content-type']?.includes('apply-patch') ?? false;
-}
-
-export function forcing(request: Request): Request {
-  return { ...request, query: { ...request.query, force: true } };
-}
-
-/** Helm's deletion, of exactly this object. The server ignores the query's options when a DELETE has a body. */
-export function deleting(request: Request, { metadata }: KubeObject, dryRun: boolean): Request {
-  const options = {
-    ...(parseJson(request.body?.toString() ?? '{}') as object),
-    preconditions: { uid: metadata.uid },
-    dryRun: dryRun ? ['All'] : undefined,
-  };
-  return { ...request, body: stringifyJson(options) };
-}
-
-function withName(object: unknown): KubeObject {
-  const metadata = valueAt(object, ['metadata']);
-  return { ...(object as KubeObject), metadata: { name: '', ...(isRecord(metadata) && metadata) } };
-}
-
-/** Helm creates what it was told is absent. */
-function updating(request: Request, ref: Ref): Request {
-  const type = isBuiltIn(ref) ? 'strategic-merge-patch' : 'merge-patch';
-  return {
-    ...request,
-    method: 'PATCH',
-    path: `${request.path}/${encodeURIComponent(ref.name)}`,
-    headers: { 'content-type': `application/${type}+json` },
-  };
-}
-
-/** The damaged contents stay as they are, in case someone can repair them. */
-function superseding(request: Request): Request {
-  return {
-    ...request,
-    method: 'PATCH',
-    headers: { ...request.headers, 'content-type': 'application/merge-patch+json' },
-    body: stringifyJson({ metadata: { labels: { status: 'superseded' } } }),
-  };
 }
 
 function notFound(): OpsError {

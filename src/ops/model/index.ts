@@ -11,6 +11,7 @@ export * from './in-use';
 export * from './jobs';
 export * from './json';
 export * from './kinds';
+export * from './loopback';
 export * from './managers';
 export * from './membership';
 export * from './notice';

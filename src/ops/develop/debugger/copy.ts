@@ -1,10 +1,10 @@
 // A debug copy whose program has a debug server, whether or not the original's has.
-import { withDeadline } from '../../model';
+import { LOOPBACK, withDeadline } from '../../model';
 import { planDebugCopy, WAITING_SHELL, type HelperPodPlan } from '../../plan';
 import { containerAccessError, exec, startProcess, type ContainerAccess } from '../../stream';
 import { JAVA_VARIABLES } from './debuggees';
 import { isListening } from './port';
-import { DEBUGPY_OPTIONS, DELVE_COMMAND, JDWP_OPTION, LOOPBACK, RUNTIMES } from './runtimes';
+import { DEBUGPY_OPTIONS, DELVE_COMMAND, JDWP_OPTION, RUNTIMES } from './runtimes';
 import { awaitDebugTarget, type DebugTarget } from './target';
 
 const CHECK_SECONDS = 30;

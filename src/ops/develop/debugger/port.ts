@@ -2,9 +2,9 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { delay, OpsError, throwIfAborted, withDeadline } from '../../model';
+import { delay, LOOPBACK, OpsError, throwIfAborted, withDeadline } from '../../model';
 import { containerAccessError, exec, forwardToPod, type PinnedForward } from '../../stream';
-import { DEBUGPY_OPTIONS, DELVE_COMMAND, JDWP_OPTION, LOOPBACK, RUNTIMES } from './runtimes';
+import { DEBUGPY_OPTIONS, DELVE_COMMAND, JDWP_OPTION, RUNTIMES } from './runtimes';
 import { awaitDebugTarget, type DebugTarget } from './target';
 
 const INSPECTOR_SECONDS = 10;

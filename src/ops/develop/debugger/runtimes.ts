@@ -1,4 +1,5 @@
 // What differs between the runtimes, apart from how their processes are told apart.
+import { LOOPBACK } from '../../model';
 
 export type Runtime = 'node' | 'python' | 'go' | 'java';
 
@@ -19,8 +20,6 @@ interface RuntimeFacts {
   readonly endings: readonly string[];
   readonly options: (port: number, mapping: PathMapping | undefined) => object;
 }
-
-export const LOOPBACK = '127.0.0.1';
 
 export const RUNTIMES: Record<Runtime, RuntimeFacts> = {
   node: {

@@ -1,9 +1,9 @@
 import {
-  lookUpOnce,
   namedKey,
   requireLive,
   requireObject,
   resolveContainer,
+  sharingReads,
   type Cluster,
   type Lookup,
   type Named,
@@ -73,31 +73,38 @@ function rewrittenSince(startedAt: string, lookup: Lookup): (variable: Variable)
     inputs.some(({ object, key }) => (written.get(namedKey(object)) ?? keysOf(object)).has(key));
 }
 
-/** Runs `find` on a pod or a workload, with all that it needs read once. */
-export async function lookUpSubject<T>(
-  cluster: Cluster,
-  ref: Ref,
-  signal: AbortSignal,
-  find: (subject: PodSubject, lookup: Lookup) => T,
-): Promise<T> {
+/** Gives a function that runs `find` on a pod or a workload. Whatever that needs is read once. */
+export async function subjectReader(cluster: Cluster, ref: Ref, signal: AbortSignal) {
   const object = await requireObject<KubeObject>(cluster, ref, signal);
-  const { found } = await lookUpOnce(cluster, signal, (lookup) => {
-    const subject = podSubjectOf(object, lookup);
-    // A container that a webhook adds is not known until the pods are.
-    return lookup.isLoading ? undefined : find(subject, lookup);
-  }).then(requireLive);
-  return found as T;
+  const lookUp = sharingReads(cluster, signal);
+  return async <T>(find: (subject: PodSubject, lookup: Lookup) => T): Promise<T> => {
+    const { found } = await lookUp((lookup) => {
+      const subject = podSubjectOf(object, lookup);
+      // A container that a webhook adds is not known until the pods are.
+      return lookup.isLoading ? undefined : find(subject, lookup);
+    }).then(requireLive);
+    return found as T;
+  };
 }
 
-export function readContainerEnvironment(
+interface EnvironmentOptions {
+  readonly container?: string;
+  /** Reads the values that the declared ones are compared with. */
+  readonly readRunning?: (declared: ContainerEnvironment) => Promise<RunningValues | undefined>;
+}
+
+export async function readContainerEnvironment(
   cluster: Cluster,
   ref: Ref,
-  { container, running }: { container?: string; running?: RunningValues },
+  { container, readRunning }: EnvironmentOptions,
   signal: AbortSignal,
 ): Promise<ContainerEnvironment> {
-  return lookUpSubject(cluster, ref, signal, (subject, lookup) =>
-    containerEnvironmentOf(subject, container, lookup, running),
-  );
+  const lookUp = await subjectReader(cluster, ref, signal);
+  const comparedWith = (running?: RunningValues) =>
+    lookUp((subject, lookup) => containerEnvironmentOf(subject, container, lookup, running));
+  const declared = await comparedWith();
+  const running = await readRunning?.(declared);
+  return running ? comparedWith(running) : declared;
 }
 
 /** A variable as a person or a caller sees it. */

@@ -1,5 +1,5 @@
 import { requirePod } from '../../cluster';
-import { containerStatus, OpsError } from '../../model';
+import { containerStatus, OpsError, type Pod } from '../../model';
 import { exec, type ContainerAccess } from '../../stream';
 
 const TIMEOUT_SECONDS = 15;
@@ -13,21 +13,26 @@ export interface RunningValues {
 /**
  * A new process gets exactly what the container was started with. Process 1 may be another
  * container's, belong to another user, or have written its title over its variables.
+ * `pod` is from an earlier read, and shows which run of the container is meant.
  */
 export async function readRunningValues(
   access: ContainerAccess,
+  pod: Pod,
   signal: AbortSignal,
 ): Promise<RunningValues> {
   const { cluster, ref } = access.permit;
-  // It is read first, so that a restart meanwhile makes the answer count for no container.
-  const status = containerStatus(await requirePod(cluster, ref, signal), access.container);
   const command = ['cat', '/proc/self/environ'];
   const { stdout, exitCode } = await exec(access, { command, timeout: TIMEOUT_SECONDS }, signal);
   if (exitCode !== 0)
     throw new OpsError('Failed', `${command.join(' ')} failed in ${ref.name}.`, { ref });
+  const runIn = (each: Pod) => containerStatus(each, access.container)?.containerID ?? '';
+  if (runIn(await requirePod(cluster, ref, signal)) !== runIn(pod))
+    throw new OpsError('Conflict', `Container ${access.container} has restarted meanwhile.`, {
+      ref,
+    });
   const entries = stdout.split('\0').flatMap((entry) => {
     const at = entry.indexOf('=');
     return at > 0 ? [[entry.slice(0, at), entry.slice(at + 1)] as const] : [];
   });
-  return { containerID: status?.containerID ?? '', values: new Map(entries) };
+  return { containerID: runIn(pod), values: new Map(entries) };
 }

@@ -1,12 +1,10 @@
 import type { Cluster } from '../../cluster';
-import type { Ref } from '../../model';
-import { containerEnvironmentOf, lookUpSubject } from '../env/environment';
+import { LOOPBACK, type Ref } from '../../model';
+import { containerEnvironmentOf, subjectReader } from '../env/environment';
 import type { PodSubject } from '../env/subject';
 import { findAddresses, type Address } from './addresses';
 import { destinationFinder, type Destination } from './destinations';
 import { mountsOf, type Mounts } from './mounts';
-
-export const LOOPBACK = '127.0.0.1';
 
 /** All that a local program is to get of a container. It holds the values of Secrets. */
 export interface LocalRunPlan {
@@ -33,14 +31,15 @@ export interface LocalRunPlan {
 const OF_THE_CONTAINER =
   /^(PATH|HOME|HOSTNAME|USER|PWD|SHELL|TMPDIR|BASH_ENV|ZDOTDIR|PROMPT_COMMAND|(LD|DYLD)_.*|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME)|JAVA_(HOME|TOOL_OPTIONS)|JDK_JAVA_OPTIONS|KUBERNETES_(SERVICE_.*|PORT.*))$/i;
 
-export function planLocalRun(
+export async function planLocalRun(
   cluster: Cluster,
   ref: Ref,
   options: { readonly container?: string; readonly own?: readonly string[] },
   signal: AbortSignal,
 ): Promise<LocalRunPlan> {
   const own = new Set(options.own);
-  return lookUpSubject(cluster, ref, signal, (subject, lookup) => {
+  const lookUp = await subjectReader(cluster, ref, signal);
+  return lookUp((subject, lookup) => {
     const environment = containerEnvironmentOf(onLoopback(subject), options.container, lookup);
     const { container, unread } = environment;
     const declared = environment.variables.filter(({ source }) => source.type !== 'service');

@@ -1,13 +1,13 @@
 // Makes a container's variables true for this machine, and says how. No sentence quotes a value.
 import { join } from 'node:path';
 import { namedAs, namedKey } from '../../cluster';
-import { groupBy, type Service } from '../../model';
+import { groupBy, LOOPBACK, type Service } from '../../model';
 import { variablesOfService } from '../env/service-variables';
 import { redirect, withReplacements, type Address, type Replacement } from './addresses';
 import type { Destination } from './destinations';
 import { forwardKey, keepsItsPort, type Opened } from './forwards';
 import { mountedPathsIn } from './mounts';
-import { LOOPBACK, type LocalRunPlan } from './plan';
+import type { LocalRunPlan } from './plan';
 
 /** For a program that has the paths of its files built in. */
 export const MOUNTS_VARIABLE = 'KUBEOPS_MOUNTS';

@@ -117,7 +117,7 @@ const uncontested = (effect: HelmEffect): HelmEffect => ({ ...effect, conflicts:
 
 async function releaseChange(
   target: ReleaseTarget,
-  { state, job, next }: HelmRun,
+  { state, job, next, dryRun }: HelmRun,
   { forceConflicts = false }: ReleaseOptions,
   signal: AbortSignal,
 ): Promise<ReleaseChange> {
@@ -132,7 +132,7 @@ async function releaseChange(
     // A status that the run overwrites cannot tell an undo what was deployed.
     before: latest ? { ...standIn(target, latest, record), deployed } : null,
     after: next ? { ...standIn(target, { revision }, next), deployed: revision } : null,
-    job,
+    job: { ...job, openingReads: dryRun.openingReads },
     record: {
       path: await objectPath(cluster, holder, signal),
       fieldManager: `${FIELD_MANAGER}-${randomUUID()}`,

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Server, type Socket } from 'node:net';
-import { messageOf, OpsError, type Disposable } from '../../model';
+import { LOOPBACK, messageOf, OpsError, type Disposable } from '../../model';
 
 const FIRST_UNPRIVILEGED_PORT = 1024;
 
@@ -37,7 +37,7 @@ export async function freePortNear(wanted: number): Promise<number> {
  * port there, clients would reach it and take it for the pod.
  */
 async function bindLoopback(wanted: number, accept: Accept): Promise<PortListener> {
-  const main = await bind('127.0.0.1', wanted, accept);
+  const main = await bind(LOOPBACK, wanted, accept);
   const { port } = main.address() as AddressInfo;
   const servers = [main];
   const dispose = () => servers.forEach((server) => server.close());
