@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Attention, type Place, type ProblemCount } from '../editor/health/attention';
+import { Attention, type KindInNamespace, type ProblemCount } from '../editor/health/attention';
 import type { Services } from '../editor/window/services';
 import { count } from '../ops';
 import type { TreeNode } from './node';
@@ -13,7 +13,7 @@ const SEVERITY_COLOURS: Record<ProblemCount['severity'], string> = {
 export function withProblemCount(
   node: TreeNode,
   { services, cluster }: { services: Services; cluster: { key: string } },
-  isBelow: (place: Place) => boolean,
+  isBelow: (place: KindInNamespace) => boolean,
 ): TreeNode {
   const problems = services.use(Attention).countOn(cluster.key, isBelow);
   if (!problems) return node;

@@ -8,7 +8,7 @@ import {
   parseServicePorts,
   parseValue,
   planCreate,
-  readEntries,
+  readDataSources,
   refOf,
   REGISTRY_SECRET,
   registryData,
@@ -117,7 +117,7 @@ describe.concurrent('starters', () => {
 describe.concurrent('Secrets and ConfigMaps equal those of kubectl, hash and all', () => {
   async function ours(kind, name, sources, type?) {
     const ref = { ...kind, cluster: 'default', namespace: ns.name, name };
-    return create(dataObject(ref, { entries: await readEntries(sources), type }), {
+    return create(dataObject(ref, { entries: await readDataSources(sources), type }), {
       appendHash: true,
     });
   }

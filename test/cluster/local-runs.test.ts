@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join, relative } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { forwardedBy, planLocalRun, startLocalRun } from '../../src/ops';
+import { forwardedBy, openLocalRun, planLocalRun } from '../../src/ops';
 import { configMap, limitedUser, pod, service, tempFolder, useNamespace } from '../support';
 import { guardedService, PASSWORD } from '../support/guarded-service';
 import { clusterFor, signal, useCluster } from '../support/ops';
@@ -22,7 +22,7 @@ beforeAll(async () => {
 async function start({ onTestFinished }, name, { cluster = held.cluster, own = [] } = {}) {
   const plan = await planLocalRun(cluster, podRef(ns.name, name), { own }, signal);
   const permits = await policy.permitAll(cluster, 'Run', forwardedBy(plan), signal);
-  const run = await startLocalRun(plan, permits, async () => tempFolder(), signal);
+  const run = await openLocalRun(plan, permits, async () => tempFolder(), signal);
   onTestFinished(run.dispose);
   return run;
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decodeSecret, defaultPatchType, parseServicePorts, readEntries } from '../../src/ops';
+import { decodeSecret, defaultPatchType, parseServicePorts, readDataSources } from '../../src/ops';
 import { mergeThreeWay } from '../../src/ops/fields';
 import { bundledShape } from '../../src/ops/schema';
 import { tempFile } from '../support/files';
@@ -132,7 +132,7 @@ describe('merging with the schema', () => {
 describe('an .env file', () => {
   const read = async (content) =>
     Object.fromEntries(
-      [...(await readEntries({ envFile: tempFile('.env', content) }))].map(([key, value]) => [
+      [...(await readDataSources({ envFile: tempFile('.env', content) }))].map(([key, value]) => [
         key,
         String(value),
       ]),
@@ -181,7 +181,7 @@ test.for([
   [{ data: { a: 'x'.repeat(2 ** 20), b: 'x' } }, 'With "b" the data is larger than 1 MiB'],
   [{ files: [{ path: 'no-such-file' }] }, 'There is no file or folder no-such-file.'],
 ])('data is refused: %#', ([sources, problem]) =>
-  expect(readEntries(sources)).rejects.toThrow(problem),
+  expect(readDataSources(sources)).rejects.toThrow(problem),
 );
 
 test('a decoded Secret keeps what is not text apart', () => {

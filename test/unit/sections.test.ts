@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sectionsAsText } from '../../src/ops/reports';
 import { fields, note, otherFields, section, table } from '../../src/ops/reports/layout';
-import { History } from '../../src/pages/panels/history';
+import { PageHistory } from '../../src/pages/panels/history';
 
 const linesOf = (blocks) => sectionsAsText(section('', blocks)).trimEnd().split('\n');
 
@@ -40,7 +40,7 @@ describe('sections as text', () => {
 });
 
 test("a page's history drops what was ahead when a link is followed, and a repeated visit", () => {
-  const history = new History('a');
+  const history = new PageHistory('a');
   expect(['b', 'b', 'c'].map((place) => history.visit(place))).toEqual([true, false, true]);
   expect([history.go(-1), history.current.place, history.canGo(1)]).toEqual([true, 'b', true]);
   history.visit('d');

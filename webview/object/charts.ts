@@ -1,7 +1,7 @@
 // A bundle of its own, which `load-charts.ts` loads.
 import uPlot from 'uplot';
 import { formatQuantity } from '../../src/ops/model/quantity';
-import type { Chart, ChartMark } from '../../src/ops/reports/sections';
+import type { ChartMark, TimeChart } from '../../src/ops/reports/sections';
 import { element } from '../shared/dom';
 
 const HEIGHT = 150;
@@ -20,7 +20,7 @@ const MARKS: Record<ChartMark['kind'], { readonly sign: string; readonly name: s
 };
 
 interface Drawn {
-  readonly chart: Chart;
+  readonly chart: TimeChart;
   readonly plot: uPlot;
 }
 
@@ -51,7 +51,7 @@ function forget(holder: HTMLElement): void {
   sizes.unobserve(holder);
 }
 
-function draw(chart: Chart, holder: HTMLElement): void {
+function draw(chart: TimeChart, holder: HTMLElement): void {
   forget(holder);
   if (!holder.isConnected) return;
   const { title, unit, range, series, levels, marks } = chart;
@@ -112,7 +112,7 @@ function draw(chart: Chart, holder: HTMLElement): void {
 }
 
 /** The series on the times of the first, with a null wherever it pauses. */
-function aligned({ series }: Chart): uPlot.AlignedData {
+function aligned({ series }: TimeChart): uPlot.AlignedData {
   const known = series[0]?.points.map(([time]) => time) ?? [];
   const step = Math.min(...known.map((time, index) => (known[index + 1] ?? Infinity) - time));
   const times = known.flatMap((time, index) =>
@@ -137,13 +137,13 @@ const timeLabels: uPlot.Axis.DynamicValues = (_plot, times, _axis, _space, step)
     return moment(time, step >= DAY || isMidnight ? DATE : TIME);
   });
 
-function drawLevel({ value, tone }: Chart['levels'][number], top: number): HTMLElement {
+function drawLevel({ value, tone }: TimeChart['levels'][number], top: number): HTMLElement {
   const line = element('div', `level ${tone ?? ''}`);
   line.style.bottom = `${(100 * value) / top}%`;
   return line;
 }
 
-function drawMark({ kind, time, label }: ChartMark, [from, to]: Chart['range']): HTMLElement {
+function drawMark({ kind, time, label }: ChartMark, [from, to]: TimeChart['range']): HTMLElement {
   const mark = element('div', `mark ${kind}`, element('span', '', MARKS[kind].sign));
   mark.style.left = `${100 * Math.min(1, (time - from) / (to - from))}%`;
   mark.role = 'img';
@@ -151,7 +151,7 @@ function drawMark({ kind, time, label }: ChartMark, [from, to]: Chart['range']):
   return mark;
 }
 
-function drawLegend({ series, levels, marks }: Chart, format: (value: number) => string) {
+function drawLegend({ series, levels, marks }: TimeChart, format: (value: number) => string) {
   const entry = (look: string, text: string, sign = '') =>
     element('span', '', element('i', look, sign), text);
   const kinds = new Set(marks.map(({ kind }) => kind));

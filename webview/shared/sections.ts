@@ -1,4 +1,4 @@
-import type { Block, Chart, Section } from '../../src/ops/reports/sections';
+import type { Block, Section, TimeChart } from '../../src/ops/reports/sections';
 import { drawBlock, keyed } from './blocks';
 import { element, icon } from './dom';
 import { send } from './host';
@@ -7,7 +7,7 @@ import type { SectionsRequest } from './protocol';
 import { askForMenu, openRow, selectRows } from './rows';
 
 /** Draws a chart into its holder, which stays the same element for as long as the chart is shown. */
-export type DrawChart = (chart: Chart, holder: HTMLElement) => void;
+export type DrawChart = (chart: TimeChart, holder: HTMLElement) => void;
 
 const CONTROLS = 'a, button';
 const STEPS: Record<string, number | undefined> = { ArrowDown: 1, ArrowUp: -1 };
@@ -32,7 +32,7 @@ export class SectionsView {
 
   show(sections: readonly Section[]): void {
     this.#sections = sections;
-    const charts = new Map<string, Chart>();
+    const charts = new Map<string, TimeChart>();
     const draw = (block: Block, place: string) => {
       if (block.type !== 'chart') return drawBlock(block);
       const key = `${place} ${block.chart.title}`;

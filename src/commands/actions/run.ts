@@ -7,7 +7,7 @@ import {
   type ConfiguredAction,
 } from '../../editor/actions/configured';
 import { requireConsent } from '../../editor/actions/consent';
-import { openLocalTerminal, runLocally } from '../../editor/actions/local';
+import { runInLocalTerminal, runLocally } from '../../editor/actions/local';
 import { PodTerminals } from '../../editor/pods/terminal';
 import { answersTo } from '../../editor/ui/answers';
 import { offering } from '../../editor/ui/notify';
@@ -46,7 +46,7 @@ import {
   type Param,
   type Target,
 } from '../framework';
-import { showOutput } from '../pods/exec';
+import { showExecResult } from '../pods/exec';
 import { KEYS, readAction, type OwnAction } from './setting';
 
 const ICONS = { url: 'link-external', exec: 'package', local: 'terminal' };
@@ -157,7 +157,7 @@ async function runOnThisMachine(
 ): Promise<ExecResult | undefined> {
   if (!readOnly) await call.services.policy.permit(cluster, 'localProgram', ref, call.signal);
   if (!terminal) return call.work(`Running ${name}`, (signal) => runLocally(cluster, argv, signal));
-  await openLocalTerminal(cluster, `${ref.name} · ${name}`, argv);
+  await runInLocalTerminal(cluster, `${ref.name} · ${name}`, argv);
   return undefined;
 }
 
@@ -199,7 +199,7 @@ const declared = command({
   },
   show: async (result, { target: { cluster, ref }, chosen }, { services }) => {
     if (result && 'stdout' in result)
-      await showOutput(services, `${chosen.name} · ${ref.name} · ${cluster.alias}`, result);
+      await showExecResult(services, `${chosen.name} · ${ref.name} · ${cluster.alias}`, result);
   },
 });
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ConfiguredAction } from '../../editor/actions/configured';
-import { faultOfAction, OpsError, type Action, type ActionBody } from '../../ops';
+import { faultOfAction, OpsError, type ActionBody, type CustomAction } from '../../ops';
 import type { Setting } from '../framework';
 
 /** With Shift, F forwards a port, and A, C, M, N, S and T sort the table. */
@@ -41,7 +41,7 @@ export const ACTIONS_SETTING: Setting = {
   },
 };
 
-export interface OwnAction extends Action {
+export interface OwnAction extends CustomAction {
   readonly container?: string;
   readonly readOnly: boolean;
 }

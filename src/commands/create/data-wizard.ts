@@ -7,7 +7,7 @@ import {
   hasCode,
   keyProblem,
   messageWithHint,
-  readEntries,
+  readDataSources,
   REGISTRY_SECRET,
   registryData,
   TLS_SECRET,
@@ -37,8 +37,8 @@ export async function askForContent(
   type?: string,
 ): Promise<WizardContent> {
   if (type === REGISTRY_SECRET)
-    return { type, entries: await readEntries(await askForLogin(title)) };
-  if (type === TLS_SECRET) return { type, entries: await readEntries(await askForKeyPair()) };
+    return { type, entries: await readDataSources(await askForLogin(title)) };
+  if (type === TLS_SECRET) return { type, entries: await readDataSources(await askForKeyPair()) };
   return { type, ...(await collectEntries(title, secret)) };
 }
 
@@ -97,7 +97,7 @@ function stepsFrom(title: string, entries: Entries, secret: boolean) {
     iconPath: new vscode.ThemeIcon(icon),
   });
   const adding = (choose: () => Promise<DataSources>) => async () =>
-    readEntries(await choose(), entries);
+    readDataSources(await choose(), entries);
   const without = (key: string) => () =>
     Promise.resolve(new Map([...entries].filter(([other]) => other !== key)));
   const add = [

@@ -8,7 +8,7 @@ import {
   isSecret,
   planDataReplacement,
   readDataDocument,
-  readEntries,
+  readDataSources,
   REGISTRY_SECRET,
   registryData,
   SECRET,
@@ -46,7 +46,7 @@ import {
   keepingAnswers,
   metadataParam,
   nameParam,
-  titleOf,
+  titleWithCluster,
 } from './new-object';
 
 /** The names that `kubectl create secret` has for the common types. */
@@ -127,15 +127,15 @@ function creationOf(kind: TypeRef, order: number): Command {
       const document = source
         ? readDataDocument(kind, await readCallSource(call, source))
         : undefined;
-      const known = await readEntries(
+      const known = await readDataSources(
         { data: registry && registryData(registry) },
         document?.entries,
       );
       const type = (await typeOf(call)) ?? document?.type;
-      return { ...document, type, entries: await readEntries(sources, known) };
+      return { ...document, type, entries: await readDataSources(sources, known) };
     },
     ask: async (call) => {
-      const title = `${await titleOf(call)}: ${await call.value(namespaceParam)}/${await call.value(name)}`;
+      const title = `${await titleWithCluster(call)}: ${await call.value(namespaceParam)}/${await call.value(name)}`;
       const answers = answersTo(call.services, 'Secret type');
       const type =
         (await typeOf(call)) ?? (secret ? await pickSecretType(title, answers) : undefined);

@@ -61,12 +61,14 @@ export function askForName(
   return ask({ title, value, prompt, check: (name) => nameProblem(type, name) });
 }
 
-export async function titleOf(call: Call): Promise<string> {
+export async function titleWithCluster(call: Call): Promise<string> {
   return `${call.title} on ${await labelOf(await call.value(clusterParam))}`;
 }
 
 export function nameParam(type: TypeRef): Param<string> {
-  return required('name', text, 'The name.', async (call) => askForName(await titleOf(call), type));
+  return required('name', text, 'The name.', async (call) =>
+    askForName(await titleWithCluster(call), type),
+  );
 }
 
 export function createOne(

@@ -80,11 +80,11 @@ export const execCommand = command({
     call.work(`Running in ${entry.permit.ref.name}`, (signal) => run(entry, options, signal)),
   show: (result, { entry }, { services }) => {
     const { name, cluster } = entry.permit.ref;
-    return showOutput(services, `Output of ${name} · ${cluster}`, result);
+    return showExecResult(services, `Output of ${name} · ${cluster}`, result);
   },
 });
 
-export function showOutput(services: Services, title: string, result: ExecResult) {
+export function showExecResult(services: Services, title: string, result: ExecResult) {
   return services.use(ReadOnlyDocuments).show(`${title}.txt`, report(result));
 }
 

@@ -1,7 +1,7 @@
 import { optional, text } from '../framework';
 
 /** Which container of a workload's pod template a verb changes. */
-export const containerArg = optional(
+export const templateContainerArg = optional(
   'container',
   text,
   'Needed if there are several, or for an init container.',

@@ -23,7 +23,7 @@ import {
   writeOptions,
   type Call,
 } from '../framework';
-import { containerArg } from './container';
+import { templateContainerArg } from './container';
 
 const workload = targetParam({ kinds: KINDS_WITH_IMAGES, defaultKind: DEPLOYMENT });
 
@@ -33,7 +33,7 @@ interface NewImage {
 }
 
 const imageArg = optional('image', text, 'The new image.');
-const parts = group({ container: containerArg, image: imageArg });
+const parts = group({ container: templateContainerArg, image: imageArg });
 
 const newImage = askable<NewImage>({
   args: parts.args,

@@ -31,7 +31,7 @@ import {
   writeOptions,
   type Call,
 } from '../framework';
-import { containerArg } from './container';
+import { templateContainerArg } from './container';
 
 const METRICS_SECONDS = 3;
 
@@ -45,7 +45,7 @@ const quantities = z
   .meta({ title: 'an object whose values are quantities or null' });
 
 const given = group({
-  container: containerArg,
+  container: templateContainerArg,
   requests: optional('requests', quantities, 'Such as `{ "cpu": "250m" }`. `null` removes one.'),
   limits: optional('limits', quantities, 'Such as `{ "memory": "512Mi" }`. `null` removes one.'),
 });

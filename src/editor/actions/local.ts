@@ -42,7 +42,7 @@ export async function runLocally(
 }
 
 /** The program is the terminal's own process, so no shell reads its arguments. */
-export async function openLocalTerminal(
+export async function runInLocalTerminal(
   cluster: Cluster,
   title: string,
   [program = '', ...shellArgs]: readonly string[],

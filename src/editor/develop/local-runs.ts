@@ -5,9 +5,9 @@ import {
   describeRefOn,
   forwardedBy,
   listSome,
+  openLocalRun,
   OpsError,
   planLocalRun,
-  startLocalRun,
   type Cluster,
   type LocalRun,
   type Ref,
@@ -47,7 +47,7 @@ export class LocalRuns implements vscode.Disposable {
     ].join(', and ');
     const permits = await services.policy.permitAll(cluster, action, forwarded, signal);
     const run = await withProgress(`Forwarding the Services of ${ref.name}`, (opening) =>
-      startLocalRun(plan, permits, makeRunFolder, AbortSignal.any([opening, signal])),
+      openLocalRun(plan, permits, makeRunFolder, AbortSignal.any([opening, signal])),
     );
     const id = randomUUID();
     const close = () => this.end(id);

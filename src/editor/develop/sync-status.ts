@@ -11,7 +11,7 @@ const ICONS: Record<SyncState['type'], string> = {
 };
 
 /** One sync in the status bar. A failure is also said in a notification, once. */
-export class SyncStatus implements vscode.Disposable {
+export class SyncStatusItem implements vscode.Disposable {
   readonly #item: vscode.StatusBarItem;
   #hasFailed = false;
 

@@ -11,7 +11,7 @@ import { OpenSessions } from '../pods/open-sessions';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
 import { storedSyncs, storeSync, syncKey, type StoredSync } from './stored-syncs';
-import { SyncStatus } from './sync-status';
+import { SyncStatusItem } from './sync-status';
 
 export const HAS_SYNCS = 'kubeops.hasSyncs';
 
@@ -58,7 +58,7 @@ export class Syncs implements vscode.Disposable {
       listening.dispose();
       throw error;
     });
-    const status = new SyncStatus(sync);
+    const status = new SyncStatusItem(sync);
     sync.onDidChange(() => status.update());
     const { cluster } = request.permit;
     const listed = this.services

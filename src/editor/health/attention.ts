@@ -32,7 +32,7 @@ export interface ProblemCount {
 }
 
 /** A kind in a namespace, or a cluster-scoped kind. */
-export interface Place {
+export interface KindInNamespace {
   readonly kind: string;
   readonly namespace?: string;
 }
@@ -54,7 +54,7 @@ export class Attention implements vscode.Disposable {
   readonly #muted: MutedProblems;
   readonly #listening: vscode.Disposable;
   #checks?: ClusterCheck[];
-  #places = new WeakMap<ExaminedProblem, Place[]>();
+  #places = new WeakMap<ExaminedProblem, KindInNamespace[]>();
 
   constructor(private readonly services: Services) {
     this.#muted = new MutedProblems(services.context.globalState);
@@ -146,7 +146,10 @@ export class Attention implements vscode.Disposable {
   }
 
   /** The problems of a cluster whose cause or symptoms are in a place that passes the test. */
-  countOn(clusterKey: string, isHere: (place: Place) => boolean): ProblemCount | undefined {
+  countOn(
+    clusterKey: string,
+    isHere: (place: KindInNamespace) => boolean,
+  ): ProblemCount | undefined {
     const { problems = [] } = this.checks.find(({ cluster }) => cluster.key === clusterKey) ?? {};
     const here = problems.filter((problem) => this.#placesOf(problem).some(isHere));
     return here[0] && { count: here.length, severity: here[0].severity };
@@ -158,7 +161,7 @@ export class Attention implements vscode.Disposable {
     this.#changed.dispose();
   }
 
-  #placesOf(problem: ExaminedProblem): Place[] {
+  #placesOf(problem: ExaminedProblem): KindInNamespace[] {
     const known = this.#places.get(problem);
     if (known) return known;
     const places = new Map(

@@ -24,7 +24,7 @@ export type ActionBody =
   | { readonly type: 'url'; readonly url: string }
   | { readonly type: 'exec' | 'local'; readonly argv: readonly string[] };
 
-export interface Action {
+export interface CustomAction {
   readonly name: string;
   readonly body: ActionBody;
   readonly kinds?: readonly string[];
@@ -68,7 +68,7 @@ function variablesIn(template: string): string[] {
 }
 
 /** What is wrong with an action whatever it is run on, as the end of a sentence. */
-export function faultOfAction({ body, labelSelector }: Action): string | undefined {
+export function faultOfAction({ body, labelSelector }: CustomAction): string | undefined {
   if (labelSelector !== undefined && !parseSelector(labelSelector))
     return `has a labelSelector that cannot be read: ${labelSelector}`;
   const unknown = (body.type === 'url' ? [body.url] : body.argv)
@@ -87,7 +87,7 @@ export function faultOfAction({ body, labelSelector }: Action): string | undefin
 
 /** `served` are the cluster's kinds, among which a name in `kinds` means what it does to kubectl. */
 export function isActionFor(
-  { body, kinds, labelSelector }: Action,
+  { body, kinds, labelSelector }: CustomAction,
   { resource, object }: Pick<ActionSubject, 'resource' | 'object'>,
   served: readonly Resource[],
 ): boolean {
@@ -105,7 +105,7 @@ export function isActionFor(
 }
 
 /** The action with its variables filled in. A value stays within its own argument or part of the URL. */
-export function fillAction(action: Action, subject: ActionSubject): ActionBody {
+export function fillAction(action: CustomAction, subject: ActionSubject): ActionBody {
   const { body, terminal } = action;
   const { metadata } = withoutLastApplied(maskSecret(subject.object));
   const { alias } = subject.connection;

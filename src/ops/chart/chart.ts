@@ -22,9 +22,9 @@ export interface Chart {
 }
 
 /** A chart in its place among the subcharts. With aliases, one chart may have several. */
-export interface Scope {
+export interface ChartScope {
   readonly chart: Chart;
-  readonly parent?: Scope;
+  readonly parent?: ChartScope;
   /** Where its values are among those of the top chart. */
   readonly path: readonly string[];
 }
@@ -120,9 +120,9 @@ export function dependenciesOf({ metadata, subcharts }: Chart): Dependency[] {
 }
 
 /** Each comes before its subcharts. */
-export function scopesOf(top: Chart): Scope[] {
+export function scopesOf(top: Chart): ChartScope[] {
   let seen = 0;
-  const from = (scope: Scope): Scope[] => {
+  const from = (scope: ChartScope): ChartScope[] => {
     const dependencies = dependenciesOf(scope.chart);
     if ((seen += dependencies.length) > MOST_DEPENDENCIES) {
       const message = `With those of its subcharts, the chart has over ${MOST_DEPENDENCIES} dependencies.`;
@@ -137,7 +137,7 @@ export function scopesOf(top: Chart): Scope[] {
 }
 
 /** By the name that helm gives it after the top chart's, such as `/charts/db/templates/pod.yaml`. */
-export function fileNamed(scopes: readonly Scope[], name: string): ChartFile | undefined {
+export function fileNamed(scopes: readonly ChartScope[], name: string): ChartFile | undefined {
   for (const { chart, path } of scopes) {
     const folder = `${path.map((key) => `/charts/${key}`).join('')}/`;
     const file = name.startsWith(folder) && chart.files.get(name.slice(folder.length));

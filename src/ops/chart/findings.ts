@@ -12,13 +12,13 @@ import {
   importsOf,
   isAbove,
   switchesOf,
+  type ChartPlace,
   type ChartValues,
   type Layer,
-  type Place,
   type ValuePath,
 } from './values';
 
-export interface ChartFinding extends ManifestFinding, Place {}
+export interface ChartFinding extends ManifestFinding, ChartPlace {}
 
 const syntaxFindings = new WeakMap<ChartFile, ChartFinding[]>();
 
@@ -26,11 +26,11 @@ export function findingsInChart(values: ChartValues): ChartFinding[] {
   const flow = flowOf(values);
   const broken = values.files.flatMap(({ source }) => (source.isPacked ? [] : syntaxOf(source)));
   // Values that cannot be read would make everything else look wrong.
-  if (broken.length > 0) return distinct(broken);
+  if (broken.length > 0) return distinctFindings(broken);
   const refused = schemaFindings(values);
-  const isRefused = ({ source, start }: Place) =>
+  const isRefused = ({ source, start }: ChartPlace) =>
     refused.some((each) => each.source === source && each.start === start);
-  return distinct([
+  return distinctFindings([
     ...refused,
     ...unsetValues(values, flow),
     ...unknownTemplates(values, flow),
@@ -39,7 +39,7 @@ export function findingsInChart(values: ChartValues): ChartFinding[] {
 }
 
 /** A loop, or a named template with several callers, makes one mistake many times. */
-export function distinct(findings: readonly ChartFinding[]): ChartFinding[] {
+export function distinctFindings(findings: readonly ChartFinding[]): ChartFinding[] {
   const same = groupBy(findings, (each) => `${each.source.file} ${each.start} ${each.message}`);
   return [...same.values()].map(([first]) => first);
 }

@@ -14,9 +14,15 @@ import { spell } from './schema';
 import { withoutActions } from './template/blank';
 import { flowOf, flowThrough, type Flow } from './template/flow';
 import { FUNCTIONS, OBJECTS } from './template/reference';
-import { templateOf, touches, wordOf, type Word } from './template/syntax';
+import { parsedTemplateOf, touches, wordOf, type Word } from './template/syntax';
 import { pathOf, type Term } from './template/terms';
-import { isAbove, valuesAt, type ChartValues, type Place, type ValuePath } from './values';
+import {
+  chartValuesAt,
+  isAbove,
+  type ChartPlace,
+  type ChartValues,
+  type ValuePath,
+} from './values';
 
 /** A place in one of a chart's files, and the release that the chart is for. */
 export interface ChartSpot {
@@ -29,14 +35,14 @@ export interface ChartSpot {
 const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 
 export function isInAction({ source, offset }: ChartSpot): boolean {
-  return templateOf(source).actions.some(
+  return parsedTemplateOf(source).actions.some(
     ({ start, end }) =>
       start + 2 <= offset && offset <= (source.text.endsWith('}}', end) ? end - 2 : end),
   );
 }
 
 function wordsAt({ values, source, offset }: ChartSpot) {
-  const [flow, { actions, definitions }] = [flowThrough(values, source), templateOf(source)];
+  const [flow, { actions, definitions }] = [flowThrough(values, source), parsedTemplateOf(source)];
   const action = actions.findLast((each) => touches(each, offset));
   const named = [...flow.inclusions, ...definitions.map(({ name }) => ({ ...name, source }))];
   const mentions = flow.mentions.filter((each) => touches(each, offset));
@@ -52,12 +58,12 @@ function wordsAt({ values, source, offset }: ChartSpot) {
 
 function asManifest({ values, source, offset }: ChartSpot): string {
   let flow: Flow | undefined;
-  return withoutActions(templateOf(source), offset, (action) => {
+  return withoutActions(parsedTemplateOf(source), offset, (action) => {
     flow ??= flowThrough(values, source);
     const read = flow.mentions
       .filter(({ start }) => touches(action, start))
       .flatMap(({ meaning }) => meaning.terms)
-      .flatMap((term) => (term.type === 'value' ? valuesAt(values.merged, pathOf(term)) : []));
+      .flatMap((term) => (term.type === 'value' ? chartValuesAt(values.merged, pathOf(term)) : []));
     const written = action.commands.flat().map((operand) => wordOf(operand)?.text);
     return [...read, ...written].filter((each) => typeof each === 'string').filter(Boolean);
   });
@@ -201,19 +207,19 @@ export function explainInTemplate(
 }
 
 /** Of a value, it is the key that counts. */
-export function definitionsInTemplate(spot: ChartSpot): Place[] {
+export function definitionsInTemplate(spot: ChartSpot): ChartPlace[] {
   const { flow, terms, name } = wordsAt(spot);
   const definition = name && flow.definitions.get(name.text);
   if (definition) return [{ ...definition.name, source: definition.source }];
   return distinctPlaces(
-    terms.flatMap((term): Place[] => {
+    terms.flatMap((term): ChartPlace[] => {
       if (term.type === 'context') return metadataOf(term);
       return term.type === 'value' ? spot.values.settersOf(pathOf(term)).slice(0, 1) : [];
     }),
   );
 }
 
-export function usesInTemplate(spot: ChartSpot): Place[] {
+export function usesInTemplate(spot: ChartSpot): ChartPlace[] {
   const { terms, name } = wordsAt(spot);
   const whole = flowOf(spot.values);
   if (name) return distinctPlaces(whole.inclusions.filter(({ text }) => text === name.text));
@@ -223,7 +229,7 @@ export function usesInTemplate(spot: ChartSpot): Place[] {
 }
 
 /** Where a template spells the key, or prints something that holds it. */
-export function usesOfKey({ reads }: Flow, path: ValuePath): Place[] {
+export function usesOfKey({ reads }: Flow, path: ValuePath): ChartPlace[] {
   return distinctPlaces(
     reads.flatMap((read) => {
       if (isAbove(path, pathOf(read)))
@@ -236,7 +242,7 @@ export function usesOfKey({ reads }: Flow, path: ValuePath): Place[] {
   );
 }
 
-function distinctPlaces(places: readonly Place[]): Place[] {
+function distinctPlaces(places: readonly ChartPlace[]): ChartPlace[] {
   const same = groupBy(places, ({ source, start }) => `${source.file} ${start}`);
   return [...same.values()].map(([first]) => first);
 }

@@ -14,7 +14,7 @@ import { explainKey, keysBelow } from './keys';
 import { schemasAt } from './schema';
 import { flowOf } from './template/flow';
 import { pathOf } from './template/terms';
-import { ANY, isAbove, type Place, type ValuePath } from './values';
+import { ANY, isAbove, type ChartPlace, type ValuePath } from './values';
 
 function pathIn({ values, source }: ChartSpot, steps: readonly (string | number)[]): ValuePath {
   const { at = [] } = values.files.find((each) => isSameFile(each.source.file, source.file)) ?? {};
@@ -100,7 +100,7 @@ export function explainInValues(place: ChartSpot): Explanation | undefined {
 }
 
 /** The keys that this one overrides. */
-export function definitionsInValues(place: ChartSpot): Place[] {
+export function definitionsInValues(place: ChartSpot): ChartPlace[] {
   const key = keyAt(place);
   const setters = key ? place.values.settersOf(key.path) : [];
   const below = setters.slice(
@@ -110,7 +110,7 @@ export function definitionsInValues(place: ChartSpot): Place[] {
   return below.length > 0 ? below.slice(-1) : setters.slice(-1);
 }
 
-export function usesInValues(place: ChartSpot): Place[] {
+export function usesInValues(place: ChartSpot): ChartPlace[] {
   const key = keyAt(place);
   return key ? usesOfKey(flowOf(place.values), key.path) : [];
 }

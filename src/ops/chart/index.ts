@@ -5,4 +5,4 @@ export * from './in-template';
 export * from './in-values';
 export { topChartAbove } from './reader';
 export * from './refusal';
-export { ChartValues, type Place as ChartPlace } from './values';
+export { ChartValues, type ChartPlace } from './values';

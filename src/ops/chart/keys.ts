@@ -5,7 +5,7 @@ import { printYaml } from '../manifest';
 import { count, isRecord, listSome, pathWithin, shorten } from '../model';
 import { METADATA, type ChartFile } from './chart';
 import { keysInSchemas, schemasAt, spell } from './schema';
-import { describePath, isAbove, valuesAt, type ChartValues, type ValuePath } from './values';
+import { chartValuesAt, describePath, isAbove, type ChartValues, type ValuePath } from './values';
 
 const MOST_LINES = 20;
 
@@ -34,7 +34,7 @@ export function keysBelow(
   return [...new Set(keys)].map((key) => {
     const at = values.canonical([...path, key]);
     const [[value], types] = [
-      valuesAt(values.merged, at),
+      chartValuesAt(values.merged, at),
       schemasAt(values, at).flatMap(({ type }) => type),
     ];
     const isMap = isRecord(value) || types.includes('object') || !!values.scopeAt(at);
@@ -57,7 +57,7 @@ export function explainKey(
   values: ChartValues,
   path: ValuePath,
 ): Omit<Explanation, 'start' | 'end'> {
-  const [found, schemas] = [valuesAt(values.merged, path), schemasAt(values, path)];
+  const [found, schemas] = [chartValuesAt(values.merged, path), schemasAt(values, path)];
   const [winner, ...others] = new Set(
     values.settersOf(path).map(({ source }) => nameOf(values, source)),
   );

@@ -11,8 +11,8 @@ import {
 import { locationAt, offsetAt, scanManifests, type ScannedManifests } from '../manifest';
 import { throwIfAborted } from '../model';
 import { fileNamed, METADATA, templatesOf, type ChartFile } from './chart';
-import { distinct, restOfLine, type ChartFinding } from './findings';
-import { templateOf } from './template/syntax';
+import { distinctFindings, restOfLine, type ChartFinding } from './findings';
+import { parsedTemplateOf } from './template/syntax';
 import { printedParts, type Printed } from './trace';
 import type { ChartValues } from './values';
 
@@ -58,7 +58,7 @@ export class RenderedChecks {
             found,
           )
         : [];
-      yield distinct([...ofHelm, ...found].flatMap((each) => withinReach(each, values)));
+      yield distinctFindings([...ofHelm, ...found].flatMap((each) => withinReach(each, values)));
     } while (await around.settle());
   }
 
@@ -138,7 +138,7 @@ function errorFindings(
       offsetAt(source, { line, column: column ?? 1 }),
       source.text.trimEnd().length - 1,
     );
-    const action = templateOf(source).actions.find(
+    const action = parsedTemplateOf(source).actions.find(
       ({ start, end }) => column && start <= offset && offset < end,
     );
     const { start, end } = action ?? restOfLine(source, source.text.lastIndexOf('\n', offset) + 1);
@@ -154,7 +154,7 @@ function errorFindings(
 }
 
 function looksUp(source: ChartFile): boolean {
-  return templateOf(source).actions.some(({ tokens }) =>
+  return parsedTemplateOf(source).actions.some(({ tokens }) =>
     tokens.some(({ text }) => text === 'lookup'),
   );
 }
@@ -162,7 +162,7 @@ function looksUp(source: ChartFile): boolean {
 /** For `required` and `fail`, helm names only the outermost `include`. */
 function actionsSaying(message: string, { scopes }: ChartValues) {
   return [...new Set(scopes.flatMap(({ chart }) => templatesOf(chart)))].flatMap((source) =>
-    templateOf(source)
+    parsedTemplateOf(source)
       .actions.filter(({ tokens }) => tokens.some(({ text }) => text === `"${message}"`))
       .map(({ start }) => ({ ...locationAt(source, start), source })),
   );

@@ -9,8 +9,8 @@ import {
   valueAt,
   withinSeconds,
 } from '../model';
-import { SCHEMA, type ChartFile, type Scope } from './chart';
-import { isAbove, valuesAt, type ChartValues, type ValuePath } from './values';
+import { SCHEMA, type ChartFile, type ChartScope } from './chart';
+import { chartValuesAt, isAbove, type ChartValues, type ValuePath } from './values';
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 
@@ -30,7 +30,7 @@ const MOST_SECONDS = 2;
 
 const parsed = new WeakMap<ChartFile, JsonSchema | undefined>();
 
-function schemaOf({ chart }: Scope): JsonSchema | undefined {
+function schemaOf({ chart }: ChartScope): JsonSchema | undefined {
   const file = chart.files.get(SCHEMA);
   if (file && !parsed.has(file)) {
     try {
@@ -120,13 +120,14 @@ function errorsOf(schema: JsonSchema, value: unknown): OutputUnit[] {
 
 function faultOf(
   { keyword, instanceLocation, error }: OutputUnit,
-  scope: Scope,
+  scope: ChartScope,
   values: ChartValues,
 ): SchemaFault[] {
   const path = [...scope.path, ...stepsOf(decodeURI(instanceLocation))];
   const isWrapper = WRAPPERS.test(keyword) && !/^(?:m..|unique)Items$/.test(keyword);
   // Helm 3 and 4 differ on whether a null is there, and on whether a format counts.
-  if (isWrapper || keyword === 'format' || valuesAt(values.merged, path)[0] === null) return [];
+  if (isWrapper || keyword === 'format' || chartValuesAt(values.merged, path)[0] === null)
+    return [];
   const [key = 'The values', [, quoted = ''] = []] = [
     path.at(-1),
     /"(.*)"/.exec(error) ?? undefined,

@@ -3,9 +3,9 @@ import { alignWithTemplate, type Span, type TemplateAction, type TemplatePlace }
 import { isRecord } from '../model';
 import { fileNamed, type ChartFile } from './chart';
 import { flowOf } from './template/flow';
-import { templateOf, touches, type Action } from './template/syntax';
+import { parsedTemplateOf, touches, type ParsedAction } from './template/syntax';
 import { pathOf } from './template/terms';
-import { valuesAt, type ChartValues } from './values';
+import { chartValuesAt, type ChartValues } from './values';
 
 /** What one template printed: a document, or all of it if that is not YAML. */
 export interface Printed {
@@ -42,7 +42,7 @@ export function printedParts(values: ChartValues, rendered: string): Printed[] {
 }
 
 function rolesIn(source: ChartFile, values: ChartValues): TemplateAction[] {
-  return templateOf(source).actions.map((action): TemplateAction => {
+  return parsedTemplateOf(source).actions.map((action): TemplateAction => {
     const { start, end, keyword, isElse, variables, tokens } = action;
     if (isElse) return { start, end, role: 'else' };
     if (keyword) return { start, end, role: ROLES[keyword] };
@@ -57,7 +57,7 @@ function rolesIn(source: ChartFile, values: ChartValues): TemplateAction[] {
   });
 }
 
-function startsLine(text: string, { start }: Action): boolean {
+function startsLine(text: string, { start }: ParsedAction): boolean {
   return /^[\s-]*$/.test(text.slice(text.lastIndexOf('\n', start) + 1, start));
 }
 
@@ -76,7 +76,7 @@ function keysPrinted(source: ChartFile, span: Span, values: ChartValues): Set<st
       keys.add(key);
     for (const read of flow.reads)
       if (read.use !== 'test' && read.by.source === file && touches(part, read.by.start))
-        valuesAt(values.merged, pathOf(read)).forEach(addKeysOf);
+        chartValuesAt(values.merged, pathOf(read)).forEach(addKeysOf);
     for (const { source, start, text } of flow.inclusions) {
       const named = source === file && touches(part, start) && flow.definitions.get(text);
       if (named && included.size < included.add(text).size)

@@ -10,7 +10,7 @@ import {
   sketchOf,
   type Chart,
   type ChartFile,
-  type Scope,
+  type ChartScope,
 } from './chart';
 
 /** From the top chart's values down. An index is text too. */
@@ -22,7 +22,7 @@ export const ANY = '*';
 /** An import can copy what earlier ones have copied, and so double it each time. */
 const MOST_COPIES = 5000;
 
-export interface Place extends Span {
+export interface ChartPlace extends Span {
   readonly source: ChartFile;
 }
 
@@ -34,12 +34,12 @@ export interface Layer {
 }
 
 /** A key in a file of values. */
-export interface Setter extends Place {
+export interface Setter extends ChartPlace {
   readonly value: unknown;
 }
 
 export class ChartValues {
-  readonly scopes: readonly Scope[];
+  readonly scopes: readonly ChartScope[];
   /** One for each file. A later one outranks an earlier one. */
   readonly files: readonly Layer[];
   /** What the templates see. */
@@ -74,7 +74,7 @@ export class ChartValues {
    * What helm holds against a chart's schema. Unlike in `merged`, a subchart that is off
    * gives no defaults, and `global` only goes down.
    */
-  givenTo(scope: Scope): unknown {
+  givenTo(scope: ChartScope): unknown {
     const enabled = this.scopes.filter((each) => this.isEnabled(each));
     const files = this.files.filter(
       ({ at }) => enabled.some(({ path }) => path === at) || at.length === 0,
@@ -98,7 +98,7 @@ export class ChartValues {
     return at > 0 && this.scopeAt(path.slice(0, at)) ? path.slice(at) : path;
   }
 
-  scopeAt(path: ValuePath): Scope | undefined {
+  scopeAt(path: ValuePath): ChartScope | undefined {
     return this.scopes.find((each) => each.path.length === path.length && isAbove(each.path, path));
   }
 
@@ -122,12 +122,12 @@ export class ChartValues {
     const maps = this.#layers
       .toReversed()
       .filter(({ source }) => !isSameFile(source.file, except))
-      .flatMap((layer) => valuesAt(nested(layer), path));
+      .flatMap((layer) => chartValuesAt(nested(layer), path));
     return [...new Set(maps.filter(isRecord).flatMap(Object.keys))];
   }
 
   /** Whether helm would use a subchart, by its `condition` or else its `tags`. */
-  isEnabled({ parent, path }: Scope): boolean {
+  isEnabled({ parent, path }: ChartScope): boolean {
     if (!parent) return true;
     const switches = switchesOf(parent, path.at(-1));
     const [conditions = [], tags = []] = switches.map((paths) =>
@@ -145,11 +145,11 @@ export function isAbove(above: ValuePath, path: ValuePath): boolean {
   );
 }
 
-export function valuesAt(root: unknown, [key, ...rest]: ValuePath): unknown[] {
+export function chartValuesAt(root: unknown, [key, ...rest]: ValuePath): unknown[] {
   if (key === undefined) return [root];
   if (typeof root !== 'object' || root === null) return [];
-  if (key === ANY) return Object.values(root).flatMap((child) => valuesAt(child, rest));
-  return Object.hasOwn(root, key) ? valuesAt(Reflect.get(root, key), rest) : [];
+  if (key === ANY) return Object.values(root).flatMap((child) => chartValuesAt(child, rest));
+  return Object.hasOwn(root, key) ? chartValuesAt(Reflect.get(root, key), rest) : [];
 }
 
 /** `image.tag`, or `hosts[].paths` */
@@ -158,7 +158,7 @@ export function describePath(path: ValuePath): string {
 }
 
 /** The paths of a dependency's `condition`, and those of its `tags`. */
-export function switchesOf({ chart, path }: Scope, key: string | undefined): ValuePath[][] {
+export function switchesOf({ chart, path }: ChartScope, key: string | undefined): ValuePath[][] {
   const { condition, tags } = dependenciesOf(chart).find((each) => each.key === key)?.written ?? {};
   const conditions = typeof condition === 'string' ? condition.split(',') : [];
   return [
@@ -168,7 +168,7 @@ export function switchesOf({ chart, path }: Scope, key: string | undefined): Val
 }
 
 /** What `import-values` copies from a chart's subcharts. */
-export function importsOf({ chart, path }: Scope): { from: ValuePath; to: ValuePath }[] {
+export function importsOf({ chart, path }: ChartScope): { from: ValuePath; to: ValuePath }[] {
   const steps = (dotted: unknown) => String(dotted).split('.').filter(Boolean);
   return dependenciesOf(chart).flatMap(({ key, written }) =>
     [written['import-values'] ?? []].flat().map((entry: unknown) => ({
@@ -216,5 +216,9 @@ function nodesAt(node: Sketch, [key, ...rest]: ValuePath): Sketch[] {
     (child, index) => key === ANY || key === (child.key ? keyNameOf(child) : String(index)),
   );
   if (children.length > 0) return children.flatMap((child) => nodesAt(child, rest));
-  return valuesAt(node.value, [key, ...rest]).map((value) => ({ ...node, value, children: [] }));
+  return chartValuesAt(node.value, [key, ...rest]).map((value) => ({
+    ...node,
+    value,
+    children: [],
+  }));
 }

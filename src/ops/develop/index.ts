@@ -14,7 +14,7 @@ export { readRunningValues, type RunningValues } from './env/running';
 export { podSubjectOf } from './env/subject';
 export { forwardedBy } from './local/forwards';
 export { planLocalRun } from './local/plan';
-export { startLocalRun, type LocalRun } from './local/run';
+export { openLocalRun, type LocalRun } from './local/run';
 export { FolderSync, type SyncRequest } from './sync/folder-sync';
 export { LocalFolder } from './sync/local-folder';
 export { projectFolderOf } from './sync/project-folder';

@@ -4,7 +4,7 @@ import type { Cluster, Freshness, LookupSnapshot } from '../cluster';
 import type { Health, HealthState } from '../health';
 import type { Disposable } from '../model';
 import { Observer } from './observer';
-import type { MemberSyncStatus, Survey, Surveyor } from './survey';
+import type { DriftSurvey, MemberSyncStatus, Surveyor } from './survey';
 
 const WORST_FIRST: readonly HealthState[] = ['failed', 'progressing', 'terminating', 'unknown'];
 
@@ -14,7 +14,7 @@ interface MemberStatus extends MemberSyncStatus {
   readonly health?: Health;
 }
 
-export interface ApplicationStatus extends Survey {
+export interface ApplicationStatus extends DriftSurvey {
   /** The worst of its objects', where one that is absent counts as unknown. */
   readonly health: HealthState;
   readonly members: readonly MemberStatus[];
@@ -73,7 +73,7 @@ export function readApplication(
 }
 
 function statusOf(
-  { found, freshness }: LookupSnapshot<Survey>,
+  { found, freshness }: LookupSnapshot<DriftSurvey>,
   observer: Observer,
 ): ApplicationStatus {
   const isLive = freshness.state === 'live';

@@ -13,7 +13,7 @@ export interface MemberSyncStatus {
 }
 
 /** What an apply of an environment would change. */
-export interface Survey {
+export interface DriftSurvey {
   readonly members: readonly MemberSyncStatus[];
   /** The kinds in which orphans could not be looked for. */
   readonly unread: readonly string[];
@@ -26,8 +26,8 @@ export interface Survey {
 }
 
 /** Gives a function that answers at once with what is known. `edition` counts the edits of the source. */
-export type Surveyor = (observer: Observer) => (lookup: Lookup, edition: number) => Survey;
+export type Surveyor = (observer: Observer) => (lookup: Lookup, edition: number) => DriftSurvey;
 
-export function withoutMembers(error: OpsError | undefined): Survey {
+export function withoutMembers(error: OpsError | undefined): DriftSurvey {
   return { members: [], unread: [], error, isChecking: !error };
 }

@@ -17,7 +17,7 @@ import {
   type KeysAndPorts,
   type PodSource,
 } from './lookups';
-import type { Role, Workspace, WorkspaceObject } from './workspace';
+import type { ManifestRole, Workspace, WorkspaceObject } from './workspace';
 
 export interface Situation {
   readonly workspace: Workspace;
@@ -25,7 +25,7 @@ export interface Situation {
   readonly lookups?: Lookups;
   /** The namespace for objects that have none. */
   readonly namespace?: string;
-  readonly role: Role;
+  readonly role: ManifestRole;
   /** The type of a text that need not say so, as in the patch editor. */
   readonly type?: TypeRef;
 }

@@ -37,7 +37,7 @@ export interface WorkspaceObject {
 }
 
 /** A base may leave fields to its overlays, and a patch has only those that it changes. */
-export type Role = 'whole' | 'base' | 'patch';
+export type ManifestRole = 'whole' | 'base' | 'patch';
 
 /** What has a ConfigMap or a Secret made. The first pattern that gives a name counts. */
 const MAKERS: Record<string, readonly (readonly [TypeRef, ...patterns: string[]])[] | undefined> = {
@@ -72,7 +72,7 @@ export class Workspace {
   /** A file is in each folder above it. */
   readonly #byFolder = new Index<string>();
   readonly #byTag = new Index<WorkspaceObject>();
-  readonly #listings = new Map<string, Map<string, Role>>();
+  readonly #listings = new Map<string, Map<string, ManifestRole>>();
   readonly #definitions = new WeakMap<WorkspaceObject, DefinedKind[]>();
 
   constructor(private readonly parent?: Workspace) {}
@@ -95,7 +95,7 @@ export class Workspace {
     this.#files.set(key, indexed);
     if (!former) this.#byFolder.add(key, foldersAbove(key));
     const [source, pause, objects] = [{ text, file }, timeSlicer(), [] as WorkspaceObject[]];
-    const listing = new Map<string, Role>();
+    const listing = new Map<string, ManifestRole>();
     for (const piece of piecesIn(text)) {
       for (const found of objectsInPiece(text, piece)) {
         const offsetOf = (path: FieldPath) => headOfNode(nodeAt(found.node, path).node).start;
@@ -145,7 +145,7 @@ export class Workspace {
     await Promise.all(reading);
   }
 
-  roleOf(file: string): Role {
+  roleOf(file: string): ManifestRole {
     const key = fileKey(file);
     const roles = [...this.#listings.values()].map((listing) => listing.get(key));
     if (roles.includes('patch')) return 'patch';
@@ -255,7 +255,7 @@ function writtenIn(
   return [{ source, object, name, offset: offsetOf(NAME), isMade: false }, ...made];
 }
 
-function addListed(listing: Map<string, Role>, file: string, kustomization: TypeRef): void {
+function addListed(listing: Map<string, ManifestRole>, file: string, kustomization: TypeRef): void {
   for (const role of ['base', 'patch'] as const)
     for (const { value } of LISTED_AS[role].flatMap((at) => textsAt(kustomization, at)))
       listing.set(fileKey(join(dirname(file), value)), role);

@@ -10,7 +10,7 @@ import {
   OpsError,
   type Ref,
 } from '../model';
-import { listAll, listMetrics, type Source } from './listing';
+import { listAll, listMetrics, type KindSource } from './listing';
 import { PODS, type PodSummary } from './pods';
 
 /** In cores, bytes or pods. */
@@ -36,7 +36,7 @@ interface NodeSummary extends Item, Pick<NodeCapacity, 'closed'> {
   readonly allocatable: Readonly<Record<string, string>>;
 }
 
-const NODES: Source<NodeSummary> = {
+const NODES: KindSource<NodeSummary> = {
   type: NODE,
   view: viewKeeping('node summaries', (node: KubeNode): NodeSummary => {
     const cordoned = node.spec?.unschedulable ? 'cordoned' : undefined;

@@ -12,13 +12,13 @@ import {
   type TypeRef,
 } from '../model';
 import { NOT_OF_HELM } from '../problems';
-import type { Source } from './listing';
+import type { KindSource } from './listing';
 
 export interface TlsSummary extends Item {
   readonly chain: readonly Certificate[];
 }
 
-export const TLS_SECRETS: Source<TlsSummary> = {
+export const TLS_SECRETS: KindSource<TlsSummary> = {
   type: SECRET,
   view: viewKeeping('certificates', summariseTls),
   fieldSelector: 'type=kubernetes.io/tls',
@@ -36,7 +36,7 @@ export interface DataSummary extends Item {
 }
 
 /** It asks the server for metadata alone. Helm's records are many, and no pod uses one. */
-export function dataSource(type: TypeRef): Source<DataSummary> {
+export function dataSource(type: TypeRef): KindSource<DataSummary> {
   return {
     type,
     view: {

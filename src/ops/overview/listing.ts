@@ -9,10 +9,10 @@ import {
 import type { OpsError, TypeRef } from '../model';
 import { forbiddenExceptIn, type CoverageOptions } from '../problems';
 
-export type Scope = Pick<CoverageOptions, 'namespace' | 'namedNamespaces'>;
+export type OverviewScope = Pick<CoverageOptions, 'namespace' | 'namedNamespaces'>;
 
 /** As much of one kind as could be read. */
-export interface Listing<T> {
+export interface ListedKind<T> {
   /** By `namespace/name`. */
   readonly items: ReadonlyMap<string, T>;
   /** Whether an object of this namespace that is not among the items does not exist. */
@@ -21,7 +21,7 @@ export interface Listing<T> {
   readonly gap?: { readonly error: OpsError; readonly reason: string };
 }
 
-export interface Source<T extends Item> {
+export interface KindSource<T extends Item> {
   readonly type: TypeRef;
   readonly view: View<T>;
   readonly fieldSelector?: string;
@@ -30,9 +30,9 @@ export interface Source<T extends Item> {
 /** Looks where Needs Attention does: everywhere, or in the named namespaces for someone who may not. */
 export function listIn<T extends Item>(
   lookup: Lookup,
-  scope: Scope,
-  source: Source<T>,
-): Listing<T> {
+  scope: OverviewScope,
+  source: KindSource<T>,
+): ListedKind<T> {
   const { namespace, namedNamespaces } = scope;
   if (namespace !== undefined) return listEach(lookup, [namespace], source);
   if (lookup.cluster.connection.namespaces.length > 0)
@@ -41,7 +41,7 @@ export function listIn<T extends Item>(
   return listEach(lookup, [undefined, ...(isRefused ? namedNamespaces : [])], source);
 }
 
-export function listAll<T extends Item>(lookup: Lookup, source: Source<T>): Listing<T> {
+export function listAll<T extends Item>(lookup: Lookup, source: KindSource<T>): ListedKind<T> {
   return listEach(lookup, [undefined], source);
 }
 
@@ -49,8 +49,8 @@ export function listAll<T extends Item>(lookup: Lookup, source: Source<T>): List
 export function listMetrics(
   lookup: Lookup,
   kind: MetricsKind,
-  scope?: Scope,
-): Listing<MetricsSample> {
+  scope?: OverviewScope,
+): ListedKind<MetricsSample> {
   const type = metricsResource(lookup.cluster, kind);
   if (!type) {
     const error = whyNoMetrics(lookup.cluster);
@@ -60,7 +60,11 @@ export function listMetrics(
   return scope ? listIn(lookup, scope, source) : listAll(lookup, source);
 }
 
-function feedOf<T extends Item>(lookup: Lookup, namespace: string | undefined, source: Source<T>) {
+function feedOf<T extends Item>(
+  lookup: Lookup,
+  namespace: string | undefined,
+  source: KindSource<T>,
+) {
   return lookup.feedAs(source.view, source.type, {
     namespace,
     fieldSelector: source.fieldSelector,
@@ -71,8 +75,8 @@ function feedOf<T extends Item>(lookup: Lookup, namespace: string | undefined, s
 function listEach<T extends Item>(
   lookup: Lookup,
   namespaces: readonly (string | undefined)[],
-  source: Source<T>,
-): Listing<T> {
+  source: KindSource<T>,
+): ListedKind<T> {
   const lists = namespaces.map((namespace) => ({
     namespace,
     feed: feedOf(lookup, namespace, source),

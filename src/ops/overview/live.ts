@@ -3,7 +3,7 @@ import { LiveLookup, type Cluster } from '../cluster';
 import { NAMESPACE, type Disposable } from '../model';
 import { SharedReport } from '../problems';
 import { capacityOf } from './capacity';
-import type { Scope } from './listing';
+import type { OverviewScope } from './listing';
 import type { Overview } from './overview';
 import { surveyOf } from './survey';
 
@@ -20,7 +20,7 @@ export class LiveOverview implements Disposable {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly scope: Scope,
+    private readonly scope: OverviewScope,
     changed: () => void,
   ) {
     this.#problems = new SharedReport(cluster, scope, changed);

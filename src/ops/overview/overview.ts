@@ -1,7 +1,7 @@
 import type { LookupSnapshot } from '../cluster';
 import type { ProblemReport } from '../problems';
 import type { Capacity } from './capacity';
-import type { Survey } from './survey';
+import type { RiskSurvey } from './survey';
 
 /** A part is absent while it loads. */
 export interface Overview {
@@ -10,6 +10,6 @@ export interface Overview {
   readonly namespace?: string;
   readonly now: number;
   readonly report: ProblemReport;
-  readonly survey?: LookupSnapshot<Survey & { readonly isAbsent: boolean }>;
+  readonly survey?: LookupSnapshot<RiskSurvey & { readonly isAbsent: boolean }>;
   readonly capacity?: LookupSnapshot<Capacity>;
 }

@@ -14,7 +14,7 @@ export function tableOf<T>(
   return [{ type: 'table', columns, rows, more: items.length - rows.length }];
 }
 
-export function note(text: string, tone: Tone = 'dim'): Block {
+export function noteBlock(text: string, tone: Tone = 'dim'): Block {
   return { type: 'note', text: [text], tone };
 }
 

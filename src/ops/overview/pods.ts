@@ -4,7 +4,7 @@ import { statusesOf } from '../health';
 import { boundedPod, viewKeeping, type Bounded } from '../metrics';
 import { POD, podAmount, valueAt, type Gauged, type Pod } from '../model';
 import { referencesOf, type Reference } from '../relations';
-import type { Source } from './listing';
+import type { KindSource } from './listing';
 
 /** All that the overview keeps of a pod, so that one list serves every question. */
 export interface PodSummary extends Bounded {
@@ -38,7 +38,7 @@ export interface ConfigUse {
 }
 
 /** A pod that has finished holds no room, and is at no risk. */
-export const PODS: Source<PodSummary> = {
+export const PODS: KindSource<PodSummary> = {
   type: POD,
   view: viewKeeping('pod summaries', summarisePod),
   fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed',

@@ -19,7 +19,13 @@ import {
 } from '../model';
 import { refuseIfAbsent, type Unchecked } from '../problems';
 import { dataSource, TLS_SECRETS, type DataSummary } from './data';
-import { listIn, listMetrics, type Listing, type Scope, type Source } from './listing';
+import {
+  listIn,
+  listMetrics,
+  type KindSource,
+  type ListedKind,
+  type OverviewScope,
+} from './listing';
 import { PODS, type PodSummary } from './pods';
 import { certificateRisk, INGRESSES, missingCertificateRisk } from './risks/certificates';
 import { memoryRisks, restartRisks } from './risks/containers';
@@ -28,7 +34,7 @@ import { soonestFirst, type Risk } from './risks/risk';
 import { staleConfigRisks, type FindData } from './risks/stale-config';
 
 /** The risks of a cluster or a namespace, with what was read to find them. */
-export interface Survey {
+export interface RiskSurvey {
   readonly risks: readonly Risk[];
   readonly unchecked: readonly Unchecked[];
   readonly pods: readonly PodSummary[];
@@ -37,15 +43,15 @@ export interface Survey {
   readonly quotas: readonly ResourceQuota[];
 }
 
-export function surveyOf(lookup: Lookup, scope: Scope, now: number): Survey {
+export function surveyOf(lookup: Lookup, scope: OverviewScope, now: number): RiskSurvey {
   const gaps = new Map<string, string>();
-  const noting = <T>(kind: string, listing: Listing<T>) => {
+  const noting = <T>(kind: string, listing: ListedKind<T>) => {
     if (listing.gap) gaps.set(kind, listing.gap.reason);
     return listing;
   };
-  const list = <T extends Item>(source: Source<T>) =>
+  const list = <T extends Item>(source: KindSource<T>) =>
     noting(source.type.kind, listIn(lookup, scope, source));
-  const all = <T extends Item>(source: Source<T>) => [...list(source).items.values()];
+  const all = <T extends Item>(source: KindSource<T>) => [...list(source).items.values()];
 
   const podsByName = list(PODS).items;
   const pods = [...podsByName.values()];
@@ -93,8 +99,8 @@ function holdsOnlyFinishedPods(
 }
 
 /** It lists a kind only once something names an object of it. */
-function dataFinder(list: (source: Source<DataSummary>) => Listing<DataSummary>): FindData {
-  const listings = new Map<string, Listing<DataSummary>>();
+function dataFinder(list: (source: KindSource<DataSummary>) => ListedKind<DataSummary>): FindData {
+  const listings = new Map<string, ListedKind<DataSummary>>();
   return (named) => {
     const listing = listings.get(named.kind) ?? list(dataSource(named));
     listings.set(named.kind, listing);
@@ -107,9 +113,9 @@ function dataFinder(list: (source: Source<DataSummary>) => Listing<DataSummary>)
 /** Checks once. */
 export async function findRisks(
   cluster: Cluster,
-  scope: Scope,
+  scope: OverviewScope,
   signal: AbortSignal,
-): Promise<Pick<Survey, 'risks' | 'unchecked'>> {
+): Promise<Pick<RiskSurvey, 'risks' | 'unchecked'>> {
   await cluster.discovery.refresh(signal);
   const { found } = await lookUpOnce(cluster, signal, (lookup) =>
     surveyOf(lookup, scope, Date.now()),

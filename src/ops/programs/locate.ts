@@ -8,7 +8,7 @@ const USUAL_EXTENSIONS = '.COM;.EXE;.BAT;.CMD';
  * What to start for a program. Left to itself, Windows would look in the working folder before the
  * PATH, and that folder is the project's.
  */
-export async function locate(
+export async function locateProgram(
   program: string,
   env: Variables,
   folder = '',

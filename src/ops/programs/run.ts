@@ -6,7 +6,7 @@ import { setImmediate as afterPendingInput } from 'node:timers/promises';
 import { spawn } from 'cross-spawn';
 import { abortable, throwIfAborted, type Variables } from '../model';
 import { refuseIfMisread } from './batch-files';
-import { locate } from './locate';
+import { locateProgram } from './locate';
 import { HAS_PROCESS_GROUPS, stopProgram } from './stop';
 
 const KEPT_STDERR = 2 ** 20;
@@ -44,7 +44,7 @@ export async function runProgram(
   run: ProgramRun,
 ): Promise<ProgramExit | undefined> {
   const { signal, folder, env = process.env, stdin } = run;
-  const path = await locate(program, env, folder);
+  const path = await locateProgram(program, env, folder);
   throwIfAborted(signal);
   if (path === undefined) return undefined;
   refuseIfMisread(path, args);

@@ -12,11 +12,11 @@ import {
   type Ref,
 } from '../model';
 import { code, dim, note, section, table } from './layout';
-import type { Block, Chart, ChartMark, Section } from './sections';
+import type { Block, ChartMark, Section, TimeChart } from './sections';
 
 export interface PastUsage {
   readonly source: string;
-  readonly range: Chart['range'];
+  readonly range: TimeChart['range'];
   /** Of each container, over all pods. */
   readonly highest: readonly UsageSeries[];
   readonly average: readonly UsageSeries[];
@@ -81,7 +81,7 @@ function chartsOf(container: Container, past: PastUsage, isOneOfSeveral: boolean
       { label: 'Request', value: parseQuantity(requests?.[resource]) },
       { label: 'Limit', value: parseQuantity(limits?.[resource]), tone: 'failed' as const },
     ].filter(({ value }) => value > 0);
-    const chart: Chart = {
+    const chart: TimeChart = {
       title: isOneOfSeveral ? `${title} of ${name}` : title,
       unit: resource === 'cpu' ? 'cores' : 'bytes',
       ...{ range: past.range, series, levels, marks },

@@ -38,7 +38,7 @@ export type Value =
   string | Text | Phrase | { readonly meter: Meter } | { readonly action: PageAction };
 
 /** Times are seconds since 1970. */
-export interface Chart {
+export interface TimeChart {
   readonly title: string;
   readonly unit: 'cores' | 'bytes';
   readonly range: readonly [from: number, to: number];
@@ -91,7 +91,7 @@ export type Block =
       readonly options: readonly { readonly label: string; readonly value: number }[];
       readonly chosen: number;
     }
-  | { readonly type: 'chart'; readonly chart: Chart };
+  | { readonly type: 'chart'; readonly chart: TimeChart };
 
 export interface Section {
   /** Unique on its page. A section without one has no heading, and cannot be folded. */

@@ -29,7 +29,7 @@ import { Denials } from '../../tree/denials';
 import { kindIcon } from '../../tree/icons';
 import { namedNode } from '../../tree/objects';
 import { withContextTraits } from '../../tree/traits';
-import { History } from '../panels/history';
+import { PageHistory } from '../panels/history';
 import { Pacer } from '../panels/pacer';
 import { PageCluster } from '../panels/page-cluster';
 import { PageSections } from '../panels/page-sections';
@@ -62,7 +62,7 @@ const DRAW_EVERY_MS = 250;
 const ARRIVAL_MS = 1000;
 
 class ObjectPresenter implements Presenter {
-  readonly #history: History<ObjectRequest>;
+  readonly #history: PageHistory<ObjectRequest>;
   readonly #sections: PageSections;
   readonly #denials: Denials;
   readonly #visibility: WhileVisible<Disposable>;
@@ -81,7 +81,7 @@ class ObjectPresenter implements Presenter {
     private readonly services: Services,
     private readonly panel: Panel<ObjectRequest, ToPage>,
   ) {
-    this.#history = new History(panel.request);
+    this.#history = new PageHistory(panel.request);
     this.#source = this.#join(panel.request.cluster);
     this.#denials = new Denials(services, () => undefined);
     this.#sections = new PageSections(services, panel, {

@@ -8,7 +8,7 @@ export interface Visit<Place> {
 const MOST_VISITS = 100;
 
 /** Back and Forward, as in a browser. */
-export class History<Place> {
+export class PageHistory<Place> {
   #behind: Visit<Place>[] = [];
   #ahead: Visit<Place>[] = [];
   #lastId = 0;

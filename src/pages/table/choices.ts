@@ -5,7 +5,7 @@ import { pickMany, separator, withProgress } from '../../editor/ui/prompts';
 import { PROTECTION_WORDS } from '../../editor/ui/text';
 import type { Services } from '../../editor/window/services';
 import { cancelled, groupBy, groupKind, listNamespaces, type TypeRef } from '../../ops';
-import { chosenColumns, labelColumn, unionOf } from './columns';
+import { chosenColumns, labelColumn, unionOfColumns } from './columns';
 import { clustersOf, type TableRequest } from './request';
 import type { TableSource } from './source';
 
@@ -25,7 +25,7 @@ export async function chooseColumns(
   { type, plural }: TableRequest,
   sources: readonly TableSource[],
 ): Promise<void> {
-  const own = unionOf(sources.map(({ columns }) => columns));
+  const own = unionOfColumns(sources.map(({ columns }) => columns));
   if (own.length === 0) return;
   const before = columnChoices(services, type);
   const shown = chosenColumns(own, before);
@@ -34,7 +34,7 @@ export async function chooseColumns(
       .flatMap(({ rows }) => [...(rows?.byKey.values() ?? [])])
       .flatMap(({ metadata }) => Object.keys(metadata.labels ?? {})),
   );
-  const offered = unionOf([[...own, ...[...labels].sort().map(labelColumn), ...shown]]);
+  const offered = unionOfColumns([[...own, ...[...labels].sort().map(labelColumn), ...shown]]);
   const picked = await pickMany(
     [...groupBy(offered, ({ group }) => group)].flatMap(([group, members]) => [
       separator(group),

@@ -172,7 +172,7 @@ export function headingsOf(columns: readonly TableColumn[]): string[] {
 }
 
 /** Each title once. The longest list decides the order. */
-export function unionOf(lists: readonly (readonly TableColumn[])[]): TableColumn[] {
+export function unionOfColumns(lists: readonly (readonly TableColumn[])[]): TableColumn[] {
   const all = lists.toSorted((a, b) => b.length - a.length).flat();
   return [...new Map(all.map((column) => [column.title, column])).values()];
 }

@@ -22,7 +22,7 @@ export interface RowChange {
 }
 
 /** Which rows a table has on one cluster. */
-export interface Listing {
+export interface TableListing {
   readonly resource: Resource;
   /** Undefined stands for all. */
   readonly namespaces: readonly (string | undefined)[];
@@ -38,7 +38,7 @@ export async function listingOf(
   request: TableRequest,
   reach: readonly string[] | undefined,
   signal: AbortSignal,
-): Promise<Listing> {
+): Promise<TableListing> {
   const { discovery, store } = cluster;
   const { type, owner, labelSelector, fieldSelector } = request;
   // Another cluster may serve the kind in another version.
@@ -50,9 +50,9 @@ export async function listingOf(
     places: readonly string[] | undefined,
     selectors: Selectors,
     keep = (row: Row | undefined) => row,
-  ): Listing => {
+  ): TableListing => {
     const namespaces = (resource.namespaced ? places : undefined) ?? [undefined];
-    const follow: Listing['follow'] = (listener) =>
+    const follow: TableListing['follow'] = (listener) =>
       namespaces.map((namespace) =>
         store.subscribeAs(rowView, { type: resource, namespace, ...selectors }, (_feed, changes) =>
           listener(changes.map(({ before, after }) => ({ before, after: keep(after) }))),
@@ -73,7 +73,7 @@ export async function listingOf(
     );
   }
   const subject = await requireObject(cluster, owner, signal);
-  const follow: Listing['follow'] = (listener) => {
+  const follow: TableListing['follow'] = (listener) => {
     const pods = new WorkloadPods(cluster, subject, rowView);
     let known = new Set<Row>();
     pods.onDidChange(() => {

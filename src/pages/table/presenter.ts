@@ -3,7 +3,7 @@ import type { ToHost, ToPage } from '../../../webview/table/protocol';
 import { announce } from '../../editor/ui/notify';
 import type { Services } from '../../editor/window/services';
 import { count, messageWithHint, toOpsError } from '../../ops';
-import { History } from '../panels/history';
+import { PageHistory } from '../panels/history';
 import { Pacer } from '../panels/pacer';
 import { PageRows } from '../panels/page-rows';
 import type { Panel, PanelKind, Presenter } from '../panels/panel';
@@ -30,7 +30,7 @@ interface Place {
 
 /** Leads one tab from table to table. The page sorts and filters. */
 class TablePresenter implements Presenter {
-  readonly #history: History<Place>;
+  readonly #history: PageHistory<Place>;
   readonly #commandLine: CommandLine;
   readonly #rows: PageRows;
   readonly #listening: vscode.Disposable;
@@ -45,7 +45,7 @@ class TablePresenter implements Presenter {
     private readonly services: Services,
     private readonly panel: Panel<TableRequest, ToPage>,
   ) {
-    this.#history = new History<Place>({ request: panel.request });
+    this.#history = new PageHistory<Place>({ request: panel.request });
     this.#commandLine = new CommandLine(services);
     this.#listening = panel.tab.onDidChangeViewState(() => this.#pacer.ask());
     this.#rows = new PageRows(services, panel, (key) => this.#nodeOf(key));

@@ -21,7 +21,7 @@ import {
   type Usage,
 } from '../../ops';
 import type { UsageWithTrends } from './columns';
-import type { Listing } from './listing';
+import type { TableListing } from './listing';
 import { NodeRequests } from './node-requests';
 
 /** Looking at a verdict costs far less than sending a line. */
@@ -43,7 +43,7 @@ export class TableRows implements Disposable {
   readonly #dirty = new Set<string>();
   /** Those whose verdict may have changed. */
   #doubted = new Set<string>();
-  readonly #lists: ReturnType<Listing['follow']>;
+  readonly #lists: ReturnType<TableListing['follow']>;
   readonly #listed = new Map<string, Row>();
   readonly #verdicts: Verdicts;
   readonly #measured = new Map<string, { usage: Usage; trends: Record<Gauged, Trend> }>();
@@ -56,7 +56,7 @@ export class TableRows implements Disposable {
 
   constructor(
     readonly cluster: Cluster,
-    readonly listing: Listing,
+    readonly listing: TableListing,
     private readonly changed: () => void,
   ) {
     this.resource = listing.resource;

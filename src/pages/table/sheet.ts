@@ -2,7 +2,7 @@ import type { Update } from '../../../webview/table/protocol';
 import type { Services } from '../../editor/window/services';
 import { listSome, type Disposable } from '../../ops';
 import { columnChoices } from './choices';
-import { chosenColumns, headingsOf, unionOf } from './columns';
+import { chosenColumns, headingsOf, unionOfColumns } from './columns';
 import { clustersOf, type TableRequest } from './request';
 import { TableSource } from './source';
 
@@ -46,7 +46,7 @@ export class Sheet implements Disposable {
       ...source.takeChanged(Math.ceil(most / sources.length)),
       columns: source.rows ? chosenColumns(source.columns, choices) : [],
     }));
-    const columns = unionOf(parts.map((part) => part.columns));
+    const columns = unionOfColumns(parts.map((part) => part.columns));
     const titles = columns.map(({ title }) => title);
     const changed = parts.flatMap((part) =>
       part.source.linesOf(

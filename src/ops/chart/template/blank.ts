@@ -1,7 +1,7 @@
 // A template as plain YAML of the same length, so that the help for manifests works between its actions.
 import type { Span } from '../../manifest';
 import { bundled } from '../../schema';
-import { touches, type Action, type Template, type TemplateNode } from './syntax';
+import { touches, type ParsedAction, type Template, type TemplateNode } from './syntax';
 
 const HEAD = /^(apiVersion|kind): *["']?$/;
 const OLD_VERSION = /^\s*(?:apiVersion: *["']?)?[\w./]*v\d+(?:alpha|beta)\d/;
@@ -13,7 +13,7 @@ const OLD_VERSION = /^\s*(?:apiVersion: *["']?)?[\w./]*v\d+(?:alpha|beta)\d/;
 export function withoutActions(
   { source: { text }, actions, body }: Template,
   offset: number,
-  textsOf: (action: Action) => readonly string[],
+  textsOf: (action: ParsedAction) => readonly string[],
 ): string {
   const characters = text.split('');
   const fill = ({ start, end }: Span, word = '') => {
@@ -22,7 +22,7 @@ export function withoutActions(
   };
   for (const action of actions) fill(action);
   const blank = characters.join('');
-  const versions: Action[] = [];
+  const versions: ParsedAction[] = [];
   for (const action of actions) {
     const word = standInFor(action, blank);
     const field = word && HEAD.exec(lineBefore(blank, action))?.[1];
@@ -50,7 +50,7 @@ function versionAt(text: string, { start }: Span): string {
 
 /** An action that prints a part of a key or a value must stay a word. */
 function standInFor(
-  { start, end, keyword, isElse, variables, tokens }: Action,
+  { start, end, keyword, isElse, variables, tokens }: ParsedAction,
   blank: string,
 ): string {
   if (keyword ?? (isElse || variables.length > 0 || tokens.some(({ text }) => text === 'nindent')))

@@ -6,27 +6,27 @@ import {
   renderedTemplatesOf,
   templatesOf,
   type ChartFile,
-  type Scope,
+  type ChartScope,
 } from '../chart';
 import { PathTree } from '../path-tree';
-import { ANY, valuesAt, type ChartValues, type Place } from '../values';
+import { ANY, chartValuesAt, type ChartPlace, type ChartValues } from '../values';
 import { MERGES, RULES } from './functions';
 import { mayLeaveLoop, testedAssignmentsIn } from './guards';
 import {
-  templateOf,
+  parsedTemplateOf,
   wordOf,
-  type Branch,
   type Definition,
   type Operand,
   type Pipeline,
+  type TemplateBranch,
   type TemplateNode,
   type Word,
 } from './syntax';
 import {
+  anyMeaningOf,
   constant,
   contextOf,
-  identityOf,
-  oneOf,
+  meaningKey,
   pathOf,
   truthOf,
   UNKNOWN,
@@ -41,7 +41,7 @@ export interface ValueRead extends Pick<ValueTerm, 'steps'> {
   /** `test` only looks at it. `whole` may print all below it. `needed` does so now, with nothing to stand in. */
   readonly use: 'test' | 'whole' | 'needed';
   /** The expression that does it. */
-  readonly by: Place;
+  readonly by: ChartPlace;
 }
 
 /** A field or a variable as it is written. */
@@ -52,7 +52,7 @@ export interface Mention extends Word {
   readonly variables: readonly string[];
 }
 
-export interface Inclusion extends Word, Place {
+export interface Inclusion extends Word, ChartPlace {
   /** The chosen values are known to lead here. */
   readonly isReached: boolean;
 }
@@ -71,7 +71,7 @@ export interface Flow {
 
 interface Frame {
   readonly source: ChartFile;
-  readonly scope: Scope;
+  readonly scope: ChartScope;
   readonly dot: Meaning;
   readonly variables: Map<string, { meaning: Meaning }>;
   /** The chosen values are known to lead here, and nothing around makes up for one that is absent. */
@@ -96,7 +96,7 @@ export function flowOf(values: ChartValues): Flow {
 /** With `focus`, it goes only as far as it must to explain that file. */
 export function flowThrough(values: ChartValues, focus: ChartFile | undefined): Flow {
   const follower = new Follower(values, focus);
-  const isEnough = focus && templateOf(focus).definitions.length === 0;
+  const isEnough = focus && parsedTemplateOf(focus).definitions.length === 0;
   for (const scope of values.scopes) {
     const isRendered = values.isEnabled(scope) && !isLibrary(scope.chart);
     const templates = new Set(templatesOf(scope.chart));
@@ -104,7 +104,7 @@ export function flowThrough(values: ChartValues, focus: ChartFile | undefined): 
     // `tpl` can make a template of any other file, or of a value.
     for (const file of new Set([...scope.chart.files.values(), ...values.given]))
       if (isEnough ? file === focus : templates.has(file) || file.text.includes('.Values'))
-        follower.run(file, templateOf(file).body, scope, rendered.has(file));
+        follower.run(file, parsedTemplateOf(file).body, scope, rendered.has(file));
   }
   follower.runUncalled(isEnough ? [] : values.scopes);
   return follower;
@@ -128,28 +128,29 @@ class Follower implements Flow {
   ) {
     // A chart's own definition outranks a subchart's.
     for (const file of values.scopes.toReversed().flatMap(({ chart }) => templatesOf(chart)))
-      for (const each of templateOf(file).definitions) this.definitions.set(each.name.text, each);
+      for (const each of parsedTemplateOf(file).definitions)
+        this.definitions.set(each.name.text, each);
   }
 
   run(
     source: ChartFile,
     body: readonly TemplateNode[],
-    scope: Scope,
+    scope: ChartScope,
     isUnguarded: boolean,
     dot = contextOf(scope),
   ): void {
     const variables = new Map([['$', { meaning: dot }]]);
-    const { isClosed } = templateOf(source);
+    const { isClosed } = parsedTemplateOf(source);
     this.isComplete &&= isClosed || !templatesOf(scope.chart).includes(source);
     this.#nodes(body, { source, scope, dot, variables, isUnguarded: isUnguarded && isClosed });
   }
 
   /** Their names may be computed, or their callers not written yet. Most take the whole context. */
-  runUncalled(scopes: readonly Scope[]): void {
+  runUncalled(scopes: readonly ChartScope[]): void {
     for (const scope of scopes) {
       const user = (isLibrary(scope.chart) && scope.parent) || scope;
       for (const file of templatesOf(scope.chart))
-        for (const each of templateOf(file).definitions)
+        for (const each of parsedTemplateOf(file).definitions)
           if (!this.#called.has(each)) this.run(file, each.branch.body, user, false);
     }
   }
@@ -169,7 +170,7 @@ class Follower implements Flow {
     }
   }
 
-  #block(branches: readonly Branch[], outer: Frame): void {
+  #block(branches: readonly TemplateBranch[], outer: Frame): void {
     let frame = { ...outer, variables: new Map(outer.variables) };
     for (const { head, body } of branches) {
       if (head.keyword === 'define') return;
@@ -206,7 +207,7 @@ class Follower implements Flow {
     const meaning = piped ?? UNKNOWN;
     for (const { text } of variables) {
       const variable = assigns && frame.variables.get(text);
-      if (variable) variable.meaning = oneOf([meaning, variable.meaning]);
+      if (variable) variable.meaning = anyMeaningOf([meaning, variable.meaning]);
       else frame.variables.set(text, { meaning });
     }
     return meaning;
@@ -232,7 +233,7 @@ class Follower implements Flow {
       case 'include':
       case 'template':
         if (!this.#include(wordOf(rest[0]), second, frame))
-          this.#use(oneOf([subject, second]), here);
+          this.#use(anyMeaningOf([subject, second]), here);
         return UNKNOWN;
       case 'index':
       case 'get':
@@ -241,12 +242,12 @@ class Follower implements Flow {
         this.#index(subject, [second], rest.slice(1), here);
         return UNKNOWN;
       case 'dig':
-        return oneOf([
+        return anyMeaningOf([
           this.#index(args.at(-1) ?? UNKNOWN, args.slice(0, -2), rest, here),
           args.at(-2) ?? UNKNOWN,
         ]);
       case 'set':
-        this.#use(oneOf(args.slice(1)), here);
+        this.#use(anyMeaningOf(args.slice(1)), here);
         this.#overwrite(subject, second);
         return subject;
       case 'tpl':
@@ -267,7 +268,7 @@ class Follower implements Flow {
     for (const term of subject.terms)
       if (term.type === 'dict')
         for (const [key, old] of term.entries)
-          if (!known || known.value === key) term.entries.set(key, oneOf([old]));
+          if (!known || known.value === key) term.entries.set(key, anyMeaningOf([old]));
     if (known?.value !== 'Values') return;
     for (const term of valuesIn(valuesOfContext(subject))) this.written.add(pathOf(term));
   }
@@ -288,7 +289,7 @@ class Follower implements Flow {
           frame,
         );
       },
-      oneOf([subject]),
+      anyMeaningOf([subject]),
     );
     this.#test(found, frame.at, frame);
     return found;
@@ -303,7 +304,7 @@ class Follower implements Flow {
     const isOverBudget = this.#calls.size > MOST_CALLS || this.#stack.length > DEEPEST_CALL;
     if (isOverBudget || (!definition && lacksSubcharts(this.values))) this.isComplete = false;
     if (isOverBudget || !definition || this.#stack.includes(definition)) return false;
-    const call = `${name.text} ${String(isUnguarded)} ${identityOf(dot)}`;
+    const call = `${name.text} ${String(isUnguarded)} ${meaningKey(dot)}`;
     if (this.#calls.size === this.#calls.add(call).size) return true;
     this.#called.add(definition);
     this.#stack.push(definition);
@@ -320,7 +321,7 @@ class Follower implements Flow {
     if ('commands' in head) {
       meaning = this.#pipeline(head, frame);
       // `(.Values.a).b` is the way to say that `a` may be absent.
-      if (fields.length > 0) meaning = oneOf([meaning]);
+      if (fields.length > 0) meaning = anyMeaningOf([meaning]);
     } else if (head.text === '.') {
       meaning = frame.dot;
     } else {
@@ -351,15 +352,15 @@ class Follower implements Flow {
     const terms = owner.terms.flatMap((term) => this.#fieldOfTerm(term, step));
     // Whatever has `.Values` is a copy of the context.
     if (step.key === 'Values' && terms.every(({ type }) => type === 'context'))
-      return oneOf([{ terms: [valuesOf(scope)] }]);
+      return anyMeaningOf([{ terms: [valuesOf(scope)] }]);
     const [term] = terms;
-    if (other) return oneOf([{ terms }]);
+    if (other) return anyMeaningOf([{ terms }]);
     if (term?.type !== 'value' || terms.length > 1 || term.isOptional) return { terms };
     const path = pathOf(term);
     const isCertain = !path.includes(ANY) && !this.written.hasAbove(path);
     return {
       terms,
-      known: isCertain ? { value: valuesAt(this.values.merged, path)[0] } : undefined,
+      known: isCertain ? { value: chartValuesAt(this.values.merged, path)[0] } : undefined,
     };
   }
 
@@ -372,7 +373,7 @@ class Follower implements Flow {
         const fitting = [...term.entries].filter(
           ([name]) => key === ANY || name.startsWith('#') || name === key,
         );
-        return oneOf(fitting.map(([, each]) => each)).terms;
+        return anyMeaningOf(fitting.map(([, each]) => each)).terms;
       }
       case 'context': {
         const { scope, path } = term;
@@ -405,7 +406,7 @@ class Follower implements Flow {
   }
 }
 
-function valuesOf({ path }: Scope): ValueTerm {
+function valuesOf({ path }: ChartScope): ValueTerm {
   return { type: 'value', steps: path.map((key) => ({ key })) };
 }
 
@@ -413,7 +414,7 @@ function valuesOf({ path }: Scope): ValueTerm {
 function valuesOfContext({ terms }: Meaning): Meaning {
   const contexts = terms.filter((term) => term.type === 'context');
   const whole = contexts.filter(({ path }) => path.length === 0);
-  return oneOf([{ terms: whole.map(({ scope }) => valuesOf(scope)) }]);
+  return anyMeaningOf([{ terms: whole.map(({ scope }) => valuesOf(scope)) }]);
 }
 
 export function lacksSubcharts({ scopes }: ChartValues): boolean {

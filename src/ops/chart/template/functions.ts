@@ -1,5 +1,5 @@
 // What the functions that pass values on, or test them, make of their arguments.
-import { constant, oneOf, truthOf, UNKNOWN, type Meaning } from './terms';
+import { anyMeaningOf, constant, truthOf, UNKNOWN, type Meaning } from './terms';
 
 type Rule = (args: readonly Meaning[]) => Meaning;
 
@@ -12,7 +12,7 @@ const logical =
   (args) => {
     const settling = args.find((each) => truthOf(each) === decisive);
     const isKnown = args.every(({ known }) => known);
-    return { ...oneOf(args), known: isKnown ? (settling ?? args.at(-1))?.known : undefined };
+    return { ...anyMeaningOf(args), known: isKnown ? (settling ?? args.at(-1))?.known : undefined };
   };
 
 const equals =
@@ -31,7 +31,7 @@ const dict: Rule = (args) => {
   return { terms: [{ type: 'dict', entries }] };
 };
 
-const list: Rule = (args) => ({ terms: [{ type: 'list', items: oneOf(args) }] });
+const list: Rule = (args) => ({ terms: [{ type: 'list', items: anyMeaningOf(args) }] });
 
 export const MERGES = ['merge', 'mergeOverwrite', 'mustMerge', 'mustMergeOverwrite'];
 
@@ -40,8 +40,8 @@ export const RULES = new Map<string, Rule>([
   ...Object.entries({ not, empty: not, and: logical(false), or: logical(true), dict, list }),
   ...Object.entries({ eq: equals(true), ne: equals(false), tuple: list }),
   ...['default', 'coalesce', 'required', 'deepCopy', 'concat', 'compact', ...MERGES].map(
-    (name) => [name, oneOf] as const,
+    (name) => [name, anyMeaningOf] as const,
   ),
   ...['kindIs', 'kindOf', 'typeIs', 'typeOf'].map((name) => [name, unknown] as const),
-  ['ternary', (args) => oneOf(args.slice(0, 2))],
+  ['ternary', (args) => anyMeaningOf(args.slice(0, 2))],
 ]);

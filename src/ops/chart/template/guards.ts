@@ -1,9 +1,9 @@
 // Ways to guard a value other than with a block or a function around it.
 import type { ChartFile } from '../chart';
 import { RULES } from './functions';
-import { templateOf, type Action, type TemplateNode } from './syntax';
+import { parsedTemplateOf, type ParsedAction, type TemplateNode } from './syntax';
 
-const tested = new WeakMap<ChartFile, ReadonlySet<Action>>();
+const tested = new WeakMap<ChartFile, ReadonlySet<ParsedAction>>();
 
 export function mayLeaveLoop(node: TemplateNode): boolean {
   if (!('branches' in node)) return /^(?:break|continue)$/.test(node.tokens[0]?.text ?? '');
@@ -13,11 +13,11 @@ export function mayLeaveLoop(node: TemplateNode): boolean {
 }
 
 /** The actions that set a variable which a condition, or a function such as `default`, looks at later. */
-export function testedAssignmentsIn(source: ChartFile): ReadonlySet<Action> {
+export function testedAssignmentsIn(source: ChartFile): ReadonlySet<ParsedAction> {
   const known = tested.get(source);
   if (known) return known;
-  const [found, later] = [new Set<Action>(), new Set<string>()];
-  for (const action of templateOf(source).actions.toReversed()) {
+  const [found, later] = [new Set<ParsedAction>(), new Set<string>()];
+  for (const action of parsedTemplateOf(source).actions.toReversed()) {
     const { keyword, variables, tokens } = action;
     if (variables.some(({ text }) => later.has(text))) found.add(action);
     if (keyword === 'define') later.clear();

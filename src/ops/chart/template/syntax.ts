@@ -22,7 +22,7 @@ export interface Pipeline {
 }
 
 /** What stands between `{{` and `}}`, with them. */
-export interface Action extends Span, Pipeline {
+export interface ParsedAction extends Span, Pipeline {
   readonly keyword?: 'if' | 'with' | 'range' | 'define' | 'block' | 'end' | 'comment';
   /** `else`, or with a keyword `else if` and `else with`. */
   readonly isElse: boolean;
@@ -30,17 +30,17 @@ export interface Action extends Span, Pipeline {
 }
 
 /** An action that opens a block or divides one, and what follows it up to `end`. */
-export interface Branch {
-  readonly head: Action;
+export interface TemplateBranch {
+  readonly head: ParsedAction;
   readonly body: TemplateNode[];
   end: number;
 }
 
-export type TemplateNode = Action | { readonly branches: Branch[] };
+export type TemplateNode = ParsedAction | { readonly branches: TemplateBranch[] };
 
 export interface Template {
   readonly source: ChartFile;
-  readonly actions: readonly Action[];
+  readonly actions: readonly ParsedAction[];
   readonly body: readonly TemplateNode[];
   readonly definitions: readonly Definition[];
   /** Each block has its `end`. Otherwise it is not known what the dot is. */
@@ -50,7 +50,7 @@ export interface Template {
 export interface Definition {
   readonly source: ChartFile;
   readonly name: Word;
-  readonly branch: Branch;
+  readonly branch: TemplateBranch;
   /** The comment right above it. */
   readonly comment?: string;
 }
@@ -68,7 +68,7 @@ const DEEPEST = 100;
 
 const templates = new WeakMap<ChartFile, Template>();
 
-export function templateOf(source: ChartFile): Template {
+export function parsedTemplateOf(source: ChartFile): Template {
   const template = templates.get(source) ?? nest(source, actionsIn(source.text));
   templates.set(source, template);
   return template;
@@ -85,8 +85,8 @@ export function wordOf(operand: Operand | undefined): Word | undefined {
   return { start, end: start + operand.value.length, text: operand.value };
 }
 
-function actionsIn(text: string): Action[] {
-  const actions: Action[] = [];
+function actionsIn(text: string): ParsedAction[] {
+  const actions: ParsedAction[] = [];
   for (let start = text.indexOf('{{'); start >= 0;) {
     const action = actionAt(text, start);
     actions.push(action);
@@ -95,7 +95,7 @@ function actionsIn(text: string): Action[] {
   return actions;
 }
 
-function actionAt(text: string, start: number): Action {
+function actionAt(text: string, start: number): ParsedAction {
   COMMENT.lastIndex = start;
   if (COMMENT.test(text))
     return { ...actionOf([], { start, end: COMMENT.lastIndex }), keyword: 'comment' };
@@ -114,7 +114,7 @@ function actionAt(text: string, start: number): Action {
   );
 }
 
-function actionOf(tokens: readonly Word[], span: Span): Action {
+function actionOf(tokens: readonly Word[], span: Span): ParsedAction {
   const rest = tokens.toReversed();
   const takes = (word: string) => rest.at(-1)?.text === word && !!rest.pop();
   const isElse = takes('else');
@@ -170,8 +170,12 @@ function takeChain(head: Word | Pipeline, { start, end }: Span, rest: Word[]): O
   return { start, end, type: 'chain', head, fields };
 }
 
-function nest(source: ChartFile, actions: readonly Action[]): Template {
-  const [body, open, definitions] = [[] as TemplateNode[], [] as Branch[][], [] as Definition[]];
+function nest(source: ChartFile, actions: readonly ParsedAction[]): Template {
+  const [body, open, definitions] = [
+    [] as TemplateNode[],
+    [] as TemplateBranch[][],
+    [] as Definition[],
+  ];
   actions.forEach((action, index) => {
     const [branches, branch] = [open.at(-1), { head: action, body: [], end: source.text.length }];
     const current = branches?.at(-1);
@@ -194,7 +198,7 @@ function nest(source: ChartFile, actions: readonly Action[]): Template {
   return { source, actions, body, definitions, isClosed: open.length === 0 };
 }
 
-function commentBefore(text: string, above: Action | undefined, { start }: Span) {
+function commentBefore(text: string, above: ParsedAction | undefined, { start }: Span) {
   if (above?.keyword !== 'comment' || text.slice(above.end, start).trim()) return undefined;
   return /\/\*([^]*)\*\//.exec(text.slice(above.start, above.end))?.[1]?.trim();
 }

@@ -1,11 +1,11 @@
 // What an expression of a template stands for, as far as that can be told without running it.
-import type { Scope } from '../chart';
-import type { Place, ValuePath } from '../values';
+import type { ChartScope } from '../chart';
+import type { ChartPlace, ValuePath } from '../values';
 
 /** A key of a value's path, and where a template spells it. */
 export interface Step {
   readonly key: string;
-  readonly place?: Place;
+  readonly place?: ChartPlace;
 }
 
 export interface ValueTerm {
@@ -18,7 +18,7 @@ export interface ValueTerm {
 export type Term =
   | ValueTerm
   /** The object that a template starts with, or one of its parts other than `.Values`. */
-  | { readonly type: 'context'; readonly scope: Scope; readonly path: readonly string[] }
+  | { readonly type: 'context'; readonly scope: ChartScope; readonly path: readonly string[] }
   | { readonly type: 'dict'; readonly entries: Map<string, Meaning> }
   | { readonly type: 'list'; readonly items: Meaning };
 
@@ -37,7 +37,7 @@ export function constant(value: unknown): Meaning {
   return { terms: [], known: { value } };
 }
 
-export function contextOf(scope: Scope): Meaning {
+export function contextOf(scope: ChartScope): Meaning {
   return { terms: [{ type: 'context', scope, path: [] }] };
 }
 
@@ -46,7 +46,7 @@ export function pathOf({ steps }: Pick<ValueTerm, 'steps'>): ValuePath {
 }
 
 /** Any one of them, so none has to be there. */
-export function oneOf(meanings: readonly Meaning[]): Meaning {
+export function anyMeaningOf(meanings: readonly Meaning[]): Meaning {
   const terms = [...new Set(meanings.flatMap((each) => each.terms))].slice(0, MOST_TERMS);
   return {
     terms: terms.map((term) => (term.type === 'value' ? { ...term, isOptional: true } : term)),
@@ -71,7 +71,7 @@ export function valuesIn({ terms }: Meaning, seen = new Set<Term>()): ValueTerm[
 }
 
 /** The same for two meanings that a named template would treat alike. */
-export function identityOf(
+export function meaningKey(
   { terms, known }: Meaning,
   depth = 0,
   seen = new Map<Term, number>(),
@@ -84,7 +84,7 @@ export function identityOf(
     if (seen.has(term)) return `@${String(seen.get(term))}`;
     seen.set(term, seen.size);
     const entries = term.type === 'list' ? [['', term.items] as const] : [...term.entries];
-    return `{${entries.map(([key, each]) => `${key}:${identityOf(each, depth + 1, seen)}`).join()}}`;
+    return `{${entries.map(([key, each]) => `${key}:${meaningKey(each, depth + 1, seen)}`).join()}}`;
   });
   return parts.join('|') || (typeof known?.value === 'string' ? known.value : '');
 }

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Container } from '../../model';
 import { RUNTIMES, type Runtime } from './runtimes';
-import type { ContainerProcess, Survey } from './survey';
+import type { ContainerProcess, ContainerSurvey } from './survey';
 
 export interface Debuggee {
   readonly runtime: Runtime;
@@ -35,7 +35,7 @@ const LAUNCHER =
 export const JAVA_VARIABLES = ['JAVA_TOOL_OPTIONS', 'JDK_JAVA_OPTIONS', '_JAVA_OPTIONS'];
 
 /** The likeliest comes first. */
-export function debuggeesIn({ processes }: Survey, wanted?: Runtime): Debuggee[] {
+export function debuggeesIn({ processes }: ContainerSurvey, wanted?: Runtime): Debuggee[] {
   const byPid = new Map(processes.map((each) => [each.pid, each]));
   const lineOf = (process: ContainerProcess): ContainerProcess[] => {
     const parent = byPid.get(process.parent);
@@ -75,7 +75,7 @@ function narrow<T>(items: readonly T[], ...tests: ((item: T) => boolean)[]): rea
 }
 
 /** For a container whose processes cannot be listed: the one that its spec describes. */
-export function surveyOfSpec(container: Container, wanted?: Runtime): Survey {
+export function surveyOfSpec(container: Container, wanted?: Runtime): ContainerSurvey {
   const { command = [], args = [], env = [], image = '', workingDir } = container;
   const hints: [Runtime, RegExp][] = [
     ['node', /\bnode|\.[cm]?js\b/],

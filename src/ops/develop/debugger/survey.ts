@@ -25,7 +25,7 @@ export interface Listener {
   readonly isLoopback: boolean;
 }
 
-export interface Survey {
+export interface ContainerSurvey {
   readonly processes: readonly ContainerProcess[];
   /** The TCP ports of the whole pod. Absent if the container has no shell to ask. */
   readonly listeners?: readonly Listener[];
@@ -57,7 +57,7 @@ exit 0`;
 export async function surveyContainer(
   entry: ContainerAccess,
   signal: AbortSignal,
-): Promise<Survey | undefined> {
+): Promise<ContainerSurvey | undefined> {
   const mark = randomUUID();
   const script = { purpose: 'list its processes', needs: 'grep', source: SURVEY, args: [mark] };
   try {
@@ -68,7 +68,7 @@ export async function surveyContainer(
   }
 }
 
-function parseSurvey(output: string, mark: string): Survey {
+function parseSurvey(output: string, mark: string): ContainerSurvey {
   const [sockets = '', ...records] = output.split(`${mark}:`);
   return {
     listeners: sockets.split('\n').filter(Boolean).map(parseListener),

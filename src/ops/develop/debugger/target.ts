@@ -5,7 +5,7 @@ import { accessContainer, containerAccessError, type ContainerAccess } from '../
 import { containerIn } from '../env/subject';
 import { debuggeesIn, surveyOfSpec, type Debuggee } from './debuggees';
 import { RUNTIMES, type Runtime } from './runtimes';
-import { surveyContainer, type Survey } from './survey';
+import { surveyContainer, type ContainerSurvey } from './survey';
 
 const POLL_MS = 300;
 
@@ -14,7 +14,7 @@ export interface DebugTarget extends Debuggee {
   readonly access: ContainerAccess;
   readonly pod: Pod;
   readonly container: Container;
-  readonly survey: Survey;
+  readonly survey: ContainerSurvey;
 }
 
 /** The likeliest comes first. Rejects with `NotFound` if there is none. */

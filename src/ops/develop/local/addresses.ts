@@ -2,19 +2,19 @@
 import { isIP } from 'node:net';
 
 /** A part of one variable's value. */
-export interface Span {
+export interface ValueSpan {
   readonly variable: string;
   readonly start: number;
   readonly end: number;
 }
 
-export interface Address {
+export interface HostAddress {
   readonly host: string;
-  readonly hostAt: Span;
+  readonly hostAt: ValueSpan;
   /** As written, or as its URL's scheme implies. */
   readonly port?: number;
   /** It may be in another variable, as `DB_PORT` is beside `DB_HOST`. */
-  readonly portAt?: Span;
+  readonly portAt?: ValueSpan;
   /** Set for the host of a URL, which can be given a port that it lacks. */
   readonly scheme?: string;
 }
@@ -60,7 +60,7 @@ const SCHEME_PORTS = new Map(
   }).flatMap(([port, schemes]) => schemes.map((scheme) => [scheme, Number(port)] as const)),
 );
 
-export function findAddresses(values: ReadonlyMap<string, string>): Address[] {
+export function findAddresses(values: ReadonlyMap<string, string>): HostAddress[] {
   return [...values].flatMap(
     ([variable, value]) => loneHost(variable, value, values) ?? addressesWithin(variable, value),
   );
@@ -70,7 +70,7 @@ function loneHost(
   variable: string,
   value: string,
   values: ReadonlyMap<string, string>,
-): Address | undefined {
+): HostAddress | undefined {
   const isNamed = NAMES_A_HOST.test(variable) && !NAMES_NO_HOST.test(variable);
   const isHost =
     isIP(value) !== 0 || (ONLY_A_HOST.test(value) && (isNamed || /\.svc(\.|$)/.test(value)));
@@ -83,15 +83,15 @@ function loneHost(
     : address;
 }
 
-function addressesWithin(variable: string, value: string): Address[] {
-  const spanOf = (match: RegExpMatchArray | undefined, group: string): Span | undefined => {
+function addressesWithin(variable: string, value: string): HostAddress[] {
+  const spanOf = (match: RegExpMatchArray | undefined, group: string): ValueSpan | undefined => {
     const [start, end = 0] = match?.indices?.groups?.[group] ?? [];
     return start === undefined ? undefined : { variable, start, end };
   };
-  const found: Address[] = [];
+  const found: HostAddress[] = [];
   // What stands before a URL's `@` is a login, whatever it looks like.
   const isTaken = new Uint8Array(value.length);
-  const take = (match: RegExpMatchArray, scheme?: string, otherPortAt?: Span) => {
+  const take = (match: RegExpMatchArray, scheme?: string, otherPortAt?: ValueSpan) => {
     const [hostAt, portAt = otherPortAt] = [spanOf(match, 'host'), spanOf(match, 'port')];
     if (!hostAt || isTaken[hostAt.start]) return;
     isTaken.fill(1, spanOf(match, 'user')?.start ?? hostAt.start, hostAt.end);
@@ -124,12 +124,12 @@ function addressesWithin(variable: string, value: string): Address[] {
 
 const hostIn = (text: string) => text.toLowerCase().replace(/^\[|[\].]$/g, '');
 
-export interface Replacement extends Span {
+export interface Replacement extends ValueSpan {
   readonly text: string;
 }
 
 /** What makes an address lead to `host`, and to `port` if it has a place for one. */
-export function redirect({ hostAt, portAt, scheme }: Address, host: string, port: number) {
+export function redirect({ hostAt, portAt, scheme }: HostAddress, host: string, port: number) {
   return [
     { ...hostAt, text: scheme && !portAt ? `${host}:${port}` : host },
     ...(portAt ? [{ ...portAt, text: String(port) }] : []),

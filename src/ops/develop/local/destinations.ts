@@ -4,9 +4,9 @@ import { namedAs, type Lookup, type Named } from '../../cluster';
 import { POD, podSelectorOf, SERVICE, type Service } from '../../model';
 import { tcpPortsOf } from '../../stream';
 import { readNamed, type Reading } from '../env/data';
-import type { Address } from './addresses';
+import type { HostAddress } from './addresses';
 
-export type Destination =
+export type AddressTarget =
   | {
       readonly type: 'forward';
       readonly service: Service;
@@ -29,7 +29,7 @@ const LABEL = /^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/;
 export function destinationFinder(
   namespace: string,
   lookup: Lookup,
-): (address: Address) => Destination | undefined {
+): (address: HostAddress) => AddressTarget | undefined {
   let near: Map<string, Service> | undefined | null = null;
   /** By name and by cluster IP. Undefined for someone who may not list them. */
   const nearServices = () => {
@@ -79,7 +79,7 @@ export function destinationFinder(
 
 /** `postgres:16` is an image, although there is a Service of that name. */
 function isNameAndTag(
-  { host, hostAt, port, portAt, scheme }: Address,
+  { host, hostAt, port, portAt, scheme }: HostAddress,
   { service }: Found,
 ): boolean {
   const { metadata, spec } = service;
@@ -94,7 +94,7 @@ function meaningsOf(labels: string[], isQualified: boolean): (string | undefined
   return labels.length === 3 ? [labels] : [];
 }
 
-function destinationOf({ service, pod }: Found, { port }: Address): Destination {
+function destinationOf({ service, pod }: Found, { port }: HostAddress): AddressTarget {
   const { metadata, spec } = service;
   const unreachable = (what: string) =>
     ({ type: 'unreachable', why: `Service ${metadata.name} ${what}.` }) as const;

@@ -1,14 +1,14 @@
 import { namedKey, type Named, type Permit } from '../../cluster';
 import { messageOf, refKey, throwIfAborted, type Ref } from '../../model';
 import { PortForward } from '../../stream';
-import type { Address } from './addresses';
+import type { HostAddress } from './addresses';
 import type { LocalRunPlan } from './plan';
 
 /** A forward, or why there is none. */
 export type Opened = PortForward | string;
 
 /** An address with no place for a port can only be served under the port that the program expects. */
-export const keepsItsPort = ({ port, portAt, scheme }: Address) =>
+export const keepsItsPort = ({ port, portAt, scheme }: HostAddress) =>
   port === undefined || (!portAt && !scheme);
 
 export const forwardKey = (to: Named, port: number) => `${namedKey(to)} ${port}`;

@@ -4,7 +4,7 @@ import type { Lookup } from '../../cluster';
 import { CONFIG_MAP, SECRET, type Container, type Pod, type PodSpec, type Type } from '../../model';
 import { bytesOf, namedIn, readNamed } from '../env/data';
 import { expandReferences } from '../env/expand';
-import type { Span } from './addresses';
+import type { ValueSpan } from './addresses';
 
 type Volume = NonNullable<PodSpec['volumes']>[number];
 type Projection = Pick<NonNullable<Volume['configMap']>, 'name' | 'items' | 'optional'>;
@@ -80,7 +80,11 @@ function sourcesOf(volume: Volume | undefined): [Type, Projection][] {
 const PATH = /(?<=^|[\s=,;:"']|file:\/\/)\/[^/\s,;:"'&?][^\s,;:"'&?]*/g;
 
 /** The paths in a value that lead into what is mounted. */
-export function mountedPathsIn(variable: string, value: string, { paths, others }: Mounts): Span[] {
+export function mountedPathsIn(
+  variable: string,
+  value: string,
+  { paths, others }: Mounts,
+): ValueSpan[] {
   const depthIn = (folders: readonly string[], path: string) =>
     Math.max(0, ...folders.filter((each) => isWithin(path, each)).map(({ length }) => length));
   return [...value.matchAll(PATH)]

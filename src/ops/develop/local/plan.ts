@@ -2,8 +2,8 @@ import type { Cluster } from '../../cluster';
 import { LOOPBACK, type Ref } from '../../model';
 import { containerEnvironmentOf, subjectReader } from '../env/environment';
 import type { PodSubject } from '../env/subject';
-import { findAddresses, type Address } from './addresses';
-import { destinationFinder, type Destination } from './destinations';
+import { findAddresses, type HostAddress } from './addresses';
+import { destinationFinder, type AddressTarget } from './destinations';
 import { mountsOf, type Mounts } from './mounts';
 
 /** All that a local program is to get of a container. It holds the values of Secrets. */
@@ -12,7 +12,7 @@ export interface LocalRunPlan {
   readonly ref: Ref;
   readonly container: string;
   readonly values: ReadonlyMap<string, string>;
-  readonly links: readonly { readonly address: Address; readonly destination: Destination }[];
+  readonly links: readonly { readonly address: HostAddress; readonly destination: AddressTarget }[];
   readonly mounts: Mounts;
   /** The names that the caller sets itself, and that are therefore not in `values`. */
   readonly own: ReadonlySet<string>;

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { namedAs, namedKey } from '../../cluster';
 import { groupBy, LOOPBACK, type Service } from '../../model';
 import { variablesOfService } from '../env/service-variables';
-import { redirect, withReplacements, type Address, type Replacement } from './addresses';
-import type { Destination } from './destinations';
+import { redirect, withReplacements, type HostAddress, type Replacement } from './addresses';
+import type { AddressTarget } from './destinations';
 import { forwardKey, keepsItsPort, type Opened } from './forwards';
 import { mountedPathsIn } from './mounts';
 import type { LocalRunPlan } from './plan';
@@ -76,8 +76,8 @@ export function localEnvironmentOf(
  * that is used with the same port would lead to the Service of `DB_HOST`.
  */
 function sharedPortFault(
-  { hostAt, portAt, scheme }: Address,
-  destination: Destination,
+  { hostAt, portAt, scheme }: HostAddress,
+  destination: AddressTarget,
   withPortVariable: LocalRunPlan['links'],
 ): Rewriting | undefined {
   if (destination.type !== 'forward' || scheme) return undefined;
@@ -99,8 +99,8 @@ function sharedPortFault(
 }
 
 function rewriteAddress(
-  address: Address,
-  destination: Destination,
+  address: HostAddress,
+  destination: AddressTarget,
   forwards: ReadonlyMap<string, Opened>,
 ): Rewriting {
   const { hostAt, portAt } = address;
@@ -145,8 +145,8 @@ function rewriteAddress(
 }
 
 function caveatsOf(
-  { scheme = '', hostAt: { variable } }: Address,
-  destination: Destination,
+  { scheme = '', hostAt: { variable } }: HostAddress,
+  destination: AddressTarget,
   values: ReadonlyMap<string, string>,
 ): string[] {
   if (destination.type !== 'forward') return [];

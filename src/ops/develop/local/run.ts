@@ -23,7 +23,7 @@ export interface LocalRun extends Disposable, Pick<LocalEnvironment, 'variables'
 const MOST_NAMES = 20;
 
 /** `makeFolder` gives a new folder that only the user can enter. It is not called if nothing is mounted. */
-export async function startLocalRun(
+export async function openLocalRun(
   plan: LocalRunPlan,
   permits: readonly Permit[],
   makeFolder: () => Promise<string>,

@@ -17,7 +17,7 @@ import {
   substitute,
 } from '../python/regex';
 import { takes, unary, type Table } from '../python/signature';
-import { linesOf, strOf } from '../python/text';
+import { splitlines, strOf } from '../python/text';
 import {
   isTruthy,
   iterate,
@@ -133,7 +133,7 @@ export const ANSIBLE_TEXT_FILTERS: Table = {
     if (!number || power < 0) fail('This is not a size, such as "512M".');
     return BigInt(fixed(Number(number) * 1024 ** power, 0));
   }),
-  lines: textual(linesOf),
+  lines: textual(splitlines),
   md5: hashing('md5'),
   path_join: unary((parts) =>
     (typeof parts === 'string' ? [parts] : iterate(parts).map(stringOf)).reduce(

@@ -5,7 +5,7 @@ import { dumpJson, escapeUnit, type JsonLayout } from '../python/json';
 import { replaced, TEXT_METHODS } from '../python/methods';
 import { operate } from '../python/operators';
 import { takes, unary, type Table } from '../python/signature';
-import { capitalized, linesOf, reprOf, strOf } from '../python/text';
+import { capitalized, reprOf, splitlines, strOf } from '../python/text';
 import {
   dictItemsOf,
   isDict,
@@ -97,7 +97,7 @@ export const TEXT_FILTERS: Table = {
     const indented = (line: string, index: number) =>
       index === 0 ? isTruthy(first) : line !== '' || isTruthy(blank);
     const margin = indentOf(width);
-    const lines = linesOf(`${stringOf(text)}\n`);
+    const lines = splitlines(`${stringOf(text)}\n`);
     return joined(
       lines.map((line, index) => (indented(line, index) ? margin + line : line)),
       '\n',
@@ -148,7 +148,7 @@ export const TEXT_FILTERS: Table = {
     's width? break_long_words? wrapstring? break_on_hyphens?',
     (text, width = 79n, breakWords = true, joint = null, atHyphens = true) =>
       joined(
-        linesOf(stringOf(text))
+        splitlines(stringOf(text))
           .map((line) => wrap(line, wholeOf(width), isTruthy(breakWords), isTruthy(atHyphens)))
           .flatMap((lines) => (lines.length > 0 ? lines : [''])),
         stringOf(joint ?? '\n'),

@@ -3,7 +3,7 @@ import { joined, made, refuseIfTooLong, spend } from '../limits';
 import { aligned, centred, formatBraces } from './format';
 import { sliceOf } from './operators';
 import { entryOf, takes, unary, type Table } from './signature';
-import { capitalized, linesOf } from './text';
+import { capitalized, splitlines } from './text';
 import {
   dictItemsOf,
   Instance,
@@ -142,7 +142,7 @@ export const TEXT_METHODS = {
   rsplit: splitting(true),
   rstrip: stripping(false, true),
   split: splitting(false),
-  splitlines: ofText('keepends?', (text, keep = false) => linesOf(text, isTruthy(keep))),
+  splitlines: ofText('keepends?', (text, keep = false) => splitlines(text, isTruthy(keep))),
   startswith: affixed((text, affix) => text.startsWith(affix)),
   strip: stripping(true, true),
   swapcase: ofText('', (text) =>

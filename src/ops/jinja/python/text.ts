@@ -54,7 +54,7 @@ function quoted(text: string): string {
   return quote + escaped.replaceAll(quote, `\\${quote}`) + quote;
 }
 
-export function linesOf(text: string, keepEnds = false): string[] {
+export function splitlines(text: string, keepEnds = false): string[] {
   const lines = text ? text.split(/(?<=[\n\v\f\x85\u2028\u2029]|\r(?!\n))/) : [];
   return keepEnds ? lines : lines.map((line) => line.replace(/\r?[\n-\r\x85\u2028\u2029]$/, ''));
 }

@@ -41,7 +41,7 @@ export const LABEL_VALUE = format(
   `|${WORD}`,
 );
 
-export const qualifiedName = (what: string) =>
+export const qualifiedNameFormat = (what: string) =>
   format(
     what,
     `${LABEL_VALUE.words}, after a prefix such as "example.com/" if you like`,
@@ -49,10 +49,10 @@ export const qualifiedName = (what: string) =>
     317,
   );
 
-export const LABEL_KEY = qualifiedName('label key');
+export const LABEL_KEY = qualifiedNameFormat('label key');
 
 export const ANNOTATION_KEY: Format = {
-  ...qualifiedName('annotation key'),
+  ...qualifiedNameFormat('annotation key'),
   fits: (text) => LABEL_KEY.fits(text.toLowerCase()),
 };
 

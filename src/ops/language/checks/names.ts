@@ -8,7 +8,7 @@ import {
   DNS_LABEL,
   NAMESPACE_NAME,
   PATH_SEGMENT,
-  qualifiedName,
+  qualifiedNameFormat,
   SUBDOMAIN,
   subdomain,
   type Format,
@@ -16,7 +16,7 @@ import {
 import { serviceName } from './rules/network';
 import { Part } from './rules/part';
 
-const FINALIZER = qualifiedName('finalizer');
+const FINALIZER = qualifiedNameFormat('finalizer');
 const OWN_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
 const AS_NAME = { code: 'bad-name' } as const;
 

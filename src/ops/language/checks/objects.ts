@@ -2,7 +2,7 @@ import { closestTo, describeRemoval } from '../../manifest';
 import { isBuiltIn, isRecord, valueAt, type TypeRef } from '../../model';
 import { isPlaceholder } from '../contents';
 import type { LanguageContext } from '../context';
-import type { Role } from '../workspace';
+import type { ManifestRole } from '../workspace';
 import { faultsBetween } from './between';
 import type { CheckedObjects } from './checked-objects';
 import { didYouMean, type Fault, type FindingCode } from './fault';
@@ -57,7 +57,7 @@ function onePerField(faults: readonly Fault[]): Fault[] {
   return [...kept.values()];
 }
 
-function inRole(fault: Fault, role: Role): Fault[] {
+function inRole(fault: Fault, role: ManifestRole): Fault[] {
   const isLack = LACKS.includes(fault.code);
   // A patch that its kustomization aims at a target can have any name.
   if (role === 'patch') return isLack || fault.code === 'bad-name' ? [] : [fault];

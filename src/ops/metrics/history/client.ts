@@ -56,7 +56,7 @@ const QUERY_SECONDS = 30;
 const MOST_BYTES = 64 * 2 ** 20;
 
 /** Finds the way to a server by asking it one cheap query, and gives the answer too. */
-export async function reach(
+export async function reachPrometheus(
   access: PrometheusAccess,
   address: PrometheusAddress,
   probe: PromQuery,

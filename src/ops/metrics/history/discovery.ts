@@ -9,7 +9,7 @@ import {
   type KubeObject,
   type Service,
 } from '../../model';
-import { reach, type Prometheus, type PrometheusAccess } from './client';
+import { reachPrometheus, type Prometheus, type PrometheusAccess } from './client';
 import { knowsPodsQuery } from './queries';
 
 /** How the usual charts and operators label Prometheus, Thanos, VictoriaMetrics and Mimir. */
@@ -61,7 +61,7 @@ export async function findPrometheus(
     case 'url':
       return { address: value };
     case 'service':
-      return (await reach(access, value, { query: 'vector(1)' }, signal)).server;
+      return (await reachPrometheus(access, value, { query: 'vector(1)' }, signal)).server;
   }
 }
 
@@ -82,7 +82,7 @@ async function discover(
   const probe = { query: knowsPodsQuery(pods) };
   // All are asked at once, and taken in their order, so that the choice is the same each time.
   const trials = candidates.map((address) =>
-    reach(access, address, probe, until).then(
+    reachPrometheus(access, address, probe, until).then(
       ({ server, found }) =>
         found.length > 0
           ? server

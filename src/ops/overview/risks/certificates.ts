@@ -3,7 +3,7 @@ import { viewKeeping } from '../../metrics';
 import { count, INGRESS, isNearItsEnd, listSome, SECRET, type Ingress } from '../../model';
 import { referencesOf } from '../../relations';
 import type { TlsSummary } from '../data';
-import type { Source } from '../listing';
+import type { KindSource } from '../listing';
 import type { Risk } from './risk';
 
 const HOUR_MS = 3_600_000;
@@ -43,7 +43,7 @@ export interface IngressSummary extends Item {
   readonly secrets: readonly Named[];
 }
 
-export const INGRESSES: Source<IngressSummary> = {
+export const INGRESSES: KindSource<IngressSummary> = {
   type: INGRESS,
   view: viewKeeping('TLS Secrets', summariseIngress),
 };

@@ -30,7 +30,7 @@ export function keyProblem(key: string): string | undefined {
 }
 
 /** `known`, with the values of `sources` added. */
-export async function readEntries(
+export async function readDataSources(
   sources: DataSources,
   known: Entries = new Map(),
 ): Promise<Entries> {

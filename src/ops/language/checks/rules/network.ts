@@ -8,7 +8,7 @@ import {
   HOST,
   IP_ADDRESS,
   PORT_NAME,
-  qualifiedName,
+  qualifiedNameFormat,
   SUBDOMAIN,
   subdomain,
 } from '../formats';
@@ -17,7 +17,7 @@ import type { Part, Rules } from './part';
 const LONGEST_AFFINITY_SECONDS = 86_400;
 const NODE_PORTS = { least: 30_000, most: 32_767 };
 const SERVICE_PORT_NAME = dnsLabel('port name');
-const APP_PROTOCOL = qualifiedName('protocol');
+const APP_PROTOCOL = qualifiedNameFormat('protocol');
 const EXTERNAL_NAME = subdomain('domain name');
 const ONLY_FOR_BALANCERS = [
   'loadBalancerSourceRanges',

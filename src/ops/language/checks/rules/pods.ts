@@ -7,7 +7,7 @@ import {
   LABEL_KEY,
   LABEL_VALUE,
   NAMESPACE_NAME,
-  qualifiedName,
+  qualifiedNameFormat,
   SUBDOMAIN,
   subdomain,
 } from '../formats';
@@ -19,7 +19,7 @@ const MOST_NAMESERVERS = 3;
 const DEFAULT_GRACE_SECONDS = 30;
 
 const HOST_NAME = subdomain('host name');
-const CONDITION = qualifiedName('condition type');
+const CONDITION = qualifiedNameFormat('condition type');
 const SEARCH_DOMAIN = format('domain', 'a domain name in lower case', '[-a-z\\d_.]+', 254);
 const SYSCTL = format(
   'sysctl',
