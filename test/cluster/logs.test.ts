@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DEPLOYMENT, logSubjectOf, POD, readLog } from '../../src/ops';
+import { DEPLOYMENT, followLogs, logSubjectOf, POD, readLog } from '../../src/ops';
 import { container, deployment, eventually, limitedUser, pod, useNamespace } from '../support';
 import { clusterFor, relayedClusterFor, signal } from '../support/ops';
 import { podRef, recordLogs } from '../support/streams';
@@ -145,6 +145,32 @@ describe.concurrent('logs', () => {
 
     await logs.close();
     await eventually(() => expect(relay.openRequests()).toEqual([]));
+  });
+
+  test('give the exit code of a run whose pod restarted and went while the reader was busy', async (context) => {
+    await start(pod('brief', { script: OBEDIENT }));
+    const cluster = await clusterFor(context);
+    const selection = { type: POD, namespace: ns.name, labelSelector: 'app=brief' };
+    const untilPods = (test) =>
+      cluster.store.until(selection, (pods) => test([...pods.values()]) || undefined, signal);
+    const marks = [];
+    let resume;
+    const sink = async ({ type, text }) => {
+      if (type === 'mark') marks.push(text);
+      if (type === 'lines' && !resume) await new Promise((resolve) => (resume = resolve));
+    };
+    const stop = new AbortController();
+    context.onTestFinished(() => stop.abort());
+    void followLogs(cluster, { selection }, {}, sink, stop.signal);
+    await eventually(() => resume !== undefined);
+
+    await say('brief', 'sleep 0.5; exit 3');
+    await untilPods(([{ status }]) => status.containerStatuses[0].restartCount === 1);
+    await ns.kubectl('delete', 'pod', 'brief');
+    await untilPods((pods) => pods.length === 0);
+    resume();
+    await eventually(() => marks.includes('Pod deleted'));
+    expect(marks).toEqual(['Exited with code 3', 'Pod deleted']);
   });
 
   test('of a pod that has restarted before show one crash as one exit and one restart', async (context) => {

@@ -82,8 +82,9 @@ export class ContainerTail {
       this.pod = pod;
       return true;
     }
-    const last = containerRunsOf(this.#watched ?? this.pod, this.source.container).latest;
-    if (last && last.id === this.#run?.id && !this.#past.has(last.id)) await this.#markExit(last);
+    const { latest, previous } = containerRunsOf(this.#watched ?? this.pod, this.source.container);
+    const last = [latest, previous].find((run) => run?.id === this.#run?.id);
+    if (last && !this.#past.has(last.id)) await this.#markExit(last);
     await this.#mark('ended', 'Pod deleted');
     return false;
   }
