@@ -133,8 +133,9 @@ async function runScenarios(bench: Bench, options: Options, signal: AbortSignal)
     const started = Date.now();
     await sweep(bench.api);
     if (options.profile) bench.editor.profileAs = name;
-    const result = await tableOf(name, scenario, bench, options).catch((error: unknown) => {
+    const result = await tableOf(name, scenario, bench, options).catch(async (error: unknown) => {
       process.exitCode = 1;
+      await bench.editor.savePicture(name).catch(() => undefined);
       return `It failed. ${String(error)}`;
     });
     console.log(`\n## ${name} (${Math.round((Date.now() - started) / 1000)} s)\n\n${result}`);

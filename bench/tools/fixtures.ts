@@ -7,9 +7,10 @@ import { IMAGES, NODES } from '../../scripts/sandbox/layout';
 import { expectCount } from '../scenario';
 import type { Api } from './api';
 
-/** Marks the namespaces and definitions that `sweep` removes. */
+/** Marks the namespaces, definitions and volumes that `sweep` removes. */
 export const OURS = { 'kubeops.dev/benchmark': 'true' };
 export const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
+export const VOLUMES = '/api/v1/persistentvolumes';
 const KINDS_PER_GROUP = 10;
 const ONLY_OURS = `?labelSelector=${Object.keys(OURS).join()}`;
 
@@ -18,10 +19,13 @@ const SWEEP_SECONDS = 600;
 
 /** What a namespace of the benchmark can hold, owners first. */
 const GROUPS = {
+  cronjobs: '/apis/batch/v1',
+  jobs: '/apis/batch/v1',
   deployments: '/apis/apps/v1',
   replicasets: '/apis/apps/v1',
   poddisruptionbudgets: '/apis/policy/v1',
   pods: '/api/v1',
+  persistentvolumeclaims: '/api/v1',
   services: '/api/v1',
   endpoints: '/api/v1',
   endpointslices: '/apis/discovery.k8s.io/v1',
@@ -159,7 +163,7 @@ export async function setCordon(api: Api, node: string, unschedulable: boolean):
 /** Removes all that the benchmark made. The namespace controller would take many minutes over it. */
 export async function sweep(api: Api): Promise<void> {
   await Promise.all(NODES.map((node) => setCordon(api, node, false)));
-  await api.send('DELETE', DEFINITIONS + ONLY_OURS);
+  for (const path of [DEFINITIONS, VOLUMES]) await api.send('DELETE', path + ONLY_OURS);
   const listed = await api.list(`/api/v1/namespaces${ONLY_OURS}`);
   const names = listed.map(({ metadata }) => metadata.name);
   if (names.length === 0) return;

@@ -139,6 +139,11 @@ export class MeasuredEditor extends EditorWindow {
     );
   }
 
+  /** Shows what the window had when a scenario failed. */
+  async savePicture(name: string): Promise<void> {
+    await this.page.screenshot({ path: await resultPath(`bench-${name}.png`) });
+  }
+
   #startProfile(): Promise<void> {
     return this.evaluate(async () => {
       global.profiler = new (process.getBuiltinModule('node:inspector/promises').Session)();

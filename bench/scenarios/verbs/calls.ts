@@ -2,7 +2,12 @@ import { IMAGES, NODES } from '../../../scripts/sandbox/layout';
 import type { Shop } from './shop';
 
 /** A command with its arguments, and the command line of a peer that does the same. */
-export type Call = readonly [command: string, args: object, peer?: string];
+export type Call = readonly [command: string, args: object, peer?: string, around?: Around];
+
+interface Around {
+  readonly before?: () => Promise<unknown>;
+  readonly after?: () => Promise<unknown>;
+}
 
 /**
  * A round of calls, in an order in which each write changes something. Kube Ops and the peers each
@@ -13,6 +18,7 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
   const api = target('Deployment', 'api');
   const shell = target('Pod', 'shell');
   const created = target('ConfigMap', 'created');
+  const nightly = target('CronJob', 'nightly');
   const node = { kind: 'Node', name: NODES[0] };
   const release = { name: 'shop', namespace };
   const application = { application: namespace, environment: 'dev' };
@@ -31,6 +37,7 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
     ['blame', api, 'kubectl get deploy/api -o yaml --show-managed-fields'],
     ['managedBy', api],
     ['history', api, 'kubectl rollout history deploy/api'],
+    ['findProblems', { namespace }],
     ['findRisks', { namespace }],
     ['capacity', {}, 'kubectl describe nodes'],
     ['top', { namespace }, 'kubectl top pods'],
@@ -59,6 +66,8 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
     ['resume', api, 'kubectl rollout resume deploy/api'],
     ['patch', { ...api, patch }, `kubectl patch deploy/api -p ${patch}`],
     ['label', { ...api, set: { turn } }, `kubectl label deploy/api --overwrite turn=${turn}`],
+    ['annotate', { ...api, set: { turn } }, `kubectl annotate deploy/api --overwrite turn=${turn}`],
+    ['runNow', nightly, `kubectl create job nightly-${turn} --from=cronjob/nightly`],
     [
       'createConfigMap',
       { name: 'created', namespace, data: { a: 'b' } },
@@ -83,6 +92,7 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
     ['untaint', { ...node, key: 'bench' }, `kubectl taint node ${node.name} bench-`],
     ['cordon', node, `kubectl cordon ${node.name}`],
     ['uncordon', node, `kubectl uncordon ${node.name}`],
+    ['readManifest', { source }],
     ['checkDrift', { source, namespace: environments.dev.namespace }],
     ['diffApplication', application],
     ['compareEnvironments', { application: namespace, from: 'dev', to: 'prod' }],

@@ -1,11 +1,13 @@
 import { amount, holdCell, median, whole, type Table } from '../../report';
-import type { Bench, Scenario } from '../../scenario';
+import { repeat, type Bench, type Scenario } from '../../scenario';
 import { Distance } from '../../tools/distance';
 import type { Timed } from '../../tools/host';
-import { expand } from '../../tools/sidebar';
-import { callsOn } from './calls';
+import { expand, row } from '../../tools/sidebar';
+import { AGENT_SETTINGS, AGENT_TOOLS, connectAgent } from './agent';
+import { callsOn, type Call } from './calls';
 import { ENTRIES, timeEntry, timeSearch } from './menus';
-import { createShop, type Shop } from './shop';
+import { createShop, defineArgoApplications, type Shop } from './shop';
+import { toolCallsOn } from './tools';
 
 const ROUND_TRIP_MS = 100;
 
@@ -25,10 +27,11 @@ interface Setting {
 
 let turns = 0;
 
-/** A window that is connected, and has applied the shop's application to both environments. */
-async function openWindow({ editor, peers }: Bench, { shop, server }: Setting): Promise<void> {
+/** A window that is connected, and has applied the shop's application to both environments. Gives its folder. */
+async function openWindow({ editor, peers }: Bench, { shop, server }: Setting): Promise<string> {
   const { namespace, source, environments } = shop;
-  await editor.freshWindow({
+  const folder = await editor.freshWindow({
+    ...AGENT_SETTINGS,
     'kubeops.host': server,
     'kubeops.namespaces': [namespace],
     'kubeops.helm.path': peers.path('helm'),
@@ -38,6 +41,14 @@ async function openWindow({ editor, peers }: Bench, { shop, server }: Setting): 
     await editor.command('kubeops.applyApplication', { application: namespace, environment });
   // kubectl caches by address.
   await peers.kubectl(['--server', server, 'explain', 'configmap']);
+  return folder;
+}
+
+async function prepared<T>([, , , around]: Call, time: () => Promise<T>): Promise<T> {
+  await around?.before?.();
+  const timed = await time();
+  await around?.after?.();
+  return timed;
 }
 
 function timePeer({ peers }: Bench, { shop, server }: Setting, line: string) {
@@ -57,14 +68,37 @@ async function measure(bench: Bench, setting: Setting): Promise<Column> {
     column.set(name, samples);
     return samples;
   };
-  await openWindow(bench, setting);
+  const folder = await openWindow(bench, setting);
+  const nextCalls = () => [...callsOn(shop, ++turns), ...toolCallsOn(bench, shop, turns)];
   for (let round = 0; round < rounds; round++) {
-    for (const [id, args] of callsOn(shop, ++turns))
-      samplesOf(`\`${id}\``).ours.push(await editor.timeCommand(id, args));
-    for (const [id, , line] of callsOn(shop, ++turns))
-      if (line) samplesOf(`\`${id}\``).peer.push((await timePeer(bench, setting, line)).ms);
+    for (const call of nextCalls()) {
+      const [id, args] = call;
+      samplesOf(`\`${id}\``).ours.push(await prepared(call, () => editor.timeCommand(id, args)));
+    }
+    for (const call of nextCalls()) {
+      const [id, , line] = call;
+      if (!line) continue;
+      samplesOf(`\`${id}\``).peer.push(
+        (await prepared(call, () => timePeer(bench, setting, line))).ms,
+      );
+    }
   }
+
+  const agent = await connectAgent(editor, folder);
+  try {
+    for (const [id, args] of callsOn(shop, turns).filter(([id]) => AGENT_TOOLS.includes(id))) {
+      const { ours, peer } = samplesOf(`Agent: \`${id}\``);
+      ours.push(...(await repeat(rounds, () => agent.time(id, args))));
+      peer.push(...samplesOf(`\`${id}\``).peer);
+    }
+  } finally {
+    await agent.close();
+  }
+
   await expand(editor.page, 'default', shop.namespace, 'Deployments');
+  // The editor does not tell a command its row while that is redrawn, as it is when its health comes.
+  await row(editor.page, 'api').waitFor();
+  await editor.untilIdle();
   for (const [entry, shownIn] of Object.entries(ENTRIES)) {
     const choose = () => timeEntry(editor.page, 'api', entry, shownIn(editor.page));
     samplesOf(`Menu: ${entry}`).ours.push(await editor.observe(choose));
@@ -94,6 +128,7 @@ function tableOf(columns: Readonly<Record<string, Column>>): Table {
 export const verbs: Scenario = async (bench) => {
   const { api, runs } = bench;
   const [few, many] = [bench.size(3), bench.size(500)];
+  await defineArgoApplications(bench);
   const near = { server: api.server, rounds: runs };
   const small = await measure(bench, { ...near, shop: await createShop(bench, few) });
   const shop = await createShop(bench, many);

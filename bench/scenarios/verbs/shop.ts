@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { retry } from '../../../scripts/machine/processes';
+import { helloObjects } from '../../../scripts/sandbox/hello';
 import { IMAGES } from '../../../scripts/sandbox/layout';
 import { expectCount, type Bench } from '../../scenario';
 import { writeChart } from '../../tools/charts';
@@ -9,10 +10,15 @@ import {
   collection,
   configMap,
   createNamespace,
+  definition,
+  DEFINITIONS,
   deployment,
   numbered,
+  OURS,
   pendingPod,
   podSpec,
+  VOLUMES,
+  writeEach,
 } from '../../tools/fixtures';
 
 /** What the commands work on. Its namespace also names its application. */
@@ -20,6 +26,7 @@ export interface Shop {
   readonly namespace: string;
   /** The application's manifests, of which its two environments have a copy each. */
   readonly source: string;
+  readonly chart: string;
   readonly environments: Record<'dev' | 'prod', { cluster: string; namespace: string }>;
 }
 
@@ -71,11 +78,69 @@ async function createObjects({ api, peers }: Bench, namespace: string, count: nu
   await peers.kubectl(['wait', '-n', namespace, '--for=condition=Ready', 'pod/shell']);
 }
 
+export function argoApplications(namespace: string): string {
+  return `/apis/argoproj.io/v1alpha1/namespaces/${namespace}/applications`;
+}
+
+/** Argo CD does not run here. Only its kind is defined. */
+export async function defineArgoApplications({ api }: Bench): Promise<void> {
+  const { spec, ...rest } = definition('argoproj.io', 'Application');
+  const schema = {
+    openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true },
+  };
+  const versions = spec.versions.map((each) => ({ ...each, name: 'v1alpha1', schema }));
+  await api.create(DEFINITIONS, [{ ...rest, spec: { ...spec, versions } }]);
+  await retry(() => api.list(argoApplications('default')));
+}
+
+/** A CronJob, a PVC with `count` files, a pod for ephemeral containers, and a Node program. */
+async function createToolTargets({ api, editor, peers }: Bench, namespace: string, count: number) {
+  const jobTemplate = {
+    spec: { template: { spec: { ...pendingPod('').spec, restartPolicy: 'Never' } } },
+  };
+  await api.create(collection(namespace, 'cronjobs'), [
+    { metadata: { name: 'nightly' }, spec: { schedule: '@yearly', jobTemplate } },
+  ]);
+  await api.create(collection(namespace, 'pods'), [
+    { ...runningPod(), metadata: { name: 'debugged' } },
+  ]);
+
+  const path = join(editor.home, `${namespace}-volume`);
+  await writeEach(
+    path,
+    numbered('file', count).map((name) => ({ name })),
+  );
+  const size = { storage: '1Mi' };
+  const shared = { accessModes: ['ReadWriteOnce'], storageClassName: '' };
+  await api.create(VOLUMES, [
+    {
+      metadata: { name: namespace, labels: OURS },
+      spec: { ...shared, capacity: size, hostPath: { path } },
+    },
+  ]);
+  await api.create(collection(namespace, 'persistentvolumeclaims'), [
+    {
+      metadata: { name: 'data' },
+      spec: { ...shared, volumeName: namespace, resources: { requests: size } },
+    },
+  ]);
+
+  const hello = join(editor.home, `${namespace}-hello`);
+  await writeEach(hello, helloObjects(namespace));
+  await peers.kubectl(['create', '-f', hello]);
+  const wait = (...args: string[]) =>
+    peers.kubectl(['wait', '-n', namespace, '--timeout=2m', ...args]);
+  await wait('--for=condition=Available', 'deploy/hello');
+  await wait('--for=condition=Ready', 'pod/debugged');
+  await wait('--for=jsonpath={.status.phase}=Bound', 'pvc/data');
+}
+
 /** A namespace with `count` objects of each everyday kind, a release and an application's files. */
 export async function createShop(bench: Bench, count: number): Promise<Shop> {
   const { api, editor, peers } = bench;
   const namespace = await createNamespace(api);
   await createObjects(bench, namespace, count);
+  await createToolTargets(bench, namespace, count);
 
   const source = join(editor.home, namespace);
   await mkdir(source);
@@ -92,6 +157,7 @@ export async function createShop(bench: Bench, count: number): Promise<Shop> {
   return {
     namespace,
     source,
+    chart,
     environments: { dev: await environment(), prod: await environment() },
   };
 }

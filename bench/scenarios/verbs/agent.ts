@@ -1,0 +1,35 @@
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import type { MeasuredEditor, Timed } from '../../tools/host';
+
+/** The calls that are timed as an agent's tools too. A write would wait for the person's review. */
+export const AGENT_TOOLS = [
+  'get',
+  'list',
+  'diagnose',
+  'related',
+  'timeline',
+  'findProblems',
+  'logs',
+];
+
+export const AGENT_SETTINGS = {
+  'kubeops.agents.mcp': true,
+  'kubeops.agents.clusters': ['default'],
+};
+
+/** An MCP client in the window's folder, on the stdio program that an agent would start. */
+export async function connectAgent(editor: MeasuredEditor, cwd: string) {
+  const launch = (await editor.command('kubeops.connectAgent', {})) as { command: string };
+  const client = new Client({ name: 'benchmark', version: '1' });
+  await client.connect(new StdioClientTransport({ ...launch, cwd }));
+  const time = (tool: string, args: object): Promise<Timed> =>
+    editor.observe(async () => {
+      const started = performance.now();
+      const answer = await client.callTool({ name: `kubeops_${tool}`, arguments: { ...args } });
+      if (answer.isError)
+        throw new Error(`The tool ${tool} failed: ${JSON.stringify(answer.content)}`);
+      return { ms: performance.now() - started };
+    });
+  return { time, close: () => client.close() };
+}
