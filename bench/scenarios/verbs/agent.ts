@@ -20,7 +20,7 @@ export const AGENT_SETTINGS = {
 
 /** An MCP client in the window's folder, on the stdio program that an agent would start. */
 export async function connectAgent(editor: MeasuredEditor, cwd: string) {
-  const launch = (await editor.command('kubeops.connectAgent', {})) as { command: string };
+  const launch = await editor.command<{ command: string }>('kubeops.connectAgent', {});
   const client = new Client({ name: 'benchmark', version: '1' });
   await client.connect(new StdioClientTransport({ ...launch, cwd }));
   const time = (tool: string, args: object): Promise<Timed> =>
