@@ -65,7 +65,7 @@ export const canI = command({
 export const canSubject = command({
   id: 'canSubject',
   title: 'Check a Permission…',
-  summary: 'Asks for a ServiceAccount, a user or a group, and then does what `canI` does.',
+  summary: 'Lets you choose a ServiceAccount, a user or a group, and then does what `canI` does.',
   returns: '`{ allowed, reason }`',
   effect: 'read',
   menus: onRows({ kinds: [SERVICE_ACCOUNT], section: 'inspect', order: 7, more: true }),

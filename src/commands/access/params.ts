@@ -117,7 +117,7 @@ export function describeRequest({ verb, resource, subresource, name, namespace }
 const asArg = optional(
   'as',
   text,
-  'Ask for a user, or for `system:serviceaccount:NAMESPACE:NAME`. Default: you.',
+  'Check as this user, or as `system:serviceaccount:NAMESPACE:NAME`. Default: you.',
 );
 const asGroupsArg = optional('asGroups', textList, 'The groups of that user, or groups alone.');
 

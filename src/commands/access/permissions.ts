@@ -119,7 +119,7 @@ export const showSubjectPermissions = command({
   id: 'showSubjectPermissions',
   title: 'Show Permissions…',
   summary:
-    'Asks for a ServiceAccount, a user or a group, and then does what `showPermissions` does.',
+    'Lets you choose a ServiceAccount, a user or a group, and then does what `showPermissions` does.',
   returns: '`{ kinds: [{ kind, allowed, bindings }], complete }`',
   effect: 'read',
   menus: onRows({ kinds: [SERVICE_ACCOUNT], section: 'inspect', order: 7, more: true }),

@@ -117,7 +117,7 @@ export const timeline = command({
   summary:
     'Says what happened in a namespace, or to an object and everything that it owns or uses.',
   returns:
-    '`[{ time, ref, summary, by, whyNoTool, source, group, times }]`, newest first. `time` is null if the cluster does not record it, and those entries come first. `source` is `event`, `revision`, `fields`, `absence`, `container`, `helm` or `journal`. `group` is `change`, `event` or `routine`',
+    '`[{ time, ref, summary, by, whyNoTool, source, group, times }]`, newest first. `time` is null if the cluster does not record it, and those entries come first. `by` is the tool that made a change, and if that is not known, `whyNoTool` says why. `times` counts an event that was repeated. `source` is `event`, `revision`, `fields`, `absence` (an object that is needed is missing), `container`, `helm` or `journal`. `group` is `change`, `event` or `routine`',
   effect: 'read',
   palette: false,
   params: { around: targetOrNamespace, sinceSeconds },

@@ -103,7 +103,7 @@ export const startLocalRun = command({
 
 export const forgetEnvironments = command({
   id: 'forgetEnvironments',
-  title: 'Forget Allowed Environments',
+  title: 'Forget Workloads Allowed for Local Runs',
   summary: "Makes this workspace ask again before a local program gets a workload's environment.",
   returns: 'the workloads that were allowed',
   effect: 'read',
