@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { answerOf, LONGEST_ANSWER } from '../../src/commands/agents/answer';
+import { answerOf, firstEntries, LONGEST_ANSWER } from '../../src/commands/agents/answer';
 import { busiestFirst, fewAffected } from '../../src/commands/agents/condensing';
 
 const pods = (length) =>
@@ -30,4 +30,29 @@ test('the busiest pods are those that are kept', () => {
   const { result, cut } = cutAnswer(readings, busiestFirst);
   expect(result[0].cpu).toBe(1999);
   expect(cut).toContain(`first ${result.length} of 2000`);
+});
+
+test('a long list is cut before it is masked, and gives the same answer', () => {
+  const all = pods(20_000);
+  const { first, total } = firstEntries(all, {});
+  expect(first.length).toBeLessThan(1000);
+  expect(answerOf(first, {}, [], total)).toBe(answerOf(all, {}, []));
+});
+
+test('a list that was cut says so, even if what is left has come to fit', () => {
+  expect(JSON.parse(answerOf(pods(2), {}, [], 900))).toEqual({
+    result: pods(2),
+    cut: 'result has the first 2 of 900 entries.',
+  });
+});
+
+test('what is masked takes no room from the other entries', () => {
+  const data = { key: btoa('x'.repeat(LONGEST_ANSWER)) };
+  const secrets = pods(20).map(({ name }) => ({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name },
+    data,
+  }));
+  expect(firstEntries(secrets, {})).toEqual({ first: secrets });
 });

@@ -4,7 +4,7 @@ import type { Services } from '../../editor/window/services';
 import { countActions } from '../../editor/writes/commit';
 import { MASKED, toOpsError, withOutputLeftOut, withoutPodOutput, type Cluster } from '../../ops';
 import { callOf, type Invocation } from '../framework';
-import { answerOf, maskedError } from './answer';
+import { answerOf, firstEntries, maskedError } from './answer';
 import { noteCall } from './noting';
 import { admitted, agentPolicy } from './policy';
 import type { Tool } from './tools';
@@ -37,10 +37,11 @@ export async function invokeTool(
     };
     const result = await tool.command.execute(callOf(services, tool.command, invocation));
     const clusterOf = (alias?: string) => clusters.find((each) => !alias || each.alias === alias);
-    const shown = await withoutPodOutput(clusterOf, result, signal);
-    if (!isDeepStrictEqual(shown, result)) onGap(MASKED);
+    const { first, total } = firstEntries(result, tool);
+    const shown = await withoutPodOutput(clusterOf, first, signal);
+    if (!isDeepStrictEqual(shown, first)) onGap(MASKED);
     noted.ended('done', result);
-    return answerOf(shown, tool, gaps);
+    return answerOf(shown, tool, gaps, total);
   } catch (thrown) {
     // Only the text goes on: an error's outcomes hold whole objects.
     const { code, message, hint, outcomes = [] } = toOpsError(thrown);
