@@ -76,7 +76,11 @@ async function reset(...more) {
   await apply([web(), SITE, secret('hunter2-old'), ...more], { forceConflicts: true });
 }
 
-beforeAll(() => editor.tree.expand(['default', shop.name, 'Deployments']));
+beforeAll(async () => {
+  await editor.tree.expand(['default', shop.name, 'Deployments']);
+  // A tree that has the focus takes it back when it is redrawn, even from a page that is loading.
+  await editor.command('workbench.action.focusActiveEditorGroup');
+});
 
 test('says what will happen, takes ticks and keys, and follows the rollout to its end', async () => {
   await reset(configMap('legacy-flags'), CLAIM);
@@ -217,6 +221,7 @@ test('starts on Cancel if it deletes data or recreates an object', async () => {
   const where = { cluster: 'default', namespace: shop.name, interactive: true };
   const deleted = editor.command('kubeops.deleteManifest', { manifest, ...where });
   await expect.poll(() => review.focused()).toBe('Cancel');
+  expect((await review.text()).match(/keeps no Secret values/g)).toHaveLength(1);
   await press('Enter');
   await deleted;
   expect(await names('secrets')).toContain('db');

@@ -1,5 +1,6 @@
 import { controllerOf, describeRef, isSecret } from '../../model';
 import { changesOf, deletedBy } from '../plan';
+import { secretLost } from '../undo/past';
 import type { Adviser } from './adviser';
 
 export const lostSecret: Adviser = {
@@ -11,7 +12,7 @@ export const lostSecret: Adviser = {
       .map(({ ref }) => ({
         code: 'SecretLost',
         ref,
-        message: `Undo cannot bring back ${describeRef(ref)}: the journal keeps no Secret values.`,
+        message: secretLost(ref),
       })),
 };
 

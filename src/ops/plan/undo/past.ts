@@ -58,7 +58,9 @@ export function lostSecretValues({
   const lost = Object.keys(before.data).some(
     (key) => !Object.hasOwn(kept, key) || kept[key] === CHANGED_SECRET_MASK,
   );
-  return lost
-    ? `The former values of ${describeRef(ref)} cannot be brought back by Undo: the journal keeps no Secret values.`
-    : undefined;
+  return lost ? secretLost(ref) : undefined;
+}
+
+export function secretLost(ref: Ref): string {
+  return `The former values of ${describeRef(ref)} cannot be brought back by Undo: the journal keeps no Secret values.`;
 }
