@@ -68,10 +68,12 @@ const board = (environment: string) => ({ application: 'board', environment });
 const run = (id: string, args: object) => editor.command(`kubeops.${id}`, args);
 const descriptionOf = async (path) => (await applications().read(path)).description;
 
-beforeEach(async () => {
+async function clearWindow() {
   await editor.dismissAll();
   await editor.documents.closeAll();
-});
+}
+
+beforeEach(clearWindow);
 
 describe('an application of templates', () => {
   async function applyToDev() {
@@ -162,7 +164,7 @@ describe('an application of templates', () => {
   });
 
   describe('in two environments', () => {
-    const step = story();
+    const step = story(clearWindow);
 
     step(
       'creates a missing namespace, and two environments differ only in their variables',
@@ -214,7 +216,7 @@ describe('an application of templates', () => {
 describe('a chart', () => {
   const release = () => ({ name: 'greeter', namespace: dev.name });
   const row = () => ['default', dev.name, 'Helm Releases', 'greeter'];
-  const step = story();
+  const step = story(clearWindow);
 
   step('is installed as a release, which has a live row with its objects', async () => {
     await applications().menu(['greeter', 'dev'], 'Apply Application…');
@@ -347,7 +349,7 @@ describe('two environments of a chart in one namespace', () => {
   const vault = (environment) => ({ application: 'vault', environment });
   const statuses = async () =>
     (await helm.json(dev.name, 'history', 'vault')).map(({ status }) => status);
-  const step = story();
+  const step = story(clearWindow);
 
   step('do not delete the release of the other, and taking it over is a question', async () => {
     await run('applyApplication', vault('prod'));

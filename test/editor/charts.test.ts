@@ -61,8 +61,13 @@ function ask(provider: 'CompletionItem' | 'Hover' | 'Definition' | 'Reference', 
   );
 }
 
-const marks = async () =>
-  (await editor.problems()).map(({ file, line, message }) => `${file}:${line} ${message}`).sort();
+/** The editor keeps a closed document for a while, and so one chart's marks outlast its test. */
+const marksOf = (chart: string) => async () =>
+  (await editor.problems())
+    .filter(({ file }) => file.startsWith('shop/') === (chart === 'shop'))
+    .map(({ file, line, message }) => `${file}:${line} ${message}`)
+    .sort();
+const marks = marksOf('shop');
 const untilMarked = (...wanted: RegExp[]) =>
   expect.poll(marks).toEqual(wanted.map((each) => expect.stringMatching(each)));
 
@@ -155,7 +160,8 @@ test("the preview has the environment's release, and a misspelt value is marked"
   await editor.page.keyboard.press('Escape');
 });
 
-test('a values file completes, finds uses and keeps to its schema, without helm', async () => {
+test('a values file completes, finds uses and keeps to its schema, without helm', async (context) => {
+  context.onTestFinished(() => editor.setSetting('kubeops.helm.path', helms[0].program));
   await editor.setSetting('kubeops.helm.path', 'no-such-helm');
   await documents.open(PROD);
   await documents.setText('replicas: many\nsessions:\n  polcy: newest\n');
@@ -166,7 +172,6 @@ test('a values file completes, finds uses and keeps to its schema, without helm'
   );
   expect(await ask('CompletionItem', '¦polcy')).toEqual(expect.arrayContaining(['policy', 'size']));
   expect(await ask('Reference', 'rep¦licas')).toEqual(['web.yaml replicas']);
-  await editor.setSetting('kubeops.helm.path', helms[0].program);
 });
 
 test("a release's values get the same help, from the chart that it keeps", async () => {
@@ -183,12 +188,16 @@ test("a release's values get the same help, from the chart that it keeps", async
   await opening;
   await expect.poll(async () => (await documents.active())?.text).toContain('greeting: Yo');
   await documents.setText('greeting: Yo\ncolor: red\n');
-  await untilMarked(/:2 No template reads color. Did you mean "colour"/);
+  await expect
+    .poll(marksOf('notes'))
+    .toEqual([expect.stringMatching(/:2 No template reads color. Did you mean "colour"/)]);
   expect(await ask('CompletionItem', '¦color')).toEqual(['colour']);
   expect(await ask('Hover', 'gree¦ting')).toEqual([
     expect.stringContaining("the release's values, over values.yaml"),
   ]);
   expect(await ask('Reference', 'gree¦ting')).toEqual(['note.yaml greeting']);
+  await documents.closeAll();
+  await editor.dialog.click('Discard');
 });
 
 test('validateManifest takes a chart and its values', async () => {

@@ -83,7 +83,8 @@ const trusted = step('an untrusted workspace gets no environment', async () => {
     .first()
     .click();
   await expect.poll(() => editor.evaluate(({ workspace }) => workspace.isTrusted)).toBe(true);
-  await editor.documents.closeAll();
+  await editor.command('workbench.action.closeModalEditor');
+  await editor.page.locator('.workspace-trust-editor').waitFor({ state: 'hidden' });
 });
 
 test('an agent does not see the password that a pod prints', async (context) => {
