@@ -101,7 +101,8 @@ export const applyApplication = command({
   icon: 'cloud-upload',
   summary:
     'Applies an application to an environment, as one change. A chart is installed or upgraded.',
-  returns: 'Outcomes, with `deleted` for what was pruned and `skipped` for what left the source but was kept',
+  returns:
+    'Outcomes, with `deleted` for what was pruned and `skipped` for what left the source but was kept',
   effect: 'write',
   palette: HAS_APPLICATIONS,
   menus: onRows({ on: ['environment'], section: 'change', order: 1, inline: true }),

@@ -211,7 +211,8 @@ export const stopSync = command({
   id: 'stopSync',
   title: 'Stop Sync',
   icon: 'sync-ignored',
-  summary: 'Stops copying a folder into pods. Its files stay in each container until that restarts.',
+  summary:
+    'Stops copying a folder into pods. Its files stay in each container until that restarts.',
   returns: '`{ id }`',
   effect: 'read',
   palette: HAS_SYNCS,
