@@ -380,13 +380,8 @@ describe.runIf(onSandbox)('connections in the editor', () => {
   });
 
   step('trusting the workspace brings its settings in, with no reload', async () => {
-    await editor.command('workbench.trust.manage');
-    await editor.page
-      .getByRole('button', { name: /^Trust/ })
-      .first()
-      .click();
+    await editor.trustWorkspace();
     await expect.poll(() => run('listClusters')).toContain('theirs');
-    await editor.documents.closeAll();
     expect(existsSync(marker)).toBe(false);
     expect(await run('ping', { cluster: 'theirs' })).toBe(true);
     expect(existsSync(marker)).toBe(true);

@@ -77,14 +77,7 @@ const step = story();
 const trusted = step('an untrusted workspace gets no environment', async () => {
   const refused = editor.command('kubeops.localTerminal', web);
   await expect(refused).rejects.toThrow('An untrusted workspace');
-  await editor.command('workbench.trust.manage');
-  await editor.page
-    .locator('.workspace-trust-editor .monaco-button', { hasText: /^\s*Trust/ })
-    .first()
-    .click();
-  await expect.poll(() => editor.evaluate(({ workspace }) => workspace.isTrusted)).toBe(true);
-  await editor.command('workbench.action.closeModalEditor');
-  await editor.page.locator('.workspace-trust-editor').waitFor({ state: 'hidden' });
+  await editor.trustWorkspace();
 });
 
 test('an agent does not see the password that a pod prints', async (context) => {

@@ -161,6 +161,19 @@ export class Editor extends EditorWindow {
     );
   }
 
+  /** Trusts the workspace as a person does, and closes the modal page on which that is done. */
+  async trustWorkspace(): Promise<void> {
+    const page = this.page.locator('.workspace-trust-editor');
+    await this.command('workbench.trust.manage');
+    await page
+      .locator('.monaco-button', { hasText: /^\s*Trust/ })
+      .first()
+      .click();
+    await eventually(() => this.evaluate(({ workspace }) => workspace.isTrusted));
+    await this.command('workbench.action.closeModalEditor');
+    await page.waitFor({ state: 'hidden' });
+  }
+
   /** Writes `test-results/<name>.png`, and gives its path. */
   async screenshot(name: string): Promise<string> {
     const path = join(ROOT, 'test-results', `${name.replace(/\W+/g, '-').slice(0, 100)}.png`);
