@@ -92,12 +92,7 @@ const allowed = step(
     await statusSays(`default/${ns.name}`);
     await saveWith('red', 'grey');
     expect(await editor.statusBar()).not.toContain('on save');
-    await editor.command('workbench.trust.manage');
-    await editor.page
-      .locator('.workspace-trust-editor .monaco-button', { hasText: /^\s*Trust/ })
-      .first()
-      .click();
-    await eventually(() => editor.evaluate((vscode) => vscode.workspace.isTrusted), 30);
+    await editor.trustWorkspace();
     await documents.closeAll();
 
     await documents.open('live/settings.yaml');
