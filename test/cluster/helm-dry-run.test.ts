@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { changesOf, planUpgrade } from '../../src/ops';
+import { changesOf, planUninstall, planUpgrade } from '../../src/ops';
 import {
   configMap,
   definition,
@@ -26,6 +26,18 @@ const [helm3, helm4] = helms;
 const setUp = (context, helm = helm4) => releaseFor(context, held.cluster, helm);
 const warningsIn = (outcomes) => outcomes.flatMap(({ warnings }) => warnings).join('\n');
 const PASSWORD = 'correct-horse-battery';
+
+/** A helm that does not start until it is released. */
+function heldBack({ program }) {
+  const folder = tempFolder({
+    helm: `#!/bin/sh\nuntil [ -e go ]; do sleep 0.1; done\nexec ${program} "$@"\n`,
+  });
+  chmodSync(join(folder, 'helm'), 0o755);
+  return {
+    held: { program: join(folder, 'helm'), trusted: true, folder },
+    release: () => writeFileSync(join(folder, 'go'), ''),
+  };
+}
 
 describe.concurrent.for(helms)('helm $version', (helm) => {
   test('installs a RoleBinding with its Role, for a user who may not bind', async (context) => {
@@ -64,6 +76,21 @@ describe.concurrent.for(helms)('helm $version', (helm) => {
     expect(reads).toContain(`/api/v1/namespaces/${namespace}/configmaps/look`);
     expect(reads).toContain('/version');
     expect((await kubectl.get('configmap', 'look')).data).toEqual({ colour: 'plum' });
+  });
+
+  test('the preview of an uninstall guesses what helm asks for first', async (context) => {
+    const { namespace, target, upgrade } = await setUp(context, helm);
+    await upgrade({ chart: chartOf([configMap('look')]) });
+    const { relay, cluster } = await relayedClusterFor(context);
+    const { held, release } = heldBack(helm);
+    const planning = planUninstall({ ...target, cluster, helm: held }, {}, signal);
+    const lists = () => relay.requests({ url: `/${namespace}/secrets?labelSelector=name` });
+    await expect.poll(lists).toHaveLength(1);
+    const versions = relay.requests({ url: '/version' }).length;
+    release();
+    expect(changesOf(await planning).map(({ ref }) => ref.name)).toContain('look');
+    expect(lists()).toHaveLength(1);
+    expect(relay.requests({ url: '/version' })).toHaveLength(versions);
   });
 
   test("renders for a new namespace with the cluster's capabilities and objects, and its own CRDs", async (context) => {
@@ -287,15 +314,12 @@ describe.concurrent.for(helms)('a preview with helm $version', (helm) => {
 
   test('reads the objects in one list, and sees an edit that is made after it', async (context) => {
     const { relay, kubectl, preview } = await installed(context);
-    const folder = tempFolder({
-      helm: `#!/bin/sh\nuntil [ -e go ]; do sleep 0.1; done\nexec ${helm.program} "$@"\n`,
-    });
-    chmodSync(join(folder, 'helm'), 0o755);
-    const planning = preview({ program: join(folder, 'helm'), trusted: true, folder });
+    const { held, release } = heldBack(helm);
+    const planning = preview(held);
     const list = { url: /configmaps\?limit=\d+$/ };
     await eventually(() => relay.requests(list).length > relay.openRequests(list).length);
     await kubectl('label', 'configmap', 'look-9', 'edited=yes');
-    writeFileSync(join(folder, 'go'), '');
+    release();
     const { before, after } = changesOf(await planning).find(({ ref }) => ref.name === 'look-9');
     expect([before.metadata.labels.edited, after.data.version]).toEqual(['yes', 'new']);
     expect(relay.requests({ method: 'GET', url: '/configmaps/look-' })).toHaveLength(1);

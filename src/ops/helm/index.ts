@@ -11,5 +11,6 @@ export * from './render';
 export { deleting, forcing, isApply } from './requests';
 export * from './revisions';
 export * from './session';
+export { firstReadsOf } from './shared-reads';
 export * from './values';
 export type { PendingRecord } from './pending';

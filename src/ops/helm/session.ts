@@ -21,11 +21,11 @@ import { Redactor, type ValueSources } from './redaction';
 import { jsonResponse, withRelay, type RelayResponse, type Handler } from './relay';
 import { isApply, isReadOfRecords, superseding, updating, withName } from './requests';
 import { isAboutRecord, recordName } from './revisions';
-import { SharedReads, type HelmRead } from './shared-reads';
+import { SharedReads, VERSION_READ, type HelmRead } from './shared-reads';
 
 const OBJECT_PATH =
   /^\/(?:api\/[^/]+|apis\/[^/]+\/[^/]+)(?:\/namespaces\/[^/]+\/[^/]+|\/[^/]+)\/[^/]+$/;
-const DISCOVERY_PATH = /^\/(version|api|apis|openapi\/.+)$/;
+const DISCOVERY_PATH = /^\/(api|apis|openapi\/.+)$/;
 
 /** All that it takes to run helm once for a release. */
 export interface HelmJob extends Omit<HelmCall, 'args'> {
@@ -41,7 +41,7 @@ export interface HelmJob extends Omit<HelmCall, 'args'> {
   readonly unlisted?: readonly string[];
   /** What helm reads in place of a damaged record. It would skip that, and then clash with its number. */
   readonly standIn?: ReleaseRecord;
-  /** What helm asked for first in the dry run. These are read anew, side by side, while it starts. */
+  /** What helm is likely to ask for first. These are read anew, side by side, while it starts. */
   readonly openingReads?: readonly HelmRead[];
 }
 
@@ -155,8 +155,13 @@ export class HelmSession {
   }
 
   #sharedAnswer(read: HelmRead): Promise<RelayResponse> | undefined {
-    if (isReadOfRecords(read)) return this.#records.answer(read);
-    return DISCOVERY_PATH.test(read.path) ? this.#discovery.answer(read) : undefined;
+    const { path, query } = read;
+    // Without helm's headers these two come as JSON, which it takes too.
+    if (isReadOfRecords(read)) return this.#records.answer({ path, query });
+    if (path === VERSION_READ.path) return this.#discovery.answer(VERSION_READ);
+    // Helm asks for the other groups as soon as it has the core group.
+    if (path === '/api') void this.#discovery.answer({ ...read, path: '/apis' });
+    return DISCOVERY_PATH.test(path) ? this.#discovery.answer(read) : undefined;
   }
 
   async #readObject(request: Request, known?: KubeObject): Promise<RelayResponse> {

@@ -1,10 +1,18 @@
 // Helm asks for the same things several times in a run, and waits for each answer before it asks again.
 import { buffer } from 'node:stream/consumers';
 import type { Request, Transport } from '../connection';
-import { stringifyJson } from '../model';
+import { isSecret, stringifyJson, type ReleaseName, type TypeRef } from '../model';
 import type { RelayResponse } from './relay';
 
 export type HelmRead = Pick<Request, 'path' | 'query' | 'headers'>;
+
+export const VERSION_READ: HelmRead = { path: '/version' };
+
+/** What every run of helm starts with, as helm 3 and 4 both spell it. */
+export function firstReadsOf({ name, namespace }: ReleaseName, recordType: TypeRef): HelmRead[] {
+  const path = `/api/v1/namespaces/${namespace}/${isSecret(recordType) ? 'secrets' : 'configmaps'}`;
+  return [VERSION_READ, { path, query: { labelSelector: [`name=${name},owner=helm`] } }];
+}
 
 /** Sends each different read once, until helm makes a write that may outdate the answers. */
 export class SharedReads {

@@ -7,6 +7,8 @@ import {
   type Helm,
   type ReleaseRecord,
   type ReleaseRevision,
+  firstReadsOf,
+  type HelmJob,
 } from '../../helm';
 import {
   hasCode,
@@ -58,8 +60,13 @@ export function isOfRelease({ name, namespace }: ReleaseName, object: KubeObject
   return release?.name === name && release.namespace === namespace;
 }
 
-export function driverOf({ recordType }: ReleaseState): string {
-  return isSecret(recordType) ? 'secret' : 'configmap';
+/** What a run of helm needs to know about where the release's records are. */
+export function recordsOf(
+  target: ReleaseTarget,
+  { recordType }: ReleaseState,
+): Pick<HelmJob, 'driver' | 'openingReads'> {
+  const driver = isSecret(recordType) ? 'secret' : 'configmap';
+  return { driver, openingReads: firstReadsOf(target, recordType) };
 }
 
 /** False too if it was uninstalled and its history was kept. */

@@ -19,7 +19,7 @@ import { ifReadable } from '../optional';
 import type { Plan } from '../plan';
 import { judgeOwner, ownerLabelOf } from './owner';
 import { planRun, type HelmRun, type ReleaseOptions } from './run';
-import { driverOf, isInstalled, stateOf, type ReleaseState, type ReleaseTarget } from './state';
+import { isInstalled, recordsOf, stateOf, type ReleaseState, type ReleaseTarget } from './state';
 
 const PINNED = /^oci:\/\/.+\/[^/]*[:@][^/]*$/;
 
@@ -95,10 +95,11 @@ async function dryRunUpgrade(
 }
 
 function upgradeJob(
-  { helm, name, namespace }: ReleaseTarget,
+  target: ReleaseTarget,
   state: ReleaseState,
   options: Omit<UpgradeOptions, 'chart'> & { chart: HelmChart; flags: readonly string[] },
 ): HelmJob {
+  const { helm, name, namespace } = target;
   const { chart, version, flags, valueFiles = [], set = {} } = options;
   const stdin = typeof set === 'string' ? set : stringifyJson(set);
   const args = [
@@ -113,7 +114,7 @@ function upgradeJob(
     args,
     chart,
     stdin,
-    driver: driverOf(state),
+    ...recordsOf(target, state),
     values: { chart, version, files: valueFiles, texts: [stdin], parsed: state.record?.config },
   };
 }

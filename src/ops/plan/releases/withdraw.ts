@@ -13,11 +13,11 @@ import type { Plan } from '../plan';
 import { judgeOwner } from './owner';
 import { planRun, type HelmRun, type ReleaseOptions } from './run';
 import {
-  driverOf,
   isInstalled,
   isOfRelease,
   lastDeployed,
   readIfWhole,
+  recordsOf,
   stateOf,
   type ReleaseState,
   type ReleaseTarget,
@@ -107,14 +107,18 @@ async function dryRunUninstall(
 }
 
 function jobOf(
-  { helm, namespace }: ReleaseTarget,
+  target: ReleaseTarget,
   state: ReleaseState,
   args: readonly string[],
   next?: ReleaseRecord,
 ): HelmJob {
   const parsed = [state.record, next].map((each) => [each?.config, each?.chart.values]);
-  const driver = driverOf(state);
-  return { helm, args: [...args, `--namespace=${namespace}`], driver, values: { parsed } };
+  return {
+    helm: target.helm,
+    args: [...args, `--namespace=${target.namespace}`],
+    ...recordsOf(target, state),
+    values: { parsed },
+  };
 }
 
 /** Those objects of `next` that are live and the release's own, though `current` does not list them. */
