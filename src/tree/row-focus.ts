@@ -24,18 +24,21 @@ export class RowFocus implements vscode.Disposable {
   readonly #listening: vscode.Disposable[];
   #latest?: RowSource;
   #chosen?: TreeEntry;
+  /** The editor reports an empty selection for a click on a row that it is redrawing, and has the row afterwards. */
+  #emptied?: { readonly view: vscode.TreeView<TreeEntry>; readonly source: RowSource };
 
   constructor() {
     const { window, TextEditorSelectionChangeKind: Kind } = vscode;
-    const leave = () => (this.#latest = undefined);
+    const leave = () => this.#turnTo(undefined);
     this.#listening = [
-      window.onDidChangeActiveTerminal(leave),
+      window.onDidChangeActiveTerminal((terminal) => terminal && leave()),
       window.onDidChangeTextEditorSelection(({ kind }) => {
         if (kind === Kind.Keyboard || kind === Kind.Mouse) leave();
       }),
       window.onDidChangeActiveTextEditor((editor) => {
         // A click on a row opens its document, and leaves the focus on the row.
-        if (editor && !isDocumentOf(this.#chosen, editor.document.uri)) leave();
+        const row = this.#emptied?.view.selection[0] ?? this.#chosen;
+        if (editor && !isDocumentOf(row, editor.document.uri)) leave();
       }),
     ];
   }
@@ -53,8 +56,11 @@ export class RowFocus implements vscode.Disposable {
     this.#listening.push(
       view.onDidChangeSelection(({ selection: [first] }) => {
         this.#chosen = first;
-        if (first) this.#latest = source;
-        else if (this.#latest === source) this.#latest = undefined;
+        if (first) this.#turnTo(source);
+        else {
+          if (this.#latest === source) this.#latest = undefined;
+          this.#emptied = { view, source };
+        }
       }),
     );
   }
@@ -62,7 +68,12 @@ export class RowFocus implements vscode.Disposable {
   /** The user has just turned to a page, or chosen rows on it. */
   enterPage(source: RowSource): void {
     this.#views.set(PAGE_IN_FRONT, source);
+    this.#turnTo(source);
+  }
+
+  #turnTo(source: RowSource | undefined): void {
     this.#latest = source;
+    this.#emptied = undefined;
   }
 
   /** Those of a view that is known to have the focus, or else of where the user last was. */
@@ -77,7 +88,8 @@ export class RowFocus implements vscode.Disposable {
   }
 
   #sourceOf(view: string | undefined): RowSource | undefined {
-    return view === undefined ? this.#latest : this.#views.get(view);
+    if (view !== undefined) return this.#views.get(view);
+    return this.#emptied?.view.selection.length ? this.#emptied.source : this.#latest;
   }
 
   dispose(): void {

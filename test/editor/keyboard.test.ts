@@ -85,6 +85,49 @@ test('the palette takes the selected row, until the user turns to a text', async
   await quickInput.waitFor(`ConfigMap ${ns.name}/a`);
 });
 
+test('the palette takes a row that was clicked while its list was being redrawn', async (context) => {
+  context.onTestFinished(() => ns.kubectl('delete', 'configmap', 'late'));
+  await tree.select();
+  const clicked = await tree.reveal(row('ConfigMaps', 'c'));
+  await editor.command('kubeops.open', { cluster: 'dev', kind: 'cm', name: `${ns.name}/a` });
+  // The page is kept busy, so the extension host hears of the click before the page asks for the new rows.
+  await clicked.evaluate((row) =>
+    setTimeout(() => {
+      for (const end = Date.now() + 3000; Date.now() < end;);
+      row.dispatchEvent(new MouseEvent('click', { bubbles: true, ctrlKey: true }));
+    }),
+  );
+  await ns.kubectl.create(configMap('late'));
+  await tree.reveal(row('ConfigMaps', 'late'));
+  await editor.palette('Kube Ops: Delete…');
+  expect(await dialog.text()).toContain(`Delete ConfigMap ${ns.name}/c on dev?`);
+  await dialog.click('Cancel');
+});
+
+test('a question from the palette keeps the focus over a page that is slow to take it back', async (context) => {
+  await tree.select();
+  await editor.command('kubeops.showTimeline', { cluster: 'dev', namespace: ns.name });
+  await editor.webview().locator('.subject').click();
+  const slowPorts = await editor.page.evaluateHandle(() => {
+    const { postMessage } = MessagePort.prototype;
+    const state = { inTransit: 0, end: () => (MessagePort.prototype.postMessage = postMessage) };
+    MessagePort.prototype.postMessage = function (...message) {
+      state.inTransit++;
+      setTimeout(() => {
+        postMessage.apply(this, message);
+        state.inTransit--;
+      }, 500);
+    };
+    return state;
+  });
+  context.onTestFinished(() => slowPorts.evaluate(({ end }) => void end()));
+  await editor.palette('Kube Ops: Who Can…');
+  await quickInput.item('dev').waitFor();
+  await expect.poll(() => slowPorts.evaluate(({ inTransit }) => inTransit)).toBe(0);
+  await editor.page.keyboard.type('viewer');
+  await expect.poll(() => quickInput.items()).toEqual([expect.stringContaining('viewer')]);
+});
+
 test('a command acts on all selected rows, or is not offered', async () => {
   const both = [row('Deployments', 'api'), row('Deployments', 'web')];
   await tree.select(...both);

@@ -90,7 +90,7 @@ export class Header {
     if (this.#actions === JSON.stringify(actions)) return;
     this.#actions = JSON.stringify(actions);
     // The focus must not land on a button that nobody chose.
-    if (this.#buttons.contains(document.activeElement)) this.rest();
+    if (document.hasFocus() && this.#buttons.contains(document.activeElement)) this.rest();
     this.#buttons.replaceChildren(
       ...actions.map((label, index) =>
         textButton(

@@ -19,7 +19,8 @@ export function connect(
     if (data.type === 'heading') {
       showHeading(data as Heading);
       onHeading?.(data as Heading);
-    } else receive(data as never);
+    } else if (data.type === 'echo') send(data);
+    else receive(data as never);
   });
   send({ type: 'ready' });
   const tell = (type: PageFocus['type']) => send({ type });

@@ -14,6 +14,11 @@ export interface PageFocus {
   readonly type: 'focus' | 'blur';
 }
 
+/** Any page sends this back, by which time it has taken in all earlier messages. */
+export interface Echo {
+  readonly type: 'echo';
+}
+
 /** From a page whose rows are objects. */
 export type RowRequest =
   | { readonly type: 'select'; readonly keys: readonly string[] }

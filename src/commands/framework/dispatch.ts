@@ -4,6 +4,7 @@ import { withoutProgress, withProgress } from '../../editor/ui/prompts';
 import type { Services } from '../../editor/window/services';
 import { subjectOfUri } from '../../editor/window/subject';
 import { isRecord, mapInSlices, OpsError, toOpsError, toPlainJson } from '../../ops';
+import { Panels } from '../../pages/panels/panels';
 import { TreeEntry } from '../../tree/node';
 import { withSelection } from '../../tree/row-focus';
 import { callOf, type Invocation } from './call';
@@ -29,6 +30,7 @@ export async function dispatch(
   log.debug(`Running ${command.id}`);
   try {
     refuseSeveralRows(command, call.rows);
+    if (isFromPaletteOrPageMenu(passed)) await services.use(Panels).inFront?.untilRefocused(signal);
     const result = await command.execute(call);
     return Array.isArray(result) ? await mapInSlices(result, toPlainJson) : toPlainJson(result);
   } catch (thrown) {
@@ -42,6 +44,11 @@ export async function dispatch(
     const { outcomes, result } = error;
     throw error.with(toPlainJson({ outcomes, result }) as Pick<OpsError, 'outcomes' | 'result'>);
   }
+}
+
+function isFromPaletteOrPageMenu(passed: readonly unknown[]): boolean {
+  const [first] = passed;
+  return passed.length === 0 || (isRecord(first) && 'webview' in first);
 }
 
 function invocationOf(

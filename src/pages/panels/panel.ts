@@ -1,11 +1,16 @@
 import * as vscode from 'vscode';
-import type { Heading } from '../../../webview/shared/protocol';
+import type { Echo, Heading } from '../../../webview/shared/protocol';
 import { notePageFocus } from '../../editor/ui/dialog';
 import { showError } from '../../editor/ui/notify';
 import { clusterLabel } from '../../editor/ui/text';
 import type { Services } from '../../editor/window/services';
-import { listSome, type Cluster, type KubectlCall } from '../../ops';
+import { delay, listSome, type Cluster, type KubectlCall } from '../../ops';
 import { pageHtml } from './page';
+
+/** VS Code waits 50 ms before it tells a page to take the focus back. */
+const REFOCUS_MS = 60;
+/** A page that is still loading sends no echo. */
+const ECHO_MS = 1000;
 
 /** What a panel shows, as plain JSON. The editor stores it with the tab. */
 export interface PanelRequest {
@@ -47,6 +52,7 @@ export interface PanelKind<Request extends PanelRequest> {
 export class Panel<Request extends PanelRequest, ToPage = unknown> implements vscode.Disposable {
   readonly presenter: Presenter;
   readonly #held: vscode.Disposable;
+  readonly #awaitingEcho: (() => void)[] = [];
   #isOpen = true;
 
   constructor(
@@ -66,6 +72,7 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
         try {
           if (type === 'ready') void this.#label();
           if (type === 'focus' || type === 'blur') notePageFocus(tab, type === 'focus');
+          else if (type === 'echo') for (const go of this.#awaitingEcho.splice(0)) go();
           else await presenter.receive(message);
         } catch (error) {
           showError(services, error);
@@ -77,8 +84,16 @@ export class Panel<Request extends PanelRequest, ToPage = unknown> implements vs
     void this.#label();
   }
 
-  post(message: ToPage | Heading): void {
+  post(message: ToPage | Heading | Echo): void {
     if (this.#isOpen) void this.tab.webview.postMessage(message);
+  }
+
+  /** A page takes the focus back late from the palette or a menu, and would close a question that came sooner. */
+  async untilRefocused(signal: AbortSignal): Promise<void> {
+    await delay(REFOCUS_MS, signal);
+    const echoed = new Promise<void>((resolve) => this.#awaitingEcho.push(resolve));
+    this.post({ type: 'echo' });
+    await Promise.race([echoed, delay(ECHO_MS, signal)]);
   }
 
   /** For what the user has changed on the page, and expects to find after a reload. */
