@@ -1,5 +1,5 @@
 import { describeRef, qualifiedName, type Ref } from '../model';
-import type { Block, Text, Tone, Value } from '../reports';
+import type { Block, Text, Value } from '../reports';
 
 const MOST_ROWS = 200;
 
@@ -12,10 +12,6 @@ export function tableOf<T>(
   if (items.length === 0) return [];
   const rows = items.slice(0, MOST_ROWS).map(rowOf);
   return [{ type: 'table', columns, rows, more: items.length - rows.length }];
-}
-
-export function noteBlock(text: string, tone: Tone = 'dim'): Block {
-  return { type: 'note', text: [text], tone };
 }
 
 /** The page of one namespace does not repeat its name. */

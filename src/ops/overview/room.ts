@@ -8,10 +8,10 @@ import {
   wholePercent,
   type Gauged,
 } from '../model';
-import type { Meter, Section } from '../reports';
+import { note, type Meter, type Section } from '../reports';
 import type { Allocation, Capacity, NodeCapacity } from './capacity';
 import type { Overview } from './overview';
-import { linkTo, noteBlock, tableOf } from './parts';
+import { linkTo, tableOf } from './parts';
 import { quotaShares } from './risks/policies';
 import { byWorkload } from './risks/risk';
 
@@ -19,12 +19,12 @@ const MOST_USERS = 6;
 
 export function nodesSection(capacity: Capacity | undefined): Section {
   const section = { title: 'Nodes', isCompact: true };
-  if (!capacity) return { ...section, blocks: [noteBlock('Loading…')] };
+  if (!capacity) return { ...section, blocks: note('Loading…') };
   if ('error' in capacity) {
     const { code, message } = capacity.error;
     const why =
       code === 'Forbidden' ? 'You are not allowed to list the nodes and all their pods.' : message;
-    return { ...section, blocks: [noteBlock(`Not checked. ${why}`)] };
+    return { ...section, blocks: note(`Not checked. ${why}`) };
   }
   const nodes = capacity.nodes.toSorted((a, b) => fullnessOf(b) - fullnessOf(a));
   const shares = nodes.some(({ cpu }) => cpu.used !== undefined) ? 'requested / used' : 'requested';
@@ -79,7 +79,7 @@ function meterOf(resource: string, allocation: Allocation): Meter {
 /** Workloads by their share of all CPU or of all memory, whichever is larger. Without metrics, requests count. */
 export function biggestUsersSection({ cluster, namespace, survey }: Overview): Section {
   const section = { title: 'Biggest Users', isCompact: true };
-  if (!survey) return { ...section, blocks: [noteBlock('Loading…')] };
+  if (!survey) return { ...section, blocks: note('Loading…') };
   const { pods, usage } = survey.found;
   const isMeasured = usage.size > 0;
   const amounts = pods.flatMap((pod) => {
@@ -104,7 +104,7 @@ export function biggestUsersSection({ cluster, namespace, survey }: Overview): S
   ]);
   return {
     ...section,
-    blocks: users.length > 0 ? blocks : [noteBlock('No usage or requests are known.')],
+    blocks: users.length > 0 ? blocks : note('No usage or requests are known.'),
   };
 }
 

@@ -2,9 +2,9 @@
 import { describeFreshness } from '../cluster';
 import { age, count, groupBy, isAmong, KINDS_WITH_RESOURCES, listSome, refKey } from '../model';
 import type { ExaminedProblem, Unchecked } from '../problems';
-import type { Block, Section, Value } from '../reports';
+import { note, type Block, type Section, type Value } from '../reports';
 import type { Overview } from './overview';
-import { linkTo, noteBlock, tableOf } from './parts';
+import { linkTo, tableOf } from './parts';
 import type { Risk, RiskCause } from './risks/risk';
 import { biggestUsersSection, nodesSection, quotaSections } from './room';
 
@@ -63,7 +63,7 @@ function problemsSection(
     count: problems.length || undefined,
     blocks: [
       ...table,
-      ...(muted > 0 ? [noteBlock(`${count(muted, 'problem is', 'problems are')} muted.`)] : []),
+      ...(muted > 0 ? note(`${count(muted, 'problem is', 'problems are')} muted.`) : []),
       ...checkNotes('problems', report.problems.length, check),
     ],
   };
@@ -107,11 +107,11 @@ function checkNotes(
   found: number,
   { isChecking, isStale, unchecked }: Check,
 ): Block[] {
-  if (isChecking) return [noteBlock('Checking…')];
+  if (isChecking) return note('Checking…');
   const gaps = [...groupBy(unchecked, ({ reason }) => reason)].map(
     ([reason, all]) => `${listSome(all.map(({ kind }) => kind))}. ${reason}`,
   );
-  if (gaps.length > 0) return gaps.map((gap) => noteBlock(`Not fully checked: ${gap}`));
+  if (gaps.length > 0) return gaps.flatMap((gap) => note(`Not fully checked: ${gap}`));
   if (found > 0) return [];
-  return [isStale ? noteBlock('Not up to date.') : noteBlock(`No ${things} found.`, 'ready')];
+  return isStale ? note('Not up to date.') : note(`No ${things} found.`, 'ready');
 }

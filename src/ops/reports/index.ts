@@ -2,6 +2,7 @@ export { Describer, descriptionAsText, type Description } from './description';
 export { environmentTitle, type EnvironmentView } from './environment';
 export { reportEvents, type ReportOptions } from './events';
 export type { Block, Meter, PageAction, Phrase, Section, Text, Tone, Value } from './sections';
+export { note } from './layout';
 export { sectionsAsText } from './text';
 export { readHandOver } from './hand-over';
 export { handOverAsMarkdown } from './hand-over-markdown';
