@@ -1,7 +1,6 @@
-import { readdir, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { isAbsolute, relative, resolve } from 'node:path';
-import { build, transform } from 'esbuild';
+import { writeFile } from 'node:fs/promises';
+import { relative, resolve } from 'node:path';
+import { transform } from 'esbuild';
 
 /**
  * An esbuild plugin that leaves parts out of a bundle. `parts` gives each one's entry (a package, or
@@ -24,43 +23,21 @@ export function loadOnFirstUse(parts) {
           ? { path: `./${name}.js`, external: true }
           : { path: name, namespace: 'first-use' };
       });
-      plugin.onLoad({ filter: /^/, namespace: 'first-use' }, async ({ path: name }) => {
-        const { exports, watchFiles } = await exportsOf(parts[name]);
-        // The exports are inherited, or else each file that imports them would wrap them in getters of
-        // its own. Once read, one is a plain value, so a call across parts costs no more than any other.
-        const contents = `
-          const shared = { __esModule: true };
-          for (const name of ${JSON.stringify([...new Set([...exports, 'default'])])}) {
-            const get = () => {
-              const part = require('./${name}.js');
-              const value = name === 'default' && !part.__esModule ? part : part[name];
-              Object.defineProperty(shared, name, { value });
-              return value;
-            };
-            Object.defineProperty(shared, name, { configurable: true, enumerable: true, get });
-          }
-          module.exports = Object.create(shared);`;
-        return { contents, watchFiles };
-      });
+      // The exports are inherited, or else each file that imports them would wrap them in getters of
+      // its own. Once read, one is a plain value, so a call across parts costs no more than any other.
+      plugin.onLoad({ filter: /^/, namespace: 'first-use' }, ({ path: name }) => ({
+        contents: `
+          const get = (_, name) => {
+            const part = require('./${name}.js');
+            const value = name === 'default' && !part.__esModule ? part : part[name];
+            Object.defineProperty(shared, name, { value });
+            return value;
+          };
+          const shared = Object.create(new Proxy({}, { get }), { __esModule: { value: true } });
+          module.exports = Object.create(shared);`,
+      }));
     },
   };
-}
-
-async function exportsOf(entry) {
-  if (!isAbsolute(entry)) return { exports: Object.keys(createRequire(import.meta.url)(entry)) };
-  const watchFiles = (await readdir(entry, { recursive: true })).map((path) =>
-    resolve(entry, path),
-  );
-  const options = { bundle: true, packages: 'external', format: 'esm', platform: 'node' };
-  // The part's own build reports its errors. Throwing here would end the watch of its files.
-  const built = await build({
-    ...options,
-    entryPoints: [entry],
-    write: false,
-    metafile: true,
-    logLevel: 'silent',
-  }).catch(() => undefined);
-  return { exports: Object.values(built?.metafile.outputs ?? {})[0]?.exports ?? [], watchFiles };
 }
 
 /**

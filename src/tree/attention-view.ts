@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { Attention } from '../editor/health/attention';
 import type { Services } from '../editor/window/services';
 import { count } from '../ops';
+import { loadingBranch } from './branches';
 import { LiveTree } from './live-tree';
-import { problemsBranch } from './problems';
 import { ATTENTION_VIEW } from './view-ids';
 
 /** A context key. */
@@ -18,7 +18,10 @@ export class AttentionView implements vscode.Disposable {
     const attention = services.use(Attention);
     this.tree = new LiveTree(
       ATTENTION_VIEW,
-      (changed) => problemsBranch(services, changed),
+      (changed) =>
+        loadingBranch(changed, async () =>
+          (await import('./loaded')).problemsBranch(services, changed),
+        ),
       services,
     );
     let [shown, checksAny] = [0, false];

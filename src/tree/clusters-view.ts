@@ -1,12 +1,10 @@
 import type * as vscode from 'vscode';
 import type { Services } from '../editor/window/services';
 import { qualifiedName, type Cluster, type Ref } from '../ops';
-import { aliasesBranch } from './clusters';
+import { loadingBranch } from './branches';
 import { decorateDimmedRows } from './dimming';
 import { Filters } from './filters';
-import { pathToKind } from './kinds';
 import { LiveTree } from './live-tree';
-import { namespaceKey } from './namespaces';
 import { CLUSTERS_VIEW } from './view-ids';
 
 export class ClustersView implements vscode.Disposable {
@@ -16,7 +14,10 @@ export class ClustersView implements vscode.Disposable {
   constructor(private readonly services: Services) {
     this.tree = new LiveTree(
       CLUSTERS_VIEW,
-      (changed) => aliasesBranch(services, changed),
+      (changed) =>
+        loadingBranch(changed, async () =>
+          (await import('./loaded')).aliasesBranch(services, changed),
+        ),
       services,
     );
   }
@@ -27,6 +28,7 @@ export class ClustersView implements vscode.Disposable {
     const { namespace, name } = ref;
     const aliases = await this.services.clusters.connections.aliases();
     const sameAs = aliases.find(({ alias }) => alias === cluster.alias)?.sameAs;
+    const { namespaceKey, pathToKind } = await import('./loaded');
     const path = [
       sameAs ?? cluster.alias,
       ...(namespace ? [namespaceKey(namespace)] : []),

@@ -16,7 +16,6 @@ import { OBJECT_SCHEME } from '../window/subject';
 import { withoutLinks } from '../ui/text';
 import { addressOf, clusterAt, documentUri } from './address';
 import { LiveDocument } from './live-document';
-import { discardEdits, offerToApply, saveDocument } from './save';
 
 /** The file system of live documents. */
 export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposable {
@@ -93,6 +92,7 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
   async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
     const { services } = this;
     const cause = services.use(ExplicitSaves).takeCause(uri);
+    const { saveDocument } = await import('../writes/loaded');
     try {
       await this.#serve(uri, (document) =>
         saveDocument(services, document, Buffer.from(bytes), cause),
@@ -152,7 +152,10 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
     if (contentChanges.length > 0) document.noticeText(text.getText(), reason);
     // Undoing every edit leaves text that the server may have moved on from.
     else if (!text.isDirty) document.refresh();
-    if (document.exposed && reason) void discardEdits(this.services, document);
+    if (document.exposed && reason)
+      void import('../writes/loaded').then(({ discardEdits }) =>
+        discardEdits(this.services, document),
+      );
     document.keepBase().catch((error: unknown) => {
       this.services.log.warn(`An edit's base version was not kept: ${messageOf(error)}`);
     });
@@ -199,7 +202,9 @@ export class LiveDocuments implements vscode.FileSystemProvider, vscode.Disposab
       .flatMap(({ tabs }) => tabs)
       .some(({ input }) => input instanceof vscode.TabInputText && input.uri.query === uri.query);
     if (document && showsSecret(uri) && !isStillShown)
-      offerToApply(this.services, document, 'It is not applied yet, and is kept as a draft.');
+      void import('../writes/loaded').then(({ offerToApply }) =>
+        offerToApply(this.services, document, 'It is not applied yet, and is kept as a draft.'),
+      );
     this.#release(uri);
   }
 

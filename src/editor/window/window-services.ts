@@ -4,7 +4,6 @@ import { EditorConnectionHost } from '../connection/host';
 import type { OpenReviewPage } from '../review/page';
 import { editorReviewer } from '../review/reviewer';
 import { openJournal } from '../safety/journal';
-import { offerRestarts } from '../workloads/restart-offer';
 import type { Feature, Services } from './services';
 
 /** Each part is made on first use, as making it loads its layer of the core. */
@@ -54,7 +53,9 @@ export class WindowServices implements Services {
     if (this.#committer) return this.#committer;
     this.#committer = new Committer(this.policy, this.journal);
     this.#committer.onDidWrite((commit) => {
-      offerRestarts(this, commit).catch((error: unknown) => this.log.warn(messageOf(error)));
+      import('../writes/loaded')
+        .then(({ offerRestarts }) => offerRestarts(this, commit))
+        .catch((error: unknown) => this.log.warn(messageOf(error)));
     });
     return this.#committer;
   }
