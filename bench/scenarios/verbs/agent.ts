@@ -1,8 +1,10 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { MeasuredEditor, Timed } from '../../tools/host';
+import { webview } from '../../tools/webviews';
+import { untilShown } from './menus';
 
-/** The calls that are timed as an agent's tools too. A write would wait for the person's review. */
+/** The calls that are timed as an agent's tools too. */
 export const AGENT_TOOLS = [
   'get',
   'list',
@@ -13,7 +15,10 @@ export const AGENT_TOOLS = [
   'logs',
 ];
 
+export const AGENT_WRITES = ['scale', 'restart', 'rollback', 'patch'];
+
 export const AGENT_SETTINGS = {
+  'kubeops.agents.access': 'write',
   'kubeops.agents.mcp': true,
   'kubeops.agents.clusters': ['default'],
 };
@@ -31,5 +36,13 @@ export async function connectAgent(editor: MeasuredEditor, cwd: string) {
         throw new Error(`The tool ${tool} failed: ${JSON.stringify(answer.content)}`);
       return { ms: performance.now() - started };
     });
-  return { time, close: () => client.close() };
+  /** Its review is accepted as soon as it shows. */
+  const timeWrite = async (tool: string, args: object): Promise<Timed> => {
+    const button = webview(editor.page).locator('.buttons vscode-button').first();
+    const accepting = untilShown(button, tool).then(() => button.dispatchEvent('click'));
+    const [timed] = await Promise.all([time(tool, args), accepting]);
+    await editor.command('workbench.action.closeAllEditors');
+    return timed;
+  };
+  return { time, timeWrite, close: () => client.close() };
 }

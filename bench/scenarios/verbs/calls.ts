@@ -13,7 +13,7 @@ interface Around {
  * A round of calls, in an order in which each write changes something. Kube Ops and the peers each
  * take a whole round in turn, and `turn` is a number that no round has had before.
  */
-export function callsOn({ namespace, source, environments }: Shop, turn: number): Call[] {
+export function callsOn({ namespace, source, environments, extras }: Shop, turn: number): Call[] {
   const target = (kind: string, name: string) => ({ kind, name, namespace });
   const api = target('Deployment', 'api');
   const shell = target('Pod', 'shell');
@@ -25,7 +25,9 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
   const image = `${IMAGES[0]}-${turn}`;
   const patch = JSON.stringify({ spec: { revisionHistoryLimit: 10 + turn } });
   const replicas = 1 + (turn % 2);
+  const [first, second] = extras;
   return [
+    ['ping', {}, 'kubectl version'],
     ['clusterInfo', {}, 'kubectl cluster-info'],
     ['checkConnection', {}],
     ['get', api, 'kubectl get deploy/api -o json'],
@@ -41,11 +43,14 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
     ['findRisks', { namespace }],
     ['capacity', {}, 'kubectl describe nodes'],
     ['top', { namespace }, 'kubectl top pods'],
+    ['usageHistory', api],
     ['waitFor', shell, 'kubectl wait pod/shell --for=condition=Ready'],
     ['logs', shell, 'kubectl logs shell'],
     ['exec', { ...shell, command: ['true'] }, 'kubectl exec shell -- true'],
     ['environment', shell, 'kubectl exec shell -- env'],
     ['copyEnvironment', shell],
+    ['copyAsKubectl', api],
+    ['runAction', { ...api, action: 'Echo' }],
     ['canI', { kind: 'pods', namespace, verb: 'get' }, 'kubectl auth can-i get pods'],
     ['whoCan', { kind: 'pods', namespace, verb: 'get' }],
     ['showPermissions', { namespace }, 'kubectl auth can-i --list'],
@@ -68,6 +73,10 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
     ['label', { ...api, set: { turn } }, `kubectl label deploy/api --overwrite turn=${turn}`],
     ['annotate', { ...api, set: { turn } }, `kubectl annotate deploy/api --overwrite turn=${turn}`],
     ['runNow', nightly, `kubectl create job nightly-${turn} --from=cronjob/nightly`],
+    ['runAgain', target('Job', 'once')],
+    ['create', { source: first, namespace }, `kubectl create -f ${first}`],
+    ['replace', { source: second, namespace }, `kubectl replace -f ${second}`],
+    ['deleteManifest', { source: second, namespace }, `kubectl delete -f ${second} --wait=false`],
     [
       'createConfigMap',
       { name: 'created', namespace, data: { a: 'b' } },
@@ -94,6 +103,7 @@ export function callsOn({ namespace, source, environments }: Shop, turn: number)
     ['uncordon', node, `kubectl uncordon ${node.name}`],
     ['readManifest', { source }],
     ['checkDrift', { source, namespace: environments.dev.namespace }],
+    ['listApplications', {}],
     ['diffApplication', application],
     ['compareEnvironments', { application: namespace, from: 'dev', to: 'prod' }],
     ['getRelease', release, 'helm get all shop'],

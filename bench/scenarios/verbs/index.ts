@@ -3,7 +3,7 @@ import { repeat, type Bench, type Scenario } from '../../scenario';
 import { Distance } from '../../tools/distance';
 import type { Timed } from '../../tools/host';
 import { expand, row } from '../../tools/sidebar';
-import { AGENT_SETTINGS, AGENT_TOOLS, connectAgent } from './agent';
+import { AGENT_SETTINGS, AGENT_TOOLS, AGENT_WRITES, connectAgent } from './agent';
 import { callsOn, type Call } from './calls';
 import { ENTRIES, timeEntry, timeSearch } from './menus';
 import { createShop, defineArgoApplications, type Shop } from './shop';
@@ -35,6 +35,8 @@ async function openWindow({ editor, peers }: Bench, { shop, server }: Setting): 
     'kubeops.host': server,
     'kubeops.namespaces': [namespace],
     'kubeops.helm.path': peers.path('helm'),
+    'kubeops.prometheus': `${namespace}/prometheus:9090`,
+    'kubeops.actions': { Echo: { local: ['echo', '${name}'], readOnly: true } },
     'kubeops.applications': { [namespace]: { source, environments } },
   });
   for (const environment of Object.keys(environments))
@@ -91,6 +93,9 @@ async function measure(bench: Bench, setting: Setting): Promise<Column> {
       ours.push(...(await repeat(rounds, () => agent.time(id, args))));
       peer.push(...samplesOf(`\`${id}\``).peer);
     }
+    for (let round = 0; round < rounds; round++)
+      for (const [id, args] of callsOn(shop, ++turns).filter(([id]) => AGENT_WRITES.includes(id)))
+        samplesOf(`Agent: \`${id}\`, reviewed`).ours.push(await agent.timeWrite(id, args));
   } finally {
     await agent.close();
   }

@@ -15,6 +15,7 @@ export const ENTRIES = {
   'Open YAML': (page) => page.locator('.view-line').getByText('apiVersion'),
   Describe: (page) => webview(page).getByText('Conditions'),
   'Show Timeline': (page) => webview(page).getByText('through Kube Ops'),
+  'More > Show Map': (page) => webview(page).locator('.node'),
   'Scale…': (page) => quickInput(page).getByText('It is set to'),
   'Rollout History': (page) => quickInput(page).getByText('current'),
   Restart: dialog,
@@ -24,9 +25,14 @@ export const ENTRIES = {
 /** From choosing an entry on a row until `shown` is in sight. A question is then dismissed. */
 export async function timeEntry(page: Page, label: string, entry: string, shown: Locator) {
   await row(page, label).click({ button: 'right' });
-  const item = page.locator('.monaco-menu li', { has: page.getByText(entry, { exact: true }) });
-  await item.hover();
-  await item.and(page.locator('.focused')).waitFor();
+  for (const [depth, title] of entry.split(' > ').entries()) {
+    if (depth > 0) await page.keyboard.press('ArrowRight');
+    const item = page
+      .locator('.monaco-menu li', { has: page.getByText(title, { exact: true }) })
+      .last();
+    await item.hover();
+    await item.and(page.locator('.focused')).waitFor();
+  }
   const started = performance.now();
   // A menu ignores clicks in its first 100 ms, but not the keyboard.
   await page.keyboard.press('Enter');
@@ -51,7 +57,7 @@ export async function timeSearch(editor: EditorWindow, name: string) {
 }
 
 /** Playwright's own wait looks less and less often. */
-async function untilShown(shown: Locator, what: string): Promise<void> {
+export async function untilShown(shown: Locator, what: string): Promise<void> {
   const deadline = performance.now() + PATIENCE_MS;
   while (!(await shown.first().isVisible())) {
     if (performance.now() > deadline) throw new Error(`${what} showed nothing.`);

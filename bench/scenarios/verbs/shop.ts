@@ -1,9 +1,10 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { retry } from '../../../scripts/machine/processes';
 import { helloObjects } from '../../../scripts/sandbox/hello';
 import { IMAGES } from '../../../scripts/sandbox/layout';
+import { prometheusSpec } from '../../../scripts/sandbox/prometheus';
 import { expectCount, type Bench } from '../../scenario';
 import { writeChart } from '../../tools/charts';
 import {
@@ -27,6 +28,8 @@ export interface Shop {
   /** The application's manifests, of which its two environments have a copy each. */
   readonly source: string;
   readonly chart: string;
+  /** Two folders with different versions of the same manifests, which are not in the cluster. */
+  readonly extras: readonly [string, string];
   readonly environments: Record<'dev' | 'prod', { cluster: string; namespace: string }>;
 }
 
@@ -93,7 +96,7 @@ export async function defineArgoApplications({ api }: Bench): Promise<void> {
   await retry(() => api.list(argoApplications('default')));
 }
 
-/** A CronJob, a PVC with `count` files, a pod for ephemeral containers, and a Node program. */
+/** A CronJob, a Job, a PVC with `count` files, a pod for ephemeral containers, and a Node program. */
 async function createToolTargets({ api, editor, peers }: Bench, namespace: string, count: number) {
   const jobTemplate = {
     spec: { template: { spec: { ...pendingPod('').spec, restartPolicy: 'Never' } } },
@@ -101,6 +104,7 @@ async function createToolTargets({ api, editor, peers }: Bench, namespace: strin
   await api.create(collection(namespace, 'cronjobs'), [
     { metadata: { name: 'nightly' }, spec: { schedule: '@yearly', jobTemplate } },
   ]);
+  await api.create(collection(namespace, 'jobs'), [{ metadata: { name: 'once' }, ...jobTemplate }]);
   await api.create(collection(namespace, 'pods'), [
     { ...runningPod(), metadata: { name: 'debugged' } },
   ]);
@@ -135,12 +139,45 @@ async function createToolTargets({ api, editor, peers }: Bench, namespace: strin
   await wait('--for=jsonpath={.status.phase}=Bound', 'pvc/data');
 }
 
+/** It has an hour of usage for each pod of the Deployment. */
+async function createPrometheus({ api, editor, peers }: Bench, namespace: string) {
+  const pods = await api.list(`${collection(namespace, 'pods')}?labelSelector=app=api`);
+  const history = pods.map(({ metadata: { name: pod } }) => ({
+    labels: { namespace, pod, container: 'main' },
+    from: 3600,
+    cores: () => 0.2,
+    bytes: () => 1e8,
+  }));
+  const data = await mkdtemp(join(editor.home, 'prometheus-'));
+  const metadata = { name: 'prometheus', labels: { app: 'prometheus' } };
+  const spec = { ...podSpec(''), ...(await prometheusSpec(data, history)) };
+  await api.create(collection(namespace, 'pods'), [{ metadata, spec }]);
+  await api.create(collection(namespace, 'services'), [
+    { metadata, spec: { selector: metadata.labels, ports: [{ port: 9090 }] } },
+  ]);
+  await peers.kubectl([
+    'wait',
+    '-n',
+    namespace,
+    '--timeout=2m',
+    '--for=condition=Ready',
+    'pod/prometheus',
+  ]);
+}
+
+async function writeExtras(folder: string, count: number, version: string): Promise<string> {
+  const objects = numbered('extra', count).map((name) => configMap(name, version));
+  await writeEach(join(folder, version), objects);
+  return join(folder, version);
+}
+
 /** A namespace with `count` objects of each everyday kind, a release and an application's files. */
 export async function createShop(bench: Bench, count: number): Promise<Shop> {
   const { api, editor, peers } = bench;
   const namespace = await createNamespace(api);
   await createObjects(bench, namespace, count);
   await createToolTargets(bench, namespace, count);
+  await createPrometheus(bench, namespace);
 
   const source = join(editor.home, namespace);
   await mkdir(source);
@@ -153,11 +190,13 @@ export async function createShop(bench: Bench, count: number): Promise<Shop> {
   for (const version of numbered('version', few + 1))
     await peers.run('helm', [...upgrade, chart, `--set=version=${version}`]);
 
+  const extra = (version: string) => writeExtras(`${source}-extras`, Math.min(count, 30), version);
   const environment = async () => ({ cluster: 'default', namespace: await createNamespace(api) });
   return {
     namespace,
     source,
     chart,
+    extras: [await extra('first'), await extra('second')],
     environments: { dev: await environment(), prod: await environment() },
   };
 }

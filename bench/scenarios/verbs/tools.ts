@@ -3,7 +3,7 @@ import { ROOT } from '../../../scripts/machine/paths';
 import { retry } from '../../../scripts/machine/processes';
 import { IMAGES, NODES } from '../../../scripts/sandbox/layout';
 import { expectCount, type Bench } from '../../scenario';
-import { collection } from '../../tools/fixtures';
+import { collection, OURS } from '../../tools/fixtures';
 import type { Call } from './calls';
 import { argoApplications, type Shop } from './shop';
 
@@ -29,7 +29,28 @@ export function toolCallsOn({ api, editor, peers }: Bench, shop: Shop, turn: num
   const createApplication = () =>
     api.create(argoApplications(namespace), [{ ...application, metadata: { name: argo.name } }]);
 
+  const nightly = `${collection(namespace, 'cronjobs')}/nightly`;
+  const created = `${namespace}-${turn}`;
+  const allowLocalRuns = async () => {
+    await editor.command('kubeops.forgetEnvironments', {});
+    const allow = editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Allow' });
+    await Promise.all([editor.command('kubeops.localTerminal', shell), allow.click()]);
+    await terminals.after();
+  };
+
   return [
+    [
+      'createNamespace',
+      { name: created, metadata: { labels: OURS } },
+      `kubectl create namespace ${created}`,
+      { after: () => api.send('DELETE', `/api/v1/namespaces/${created}`) },
+    ],
+    [
+      'suspend',
+      target('CronJob', 'nightly'),
+      'kubectl patch cronjob/nightly -p {"spec":{"suspend":true}}',
+      { after: () => api.send('PATCH', nightly, { spec: { suspend: false } }) },
+    ],
     [
       'reconcile',
       argo,
@@ -50,6 +71,7 @@ export function toolCallsOn({ api, editor, peers }: Bench, shop: Shop, turn: num
       { after: () => editor.command('kubeops.applyApplication', prod) },
     ],
     ['terminal', shell, undefined, terminals],
+    ['localTerminal', shell, undefined, { ...terminals, before: allowLocalRuns }],
     ['debug', { ...target('Pod', 'debugged'), image }, undefined, terminals],
     ['debugCopy', shell, undefined, terminals],
     ['nodeShell', { name: NODES[0], namespace, image }, undefined, terminals],
