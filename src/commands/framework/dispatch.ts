@@ -9,7 +9,7 @@ import { TreeEntry } from '../../tree/node';
 import { withSelection } from '../../tree/row-focus';
 import { callOf, type Invocation } from './call';
 import type { Command } from './declaration';
-import { placeOfUser, refuseSeveralRows, withFocusedRows } from './rows';
+import { isFromPageMenu, placeOfUser, refuseSeveralRows, withFocusedRows } from './rows';
 
 /** Runs a command with what the editor passed to it. A person sees an error, and a caller gets it. */
 export async function dispatch(
@@ -30,7 +30,8 @@ export async function dispatch(
   log.debug(`Running ${command.id}`);
   try {
     refuseSeveralRows(command, call.rows);
-    if (isFromPaletteOrPageMenu(passed)) await services.use(Panels).inFront?.untilRefocused(signal);
+    if (passed.length === 0 || isFromPageMenu(passed))
+      await services.use(Panels).inFront?.untilRefocused(signal);
     const result = await command.execute(call);
     return Array.isArray(result) ? await mapInSlices(result, toPlainJson) : toPlainJson(result);
   } catch (thrown) {
@@ -44,11 +45,6 @@ export async function dispatch(
     const { outcomes, result } = error;
     throw error.with(toPlainJson({ outcomes, result }) as Pick<OpsError, 'outcomes' | 'result'>);
   }
-}
-
-function isFromPaletteOrPageMenu(passed: readonly unknown[]): boolean {
-  const [first] = passed;
-  return passed.length === 0 || (isRecord(first) && 'webview' in first);
 }
 
 function invocationOf(

@@ -55,6 +55,11 @@ export async function placeOfUser(
   return uri && (subjectOfUri(uri) ?? services.use(FileTargets).of(uri));
 }
 
+/** A webview's menu passes its own context, which names the webview. */
+export function isFromPageMenu([first]: readonly unknown[]): boolean {
+  return isRecord(first) && Boolean(first.webview);
+}
+
 /**
  * Makes a key on a row, or a command from the palette, look like a click in that row's menu. It
  * gives nothing for a key that means nothing on its row.
@@ -65,8 +70,7 @@ export async function withFocusedRows(
   passed: readonly unknown[],
 ): Promise<readonly unknown[] | undefined> {
   const [first] = passed;
-  // A webview's menu passes its own context, which names the webview.
-  const view = isRecord(first) && (first.webview ? PAGE_IN_FRONT : first.keyInView);
+  const view = isFromPageMenu(passed) ? PAGE_IN_FRONT : isRecord(first) && first.keyInView;
   const isKey = typeof view === 'string';
   // A click on a row that has just been redrawn passes `undefined`, and is not about the focus.
   if (!isKey && (passed.length > 0 || !takesSelection(command))) return passed;

@@ -18,7 +18,7 @@ interface PathParts {
 }
 
 export function resourcePath(
-  resource: Resource,
+  resource: Pick<Resource, 'group' | 'apiVersion' | 'namespaced' | 'plural'>,
   { namespace, name, subresource }: PathParts = {},
 ): string {
   return [

@@ -1,5 +1,6 @@
 // Helm asks for the same things several times in a run, and waits for each answer before it asks again.
 import { buffer } from 'node:stream/consumers';
+import { resourcePath } from '../cluster';
 import type { Request, Transport } from '../connection';
 import { isSecret, stringifyJson, type ReleaseName, type TypeRef } from '../model';
 import type { RelayResponse } from './relay';
@@ -10,7 +11,8 @@ export const VERSION_READ: HelmRead = { path: '/version' };
 
 /** What every run of helm starts with, as helm 3 and 4 both spell it. */
 export function firstReadsOf({ name, namespace }: ReleaseName, recordType: TypeRef): HelmRead[] {
-  const path = `/api/v1/namespaces/${namespace}/${isSecret(recordType) ? 'secrets' : 'configmaps'}`;
+  const plural = isSecret(recordType) ? 'secrets' : 'configmaps';
+  const path = resourcePath({ ...recordType, group: '', namespaced: true, plural }, { namespace });
   return [VERSION_READ, { path, query: { labelSelector: [`name=${name},owner=helm`] } }];
 }
 

@@ -1,14 +1,14 @@
 import type { Cluster } from '../../cluster';
 import {
+  firstReadsOf,
   readRecord,
   refuseOtherDrivers,
   revisionsOfRelease,
   usersRecordType,
   type Helm,
+  type HelmJob,
   type ReleaseRecord,
   type ReleaseRevision,
-  firstReadsOf,
-  type HelmJob,
 } from '../../helm';
 import {
   hasCode,
