@@ -198,6 +198,7 @@ test("a release's values get the same help, from the chart that it keeps", async
   expect(await ask('Reference', 'gree¦ting')).toEqual(['note.yaml greeting']);
   await documents.closeAll();
   await editor.dialog.click('Discard');
+  await expect.poll(marksOf('notes')).toEqual([]);
 });
 
 test('validateManifest takes a chart and its values', async () => {

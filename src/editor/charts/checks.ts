@@ -18,6 +18,7 @@ import { ShownFindings } from '../language/shown-findings';
 import { WorkspaceFiles } from '../language/workspace-files';
 import { fileOf, uriOf } from '../manifests/open-manifests';
 import { FileTargets } from '../manifests/targets';
+import { tabsShowing } from '../ui/read-only-documents';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
 import {
@@ -65,6 +66,9 @@ export class ChartChecks implements vscode.Disposable {
         this.#schedule(document, TYPING_PAUSE_MS);
       }),
       window.onDidChangeActiveTextEditor((editor) => editor && this.#schedule(editor.document, 0)),
+      window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
+        if ([...opened, ...closed].some(isOfValues)) all();
+      }),
       services.use(FileWatcher).onAnyChange((uri) => this.#touched(uri)),
       workspace.onDidChangeConfiguration((event) => {
         if ([SCHEMAS_SETTING, HELM_SETTING].some((each) => event.affectsConfiguration(each))) all();
@@ -79,7 +83,9 @@ export class ChartChecks implements vscode.Disposable {
 
   #keyOf({ uri }: vscode.TextDocument): string | undefined {
     if (!usesSchemas(uri)) return undefined;
-    if (uri.scheme === VALUES_SCHEME) return uri.toString();
+    // The editor keeps a document for a while after its tab has closed, and discarded values are gone.
+    if (uri.scheme === VALUES_SCHEME)
+      return tabsShowing(uri).length > 0 ? uri.toString() : undefined;
     const folder = chartDocumentOf(this.services, uri)?.folder;
     return folder && fileKey(folder);
   }
@@ -195,4 +201,8 @@ export class ChartChecks implements vscode.Disposable {
     for (const { running } of this.#charts.values()) running.abort();
     this.#registrations.dispose();
   }
+}
+
+function isOfValues({ input }: vscode.Tab): boolean {
+  return input instanceof vscode.TabInputText && input.uri.scheme === VALUES_SCHEME;
 }
