@@ -23,6 +23,7 @@ export async function environmentsBranch(
   const statuses = environments.map(
     (each) => new EnvironmentStatus(services, each, () => updated.fire()),
   );
+  await Promise.all(statuses.map(({ started }) => started));
   const nodeOf = (status: EnvironmentStatus) => {
     const { protection = 'none' } =
       aliases.find(({ alias }) => alias === status.environment.cluster) ?? {};

@@ -24,6 +24,8 @@ const SAVING_PAUSE_MS = 300;
 export class EnvironmentStatus implements Disposable {
   cluster?: Cluster;
   status?: ApplicationStatus;
+  /** Resolves once it is known whether the cluster is connected. */
+  readonly started: Promise<void>;
 
   #following = new AbortController();
   #isChart?: boolean;
@@ -50,7 +52,7 @@ export class EnvironmentStatus implements Disposable {
       this.#edited,
       this.#reread,
     );
-    reconnect();
+    this.started = this.#follow();
   }
 
   /** `2 differ, 1 orphaned`, or why it is not known. */
@@ -83,7 +85,7 @@ export class EnvironmentStatus implements Disposable {
     if (!cluster) return;
     const { survey } = deployerOf(projectOf(services), environment, cluster);
     const options = { signal, onDidEdit: this.#edited.event };
-    await followApplication(cluster, survey, show, options).catch((error: unknown) => {
+    void followApplication(cluster, survey, show, options).catch((error: unknown) => {
       if (signal.aborted) return;
       show();
       throw error;
