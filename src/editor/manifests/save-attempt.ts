@@ -18,7 +18,6 @@ import {
   type FileTarget,
   type Outcome,
   type SaveRoute,
-  type Source,
 } from '../../ops';
 import { warnOfPods } from '../health/pod-warnings';
 import { notify, runInteractively } from '../ui/notify';
@@ -27,7 +26,7 @@ import { PROTECTION_WORDS } from '../ui/text';
 import type { Services } from '../window/services';
 import { commitPlan } from '../writes/commit';
 import { saveConsentsOf } from './consent';
-import type { ApplyOnSave, SaveResult } from './on-save';
+import type { Save, SaveResult } from './on-save';
 import { fileOf } from './open-manifests';
 import { ApplyProblems } from './problems';
 import { projectOf } from './project-host';
@@ -40,58 +39,55 @@ const LONGEST_SECONDS = 60;
 export class SaveAttempt {
   constructor(
     private readonly services: Services,
-    private readonly queue: ApplyOnSave,
+    private readonly save: Save,
   ) {}
 
-  async run(saved: Saved): Promise<SaveResult | undefined> {
-    const target = this.services.use(FileTargets).of(saved.uri);
+  async run(): Promise<SaveResult | undefined> {
+    const { save } = this;
+    const target = this.services.use(FileTargets).of(save.uri);
     if (!target?.onSave) return undefined;
-    if (!(await saved.isManifest)) {
+    if (!(await save.isManifest)) {
       const reason = 'The file is not a manifest any more.';
-      return this.queue.resultOf(saved.uri) && { state: 'held', reason };
+      return save.lastResult() && { state: 'held', reason };
     }
     if (target.environment && target.isPartOfBuild) {
       const reason = `This file is a part of the build of ${describeSet(target.environment)}. Apply that instead.`;
       return { state: 'held', reason };
     }
-    const root = vscode.workspace.getWorkspaceFolder(saved.uri)?.uri.fsPath;
-    const kustomization = target.rule && (await kustomizationAbove(saved.uri.fsPath, root));
+    const root = vscode.workspace.getWorkspaceFolder(save.uri)?.uri.fsPath;
+    const kustomization = target.rule && (await kustomizationAbove(save.uri.fsPath, root));
     if (kustomization) {
       const file = vscode.workspace.asRelativePath(kustomization);
       return { state: 'held', reason: `This file is a part of ${file}. Apply that instead.` };
     }
-    this.queue.show(saved.uri, { state: 'applying' });
+    save.show({ state: 'applying' });
     const late = () =>
       new OpsError('Timeout', `${target.cluster} did not finish in ${LONGEST_SECONDS} s.`);
     try {
-      return await withDeadline(LONGEST_SECONDS, late, this.queue.signal, (signal) =>
-        this.#apply(saved, target, signal),
+      return await withDeadline(LONGEST_SECONDS, late, save.signal, (signal) =>
+        this.#apply(target, signal),
       );
     } catch (thrown) {
-      return this.#failed(saved.uri, toOpsError(thrown));
+      return this.#failed(toOpsError(thrown));
     }
   }
 
-  async #apply(
-    saved: Saved,
-    target: FileTarget,
-    signal: AbortSignal,
-  ): Promise<SaveResult | undefined> {
-    const { services } = this;
+  async #apply(target: FileTarget, signal: AbortSignal): Promise<SaveResult | undefined> {
+    const { services, save } = this;
     const cluster = await services.clusters.open(target.cluster);
     const protection = PROTECTION_WORDS[await cluster.connection.protection()];
     if (protection)
       return { state: 'held', reason: `Apply-on-save is off: ${cluster.alias} is ${protection}.` };
-    const route = { file: saved.uri.toString(), target, server: cluster.connection.server };
+    const route = { file: save.uri.toString(), target, server: cluster.connection.server };
     const question = await questionBeforeSave(saveConsentsOf(services), route);
-    if (question) return this.#ask(question, saved.uri, route);
+    if (question) return this.#ask(question, route);
 
     services.clusters.connections.allowLogin(cluster.alias);
     const project = projectOf(services);
-    const request = { source: inputOfSource(saved.source), asInEditor: true, open: () => cluster };
+    const request = { source: inputOfSource(save.source), asInEditor: true, open: () => cluster };
     const batch = await loadBatch(project, { ...request, targetOf: project.targetOf }, signal);
     const plan = await planBatch(batch, { validate: true, adopt: false }, signal);
-    if (this.queue.hasNewer(saved.uri)) return { state: 'applying' };
+    if (save.hasNewer()) return { state: 'applying' };
     // The status bar shows how it goes, as a notification on each save would be in the way.
     const how = { origin: 'applyOnSave', signal, work: withoutProgress(signal) } as const;
     const committing = commitPlan(services, plan, how);
@@ -101,19 +97,21 @@ export class SaveAttempt {
   }
 
   /** The question does not hold the queue: it may stay unanswered for hours. */
-  #ask(question: string, uri: vscode.Uri, route: SaveRoute): SaveResult {
+  #ask(question: string, route: SaveRoute): SaveResult {
+    const { uri } = this.save;
     notify('warning', question, {
       'Allow and Apply': async () => {
         await allowSaves(saveConsentsOf(this.services), route);
         const document = await vscode.workspace.openTextDocument(uri);
-        if (!document.isDirty) this.queue.saved(document);
+        if (!document.isDirty) this.save.repeat(document);
       },
       'Turn Off for This File': () => this.services.use(FileTargets).setOnSave(uri, false),
     });
     return { state: 'held', reason: question };
   }
 
-  async #failed(uri: vscode.Uri, error: OpsError): Promise<SaveResult> {
+  async #failed(error: OpsError): Promise<SaveResult> {
+    const { uri } = this.save;
     this.services.log.warn(`Apply on save of ${fileOf(uri)}: ${error.code}: ${error.message}`);
     if (!error.outcomes) await this.services.use(ApplyProblems).reportError(error);
     const written = error.outcomes?.filter(mayHaveWritten) ?? [];
@@ -146,10 +144,4 @@ function appliedInPart(error: OpsError, written: readonly Outcome[]): SaveResult
   const changeId = written[0]?.changeId;
   notify('error', reason, { Undo: () => runInteractively('undo', { changeId }) });
   return { state: 'partial', reason };
-}
-
-interface Saved {
-  readonly uri: vscode.Uri;
-  readonly source: Source;
-  readonly isManifest: Promise<boolean>;
 }
