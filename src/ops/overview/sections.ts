@@ -55,7 +55,7 @@ function problemsSection(
     { text: problem.ref.kind, tone: 'dim' },
     { text: problem.headline, tone: problem.severity === 'error' ? 'failed' : 'warning' },
     problem.reason,
-    problem.since ? age(problem.since, now) : '',
+    problem.since ? age(problem.since, now) : { text: 'unknown', tone: 'dim' },
   ]);
   const check = { ...report, isChecking: report.isChecking || report.undecided > 0 };
   return {
