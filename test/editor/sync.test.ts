@@ -61,7 +61,7 @@ test('a sync starts with three times Enter, follows saves, and leaves a note on 
   await editor.page.getByText('web: 2 pods in sync').click();
   await expect.poll(page.text).toMatch(/2 pods differ from their image.*api are synced to \/app/);
   await editor.screenshot('sync');
-  await page.button('Stop Sync').click();
+  await page.button('Stop Folder Sync').click();
   await status().not.toContain('in sync');
 
   await editor.reloadWindow();

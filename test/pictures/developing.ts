@@ -67,6 +67,6 @@ export const developing: Record<string, Scene> = {
     await studio.run('sync', { ...workload('hello'), ...where });
     await studio.editor.page.getByText('hello: 1 pod in sync').click();
     await studio.pageSays(/differs? from (its|their) image/);
-    return () => studio.editor.objectPage.button('Stop Sync').click();
+    return () => studio.editor.objectPage.button('Stop Folder Sync').click();
   },
 };

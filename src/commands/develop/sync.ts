@@ -209,7 +209,7 @@ export const sync = command({
 
 export const stopSync = command({
   id: 'stopSync',
-  title: 'Stop Sync',
+  title: 'Stop Folder Sync',
   icon: 'sync-ignored',
   summary:
     'Stops copying a folder into pods. Its files stay in each container until that restarts.',

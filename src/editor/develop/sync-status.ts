@@ -40,7 +40,7 @@ export class SyncStatusItem implements vscode.Disposable {
       : undefined;
     if (isFailed && !this.#hasFailed)
       notify('warning', `Sync to ${describeRefOn(permit.ref)}: ${state.reasons[0] ?? ''}`, {
-        'Stop Sync': () => runInteractively('stopSync', { id }),
+        'Stop Folder Sync': () => runInteractively('stopSync', { id }),
       });
     if (state.type !== 'syncing') this.#hasFailed = isFailed;
   }

@@ -77,7 +77,8 @@ function podsIn(object: KubeObject, lookup: Lookup): Pod[] {
 }
 
 function stepsFor({ ref, container, source, toDirectory, running }: SyncTrace): PageAction[] {
-  if (running) return [{ label: 'Stop Sync', command: 'stopSync', args: { id: running.id } }];
+  if (running)
+    return [{ label: 'Stop Folder Sync', command: 'stopSync', args: { id: running.id } }];
   const resume = {
     label: 'Sync Again…',
     command: 'sync',
