@@ -260,6 +260,49 @@ describe('in a trusted workspace', () => {
     await expect.poll(() => colourOf('settings')).toBe('pink');
   });
 
+  test("a save's result is not shown for another namespace or server", async (context) => {
+    const relay = await startRelay(context);
+    const setRules = (rules) =>
+      editor.evaluate(
+        ({ workspace }, rules) => workspace.getConfiguration().update('kubeops.applyOnSave', rules),
+        rules,
+      );
+    const rule = { files: 'live/**/*.yaml', cluster: 'default', namespace: ns.name };
+    context.onTestFinished(async () => {
+      await editor.setSetting('kubeops.applyOnSave', [rule]);
+      await setRules([rule]);
+      await editor.setSetting('kubeops.kubeconfig', undefined);
+    });
+    await openApplied('plum');
+    await editor.setSetting('kubeops.kubeconfig', relay.kubeconfig);
+    await statusSays(`${ns.name} · on save`);
+    await editor.setSetting('kubeops.kubeconfig', undefined);
+    await statusSays(`${ns.name} · applied`);
+    await editor.setSetting('kubeops.applyOnSave', undefined);
+    await setRules([{ ...rule, namespace: 'elsewhere' }]);
+    await statusSays('elsewhere · on save');
+  });
+
+  test('allowing saves while the file has unsaved changes says to save it', async (context) => {
+    const relay = await startRelay(context);
+    await openApplied('mint');
+    await editor.setSetting('kubeops.kubeconfig', relay.kubeconfig);
+    context.onTestFinished(() => editor.setSetting('kubeops.kubeconfig', undefined));
+    await saveWith('mint', 'rust');
+    await notifications.waitFor('Apply-on-save has stopped');
+    await documents.replace('rust', 'jade');
+    await notifications.click('Apply-on-save has stopped', 'Allow and Apply');
+    await notifications.waitFor('The file has unsaved changes');
+    expect(await colourOf('settings')).toBe('mint');
+    await documents.save();
+    await expect.poll(() => colourOf('settings')).toBe('jade');
+
+    await editor.setSetting('kubeops.kubeconfig', undefined);
+    await saveWith('jade', 'mint');
+    await notifications.click('Apply-on-save has stopped', 'Allow and Apply');
+    await expect.poll(() => colourOf('settings')).toBe('mint');
+  });
+
   test('a folder is applied from the Explorer, after a preview that masks Secrets', async () => {
     await editor.command('workbench.view.explorer');
     await editor.page.locator('.explorer-item', { hasText: 'shop' }).click({ button: 'right' });

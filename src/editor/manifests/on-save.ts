@@ -3,6 +3,7 @@ import { LatestQueue, type Outcome, type Source } from '../../ops';
 import { ExplicitSaves } from '../window/explicit-saves';
 import type { Services } from '../window/services';
 import { OpenManifests, sourceOf } from './open-manifests';
+import { placeOf, shownTarget } from './shown-target';
 import { FileTargets } from './targets';
 
 /** How a file's last save went. */
@@ -10,6 +11,9 @@ export type SaveResult =
   | { readonly state: 'applying' }
   | { readonly state: 'applied'; readonly outcomes: readonly Outcome[] }
   | { readonly state: 'held' | 'partial' | 'failed'; readonly reason: string };
+
+/** A result says nothing about another namespace or server. */
+type PlacedResult = SaveResult & { readonly place: string };
 
 /** One save of a file, and its place among the others. */
 export interface Save {
@@ -19,14 +23,14 @@ export interface Save {
   readonly signal: AbortSignal;
   lastResult(): SaveResult | undefined;
   hasNewer(): boolean;
-  show(result: SaveResult): void;
+  show(result: SaveResult | undefined): void;
   repeat(current: vscode.TextDocument): void;
 }
 
 /** Applies a file when the user saves it. Of saves that queue behind one another, the last wins. */
 export class ApplyOnSave implements vscode.Disposable {
   readonly #saves = new LatestQueue<string>();
-  readonly #results = new Map<string, SaveResult>();
+  readonly #results = new Map<string, PlacedResult>();
   readonly #changed = new vscode.EventEmitter<void>();
   readonly #stopping = new AbortController();
   readonly #registrations: vscode.Disposable;
@@ -43,7 +47,7 @@ export class ApplyOnSave implements vscode.Disposable {
     );
   }
 
-  resultOf(uri: vscode.Uri): SaveResult | undefined {
+  resultOf(uri: vscode.Uri): PlacedResult | undefined {
     return this.#results.get(uri.toString());
   }
 
@@ -56,24 +60,27 @@ export class ApplyOnSave implements vscode.Disposable {
     if (!vscode.workspace.isTrusted || !this.services.use(FileTargets).of(document.uri)?.onSave)
       return;
     const { uri } = document;
-    const save: Save = {
-      uri,
-      source: sourceOf(document),
-      isManifest: this.services.use(OpenManifests).read(document).then(Boolean),
-      signal: this.#stopping.signal,
-      lastResult: () => this.resultOf(uri),
-      hasNewer: () => this.#saves.hasQueued(uri.toString()),
-      show: (result) => this.#show(uri, result),
-      repeat: (current) => this.#saved(current),
-    };
+    const source = sourceOf(document);
+    const isManifest = this.services.use(OpenManifests).read(document).then(Boolean);
     const apply = async () => {
       const { SaveAttempt } = await import('../writes/loaded');
-      this.#show(uri, await new SaveAttempt(this.services, save).run());
+      const place = placeOf(await shownTarget(this.services, uri));
+      const save: Save = {
+        uri,
+        source,
+        isManifest,
+        signal: this.#stopping.signal,
+        lastResult: () => this.resultOf(uri),
+        hasNewer: () => this.#saves.hasQueued(uri.toString()),
+        show: (result) => this.#show(uri, result && { ...result, place }),
+        repeat: (current) => this.#saved(current),
+      };
+      save.show(await new SaveAttempt(this.services, save).run());
     };
     this.#saves.run(apply, uri.toString());
   }
 
-  #show(uri: vscode.Uri, result: SaveResult | undefined): void {
+  #show(uri: vscode.Uri, result: PlacedResult | undefined): void {
     if (result) this.#results.set(uri.toString(), result);
     else this.#results.delete(uri.toString());
     this.#changed.fire();

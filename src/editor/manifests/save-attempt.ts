@@ -34,6 +34,8 @@ import { recreateOffer } from './recreate-offer';
 import { FileTargets } from './targets';
 
 const LONGEST_SECONDS = 60;
+const ALLOWED_BUT_UNSAVED =
+  'Apply-on-save is now allowed. The file has unsaved changes, so save it to apply it.';
 
 /** Applies one saved file, or says why it did not. */
 export class SaveAttempt {
@@ -103,7 +105,10 @@ export class SaveAttempt {
       'Allow and Apply': async () => {
         await allowSaves(saveConsentsOf(this.services), route);
         const document = await vscode.workspace.openTextDocument(uri);
-        if (!document.isDirty) this.save.repeat(document);
+        if (document.isDirty) {
+          this.save.show({ state: 'held', reason: ALLOWED_BUT_UNSAVED });
+          notify('info', ALLOWED_BUT_UNSAVED);
+        } else this.save.repeat(document);
       },
       'Turn Off for This File': () => this.services.use(FileTargets).setOnSave(uri, false),
     });

@@ -21,6 +21,11 @@ export async function shownTarget(
   return own || alias ? { ...target, alias } : undefined;
 }
 
+/** Equal for two targets only if what is applied to either goes to the same place. */
+export function placeOf(target: ShownTarget | undefined): string {
+  return JSON.stringify([target?.cluster, target?.alias?.server, target?.namespace]);
+}
+
 export function labelOfTarget(
   { cluster, alias }: ShownTarget,
   namespace: string | undefined,

@@ -4,7 +4,7 @@ import type { Services } from '../window/services';
 import { PROTECTION_WORDS, withoutIcons } from '../ui/text';
 import { ApplyOnSave, type SaveResult } from './on-save';
 import { OpenManifests } from './open-manifests';
-import { labelOfTarget, shownTarget, type ShownTarget } from './shown-target';
+import { labelOfTarget, placeOf, shownTarget, type ShownTarget } from './shown-target';
 import { FileTargets } from './targets';
 
 /** A context key: the active editor holds a manifest. */
@@ -61,7 +61,8 @@ export class TargetStatus implements vscode.Disposable {
       this.#item.hide();
       return;
     }
-    const { text, notes, colour } = appearanceOf(target, target?.onSave ? result : undefined);
+    const isCurrent = target?.onSave && result?.place === placeOf(target);
+    const { text, notes, colour } = appearanceOf(target, isCurrent ? result : undefined);
     this.#item.text = text;
     this.#item.tooltip = [
       ...notes,
