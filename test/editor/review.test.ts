@@ -255,6 +255,22 @@ test('deletes a Namespace only once its name is typed', async (context) => {
   expect(await phase()).not.toBe('Active');
 });
 
+test('stops saying that an object is not checked once it is written', async (context) => {
+  const name = `${shop.name}-new`;
+  context.onTestFinished(() => shop.kubectl('delete', 'namespace', name, '--wait=false'));
+  const inside = configMap('inside');
+  inside.metadata.namespace = name;
+  const items = [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, inside];
+  await editor.documents.closeAll();
+  const manifest = { apiVersion: 'v1', kind: 'List', items };
+  const applied = editor.command('kubeops.apply', { manifest, interactive: true });
+  await review.waitFor('Not checked by the server yet');
+  await review.click('Apply to default');
+  await applied;
+  await expect.poll(() => review.buttons()).toContain('Undo');
+  expect(await review.text()).not.toContain('Not checked');
+});
+
 test('holds 2,000 objects, and finds one of them', async () => {
   await reset();
   const many = Array.from({ length: 2000 }, (_, index) => configMap(`page-${index}`));

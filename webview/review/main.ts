@@ -3,7 +3,7 @@ import { connect } from '../shared/host';
 import { conflictsOf } from './conflicts';
 import { Header } from './header';
 import { ObjectList } from './objects';
-import type { Progress, Sheet, ToPage } from './protocol';
+import type { Progress, Sheet, ToPage, Warning } from './protocol';
 import { StrayKeys } from './stray-keys';
 import { tell } from './tell';
 import { warningsOf } from './warnings';
@@ -15,6 +15,12 @@ const objects = new ObjectList();
 const strayKeys = new StrayKeys(() => header.rest());
 let shownSerial: number | undefined;
 let phase: Progress['phase'] | undefined;
+let shownWarnings: readonly Warning[] = [];
+
+function warn(current: readonly Warning[]): void {
+  shownWarnings = current;
+  warnings.replaceChildren(...warningsOf(current));
+}
 
 function ask(serial: number, sheet: Sheet): void {
   // A preview that the person has not asked for is news, and an Enter on its way was not meant for it.
@@ -23,7 +29,7 @@ function ask(serial: number, sheet: Sheet): void {
   [shownSerial, phase] = [serial, undefined];
   document.body.dataset.phase = 'asking';
   header.ask(serial, sheet);
-  warnings.replaceChildren(...warningsOf(sheet.warnings));
+  warn(sheet.warnings);
   conflicts.replaceChildren(...conflictsOf(sheet.conflicts));
   conflicts.inert = false;
   objects.show(sheet.rows);
@@ -42,6 +48,8 @@ function report(progress: Progress): void {
   document.body.dataset.phase = phase = progress.phase;
   header.report(progress);
   if (phase === 'previewing') return;
+  if (shownWarnings.some(({ expires }) => expires))
+    warn(shownWarnings.filter(({ expires }) => !expires));
   conflicts.inert = true;
   objects.mark(new Map(progress.marks));
 }

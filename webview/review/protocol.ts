@@ -5,6 +5,8 @@ export type Severity = 'error' | 'warning' | 'info';
 export interface Warning {
   readonly severity: Severity;
   readonly text: string;
+  /** It stops being true when the writing starts. */
+  readonly expires?: true;
 }
 
 export interface FieldLine {

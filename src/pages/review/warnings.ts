@@ -29,7 +29,11 @@ export function warningsOf({ plan, notices, contested = [] }: Review): Warning[]
         !ofOrphans.has(message) && (code !== 'Conflict' || contested.length === 0),
     )
     .sort((a, b) => rankOf(a.code) - rankOf(b.code))
-    .map(({ code, message }): Warning => ({ severity: severityOf(code), text: message }));
+    .map(({ code, message }): Warning => ({
+      severity: severityOf(code),
+      text: message,
+      ...(code === 'Unchecked' && { expires: true }),
+    }));
   return [...new Map(warnings.map((warning) => [warning.text, warning])).values()];
 }
 
