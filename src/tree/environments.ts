@@ -47,7 +47,7 @@ export async function environmentsBranch(
 }
 
 function environmentNode(
-  { environment, cluster, status, summary }: EnvironmentStatus,
+  { environment, cluster, fault, status, summary }: EnvironmentStatus,
   protection: Protection,
 ): TreeNode {
   const where = `${clusterLabel(environment.cluster, protection)}/${environment.namespace}`;
@@ -56,7 +56,7 @@ function environmentNode(
     key: environment.environment,
     label: environment.environment,
     description: [summary, health !== 'unknown' && health, where].filter(Boolean).join(' · '),
-    icon: status?.error ? new vscode.ThemeIcon('warning') : healthIcon(health),
+    icon: (fault ?? status?.error) ? new vscode.ThemeIcon('warning') : healthIcon(health),
     traits: traitsOf(['environment'], cluster ? [protection] : [protection, 'disconnected']),
     tooltip: () =>
       tooltip(`${describeSet(environment)} on ${where}`, [
@@ -77,7 +77,8 @@ function membersBranch(
 ): Branch {
   const pager = new Pager(changed);
   const children = (): TreeNode[] | undefined => {
-    const { cluster, status, environment } = followed;
+    const { cluster, fault, status, environment } = followed;
+    if (fault) return [errorNode(fault)];
     if (!cluster) return [connectNode(environment)];
     if (!status) return undefined;
     const { members, freshness, error, isChecking } = status;

@@ -1,10 +1,18 @@
 // An application of kustomize overlays, from adding it to pruning it, and a chart as it is typed.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findKubectl } from '../../scripts/machine/programs';
 import { printYaml } from '../../src/ops';
-import { configMap, deployment, kubectl, secret, useNamespace, writeFiles } from '../support';
+import {
+  configMap,
+  deployment,
+  freshNamespace,
+  kubectl,
+  secret,
+  useNamespace,
+  writeFiles,
+} from '../support';
 import { useEditor } from '../support/editor';
 import { helms } from '../support/helm';
 import { story } from '../support/story';
@@ -64,7 +72,7 @@ describe('an application of overlays', () => {
     await editor.page.locator('.explorer-item', { hasText: 'shop' }).click({ button: 'right' });
     await editor.menu.choose('Add Application…');
     await quickInput.waitFor('The name of the application');
-    await quickInput.answer('shop');
+    await editor.page.keyboard.press('Enter');
     await quickInput.item('prod').waitFor();
     await accept();
     for (const [environment, { name }] of Object.entries({ dev, prod })) {
@@ -172,6 +180,42 @@ describe('an application of overlays', () => {
     await expect.poll(() => dev.kubectl.get('secret', 'key')).toBeNull();
     expect(await prod.kubectl.get('secret', 'key')).not.toBeNull();
   });
+});
+
+test("an environment's row says why its status is unknown, until that is mended", async (context) => {
+  const { name: namespace } = await freshNamespace(context, 'paint');
+  const setApplications = (value) =>
+    editor.evaluate(
+      ({ workspace }, { value }) =>
+        workspace.getConfiguration().update('kubeops.applications', value),
+      { value },
+    );
+  const before = await editor.evaluate(({ workspace }) =>
+    workspace.getConfiguration().get('kubeops.applications'),
+  );
+  context.onTestFinished(async () => {
+    await editor.setSetting('kubeops.helm.path', helms[0].program);
+    await setApplications(before);
+  });
+  await editor.setSetting('kubeops.helm.path', 'no-such-helm');
+  const environments = {
+    here: { cluster: 'default', namespace },
+    nowhere: { cluster: 'nope', namespace },
+  };
+  await setApplications({ paint: { source: 'chart', environments } });
+  await run('list', { kind: 'ConfigMap', namespace: dev.name });
+  const rowOf = (name) => expect.poll(async () => (await view.read(['paint', name])).description);
+  await rowOf('here').toMatch(/^unknown: .*no-such-helm/);
+  await editor.setSetting('kubeops.helm.path', helms[0].program);
+  await rowOf('here').toMatch(/^1 not applied/);
+  await rowOf('nowhere').toMatch(/^unknown: There is no cluster "nope"/);
+
+  const installedLater = join(editor.workspace, 'later-helm');
+  await editor.setSetting('kubeops.helm.path', installedLater);
+  await rowOf('here').toMatch(/^unknown: .*later-helm/);
+  symlinkSync(helms[0].program, installedLater);
+  await editor.command('kubeops.refresh');
+  await rowOf('here').toMatch(/^1 not applied/);
 });
 
 test("a chart is rendered as it is typed, with helm's error on the template's line", async () => {

@@ -1,5 +1,5 @@
 import { readdir } from 'node:fs/promises';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { Applications } from '../../editor/applications/applications';
 import { pickNamespace } from '../../editor/connection/namespaces';
@@ -39,6 +39,15 @@ async function propose(folder: string): Promise<Proposal[]> {
     const [, name] = /^values[-.](.+)\.ya?ml$/.exec(file) ?? [];
     return name ? { name, file: join(folder, file) } : [];
   });
+}
+
+const GENERIC_FOLDER =
+  /^\.?(k8s|kube(rnetes)?|kustomize|manifests?|deploy(ments?)?|base|overlays|charts?|helm)$/i;
+
+/** The nearest folder whose name says more than that it holds manifests. */
+function proposedName(folder: string, home: vscode.WorkspaceFolder): string {
+  const names = relative(home.uri.fsPath, folder).split(sep);
+  return names.findLast((name) => name && !GENERIC_FOLDER.test(name)) ?? home.name;
 }
 
 async function chooseEnvironments({ title }: Call, folder: string): Promise<Proposal[]> {
@@ -92,7 +101,7 @@ export const addApplication = command({
     const name = await ask({
       title,
       prompt: 'The name of the application',
-      value: isChart(folder) ? basename(folder) : home.name,
+      value: proposedName(folder, home),
       check: (text) =>
         !text.trim()
           ? 'Enter a name.'

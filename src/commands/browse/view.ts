@@ -3,19 +3,21 @@ import { Attention } from '../../editor/health/attention';
 import { forgetAnswers } from '../../editor/ui/answers';
 import { announce } from '../../editor/ui/notify';
 import { count } from '../../ops';
+import { ApplicationsView } from '../../tree/applications';
 import { ClustersView } from '../../tree/clusters-view';
-import { ATTENTION_VIEW, CLUSTERS_VIEW } from '../../tree/view-ids';
+import { APPLICATIONS_VIEW, ATTENTION_VIEW, CLUSTERS_VIEW } from '../../tree/view-ids';
 import { command, onRows, onViewTitle } from '../framework';
 
 export const refresh = command({
   id: 'refresh',
   title: 'Refresh',
   icon: 'refresh',
-  summary: 'Reloads the tree, and retries failed logins.',
+  summary: 'Reloads the views, and retries failed logins.',
   effect: 'read',
   menus: [
     ...onViewTitle(CLUSTERS_VIEW, 3),
     ...onViewTitle(ATTENTION_VIEW, 3),
+    ...onViewTitle(APPLICATIONS_VIEW, 3),
     ...onRows({ on: ['cluster'], section: 'view', order: 9 }),
   ],
   params: {},
@@ -24,6 +26,7 @@ export const refresh = command({
     const aliases = (await clusters.connections.aliases()).map(({ alias }) => alias);
     for (const alias of aliases) clusters.connections.allowLogin(alias);
     services.use(ClustersView).tree.reload();
+    services.use(ApplicationsView).tree.reload();
     services.use(Attention).restart();
     // A cluster that fails here shows why in its own rows.
     void Promise.allSettled(

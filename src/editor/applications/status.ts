@@ -7,13 +7,15 @@ import {
   groupBy,
   isChart,
   Timer,
+  toOpsError,
   type ApplicationStatus,
   type Cluster,
   type Disposable,
   type Environment,
   type MemberSyncStatus,
+  type OpsError,
 } from '../../ops';
-import { projectOf } from '../manifests/project-host';
+import { onDidChangeRendering, projectOf } from '../manifests/project-host';
 import { FileWatcher } from '../window/file-watcher';
 import type { Services } from '../window/services';
 import { Applications } from './applications';
@@ -24,10 +26,13 @@ const SAVING_PAUSE_MS = 300;
 export class EnvironmentStatus implements Disposable {
   cluster?: Cluster;
   status?: ApplicationStatus;
+  /** Why connecting cannot work, such as an alias that no cluster has. */
+  fault?: OpsError;
   /** Resolves once it is known whether the cluster is connected. */
   readonly started: Promise<void>;
 
   #following = new AbortController();
+  /** Undefined until the source has been looked at with today's settings. */
   #isChart?: boolean;
   #isDisposed = false;
   readonly #reread = new Timer(() => {
@@ -49,6 +54,10 @@ export class EnvironmentStatus implements Disposable {
       }),
       services.onDidConnect(reconnect),
       services.onDidChangeClusters(reconnect),
+      onDidChangeRendering(() => {
+        this.#isChart = undefined;
+        reconnect();
+      }),
       this.#edited,
       this.#reread,
     );
@@ -57,6 +66,7 @@ export class EnvironmentStatus implements Disposable {
 
   /** `2 differ, 1 orphaned`, or why it is not known. */
   get summary(): string {
+    if (this.fault) return `unknown: ${this.fault.message}`;
     if (!this.cluster) return 'not connected';
     return this.status ? describeSync(this.status) : 'checking…';
   }
@@ -71,16 +81,24 @@ export class EnvironmentStatus implements Disposable {
   /** Starts anew if the cluster, or the kind of source, is another than it was. */
   async #follow(): Promise<void> {
     const { services, environment } = this;
-    const cluster = await services.clusters.connected(environment.cluster).catch(() => undefined);
+    const { clusters } = services;
+    const fault = await clusters.connections
+      .open(environment.cluster)
+      .then(() => undefined, toOpsError);
+    const cluster = await clusters.connected(environment.cluster);
     const isChartNow = isChart(environment.source);
-    if (this.#isDisposed || (cluster === this.cluster && isChartNow === this.#isChart)) return;
+    const isSame =
+      cluster === this.cluster &&
+      isChartNow === this.#isChart &&
+      fault?.message === this.fault?.message;
+    if (this.#isDisposed || isSame) return;
     this.#following.abort();
     const { signal } = (this.#following = new AbortController());
     const show = (status?: ApplicationStatus) => {
       this.status = status;
       this.changed();
     };
-    [this.cluster, this.#isChart] = [cluster, isChartNow];
+    [this.cluster, this.fault, this.#isChart] = [cluster, fault, isChartNow];
     show();
     if (!cluster) return;
     const { survey } = deployerOf(projectOf(services), environment, cluster);

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import type { ProjectHost } from '../../ops';
+import { KUSTOMIZE_FLAGS_SETTING, type ProjectHost } from '../../ops';
 import { Applications } from '../applications/applications';
-import { usersHelm } from '../helm/program';
+import { HELM_SETTING, usersHelm } from '../helm/program';
 import type { Services } from '../window/services';
 import { kustomizeFlags } from './kustomize';
 import { openDocumentOf, uriOf } from './open-manifests';
 import { FileTargets } from './targets';
-import { editorDialect, TemplateVariables, variablesIn } from './variables';
+import { editorDialect, TEMPLATE_SETTINGS, TemplateVariables, variablesIn } from './variables';
 
 export function projectOf(services: Services): ProjectHost {
   const { workspace, Uri } = vscode;
@@ -27,4 +27,12 @@ export function projectOf(services: Services): ProjectHost {
     displayPath: (file) => workspace.asRelativePath(file),
     helm: usersHelm,
   };
+}
+
+/** Fires when a setting changes that decides what a source renders to. */
+export function onDidChangeRendering(listener: () => void): vscode.Disposable {
+  const settings = [HELM_SETTING, KUSTOMIZE_FLAGS_SETTING, ...TEMPLATE_SETTINGS];
+  return vscode.workspace.onDidChangeConfiguration(
+    (event) => settings.some((name) => event.affectsConfiguration(name)) && listener(),
+  );
 }

@@ -18,6 +18,7 @@ import { StoredByFile } from './stored-by-file';
 
 const SETTING = 'kubeops.templateContext';
 export const DIALECT_SETTING = 'kubeops.templateDialect';
+export const TEMPLATE_SETTINGS = [SETTING, DIALECT_SETTING];
 
 export function editorDialect(): TemplateDialect | undefined {
   const chosen = vscode.workspace.getConfiguration().get(DIALECT_SETTING);
@@ -41,8 +42,7 @@ export class TemplateVariables implements vscode.Disposable {
       followingFiles(services.use(FileWatcher), this.#files, changed),
       services.use(Applications).onDidChange(changed),
       vscode.workspace.onDidChangeConfiguration(
-        (event) =>
-          [SETTING, DIALECT_SETTING].some((name) => event.affectsConfiguration(name)) && changed(),
+        (event) => TEMPLATE_SETTINGS.some((name) => event.affectsConfiguration(name)) && changed(),
       ),
     );
   }
