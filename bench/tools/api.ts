@@ -27,6 +27,8 @@ export class Api {
     this.server = clusters[0].cluster.server;
     this.#agent = new Agent({
       keepAlive: true,
+      // The API server closes a connection after 90 idle seconds, even as a request sets out on it.
+      timeout: 60_000,
       ca: readFileSync(files.caCert),
       cert: readFileSync(files.clientCert),
       key: readFileSync(files.clientKey),
