@@ -184,12 +184,7 @@ describe('an application of overlays', () => {
 
 test("an environment's row says why its status is unknown, until that is mended", async (context) => {
   const { name: namespace } = await freshNamespace(context, 'paint');
-  const setApplications = (value) =>
-    editor.evaluate(
-      ({ workspace }, { value }) =>
-        workspace.getConfiguration().update('kubeops.applications', value),
-      { value },
-    );
+  const setApplications = (value) => editor.setSetting('kubeops.applications', value, 'workspace');
   const before = await editor.evaluate(({ workspace }) =>
     workspace.getConfiguration().get('kubeops.applications'),
   );

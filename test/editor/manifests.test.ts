@@ -262,11 +262,7 @@ describe('in a trusted workspace', () => {
 
   test("a save's result is not shown for another namespace or server", async (context) => {
     const relay = await startRelay(context);
-    const setRules = (rules) =>
-      editor.evaluate(
-        ({ workspace }, rules) => workspace.getConfiguration().update('kubeops.applyOnSave', rules),
-        rules,
-      );
+    const setRules = (rules) => editor.setSetting('kubeops.applyOnSave', rules, 'workspace');
     const rule = { files: 'live/**/*.yaml', cluster: 'default', namespace: ns.name };
     context.onTestFinished(async () => {
       await editor.setSetting('kubeops.applyOnSave', [rule]);

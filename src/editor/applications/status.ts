@@ -32,7 +32,6 @@ export class EnvironmentStatus implements Disposable {
   readonly started: Promise<void>;
 
   #following = new AbortController();
-  /** Undefined until the source has been looked at with today's settings. */
   #isChart?: boolean;
   #isDisposed = false;
   readonly #reread = new Timer(() => {
@@ -54,10 +53,7 @@ export class EnvironmentStatus implements Disposable {
       }),
       services.onDidConnect(reconnect),
       services.onDidChangeClusters(reconnect),
-      onDidChangeRendering(() => {
-        this.#isChart = undefined;
-        reconnect();
-      }),
+      onDidChangeRendering(() => void this.#follow({ always: true })),
       this.#edited,
       this.#reread,
     );
@@ -78,20 +74,19 @@ export class EnvironmentStatus implements Disposable {
     return application !== undefined && environmentsWith(application, file).length > 0;
   }
 
-  /** Starts anew if the cluster, or the kind of source, is another than it was. */
-  async #follow(): Promise<void> {
+  /** Starts anew if the cluster, its fault or the kind of source has changed. */
+  async #follow({ always = false } = {}): Promise<void> {
     const { services, environment } = this;
-    const { clusters } = services;
-    const fault = await clusters.connections
-      .open(environment.cluster)
-      .then(() => undefined, toOpsError);
-    const cluster = await clusters.connected(environment.cluster);
+    const { cluster, fault } = await services.clusters.connectedOrFail(environment.cluster).then(
+      (found) => ({ cluster: found, fault: undefined }),
+      (thrown: unknown) => ({ cluster: undefined, fault: toOpsError(thrown) }),
+    );
     const isChartNow = isChart(environment.source);
     const isSame =
       cluster === this.cluster &&
       isChartNow === this.#isChart &&
       fault?.message === this.fault?.message;
-    if (this.#isDisposed || isSame) return;
+    if (this.#isDisposed || (isSame && !always)) return;
     this.#following.abort();
     const { signal } = (this.#following = new AbortController());
     const show = (status?: ApplicationStatus) => {

@@ -7,7 +7,6 @@ import {
   isTemplateFile,
   messageWithHint,
   renderChart,
-  KUSTOMIZE_FLAGS_SETTING,
   renderTemplate,
   Timer,
   toOpsError,
@@ -21,6 +20,7 @@ import type { Services } from '../window/services';
 import { usersKustomize } from './kustomize';
 import { sourceOf, uriOf } from './open-manifests';
 import { ApplyProblems } from './problems';
+import { onDidChangeRendering } from './project-host';
 import { FileTargets } from './targets';
 import { editorDialect, TemplateVariables } from './variables';
 
@@ -102,9 +102,7 @@ export async function showRendered(services: Services, file: vscode.Uri): Promis
       services.use(TemplateVariables).onDidChange(soon),
       services.use(FileTargets).onDidChange(soon),
       services.onDidConnect(soon),
-      vscode.workspace.onDidChangeConfiguration(
-        (event) => event.affectsConfiguration(KUSTOMIZE_FLAGS_SETTING) && soon(),
-      ),
+      onDidChangeRendering(soon),
       { dispose: () => running.abort() },
       timer,
     );

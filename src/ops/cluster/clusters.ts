@@ -72,9 +72,13 @@ export class Clusters {
   }
 
   /** The cluster of an alias, only if the user has already used it in this window. */
-  async connected(alias: string): Promise<Cluster | undefined> {
-    const connection = await this.connections.open(alias).catch(() => undefined);
-    const cluster = connection && this.#byConnection.get(connection);
+  connected(alias: string): Promise<Cluster | undefined> {
+    return this.connectedOrFail(alias).catch(() => undefined);
+  }
+
+  /** The same, but it rejects if the alias is unknown or its settings cannot work. */
+  async connectedOrFail(alias: string): Promise<Cluster | undefined> {
+    const cluster = this.#byConnection.get(await this.connections.open(alias));
     return cluster?.discovery.known.length ? cluster : undefined;
   }
 }

@@ -77,11 +77,16 @@ export class Editor extends EditorWindow {
     });
   }
 
-  /** Changes a user setting in the open window. */
-  async setSetting(key: string, value: unknown): Promise<void> {
+  /** Changes a setting in the open window. */
+  async setSetting(
+    key: string,
+    value: unknown,
+    scope: 'user' | 'workspace' = 'user',
+  ): Promise<void> {
     await this.evaluate(
-      (vscode, { key, value }) => vscode.workspace.getConfiguration().update(key, value, true),
-      { key, value },
+      (vscode, { key, value, isUsers }) =>
+        vscode.workspace.getConfiguration().update(key, value, isUsers),
+      { key, value, isUsers: scope === 'user' },
     );
   }
 
